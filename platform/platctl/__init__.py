@@ -1,0 +1,1 @@
+"""Find which process parameters decide a steel's mechanical properties."""

@@ -1,0 +1,1 @@
+"""One function per use case. The command line calls nothing else."""

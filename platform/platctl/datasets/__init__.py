@@ -1,0 +1,1 @@
+"""Assemble -> screen -> split -> select -> freeze."""

@@ -1,0 +1,51 @@
+"""The numbers that a recipe learns from, and a model is run on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A model's input or property, as the training heats showed it.
+
+    `low` and `high` are the training range, and `fill` stands in for a blank. A text parameter
+    is one column that holds a position in `levels`.
+    """
+
+    name: str
+    step: str
+    unit: str | None
+    low: float
+    high: float
+    fill: float
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Screened samples, in physical units."""
+
+    inputs: tuple[Variable, ...]
+    properties: tuple[Variable, ...]
+    x: Floats  # (samples, inputs), blanks filled
+    y: Floats  # (samples, properties), NaN where the lab has no result
+    heats: Integers  # (samples,) equal for samples that must stay on one side of any split
+    rows: Integers  # (samples,) each sample's row in the dataset's matrix
+
+
+@dataclass(frozen=True)
+class Fold:
+    """One round of cross-validation by heat.
+
+    Screening, fill values and selection are learned anew from `learn`, so its inputs may differ
+    from those of the whole training table. Its properties are the same.
+    """
+
+    learn: Table
+    test: Table

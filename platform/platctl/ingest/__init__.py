@@ -1,0 +1,1 @@
+"""Source -> cells -> checked values -> one load."""

@@ -1,0 +1,1 @@
+"""Model records, and the Predictor that runs a stored model."""

@@ -1,0 +1,1 @@
+"""A simulated spring-steel plant whose true influences are known."""

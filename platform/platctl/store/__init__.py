@@ -1,0 +1,1 @@
+"""Tables, connections, bulk reads and writes, and schema upgrades."""

@@ -1,0 +1,1 @@
+"""Recipes, Lightning, calibration and export. The only importer of torch."""
