@@ -1,0 +1,3 @@
+from platctl_cli.main import run
+
+run()

@@ -1,0 +1,67 @@
+"""The `platctl` program: its commands, and how it ends."""
+
+import io
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from platctl.errors import PlatctlError
+from platctl_cli import commands, output
+
+app = typer.Typer(
+    name="platctl",
+    help="Find which process parameters decide a steel's mechanical properties.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for module in pkgutil.iter_modules(commands.__path__):
+    app.add_typer(import_module(f"{commands.__name__}.{module.name}").app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"platctl {version('platctl')}")
+        raise typer.Exit
+
+
+@app.callback()
+def choose_store(
+    context: typer.Context,
+    db: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH_OR_URL",
+            help="The store: a SQLite file or a postgresql:// URL. Default: PLATCTL_DB, else"
+            " ./plant.db.",
+        ),
+    ] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    context.obj = db
+
+
+def run(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # Redirected output on Windows would take a code page that lacks most users' headers.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(arguments, prog_name="platctl")
+    except PlatctlError as error:
+        output.error(str(error))
+        sys.exit(error.exit_status)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        output.error(f"{place}{error.strerror or error}. Check the path, its rights and the disk.")
+        sys.exit(1)

@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from platctl_cli.output import Format
+
+if TYPE_CHECKING:
+    from platctl.api.stores import Store
+
+FormatOption = Annotated[
+    Format,
+    typer.Option(
+        "--format",
+        case_sensitive=False,
+        help="With csv or json, standard output holds one table alone, at full precision.",
+    ),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model",
+        metavar="ID_OR_NAME",
+        help="Default: the production model, else the newest committee trained on all grades.",
+    ),
+]
+DimensionOption = Annotated[
+    float | None, typer.Option("--dimension", metavar="MM", help="The billet dimension.")
+]
+
+
+def store_of(context: typer.Context) -> "Store":
+    """The existing store that --db, PLATCTL_DB or the default names."""
+    from platctl.api.stores import open_store
+
+    return open_store(context.obj)

@@ -1,0 +1,351 @@
+"""Create the store."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "5f4e3b38fc9a"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "dataset",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("dimension", sa.Double(), nullable=True),
+        sa.Column("grade", sa.Text(), nullable=True),
+        sa.Column("condition", sa.Text(), nullable=True),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("grouping", sa.Text(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), nullable=False),
+        sa.Column("last_load_id", sa.Integer(), nullable=False),
+        sa.Column("layout", sa.JSON(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("matrix", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset")),
+    )
+    op.create_table(
+        "heat",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("grade", sa.Text(), nullable=True),
+        sa.Column("cast_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_heat")),
+        sa.UniqueConstraint("name", name=op.f("uq_heat_name")),
+    )
+    op.create_table(
+        "lab_result",
+        sa.Column("sample_id", sa.Integer(), nullable=False),
+        sa.Column("property_id", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("qualifier", sa.Text(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.CheckConstraint(
+            "value > -1e308 AND value < 1e308", name=op.f("ck_lab_result_finite_value")
+        ),
+        sa.PrimaryKeyConstraint("sample_id", "property_id", name=op.f("pk_lab_result")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "load",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=True),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.Column("simulated", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_load")),
+    )
+    op.create_table(
+        "measurement",
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("parameter_id", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("text_value", sa.Text(), nullable=True),
+        sa.Column("qualifier", sa.Text(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.CheckConstraint(
+            "level = 'heat' OR level = 'billet' OR level = 'sample'",
+            name=op.f("ck_measurement_level"),
+        ),
+        sa.CheckConstraint(
+            "(value IS NULL) <> (text_value IS NULL)", name=op.f("ck_measurement_number_or_text")
+        ),
+        sa.CheckConstraint(
+            "value > -1e308 AND value < 1e308", name=op.f("ck_measurement_finite_value")
+        ),
+        sa.PrimaryKeyConstraint("level", "owner_id", "parameter_id", name=op.f("pk_measurement")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "parameter",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("unit", sa.Text(), nullable=True),
+        sa.Column("low", sa.Double(), nullable=True),
+        sa.Column("high", sa.Double(), nullable=True),
+        sa.Column("is_text", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("description", sa.Text(), server_default="", nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_parameter")),
+        sa.UniqueConstraint("name", name=op.f("uq_parameter_name")),
+    )
+    op.create_table(
+        "property",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("unit", sa.Text(), nullable=True),
+        sa.Column("low", sa.Double(), nullable=True),
+        sa.Column("high", sa.Double(), nullable=True),
+        sa.Column("description", sa.Text(), server_default="", nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_property")),
+        sa.UniqueConstraint("name", name=op.f("uq_property_name")),
+    )
+    op.create_table(
+        "billet",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("heat_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("dimension", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["heat_id"], ["heat.id"], name=op.f("fk_billet_heat_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_billet")),
+        sa.UniqueConstraint("heat_id", "name", name=op.f("uq_billet_heat_id_name")),
+    )
+    op.create_table(
+        "dataset_load",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("parameter", sa.Text(), nullable=False),
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("value_count", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_dataset_load_dataset_id")
+        ),
+        sa.ForeignKeyConstraint(["load_id"], ["load.id"], name=op.f("fk_dataset_load_load_id")),
+        sa.PrimaryKeyConstraint(
+            "dataset_id", "step", "parameter", "load_id", name=op.f("pk_dataset_load")
+        ),
+    )
+    op.create_table(
+        "dataset_parameter",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("parameter", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("unit", sa.Text(), nullable=True),
+        sa.Column("kept", sa.Boolean(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("partners", sa.JSON(), nullable=False),
+        sa.Column("coverage", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_dataset_parameter_dataset_id")
+        ),
+        sa.PrimaryKeyConstraint("dataset_id", "parameter", name=op.f("pk_dataset_parameter")),
+    )
+    op.create_table(
+        "dataset_sample",
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("sample_id", sa.Integer(), nullable=False),
+        sa.Column("heat", sa.Text(), nullable=True),
+        sa.Column("billet", sa.Text(), nullable=True),
+        sa.Column("sample", sa.Text(), nullable=True),
+        sa.Column("grade", sa.Text(), nullable=True),
+        sa.Column("heat_group", sa.Integer(), nullable=True),
+        sa.Column("billet_mean", sa.Boolean(), nullable=False),
+        sa.Column("split", sa.Text(), nullable=True),
+        sa.Column("rule", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_dataset_sample_dataset_id")
+        ),
+        sa.PrimaryKeyConstraint("dataset_id", "sample_id", name=op.f("pk_dataset_sample")),
+    )
+    op.create_table(
+        "model",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("recipe", sa.Text(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("choices", sa.JSON(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("versions", sa.JSON(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("description", sa.JSON(), nullable=False),
+        sa.Column("graph", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["dataset_id"], ["dataset.id"], name=op.f("fk_model_dataset_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model")),
+        sa.UniqueConstraint("name", name=op.f("uq_model_name")),
+    )
+    op.create_table(
+        "screened_value",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("dataset_id", sa.Integer(), nullable=False),
+        sa.Column("sample_id", sa.Integer(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("parameter", sa.Text(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=False),
+        sa.Column("rule", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dataset_id"], ["dataset.id"], name=op.f("fk_screened_value_dataset_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_screened_value")),
+    )
+    op.create_table(
+        "analysis_run",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_analysis_run_model_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_analysis_run")),
+    )
+    op.create_index(
+        op.f("ix_analysis_run_model_id_method"),
+        "analysis_run",
+        ["model_id", "method"],
+        unique=False,
+    )
+    op.create_table(
+        "convergence",
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("split", sa.Text(), nullable=False),
+        sa.Column("epoch", sa.Integer(), nullable=False),
+        sa.Column("rms_error", sa.Double(), nullable=False),
+        sa.Column("max_relative_error", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_convergence_model_id")),
+        sa.PrimaryKeyConstraint("model_id", "split", "epoch", name=op.f("pk_convergence")),
+    )
+    op.create_table(
+        "held_out_prediction",
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("sample_id", sa.Integer(), nullable=False),
+        sa.Column("property", sa.Text(), nullable=False),
+        sa.Column("split", sa.Text(), nullable=False),
+        sa.Column("measured", sa.Double(), nullable=False),
+        sa.Column("predicted", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=True),
+        sa.Column("high", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["model_id"], ["model.id"], name=op.f("fk_held_out_prediction_model_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "model_id", "sample_id", "property", name=op.f("pk_held_out_prediction")
+        ),
+    )
+    op.create_table(
+        "model_event",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("event", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_model_event_model_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model_event")),
+    )
+    op.create_table(
+        "model_metric",
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.Column("property", sa.Text(), nullable=False),
+        sa.Column("split", sa.Text(), nullable=False),
+        sa.Column("unit", sa.Text(), nullable=True),
+        sa.Column("samples", sa.Integer(), nullable=False),
+        sa.Column("heats", sa.Integer(), nullable=False),
+        sa.Column("mae", sa.Double(), nullable=False),
+        sa.Column("rmse", sa.Double(), nullable=False),
+        sa.Column("r2", sa.Double(), nullable=True),
+        sa.Column("max_relative_error", sa.Double(), nullable=True),
+        sa.Column("coverage", sa.Double(), nullable=True),
+        sa.Column("grade_mean_mae", sa.Double(), nullable=True),
+        sa.Column("ridge_mae", sa.Double(), nullable=True),
+        sa.Column("gain", sa.Double(), nullable=True),
+        sa.Column("gain_low", sa.Double(), nullable=True),
+        sa.Column("gain_high", sa.Double(), nullable=True),
+        sa.Column("replicate_mae", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_model_metric_model_id")),
+        sa.PrimaryKeyConstraint("model_id", "property", "split", name=op.f("pk_model_metric")),
+    )
+    op.create_table(
+        "sample",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("heat_id", sa.Integer(), nullable=True),
+        sa.Column("billet_id", sa.Integer(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("retest", sa.Integer(), server_default="0", nullable=False),
+        sa.Column("grade", sa.Text(), nullable=True),
+        sa.Column("dimension", sa.Double(), nullable=True),
+        sa.Column("condition", sa.Text(), nullable=True),
+        sa.Column("void", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("tested_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["billet_id"], ["billet.id"], name=op.f("fk_sample_billet_id")),
+        sa.ForeignKeyConstraint(["heat_id"], ["heat.id"], name=op.f("fk_sample_heat_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sample")),
+    )
+    op.create_index(op.f("ix_sample_heat_id"), "sample", ["heat_id"], unique=False)
+    op.create_table(
+        "base_point",
+        sa.Column("analysis_run_id", sa.Integer(), nullable=False),
+        sa.Column("point", sa.Integer(), nullable=False),
+        sa.Column("parameter", sa.Text(), nullable=False),
+        sa.Column("sample_id", sa.Integer(), nullable=True),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("text_value", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["analysis_run_id"], ["analysis_run.id"], name=op.f("fk_base_point_analysis_run_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "analysis_run_id", "point", "parameter", name=op.f("pk_base_point")
+        ),
+    )
+    op.create_table(
+        "curve_point",
+        sa.Column("analysis_run_id", sa.Integer(), nullable=False),
+        sa.Column("property", sa.Text(), nullable=False),
+        sa.Column("parameter", sa.Text(), nullable=False),
+        sa.Column("point", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("text_value", sa.Text(), nullable=True),
+        sa.Column("predicted", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["analysis_run_id"], ["analysis_run.id"], name=op.f("fk_curve_point_analysis_run_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "analysis_run_id",
+            "property",
+            "parameter",
+            "point",
+            "position",
+            name=op.f("pk_curve_point"),
+        ),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "influence",
+        sa.Column("analysis_run_id", sa.Integer(), nullable=False),
+        sa.Column("property", sa.Text(), nullable=False),
+        sa.Column("parameter", sa.Text(), nullable=False),
+        sa.Column("step", sa.Text(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("unit", sa.Text(), nullable=True),
+        sa.Column("low", sa.Double(), nullable=True),
+        sa.Column("high", sa.Double(), nullable=True),
+        sa.Column("first_order", sa.Double(), nullable=True),
+        sa.Column("direction", sa.Text(), nullable=True),
+        sa.Column("verdict", sa.Text(), nullable=True),
+        sa.Column("partners", sa.Text(), nullable=True),
+        sa.Column("note", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["analysis_run_id"], ["analysis_run.id"], name=op.f("fk_influence_analysis_run_id")
+        ),
+        sa.PrimaryKeyConstraint(
+            "analysis_run_id", "property", "parameter", name=op.f("pk_influence")
+        ),
+    )

@@ -1,0 +1,30 @@
+"""Between the store's rows and polars frames."""
+
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, Select, Table, insert
+
+_TYPES: dict[type, pl.DataType] = {
+    bool: pl.Boolean(),
+    int: pl.Int64(),
+    float: pl.Float64(),
+    str: pl.String(),
+    datetime: pl.Datetime("us"),
+}
+
+
+def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.DataFrame:
+    """A query's rows, typed by its columns and not by the values that happen to come."""
+    schema = {name: _TYPES[c.type.python_type] for name, c in query.selected_columns.items()}
+    rows = [tuple(row) for row in connection.execute(query)]
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def write_frame(connection: Connection, table: Table, frame: pl.DataFrame, **shared: int) -> None:
+    """Insert the frame's rows, each with the `shared` values. NaN and infinity become NULL."""
+    numbers = pl.col(pl.Float64)
+    frame = frame.with_columns(pl.when(numbers.is_finite()).then(numbers).name.keep())
+    for part in frame.iter_slices(20_000):
+        connection.execute(insert(table), [row | shared for row in part.iter_rows(named=True)])

@@ -1,0 +1,64 @@
+"""What surrounds the revisions in every migration: the lock, the views and the catalogue."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from sqlalchemy import Connection, insert, select
+
+from platctl import bundled
+from platctl.errors import PlatctlError
+from platctl.plant.catalogue import PARAMETERS, PROPERTIES
+from platctl.store.connection import Store
+from platctl.store.schema import checked_revision, revisions, stored_revision
+from platctl.store.tables.plant import lab_property, parameter
+
+
+@contextmanager
+def migration(store: Store) -> Iterator[Connection]:
+    """The transaction that revisions run in.
+
+    Foreign keys are off and views are dropped meanwhile: SQLite alters a table by copying it,
+    which would delete child rows and trip over the views.
+    """
+    if stored_revision(store) is None and store.path:
+        _create_file(store)
+    views = sorted(path.stem for path in (bundled.folder("sql") / "views").glob("*.sql"))
+    with store.writing(foreign_keys=False) as connection:
+        for view in views:
+            connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
+        yield connection
+        if store.path and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise PlatctlError(
+                f"Migrating {store.label} would leave rows without their parents, so nothing was"
+                " changed. Restore a backup, and migrate that."
+            )
+        if checked_revision(store, connection) == revisions()[-1]:
+            for view in views:
+                connection.exec_driver_sql(
+                    f"CREATE VIEW {view} AS\n{bundled.sql_text('views', view)}",
+                    execution_options={"no_parameters": True},
+                )
+            _add_catalogue(connection)
+
+
+def _create_file(store: Store) -> None:
+    assert store.path
+    if not store.path.parent.is_dir():
+        raise PlatctlError(
+            f"Cannot create the store {store.label}: its folder does not exist."
+            " Check --db or PLATCTL_DB, or make the folder."
+        )
+    store.use_write_ahead_log()
+
+
+def _add_catalogue(connection: Connection) -> None:
+    for table, quantities in ((parameter, PARAMETERS), (lab_property, PROPERTIES)):
+        present = set(connection.scalars(select(table.c.name)))
+        rows = [
+            {key: value for key, value in asdict(quantity).items() if key in table.c}
+            for quantity in quantities
+            if quantity.name not in present
+        ]
+        if rows:
+            connection.execute(insert(table), rows)

@@ -1,0 +1,14 @@
+"""The store's tables, one module per kind of record. Only a migration creates them."""
+
+import pkgutil
+from importlib import import_module
+
+from sqlalchemy import MetaData
+
+from platctl.store.tables.columns import metadata
+
+
+def all_tables() -> MetaData:
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return metadata

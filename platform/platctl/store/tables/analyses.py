@@ -1,0 +1,61 @@
+"""Questions put to a model, and the influences and curves that answered them."""
+
+from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text
+
+from platctl.store.tables.columns import created_at, identity, metadata, reference
+
+analysis_run = Table(
+    "analysis_run",
+    metadata,
+    identity(),
+    created_at(),
+    reference("model"),
+    Column("method", Text, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Index(None, "model_id", "method"),
+)
+
+# The inputs that a run started from. A sweep has several points, one per curve.
+base_point = Table(
+    "base_point",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("point", Integer, primary_key=True),
+    Column("parameter", Text, primary_key=True),
+    Column("sample_id", Integer),
+    Column("value", Double),
+    Column("text_value", Text),
+)
+
+influence = Table(
+    "influence",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("parameter", Text, primary_key=True),
+    Column("step", Text, nullable=False),
+    Column("rank", Integer, nullable=False),
+    Column("value", Double),
+    Column("unit", Text),
+    Column("low", Double),
+    Column("high", Double),
+    Column("first_order", Double),
+    Column("direction", Text),
+    Column("verdict", Text),
+    Column("partners", Text),
+    Column("note", Text),
+)
+
+curve_point = Table(
+    "curve_point",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("parameter", Text, primary_key=True),
+    Column("point", Integer, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("value", Double),
+    Column("text_value", Text),
+    Column("predicted", Double, nullable=False),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,81 @@
+"""Trained models, and the evidence of how well they predict."""
+
+from sqlalchemy import JSON, BigInteger, Column, Double, Integer, LargeBinary, Table, Text
+
+from platctl.store.tables.columns import created_at, identity, metadata, reference
+
+model = Table(
+    "model",
+    metadata,
+    identity(),
+    created_at(),
+    Column("name", Text, unique=True),
+    reference("dataset"),
+    Column("recipe", Text, nullable=False),
+    Column("settings", JSON, nullable=False),
+    Column("choices", JSON, nullable=False),
+    Column("seed", BigInteger, nullable=False),
+    Column("versions", JSON, nullable=False),
+    Column("digest", Text, nullable=False),
+    Column("description", JSON, nullable=False),
+    Column("graph", LargeBinary, nullable=False),
+)
+
+model_metric = Table(
+    "model_metric",
+    metadata,
+    reference("model", primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("split", Text, primary_key=True),
+    Column("unit", Text),
+    Column("samples", Integer, nullable=False),
+    Column("heats", Integer, nullable=False),
+    Column("mae", Double, nullable=False),
+    Column("rmse", Double, nullable=False),
+    Column("r2", Double),
+    Column("max_relative_error", Double),
+    Column("coverage", Double),
+    Column("grade_mean_mae", Double),
+    Column("ridge_mae", Double),
+    # The fall in mean absolute error against the grade mean, with its bootstrap interval by heat.
+    Column("gain", Double),
+    Column("gain_low", Double),
+    Column("gain_high", Double),
+    Column("replicate_mae", Double),
+)
+
+convergence = Table(
+    "convergence",
+    metadata,
+    reference("model", primary_key=True),
+    Column("split", Text, primary_key=True),
+    Column("epoch", Integer, primary_key=True),
+    Column("rms_error", Double, nullable=False),
+    Column("max_relative_error", Double, nullable=False),
+)
+
+held_out_prediction = Table(
+    "held_out_prediction",
+    metadata,
+    reference("model", primary_key=True),
+    Column("sample_id", Integer, primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("split", Text, nullable=False),
+    Column("measured", Double, nullable=False),
+    Column("predicted", Double, nullable=False),
+    Column("low", Double),
+    Column("high", Double),
+)
+
+# `event` is registered, promoted or rolled_back. A dimension's production model is the model of
+# its newest promoted or rolled_back event.
+model_event = Table(
+    "model_event",
+    metadata,
+    identity(),
+    created_at(),
+    reference("model"),
+    Column("event", Text, nullable=False),
+    Column("author", Text),
+    Column("reason", Text),
+)

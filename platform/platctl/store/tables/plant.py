@@ -1,0 +1,120 @@
+"""What the plant recorded, and the loads that brought it."""
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    CheckConstraint,
+    Column,
+    DateTime,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
+
+from platctl.store.tables.columns import created_at, finite, identity, metadata, reference
+
+parameter = Table(
+    "parameter",
+    metadata,
+    identity(),
+    Column("name", Text, nullable=False, unique=True),
+    Column("step", Text, nullable=False),
+    Column("unit", Text),
+    Column("low", Double),
+    Column("high", Double),
+    Column("is_text", Boolean, nullable=False, server_default=false()),
+    Column("description", Text, nullable=False, server_default=""),
+)
+
+lab_property = Table(
+    "property",
+    metadata,
+    identity(),
+    Column("name", Text, nullable=False, unique=True),
+    Column("unit", Text),
+    Column("low", Double),
+    Column("high", Double),
+    Column("description", Text, nullable=False, server_default=""),
+)
+
+load = Table(
+    "load",
+    metadata,
+    identity(),
+    created_at(),
+    Column("source", Text, nullable=False),
+    Column("digest", Text),
+    Column("options", JSON, nullable=False),
+    Column("simulated", Boolean, nullable=False, server_default=false()),
+)
+
+heat = Table(
+    "heat",
+    metadata,
+    identity(),
+    Column("name", Text, nullable=False, unique=True),
+    Column("grade", Text),
+    Column("cast_at", DateTime),
+)
+
+billet = Table(
+    "billet",
+    metadata,
+    identity(),
+    reference("heat"),
+    Column("name", Text, nullable=False),
+    Column("dimension", Double),
+    UniqueConstraint("heat_id", "name"),
+)
+
+sample = Table(
+    "sample",
+    metadata,
+    identity(),
+    reference("heat", nullable=True),
+    reference("billet", nullable=True),
+    Column("name", Text),
+    Column("retest", Integer, nullable=False, server_default="0"),
+    Column("grade", Text),
+    Column("dimension", Double),
+    Column("condition", Text),
+    Column("void", Boolean, nullable=False, server_default=false()),
+    Column("tested_at", DateTime),
+    Index(None, "heat_id"),
+)
+
+# The two tables of values have no foreign keys: checking them makes a PostgreSQL load ten times
+# slower. `owner_id` is the id of a heat, a billet or a sample, as `level` says.
+measurement = Table(
+    "measurement",
+    metadata,
+    Column("level", Text, primary_key=True),
+    Column("owner_id", Integer, primary_key=True),
+    Column("parameter_id", Integer, primary_key=True),
+    Column("value", Double),
+    Column("text_value", Text),
+    Column("qualifier", Text),
+    Column("load_id", Integer, nullable=False),
+    Column("source_row", Integer, nullable=False),
+    CheckConstraint("level = 'heat' OR level = 'billet' OR level = 'sample'", name="level"),
+    CheckConstraint("(value IS NULL) <> (text_value IS NULL)", name="number_or_text"),
+    finite("value"),
+    sqlite_with_rowid=False,
+)
+
+lab_result = Table(
+    "lab_result",
+    metadata,
+    Column("sample_id", Integer, primary_key=True),
+    Column("property_id", Integer, primary_key=True),
+    Column("value", Double, nullable=False),
+    Column("qualifier", Text),
+    Column("load_id", Integer, nullable=False),
+    Column("source_row", Integer, nullable=False),
+    finite("value"),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,9 @@
+-- Which parameters matter to each property, by the newest run of each model and method?
+SELECT r.model_id, r.id AS run_id, r.method, i.property, i.parameter, i.step, i.rank, i.value,
+       i.unit, i.low, i.high, i.verdict, i.direction, i.partners, i.first_order, i.note
+FROM influence i
+JOIN analysis_run r ON r.id = i.analysis_run_id
+WHERE r.id = (
+    SELECT max(newer.id) FROM analysis_run newer
+    WHERE newer.model_id = r.model_id AND newer.method = r.method
+)

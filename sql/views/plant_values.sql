@@ -1,0 +1,37 @@
+-- What does the store hold now, and where did each value come from?
+SELECT h.name AS heat, CAST(NULL AS TEXT) AS billet, CAST(NULL AS TEXT) AS sample,
+       p.step, p.name AS parameter, m.value, m.text_value, m.qualifier, p.unit,
+       m.load_id, l.source, m.source_row, CAST(NULL AS INTEGER) AS sample_id
+FROM measurement m
+JOIN heat h ON h.id = m.owner_id
+JOIN parameter p ON p.id = m.parameter_id
+JOIN load l ON l.id = m.load_id
+WHERE m.level = 'heat'
+UNION ALL
+SELECT h.name, b.name, NULL, p.step, p.name, m.value, m.text_value, m.qualifier, p.unit,
+       m.load_id, l.source, m.source_row, NULL
+FROM measurement m
+JOIN billet b ON b.id = m.owner_id
+JOIN heat h ON h.id = b.heat_id
+JOIN parameter p ON p.id = m.parameter_id
+JOIN load l ON l.id = m.load_id
+WHERE m.level = 'billet'
+UNION ALL
+SELECT h.name, b.name, s.name, p.step, p.name, m.value, m.text_value, m.qualifier, p.unit,
+       m.load_id, l.source, m.source_row, s.id
+FROM measurement m
+JOIN sample s ON s.id = m.owner_id
+LEFT JOIN billet b ON b.id = s.billet_id
+LEFT JOIN heat h ON h.id = s.heat_id
+JOIN parameter p ON p.id = m.parameter_id
+JOIN load l ON l.id = m.load_id
+WHERE m.level = 'sample'
+UNION ALL
+SELECT h.name, b.name, s.name, 'lab', p.name, r.value, NULL, r.qualifier, p.unit,
+       r.load_id, l.source, r.source_row, s.id
+FROM lab_result r
+JOIN sample s ON s.id = r.sample_id
+LEFT JOIN billet b ON b.id = s.billet_id
+LEFT JOIN heat h ON h.id = s.heat_id
+JOIN property p ON p.id = r.property_id
+JOIN load l ON l.id = r.load_id
