@@ -23,7 +23,9 @@ def main() -> None:
     with create_engine("sqlite://").connect() as connection:
         script = produce_migrations(MigrationContext.configure(connection), all_tables())
     assert script.upgrade_ops
-    lines = render_python_code(script.upgrade_ops).splitlines()
+    # Rendered for PostgreSQL, whose `false` SQLite reads too; SQLite's `0` is no boolean there.
+    spelling = MigrationContext.configure(dialect_name="postgresql")
+    lines = render_python_code(script.upgrade_ops, migration_context=spelling).splitlines()
     code = "\n".join(line for line in lines if "# ###" not in line).strip()
     views = [path.read_text("utf-8") for path in sorted(bundled.folder("sql").glob("views/*"))]
     revision = hashlib.sha256("".join([code, *views]).encode()).hexdigest()[:12]

@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "5f4e3b38fc9a"
+revision = "13ede4d37c4d"
 down_revision = None
 
 
@@ -54,7 +54,7 @@ def upgrade() -> None:
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=True),
         sa.Column("options", sa.JSON(), nullable=False),
-        sa.Column("simulated", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("simulated", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_load")),
     )
     op.create_table(
@@ -88,7 +88,7 @@ def upgrade() -> None:
         sa.Column("unit", sa.Text(), nullable=True),
         sa.Column("low", sa.Double(), nullable=True),
         sa.Column("high", sa.Double(), nullable=True),
-        sa.Column("is_text", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("is_text", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.Column("description", sa.Text(), server_default="", nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_parameter")),
         sa.UniqueConstraint("name", name=op.f("uq_parameter_name")),
@@ -281,7 +281,7 @@ def upgrade() -> None:
         sa.Column("grade", sa.Text(), nullable=True),
         sa.Column("dimension", sa.Double(), nullable=True),
         sa.Column("condition", sa.Text(), nullable=True),
-        sa.Column("void", sa.Boolean(), server_default=sa.text("0"), nullable=False),
+        sa.Column("void", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.Column("tested_at", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(["billet_id"], ["billet.id"], name=op.f("fk_sample_billet_id")),
         sa.ForeignKeyConstraint(["heat_id"], ["heat.id"], name=op.f("fk_sample_heat_id")),
