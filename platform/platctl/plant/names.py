@@ -1,0 +1,123 @@
+"""What a column's header says about its content: an element, a test result, a unit."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+_ELEMENTS = {
+    "Al": "aluminium aluminum 铝",
+    "As": "arsenic arsen 砷",
+    "B": "boron bor 硼",
+    "Bi": "bismuth",
+    "C": "carbon kohlenstoff 碳",
+    "Ca": "calcium kalzium 钙",
+    "Ce": "cerium",
+    "Co": "cobalt kobalt 钴",
+    "Cr": "chromium chrom 铬",
+    "Cu": "copper kupfer 铜",
+    "Fe": "iron eisen",
+    "H": "hydrogen wasserstoff 氢",
+    "Mg": "magnesium 镁",
+    "Mn": "manganese mangan 锰",
+    "Mo": "molybdenum molybdän 钼",
+    "N": "nitrogen stickstoff 氮",
+    "Nb": "niobium niob columbium 铌",
+    "Ni": "nickel 镍",
+    "O": "oxygen sauerstoff 氧",
+    "P": "phosphorus phosphor 磷",
+    "Pb": "lead blei 铅",
+    "S": "sulfur sulphur schwefel 硫",
+    "Sb": "antimony antimon 锑",
+    "Se": "selenium",
+    "Si": "silicon silizium silicium 硅",
+    "Sn": "tin zinn 锡",
+    "Ta": "tantalum",
+    "Te": "tellurium",
+    "Ti": "titanium titan 钛",
+    "V": "vanadium 钒",
+    "W": "tungsten wolfram 钨",
+    "Zn": "zinc zink 锌",
+    "Zr": "zirconium 锆",
+}
+# In another case these more often mean a gas, a carbon equivalent, a temperature or a plain word.
+_EXACT_CASE = {"As", "Ce", "Co", "Se", "Ta", "Te"}
+_SYMBOLS = {
+    **{word: symbol for symbol, words in _ELEMENTS.items() for word in words.split()},
+    **{s.lower(): s for s in _ELEMENTS if len(s) == 2 and s not in _EXACT_CASE},
+    "alt": "Al",
+    "altot": "Al",
+}
+_MASS_SHARE = {"content", "gehalt", "pct", "percent", "ppm", "wt", "mass", "weight", "total"}
+_FRACTIONS = {"acid", "soluble", "sol", "insoluble", "free", "dissolved"}
+
+_TEST_WORDS = re.compile(
+    r"yield|proof.?(stress|strength)|tensile|elongation|hardness|charpy|toughness|necking"
+    r"|strength|impact.?(energy|value|work)|reduction.?(in|of).?area|area.?reduction"
+    r"|streckgrenze|dehngrenze|festigkeit|dehnung|einschn(ü|ue)rung|h(ä|ae)rte(?!temp|zeit|ofen|n)"
+    r"|kerbschlag|屈服|屈强|抗拉|伸长|延伸率|硬度|冲击|断面收缩"
+)
+_TEST_SYMBOL = re.compile(
+    r"(r_?eh|r_?el|rm|rp|rt0|uts|ys|hb[ws]?|hv|hr[bc]|kv|ku|kcv|kcu|cvn|agt?|a5|a50|a80)"
+    r"(\d[\d.,]*|[ _(\[/].*|\d[\d.,]*[ _(\[/].*)?"
+)
+_TEST_SETTING = re.compile(r"temp|speed|direction|温度")
+_BRACKETS = re.compile(r"(.*\S)\s*[(\[（]\s*([^()\[\]]+?)\s*[)\]）]")
+
+
+def split_unit(header: str) -> tuple[str, str | None]:
+    """`Rm [MPa]` is Rm and MPa. Whether the bracket holds a unit is for the caller to judge."""
+    found = _BRACKETS.fullmatch(header.strip())
+    return (found[1], found[2]) if found else (header.strip(), None)
+
+
+def element_of(header: str) -> str | None:
+    """The symbol of the element whose share of the steel a column holds."""
+    words = _words(header)
+    named = [word for word in words if word.lower() not in _MASS_SHARE | _FRACTIONS]
+    if len(named) != 1:
+        return None
+    word = named[0]
+    if word.lower() in ("als", "alsol"):
+        return "Al"
+    # A small c, n or v is an element only where the header says that it is a share.
+    if len(word) == 1 and (len(words) > 1 or "%" in header):
+        word = word.upper()
+    return word if word in _ELEMENTS else _SYMBOLS.get(word.lower())
+
+
+def element_columns(headers: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """For each header that names an element: the element, and the name to store it under.
+
+    That name is the symbol. A fraction, such as soluble aluminium, keeps its header, and so do
+    rivals for one symbol unless the header is the symbol itself. Order plays no part.
+    """
+    elements = {header: symbol for header in headers if (symbol := element_of(header))}
+    if sum(len(header) == 2 and header.islower() for header in elements) >= 2:
+        small = {s.lower(): s for s in _ELEMENTS if s not in elements.values()}
+        elements |= {header: small[header] for header in headers if header in small}
+    whole = {header: symbol for header, symbol in elements.items() if not _is_fraction(header)}
+    rivals = Counter(whole.values())
+    return {
+        header: (symbol, symbol if header in whole and rivals[symbol] == 1 else header)
+        for header, symbol in elements.items()
+    }
+
+
+def looks_like_test_result(name: str) -> bool:
+    """Whether a column seems to hold what the lab measured, which must not predict itself."""
+    folded = name.strip().casefold()
+    if _TEST_SETTING.search(folded):
+        return False
+    return bool(
+        _TEST_WORDS.search(folded)
+        or _TEST_SYMBOL.fullmatch(folded)
+        or split_unit(name)[0] in ("A", "Z")
+    )
+
+
+def _words(header: str) -> list[str]:
+    return [word for word in re.split(r"[\s_\-.,%()\[\]（）/]+|含量", header) if word]
+
+
+def _is_fraction(header: str) -> bool:
+    return any(word.lower() in _FRACTIONS | {"als", "alsol"} for word in _words(header))
