@@ -1,0 +1,112 @@
+"""A trained model as it is stored: an ONNX graph and plain records.
+
+The graph takes `inputs` (rows, inputs), float64 in physical units, a text input as its position
+in `levels`. It gives, in float64 and physical units:
+
+- `prediction` (rows, properties);
+- `members` (members, rows, properties), each a whole predictor that learned from some of the
+  heats. Their mean is close to `prediction`, not equal to it;
+- `scale` (rows, properties), the local size of the error, always above zero.
+"""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.registry.calibration import Calibration
+from platctl.registry.support import Support
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    inputs: tuple[Variable, ...]
+    properties: tuple[Variable, ...]
+    graph: bytes
+    calibration: Calibration
+    support: Support  # holds some training rows' inputs, standardised
+    member_heats: tuple[tuple[int, ...], ...]  # the `Table.heats` that each member learned from
+    embeds_training_rows: bool = False  # whether training inputs can be read from the graph
+
+    def out_of_bag(self, heats: Integers) -> Mask:
+        """(members, samples): true where the member did not learn from the sample's heat."""
+        return np.array([~np.isin(heats, learned) for learned in self.member_heats])
+
+    def standard_error(self, by_member: Floats) -> Floats:
+        """How far a figure would move on other heats, from its value for each member (axis 0).
+
+        Members share most of their heats, so their plain spread is too small. This is the
+        delete-d jackknife: the spread times √(heats kept ÷ heats left out), which is 2 for
+        members that each leave out a fifth. It errs on the wide side, since members also differ
+        by their random starts. NaN for a model of one member.
+        """
+        heats = len(set().union(*self.member_heats))
+        kept = np.mean([len(learned) for learned in self.member_heats])
+        if kept == heats:
+            return np.full(by_member.shape[1:], np.nan)
+        error: Floats = by_member.std(axis=0) * np.sqrt(kept / (heats - kept))
+        return error
+
+    def description(self) -> dict[str, Any]:
+        """Everything but the graph, as plain JSON."""
+        return {
+            "inputs": [_described(variable) for variable in self.inputs],
+            "properties": [_described(variable) for variable in self.properties],
+            "calibration": self.calibration.description(),
+            "support": self.support.description(),
+            "member_heats": [list(learned) for learned in self.member_heats],
+            "embeds_training_rows": self.embeds_training_rows,
+        }
+
+    @classmethod
+    def from_description(cls, description: dict[str, Any], graph: bytes) -> Self:
+        return cls(
+            inputs=tuple(map(_variable, description["inputs"])),
+            properties=tuple(map(_variable, description["properties"])),
+            graph=graph,
+            calibration=Calibration.from_description(description["calibration"]),
+            support=Support.from_description(description["support"]),
+            member_heats=tuple(map(tuple, description["member_heats"])),
+            embeds_training_rows=description["embeds_training_rows"],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Out-of-fold predictions and 90% intervals, each (samples, properties).
+
+    NaN where there is no prediction, and ±inf where the interval is unbounded.
+    """
+
+    value: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """Errors during training, as shares of each property's training range."""
+
+    epoch: int
+    split: Literal["training", "verification"]
+    rms_error: float
+    max_relative_error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """What a recipe hands back."""
+
+    model: Model
+    held_out: HeldOut
+    curve: tuple[CurvePoint, ...]
+    choices: dict[str, Any]  # what was chosen out of fold, as plain JSON
+
+
+def _described(variable: Variable) -> dict[str, Any]:
+    return asdict(variable) | {"levels": list(variable.levels)}
+
+
+def _variable(described: dict[str, Any]) -> Variable:
+    return Variable(**described | {"levels": tuple(described["levels"])})
