@@ -1,0 +1,87 @@
+"""Draws what is recorded once per heat: its analysis, its temperatures, its hydrogen removal."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from platctl.simulation.grades import GRADES, Grade
+from platctl.simulation.truth import Column, Columns
+
+# Elements that a grade does not aim at: median in mass %, spread of the logarithm, and the
+# correlation with the quality of the scrap.
+_RESIDUALS = {
+    "Si": (0.26, 0.13, 0.0),
+    "P": (0.012, 0.25, 0.3),
+    "S": (0.008, 0.40, 0.0),
+    "Ni": (0.10, 0.30, 0.7),
+    "Mo": (0.03, 0.30, 0.5),
+    "V": (0.005, 0.35, 0.0),
+    "Cu": (0.17, 0.22, 0.85),
+    "Al": (0.018, 0.25, 0.0),
+    "Ti": (0.004, 0.45, 0.0),
+    "Nb": (0.002, 0.35, 0.0),
+    "Sn": (0.011, 0.22, 0.8),
+    "As": (0.007, 0.20, 0.5),
+    "B": (0.0003, 0.30, 0.0),
+    "Ca": (0.0012, 0.30, 0.0),
+    "N": (0.008, 0.17, 0.2),
+    "O": (0.0012, 0.25, 0.0),
+    "H": (0.00016, 0.25, 0.0),
+}
+
+
+def draw_heats(rng: np.random.Generator, count: int) -> pl.DataFrame:
+    """Independent heats: a grade and the parameters, in catalogue names and units."""
+    grade_of = rng.choice(len(GRADES), count, p=[grade.share for grade in GRADES])
+    analysis = _residuals(rng, count)
+    for index, grade in enumerate(GRADES):
+        _alloy(rng, analysis, grade, np.flatnonzero(grade_of == index))
+    analysis = {element: _as_reported(element, values) for element, values in analysis.items()}
+    analysis["O"][rng.random(count) > 0.15] = np.nan
+    grades = np.array([grade.name for grade in GRADES])[grade_of]
+    return pl.DataFrame(
+        {"grade": grades, **analysis, **_tundish(rng, analysis), **_hydrogen_removal(rng, count)},
+        nan_to_null=True,
+    )
+
+
+def _residuals(rng: np.random.Generator, count: int) -> Columns:
+    scrap = rng.normal(size=count)
+    analysis = {element: np.zeros(count) for element in ("C", "Mn", "Cr")}
+    for element, (median, spread, link) in _RESIDUALS.items():
+        score = link * scrap + np.sqrt(1 - link**2) * rng.normal(size=count)
+        analysis[element] = median * np.exp(spread * score)
+    return analysis
+
+
+def _alloy(
+    rng: np.random.Generator, analysis: Columns, grade: Grade, rows: NDArray[np.intp]
+) -> None:
+    """Brings these heats within the grade's limits, aiming at the middle of each range."""
+    for element, (low, high) in grade.composition.items():
+        if low is not None and high is not None:
+            analysis[element][rows] = low + (high - low) * rng.beta(4, 4, len(rows))
+        analysis[element][rows] = np.clip(analysis[element][rows], low, high)
+
+
+def _as_reported(element: str, values: Column) -> Column:
+    decimals = {"H": 6, "O": 5, "N": 5, "B": 5, "Ca": 5}.get(element, 4)
+    return values.round(3 if element in {"C", "Si", "Mn", "Cr"} else decimals)
+
+
+def _tundish(rng: np.random.Generator, analysis: Columns) -> Columns:
+    lowering = {"C": 78, "Si": 7.6, "Mn": 4.9, "Cr": 1.3}
+    liquidus = 1536 - np.sum([slope * analysis[name] for name, slope in lowering.items()], axis=0)
+    liquid = (liquidus + 18 + 32 * rng.beta(3, 3.5, len(liquidus))).round()
+    return {
+        "liquid_steel_temp": liquid,
+        "liquidus_temp": np.asarray(liquidus).round(4),
+        "superheat": (liquid - liquidus).round(4),
+    }
+
+
+def _hydrogen_removal(rng: np.random.Generator, count: int) -> Columns:
+    return {
+        "hydrogen_removal_temp": rng.normal(620, 18, count).round(),
+        "hydrogen_removal_time": 60.0 * rng.integers(16, 49, count),
+    }
