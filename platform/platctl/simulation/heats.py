@@ -70,12 +70,13 @@ def _as_reported(element: str, values: Column) -> Column:
 
 
 def _tundish(rng: np.random.Generator, analysis: Columns) -> Columns:
-    lowering = {"C": 78, "Si": 7.6, "Mn": 4.9, "Cr": 1.3}
-    liquidus = 1536 - np.sum([slope * analysis[name] for name, slope in lowering.items()], axis=0)
+    liquidus = np.full_like(analysis["C"], 1536)
+    for element, slope in {"C": 78, "Si": 7.6, "Mn": 4.9, "Cr": 1.3}.items():
+        liquidus -= slope * analysis[element]
     liquid = (liquidus + 18 + 32 * rng.beta(3, 3.5, len(liquidus))).round()
     return {
         "liquid_steel_temp": liquid,
-        "liquidus_temp": np.asarray(liquidus).round(4),
+        "liquidus_temp": liquidus.round(4),
         "superheat": (liquid - liquidus).round(4),
     }
 
