@@ -84,5 +84,5 @@ def _tundish(rng: np.random.Generator, analysis: Columns) -> Columns:
 def _hydrogen_removal(rng: np.random.Generator, count: int) -> Columns:
     return {
         "hydrogen_removal_temp": rng.normal(620, 18, count).round(),
-        "hydrogen_removal_time": 60.0 * rng.integers(16, 49, count),
+        "hydrogen_removal_time": (60 * rng.integers(16, 49, count)).astype(np.float64),
     }
