@@ -23,7 +23,8 @@ def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.Da
 
 
 def write_frame(connection: Connection, table: Table, frame: pl.DataFrame, **shared: int) -> None:
-    """Insert the frame's rows, each with the `shared` values. NaN and infinity become NULL."""
+    """Insert the columns that the table has, and `shared` ones. NaN and infinity become NULL."""
+    frame = frame.select(name for name in frame.columns if name in table.c)
     numbers = pl.col(pl.Float64)
     frame = frame.with_columns(pl.when(numbers.is_finite()).then(numbers).name.keep())
     for part in frame.iter_slices(20_000):

@@ -57,5 +57,7 @@ curve_point = Table(
     Column("value", Double),
     Column("text_value", Text),
     Column("predicted", Double, nullable=False),
+    Column("low", Double),
+    Column("high", Double),
     sqlite_with_rowid=False,
 )

@@ -1,6 +1,6 @@
 """Frozen datasets: the matrix, and what became of each sample and parameter."""
 
-from sqlalchemy import JSON, Boolean, Column, Double, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, Boolean, Column, DateTime, Double, Integer, LargeBinary, Table, Text
 
 from platctl.store.tables.columns import created_at, identity, metadata, reference
 
@@ -19,7 +19,11 @@ dataset = Table(
     Column("last_load_id", Integer, nullable=False),
     Column("layout", JSON, nullable=False),
     Column("digest", Text, nullable=False),
-    Column("matrix", LargeBinary, nullable=False),
+    # The matrix's four frames, as Parquet.
+    Column("samples", LargeBinary, nullable=False),
+    Column("inputs", LargeBinary, nullable=False),
+    Column("results", LargeBinary, nullable=False),
+    Column("marks", LargeBinary, nullable=False),
 )
 
 # Every lab sample that met the filter: its split, or the rule that excluded it.
@@ -32,6 +36,7 @@ dataset_sample = Table(
     Column("billet", Text),
     Column("sample", Text),
     Column("grade", Text),
+    Column("time", DateTime),
     Column("heat_group", Integer),
     Column("billet_mean", Boolean, nullable=False),
     Column("split", Text),

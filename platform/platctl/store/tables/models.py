@@ -37,7 +37,7 @@ model_metric = Table(
     Column("coverage", Double),
     Column("grade_mean_mae", Double),
     Column("ridge_mae", Double),
-    # The fall in mean absolute error against the grade mean, with its bootstrap interval by heat.
+    # The fall in error against the best guess that uses no input, with its interval by heat.
     Column("gain", Double),
     Column("gain_low", Double),
     Column("gain_high", Double),

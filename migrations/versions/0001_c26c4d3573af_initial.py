@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "13ede4d37c4d"
+revision = "c26c4d3573af"
 down_revision = None
 
 
@@ -21,7 +21,10 @@ def upgrade() -> None:
         sa.Column("last_load_id", sa.Integer(), nullable=False),
         sa.Column("layout", sa.JSON(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
-        sa.Column("matrix", sa.LargeBinary(), nullable=False),
+        sa.Column("samples", sa.LargeBinary(), nullable=False),
+        sa.Column("inputs", sa.LargeBinary(), nullable=False),
+        sa.Column("results", sa.LargeBinary(), nullable=False),
+        sa.Column("marks", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset")),
     )
     op.create_table(
@@ -154,6 +157,7 @@ def upgrade() -> None:
         sa.Column("billet", sa.Text(), nullable=True),
         sa.Column("sample", sa.Text(), nullable=True),
         sa.Column("grade", sa.Text(), nullable=True),
+        sa.Column("time", sa.DateTime(), nullable=True),
         sa.Column("heat_group", sa.Integer(), nullable=True),
         sa.Column("billet_mean", sa.Boolean(), nullable=False),
         sa.Column("split", sa.Text(), nullable=True),
@@ -313,6 +317,8 @@ def upgrade() -> None:
         sa.Column("value", sa.Double(), nullable=True),
         sa.Column("text_value", sa.Text(), nullable=True),
         sa.Column("predicted", sa.Double(), nullable=False),
+        sa.Column("low", sa.Double(), nullable=True),
+        sa.Column("high", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(
             ["analysis_run_id"], ["analysis_run.id"], name=op.f("fk_curve_point_analysis_run_id")
         ),

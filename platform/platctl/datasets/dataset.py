@@ -1,0 +1,186 @@
+"""A dataset: a matrix whose heats are split, and the tables that are learned from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from platctl.datasets.matrix import Matrix, encode, fill_blanks
+from platctl.datasets.request import Request, resolve_name
+from platctl.datasets.screening import Screen, apply_screen, has_any, learn_screen, sample_rules
+from platctl.datasets.selection import Choice, describe, select_parameters
+from platctl.datasets.splitting import LEAST_HEATS, fold_numbers, group_samples, verification_mask
+from platctl.datasets.table import Fold, Integers, Table, Variable
+from platctl.errors import PlatctlError, listing
+from platctl.progress import Progress, silent
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Everything that training needs, and nothing learned.
+
+    The matrix is unscreened. Its samples have a `heat_group`, and a `split` or else the `rule`
+    that excludes them.
+    """
+
+    request: Request  # with its dimension, condition and properties settled
+    matrix: Matrix
+    grouping: str
+    passed_over: dict[str, int]  # lab samples in the store that each filter left out
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """What some training rows decided: thresholds, inputs, ranges and fill values."""
+
+    screen: Screen
+    screened: Matrix
+    findings: pl.DataFrame  # row, step, parameter, value, rule
+    choices: list[Choice]
+    inputs: tuple[Variable, ...]
+    properties: tuple[Variable, ...]
+
+    def table(self, rows: Integers) -> Table:
+        return screened_table(self.screened, rows, self.inputs, self.properties)
+
+
+@dataclass(frozen=True)
+class Tables:
+    """A dataset, ready for a recipe."""
+
+    preparation: Preparation
+    training: Table
+    verification: Table | None
+
+
+def split_matrix(matrix: Matrix, request: Request, passed_over: dict[str, int]) -> Dataset:
+    request = _with_stored_names(request, matrix)
+    wanted = list(request.properties or matrix.results.columns)
+    rule = sample_rules(matrix, request.dimension, wanted)
+    usable = rule.is_null().to_numpy()
+    matrix, grouping = group_samples(matrix, usable)
+    held_out = verification_mask(matrix.samples, usable, request)
+    split = pl.when(rule.is_null()).then(pl.Series(np.where(held_out, "verification", "training")))
+    matrix = matrix.with_samples(rule, split.alias("split"))
+    dataset = Dataset(request, matrix, grouping, passed_over)
+    return replace(dataset, request=replace(request, properties=_trainable(dataset, wanted)))
+
+
+def prepare(dataset: Dataset, rows: Integers) -> Preparation:
+    """Screen and select, looking at these rows alone."""
+    names = list(dataset.request.properties)
+    screen = learn_screen(dataset.matrix, rows)
+    screened, findings = apply_screen(screen, dataset.matrix)
+    rows = _with_results(screened, rows, names)
+    # Many small products: threads only wait on each other, and could change a last digit.
+    with threadpool_limits(1, "blas"):
+        choices = select_parameters(screened, rows, names, dataset.request)
+    kept = [choice.parameter for choice in choices if choice.kept]
+    properties = [quantity for quantity in screened.properties if quantity.name in names]
+    return Preparation(
+        screen,
+        screened,
+        findings,
+        choices,
+        tuple(describe(q, screened.inputs[q.name].gather(rows)) for q in kept),
+        tuple(describe(q, screened.results[q.name].gather(rows)) for q in properties),
+    )
+
+
+def tables(dataset: Dataset) -> Tables:
+    preparation = prepare(dataset, dataset.matrix.rows("training"))
+    _check_inputs(preparation, dataset.request)
+    return Tables(
+        preparation, *split_tables(preparation.screened, preparation.inputs, preparation.properties)
+    )
+
+
+def split_tables(
+    screened: Matrix, inputs: Sequence[Variable], properties: Sequence[Variable]
+) -> tuple[Table, Table | None]:
+    """The training table, and the verification table if any heat is held out."""
+    names = [variable.name for variable in properties]
+    training, verification = (
+        screened_table(screened, _with_results(screened, rows, names), inputs, properties)
+        for rows in (screened.rows("training"), screened.rows("verification"))
+    )
+    return training, verification if len(verification.rows) else None
+
+
+def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> list[Fold]:
+    """Cross-validation by heat, with screening and selection learned anew in each round."""
+    numbers = fold_numbers(training.heats, dataset.request.seed)
+    count, rounds = numbers.max() + 1, []
+    for number in range(count):
+        progress("Selecting parameters in each fold", number, count)
+        learn, test = training.rows[numbers != number], training.rows[numbers == number]
+        preparation = prepare(dataset, learn)
+        if not preparation.inputs:
+            # Among a handful of heats nothing may vary. A constant input predicts the mean.
+            first = training.inputs[0]
+            constant = replace(first, name="", low=first.fill, high=first.fill)
+            preparation = replace(preparation, inputs=(constant,))
+        rounds.append(Fold(preparation.table(learn), preparation.table(test)))
+    return rounds
+
+
+def screened_table(
+    matrix: Matrix, rows: Integers, inputs: Sequence[Variable], properties: Sequence[Variable]
+) -> Table:
+    x, _ = fill_blanks(encode(matrix.inputs[rows], inputs, len(rows)), inputs)
+    y = encode(matrix.results[rows], properties, len(rows))
+    heats = matrix.samples["heat_group"].to_numpy()[rows].astype(np.int64)
+    return Table(tuple(inputs), tuple(properties), x, y, heats, rows)
+
+
+def _with_results(matrix: Matrix, rows: Integers, names: list[str]) -> Integers:
+    return rows[has_any(matrix.results, names, len(matrix.samples))[rows]]
+
+
+def _with_stored_names(request: Request, matrix: Matrix) -> Request:
+    def stored(typed: tuple[str, ...], known: list[str], kind: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(resolve_name(name, known, kind) for name in typed))
+
+    parameters = [quantity.name for quantity in matrix.parameters]
+    named = request.parameters
+    return replace(
+        request,
+        properties=stored(request.properties, matrix.results.columns, "measured property"),
+        exclude=stored(request.exclude, parameters, "parameter"),
+        parameters=stored(named, parameters, "parameter") if isinstance(named, tuple) else named,
+    )
+
+
+def _trainable(dataset: Dataset, wanted: list[str]) -> tuple[str, ...]:
+    """The properties that enough training heats have. One that was asked for by name must."""
+    rows, matrix, least = dataset.matrix.rows("training"), dataset.matrix, LEAST_HEATS - 1
+    heats = matrix.samples["heat_group"].gather(rows)
+    scarce = [
+        name
+        for name in wanted
+        if heats.filter(matrix.results[name].gather(rows).is_not_null()).n_unique() < least
+    ]
+    if scarce and (dataset.request.properties or scarce == wanted):
+        raise PlatctlError(
+            f"Too few samples have {listing(scarce)}: a property needs results from {least}"
+            " training heats. Load more results, or choose another --property."
+        )
+    return tuple(name for name in matrix.results.columns if name in set(wanted) - set(scarce))
+
+
+def _check_inputs(preparation: Preparation, request: Request) -> None:
+    named = request.parameters if isinstance(request.parameters, tuple) else ()
+    for choice in preparation.choices:
+        if choice.parameter.name in named and not choice.kept:
+            raise PlatctlError(
+                f"{choice.parameter.name} cannot be an input: {choice.detail}."
+                " Take it out of --parameters."
+            )
+    if not preparation.inputs:
+        reasons = [f"{c.parameter.name} ({c.reason})" for c in preparation.choices if c.coverage]
+        raise PlatctlError(
+            f"No parameter is left to learn from: {listing(reasons, 5) or 'none is recorded'}."
+            " Load process data, or name inputs with --parameters."
+        )

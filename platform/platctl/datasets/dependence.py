@@ -1,0 +1,154 @@
+"""Inputs that say nothing of their own: linear functions of others, and near copies."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from platctl.datasets.table import Floats, Mask
+from platctl.plant.quantities import Quantity, Step
+
+_DERIVED_NAME = re.compile(
+    r"ceq|cev|pcm|equiv|drop|diff|delta|total|sum|mean|average|superheat|balance|差|当量|Δ", re.I
+)
+_MOST_PARTS = 16
+# What a formula may leave unexplained, as a share of the spread. Parts are recorded rounded.
+_EXACT = 0.02
+# It may leave more, up to this, where the column itself has few digits.
+_COARSELY_ROUNDED = 0.1
+
+
+def standardised(x: Floats) -> Floats:
+    """Columns with mean 0 and spread 1; a blank, and a constant column, become 0."""
+    known = ~np.isnan(x)
+    count = np.maximum(known.sum(axis=0), 1)
+    centred = np.where(known, x - np.nansum(x, axis=0) / count, 0)
+    spread = np.sqrt((centred**2).sum(axis=0) / count)
+    varies = np.fmax.reduce(x, axis=0) > np.fmin.reduce(x, axis=0)
+    return np.asarray(centred * varies / np.where(varies, spread, 1))
+
+
+def ranks(x: Floats) -> Floats:
+    """Each column's values as their mean rank; a blank stays blank."""
+    ranked = np.full(x.shape, np.nan)
+    for position, column in enumerate(x.T):
+        known = ~np.isnan(column)
+        _, level, counts = np.unique(column[known], return_inverse=True, return_counts=True)
+        ranked[known, position] = (np.cumsum(counts) - counts / 2)[level]
+    return ranked
+
+
+def correlations(a: Floats, b: Floats) -> Floats:
+    """(a's columns, b's columns), each over the rows that have both; 0 under five such rows."""
+    has_a, has_b = (~np.isnan(a)).astype(float), (~np.isnan(b)).astype(float)
+    a, b = standardised(a), standardised(b)
+    count = np.maximum(has_a.T @ has_b, 1)
+    sum_a, sum_b = a.T @ has_b, has_a.T @ b
+    spread_a = (a**2).T @ has_b - sum_a**2 / count
+    spread_b = has_a.T @ b**2 - sum_b**2 / count
+    defined = (count >= 5) & (spread_a > 1e-9) & (spread_b > 1e-9)
+    scale = np.sqrt(np.where(defined, spread_a * spread_b, 1))
+    return np.asarray(defined * (a.T @ b - sum_a * sum_b / count) / scale)
+
+
+def likeness(x: Floats) -> Floats:
+    """(columns, columns): the weaker of the plain and the rank correlation, unsigned.
+
+    Two grades far apart make any two elements correlate; only near copies agree in rank too.
+    """
+    ranked = ranks(x)
+    return np.asarray(np.minimum(abs(correlations(x, x)), abs(correlations(ranked, ranked))))
+
+
+def derived_columns(quantities: Sequence[Quantity], x: Floats) -> dict[int, list[int]]:
+    """The columns that are a linear function of two or more others, each with those parts.
+
+    Any member of such a set is a function of the rest. The one to go is one named like a result
+    of arithmetic, else the last in process order. An element is made only of other elements.
+    """
+    z = standardised(x)
+    gram = z.T @ z
+    element = np.array([quantity.step == Step.COMPOSITION for quantity in quantities])
+    free = np.ones(len(quantities), dtype=bool)
+
+    def parts_of(column: int) -> list[int]:
+        allowed = free & (element | ~element[column])
+        allowed[column] = False
+        return _exact_parts(x, column, _best_predictors(gram, column, allowed))
+
+    named = [bool(_DERIVED_NAME.search(quantity.name)) for quantity in quantities]
+    derived = {}
+    for column in sorted(range(len(quantities)), key=lambda at: (not named[at], -at)):
+        if len(parts := parts_of(column)) > 1:
+            derived[column] = parts
+            free[column] = False
+    # Once more, so that no formula rests on a column that went after it.
+    return {column: sorted(parts_of(column) or parts) for column, parts in derived.items()}
+
+
+def _best_predictors(gram: Floats, column: int, allowed: Mask) -> list[int]:
+    """Greedy forward regression, by a partial Cholesky factorisation of the Gram matrix."""
+    left, shared = gram.diagonal().copy(), gram[column].copy()
+    factors = np.zeros((0, len(gram)))
+    chosen: list[int] = []
+    while len(chosen) < _MOST_PARTS and left[column] > 1e-12 * gram[column, column]:
+        usable = allowed & (left > 1e-9 * gram.diagonal())
+        if not usable.any():
+            break
+        best = int(np.argmax(np.where(usable, shared**2 / np.where(usable, left, 1), -1)))
+        factor = (gram[best] - factors[:, best] @ factors) / np.sqrt(left[best])
+        factors = np.vstack([factors, factor])
+        left, shared = left - factor**2, shared - factor * factor[column]
+        chosen.append(best)
+    # Blanks spoil this fit, so it only rules out the hopeless.
+    return chosen if left[column] < 0.5 * gram[column, column] else []
+
+
+def _exact_parts(x: Floats, column: int, candidates: list[int]) -> list[int]:
+    """Those of the candidates that the column is a linear function of, if it is one."""
+    while candidates:
+        rows = x[:, [column, *candidates]]
+        rows = _distinct(rows[~np.isnan(rows).any(axis=1)])
+        # Few distinct rows fit any formula.
+        if len(rows) < 4 * (len(candidates) + 2):
+            candidates = candidates[:-1]
+            continue
+        weights, residual = _formula(rows)
+        if not residual <= 1:
+            return []
+        needed = [part for part, weight in zip(candidates, weights, strict=True) if weight]
+        if needed == candidates:
+            return candidates
+        candidates = needed
+    return []
+
+
+def _distinct(rows: Floats) -> Floats:
+    """At most 1,000 different rows, evenly spread."""
+    fingerprints = (rows * np.sqrt(np.arange(2, rows.shape[1] + 2))).sum(axis=1)
+    first = np.sort(np.unique(fingerprints, return_index=True)[1])
+    return rows[first[:: len(first) // 1000 + 1]]
+
+
+def _formula(rows: Floats) -> tuple[Mask, float]:
+    """Fit the first column to the others: which of them count, and the residual as a multiple of
+    what an exact formula may leave."""
+    keep = np.ones(len(rows), dtype=bool)
+    for _ in range(3):  # a few mistyped rows do not undo a formula
+        z = standardised(rows[keep])
+        centre, spread = rows[keep].mean(axis=0), rows[keep].std(axis=0)
+        weights = np.linalg.lstsq(z[:, 1:], z[:, 0], rcond=1e-7)[0]
+        everywhere = (rows - centre) / np.where(spread > 0, spread, 1)
+        errors = abs(everywhere[:, 0] - everywhere[:, 1:] @ weights)
+        fitted, keep = keep, errors <= np.quantile(errors, 0.98, method="higher")
+    residual = float(np.sqrt(np.mean(errors[fitted] ** 2)))
+    if residual > _COARSELY_ROUNDED or not z[:, 0].any():
+        return weights > 0, np.inf
+    rounding = np.diff(np.unique(rows[:, 0])).min() / spread[0] / np.sqrt(12)
+    allowed = max(_EXACT, min(1.2 * rounding, _COARSELY_ROUNDED))
+    # Clusters far apart pass that test too, but not one of order within the clusters.
+    pair = np.column_stack([z[:, 0], z[:, 1:] @ weights])
+    in_order = residual < 1e-6 or likeness(pair)[0, 1] > 0.98
+    precision = np.linalg.pinv(z[:, 1:].T @ z[:, 1:], hermitian=True).diagonal()
+    counts = abs(weights) > np.maximum(5 * residual * np.sqrt(abs(precision)), 1e-6)
+    return counts, residual / allowed if in_order else np.inf

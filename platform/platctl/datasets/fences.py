@@ -1,0 +1,138 @@
+"""Telling one quantity's corrupt readings from its rare ones.
+
+Rarity alone screens nothing. A reading is corrupt only where a wide, empty gap parts it from all
+the others and it also looks like a fault: a sensor's code, a stray zero, a slipped decimal point,
+or a far value that hardly any other heat shares.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from platctl.datasets.matrix import SENSOR_CODES
+from platctl.datasets.table import Floats, Integers, Mask
+from platctl.plant.quantities import Quantity, Step
+
+# A gap is wide at this many times the span of the readings on its near side,
+_WIDE_GAP = 3
+# or, where the largest of those is at most _TIGHT times the smallest, at a factor of _FAR.
+_TIGHT, _FAR = 3, 4
+_LEAST_HEATS = 8
+# The share of heats above which far readings are a practice of the plant, and not a fault.
+_MOST_ZEROS, _MOST_SLIPS, _MOST_OVERSHOOTS = 0.10, 0.02, 0.002
+
+
+@dataclass(frozen=True)
+class Fence:
+    """What the training heats showed of one quantity: its sound readings lie in `low`..`high`."""
+
+    quantity: Quantity
+    low: float = -np.inf
+    high: float = np.inf
+    zero_is_fault: bool = False
+    # With under three distinct readings there is no span to judge a gap by.
+    has_span: bool = False
+
+    def faults(self, values: Floats) -> dict[str, Mask]:
+        """Which values each rule finds corrupt. The first rule that finds a value names it."""
+        margin = (self.high - self.low) / 2
+        outside = (values < self.low - margin) | (values > self.high + margin)
+        return {
+            "outside_limits": _outside_limits(self.quantity, values),
+            "sensor_code": np.isin(values, SENSOR_CODES) & outside,
+            "zero_reading": (values == 0) & self.zero_is_fault,
+            "slipped_decimal": self.slipped(values),
+            "overshoot": self.overshot(values),
+        }
+
+    def slipped(self, values: Floats) -> Mask:
+        if not (self.has_span and 0 < self.high <= _TIGHT * self.low):
+            return np.zeros(len(values), dtype=bool)
+        far = (values >= _FAR * self.high) | ((values > 0) & (values <= self.low / _FAR))
+        shifted = values[:, None] * 10.0 ** np.array([-4, -3, -2, -1, 1, 2, 3, 4])
+        margin = (self.high - self.low) / 10
+        inside = (shifted >= self.low - margin) & (shifted <= self.high + margin)
+        return np.asarray(far & inside.any(axis=1))
+
+    def overshot(self, values: Floats) -> Mask:
+        # Any amount of an element within its limits may be an alloy that was meant.
+        if not self.has_span or self.quantity.step == Step.COMPOSITION:
+            return np.zeros(len(values), dtype=bool)
+        reach = _WIDE_GAP * (self.high - self.low)
+        return (values < self.low - reach) | (values > self.high + reach)
+
+
+def learn_fence(quantity: Quantity, values: Floats, heats: Integers, grades: Integers) -> Fence:
+    """`grades` has a code for each value's grade, and -1 where that is unknown."""
+    sound = ~np.isnan(values) & ~_outside_limits(quantity, values) & ~np.isin(values, SENSOR_CODES)
+    values, heats, grades = values[sound], heats[sound], grades[sound]
+    if not len(values):
+        return Fence(quantity)
+    count = len(np.unique(heats))
+    if count < _LEAST_HEATS:
+        return Fence(quantity, values.min(), values.max())
+
+    def is_fault(suspect: Mask, most: float) -> bool:
+        few = len(np.unique(heats[suspect])) <= max(most * count, min(2, count // _LEAST_HEATS))
+        return bool(suspect.any()) and few and not _marks_a_grade(suspect, heats, grades)
+
+    zero = values == 0
+    zero_is_fault = (
+        quantity.step != Step.COMPOSITION
+        and (not zero.any() or is_fault(zero, _MOST_ZEROS))
+        and _far_from_zero(values[~zero])
+    )
+    corrupt = zero & zero_is_fault
+    core = _core(quantity, values[~corrupt])
+    slipped = core.slipped(values) & ~corrupt
+    if is_fault(slipped, _MOST_SLIPS):
+        corrupt |= slipped
+    overshot = core.overshot(values) & ~corrupt
+    for side in (overshot & (values < core.low), overshot & (values > core.high)):
+        if is_fault(side, _MOST_OVERSHOOTS):
+            corrupt |= side
+    kept = values[~corrupt]
+    return replace(core, low=kept.min(), high=kept.max(), zero_is_fault=zero_is_fault)
+
+
+def _core(quantity: Quantity, values: Floats) -> Fence:
+    """The middle readings, and all that can be reached from them without crossing a wide gap."""
+    distinct = np.unique(values)
+    low, high = (
+        np.quantile(values, 0.05, method="higher"),
+        np.quantile(values, 0.95, method="lower"),
+    )
+    if len(values) < 40:
+        low, high = np.sort(values)[[1, -2]]
+    while True:
+        reach = _WIDE_GAP * (high - low)
+        lowest, highest = low - reach, high + reach
+        if 0 < high <= _TIGHT * low:
+            lowest, highest = max(lowest, low / _FAR), min(highest, high * _FAR)
+        near = distinct[(distinct >= lowest) & (distinct <= highest)]
+        if (near[0], near[-1]) == (low, high):
+            return Fence(quantity, low, high, has_span=len(near) >= 3)
+        low, high = near[0], near[-1]
+
+
+def _far_from_zero(values: Floats) -> bool:
+    """Whether the readings keep further from zero than they spread."""
+    lowest, low, high = np.quantile(values, [0.02, 0.05, 0.95])
+    # Among small whole numbers, such as a flag or a count of passes, zero is one more setting.
+    is_count = high <= 20 and (values == values.round()).all()
+    return bool(lowest > high - low and not is_count)
+
+
+def _marks_a_grade(suspect: Mask, heats: Integers, grades: Integers) -> bool:
+    """Whether these readings are what most heats of some grade have."""
+    return any(
+        2 * len(np.unique(heats[suspect & (grades == grade)]))
+        > len(np.unique(heats[grades == grade]))
+        for grade in np.unique(grades[suspect & (grades >= 0)])
+    )
+
+
+def _outside_limits(quantity: Quantity, values: Floats) -> Mask:
+    low = -np.inf if quantity.low is None else quantity.low
+    high = np.inf if quantity.high is None else quantity.high
+    return (values < low) | (values > high)

@@ -1,0 +1,68 @@
+"""The wide matrix: one row per sample, one column per parameter, as the plant recorded it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.plant.quantities import Quantity
+
+# What sensors write for "not measured".
+SENSOR_CODES = (-99999.0, -9999.0, -999.0, 9999.0, 99999.0)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """Frames with the same rows, kept apart because a parameter may have any name."""
+
+    samples: pl.DataFrame  # keys, grade, dimension, time
+    parameters: tuple[Quantity, ...]
+    properties: tuple[Quantity, ...]
+    inputs: pl.DataFrame  # one column for each parameter that has any value
+    results: pl.DataFrame  # one column for each property that has any value
+    # Inputs that are a bound or a mean of unequal values: row, parameter, bound, lowest, highest
+    marks: pl.DataFrame
+
+    def recorded(self) -> list[Quantity]:
+        names = set(self.inputs.columns)
+        return [quantity for quantity in self.parameters if quantity.name in names]
+
+    def rows(self, split: str) -> Integers:
+        return np.flatnonzero(self.samples["split"].eq_missing(split).to_numpy())
+
+    def with_samples(self, *columns: pl.Series | pl.Expr) -> "Matrix":
+        return replace(self, samples=self.samples.with_columns(*columns))
+
+
+def numbers(column: pl.Series) -> Floats:
+    """A column of numbers, with NaN for a blank."""
+    return np.asarray(column.to_numpy(), dtype=np.float64)
+
+
+def encode(values: pl.DataFrame, variables: Sequence[Variable], rows: int) -> Floats:
+    """(rows, variables) as a model takes them; NaN for a blank, or for a text that it never saw."""
+    x = np.full((rows, len(variables)), np.nan)
+    present = set(values.columns)
+    for position, variable in enumerate(variables):
+        if variable.name in present:
+            column = values[variable.name]
+            if variable.levels:
+                codes = {level: float(code) for code, level in enumerate(variable.levels)}
+                column = column.replace_strict(codes, default=None, return_dtype=pl.Float64)
+            x[:, position] = numbers(column)
+    return x
+
+
+def fill_blanks(x: Floats, variables: Sequence[Variable]) -> tuple[Floats, Mask]:
+    """The inputs with each blank filled, and where that was."""
+    blank = np.isnan(x)
+    return np.where(blank, [variable.fill for variable in variables], x), blank
+
+
+def equal_rows(columns: Sequence[pl.Series]) -> Integers:
+    """A code for each row, shared by rows that are equal in all columns, in order of appearance."""
+    frame = pl.DataFrame({str(position): column for position, column in enumerate(columns)})
+    first = frame.with_row_index("row").select(pl.col("row").min().over(frame.columns))
+    return np.unique(first.to_series().to_numpy(), return_inverse=True)[1].astype(np.int64)
