@@ -1,0 +1,96 @@
+"""Finding a stored model, and what is known about it."""
+
+from dataclasses import dataclass
+
+import polars as pl
+from sqlalchemy import Connection, select
+
+from platctl.datasets.freezing import thaw, thaw_tables
+from platctl.datasets.request import resolve_name
+from platctl.datasets.table import Table
+from platctl.errors import PlatctlError
+from platctl.registry.calibration import heats_needed
+from platctl.registry.predictor import Predictor
+from platctl.registry.records import ModelRecord, choose_model, load_model, model_records
+from platctl.store.connection import Store
+from platctl.store.current import read_parameters
+from platctl.store.frames import read_frame
+from platctl.store.tables.datasets import dataset_parameter
+from platctl.store.tables.models import model_metric
+
+__all__ = [
+    "ModelRecord",
+    "StoredModel",
+    "TrainingData",
+    "heats_needed",
+    "list_models",
+    "model_accuracy",
+    "open_model",
+]
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """The frozen samples that a model learned from and was verified on."""
+
+    samples: pl.DataFrame  # keys, grade and time, indexed by the tables' `rows`
+    training: Table
+    verification: Table | None
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    record: ModelRecord
+    predictor: Predictor
+
+    @staticmethod
+    def load(connection: Connection, record: ModelRecord) -> "StoredModel":
+        return StoredModel(record, Predictor(load_model(connection, record)))
+
+    def training_data(self, connection: Connection) -> TrainingData:
+        key, model = self.record.dataset_id, self.predictor.model
+        matrix = thaw(connection, key).matrix
+        tables = thaw_tables(connection, key, matrix, model.inputs, model.properties)
+        return TrainingData(matrix.samples, *tables)
+
+    def input_position(self, connection: Connection, typed: str) -> int:
+        """Which input a user means. For a parameter outside the model, an error says why it is."""
+        known = [quantity.name for quantity in read_parameters(connection).values()]
+        name = resolve_name(typed, known, "parameter")
+        inputs = [variable.name for variable in self.predictor.model.inputs]
+        if name in inputs:
+            return inputs.index(name)
+        query = select(*dataset_parameter.c["reason", "detail"]).filter_by(
+            dataset_id=self.record.dataset_id, parameter=name
+        )
+        reason, detail = connection.execute(query).first() or ("new", "loaded after the training")
+        raise PlatctlError(
+            f"{name} is no input of model {self.record.id} ({reason}: {detail})."
+            " Choose an input, or train with --parameters naming it."
+        )
+
+    def property_position(self, typed: str) -> int:
+        names = [variable.name for variable in self.predictor.model.properties]
+        return names.index(resolve_name(typed, names, "predicted property"))
+
+
+def open_model(
+    store: Store, model: int | str | None = None, dimension: float | None = None
+) -> StoredModel:
+    """The model with this id or name, else the default one for the dimension."""
+    with store.reading() as connection:
+        return StoredModel.load(connection, choose_model(connection, model, dimension))
+
+
+def list_models(store: Store) -> list[ModelRecord]:
+    with store.reading() as connection:
+        return model_records(connection)
+
+
+def model_accuracy(store: Store, model: StoredModel) -> pl.DataFrame:
+    """A row for each property and split, beside the baselines."""
+    query = select(model_metric).where(model_metric.c.model_id == model.record.id)
+    with store.reading() as connection:
+        metrics = read_frame(connection, query)
+    order = pl.Enum([variable.name for variable in model.predictor.model.properties])
+    return metrics.sort("split", pl.col("property").cast(order))

@@ -1,0 +1,94 @@
+"""Training a model, verifying it and registering it."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from platctl.analysis.accuracy import evaluate, near_copies
+from platctl.api.datasets import Draft, Request, draft_dataset
+from platctl.api.influence import SWING_SETTINGS, swing_results
+from platctl.api.models import StoredModel, TrainingData, open_model
+from platctl.datasets.dataset import folds
+from platctl.datasets.freezing import freeze
+from platctl.datasets.table import Fold
+from platctl.progress import Progress, silent
+from platctl.registry.model import Fit
+from platctl.registry.predictor import Predictor
+from platctl.registry.records import check_name, register
+from platctl.store.connection import Store
+from platctl.store.frames import write_frame
+from platctl.store.runs import save_run
+from platctl.store.tables.models import held_out_prediction, model_metric
+
+__all__ = ["Request", "Trained", "train"]
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: StoredModel
+    # Inputs that nearly predict a property alone: input, property, correlation.
+    near_copies: list[tuple[str, str, float]]
+    scarce_properties: list[str]  # measured, but on too few heats to be learned
+
+
+def train(
+    store: Store,
+    request: Request | None = None,
+    *,
+    settings: dict[str, Any] | None = None,
+    name: str | None = None,
+    progress: Progress = silent,
+) -> Trained:
+    """Train on the samples that the request picks. No lock is held until the model is stored."""
+    with store.reading() as connection:
+        check_name(connection, name)
+    draft = draft_dataset(store, request or Request(), progress)
+    rounds = folds(draft.dataset, draft.tables.training, progress)
+    progress("Loading the training libraries", 0, None)
+    from platctl.training import committee
+
+    resolved = committee.Settings(**settings or {})
+    fit = committee.fit(
+        draft.tables.training,
+        rounds,
+        seed=draft.dataset.request.seed,
+        settings=resolved,
+        verification=draft.tables.verification,
+        progress=progress,
+    )
+    return store_fit(store, draft, rounds, fit, "committee", asdict(resolved), name, progress)
+
+
+def store_fit(
+    store: Store,
+    draft: Draft,
+    rounds: list[Fold],
+    fit: Fit,
+    recipe: str,
+    settings: dict[str, Any],
+    name: str | None,
+    progress: Progress,
+) -> Trained:
+    """Verify a fit, and store it with its dataset and its swings in one transaction."""
+    progress("Verifying", 0, None)
+    data = TrainingData(
+        draft.dataset.matrix.samples, draft.tables.training, draft.tables.verification
+    )
+    evidence = evaluate(fit, data.training, data.verification, rounds, data.samples)
+    swings = swing_results(Predictor(fit.model), data)
+    with store.writing(progress) as connection:
+        dataset_id = freeze(
+            connection, draft.dataset, draft.tables, draft.loads, draft.last_load_id
+        )
+        model_id = register(
+            connection,
+            fit,
+            dataset_id=dataset_id,
+            recipe=recipe,
+            settings=settings,
+            seed=draft.dataset.request.seed,
+            name=name,
+        )
+        write_frame(connection, model_metric, evidence.metrics, model_id=model_id)
+        write_frame(connection, held_out_prediction, evidence.held_out, model_id=model_id)
+        save_run(connection, model_id, "swing", SWING_SETTINGS, swings)
+    return Trained(open_model(store, model_id), near_copies(data.training), draft.scarce_properties)

@@ -1,0 +1,155 @@
+"""Models in the store: adding one, listing them, and choosing the one that a command uses."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, insert, select
+
+from platctl.errors import PlatctlError, UsageError, listing
+from platctl.registry.model import Fit, Model
+from platctl.store.digests import digest_of
+from platctl.store.frames import write_frame
+from platctl.store.tables import models as stored
+from platctl.store.tables.datasets import dataset
+
+_PACKAGES = (
+    *("platctl", "torch", "pytorch-lightning", "numpy", "scipy"),
+    *("polars", "duckdb", "onnx", "onnxruntime"),
+)
+
+
+@dataclass(frozen=True)
+class ModelRecord:
+    """A registered model, without its weights."""
+
+    id: int
+    name: str | None
+    recipe: str
+    dataset_id: int
+    dimension: float | None
+    grade: str | None
+    condition: str | None
+    simulated: bool
+    seed: int
+    settings: dict[str, Any]
+    versions: dict[str, str]
+    digest: str
+    created_at: datetime
+    production: bool
+
+    def __str__(self) -> str:
+        facts = (
+            self.name,
+            self.recipe,
+            self.dimension and f"{self.dimension:g} mm",
+            self.grade,
+            self.condition,
+            self.production and "in production",
+            self.simulated and "simulated data",
+        )
+        return f"{self.id} ({', '.join(str(fact) for fact in facts if fact)})"
+
+
+def check_name(connection: Connection, name: str | None) -> None:
+    if name is None:
+        return
+    if not name.strip() or name.strip().isdecimal():
+        raise UsageError(f"--name '{name}' could be taken for an id. Give a name with a letter.")
+    if connection.scalar(select(stored.model.c.id).where(stored.model.c.name == name)):
+        raise PlatctlError(f"A model is named {name} already. Choose another --name.")
+
+
+def register(
+    connection: Connection,
+    fit: Fit,
+    *,
+    dataset_id: int,
+    recipe: str,
+    settings: dict[str, Any],
+    seed: int,
+    name: str | None,
+) -> int:
+    check_name(connection, name)
+    description = fit.model.description()
+    statement = insert(stored.model).values(
+        name=name,
+        dataset_id=dataset_id,
+        recipe=recipe,
+        settings=settings,
+        choices=fit.choices,
+        seed=seed,
+        versions={package: version(package) for package in _PACKAGES},
+        digest=digest_of(fit.model.graph, description),
+        description=description,
+        graph=fit.model.graph,
+    )
+    key: int = connection.execute(statement.returning(stored.model.c.id)).scalar_one()
+    write_frame(connection, stored.convergence, pl.DataFrame(fit.curve), model_id=key)
+    connection.execute(insert(stored.model_event).values(model_id=key, event="registered"))
+    return key
+
+
+def load_model(connection: Connection, record: ModelRecord) -> Model:
+    query = select(*stored.model.c["description", "graph"]).where(stored.model.c.id == record.id)
+    description, graph = connection.execute(query).one()
+    if digest_of(graph, description) != record.digest:
+        raise PlatctlError(
+            f"Model {record.id} no longer matches its digest: the store was edited or damaged."
+            " Restore a backup, or train a new model."
+        )
+    return Model.from_description(description, graph)
+
+
+def model_records(connection: Connection) -> list[ModelRecord]:
+    """Every model, oldest first."""
+    model, event = stored.model, stored.model_event
+    query = select(
+        *model.c["id", "name", "recipe", "dataset_id", "seed", "settings", "versions", "digest"],
+        model.c.created_at,
+        *dataset.c["dimension", "grade", "condition", "simulated"],
+    ).join_from(model, dataset)
+    rows = {row["id"]: row for row in connection.execute(query.order_by(model.c.id)).mappings()}
+    appointed = select(event.c.model_id).where(event.c.event != "registered").order_by(event.c.id)
+    production = {rows[key]["dimension"]: key for key in connection.scalars(appointed)}
+    return [ModelRecord(**row, production=key in production.values()) for key, row in rows.items()]
+
+
+def choose_model(
+    connection: Connection, wanted: int | str | None = None, dimension: float | None = None
+) -> ModelRecord:
+    """The named model, else within one dimension the production model, else the newest committee
+    trained on all grades, else the only model."""
+    records = model_records(connection)
+    if not records:
+        raise PlatctlError("The store holds no model yet. Make one with `platctl train`.")
+    if wanted is not None:
+        return _named(records, str(wanted), dimension)
+    candidates = [record for record in records if dimension in (None, record.dimension)]
+    if not candidates:
+        raise PlatctlError(
+            f"There is no model for {dimension:g} mm. Make one with `platctl train --dimension"
+            f" {dimension:g}`, or choose from {listing(records)}."
+        )
+    if len({record.dimension for record in candidates}) == 1:
+        production = [record for record in candidates if record.production]
+        general = [r for r in candidates if r.recipe == "committee" and r.grade is None]
+        if preferred := production or general or (candidates if len(candidates) == 1 else []):
+            return preferred[-1]
+    raise UsageError(
+        f"Several models fit: {listing(candidates[::-1])}. Choose with --model or --dimension."
+    )
+
+
+def _named(records: list[ModelRecord], wanted: str, dimension: float | None) -> ModelRecord:
+    for record in records:
+        if wanted not in (str(record.id), record.name):
+            continue
+        if dimension is not None and record.dimension not in (None, dimension):
+            raise PlatctlError(
+                f"Model {record} is not for {dimension:g} mm. Choose another --model."
+            )
+        return record
+    raise PlatctlError(f"There is no model {wanted}. Choose from {listing(records[::-1])}.")
