@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from platctl_cli import output
 from platctl_cli.output import Format
 
 if TYPE_CHECKING:
+    from platctl.api.models import StoredModel
     from platctl.api.stores import Store
 
 FormatOption = Annotated[
@@ -35,3 +37,12 @@ def store_of(context: typer.Context) -> "Store":
     from platctl.api.stores import open_store
 
     return open_store(context.obj)
+
+
+def model_of(store: "Store", wanted: str | None, dimension: float | None) -> "StoredModel":
+    """The model that --model and --dimension pick, named on standard error."""
+    from platctl.api.models import open_model
+
+    model = open_model(store, wanted, dimension)
+    output.note(f"Using model {model.record}.")
+    return model

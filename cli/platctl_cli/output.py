@@ -67,11 +67,9 @@ def rows(
         _draw(columns, list(values), title)
 
 
-def number(value: float) -> str:
-    """Four significant digits, and every digit before the point."""
-    if abs(value) >= 1000:
-        return f"{value:.0f}"
-    return f"{value:.4g}"
+def number(value: float, digits: int = 4) -> str:
+    """So many significant digits, and every digit before the point."""
+    return f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
 
 
 @contextmanager

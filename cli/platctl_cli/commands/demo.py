@@ -1,0 +1,38 @@
+"""`platctl demo`"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from platctl_cli import output
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Start here")
+def demo(
+    context: typer.Context,
+    directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
+) -> None:
+    """Simulate a spring-steel plant, then ingest, train and analyse. Writes only inside DIR."""
+    from platctl.api.demo import write_demo_plant
+
+    plant = write_demo_plant(directory)
+    output.say(
+        f"Wrote a simulated plant to {directory}: the databases of its melt shop, caster, mill and"
+        f" lab, and the mapping {plant.mapping}. Every number below is simulated."
+    )
+    store = ["--db", str(plant.store)]
+    for arguments in (
+        ["ingest", str(plant.mapping)],
+        ["train", "--dimension", "140"],
+        ["sweep", "C", "HB", "--dimension", "140"],
+        ["predict", "--heat", plant.waiting_heat],
+    ):
+        output.say()
+        output.say(f"$ platctl {shlex.join(store + arguments)}", "bold green")
+        context.find_root().command.main(store + arguments, "platctl", standalone_mode=False)
+    output.say()
+    output.say(f"Ask the simulated plant more: platctl {shlex.join(store)} sql top_three")

@@ -1,0 +1,122 @@
+"""How a dataset, a model's accuracy and its influences read in the terminal."""
+
+from typing import TYPE_CHECKING
+
+from platctl.errors import listing
+from platctl_cli import output
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from platctl.api.datasets import Summary
+
+_SPLITS = {
+    "verification": "Verification, on heats held out from all training",
+    "cross_validation": "Cross-validation by heat, within the training heats",
+}
+
+
+def heading(text: str, simulated: bool) -> str:
+    return f"{text} (simulated data)" if simulated else text
+
+
+def print_overview(dataset: "Summary") -> None:
+    """The dataset in three lines."""
+    counts = {stage: (samples, heats) for stage, _, samples, heats in dataset.funnel.iter_rows()}
+    excluded = -sum(
+        n for stage, (n, _) in counts.items() if n < 0 and not stage.startswith("other")
+    )
+    output.say(
+        f"{heading(f'Dataset {dataset.id}', dataset.simulated)}: {counts['usable'][0]:,} samples"
+        f" in {dataset.groups:,} groups, by {dataset.grouping}; {counts['training'][0]:,} to train"
+        f" on, {counts['verification'][0]:,} to verify."
+    )
+    output.say(
+        f"Screening excluded {excluded:,} samples and blanked {len(dataset.blanked):,} values."
+        f" `platctl datasets show {dataset.id}` lists them."
+    )
+    print_reduction(dataset)
+
+
+def print_reduction(dataset: "Summary") -> None:
+    parameters = dataset.parameters
+    recorded = parameters.filter(parameters["coverage"] > 0)
+    dropped = recorded.filter(~recorded["kept"]).partition_by("reason", as_dict=True)
+    output.say(
+        f"Inputs: {parameters['kept'].sum()} of {len(recorded)} recorded parameters"
+        f" ({len(parameters) - len(recorded)} more are unrecorded)."
+    )
+    for (reason,), part in dropped.items():
+        output.say(f"  dropped, {reason.replace('_', ' ')}: {listing(part['parameter'], 4)}")
+
+
+def print_accuracy(metrics: "pl.DataFrame", simulated: bool) -> None:
+    for split, title in _SPLITS.items():
+        if (part := metrics.filter(split=split)).is_empty():
+            continue
+        columns = {
+            "property": part["property"],
+            "unit": part["unit"],
+            "samples": part["samples"],
+            "model": part["mae"],
+            "ridge": part["ridge_mae"],
+            "grade mean": part["grade_mean_mae"],
+            "lab floor": part["replicate_mae"],
+            "R²": part["r2"].round(3),
+            "in 90% interval": [None if c is None else f"{c:.0%}" for c in part["coverage"]],
+        }
+        if part["replicate_mae"].is_null().all():
+            del columns["lab floor"]
+        output.say()
+        title = heading(f"{title}: mean absolute error", simulated)
+        output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
+    if metrics["replicate_mae"].is_not_null().any():
+        output.say("The lab floor is the scatter between tests with equal inputs.", "dim")
+    output.say()
+    _print_verdicts(metrics.filter(split="cross_validation"))
+
+
+def _print_verdicts(metrics: "pl.DataFrame") -> None:
+    from platctl.api.models import heats_needed
+
+    better = (metrics["gain_low"] > 0).fill_null(False)
+    if better.any():
+        output.say(f"Better than the mean for {listing(metrics.filter(better)['property'], 99)}.")
+    if not better.all():
+        output.say(
+            f"The model is no better than the mean for"
+            f" {listing(metrics.filter(~better)['property'], 99)}: its gain, resampled by heat,"
+            " does not exclude zero. Do not act on those predictions or influences.",
+            "yellow",
+        )
+    for name, heats in metrics["property", "heats"].iter_rows():
+        if heats < heats_needed(0.9):
+            output.say(
+                f"{name} has no finite 90% interval: that needs {heats_needed(0.9)} training heats,"
+                f" and it has {heats}.",
+                "yellow",
+            )
+
+
+def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
+    """The paper's Table 4, and under it the leading parameter that is no element."""
+    properties = ranking.partition_by("property", as_dict=True)
+
+    def entry(rows: "pl.DataFrame", place: int) -> str:
+        rows = rows.filter(rows["value"] > 0)
+        if place >= len(rows):
+            return "-"
+        return f"{rows['parameter'][place]} {output.number(rows['value'][place], 3)}"
+
+    headers = [
+        f"{name} ({unit})" if (unit := part["unit"][0]) not in (None, name) else name
+        for (name,), part in properties.items()
+    ]
+    table = [[str(at + 1), *(entry(part, at) for part in properties.values())] for at in range(3)]
+    output.say()
+    output.rows(["", *headers], table, title=heading("The three largest swings", simulated))
+    output.say()
+    output.say("The leading process parameter", "bold")
+    width = max(map(len, headers))
+    for header, part in zip(headers, properties.values(), strict=True):
+        output.say(f"  {header:{width}}  {entry(part.filter(part['step'] != 'composition'), 0)}")
