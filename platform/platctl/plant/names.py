@@ -92,9 +92,11 @@ def element_columns(headers: Sequence[str]) -> dict[str, tuple[str, str]]:
     rivals for one symbol unless the header is the symbol itself. Order plays no part.
     """
     elements = {header: symbol for header in headers if (symbol := element_of(header))}
-    if sum(len(header) == 2 and header.islower() for header in elements) >= 2:
-        small = {s.lower(): s for s in _ELEMENTS if s not in elements.values()}
-        elements |= {header: small[header] for header in headers if header in small}
+    # Among mn and si, c is carbon; among MN and SI, CO is cobalt.
+    for case in (str.lower, str.upper):
+        if sum(len(header) == 2 and header == case(header) for header in elements) >= 2:
+            open_ = {case(s): s for s in _ELEMENTS if s not in elements.values() and s != "Ce"}
+            elements |= {header: open_[header] for header in headers if header in open_}
     whole = {header: symbol for header, symbol in elements.items() if not _is_fraction(header)}
     rivals = Counter(whole.values())
     return {

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     CheckConstraint,
     Column,
@@ -16,6 +17,21 @@ from sqlalchemy import (
 )
 
 from platctl.store.tables.columns import created_at, finite, identity, metadata, reference
+
+COUNTS = (
+    "rows_read",
+    "lines_skipped",
+    "values_read",
+    "values_new",
+    "values_corrected",
+    "values_unchanged",
+    "values_rejected",
+    "values_skipped",
+    "values_removed",
+    "details_changed",
+    "retests",
+    "rows_vanished",
+)
 
 parameter = Table(
     "parameter",
@@ -50,8 +66,20 @@ load = Table(
     Column("digest", Text),
     Column("options", JSON, nullable=False),
     Column("simulated", Boolean, nullable=False, server_default=false()),
+    # What later loads know the source by: a mapping's name for it, or a flat file's whole path.
+    Column("origin", Text),
+    Column("cursor", Text),
+    Column("undoes", Integer),
+    Column("notes", JSON),
+    *(Column(name, BigInteger, nullable=False, server_default="0") for name in COUNTS),
+    CheckConstraint(
+        "values_read = values_new + values_corrected + values_unchanged + values_rejected"
+        " + values_skipped",
+        name="reconciles",
+    ),
 )
 
+# In the next three tables `load_id` is the load that first named the heat, billet or sample.
 heat = Table(
     "heat",
     metadata,
@@ -59,6 +87,7 @@ heat = Table(
     Column("name", Text, nullable=False, unique=True),
     Column("grade", Text),
     Column("cast_at", DateTime),
+    Column("load_id", Integer),
 )
 
 billet = Table(
@@ -68,6 +97,7 @@ billet = Table(
     reference("heat"),
     Column("name", Text, nullable=False),
     Column("dimension", Double),
+    Column("load_id", Integer),
     UniqueConstraint("heat_id", "name"),
 )
 
@@ -84,7 +114,13 @@ sample = Table(
     Column("condition", Text),
     Column("void", Boolean, nullable=False, server_default=false()),
     Column("tested_at", DateTime),
+    Column("load_id", Integer),
+    # A fingerprint of the row that made the sample, by which that row is known again.
+    Column("content", BigInteger),
     Index(None, "heat_id"),
+    Index(None, "billet_id"),
+    Index(None, "name"),
+    Index(None, "content"),
 )
 
 # The two tables of values have no foreign keys: checking them makes a PostgreSQL load ten times
@@ -100,6 +136,7 @@ measurement = Table(
     Column("qualifier", Text),
     Column("load_id", Integer, nullable=False),
     Column("source_row", Integer, nullable=False),
+    Column("source_file", Integer),
     CheckConstraint("level = 'heat' OR level = 'billet' OR level = 'sample'", name="level"),
     CheckConstraint("(value IS NULL) <> (text_value IS NULL)", name="number_or_text"),
     finite("value"),
@@ -115,6 +152,7 @@ lab_result = Table(
     Column("qualifier", Text),
     Column("load_id", Integer, nullable=False),
     Column("source_row", Integer, nullable=False),
+    Column("source_file", Integer),
     finite("value"),
     sqlite_with_rowid=False,
 )

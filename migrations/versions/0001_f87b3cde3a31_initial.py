@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "c26c4d3573af"
+revision = "f87b3cde3a31"
 down_revision = None
 
 
@@ -28,13 +28,48 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_dataset")),
     )
     op.create_table(
+        "detail",
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("detail_id", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("text_value", sa.Text(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.Column("source_file", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("level", "owner_id", "detail_id", name=op.f("pk_detail")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "heat",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("grade", sa.Text(), nullable=True),
         sa.Column("cast_at", sa.DateTime(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_heat")),
         sa.UniqueConstraint("name", name=op.f("uq_heat_name")),
+    )
+    op.create_table(
+        "history",
+        sa.Column("replaced_by", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("quantity_id", sa.Integer(), nullable=False),
+        sa.Column("value", sa.Double(), nullable=True),
+        sa.Column("text_value", sa.Text(), nullable=True),
+        sa.Column("qualifier", sa.Text(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.Column("source_file", sa.Integer(), nullable=True),
+        sa.Column("new_value", sa.Double(), nullable=True),
+        sa.Column("new_text_value", sa.Text(), nullable=True),
+        sa.Column("new_qualifier", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint(
+            "replaced_by", "kind", "level", "owner_id", "quantity_id", name=op.f("pk_history")
+        ),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "lab_result",
@@ -44,12 +79,23 @@ def upgrade() -> None:
         sa.Column("qualifier", sa.Text(), nullable=True),
         sa.Column("load_id", sa.Integer(), nullable=False),
         sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.Column("source_file", sa.Integer(), nullable=True),
         sa.CheckConstraint(
             "value > -1e308 AND value < 1e308", name=op.f("ck_lab_result_finite_value")
         ),
         sa.PrimaryKeyConstraint("sample_id", "property_id", name=op.f("pk_lab_result")),
         sqlite_with_rowid=False,
     )
+    op.create_table(
+        "listed",
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("closed_by", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("load_id", "level", "owner_id", name=op.f("pk_listed")),
+        sqlite_with_rowid=False,
+    )
+    op.create_index(op.f("ix_listed_level_owner_id"), "listed", ["level", "owner_id"], unique=False)
     op.create_table(
         "load",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -58,6 +104,26 @@ def upgrade() -> None:
         sa.Column("digest", sa.Text(), nullable=True),
         sa.Column("options", sa.JSON(), nullable=False),
         sa.Column("simulated", sa.Boolean(), server_default=sa.text("false"), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=True),
+        sa.Column("cursor", sa.Text(), nullable=True),
+        sa.Column("undoes", sa.Integer(), nullable=True),
+        sa.Column("notes", sa.JSON(), nullable=True),
+        sa.Column("rows_read", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("lines_skipped", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("values_read", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("values_new", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("values_corrected", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("values_unchanged", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("values_rejected", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("values_skipped", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("values_removed", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("details_changed", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("retests", sa.BigInteger(), server_default="0", nullable=False),
+        sa.Column("rows_vanished", sa.BigInteger(), server_default="0", nullable=False),
+        sa.CheckConstraint(
+            "values_read = values_new + values_corrected + values_unchanged + values_rejected + values_skipped",
+            name=op.f("ck_load_reconciles"),
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_load")),
     )
     op.create_table(
@@ -70,6 +136,7 @@ def upgrade() -> None:
         sa.Column("qualifier", sa.Text(), nullable=True),
         sa.Column("load_id", sa.Integer(), nullable=False),
         sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.Column("source_file", sa.Integer(), nullable=True),
         sa.CheckConstraint(
             "level = 'heat' OR level = 'billet' OR level = 'sample'",
             name=op.f("ck_measurement_level"),
@@ -108,11 +175,24 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_property_name")),
     )
     op.create_table(
+        "retired",
+        sa.Column("level", sa.Text(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=False),
+        sa.Column("heat_id", sa.Integer(), nullable=True),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("retest", sa.Integer(), nullable=True),
+        sa.Column("content", sa.BigInteger(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=True),
+        sa.Column("retired_by", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("level", "owner_id", name=op.f("pk_retired")),
+    )
+    op.create_table(
         "billet",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("heat_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("dimension", sa.Double(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=True),
         sa.ForeignKeyConstraint(["heat_id"], ["heat.id"], name=op.f("fk_billet_heat_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_billet")),
         sa.UniqueConstraint("heat_id", "name", name=op.f("uq_billet_heat_id_name")),
@@ -168,6 +248,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("dataset_id", "sample_id", name=op.f("pk_dataset_sample")),
     )
     op.create_table(
+        "load_file",
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("path", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["load_id"], ["load.id"], name=op.f("fk_load_file_load_id")),
+        sa.PrimaryKeyConstraint("load_id", "number", name=op.f("pk_load_file")),
+    )
+    op.create_table(
         "model",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -184,6 +272,18 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["dataset_id"], ["dataset.id"], name=op.f("fk_model_dataset_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_model")),
         sa.UniqueConstraint("name", name=op.f("uq_model_name")),
+    )
+    op.create_table(
+        "rejection",
+        sa.Column("load_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("source_row", sa.Integer(), nullable=False),
+        sa.Column("source_column", sa.Text(), nullable=True),
+        sa.Column("cell", sa.Text(), nullable=True),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["load_id"], ["load.id"], name=op.f("fk_rejection_load_id")),
+        sa.PrimaryKeyConstraint("load_id", "number", name=op.f("pk_rejection")),
     )
     op.create_table(
         "screened_value",
@@ -287,11 +387,16 @@ def upgrade() -> None:
         sa.Column("condition", sa.Text(), nullable=True),
         sa.Column("void", sa.Boolean(), server_default=sa.text("false"), nullable=False),
         sa.Column("tested_at", sa.DateTime(), nullable=True),
+        sa.Column("load_id", sa.Integer(), nullable=True),
+        sa.Column("content", sa.BigInteger(), nullable=True),
         sa.ForeignKeyConstraint(["billet_id"], ["billet.id"], name=op.f("fk_sample_billet_id")),
         sa.ForeignKeyConstraint(["heat_id"], ["heat.id"], name=op.f("fk_sample_heat_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sample")),
     )
+    op.create_index(op.f("ix_sample_billet_id"), "sample", ["billet_id"], unique=False)
+    op.create_index(op.f("ix_sample_content"), "sample", ["content"], unique=False)
     op.create_index(op.f("ix_sample_heat_id"), "sample", ["heat_id"], unique=False)
+    op.create_index(op.f("ix_sample_name"), "sample", ["name"], unique=False)
     op.create_table(
         "base_point",
         sa.Column("analysis_run_id", sa.Integer(), nullable=False),

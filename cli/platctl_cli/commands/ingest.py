@@ -1,0 +1,157 @@
+"""`platctl ingest`."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from platctl.errors import UsageError
+from platctl_cli import load_report, output, reading
+from platctl_cli.options import FormatOption
+from platctl_cli.output import Format
+
+if TYPE_CHECKING:
+    from platctl.api.loading import LoadReport
+
+app = typer.Typer()
+_REJECTIONS_SHOWN = 5
+
+
+def _role(name: str, metavar: str, text: str) -> object:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Columns of a flat table")
+
+
+def _flag(name: str, text: str) -> object:
+    return typer.Option(name, help=text)
+
+
+@app.command(rich_help_panel="Start here")
+def ingest(
+    context: typer.Context,
+    file: Annotated[
+        Path, typer.Argument(help="A mapping (.toml), or a CSV, Excel or Parquet table.")
+    ] = Path("plant.toml"),
+    heat: Annotated[
+        list[str] | None, _role("--heat", "COL", "The heat number. Repeat for a key of several.")
+    ] = None,
+    billet: Annotated[str | None, _role("--billet", "COL", "The billet within its heat.")] = None,
+    sample: Annotated[str | None, _role("--sample", "COL", "The sample's key.")] = None,
+    grade: Annotated[str | None, _role("--grade", "COL", "The steel grade.")] = None,
+    time: Annotated[str | None, _role("--time", "COL", "When the sample was tested.")] = None,
+    dimension: Annotated[
+        str | None,
+        _role("--dimension", "MM|COL", "The billet dimension of all rows, or its column."),
+    ] = None,
+    condition: Annotated[
+        str | None, _role("--condition", "COL", "The sample's condition, such as as-rolled.")
+    ] = None,
+    void: Annotated[str | None, _role("--void", "COL", "Yes for a test that is void.")] = None,
+    properties: Annotated[
+        list[str] | None,
+        _role("--property", "[NAME=]COL", "A result: A, Rm, Rp, HB, Z or a new one. Repeatable."),
+    ] = None,
+    composition: Annotated[
+        list[str] | None, _role("--composition", "[NAME=]COL", "Part of the chemistry. Repeatable.")
+    ] = None,
+    parameters: Annotated[
+        list[str] | None,
+        _role("--parameter", "NAME=COL", "A parameter, stored under another name. Repeatable."),
+    ] = None,
+    ignore: Annotated[list[str] | None, _role("--ignore", "COL", "Leave out. Repeatable.")] = None,
+    unit: reading.UnitOption = None,
+    missing: reading.MissingOption = None,
+    decimal: reading.DecimalOption = None,
+    date_order: reading.DateOrderOption = None,
+    encoding: reading.EncodingOption = None,
+    sheet: reading.SheetOption = None,
+    no_header: reading.NoHeaderOption = False,
+    source: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Load only this source of the mapping. Repeatable."),
+    ] = None,
+    full: Annotated[bool, _flag("--full", "Read everything, whatever the cursors say.")] = False,
+    replace: Annotated[
+        bool, _flag("--replace", "What is read supersedes earlier loads, and rows it lacks go.")
+    ] = False,
+    append: Annotated[bool, _flag("--append", "The rows are a new period; keep the old.")] = False,
+    dry_run: Annotated[bool, _flag("--dry-run", "Show what would change; store nothing.")] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Load one flat table, or every source that a mapping names."""
+    from platctl.api.loading import ReadOptions, ingest_file, ingest_mapping
+
+    how = reading.read_options(unit, missing, decimal, date_order, encoding, sheet, no_header)
+    labels = heat, billet, sample, grade, time, dimension, condition, void
+    if file.suffix.lower() == ".toml":
+        if any((*labels, properties, composition, parameters, ignore)) or how != ReadOptions():
+            raise UsageError(
+                f"Options on columns and reading are for a flat table. Put them in {file}."
+            )
+        with output.progress() as progress:
+            reports = ingest_mapping(
+                context.obj,
+                file,
+                sources=source or (),
+                full=full,
+                replace=replace,
+                append=append,
+                dry_run=dry_run,
+                progress=progress,
+                on_load=partial(_print, form=form),
+            )
+        _print_counts(reports, form)
+        return
+    if source:
+        raise UsageError(f"--source chooses from a mapping, and {file} is a flat table. Drop it.")
+    with output.progress() as progress:
+        report = ingest_file(
+            context.obj,
+            file,
+            heat=heat,
+            billet=billet,
+            sample=sample,
+            grade=grade,
+            time=time,
+            dimension=_size_or_column(dimension),
+            condition=condition,
+            void=void,
+            properties=properties or (),
+            composition=composition or (),
+            parameters=parameters or (),
+            ignore=ignore or (),
+            reading=how,
+            replace=replace,
+            append=append,
+            dry_run=dry_run,
+            progress=progress,
+        )
+    _print(report, form)
+
+
+def _size_or_column(dimension: str | None) -> str | float | None:
+    try:
+        return float(str(dimension))
+    except ValueError:
+        return dimension
+
+
+def _print(report: "LoadReport", form: Format) -> None:
+    if report.columns is not None:
+        output.table(report.columns, form)
+        output.say(form=form)
+    load_report.summary(report, form)
+    load_report.rejections(report, _REJECTIONS_SHOWN, form)
+    if report.dry_run and form == Format.TABLE:
+        load_report.corrections(report.corrections)
+    if report.columns is not None and "property" not in report.columns["role"]:
+        output.warn(
+            "No column is a property, so these rows cannot train a model. Run the command again"
+            " with --property NAME=COL, as in --property Rm=tensile."
+        )
+
+
+def _print_counts(reports: list["LoadReport"], form: Format) -> None:
+    if form != Format.TABLE:
+        rows = [(r.id, r.source, r.simulated, *vars(r.counts).values()) for r in reports]
+        output.rows(["id", "source", "simulated", *vars(reports[0].counts)], rows, form)

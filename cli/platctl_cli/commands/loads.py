@@ -1,0 +1,55 @@
+"""`platctl loads`: list, show and undo."""
+
+from typing import Annotated
+
+import typer
+
+from platctl_cli import load_report, output
+from platctl_cli.options import FormatOption, store_of
+from platctl_cli.output import Format
+
+app = typer.Typer()
+loads = typer.Typer(invoke_without_command=True)
+app.add_typer(loads, name="loads", rich_help_panel="Data")
+
+LoadId = Annotated[int, typer.Argument(metavar="ID", help="A load, as `platctl loads` lists it.")]
+_BRIEF = ["read", "new", "corrected", "unchanged", "rejected", "skipped", "removed"]
+
+
+@loads.callback()
+def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """List the loads, show one, or undo one."""
+    if context.invoked_subcommand:
+        return
+    from platctl.api.loads import list_loads
+
+    frame = list_loads(store_of(context))
+    if form == Format.TABLE:
+        frame = frame.rename({"created_at": "time (UTC)"} | {f"values_{n}": n for n in _BRIEF})
+        marks = [name for name in ("simulated", "undone_by") if frame[name].max()]
+        frame = frame.select("id", "time (UTC)", "source", *_BRIEF, *marks)
+    output.table(frame, form)
+
+
+@loads.command()
+def show(context: typer.Context, load_id: LoadId, form: FormatOption = Format.TABLE) -> None:
+    """Show a load's counts, the values that it replaced, and every rejected cell."""
+    from platctl.api.loads import show_load
+
+    report = show_load(store_of(context), load_id)
+    load_report.summary(report, form)
+    if form == Format.TABLE:
+        load_report.corrections(report.corrections)
+    if form != Format.TABLE or report.rejections.height:
+        output.table(report.rejections, form, "Rejected")
+
+
+@loads.command()
+def undo(context: typer.Context, load_id: LoadId) -> None:
+    """Reverse a load. Its values go to the history, and those that it replaced come back."""
+    from platctl.api.loads import undo_load
+
+    report = undo_load(store_of(context), load_id)
+    output.say(f"Load {report.id}, {report.source}{' (simulated)' * report.simulated}", "bold")
+    for note in report.notes:
+        output.say(f"  {note}")

@@ -1,0 +1,99 @@
+"""Loading flat files and the sources of a mapping."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from platctl.errors import PlatctlError, UsageError, listing, suggestion
+from platctl.ingest.loading import Mode
+from platctl.ingest.mapped import plan_of
+from platctl.ingest.mapping import read_mapping
+from platctl.ingest.options import ReadOptions, Roles
+from platctl.ingest.report import Counts, LoadReport
+from platctl.ingest.runs import load_file, load_source
+from platctl.progress import Progress, silent
+from platctl.store.connection import Store
+from platctl.store.location import Location, store_url
+from platctl.store.schema import open_store, stored_revision
+
+__all__ = ["Counts", "LoadReport", "ReadOptions", "SourcesError", "ingest_file", "ingest_mapping"]
+
+
+class SourcesError(PlatctlError):
+    """Some sources failed. The others are in the store, and `loaded` has their reports."""
+
+    def __init__(self, failures: dict[str, str], loaded: list[LoadReport]) -> None:
+        lines = [f"Source {name}: {cause}" for name, cause in failures.items()]
+        if loaded:
+            lines[-1] += f" Not affected: {listing(report.source for report in loaded)}."
+        super().__init__("\n".join(lines))
+        self.failures, self.loaded = failures, loaded
+
+
+def ingest_file(
+    store: Store | Location,
+    path: Path | str,
+    *,
+    heat: str | Sequence[str] | None = None,
+    billet: str | None = None,
+    sample: str | None = None,
+    grade: str | None = None,
+    time: str | None = None,
+    dimension: str | float | None = None,
+    condition: str | None = None,
+    void: str | None = None,
+    properties: Sequence[str] = (),
+    composition: Sequence[str] = (),
+    parameters: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    reading: ReadOptions | None = None,
+    replace: bool = False,
+    append: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+) -> LoadReport:
+    """Load one flat table, in which a row is a sample. The store is made if there is none."""
+    labels = heat, billet, sample, grade, time, dimension, condition, void
+    roles = Roles(*labels, properties, composition, parameters, ignore)
+    mode = Mode(replace, append, dry_run)
+    return load_file(_store(store), Path(path), roles, reading or ReadOptions(), mode, progress)
+
+
+def ingest_mapping(
+    store: Store | Location,
+    path: Path | str = "plant.toml",
+    *,
+    sources: Collection[str] = (),
+    full: bool = False,
+    replace: bool = False,
+    append: bool = False,
+    dry_run: bool = False,
+    progress: Progress = silent,
+    on_load: Callable[[LoadReport], None] | None = None,
+) -> list[LoadReport]:
+    """Load each source, or the `sources` named, as a load of its own."""
+    path, mode = Path(path), Mode(replace, append, dry_run, full)
+    mapping, store = read_mapping(path), _store(store)
+    by_name = {source.name: source for source in mapping.source}
+    for name in set(sources) - by_name.keys():
+        raise UsageError(f"{path} has no source {name}. {suggestion(name, by_name)}")
+    reports, failures = [], {}
+    for source in (s for s in mapping.source if not sources or s.name in sources):
+        try:
+            plan = plan_of(source, mapping)
+            reports.append(load_source(store, source, plan, path.parent, mode, progress))
+        except (PlatctlError, OSError) as error:
+            failures[source.name] = str(error)
+        else:
+            if on_load:
+                on_load(reports[-1])
+    if failures:
+        raise SourcesError(failures, reports)
+    return reports
+
+
+def _store(location: Store | Location) -> Store:
+    """The store, which need not exist yet. One that cannot be used fails before any reading."""
+    if isinstance(location, Store):
+        return location
+    store = Store(store_url(location))
+    return store if stored_revision(store) is None else open_store(location)

@@ -1,0 +1,174 @@
+"""Comparing a batch with the store, and writing the difference."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+from sqlalchemy import Connection
+
+from platctl.ingest.cells import SHEET_STRIDE, STATED, by_slot
+from platctl.ingest.past import Past
+from platctl.ingest.staging import REJECTED, Staged
+from platctl.store.quantities import quantity_ids
+from platctl.store.values import CONTENT, DETAILS, KEY, SHELVES, Shelf
+
+_NEW_STATED = pl.col("new_value").is_not_null() | pl.col("new_text_value").is_not_null()
+_SAME = pl.all_horizontal(pl.col(name).eq_missing(pl.col(f"new_{name}")) for name in CONTENT)
+
+
+@dataclass
+class Writer:
+    """`clashes` counts the samples that a flat file shares with the store, and how they differ."""
+
+    connection: Connection
+    staged: Staged
+    past: Past
+    load_id: int
+    replace: bool
+    counts: Counter[str] = field(default_factory=Counter)
+    clashes: Counter[str] = field(default_factory=Counter)
+    overwritten: set[int] = field(default_factory=set)
+    rejected: list[pl.DataFrame] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        plan = self.staged.plan
+        ids = quantity_ids(self.connection) | {("detail", name): n for name, n in DETAILS.items()}
+        self._ids = [ids[slot.kind, slot.quantity.name] for slot in plan.slots]
+        self._shelves = [Shelf(slot.kind, plan.level_of(slot)) for slot in plan.slots]
+        self._links = plan.level == "sample" and "billet" in plan.keys
+
+    def write(self, owners: pl.DataFrame, cells: pl.DataFrame) -> None:
+        level = self.staged.plan.level
+        compared = {}
+        for shelf in SHELVES:
+            if shelf.level == level or shelf in self._shelves:
+                there = owners if shelf.level != level else owners.filter(~pl.col("is_new"))
+                old = shelf.read(self.connection, there[f"{shelf.level}_id"])
+                compared[shelf] = self._compare(shelf, old, self._incoming(shelf, owners, cells))
+        self._note_clashes(list(compared.values()))
+        for shelf, both in compared.items():
+            self._apply(shelf, both, owners)
+
+    def remove(self, level: str, ids: pl.Series, *, everything: bool) -> None:
+        """Take back what the source said, or `everything`, about these owners."""
+        for shelf in SHELVES:
+            if shelf.level == level:
+                old = shelf.read(self.connection, ids)
+                old = old if everything else old.filter(self._is_own())
+                shelf.take_back(self.connection, old, self.load_id)
+                self._count(shelf, "values_removed", old.height)
+
+    def _is_own(self) -> pl.Expr:
+        return pl.col("load_id").is_in(list(self.past.own))
+
+    def _incoming(self, shelf: Shelf, owners: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+        cells = cells.filter(by_slot([other == shelf for other in self._shelves]))
+        cells = cells.with_columns(quantity_id=by_slot(self._ids, pl.Int64()))
+        if self._links and shelf.kind == "detail":
+            links = owners.filter(pl.col("heat_id").is_not_null()).select(
+                "owner", row="owner", text_value="billet", quantity_id=DETAILS["billet"]
+            )
+            cells = pl.concat([cells, links], how="diagonal_relaxed")
+        ids = owners.select("owner", owner_id=f"{shelf.level}_id")
+        return cells.join(ids, on="owner").select(
+            *KEY, "row", "slot", pl.col(CONTENT).name.prefix("new_")
+        )
+
+    def _compare(self, shelf: Shelf, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
+        """Old and new side by side, with what is to be done: the `verdict`."""
+        plan = self.staged.plan
+        both = new.join(old, on=KEY, how="full", coalesce=True)
+        mapped = [n for n, other in zip(self._ids, self._shelves, strict=True) if other == shelf]
+        mapped += [DETAILS["billet"]] if self._links and shelf.kind == "detail" else []
+        unmapped = pl.col("row").is_null() & ~pl.col("quantity_id").is_in(mapped)
+        # Each step of the process has its own time, so sources do not contradict each other in it.
+        is_time = (pl.col("quantity_id") == DETAILS["time"]) & (shelf.kind == "detail")
+        verdict = (
+            pl.when(_NEW_STATED & ~STATED)
+            .then(pl.lit("new"))
+            .when(_NEW_STATED & _SAME)
+            .then(pl.lit("unchanged"))
+            .when(_NEW_STATED & (self._is_own() | plan.flat | (self.replace & ~is_time)))
+            .then(pl.lit("corrected"))
+            .when(_NEW_STATED & ~is_time)
+            .then(pl.lit("rejected"))
+            .when(~_NEW_STATED & self._is_own() & pl.col("row").is_not_null())
+            .then(pl.lit("removed"))
+            .when(unmapped & self._is_own() & (self.replace or self.past.redo))
+            .then(pl.lit("removed"))
+        )
+        return both.with_columns(verdict=verdict.cast(_VERDICTS))
+
+    def _note_clashes(self, compared: list[pl.DataFrame]) -> None:
+        if not self.staged.plan.flat:
+            return
+        shared = pl.concat(
+            both.filter(STATED, pl.col("verdict").is_not_null()).select(
+                "owner_id", "load_id", "verdict"
+            )
+            for both in compared
+        )
+        changed = shared.filter(pl.col("verdict") != "unchanged")
+        same_file = [past.id for past in self.past.loads if past.origin in self.past.origins]
+        foreign = changed.filter(~pl.col("load_id").is_in(same_file))
+        self.clashes.update(
+            values=shared.height,
+            changed_values=changed.height,
+            samples=shared["owner_id"].n_unique(),
+            changed_samples=changed["owner_id"].n_unique(),
+            foreign_samples=foreign["owner_id"].n_unique(),
+        )
+        self.overwritten |= set(changed["load_id"].unique())
+
+    def _apply(self, shelf: Shelf, both: pl.DataFrame, owners: pl.DataFrame) -> None:
+        verdict = pl.col("verdict")
+        if self.replace and self.overwritten:
+            # Another file's inputs must not stay beside this file's results.
+            files = [
+                past.id for past in self.past.loads if past.digest and past.id in self.overwritten
+            ]
+            stale = verdict.is_null() & pl.col("load_id").is_in(files)
+            both = both.with_columns(
+                verdict=pl.when(stale).then(pl.lit("removed", _VERDICTS)).otherwise(verdict)
+            )
+        replaced = both.filter(verdict.is_in(["corrected", "removed"]))
+        shelf.take_back(self.connection, replaced, self.load_id)
+        added = both.filter(verdict.is_in(["new", "corrected"]))
+        several = len(self.staged.places) > 1
+        shelf.add(
+            self.connection,
+            added.select(
+                *KEY,
+                *(pl.col(f"new_{name}").alias(name) for name in CONTENT),
+                source_row=pl.col("row") % SHEET_STRIDE,
+                source_file=pl.col("row") // SHEET_STRIDE + 1 if several else None,
+            ),
+            self.load_id,
+        )
+        self._reject(both.filter(verdict == "rejected"))
+        if shelf.kind == "detail":
+            fresh = owners.filter("is_new")[f"{shelf.level}_id"].implode()
+            both = both.filter(~(pl.col("owner_id").is_in(fresh) & (verdict == "new")))
+        for name, count in both["verdict"].drop_nulls().value_counts().rows():
+            self._count(shelf, f"values_{name}", count)
+
+    def _count(self, shelf: Shelf, name: str, count: int) -> None:
+        if shelf.kind != "detail":
+            self.counts[name] += count
+        elif name not in ("values_unchanged", "values_rejected"):
+            self.counts["details_changed"] += count
+
+    def _reject(self, both: pl.DataFrame) -> None:
+        if both.is_empty():
+            return
+        sources = {past.id: past.source for past in self.past.loads}
+        old, new = (
+            pl.concat_str(pl.col(prefix + name for name in CONTENT[::-1]), ignore_nulls=True)
+            for prefix in ("", "new_")
+        )
+        source = pl.col("load_id").replace_strict(sources, default="a load", return_dtype=pl.String)
+        problem = pl.format("{} already gives {}; --replace overrides it", source, old)
+        self.rejected.append(both.select("row", "slot", raw=new, problem=problem).cast(REJECTED))
+
+
+_VERDICTS = pl.Enum(["new", "unchanged", "corrected", "rejected", "removed"])

@@ -1,0 +1,248 @@
+"""The role of each column of a flat table, from the user's options and from its header."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
+
+import polars as pl
+
+from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.numbers import Survey
+from platctl.ingest.options import ReadOptions, Roles, name_and_column
+from platctl.ingest.plan import CATALOGUE, KEYS, Plan, Slot, detail_slot, header_unit, new_quantity
+from platctl.ingest.sheet import Sheet, find_header, texts
+from platctl.plant.names import element_columns, element_of, looks_like_test_result, split_unit
+from platctl.plant.quantities import Step
+
+_LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
+_PROPERTY = re.compile(r"(A|Z)|(?i:(rm|hb)|(rp)(?:[ _]?0[.,]?2)?)")
+
+
+def flat_plan(
+    sheet: Sheet, origin: str, roles: Roles, reading: ReadOptions, known: Collection[str]
+) -> tuple[Plan, Survey]:
+    """`known` are the quantities that the store has, whose spelling a header takes on."""
+    named = _named(sheet, roles)
+    ignored = {sheet.header(column) for column in roles.ignore}
+    labels = _labels(sheet, roles, {*named, *ignored})
+    in_labels = [header for headers in labels.values() for header in headers]
+    for header in named.keys() & {*in_labels, *ignored}:
+        raise UsageError(f"Column {header} has two roles. Name it in one option only.")
+    survey = Survey([sheet], {*in_labels, *ignored})
+    ignored |= {
+        header for header in sheet.unnamed if header not in named and _is_idle(survey, header)
+    }
+    headers = [h for h in sheet.headers if h not in ignored and h not in in_labels]
+    names = stored_names([h for h in headers if h not in named], known, _given(named))
+    names |= _chosen_names(named, headers)
+    slots = [_slot(survey, header, names, reading) for header in headers]
+    slots += [
+        detail_slot(label, columns[0], unit_of(sheet, columns[0], label, reading))
+        for label, columns in labels.items()
+        if label not in KEYS
+    ]
+    if isinstance(roles.dimension, int | float):
+        slots.append(detail_slot("dimension", roles.dimension))
+    _check(sheet, slots, reading)
+    options = {
+        "keys": {label: labels[label] for label in (*KEYS, "grade") if label in labels},
+        "columns": {slot.quantity.name: slot.column for slot in slots if not slot.is_detail},
+        "units": {slot.quantity.name: slot.unit for slot in slots if slot.unit},
+        "missing": {slot.quantity.name: slot.missing for slot in slots if slot.missing},
+        "roles": asdict(roles),
+        "reading": asdict(reading),
+    }
+    keys = {key: labels[key] for key in KEYS if key in labels}
+    time = labels["time"][0] if "time" in labels else None
+    plan = Plan(sheet.place, origin, "sample", keys, slots, reading, options, True, time=time)
+    return plan, survey
+
+
+def stored_names(
+    headers: list[str], known: Collection[str], taken: Collection[str] = ()
+) -> dict[str, tuple[str, Step]]:
+    """The name and the step under which each column goes when no option names it."""
+    elements = element_columns(headers)
+    by_case = {name.casefold(): name for name in known if len(name) > 2}
+    wanted = {}
+    for header in headers:
+        bare = _without_unit(header)
+        if found := _PROPERTY.fullmatch(bare):
+            name = next(group for group in found.groups() if group)
+            wanted[header] = "HB" if name.lower() == "hb" else name.capitalize(), Step.LAB
+        elif header in elements:
+            wanted[header] = elements[header][1], Step.COMPOSITION
+        elif bare.casefold() in CATALOGUE:
+            wanted[header] = bare.casefold(), Step.OTHER
+        else:
+            name = header if header in known else by_case.get(header.casefold(), header)
+            wanted[header] = name, Step.OTHER
+    claims = [name for name, _ in wanted.values()]
+    for header, (name, step) in wanted.items():
+        if name in taken or (name != header and claims.count(name) > 1):
+            own = f"{header}_2" if header in taken else header
+            wanted[header] = own, Step.OTHER if step == Step.LAB else step
+    return wanted
+
+
+def label_header(label: str, headers: Collection[str]) -> str | None:
+    """The column that is called heat, grade or the like."""
+    alike = [header for header in headers if _without_unit(header).casefold() == label]
+    return label if label in alike else next(iter(alike), None)
+
+
+def unit_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> str | None:
+    for option in reversed(reading.units):
+        column, _, unit = option.rpartition("=")
+        if _means(column, header, name, sheet):
+            return unit.strip()
+    return sheet.units.get(header) or header_unit(header)
+
+
+def markers_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> tuple[str, ...]:
+    options = (option.rpartition("=") for option in reading.missing)
+    return tuple(
+        marker.strip()
+        for column, _, marker in options
+        if not column or _means(column, header, name, sheet)
+    )
+
+
+def check_columns_named(sheet: Sheet, reading: ReadOptions, names: Collection[str]) -> None:
+    for option in (*reading.units, *reading.missing):
+        column = option.rpartition("=")[0]
+        if column and column not in names:
+            sheet.header(column)
+
+
+def describe(plan: Plan, sheet: Sheet) -> pl.DataFrame:
+    """Each column with its role, and the name and unit under which it is stored."""
+    roles: dict[str, tuple[str, str | None, str | None]] = {
+        header: (key, None, None) for key, headers in plan.keys.items() for header in headers
+    }
+    for slot in plan.slots:
+        quantity, unit = slot.quantity, slot.quantity.unit
+        if slot.conversion() != (1, 0):
+            unit = f"{slot.unit} to {unit}"
+        name = None if slot.is_detail else quantity.name
+        roles[slot.column] = _role(slot), name, unit
+    rows = [(header, *roles.get(header, ("ignored", None, None))) for header in sheet.headers]
+    schema = dict.fromkeys(["column", "role", "stored_as", "unit"], pl.String)
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def _role(slot: Slot) -> str:
+    quantity = slot.quantity
+    if slot.kind != "parameter":
+        return quantity.name if slot.is_detail else "property"
+    if quantity.step == Step.COMPOSITION:
+        return "composition"
+    if looks_like_test_result(quantity.name):
+        return "test result, no input"
+    return "text parameter" if quantity.is_text else "parameter"
+
+
+def _means(typed: str, header: str, name: str, sheet: Sheet) -> bool:
+    found = find_header(typed, sheet.headers)
+    return found == header or (found is None and typed.strip() == name)
+
+
+def _without_unit(header: str) -> str:
+    return split_unit(header)[0] if header_unit(header) else header
+
+
+def _named(sheet: Sheet, roles: Roles) -> dict[str, tuple[str | None, Step]]:
+    named: dict[str, tuple[str | None, Step]] = {}
+    for options, step in (
+        (roles.properties, Step.LAB),
+        (roles.composition, Step.COMPOSITION),
+        (roles.parameters, Step.OTHER),
+    ):
+        for option in options:
+            name, column = name_and_column(option, sheet.headers)
+            if named.setdefault(sheet.header(column), (name, step)) != (name, step):
+                raise UsageError(f"Column {column} has two roles. Name it in one option only.")
+    return named
+
+
+def _given(named: Mapping[str, tuple[str | None, Step]]) -> set[str]:
+    return {name or header for header, (name, _) in named.items()}
+
+
+def _chosen_names(
+    named: Mapping[str, tuple[str | None, Step]], headers: list[str]
+) -> dict[str, tuple[str, Step]]:
+    usual = stored_names(headers, ())
+    chosen = {}
+    for header, (name, step) in named.items():
+        if name is None:
+            name = usual[header][0] if usual[header][1] == step else header
+        elif step == Step.LAB and _PROPERTY.fullmatch(name):
+            name = stored_names([name], ())[name][0]
+        chosen[header] = (
+            name,
+            Step.COMPOSITION if element_of(name) == name and step != Step.LAB else step,
+        )
+    return chosen
+
+
+def _labels(sheet: Sheet, roles: Roles, taken: set[str]) -> dict[str, list[str]]:
+    labels = {}
+    for label in _LABELS:
+        given = getattr(roles, label)
+        if given and not isinstance(given, int | float):
+            labels[label] = [
+                sheet.header(c) for c in ([given] if isinstance(given, str) else given)
+            ]
+    free = [h for h in sheet.headers if h not in taken and not any(h in c for c in labels.values())]
+    # A column called time is as likely to hold a duration.
+    for label in _LABELS[:-1]:
+        if getattr(roles, label) in (None, (), []) and (header := label_header(label, free)):
+            labels[label] = [header]
+    if "billet" in labels and "heat" not in labels:
+        if roles.billet:
+            raise UsageError("A billet belongs to a heat. Name the heat's column with --heat.")
+        del labels["billet"]
+    return labels
+
+
+def _is_idle(survey: Survey, header: str) -> bool:
+    """Whether a column without a header is empty, or only counts the rows."""
+    sheet = survey.sheets[0]
+    if not survey.tallies[0][header]["filled"]:
+        return True
+    if header != sheet.headers[0] or len(sheet.unnamed) == len(sheet.headers):
+        return False
+    first = sheet.chunks[0]().filter(pl.col("problem").is_null())["0"]
+    counter = texts(first).cast(pl.Int64, strict=False)
+    return not counter.null_count() and counter.is_unique().all()
+
+
+def _slot(
+    survey: Survey, header: str, names: Mapping[str, tuple[str, Step]], reading: ReadOptions
+) -> Slot:
+    sheet, (name, step) = survey.sheets[0], names[header]
+    unit, missing = unit_of(sheet, header, name, reading), markers_of(sheet, header, name, reading)
+    quantity = new_quantity(name, step, unit)
+    if step == Step.OTHER and name not in CATALOGUE and not survey.holds_numbers(header, missing):
+        quantity = replace(quantity, is_text=True, unit=None)
+        if numbers := survey.tallies[0][header]["numbers"]:
+            sheet.notes.append(
+                f"Column {header} is stored as text, though {numbers:,} of its cells are numbers."
+                " If the others mean that nothing was measured, name them with --missing."
+            )
+    return Slot(quantity, header, unit, missing)
+
+
+def _check(sheet: Sheet, slots: list[Slot], reading: ReadOptions) -> None:
+    columns: dict[str, str] = {}
+    for slot in slots:
+        name = slot.quantity.name
+        if not slot.is_detail and columns.setdefault(name, slot.column) != slot.column:
+            raise UsageError(
+                f"Columns {columns[name]} and {slot.column} would both be stored as {name}."
+                " Give one another name, or --ignore it."
+            )
+    if not columns:
+        raise PlatctlError(f"{sheet.place} has no column of values. Check the file and --ignore.")
+    check_columns_named(sheet, reading, [slot.quantity.name for slot in slots])

@@ -1,0 +1,172 @@
+"""A model's inputs from a file, read by the same rules as a file that is loaded."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+from platctl.errors import PlatctlError, listing, suggestion
+from platctl.ingest import flat
+from platctl.ingest.cells import CellReader
+from platctl.ingest.files import read_file
+from platctl.ingest.numbers import Survey
+from platctl.ingest.options import ReadOptions
+from platctl.ingest.plan import KEYS, Plan, Slot
+from platctl.ingest.sheet import Sheet, find_header, texts
+from platctl.ingest.spool import spooling
+from platctl.ingest.verdicts import percent_tally, settle_percent
+from platctl.plant.quantities import Quantity
+from platctl.store.connection import Store
+from platctl.store.loads import past_loads
+
+_NOTES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class LoadedRoles:
+    """How the flat files behind a model were read: their key columns by role, and by quantity
+    the header, the unit and the markers for a missing value."""
+
+    keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`keys` and `values` have one row for each row of data, in the file's order."""
+
+    keys: pl.DataFrame
+    values: pl.DataFrame
+    notes: list[str]
+
+
+def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
+    """Where the loads differ, the newest counts."""
+    with store.reading() as connection:
+        options = [past.options for past in past_loads(connection) if past.id in load_ids]
+    keys: dict[str, Sequence[str]] = {}
+    columns, units, missing = {}, {}, {}
+    for given in options:
+        keys |= given.get("keys", {})
+        for name, header in given.get("columns", {}).items():
+            columns[name] = header
+            units[name], missing[name] = given["units"].get(name), given["missing"].get(name, ())
+    return LoadedRoles(keys, columns, {name: u for name, u in units.items() if u}, missing)
+
+
+def read_inputs(
+    path: Path | str,
+    quantities: Sequence[Quantity],
+    reading: ReadOptions | None = None,
+    roles: LoadedRoles | None = None,
+) -> Inputs:
+    reading, roles = reading or ReadOptions(), roles or LoadedRoles()
+    with spooling() as spool:
+        sheet = read_file(Path(path), reading, spool)
+        if not sheet.rows:
+            raise PlatctlError(f"{path} has a header but no rows. Check the export.")
+        flat.check_columns_named(sheet, reading, [quantity.name for quantity in quantities])
+        slots = _slots(sheet, quantities, reading, roles)
+        keys = _key_columns(sheet, roles)
+        survey = Survey([sheet], [header for headers in keys.values() for header in headers])
+        plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
+        reader, chunks = CellReader(plan, survey), [chunk() for chunk in sheet.chunks]
+        rows, cells = (pl.concat(f) for f in zip(*(reader.read(0, c) for c in chunks), strict=True))
+    settle_percent(plan, [percent_tally(cells)])
+    notes = [*sheet.notes, *_faults(sheet, slots, rows, cells)]
+    key_frame = pl.concat(_keys(sheet, keys, chunk) for chunk in chunks)
+    return Inputs(key_frame, _values(slots, rows, cells), notes)
+
+
+def _slots(
+    sheet: Sheet, quantities: Sequence[Quantity], reading: ReadOptions, roles: LoadedRoles
+) -> list[Slot]:
+    names = [quantity.name for quantity in quantities]
+    by_name = {name: h for h, (name, _) in flat.stored_names(sheet.headers, names).items()}
+    slots, absent = [], []
+    for quantity in quantities:
+        name = quantity.name
+        as_loaded = roles.columns.get(name)
+        header = next((h for h in (as_loaded, name) if h in sheet.headers), by_name.get(name))
+        if header is None:
+            absent.append(name)
+            continue
+        slot = Slot(
+            quantity,
+            header,
+            flat.unit_of(sheet, header, name, reading),
+            flat.markers_of(sheet, header, name, reading),
+        )
+        slots.append(_as_loaded(sheet, slot, roles) if header == as_loaded else slot)
+    if absent:
+        spare = set(sheet.headers) - {slot.column for slot in slots}
+        nearest = suggestion(absent[0], sorted(spare))
+        raise PlatctlError(
+            f"{sheet.place} has no column for {listing(absent)}, which the model needs. "
+            + (nearest if nearest.endswith("?") else "Add it; its cells may be blank.")
+        )
+    return slots
+
+
+def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
+    """A column under the training file's header has that file's unit and markers too."""
+    name = slot.quantity.name
+    slot = replace(slot, missing=(*slot.missing, *roles.missing.get(name, ())))
+    if slot.unit is None and name in roles.units:
+        slot = replace(slot, unit=roles.units[name])
+        if slot.conversion() != (1, 0):
+            sheet.notes.append(
+                f"{slot.column} is read in {slot.unit}, as when it was loaded; --unit overrides it."
+            )
+    return slot
+
+
+def _key_columns(sheet: Sheet, roles: LoadedRoles) -> dict[str, list[str]]:
+    keys = {}
+    for label in (*KEYS, "grade"):
+        loaded = [find_header(column, sheet.headers) for column in roles.keys.get(label, ())]
+        if loaded and all(loaded):
+            keys[label] = list(map(str, loaded))
+        elif header := flat.label_header(label, sheet.headers):
+            keys[label] = [header]
+    return keys
+
+
+def _keys(sheet: Sheet, keys: dict[str, list[str]], chunk: pl.DataFrame) -> pl.DataFrame:
+    parts = {
+        label: [texts(chunk[sheet.position(header)], key=label in KEYS) for header in headers]
+        for label, headers in keys.items()
+    }
+    return chunk.select("row", **{k: pl.concat_str(p, separator="/") for k, p in parts.items()})
+
+
+def _values(slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+    below = pl.col("qualifier").eq_missing("<")
+    cells = cells.with_columns(pl.when(below).then(pl.col("value") / 2).otherwise("value"))
+    cells = cells.sort("slot", "row")
+    return pl.DataFrame(
+        cells["text_value" if slot.quantity.is_text else "value"]
+        .slice(index * rows.height, rows.height)
+        .alias(slot.quantity.name)
+        for index, slot in enumerate(slots)
+    )
+
+
+def _faults(sheet: Sheet, slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[str]:
+    faulty = pl.col("problem").is_not_null()
+    found = pl.concat(
+        [rows.filter(faulty).select("row", "problem"), cells.filter(faulty)], how="diagonal"
+    )
+    notes = []
+    for row, slot, raw, problem in (
+        found.sort("row", "slot")["row", "slot", "raw", "problem"].head(_NOTES_SHOWN).rows()
+    ):
+        cell = "" if slot is None else f"{slots[slot].column} is {raw}; "
+        notes.append(f"{sheet.place} row {row}: {cell}{problem}. It counts as blank.")
+    if found.height > _NOTES_SHOWN:
+        columns = [slots[index].column for index in found["slot"].drop_nulls().unique().sort()]
+        notes.append(f"In all {found.height:,} cells count as blank, in {listing(columns)}.")
+    return notes

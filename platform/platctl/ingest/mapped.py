@@ -1,0 +1,184 @@
+"""From a mapping's source to its plan and its sheets."""
+
+import glob
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from platctl.errors import PlatctlError
+from platctl.ingest import cursors
+from platctl.ingest.database import Selection, connected, read_selection
+from platctl.ingest.files import read_file
+from platctl.ingest.mapping import Column, Mapping, Source
+from platctl.ingest.options import ReadOptions
+from platctl.ingest.plan import (
+    DETAIL_QUANTITIES,
+    KEYS,
+    Filter,
+    Plan,
+    Slot,
+    header_unit,
+    new_quantity,
+)
+from platctl.ingest.sheet import Sheet, tidy_header
+from platctl.ingest.spool import Spool
+from platctl.ingest.urls import address_of, expand, holds_password
+from platctl.plant.quantities import Step
+from platctl.progress import Progress
+
+
+def plan_of(source: Source, mapping: Mapping) -> Plan:
+    slots = [_slot(source, name, column, None) for name, column in source.parameters.items()]
+    for name, column in source.properties.items():
+        slot = _slot(source, name, column, Step.LAB)
+        fewest = _readings_needed(source, name, column, mapping)
+        slots.append(replace(slot, at_least=max(slot.at_least, fewest)))
+    keys = {key: getattr(source, key) for key in KEYS if getattr(source, key)}
+    settings = source.model_dump(mode="json", exclude={"url", "overlap"}, exclude_defaults=True)
+    return Plan(
+        source.name,
+        f"mapping:{source.name}",
+        source.level,
+        keys,
+        [*slots, *_details(source)],
+        ReadOptions(
+            (), (), source.decimal, source.date_order, source.encoding, source.sheet, source.header
+        ),
+        {"keys": keys, "source": settings},
+        tag=source.tag,
+        value=source.value,
+        time=source.time,
+        filters=[
+            Filter(column, rule.among, rule.excluding, rule.min, rule.max)
+            for column, rule in source.where.items()
+        ],
+        simulated=mapping.simulated,
+    )
+
+
+def label_columns(plan: Plan) -> list[str]:
+    """The columns that the plan reads for something other than numbers."""
+    texts = [s for s in plan.slots if s.quantity.is_text and (s.is_detail or not plan.tag)]
+    return [
+        *(column for columns in plan.keys.values() for column in columns),
+        *filter(None, [plan.tag, plan.time]),
+        *(rule.column for rule in plan.filters),
+        *(slot.column for slot in texts if slot.constant is None),
+    ]
+
+
+def read_source(
+    source: Source, plan: Plan, folder: Path, mark: str | None, spool: Spool, progress: Progress
+) -> tuple[list[Sheet], str | None]:
+    """The source's sheets, from a little before the cursor's `mark`, and the new mark."""
+    numbers = [s.column for s in plan.slots if s.constant is None and (s.is_detail or not plan.tag)]
+    columns = [*label_columns(plan), *numbers, *filter(None, [plan.value])]
+    if source.url is None:
+        sheets = [
+            read_file(path, plan.reading, spool, progress, place)
+            for path, place in _files(folder, expand(str(source.path)))
+        ]
+        for sheet in sheets:
+            for column in columns:
+                sheet.header(column)
+        return sheets, None
+    start = cursors.start_of(mark, source.overlap) if mark else None
+    family = source.heat or source.sample
+    selection = Selection(source.table, source.query, columns, family, source.cursor, start)
+    with connected(address_of(source.url, folder)) as connection:
+        sheet, reached = read_selection(connection, source.name, selection, spool, progress)
+    if holds_password(source.url):
+        sheet.notes.append("The mapping holds a password. Write ${NAME}, and set NAME instead.")
+    return [sheet], cursors.later(mark, reached)
+
+
+def with_written_units(plan: Plan, sheets: list[Sheet]) -> Plan:
+    """Where the mapping gives no unit, the one in a header or a row of units counts."""
+    slots = []
+    for slot in plan.slots:
+        if not (slot.unit or slot.quantity.is_text or slot.constant or plan.tag):
+            units = {s.units.get(s.header(slot.column)) or header_unit(slot.column) for s in sheets}
+            if len(units) > 1:
+                raise PlatctlError(
+                    f"The files give different units for {slot.column}. Map them as two sources."
+                )
+            unit = units.pop()
+            quantity = replace(slot.quantity, unit=slot.quantity.unit or unit)
+            slot = replace(slot, unit=unit, quantity=quantity)
+        slots.append(slot)
+    return replace(plan, slots=slots)
+
+
+def _files(folder: Path, pattern: str) -> list[tuple[Path, str]]:
+    pattern = str(Path(pattern).expanduser())
+    exact = (folder / pattern).is_file()
+    names = [pattern] if exact else glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+    # Excel keeps a lock file, ~$NAME, beside a workbook that is open.
+    paths = [Path(name) for name in sorted(names) if not Path(name).name.startswith("~$")]
+    if not (paths := [path for path in paths if (folder / path).is_file()]):
+        raise PlatctlError(f"No file matches {folder / pattern}. Check `path`.")
+    return [(folder / path, path.as_posix()) for path in paths]
+
+
+def _slot(source: Source, name: str, column: Column, step: Step | None) -> Slot:
+    given = column.step or source.step
+    quantity = new_quantity(name, step or (Step.OTHER if given == Step.LAB else given), column.unit)
+    if column.text and quantity.description:
+        raise PlatctlError(f"{name} is a built-in number, so give the text another name.")
+    quantity = replace(
+        quantity,
+        is_text=column.text,
+        low=quantity.low if column.low is None else column.low,
+        high=quantity.high if column.high is None else column.high,
+    )
+    slot = Slot(
+        quantity,
+        column.column.strip() if source.tag else tidy_header(column.column),
+        column.unit,
+        (*source.missing, *column.missing),
+        source.blank if column.blank is None else column.blank,
+        source.reduction(column),
+        column.at_least or source.at_least,
+    )
+    slot.conversion()
+    return slot
+
+
+def _details(source: Source) -> Iterator[Slot]:
+    for name in ("grade", "dimension", "condition"):
+        if detail := getattr(source, name):
+            constant = None if detail.column else str(detail.value)
+            yield Slot(
+                DETAIL_QUANTITIES[name],
+                detail.column or name,
+                detail.unit,
+                tuple(source.missing),
+                is_detail=True,
+                constant=constant,
+            )
+    if source.void:
+        yield Slot(DETAIL_QUANTITIES["void"], source.void, is_detail=True)
+    # The time of a reading is not the time at which its heat was cast.
+    readings = source.tag or any(map(source.reduction, source.parameters.values()))
+    if source.time and (source.level == "sample" or (source.level == "heat" and not readings)):
+        yield Slot(DETAIL_QUANTITIES["time"], source.time, is_detail=True)
+
+
+def _readings_needed(source: Source, name: str, result: Column, mapping: Mapping) -> int:
+    """One reading must never be both an input and the property that it is to predict."""
+
+    def place(of: Source, column: Column) -> object:
+        return of.url, of.table, of.query, of.path, of.sheet, of.where, column.column.casefold()
+
+    needed = 1
+    for other in mapping.source:
+        for parameter, column in other.parameters.items():
+            if place(other, column) != place(source, result):
+                continue
+            if {other.reduction(column), source.reduction(result)} != {"first", "last"}:
+                raise PlatctlError(
+                    f"The parameter {parameter} and the property {name} share readings of"
+                    f" {column.column}. Reduce one by first and the other by last, or drop one."
+                )
+            needed = 2
+    return needed

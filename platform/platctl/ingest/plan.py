@@ -1,0 +1,126 @@
+"""What to take from a source, whether a mapping says it or a flat table's headers do."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.options import ReadOptions
+from platctl.plant.catalogue import PARAMETERS, PROPERTIES
+from platctl.plant.names import element_of, split_unit
+from platctl.plant.quantities import Quantity, Step
+from platctl.plant.units import conversion, is_unit, spelled
+
+CATALOGUE = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}
+KEYS = ("heat", "billet", "sample")
+DETAIL_QUANTITIES = {
+    "dimension": Quantity("dimension", Step.OTHER, "mm", 0.01, 5000),
+    **{
+        name: Quantity(name, Step.OTHER, is_text=True)
+        for name in ("grade", "condition", "void", "time")
+    },
+}
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One quantity, and the column or tag that holds it. `unit` is that of the source's cells."""
+
+    quantity: Quantity
+    column: str
+    unit: str | None = None
+    missing: tuple[str, ...] = ()
+    blank: float | None = None
+    reduce: str | None = None
+    at_least: int = 1
+    is_detail: bool = False
+    constant: str | None = None
+
+    @property
+    def kind(self) -> str:
+        if self.is_detail:
+            return "detail"
+        return "property" if self.quantity.step == Step.LAB else "parameter"
+
+    def conversion(self) -> tuple[float, float]:
+        name, unit = self.quantity.name, self.quantity.unit
+        try:
+            return conversion(self.unit, unit, difference=unit == "K" and name in CATALOGUE)
+        except PlatctlError as error:
+            raise PlatctlError(
+                f"Column {self.column}: {error}, the unit of {name}. Correct the unit with --unit"
+                " (in a mapping, unit), or store the column under another name."
+            ) from error
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which rows to keep, by one column."""
+
+    column: str
+    among: Sequence[str] | None = None
+    excluding: Sequence[str] = ()
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`level` says what a row describes: a heat, a billet or a sample."""
+
+    name: str
+    origin: str
+    level: str
+    keys: Mapping[str, Sequence[str]]
+    slots: Sequence[Slot]
+    reading: ReadOptions
+    options: dict[str, Any] = field(default_factory=dict)
+    flat: bool = False
+    tag: str | None = None
+    value: str | None = None
+    time: str | None = None
+    filters: Sequence[Filter] = ()
+    simulated: bool = False
+
+    @property
+    def keyless(self) -> bool:
+        """Whether a row is known by its content alone."""
+        return "sample" not in self.keys and (self.flat or "heat" not in self.keys)
+
+    @property
+    def gathers(self) -> bool:
+        """Whether the rows that share a key describe one thing."""
+        return self.level != "sample" or any(slot.reduce for slot in self.slots)
+
+    def level_of(self, slot: Slot) -> str:
+        is_grade = slot.is_detail and slot.quantity.name == "grade"
+        return "heat" if is_grade and self.level == "billet" else self.level
+
+
+def detail_slot(name: str, column: str | float, unit: str | None = None) -> Slot:
+    if isinstance(column, str):
+        return Slot(DETAIL_QUANTITIES[name], column, unit, is_detail=True)
+    return Slot(DETAIL_QUANTITIES[name], name, is_detail=True, constant=repr(float(column)))
+
+
+def header_unit(header: str) -> str | None:
+    """The unit in a header such as `Rm [ksi]` or `N_ppm`."""
+    bracket = split_unit(header)[1]
+    if bracket and is_unit(bracket):
+        return spelled(bracket)
+    last = header.replace("_", " ").split()[1:][-1:]
+    if last and spelled(last[0]) in ("ppm", "ksi", "MPa", "°C", "°F"):
+        return spelled(last[0])
+    return "ppm" if element_of(header) and "ppm" in header.lower() else None
+
+
+def new_quantity(name: str, step: Step, unit: str | None) -> Quantity:
+    """The catalogue's quantity, else a new one. Every element is kept in percent."""
+    if name in CATALOGUE:
+        if (CATALOGUE[name].step == Step.LAB) != (step == Step.LAB):
+            kind = "parameter" if step == Step.LAB else "property"
+            raise UsageError(f"{name} is a built-in {kind}. Use it as one, or choose another name.")
+        return CATALOGUE[name]
+    if step == Step.COMPOSITION and element_of(name) and "ppm" not in name.lower():
+        return Quantity(name, step, "%", 0, 100)
+    return Quantity(name, step, spelled(unit) if unit else None)

@@ -1,0 +1,109 @@
+"""A flat file or a mapping's source, from reading to commit.
+
+Everything is read and checked before the store is made or locked: a failure leaves no trace, and
+a slow source keeps no other writer waiting.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection
+
+from platctl.errors import PlatctlError
+from platctl.ingest import flat, mapped
+from platctl.ingest.files import file_digest, read_file
+from platctl.ingest.loading import Definitions, Mode, OvertakenError, commit
+from platctl.ingest.mapping import Source
+from platctl.ingest.numbers import Survey
+from platctl.ingest.options import ReadOptions, Roles
+from platctl.ingest.past import Past, past_of, with_stored_quantities
+from platctl.ingest.plan import Plan
+from platctl.ingest.report import LoadReport
+from platctl.ingest.spool import spooling
+from platctl.ingest.staging import Staged, stage
+from platctl.progress import Progress
+from platctl.store.connection import Store
+from platctl.store.quantities import stored_quantities
+from platctl.store.schema import open_store, stored_revision
+
+_ATTEMPTS = 10
+
+
+def load_file(
+    store: Store, path: Path, roles: Roles, reading: ReadOptions, mode: Mode, progress: Progress
+) -> LoadReport:
+    def attempt() -> LoadReport:
+        with spooling() as spool:
+            sheet = read_file(path, reading, spool, progress)
+            if not sheet.rows:
+                raise PlatctlError(f"{path} has a header but no rows. Check the export.")
+            digest = f"{file_digest(path)} {sheet.page}".strip()
+            with _snapshot(store) as connection:
+                known = stored_quantities(connection) if connection else {}
+                origin = f"{path.resolve()} {sheet.page}".strip()
+                plan, survey = flat.flat_plan(sheet, origin, roles, reading, {n for _, n in known})
+                past = past_of(connection, plan, digest)
+                plan = with_stored_quantities(connection, plan, past)
+            staged = stage(plan, survey, spool, progress)
+            staged.digest = digest
+            report = _commit(store, staged, (past, known), mode, progress)
+        return replace(report, columns=flat.describe(staged.plan, sheet))
+
+    return _until_in_turn(attempt)
+
+
+def load_source(
+    store: Store, source: Source, plan: Plan, folder: Path, mode: Mode, progress: Progress
+) -> LoadReport:
+    def attempt() -> LoadReport:
+        with _snapshot(store) as connection:
+            past = past_of(connection, plan)
+        mark = None if mode.full or mode.replace or mode.append else past.cursor
+        with spooling() as spool:
+            sheets, reached = mapped.read_source(source, plan, folder, mark, spool, progress)
+            with _snapshot(store) as connection:
+                known = stored_quantities(connection) if connection else {}
+                exact = with_stored_quantities(
+                    connection, mapped.with_written_units(plan, sheets), past
+                )
+            labels = {sheet.header(c) for sheet in sheets for c in mapped.label_columns(plan)}
+            staged = stage(exact, Survey(sheets, labels), spool, progress)
+            staged.cursor, staged.whole = reached, mark is None
+            return _commit(store, staged, (past, known), mode, progress)
+
+    return _until_in_turn(attempt)
+
+
+def _until_in_turn(attempt: Callable[[], LoadReport]) -> LoadReport:
+    for _ in range(_ATTEMPTS):
+        try:
+            return attempt()
+        except OvertakenError:
+            continue
+    raise PlatctlError("Other programs keep loading the same source. Let them finish, and rerun.")
+
+
+@contextmanager
+def _snapshot(store: Store) -> Iterator[Connection | None]:
+    if stored_revision(store) is None:
+        yield None
+    else:
+        with open_store(_location(store)).reading() as connection:
+            yield connection
+
+
+def _commit(
+    store: Store, staged: Staged, seen: tuple[Past, Definitions], mode: Mode, progress: Progress
+) -> LoadReport:
+    if mode.dry_run and stored_revision(store) is None:
+        with TemporaryDirectory() as folder:
+            scratch = open_store(Path(folder, "plant.db"), create=True)
+            return commit(scratch, staged, seen, mode, progress)
+    return commit(open_store(_location(store), create=True), staged, seen, mode, progress)
+
+
+def _location(store: Store) -> str:
+    return str(store.path or store.url.render_as_string(hide_password=False))

@@ -1,0 +1,170 @@
+"""From rows to heats, billets and samples, with at most one value each for a quantity."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+import polars as pl
+
+from platctl.ingest.cells import STATED, by_slot, out_of_limits
+from platctl.ingest.plan import KEYS, Plan
+
+DISAGREES = "another row has the same key and a different value"
+_GROUP = ["owner", "slot"]
+_FAULTY = pl.col("problem").is_not_null()
+
+
+@dataclass(frozen=True)
+class Settled:
+    """`owners` has the keys and the `content` of each `owner`, which is its first row.
+
+    `cells` are values, blanks and cells with a problem; only the last may repeat an owner and a
+    slot. `folded` holds the slot of each cell that went into another or repeated it.
+    """
+
+    owners: pl.DataFrame
+    cells: pl.DataFrame
+    folded: pl.Series
+
+
+def settle(plan: Plan, rows: pl.DataFrame, cells: pl.DataFrame) -> Settled:
+    rows = rows.sort("row")
+    if plan.level == "sample" and not plan.gathers:
+        rows = rows.join(_contents(plan, rows, cells, "row"), on="row", maintain_order="left")
+    rows = rows.with_columns(owner=_owner(plan))
+    of_heat = [plan.level_of(slot) != plan.level for slot in plan.slots]
+    if any(of_heat) or (rows["owner"] != rows["row"]).any():
+        places = rows.select("row", "owner", "time", first=pl.col("row").min().over("heat"))
+        cells = cells.join(places, on="row").with_columns(
+            owner=pl.when(by_slot(of_heat)).then("first").otherwise("owner")
+        )
+        cells, folded = _reduce(plan, cells.drop("first"))
+    else:
+        cells, folded = cells.with_columns(owner="row"), cells["slot"].clear()
+        if any(slot.at_least > 1 for slot in plan.slots):
+            cells, folded = _reduce(plan, cells.with_columns(time=pl.lit(0)))
+    owners = rows.filter(pl.col("owner") == pl.col("row")).select("owner", *KEYS, "time")
+    if plan.level == "sample":
+        owners = owners.join(_contents(plan, owners, cells, "owner"), on="owner").sort("owner")
+    return Settled(owners, cells, folded)
+
+
+def _owner(plan: Plan) -> pl.Expr:
+    row = pl.col("row")
+    if plan.gathers:
+        return row.min().over(KEYS[: KEYS.index(plan.level) + 1])
+    if plan.tag:
+        # A tag's second value for a sample belongs to its retest.
+        first = row.min().over(*KEYS, "tag", "content")
+        return row.min().over(*KEYS, first.rank("dense").over(*KEYS, "tag"))
+    return pl.when(pl.col("sample").is_null()).then(row).otherwise(row.min().over(*KEYS, "content"))
+
+
+def _reduce(plan: Plan, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
+    rules = [
+        "latest" if slot.is_detail and slot.quantity.name == "time" else slot.reduce or "agree"
+        for slot in plan.slots
+    ]
+    enough = STATED.sum().over(_GROUP) >= by_slot([slot.at_least for slot in plan.slots])
+    cells = cells.with_columns(rule=by_slot(rules), enough=enough).sort("row")
+    parts = [
+        _choose(str(rule), part, timed=plan.time is not None)
+        for (rule,), part in cells.partition_by("rule", as_dict=True).items()
+    ]
+    cells = pl.concat(parts) if parts else cells.with_columns(chosen=True)
+    cells = cells.with_columns(
+        problem=pl.coalesce("problem", pl.when("chosen").then(out_of_limits(plan.slots)))
+    )
+    lost = _FAULTY & pl.col("raw").is_null()
+    shown = pl.coalesce("raw", "text_value", pl.col("value").cast(pl.String))
+    cells = cells.with_columns(
+        pl.when(~lost & pl.col("enough")).then(pl.col("value", "text_value", "qualifier")),
+        raw=pl.when(_FAULTY).then(shown),
+        kept=pl.col("chosen") | _FAULTY,
+    )
+    kept = cells.filter("kept").drop("rule", "enough", "chosen", "kept", "time")
+    return kept, cells.filter(~pl.col("kept"))["slot"]
+
+
+def _choose(rule: str, cells: pl.DataFrame, *, timed: bool) -> pl.DataFrame:
+    """Mark as `chosen` the one cell of each group that carries its value."""
+    value, problem = pl.col("value"), pl.col("problem")
+    # A blank stands for its group only where the group has nothing else.
+    fit = STATED | ~(STATED | _FAULTY).any().over(_GROUP)
+    if rule in ("first", "last"):
+        order = pl.col("time" if timed else "row")
+        end = (order.min() if rule == "first" else order.max()).over(_GROUP)
+        undated = order.is_null() & STATED & (pl.len().over(_GROUP) > 1)
+        reason = pl.lit(f"a reading has no time, so the {rule} one is not known")
+        unknown = pl.when(undated.any().over(_GROUP) & STATED).then(reason)
+        cells = cells.with_columns(fit=order.eq_missing(end), problem=pl.coalesce(problem, unknown))
+    elif rule in ("min", "max"):
+        end = (value.min() if rule == "min" else value.max()).over(_GROUP)
+        cells = cells.with_columns(fit=fit & value.eq_missing(end))
+    elif rule == "latest":
+        latest = pl.col("text_value").max().over(_GROUP)
+        cells = cells.with_columns(fit=fit & pl.col("text_value").eq_missing(latest))
+    elif rule in ("mean", "sum"):
+        cells = _combine(rule, cells.with_columns(fit=fit))
+    else:
+        cells = cells.with_columns(fit=fit)
+    rival = pl.col("fit") & STATED
+    content = pl.struct("value", "text_value", "qualifier")
+    cells = cells.with_columns(rival=rival).with_columns(
+        torn=pl.col("rival") & (content.n_unique().over(*_GROUP, "rival") > 1)
+    )
+    cells = cells.with_columns(
+        problem=pl.coalesce(problem, pl.when("torn").then(pl.lit(DISAGREES)))
+    )
+    sound = pl.col("fit") & ~_FAULTY & (STATED | ~pl.col("rival").any().over(_GROUP))
+    first = pl.when(sound).then("row").min().over(_GROUP)
+    chosen = (pl.col("row") == first).fill_null(False)
+    return cells.with_columns(chosen=chosen).drop("fit", "rival", "torn")
+
+
+def _combine(rule: str, cells: pl.DataFrame) -> pl.DataFrame:
+    value, qualifier = pl.col("value"), pl.col("qualifier")
+    # Summing in sorted order and rounding keep the result the same however the rows arrive.
+    total = (value.sort().mean() if rule == "mean" else value.sort().sum()).over(_GROUP)
+    mixed = qualifier.filter(STATED).n_unique().over(_GROUP) > 1
+    reason = (
+        pl.when(STATED & mixed)
+        .then(pl.lit(f"a {rule} cannot mix bounds, such as <0.1, with other readings"))
+        .when(STATED & _FAULTY.any().over(_GROUP) & (rule == "sum"))
+        .then(pl.lit("another part of its sum was rejected"))
+    )
+    cells = cells.with_columns(problem=pl.coalesce("problem", reason))
+    result = pl.when(STATED & ~_FAULTY).then(total.round_sig_figs(14)).otherwise(value)
+    return cells.with_columns(value=result)
+
+
+def _contents(plan: Plan, rows: pl.DataFrame, cells: pl.DataFrame, by: str) -> pl.DataFrame:
+    """A fingerprint of each row's values that depends on neither column order nor notation.
+
+    Stores keep it, so it must not change; polars' own hash may, from one version to the next.
+    """
+    cells = cells.filter(STATED)
+    names = _hashes(pl.Series([f"{slot.kind} {slot.quantity.name}" for slot in plan.slots]))
+    bits = (cells["value"].fill_null(0).to_numpy() + 0.0).view(np.uint64)
+    mixed = _mix(_mix(bits ^ _hashes(cells["text_value"])) + names[cells["slot"].to_numpy()])
+    mixed = _mix(mixed ^ _hashes(cells["qualifier"]))
+    totals = _hashes(rows["billet"])
+    np.add.at(totals, np.searchsorted(rows[by].to_numpy(), cells[by].to_numpy()), mixed)
+    return pl.DataFrame({by: rows[by], "content": totals.view(np.int64)})
+
+
+def _hashes(column: pl.Series) -> np.ndarray:
+    distinct = column.drop_nulls().unique()
+    if distinct.is_empty():
+        return np.zeros(len(column), np.uint64)
+    digests = [int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) for text in distinct]
+    hashes = column.replace_strict(distinct, pl.Series(digests, dtype=pl.UInt64), default=0)
+    return hashes.cast(pl.UInt64).to_numpy(writable=True)
+
+
+def _mix(bits: np.ndarray) -> np.ndarray:
+    """The finaliser of SplitMix64."""
+    bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
+    mixed: np.ndarray = bits ^ (bits >> 31)
+    return mixed

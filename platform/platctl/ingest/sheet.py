@@ -1,0 +1,116 @@
+"""A table of cells as its source holds them: no type is guessed while reading."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import polars as pl
+
+from platctl.errors import PlatctlError, suggestion
+from platctl.ingest.spool import Piece
+
+# Leads the text of a cell that its source holds as a number, whose point is a decimal point
+# whatever the text cells around it use.
+TYPED = "\ue000"
+_PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x00"
+_NO_TEXT = ["", "NULL", "\\N", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
+NO_VALUE = [*_NO_TEXT, "N/A", "NA", "N.A.", "NAN", "NONE", "-", "--", "---", "–", "—", "?", "/"]
+
+
+@dataclass
+class Sheet:
+    """Each chunk has `row` (the line, from 1), `problem` (why the row is unusable) and one column
+    per header, named by its position, of text or of the source's own numbers."""
+
+    place: str
+    headers: list[str]
+    chunks: list[Piece] = field(default_factory=list)
+    rows: int = 0
+    units: dict[str, str] = field(default_factory=dict)
+    unnamed: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    lines_skipped: int = 0
+    semicolons: bool = False
+    # The sheet of a workbook.
+    page: str = ""
+
+    def header(self, typed: str) -> str:
+        """The header that a user means."""
+        found = find_header(typed, self.headers)
+        if found is None:
+            raise PlatctlError(
+                f"{self.place} has no column {typed}. {suggestion(typed, self.headers)}"
+            )
+        return found
+
+    def position(self, typed: str) -> str:
+        return str(self.headers.index(self.header(typed)))
+
+
+def find_header(typed: str, headers: Sequence[str]) -> str | None:
+    """An exact match, else the only one in another case, else a headerless column's number."""
+    typed = tidy_header(typed)
+    if typed in headers:
+        return typed
+    alike = [h for h in headers if h.casefold() in (typed.casefold(), f"column_{typed}")]
+    return alike[0] if len(alike) == 1 else None
+
+
+def tidy_header(text: str) -> str:
+    text = unicodedata.normalize("NFC", text).replace(TYPED, "").replace("\x00", "")
+    return " ".join(text.strip(_PADDING).split())
+
+
+def new_sheet(place: str, written: Sequence[str]) -> Sheet:
+    """An empty sheet, in which every column has a name of its own."""
+    sheet = Sheet(place, [])
+    given = [tidy_header(text) for text in written]
+    taken = set(given)
+    seen = set()
+    for number, header in enumerate(given, 1):
+        name, copy = header or f"column_{number}", 1
+        while name in seen or (name != header and name in taken):
+            copy += 1
+            name = f"{header or f'column_{number}'}_{copy}"
+        if not header:
+            sheet.unnamed.append(name)
+        elif name != header:
+            sheet.notes.append(f"{place}: column {number} is also called {header}; it is {name}.")
+        seen.add(name)
+        sheet.headers.append(name)
+    return sheet
+
+
+def cell_text(value: object) -> str:
+    """The text of a cell from a database or a workbook."""
+    match value:
+        case None:
+            return ""
+        case float() | Decimal():
+            whole = abs(float(value)) < 1e18 and value == int(value)
+            return str(int(value)) if whole else f"{TYPED}{float(value)!r}"
+        case datetime() if value.tzinfo:
+            return str(value.astimezone(UTC).replace(tzinfo=None))
+        case bytes():
+            # MySQL's BIT(1) is one byte.
+            return str(value[0]) if value in (b"\0", b"\1") else value.decode(errors="replace")
+        case _:
+            return str(value)
+
+
+def trimmed(cells: pl.Expr) -> pl.Expr:
+    return cells.str.strip_chars(_PADDING)
+
+
+def texts(cells: pl.Series, *, key: bool = False) -> pl.Series:
+    """Cells as trimmed text, null where blank. As a key, 123.0 is 123 and N/A is blank."""
+    text = pl.first().cast(pl.String).str.replace_all(f"[{TYPED}\\x00]", "")
+    text = trimmed(text).str.replace_all("\xa0", " ").str.normalize("NFC")
+    if key or cells.dtype.is_float():
+        text = text.str.replace(r"^(-?[0-9]+)\.0$", "${1}")
+    blank = NO_VALUE if key or cells.dtype.is_float() else _NO_TEXT
+    tidy = cells.to_frame().select(text)
+    stated = pl.when(~pl.first().str.to_uppercase().is_in(blank)).then(pl.first())
+    return tidy.select(stated).to_series()

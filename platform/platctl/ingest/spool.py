@@ -1,0 +1,47 @@
+"""Frames set aside in a temporary file, so that memory does not grow with the source."""
+
+import io
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from tempfile import SpooledTemporaryFile, gettempdir
+
+import polars as pl
+
+from platctl.errors import PlatctlError
+
+# Call it to get the frame back.
+Piece = Callable[[], pl.DataFrame]
+Spool = Callable[[pl.DataFrame], Piece]
+
+
+@contextmanager
+def spooling() -> Iterator[Spool]:
+    """The file has no name, so that it goes with the process however that ends."""
+    file = SpooledTemporaryFile(max_size=16 * 1024**2)  # noqa: SIM115
+
+    def keep(frame: pl.DataFrame) -> Piece:
+        packed = io.BytesIO()
+        frame.write_ipc(packed, compression="lz4")
+        try:
+            start = file.seek(0, os.SEEK_END)
+            size = file.write(packed.getvalue())
+            file.flush()
+        except OSError as error:
+            raise PlatctlError(
+                f"Cannot write a temporary file in {gettempdir()}: {error.strerror}."
+                " Free some disk space there, or set TMPDIR."
+            ) from error
+
+        def fetch() -> pl.DataFrame:
+            file.seek(start)
+            return pl.read_ipc(io.BytesIO(file.read(size)))
+
+        return fetch
+
+    try:
+        yield keep
+    finally:
+        # Closing tries once more to write what a full disk refused.
+        with suppress(OSError):
+            file.close()

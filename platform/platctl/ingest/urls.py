@@ -1,0 +1,82 @@
+"""A source's URL: secrets filled in from the environment, and kept out of every message."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, quote_plus
+
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from platctl.errors import PlatctlError
+from platctl.store.location import label
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+SECRET_KEY = re.compile(r"pass|pwd|secret|token|odbc_connect", re.IGNORECASE)
+# For a URL that names no driver: the one that platctl's extras install.
+_DRIVERS = {
+    "postgres": "postgresql+psycopg",
+    "postgresql": "postgresql+psycopg",
+    "mysql": "mysql+pymysql",
+    "mariadb": "mariadb+pymysql",
+    "oracle": "oracle+oracledb",
+}
+
+
+@dataclass(frozen=True)
+class Address:
+    url: URL = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        return label(self.url)
+
+    def without_secrets(self, text: str) -> str:
+        secrets = [str(self.url.password or "")]
+        for key, values in self.url.normalized_query.items():
+            for value in values if SECRET_KEY.search(key) else ():
+                secrets += [value, *re.findall(r"(?i)(?:pwd|password)=\{?([^;}]+)", value)]
+        for secret in filter(None, secrets):
+            for form in (secret, quote(secret, safe=""), quote_plus(secret)):
+                text = text.replace(form, "***")
+        return text
+
+
+def address_of(written: str, folder: Path) -> Address:
+    """A relative SQLite path starts from `folder`."""
+
+    def fill(found: re.Match[str]) -> str:
+        value = variable(found[1])
+        before, after = written[: found.start()], written[found.end() :]
+        # A password may hold any character, so it is escaped for its place in the URL.
+        return (
+            quote(value, safe="") if "://" in before and ("@" in after or "?" in before) else value
+        )
+
+    try:
+        url = make_url(_VARIABLE.sub(fill, written))
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or "@" in f"{url.host}{url.database if url.host else ''}":
+        raise PlatctlError(
+            "The URL cannot be read. Write it as postgresql://USER:${PASSWORD}@HOST/DATABASE or"
+            " sqlite:///FILE, with the password in the environment."
+        )
+    if url.get_backend_name() == "sqlite":
+        url = URL.create("sqlite", database=str(folder / Path(url.database or "").expanduser()))
+    return Address(url.set(drivername=_DRIVERS.get(url.drivername, url.drivername)))
+
+
+def variable(name: str) -> str:
+    if name not in os.environ:
+        raise PlatctlError(f"The environment variable {name} is not set. Set it, and run again.")
+    return os.environ[name]
+
+
+def expand(text: str) -> str:
+    return _VARIABLE.sub(lambda found: variable(found[1]), text)
+
+
+def holds_password(written: str) -> bool:
+    return bool(re.search(r"://[^:/@]*:(?!\$\{\w+\}@)[^@]+@", written))

@@ -1,0 +1,88 @@
+"""Faults that show only in a whole column, and that stop a load."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.cells import NOT_A_NUMBER, SHEET_STRIDE
+from platctl.ingest.plan import Plan, Slot, header_unit
+from platctl.ingest.settling import DISAGREES
+
+# One or two bad cells say nothing about a column, however short it is.
+_FEWEST_FOR_A_VERDICT = 3
+
+
+def refuse_mostly_rejected(
+    plan: Plan,
+    places: list[str],
+    rejected: pl.DataFrame,
+    stated: Counter[int],
+    counts: Counter[str],
+) -> None:
+    for (index,), cells in rejected.sort("slot", "row").group_by("slot", maintain_order=True):
+        whole = counts["rows_read"] if index is None else stated[index]
+        if 2 * cells.height <= whole or cells.height < min(_FEWEST_FOR_A_VERDICT, max(2, whole)):
+            continue
+        usual = cells["problem"].mode().sort()[0]
+        row, _, raw, problem = cells.filter(problem=usual).row(0)
+        place = f"{places[row // SHEET_STRIDE]} row {row % SHEET_STRIDE}"
+        if index is None:
+            raise PlatctlError(
+                f"{place}: {problem}. So it is with {cells.height:,} of {whole:,} rows, and nothing"
+                " was loaded. Check the key columns, the delimiter and the quoting."
+            )
+        slot = plan.slots[index]
+        raise PlatctlError(
+            f"{place}: {slot.column} is {raw[:40]}; {problem}. That column has {cells.height:,} of"
+            f" {whole:,} cells rejected, so nothing was loaded. {_remedy(plan, slot, problem)}"
+        )
+
+
+def percent_tally(cells: pl.DataFrame) -> pl.DataFrame:
+    """The typical size of each slot's cells with a percent sign, and of those without."""
+    sizes = cells.filter(pl.col("value") != 0).group_by("slot", "percent")
+    return sizes.agg(size=pl.col("value").abs().mean())
+
+
+def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
+    """Refuse 22% beside 0.22. A column with the sign throughout gets it as its unit."""
+    slots = list(plan.slots)
+    if not tallies:
+        return slots
+    rows = pl.concat(tallies).group_by("slot", "percent").agg(pl.col("size").median()).rows()
+    sizes = {(index, signed): size for index, signed, size in rows}
+    for index, slot in enumerate(slots):
+        signed, bare = sizes.get((index, True)), sizes.get((index, False))
+        if signed is None or (slot.unit and slot.unit != header_unit(slot.column)):
+            continue
+        if bare is not None and (slot.quantity.unit is None or signed > 10 * bare):
+            raise UsageError(
+                f"{plan.name}: column {slot.column} holds numbers with a percent sign beside"
+                f" numbers without. Give --unit {slot.column}=fraction if 0.22 means 22%, or"
+                f" --unit {slot.column}=% if it means 0.22% (in a mapping, unit)."
+            )
+        slots[index] = replace(
+            slot, quantity=replace(slot.quantity, unit=slot.quantity.unit or "%")
+        )
+    return slots
+
+
+def _remedy(plan: Plan, slot: Slot, problem: str) -> str:
+    name = slot.quantity.name
+    if problem == DISAGREES:
+        return "Add `reduce` or `where` to the source, or give it a key of more columns."
+    if problem == NOT_A_NUMBER and plan.flat:
+        return "Name a marker with --missing, check --decimal, or --ignore the column."
+    if problem == NOT_A_NUMBER:
+        return "Name a marker in `missing`, check `decimal`, or say `text = true`."
+    if not problem.startswith(f"{name} must lie"):
+        return "Is it the right column?"
+    if plan.flat:
+        return (
+            f"Is the unit right? Give --unit {slot.column}=UNIT, or --missing for a marker; if it"
+            f" is not {name}, give --parameter NAME={slot.column}."
+        )
+    return "Is the unit right? Give the column a `unit`, or name a marker in `missing`."

@@ -1,0 +1,71 @@
+"""Many rows at once, by each database's fastest road, inside the caller's transaction."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import polars as pl
+from sqlalchemy import ColumnElement, Connection, Select, Table, and_, bindparam, delete
+
+from platctl.store.frames import read_frame
+
+_ROWS_PER_STATEMENT = 500
+_KEYS_PER_QUERY = 10_000
+
+
+def insert_rows(
+    connection: Connection, table: Table, frame: pl.DataFrame, **shared: int | str
+) -> None:
+    """Insert a frame of numbers and texts, each row with the `shared` values."""
+    if frame.is_empty():
+        return
+    frame = frame.select(column for column in frame if column.null_count() < frame.height)
+    quote = connection.dialect.identifier_preparer.quote
+    target = f"{quote(table.name)} ({', '.join(map(quote, [*shared, *frame.columns]))})"
+    driver: Any = connection.connection.driver_connection
+    if connection.dialect.name == "sqlite":
+        _insert_values(driver, target, frame, list(shared.values()))
+        return
+    frame = frame.select(*(pl.lit(value).alias(name) for name, value in shared.items()), pl.all())
+    with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy:
+        for part in frame.iter_slices(50_000):
+            copy.write(part.write_csv(include_header=False))
+
+
+def delete_rows(
+    connection: Connection, table: Table, keys: pl.DataFrame, *conditions: ColumnElement[bool]
+) -> None:
+    """Delete the rows that match a row of `keys` in all its columns."""
+    matches = and_(*(table.c[name] == bindparam(name) for name in keys.columns))
+    for part in keys.iter_slices(20_000):
+        connection.execute(delete(table).where(matches, *conditions), part.to_dicts())
+
+
+def read_among(
+    connection: Connection,
+    query: Select[*tuple[Any, ...]],
+    column: ColumnElement[Any],
+    keys: pl.Series,
+) -> pl.DataFrame:
+    """The query's rows whose `column` holds one of the keys."""
+    parts = [read_frame(connection, query.where(column.in_(part))) for part in in_parts(keys)]
+    return pl.concat(parts) if parts else read_frame(connection, query.limit(0))
+
+
+def in_parts(keys: pl.Series) -> Iterator[list[Any]]:
+    """The distinct keys, in lists short enough for one statement."""
+    keys = keys.drop_nulls().unique().sort()
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        yield keys.slice(start, _KEYS_PER_QUERY).to_list()
+
+
+def _insert_values(driver: Any, target: str, frame: pl.DataFrame, shared: list[int | str]) -> None:
+    width = frame.width
+    cells: list[object] = [None] * (frame.height * width)
+    for position, column in enumerate(frame):
+        cells[position::width] = column.to_list()
+    row = f"({','.join('?' * width)})"
+    for start in range(0, len(cells), _ROWS_PER_STATEMENT * width):
+        part = cells[start : start + _ROWS_PER_STATEMENT * width]
+        rows = ",".join([row] * (len(part) // width))
+        statement = f"INSERT INTO {target} SELECT {'?, ' * len(shared)}* FROM (VALUES {rows})"
+        driver.execute(statement, shared + part)

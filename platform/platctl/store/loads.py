@@ -1,0 +1,99 @@
+"""The record of each load."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, column, func, insert, select, table, update
+
+from platctl.store.bulk import insert_rows
+from platctl.store.frames import read_frame
+from platctl.store.tables.loads import history, load_file, rejection
+from platctl.store.tables.plant import COUNTS, load
+
+
+@dataclass(frozen=True)
+class PastLoad:
+    id: int
+    source: str
+    origin: str | None
+    digest: str | None
+    options: dict[str, Any]
+    cursor: str | None
+    simulated: bool
+    undoes: int | None
+    rows_vanished: int
+
+
+def past_loads(connection: Connection) -> list[PastLoad]:
+    query = select(*load.c[*PastLoad.__annotations__]).order_by(load.c.id)
+    return [PastLoad(*row) for row in connection.execute(query)]
+
+
+def standing(loads: Sequence[PastLoad]) -> list[PastLoad]:
+    """The loads that are neither an undo nor undone."""
+    undone = {past.undoes for past in loads}
+    return [past for past in loads if past.undoes is None and past.id not in undone]
+
+
+def open_load(connection: Connection, **fields: object) -> int:
+    # A sequence would leave a gap for every dry run, and for every night without news.
+    number: int = (connection.scalar(select(func.max(load.c.id))) or 0) + 1
+    connection.execute(insert(load).values(id=number, **fields))
+    return number
+
+
+def close_load(connection: Connection, load_id: int, **fields: object) -> None:
+    connection.execute(update(load).filter_by(id=load_id).values(fields))
+
+
+def add_files(connection: Connection, load_id: int, paths: Sequence[str]) -> None:
+    rows = pl.DataFrame({"path": paths}).with_row_index("number", 1)
+    insert_rows(connection, load_file, rows, load_id=load_id)
+
+
+def add_rejections(connection: Connection, load_id: int, rejections: pl.DataFrame) -> None:
+    insert_rows(connection, rejection, rejections.with_row_index("number", 1), load_id=load_id)
+
+
+def loads_overview(connection: Connection) -> pl.DataFrame:
+    undo = load.alias()
+    undone_by = select(func.min(undo.c.id)).where(undo.c.undoes == load.c.id).scalar_subquery()
+    query = select(
+        *load.c["id", "created_at", "source", "simulated", *COUNTS, "cursor", "undoes"],
+        undone_by.label("undone_by"),
+    )
+    return read_frame(connection, query.order_by(load.c.id))
+
+
+def notes_of(connection: Connection, load_id: int) -> list[str]:
+    return list(connection.scalar(select(load.c.notes).filter_by(id=load_id)) or [])
+
+
+def rejections_of(connection: Connection, load_id: int) -> pl.DataFrame:
+    query = select(*rejection.c["place", "source_row", "source_column", "cell", "reason"])
+    return read_frame(connection, query.filter_by(load_id=load_id).order_by(rejection.c.number))
+
+
+def corrections_of(connection: Connection, load_id: int, most: int | None) -> pl.DataFrame:
+    """The values that a load corrected or removed, beside what took their place."""
+    names = [column(name, load.c.source.type) for name in ("heat", "billet", "sample", "parameter")]
+    contents = [
+        column(prefix + name, history.c[name].type)
+        for prefix in ("", "new_")
+        for name in ("qualifier", "value", "text_value")
+    ]
+    query = (
+        select(*names, *contents, column("load_id", load.c.id.type))
+        .select_from(table("value_history"))
+        .where(column("replaced_by") == load_id)
+    )
+    return read_frame(connection, query.limit(most))
+
+
+def loads_that_replaced(connection: Connection, load_id: int) -> set[int]:
+    query = select(history.c.replaced_by).where(
+        history.c.replaced_by > load_id, history.c.load_id == load_id
+    )
+    return set(connection.scalars(query.distinct()))

@@ -1,0 +1,51 @@
+"""The parameters and properties that a store knows."""
+
+from collections.abc import Collection
+from dataclasses import asdict
+
+from sqlalchemy import Connection, Table, insert, select, update
+
+from platctl.plant.quantities import Quantity, Step
+from platctl.store.tables.plant import lab_property, lab_result, measurement, parameter
+
+
+def stored_quantities(connection: Connection) -> dict[tuple[str, str], Quantity]:
+    """By kind, `parameter` or `property`, and name."""
+    found = {}
+    for table in (parameter, lab_property):
+        for row in connection.execute(select(table)).mappings():
+            fields = {name: value for name, value in row.items() if name not in ("id", "step")}
+            step = Step(row.get("step", Step.LAB))
+            found[table.name, row["name"]] = Quantity(step=step, **fields)
+    return found
+
+
+def define(connection: Connection, quantity: Quantity) -> None:
+    """Add a quantity, or change the one of its name."""
+    table = _table(quantity)
+    fields = {name: value for name, value in asdict(quantity).items() if name in table.c}
+    if not connection.execute(update(table).filter_by(name=quantity.name).values(fields)).rowcount:
+        connection.execute(insert(table).values(fields))
+
+
+def quantity_ids(connection: Connection) -> dict[tuple[str, str], int]:
+    return {
+        (table.name, name): number
+        for table in (parameter, lab_property)
+        for name, number in connection.execute(select(table.c.name, table.c.id))
+    }
+
+
+def has_values(connection: Connection, quantity: Quantity, beyond: Collection[int] = ()) -> bool:
+    """Whether the store holds a value of the quantity from any load but those `beyond`."""
+    table = _table(quantity)
+    values = lab_result if table is lab_property else measurement
+    number = select(table.c.id).filter_by(name=quantity.name).scalar_subquery()
+    query = select(values.c.load_id).where(
+        values.c[f"{table.name}_id"] == number, values.c.load_id.not_in(beyond)
+    )
+    return connection.execute(query.limit(1)).first() is not None
+
+
+def _table(quantity: Quantity) -> Table:
+    return lab_property if quantity.step == Step.LAB else parameter
