@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from platctl.errors import UsageError
 from platctl_cli import output
 from platctl_cli.output import Format
 
@@ -30,6 +31,18 @@ ModelOption = Annotated[
 DimensionOption = Annotated[
     float | None, typer.Option("--dimension", metavar="MM", help="The billet dimension.")
 ]
+
+
+def assignments(texts: list[str] | None, option: str) -> dict[str, str]:
+    """The NAME=VALUE pairs of a repeatable option."""
+    pairs: dict[str, str] = {}
+    for text in texts or ():
+        name, _, value = (part.strip() for part in text.rpartition("="))
+        if not name or not value:
+            raise UsageError(f"{option} {text} is not NAME=VALUE, as in {option} C=0.52.")
+        if pairs.setdefault(name, value) != value:
+            raise UsageError(f"{option} gives {name} two values. Give one.")
+    return pairs
 
 
 def store_of(context: typer.Context) -> "Store":

@@ -72,6 +72,16 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
 
 
+def interval(value: float | None, low: float | None, high: float | None) -> str:
+    """A value with its bounds, all to the digit that the interval's width makes worth reading."""
+    if value is None:
+        return ""
+    if low is None or high is None or high <= low:
+        return number(value)
+    decimals = min(max(1 - math.floor(math.log10(high - low)), 0), 6)
+    return f"{value:.{decimals}f} ({low:.{decimals}f} to {high:.{decimals}f})"
+
+
 @contextmanager
 def progress() -> Iterator[Progress]:
     """A bar on a terminal; elsewhere, such as in a scheduler's log, nothing."""
