@@ -8,7 +8,7 @@ demo: $(INSTALLED)
 	$(BIN)/platctl demo
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n 2 --dist loadgroup
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

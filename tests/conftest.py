@@ -8,7 +8,7 @@ import pytest
 from platctl.store.schema import open_store
 from platctl_cli.main import run
 
-pytest_plugins = ["servers"]
+pytest_plugins = ["servers", "plants"]
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
 

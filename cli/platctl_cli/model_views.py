@@ -1,4 +1,4 @@
-"""How a dataset, a model's accuracy and its influences read in the terminal."""
+"""How a dataset and a model's accuracy read in the terminal."""
 
 from typing import TYPE_CHECKING
 
@@ -71,7 +71,11 @@ def print_accuracy(metrics: "pl.DataFrame", simulated: bool) -> None:
         title = heading(f"{title}: mean absolute error", simulated)
         output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
     if metrics["replicate_mae"].is_not_null().any():
-        output.say("The lab floor is the scatter between tests with equal inputs.", "dim")
+        output.say(
+            "The lab floor is a perfect model's error, estimated from the scatter within"
+            f" {metrics['replicates'].max()!s} sets of tests with equal inputs.",
+            "dim",
+        )
     output.say()
     _print_verdicts(metrics.filter(split="cross_validation"))
 
@@ -96,27 +100,3 @@ def _print_verdicts(metrics: "pl.DataFrame") -> None:
                 f" and it has {heats}.",
                 "yellow",
             )
-
-
-def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
-    """The paper's Table 4, and under it the leading parameter that is no element."""
-    properties = ranking.partition_by("property", as_dict=True)
-
-    def entry(rows: "pl.DataFrame", place: int) -> str:
-        rows = rows.filter(rows["value"] > 0)
-        if place >= len(rows):
-            return "-"
-        return f"{rows['parameter'][place]} {output.number(rows['value'][place], 3)}"
-
-    headers = [
-        f"{name} ({unit})" if (unit := part["unit"][0]) not in (None, name) else name
-        for (name,), part in properties.items()
-    ]
-    table = [[str(at + 1), *(entry(part, at) for part in properties.values())] for at in range(3)]
-    output.say()
-    output.rows(["", *headers], table, title=heading("The three largest swings", simulated))
-    output.say()
-    output.say("The leading process parameter", "bold")
-    width = max(map(len, headers))
-    for header, part in zip(headers, properties.values(), strict=True):
-        output.say(f"  {header:{width}}  {entry(part.filter(part['step'] != 'composition'), 0)}")

@@ -6,7 +6,7 @@ WITH sizes AS (
     GROUP BY heat_id
 )
 SELECT s.id AS sample_id, s.heat_id, s.billet_id,
-       h.name AS heat, b.name AS billet, s.name AS sample, s.retest,
+       h.name AS heat, b.name AS billet, s.name AS sample, s.retest, r.source_row,
        coalesce(s.grade, h.grade) AS grade,
        coalesce(s.dimension, b.dimension, if(smallest = largest, smallest, NULL)) AS dimension,
        coalesce(s.dimension, b.dimension) IS NULL
@@ -14,8 +14,8 @@ SELECT s.id AS sample_id, s.heat_id, s.billet_id,
        s.condition, s.void,
        coalesce(h.cast_at, s.tested_at) AS time
 FROM samples s
+JOIN results r ON r.sample_id = s.id
 LEFT JOIN heats h ON h.id = s.heat_id
 LEFT JOIN billets b ON b.id = s.billet_id
 LEFT JOIN sizes ON sizes.heat_id = s.heat_id
-WHERE s.id IN (SELECT sample_id FROM results)
 ORDER BY s.id

@@ -32,8 +32,9 @@ def test_replicates_give_the_error_of_a_perfect_model():
     rng = np.random.default_rng(0)
     groups = np.concatenate([np.arange(4000).repeat(2), np.arange(4000, 6000)])
     results = rng.normal(0, 100, 6000)[groups] + rng.normal(0, 10, len(groups))
-    assert replicate_error(results, groups) == pytest.approx(10 * np.sqrt(2 / np.pi), rel=0.03)
-    assert np.isnan(replicate_error(results, np.arange(len(groups))))
+    floor, sets = replicate_error(results, groups)
+    assert (floor, sets) == (pytest.approx(10 * np.sqrt(2 / np.pi), rel=0.03), 4000)
+    assert np.isnan(replicate_error(results, np.arange(len(groups)))[0])
 
 
 def test_an_input_that_nearly_predicts_a_property_is_named():

@@ -90,7 +90,9 @@ def _print_summary(dataset: "Summary") -> None:
         )
     if count := len(dataset.blanked):
         output.say()
-        columns = [c.name for c in dataset.blanked.drop("step") if c.is_not_null().any()]
+        named = ["source_row"] if dataset.blanked["sample"].is_not_null().all() else []
+        shown = dataset.blanked.drop("step", "sample_id", *named)
+        columns = [column.name for column in shown if column.is_not_null().any()]
         output.table(dataset.blanked[columns].head(_MOST_BLANKED), title="Blanked values")
         if count > _MOST_BLANKED:
             output.say(f"and {count - _MOST_BLANKED:,} more; --part blanked lists them all.")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from platctl_cli import model_views, output, requests
+from platctl_cli import influence_views, model_views, output, requests
 from platctl_cli.options import DimensionOption, FormatOption, ModelOption, model_of, store_of
 from platctl_cli.output import Format
 
@@ -29,7 +29,7 @@ def influence(
         output.table(ranking, form)
         return
     output.table(ranking["property", "rank", "parameter", "step", "value", "unit"])
-    model_views.print_top_three(ranking, model.record.simulated)
+    influence_views.print_top_three(ranking, model.record.simulated)
 
 
 @app.command(rich_help_panel="Answers")

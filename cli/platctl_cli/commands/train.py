@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from platctl.errors import listing
-from platctl_cli import model_views, output, requests
+from platctl_cli import influence_views, model_views, output, requests
 from platctl_cli.options import DimensionOption, FormatOption, store_of
 from platctl_cli.output import Format
 
@@ -77,4 +77,4 @@ def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
     model_views.print_overview(show_dataset(store, record.dataset_id))
     output.say(f"Stored model {record}.")
     model_views.print_accuracy(metrics, record.simulated)
-    model_views.print_top_three(ranking(store, trained.model), record.simulated)
+    influence_views.print_top_three(ranking(store, trained.model), record.simulated)

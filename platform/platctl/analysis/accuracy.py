@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from platctl.analysis.baselines import constant_guesses, grade_mean, ridge
 from platctl.datasets.dependence import correlations, ranks
+from platctl.datasets.matrix import equal_rows
 from platctl.datasets.table import Floats, Fold, Integers, Table, Variable
 from platctl.plant.quantities import Step
 from platctl.registry.model import Fit, HeldOut
@@ -47,9 +48,10 @@ def evaluate(
         baselines = _baselines(training, verification, grades)
         splits["verification"] = verification, predicted(verification), baselines
     replicates = samples["replicate_group"].to_numpy()[training.rows]
+    tests = _without_copies(training.y, replicates)
     metrics, held_out = [], []
     for column, variable in enumerate(training.properties):
-        floor = replicate_error(training.y[:, column], replicates)
+        floor, sets = replicate_error(tests[:, column], replicates)
         for split, (table, guess, baselines) in splits.items():
             results = pl.DataFrame(
                 {
@@ -66,7 +68,9 @@ def evaluate(
             if known.any():
                 results = results.filter(known)
                 scores = _scores(results, baselines[:, known, column], table.heats[known], variable)
-                metrics.append(scores | {"split": split, "replicate_mae": floor})
+                metrics.append(
+                    scores | {"split": split, "replicate_mae": floor, "replicates": sets}
+                )
                 held_out.append(results.clear() if split == "training" else results)
     return Evidence(pl.DataFrame(metrics), pl.concat(held_out))
 
@@ -84,19 +88,26 @@ def bootstrap_mean(values: Floats, heats: Integers, level: float) -> tuple[float
     return float(low), float(high)
 
 
-def replicate_error(results: Floats, groups: Integers) -> float:
-    """The mean absolute error that a perfect model would have, judged by tests of equal inputs."""
+def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
+    """The mean absolute error that a perfect model would have, judged by tests with equal inputs,
+    and the number of such sets of tests."""
     known = ~np.isnan(results)
     _, position, counts = np.unique(groups[known], return_inverse=True, return_counts=True)
-    if (counts > 1).sum() < _LEAST_REPLICATES:
-        return np.nan
+    sets = int((counts > 1).sum())
+    if sets < _LEAST_REPLICATES:
+        return np.nan, sets
     deviations = results[known] - (np.bincount(position, results[known]) / counts)[position]
-    size = counts[position]
-    repeated = size > 1
+    repeated = counts[position] > 1
+    size = counts[position][repeated]
     # A result lies closer to the mean of its own few tests than to the true value.
-    return float(
-        np.mean(abs(deviations[repeated]) * np.sqrt(size / np.maximum(size - 1, 1))[repeated])
-    )
+    return float(np.mean(abs(deviations[repeated]) * np.sqrt(size / (size - 1)))), sets
+
+
+def _without_copies(y: Floats, groups: Integers) -> Floats:
+    """Blank a row that repeats another's inputs and all of its results: that is one test."""
+    codes = equal_rows([pl.Series(groups), *map(pl.Series, y.T)])
+    copy = ~pl.Series(codes).is_first_distinct().to_numpy() & ((~np.isnan(y)).sum(axis=1) > 1)
+    return np.where(copy[:, None], np.nan, y)
 
 
 def near_copies(table: Table) -> list[tuple[str, str, float]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import duckdb
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from platctl import bundled
 from platctl.datasets.matrix import SENSOR_CODES, Matrix
@@ -47,7 +47,8 @@ def read_records(connection: Connection, heat_ids: Sequence[int] | None = None) 
 
 def lab_samples(connection: Connection, records: Records) -> pl.DataFrame:
     """Every sample that has a lab result, with its heat, grade, dimension and time."""
-    results = read_frame(connection, select(lab_result.c.sample_id).distinct())
+    query = select(lab_result.c.sample_id, func.min(lab_result.c.source_row).label("source_row"))
+    results = read_frame(connection, query.group_by(lab_result.c.sample_id))
     return _query("samples", **vars(records), results=results)
 
 

@@ -8,7 +8,17 @@ from platctl.datasets.matrix import Matrix
 from platctl.errors import UsageError
 from platctl.plant.text import spreadsheet_text, unused_name
 
-_KEYS = ("sample_id", "heat", "billet", "sample", "grade", "dimension", "time", "heat_group")
+_KEYS = (
+    "sample_id",
+    "heat",
+    "billet",
+    "sample",
+    "source_row",
+    "grade",
+    "dimension",
+    "time",
+    "heat_group",
+)
 
 
 def write_matrix(matrix: Matrix, fates: pl.DataFrame, path: Path | None) -> pl.DataFrame:

@@ -119,6 +119,7 @@ def _samples(dataset: Dataset, tables: Tables) -> pl.DataFrame:
     is_used = pl.Series(np.isin(np.arange(len(samples)), np.concatenate(used)))
     return samples.select(
         *("sample_id", "heat", "billet", "sample", "grade", "time", "heat_group", "billet_mean"),
+        "source_row",
         split=pl.when(is_used).then("split"),
         rule=pl.when(~is_used).then(pl.col("rule").fill_null("no_result")),
     )

@@ -21,7 +21,7 @@ class Summary:
     groups: int
     billet_means: int  # usable samples that are known only by their heat
     funnel: pl.DataFrame  # stage, meaning, samples (negative where they leave), heats
-    blanked: pl.DataFrame  # heat, billet, sample, step, parameter, value, rule, meaning
+    blanked: pl.DataFrame  # the keys and source_row; step, parameter, value, rule, meaning
     parameters: pl.DataFrame  # parameter, step, unit, coverage, kept, reason, detail
 
 
@@ -35,7 +35,7 @@ def summarise(connection: Connection, dataset_id: int) -> Summary:
         screened_value.c.dataset_id == dataset_id
     )
     blanked = (
-        samples.select("sample_id", "heat", "billet", "sample")
+        samples.select("sample_id", "heat", "billet", "sample", "source_row")
         .join(read_frame(connection, values), on="sample_id")
         .with_columns(meaning=pl.col("rule").replace(RULES))
         .sort("rule", "parameter", "sample_id")

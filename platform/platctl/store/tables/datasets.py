@@ -35,6 +35,7 @@ dataset_sample = Table(
     Column("heat", Text),
     Column("billet", Text),
     Column("sample", Text),
+    Column("source_row", Integer, nullable=False),  # of its lab results
     Column("grade", Text),
     Column("time", DateTime),
     Column("heat_group", Integer),

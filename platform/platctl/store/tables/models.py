@@ -41,7 +41,9 @@ model_metric = Table(
     Column("gain", Double),
     Column("gain_low", Double),
     Column("gain_high", Double),
+    # The error of a perfect model, estimated from so many sets of tests with equal inputs.
     Column("replicate_mae", Double),
+    Column("replicates", Integer, nullable=False),
 )
 
 convergence = Table(

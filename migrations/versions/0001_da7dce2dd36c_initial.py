@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "f87b3cde3a31"
+revision = "da7dce2dd36c"
 down_revision = None
 
 
@@ -236,6 +236,7 @@ def upgrade() -> None:
         sa.Column("heat", sa.Text(), nullable=True),
         sa.Column("billet", sa.Text(), nullable=True),
         sa.Column("sample", sa.Text(), nullable=True),
+        sa.Column("source_row", sa.Integer(), nullable=False),
         sa.Column("grade", sa.Text(), nullable=True),
         sa.Column("time", sa.DateTime(), nullable=True),
         sa.Column("heat_group", sa.Integer(), nullable=True),
@@ -372,6 +373,7 @@ def upgrade() -> None:
         sa.Column("gain_low", sa.Double(), nullable=True),
         sa.Column("gain_high", sa.Double(), nullable=True),
         sa.Column("replicate_mae", sa.Double(), nullable=True),
+        sa.Column("replicates", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_model_metric_model_id")),
         sa.PrimaryKeyConstraint("model_id", "property", "split", name=op.f("pk_model_metric")),
     )
