@@ -10,6 +10,7 @@ from platctl.ingest.numbers import Survey, parse_numbers
 from platctl.ingest.plan import KEYS, Filter, Plan, Slot
 from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, texts, trimmed
 from platctl.ingest.times import date_order, parse_times
+from platctl.plant.units import spelled
 
 # A cell with neither a value nor a problem is blank. `raw` is kept for a cell with a problem.
 CELL = pl.Schema(
@@ -193,15 +194,16 @@ def by_slot(values: Sequence[object], dtype: pl.DataType | None = None) -> pl.Ex
 
 def out_of_limits(slots: Sequence[Slot]) -> pl.Expr:
     """The reason against a `value` that no steel can have, else null."""
-    limits = [(s.quantity.low, s.quantity.high, s.quantity) for s in slots]
-    low = by_slot([-1e300 if low is None else low for low, _, _ in limits], pl.Float64())
-    high = by_slot([1e300 if high is None else high for _, high, _ in limits], pl.Float64())
-    reasons = [
-        f"{quantity.name} must lie between {-1e300 if low is None else low:g} and"
-        f" {1e300 if high is None else high:g} {quantity.unit or ''}".rstrip()
-        for low, high, quantity in limits
-    ]
-    return pl.when(~pl.col("value").is_between(low, high)).then(by_slot(reasons))
+    low, high = (by_slot([slot.limits[end] for slot in slots], pl.Float64()) for end in (0, 1))
+    reasons = by_slot([_limits_in_words(slot) for slot in slots])
+    return pl.when(~pl.col("value").is_between(low, high)).then(reasons)
+
+
+def _limits_in_words(slot: Slot) -> str:
+    quantity, (low, high) = slot.quantity, slot.limits
+    words = f"{quantity.name} must lie between {low:g} and {high:g} {quantity.unit or ''}".rstrip()
+    converted = slot.unit and quantity.unit and spelled(slot.unit) != quantity.unit
+    return f"{words}, and the column is in {slot.unit}" if converted else words
 
 
 def _stack(columns: list[tuple[pl.Series, pl.Series, int, bool]]) -> pl.DataFrame:

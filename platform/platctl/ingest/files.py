@@ -1,5 +1,6 @@
 """Reading a file of any kind as a sheet."""
 
+import glob
 import hashlib
 from pathlib import Path
 
@@ -34,6 +35,18 @@ def read_file(
     if signature == b"PAR1" or path.suffix.lower() == ".parquet":
         return _read_parquet(path, place, spool, progress)
     return read_delimited(path, place, reading, spool, progress)
+
+
+def matching_files(folder: Path, pattern: str) -> list[tuple[Path, str]]:
+    """Each file, and its name as the pattern has it."""
+    pattern = str(Path(pattern).expanduser())
+    exact = (folder / pattern).is_file()
+    names = [pattern] if exact else glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+    # Excel keeps a lock file, ~$NAME, beside a workbook that is open.
+    paths = [Path(name) for name in sorted(names) if not Path(name).name.startswith("~$")]
+    if not (paths := [path for path in paths if (folder / path).is_file()]):
+        raise PlatctlError(f"No file matches {folder / pattern}. Check the path.")
+    return [(folder / path, path.as_posix()) for path in paths]
 
 
 def file_digest(path: Path) -> str:

@@ -1,6 +1,5 @@
 """From a mapping's source to its plan and its sheets."""
 
-import glob
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 from platctl.errors import PlatctlError
 from platctl.ingest import cursors
 from platctl.ingest.database import Selection, connected, read_selection
-from platctl.ingest.files import read_file
+from platctl.ingest.files import matching_files, read_file
 from platctl.ingest.mapping import Column, Mapping, Source
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plan import (
@@ -76,7 +75,7 @@ def read_source(
     if source.url is None:
         sheets = [
             read_file(path, plan.reading, spool, progress, place)
-            for path, place in _files(folder, expand(str(source.path)))
+            for path, place in matching_files(folder, expand(str(source.path)))
         ]
         for sheet in sheets:
             for column in columns:
@@ -107,17 +106,6 @@ def with_written_units(plan: Plan, sheets: list[Sheet]) -> Plan:
             slot = replace(slot, unit=unit, quantity=quantity)
         slots.append(slot)
     return replace(plan, slots=slots)
-
-
-def _files(folder: Path, pattern: str) -> list[tuple[Path, str]]:
-    pattern = str(Path(pattern).expanduser())
-    exact = (folder / pattern).is_file()
-    names = [pattern] if exact else glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
-    # Excel keeps a lock file, ~$NAME, beside a workbook that is open.
-    paths = [Path(name) for name in sorted(names) if not Path(name).name.startswith("~$")]
-    if not (paths := [path for path in paths if (folder / path).is_file()]):
-        raise PlatctlError(f"No file matches {folder / pattern}. Check `path`.")
-    return [(folder / path, path.as_posix()) for path in paths]
 
 
 def _slot(source: Source, name: str, column: Column, step: Step | None) -> Slot:

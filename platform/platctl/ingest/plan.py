@@ -42,6 +42,11 @@ class Slot:
             return "detail"
         return "property" if self.quantity.step == Step.LAB else "parameter"
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        low, high = self.quantity.low, self.quantity.high
+        return -1e300 if low is None else low, 1e300 if high is None else high
+
     def conversion(self) -> tuple[float, float]:
         name, unit = self.quantity.name, self.quantity.unit
         try:

@@ -79,4 +79,5 @@ def expand(text: str) -> str:
 
 
 def holds_password(written: str) -> bool:
-    return bool(re.search(r"://[^:/@]*:(?!\$\{\w+\}@)[^@]+@", written))
+    bare = _VARIABLE.sub("", written)
+    return bool(re.search(rf"(?i)://[^:/@]*:[^@]+@|[?&]\w*({SECRET_KEY.pattern})\w*=[^&]", bare))

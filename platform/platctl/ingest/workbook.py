@@ -4,6 +4,7 @@ import re
 import warnings
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -25,19 +26,44 @@ _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 def read_workbook(
     path: Path, place: str, reading: ReadOptions, spool: Spool, progress: Progress
 ) -> Sheet:
-    try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
-            _check_unpacked_size(place, ZipFile(file))
-            book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
-            page = _choose(place, book.worksheets, reading.sheet)
-            sheet = tabulate(place, _lines(page), spool, progress, header=reading.header, cut=True)
-    except (BadZipFile, KeyError, SyntaxError, ValueError, TypeError, zlib.error) as error:
-        raise PlatctlError(
-            f"{place} is damaged, or is no .xlsx workbook. Open it in Excel and save it again."
-        ) from error
+    with _pages(path, place) as pages:
+        page = _choose(place, pages, reading.sheet)
+        sheet = tabulate(place, _lines(page), spool, progress, header=reading.header, cut=True)
     sheet.page = page.title
     sheet.notes.insert(0, f"Sheet: {page.title}.")
     return sheet
+
+
+def table_titles(path: Path) -> list[str]:
+    with _pages(path, path.name) as pages:
+        return [page.title for page in _tables(pages)]
+
+
+@contextmanager
+def _pages(path: Path, place: str) -> Iterator[list[Any]]:
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            _check_unpacked_size(place, ZipFile(file))
+            yield load_workbook(file, read_only=True, data_only=True, keep_links=False).worksheets
+    except (
+        BadZipFile,
+        LookupError,
+        OSError,
+        SyntaxError,
+        ValueError,
+        TypeError,
+        zlib.error,
+    ) as error:
+        if isinstance(error, OSError) and error.errno:
+            raise
+        raise PlatctlError(
+            f"{place} is damaged, or is no .xlsx workbook. Open it in Excel and save it again."
+        ) from error
+
+
+def _tables(pages: list[Any]) -> list[Any]:
+    """The sheets that hold a table, else the first."""
+    return [page for page in pages if holds_table([*islice(_lines(page), HEAD_LINES)])] or pages[:1]
 
 
 def _check_unpacked_size(place: str, archive: ZipFile) -> None:
@@ -55,13 +81,13 @@ def _choose(place: str, pages: list[Any], wanted: str | None) -> Any:
         if wanted not in by_title:
             raise PlatctlError(f"{place} has no sheet {wanted}. {suggestion(wanted, by_title)}")
         return by_title[wanted]
-    tables = [page for page in pages if holds_table(list(islice(_lines(page), HEAD_LINES)))]
+    tables = _tables(pages)
     if len(tables) > 1:
         raise UsageError(
             f"{place} has tables on several sheets: {listing(page.title for page in tables)}."
             " Choose one with --sheet (in a mapping, sheet)."
         )
-    return (tables or pages)[0]
+    return tables[0]
 
 
 def _lines(page: Any) -> Iterator[Line]:

@@ -57,7 +57,7 @@ _TEST_WORDS = re.compile(
     r"|kerbschlag|屈服|屈强|抗拉|伸长|延伸率|硬度|冲击|断面收缩"
 )
 _TEST_SYMBOL = re.compile(
-    r"(r_?eh|r_?el|rm|rp|rt0|uts|ys|hb[ws]?|hv|hr[bc]|kv|ku|kcv|kcu|cvn|agt?|a5|a50|a80)"
+    r"(r_?eh|r_?el|rm|rp|rt0|uts|ys|roa|hb[ws]?|hv|hr[bc]|kv|ku|kcv|kcu|cvn|agt?|a5|a50|a80)"
     r"(\d[\d.,]*|[ _(\[/].*|\d[\d.,]*[ _(\[/].*)?"
 )
 _TEST_SETTING = re.compile(r"temp|speed|direction|温度")
@@ -77,6 +77,8 @@ def element_of(header: str) -> str | None:
     if len(named) != 1:
         return None
     word = named[0]
+    if word == "AS" and len(words) > 1:
+        return "As"
     if word.lower() in ("als", "alsol"):
         return "Al"
     # A small c, n or v is an element only where the header says that it is a share.

@@ -1,0 +1,41 @@
+"""`platctl status`."""
+
+import typer
+
+from platctl.errors import listing
+from platctl_cli import output
+from platctl_cli.options import FormatOption, store_of
+from platctl_cli.output import Format
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Data")
+def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """Show what is stored: coverage by process step, the sources, and orphans."""
+    from platctl.api.status import store_status
+
+    store = store_of(context)
+    found = store_status(store)
+    output.say(
+        f"{store.label}{' (simulated data)' * found.simulated}: {found.heats:,} heats,"
+        f" {found.billets:,} billets, {found.samples:,} samples",
+        "bold",
+        form=form,
+    )
+    output.say(form=form)
+    output.table(found.coverage, form, "Heats and samples that have values, by step")
+    if form == Format.TABLE and found.sources.height:
+        output.say()
+        output.table(found.sources, title="Newest load of each source (times in UTC)")
+    output.say(form=form)
+    for problem, title in (
+        ("sample without process data", "Samples with no process data"),
+        ("heat without chemistry", "Heats with no chemistry"),
+    ):
+        rows = found.orphans.filter(problem=problem)["heat", "sample"].rows()
+        names = [name for row in rows if (name := "/".join(filter(None, row)))]
+        examples = f" ({listing(names, 5)})" if names else ""
+        output.say(f"{title}: {len(rows):,}{examples}", form=form)
+    if found.orphans.height:
+        output.say("`platctl sql orphans` lists them all.", form=form)

@@ -1,0 +1,25 @@
+"""Drafting a mapping from the sources themselves."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from platctl.errors import PlatctlError
+from platctl.ingest.drafting import draft
+from platctl.ingest.inspecting import candidates
+from platctl.ingest.spool import spooling
+from platctl.progress import Progress, silent
+
+
+def draft_mapping(
+    sources: Sequence[str], target: Path | str = "plant.toml", progress: Progress = silent
+) -> str:
+    """Write a commented draft for these URLs, files or globs, and return its text."""
+    target = Path(target)
+    if target.exists():
+        raise PlatctlError(
+            f"{target} exists, and a draft overwrites nothing. Give another --output."
+        )
+    with spooling() as spool:
+        text = draft([c for s in sources for c in candidates(s, target.parent, spool, progress)])
+    target.write_text(text, encoding="utf-8")
+    return text

@@ -1,0 +1,39 @@
+"""Backing the store up, and upgrading its schema."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from platctl.store.backup import back_up
+from platctl.store.connection import Store
+from platctl.store.location import Location, store_url
+from platctl.store.schema import open_store, revisions, stored_revision, upgrade
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    """`before` is None for a store that the upgrade made."""
+
+    store: Store
+    before: str | None
+    after: str
+    backup: Path | None = None
+
+
+def back_up_store(location: Location, target: Path | str) -> None:
+    """Copy a SQLite store, of this schema or an older one, to a new file."""
+    store = Store(store_url(location))
+    back_up(store if stored_revision(store) else open_store(location), Path(target))
+
+
+def upgrade_store(location: Location = None) -> Upgrade:
+    """Migrate the store in one transaction. A SQLite file is first backed up beside itself."""
+    store = Store(store_url(location))
+    before, after, backup = stored_revision(store), revisions()[-1], None
+    if before != after:
+        if before and store.path:
+            name = f"{store.path.stem}-backup-{datetime.now():%Y%m%d-%H%M%S}{store.path.suffix}"
+            backup = store.path.with_name(name)
+            back_up(store, backup)
+        upgrade(store)
+    return Upgrade(store, before, after, backup)

@@ -1,0 +1,183 @@
+"""A first mapping, guessed from the names and cells of some sources, for a person to correct."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import polars as pl
+import tomlkit
+
+from platctl.ingest.flat import stored_names
+from platctl.ingest.numbers import Survey
+from platctl.ingest.plan import CATALOGUE, header_unit
+from platctl.ingest.sheet import Sheet, texts
+from platctl.ingest.times import parse_times
+from platctl.plant.names import looks_like_test_result
+from platctl.plant.quantities import Step
+
+_NUMBERED = r"([ _.-]?(no|nr|num|number|nummer|id|code|key|name))?\.?"
+_ROLES = {
+    "heat": rf"(heat|charge|cast|melt|schmelze|batch|key|炉号|炉次){_NUMBERED}",
+    "billet": rf"(billet|bloom|slab|knüppel|坯号){_NUMBERED}",
+    "sample": rf"(sample|specimen|probe|proben|试样号){_NUMBERED}",
+    "grade": rf"(steel[ _]?)?(grade|werkstoff|stahlsorte|牌号){_NUMBERED}",
+    "dimension": r"(billet[ _]?)?(dimension|size|section|format)([ _(\[]*mm[)\]]?)?",
+    "condition": r"condition|zustand",
+    "void": r"(is_)?(void|voided|invalid|cancelled)",
+    "tag": r"tag([ _]?(name|id))?",
+    "value": r"val(ue)?",
+    "cursor": r"(last[ _]?)?(modified|updated|changed)([ _]?(at|on|time|date))?",
+}
+_RESULTS = {
+    "Rp": r"yield|proof|\bys\b|\brp|\breh|streck|dehngrenze|屈服",
+    "Rm": r"tensile|\buts\b|\brm\b|zugfest|抗拉",
+    "A": r"elong|\ba5|bruchdehnung|伸长",
+    "Z": r"reduction (in|of) area|\broa\b|necking|einschn|断面收缩",
+    "HB": r"brinell|\bhbw?\b",
+}
+_OPENING = """\
+# A draft by `platctl init`. Its keys, names and units are guesses: check them all.
+# Then see what would be loaded, with `platctl ingest --dry-run`.
+#
+# A parameter is NAME = "COLUMN", or with more to say:
+#   N = { column = "N_PPM", unit = "ppm", missing = [-999] }
+# Steps: composition, casting, hydrogen_removal, reheating, rolling_mill, continuous_mill,
+# cooling_bed, other.
+"""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A table or file: its source's name, the keys that locate it, and its first rows."""
+
+    name: str
+    location: dict[str, str]
+    sheet: Sheet
+
+
+@dataclass
+class _Draft:
+    keys: list[str] = field(default_factory=list)
+    parameters: list[str] = field(default_factory=list)
+    properties: list[str] = field(default_factory=list)
+    usable: bool = True
+
+
+def draft(candidates: Sequence[Candidate]) -> str:
+    blocks, names = [_OPENING], []
+    for candidate in candidates:
+        names.append(candidate.name)
+        copy = names.count(candidate.name)
+        name = candidate.name + (f" {copy}" if copy > 1 else "")
+        blocks.append("\n".join(_source(name, candidate)) + "\n")
+    return "\n".join(blocks)
+
+
+def _source(name: str, candidate: Candidate) -> Iterator[str]:
+    found = _guess(candidate.sheet, "url" in candidate.location)
+    lines = ["[[source]]", *(_pair(k, v) for k, v in {"name": name, **candidate.location}.items())]
+    lines += found.keys
+    for title, entries in (("parameters", found.parameters), ("properties", found.properties)):
+        lines += ["", f"[source.{title}]", *entries] if entries else []
+    if not found.usable:
+        yield "# Left out: no heat number, or nothing to load, was found. Mend and uncomment it."
+    for line in lines:
+        yield line if found.usable or line.startswith("#") else f"# {line}".rstrip()
+
+
+def _guess(sheet: Sheet, is_database: bool) -> _Draft:
+    roles = _roles(sheet, is_database)
+    rest = [header for header in sheet.headers if header not in roles.values()]
+    found = _Draft()
+    if "tag" in roles:
+        tags = _cells(sheet, roles["tag"]).drop_nulls().unique(maintain_order=True)
+        _add_columns(found, tags.to_list(), sheet, None)
+    else:
+        _add_columns(found, [h for h in rest if h not in sheet.unnamed], sheet, Survey([sheet]))
+    has_results, has_values = (
+        any(not line.startswith("#") for line in lines)
+        for lines in (found.properties, found.parameters)
+    )
+    level = (
+        "sample" if has_results or "sample" in roles else "billet" if "billet" in roles else "heat"
+    )
+    idle = {"sample": (), "billet": ("condition", "void")}.get(
+        level, ("condition", "void", "dimension")
+    )
+    idle += () if "heat" in roles else ("billet", "cursor")
+    found.keys = [("# " * (role in idle)) + _pair(role, column) for role, column in roles.items()]
+    if "heat" not in roles:
+        found.keys.insert(0, '# heat = ""  # the column with the heat number')
+    if has_values:
+        found.keys.append('step = "other"  # for the parameters that the catalogue does not have')
+    if level != "sample" and "heat" in roles and _repeats(sheet, roles):
+        found.keys.append('reduce = "mean"  # keys repeat: first, last, mean, min, max or sum?')
+    found.usable = has_results or ("heat" in roles and (has_values or "grade" in roles))
+    return found
+
+
+def _roles(sheet: Sheet, is_database: bool) -> dict[str, str]:
+    roles = {}
+    for role, pattern in _ROLES.items():
+        if header := next((h for h in sheet.headers if re.fullmatch(pattern, h, re.I)), None):
+            roles[role] = header
+    unfit = {"tag", "value"} if not {"tag", "value", "heat"} <= roles.keys() else set()
+    unfit |= set() if is_database else {"cursor"}
+    roles = {role: header for role, header in roles.items() if role not in unfit}
+    for header in sheet.headers:
+        cells = _cells(sheet, header).drop_nulls().head(50)
+        dated = cells.str.contains(r"[-/.: ].*[-/.: ]") & parse_times(cells, "dmy").is_not_null()
+        if header not in roles.values() and len(cells) and dated.all():
+            return roles | {"time": header}
+    return roles
+
+
+def _add_columns(found: _Draft, headers: list[str], sheet: Sheet, survey: Survey | None) -> None:
+    names = stored_names(headers, ())
+    taken = {name for name, step in names.values() if step == Step.LAB}
+    for header in headers:
+        name, step = names[header]
+        words = header.replace("_", " ").casefold()
+        result = next((p for p, pattern in _RESULTS.items() if re.search(pattern, words)), None)
+        is_text = survey is not None and not survey.holds_numbers(header)
+        if step != Step.LAB and result and result not in taken and not is_text:
+            name, step = result, Step.LAB
+            taken.add(result)
+        entry: dict[str, object] = {"column": header}
+        if unit := sheet.units.get(header) or header_unit(header):
+            entry["unit"] = unit
+        if step == Step.COMPOSITION and name not in CATALOGUE:
+            entry["step"] = str(step)
+        line = _pair(
+            name, entry | {"text": True} if is_text else entry if len(entry) > 1 else header
+        )
+        if is_text:
+            found.parameters.append(f"# {line}  # text: uncomment it unless it is an ID or a time")
+        elif step == Step.LAB:
+            found.properties.append(line + ("" if unit else f"  # taken as {CATALOGUE[name].unit}"))
+        elif looks_like_test_result(header):
+            found.properties.append(f"# {line}  # a test result? Then uncomment it")
+        else:
+            known = CATALOGUE.get(name)
+            found.parameters.append(
+                line + (f"  # taken as {known.unit}" if known and not unit else "")
+            )
+
+
+def _repeats(sheet: Sheet, roles: dict[str, str]) -> bool:
+    key = {role: _cells(sheet, roles[role]) for role in ("heat", "billet", "tag") if role in roles}
+    return pl.DataFrame(key).drop_nulls().is_duplicated().any()
+
+
+def _cells(sheet: Sheet, header: str) -> pl.Series:
+    if not sheet.chunks:
+        return pl.Series(dtype=pl.String)
+    return texts(sheet.chunks[0]()[sheet.position(header)])
+
+
+def _pair(key: str, value: object) -> str:
+    if isinstance(value, dict):
+        return (
+            f"{tomlkit.key(key).as_string()} = {{ {', '.join(_pair(*e) for e in value.items())} }}"
+        )
+    return f"{tomlkit.key(key).as_string()} = {tomlkit.item(value).as_string()}"

@@ -1,0 +1,67 @@
+"""The tables behind a URL or a file name, each with its first rows, for a draft mapping."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlencode
+
+from platctl.errors import PlatctlError
+from platctl.ingest.database import Selection, connected, read_selection, table_names
+from platctl.ingest.drafting import Candidate
+from platctl.ingest.files import DATABASE_SUFFIXES, matching_files, read_file
+from platctl.ingest.options import ReadOptions
+from platctl.ingest.spool import Spool
+from platctl.ingest.urls import SECRET_KEY, Address, address_of, holds_password
+from platctl.progress import Progress
+
+_ROWS_INSPECTED = 2000
+
+
+def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> Iterator[Candidate]:
+    """Paths are written relative to `folder`, where the mapping will be."""
+    if "://" not in given and Path(given).suffix.lower() not in DATABASE_SUFFIXES:
+        first, _ = matching_files(Path(), given)[0]
+        place = {"path": _relative(Path(given), folder)}
+        if first.suffix.lower() in (".xlsx", ".xlsm"):
+            from platctl.ingest.workbook import table_titles
+
+            for title in table_titles(first):
+                sheet = read_file(first, ReadOptions(sheet=title), spool, progress)
+                yield Candidate(f"{first.stem} {title}", place | {"sheet": title}, sheet)
+        else:
+            yield Candidate(first.stem, place, read_file(first, ReadOptions(), spool, progress))
+        return
+    address = address_of(given if "://" in given else f"sqlite:///{given}", Path())
+    url = _url_to_write(given, address, folder)
+    with connected(address) as connection:
+        tables = table_names(connection)
+    if not tables:
+        raise PlatctlError(f"{address.label} has no tables. Check the URL and the user's rights.")
+    for table in tables:
+        # A plant's reader account is often barred from some tables.
+        with suppress(PlatctlError), connected(address) as connection:
+            selection = Selection(table, None, most=_ROWS_INSPECTED)
+            sheet, _ = read_selection(connection, table, selection, spool, progress)
+            yield Candidate(table, {"url": url, "table": table}, sheet)
+
+
+def _url_to_write(given: str, address: Address, folder: Path) -> str:
+    url = address.url
+    if url.get_backend_name() == "sqlite":
+        return f"sqlite:///{_relative(Path(str(url.database)), folder)}"
+    if "${" in given and not holds_password(given):
+        return given
+    stem = re.sub(r"\W", "_", url.database or "source", flags=re.ASCII).upper()
+    plain = {key: value for key, value in url.query.items() if not SECRET_KEY.search(key)}
+    hidden = [f"{key}=${{{stem}_{key.upper()}}}" for key in url.query if key not in plain]
+    query = "&".join(filter(None, [urlencode(plain, doseq=True), *hidden]))
+    bare = url.set(query={}).render_as_string().replace(":***@", f":${{{stem}_PASSWORD}}@")
+    return f"{bare}?{query}" if query else bare
+
+
+def _relative(path: Path, folder: Path) -> str:
+    if path.is_absolute() or path.absolute().anchor != folder.absolute().anchor:
+        return path.absolute().as_posix()
+    return Path(os.path.relpath(path, folder)).as_posix()
