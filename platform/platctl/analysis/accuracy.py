@@ -8,7 +8,6 @@ from threadpoolctl import threadpool_limits
 
 from platctl.analysis.baselines import constant_guesses, grade_mean, ridge
 from platctl.datasets.dependence import correlations, ranks
-from platctl.datasets.matrix import equal_rows
 from platctl.datasets.table import Floats, Fold, Integers, Table, Variable
 from platctl.plant.quantities import Step
 from platctl.registry.model import Fit, HeldOut
@@ -48,10 +47,9 @@ def evaluate(
         baselines = _baselines(training, verification, grades)
         splits["verification"] = verification, predicted(verification), baselines
     replicates = samples["replicate_group"].to_numpy()[training.rows]
-    tests = _without_copies(training.y, replicates)
     metrics, held_out = [], []
     for column, variable in enumerate(training.properties):
-        floor, sets = replicate_error(tests[:, column], replicates)
+        floor, sets = replicate_error(training.y[:, column], replicates)
         for split, (table, guess, baselines) in splits.items():
             results = pl.DataFrame(
                 {
@@ -101,13 +99,6 @@ def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
     size = counts[position][repeated]
     # A result lies closer to the mean of its own few tests than to the true value.
     return float(np.mean(abs(deviations[repeated]) * np.sqrt(size / (size - 1)))), sets
-
-
-def _without_copies(y: Floats, groups: Integers) -> Floats:
-    """Blank a row that repeats another's inputs and all of its results: that is one test."""
-    codes = equal_rows([pl.Series(groups), *map(pl.Series, y.T)])
-    copy = ~pl.Series(codes).is_first_distinct().to_numpy() & ((~np.isnan(y)).sum(axis=1) > 1)
-    return np.where(copy[:, None], np.nan, y)
 
 
 def near_copies(table: Table) -> list[tuple[str, str, float]]:
