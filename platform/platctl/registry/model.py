@@ -9,7 +9,7 @@ in `levels`. It gives, in float64 and physical units:
 - `scale` (rows, properties), the local size of the error, always above zero.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -17,6 +17,8 @@ import numpy as np
 from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.registry.calibration import Calibration
 from platctl.registry.support import Support
+
+Split = Literal["training", "verification"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +91,7 @@ class CurvePoint:
     """Errors during training, as shares of each property's training range."""
 
     epoch: int
-    split: Literal["training", "verification"]
+    split: Split
     rms_error: float
     max_relative_error: float
 
@@ -109,4 +111,4 @@ def _described(variable: Variable) -> dict[str, Any]:
 
 
 def _variable(described: dict[str, Any]) -> Variable:
-    return Variable(**described | {"levels": tuple(described["levels"])})
+    return replace(Variable(**described), levels=tuple(described["levels"]))

@@ -5,12 +5,13 @@ from what the other inputs imply than it ever did. Or the row may fall in a gap,
 training row. Both are scaled so that no training row is above 1.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Mask, Table, Variable
+from platctl.datasets.table import Floats, Mask, Table
+from platctl.registry.columns import Columns
 
 _MOST_ANCHORS = 400
 _MARGIN = 1.15
@@ -21,72 +22,56 @@ _DECIMALS = 5
 
 @dataclass(frozen=True, eq=False)
 class Support:
-    """Arrays are over columns: one for each number, and one for each level of a text input."""
-
-    source: Integers  # (columns,) the input that a column comes from
-    level: Integers  # (columns,) the level that it marks, or -1 for a number
-    centre: Floats  # (columns,)
-    spread: Floats  # (columns,)
+    columns: Columns
     relations: Floats  # (columns, columns) standardised row -> each column's strain
     anchors: Floats  # (anchors, columns) standardised training rows that cover all the others
     reach: float  # how far from an anchor a row may lie
 
     def novelty(self, x: Floats) -> Floats:
         """(rows,), continuous in x, and above 1 where the combination is unseen."""
-        z = self._standardised(x)
+        z = self.columns.standardised(x)
         gap = np.sqrt(_squared_distances(z, self.anchors).min(axis=1)) / self.reach
         novelty: Floats = np.maximum(np.abs(z @ self.relations).max(axis=1), gap)
         return novelty
 
     def causes(self, x: Floats) -> Mask:
         """(rows, inputs): the inputs that make each of these novel rows so."""
-        z = self._standardised(x)
+        z = self.columns.standardised(x)
         strain = np.abs(z @ self.relations)
         offset = np.abs(z - self.anchors[_squared_distances(z, self.anchors).argmin(axis=1)])
         blame = np.where(strain.max(axis=1, keepdims=True) > 1, strain, offset)
-        columns = blame >= 0.7 * blame.max(axis=1, keepdims=True)
-        causes: Mask = columns @ (self.source[:, None] == np.unique(self.source))
+        blamed = blame >= 0.7 * blame.max(axis=1, keepdims=True)
+        causes: Mask = blamed @ (self.columns.source[:, None] == np.arange(x.shape[1]))
         return causes
 
-    def _standardised(self, x: Floats) -> Floats:
-        return (spread_levels(x, self.source, self.level) - self.centre) / self.spread
-
     def description(self) -> dict[str, Any]:
-        return {f.name: np.asarray(getattr(self, f.name)).tolist() for f in fields(self)}
+        return {
+            "columns": {name: array.tolist() for name, array in asdict(self.columns).items()},
+            "relations": self.relations.tolist(),
+            "anchors": self.anchors.tolist(),
+            "reach": self.reach,
+        }
 
     @classmethod
     def from_description(cls, description: dict[str, Any]) -> Self:
-        arrays = {name: np.array(v) for name, v in description.items() if name != "reach"}
-        return cls(**arrays, reach=description["reach"])
+        return cls(
+            Columns(**{name: np.array(values) for name, values in description["columns"].items()}),
+            np.array(description["relations"]),
+            np.array(description["anchors"]),
+            description["reach"],
+        )
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        source, level = columns_of(table.inputs)
         x, first = np.unique(table.x, axis=0, return_index=True)
-        columns = spread_levels(x, source, level)
-        centre = columns.mean(axis=0)
-        spread = np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), 1.0)
-        spread[level >= 0] = 0.5  # else a rare level would count as a great distance
-        z = (columns - centre) / spread
+        columns = Columns.of(table.inputs, x)
+        z = columns.standardised(x)
         heats = table.heats[first]
         chosen = _cover(z)
         anchors = z[chosen].round(_DECIMALS)
         reach = _reach(_squared_distances(z, anchors), heats[:, None] == heats[chosen])
         relations = _relations(z, len(np.unique(heats)))
-        return cls(source, level, centre, spread, relations, anchors, reach)
-
-
-def columns_of(inputs: tuple[Variable, ...]) -> tuple[Integers, Integers]:
-    """Each column's input, and the level that it marks (-1 for a number)."""
-    pairs = [(i, k) for i, v in enumerate(inputs) for k in range(len(v.levels)) or [-1]]
-    source, level = np.array(pairs, dtype=np.int64).T
-    return source, level
-
-
-def spread_levels(x: Floats, source: Integers, level: Integers) -> Floats:
-    """(rows, columns): numbers as they are, and each text input as one 0/1 column per level."""
-    columns = x[:, source]
-    return np.where(level < 0, columns, columns == level)
+        return cls(columns, relations, anchors, reach)
 
 
 def _squared_distances(z: Floats, anchors: Floats) -> Floats:

@@ -1,37 +1,41 @@
-"""The default recipe."""
+"""The default recipe: two families of gated networks and a Gaussian process, blended.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+docs/model.md gives the method and its reasons.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
+import torch
 
-from platctl.datasets.table import Floats, Fold, Table
+from platctl.datasets.table import Fold, Table
 from platctl.progress import Progress, silent
-from platctl.registry.calibration import Calibration
-from platctl.registry.limits import interval, physical_limits
-from platctl.registry.model import CurvePoint, Fit, HeldOut, Model
-from platctl.registry.runtime import Runtime
+from platctl.registry.model import CurvePoint, Fit, Model, Split
 from platctl.registry.support import Support
+from platctl.training.blend import PARTS
 from platctl.training.curve import curve_point
-from platctl.training.export import export
-from platctl.training.graph import Graph
+from platctl.training.graph import Tensor, evaluate
+from platctl.training.judging import Judgement, Opinions, judge
 from platctl.training.lessons import Lesson
-from platctl.training.lightning import run_steps
-from platctl.training.networks import Networks, Shape
+from platctl.training.lightning import one_thread, run_steps
+from platctl.training.networks import Design
+from platctl.training.parts import Parts
+from platctl.training.process import Process
+from platctl.training.schooling import School
+from platctl.training.settings import Settings
 
-
-@dataclass(frozen=True)
-class Settings:
-    steps: int = 600
-    members: int = 10
-    fold_members: int = 2
-    batch: int = 128
-    hidden: int = 32
-    learning_rate: float = 0.01
-    sparsity: float = 5.0
-
+__all__ = ["Settings", "fit"]
 
 _DEFAULTS = Settings()
+_USUAL_SAMPLES = 2000
+# Few steps ask for a quick model, so they cut the process down too.
+_STEPS_PER_KERNEL_STEP = 12
+_POINTS_PER_STEP = 5
+_STEPS_PER_CURVE_POINT = 25
 
 
 def fit(
@@ -43,54 +47,134 @@ def fit(
     verification: Table | None = None,
     progress: Progress = silent,
 ) -> Fit:
-    """Learn the committee from `table`, and calibrate it on `folds`."""
+    """Learn from `table`, and weigh and calibrate by `folds`. `verification` is only watched."""
     random = np.random.default_rng(seed)
-    whole = Lesson.of(table, settings.members, random)
-    lessons = [whole, *(Lesson.of(fold.learn, settings.fold_members, random) for fold in folds)]
-    shape = Shape(settings.hidden, 0, settings.sparsity, False, settings.learning_rate, 0.01)
-    curve: list[CurvePoint] = []
+    with one_thread():
+        whole = Lesson.of(table, settings.members, random)
+        lessons = [whole, *(Lesson.of(fold.learn, settings.fold_members, random) for fold in folds)]
+        school = _school(lessons, settings, random)
+        with _processes(lessons, settings, random) as processes:
+            curve = _train(school, whole, verification, progress)
+            sparse, dense = school.families
+            trained = []
+            for done, (lesson, process) in enumerate(zip(lessons, processes, strict=True)):
+                progress("Fitting the Gaussian process", done, len(lessons))
+                trained.append(Parts(lesson, sparse, dense, process.result()))
+        progress("Calibrating", 0, None)
+        opinions = Opinions.of(table, folds, trained[1:])
+        judgement = judge(table, folds, opinions, seed)
+        model = Model(
+            inputs=table.inputs,
+            properties=table.properties,
+            graph=trained[0].exported(judgement.weights, judgement.scale, judgement.scale_unit),
+            calibration=judgement.calibration,
+            support=Support.of(table),
+            member_heats=tuple(tuple(np.unique(table.heats[bag]).tolist()) for bag in whole.bags),
+            embeds_training_rows=True,
+        )
+    return Fit(model, judgement.held_out, curve, _choices(table, opinions, judgement))
 
-    def after(step: int) -> None:
-        progress("Training", step, settings.steps)
-        if step % max(settings.steps // 10, 1) == 0:
-            epoch = max(1, round(step * settings.batch / len(table.x)))
-            if curve and curve[-1].epoch == epoch:
-                return
-            runtime = Runtime(written(0, np.ones(len(table.properties))))
-            for split, part in (("training", table), ("verification", verification)):
-                if part is not None:
-                    errors = runtime.run(part.x, "prediction")[0] - part.y
-                    curve.append(curve_point(epoch, split, errors, table.properties))
 
-    def written(index: int, scale: Floats) -> bytes:
-        lesson = lessons[index]
-        graph = Graph(len(lesson.table.inputs))
-        features = lesson.encoding.write(graph.inputs)
-        members = lesson.units.write(networks.trained(index).write(features))
-        value = members.mean(0)
-        return export(lesson.table, value, members, value * 0 + scale, len(lesson.bags))
-
-    networks = Networks(lessons, shape, settings.steps, settings.batch, seed, after)
-    run_steps(networks, settings.steps)
-    value = np.full(table.y.shape, np.nan)
-    position = {row: i for i, row in enumerate(table.rows)}
-    tested = [[position[row] for row in fold.test.rows] for fold in folds]
-    scale = np.maximum(whole.units.spread, 1e-12)
-    for index, (fold, rows) in enumerate(zip(folds, tested, strict=True), 1):
-        predicted = Runtime(written(index, scale)).run(fold.test.x, "prediction")[0]
-        value[rows] = np.where(np.isnan(fold.learn.y).all(axis=0), np.nan, predicted)
-    residuals = (table.y - value) / scale
-    half = np.full(table.y.shape, np.nan)
-    for rows in tested:
-        others = Calibration(np.delete(residuals, rows, axis=0), np.delete(table.heats, rows))
-        half[rows] = others.half_widths(0.9) * scale
-    model = Model(
-        table.inputs,
-        table.properties,
-        written(0, scale),
-        Calibration(residuals, table.heats),
-        Support.of(table),
-        tuple(tuple(np.unique(table.heats[bag]).tolist()) for bag in whole.bags),
+def _school(lessons: Sequence[Lesson], settings: Settings, random: np.random.Generator) -> School:
+    sparse = Design(
+        view="soft",
+        skip_view="plain",
+        hidden=settings.sparse_hidden,
+        activation="silu",
+        per_property=True,
+        dropout=0,
+        weight_decay=0.1,
+        huber=1.5,
+        penalty=settings.sparse_penalty,
+        least_samples=100,
     )
-    held_out = HeldOut(value, *interval(value, half, physical_limits(table.properties)))
-    return Fit(model, held_out, tuple(curve), {})
+    dense = Design(
+        view="ramps",
+        skip_view="soft",
+        hidden=settings.dense_hidden,
+        activation="relu",
+        per_property=False,
+        dropout=settings.dense_dropout,
+        weight_decay=0.3,
+        huber=1.0,
+        penalty=settings.dense_penalty,
+        least_samples=500,
+    )
+    samples = len(lessons[0].targets)
+    growth = max(1, samples / _USUAL_SAMPLES)
+    return School(
+        lessons,
+        (sparse, dense),
+        steps=round(settings.steps * growth**0.5),
+        batch=min(round(settings.batch * growth**0.25), samples),
+        learning_rate=settings.learning_rate,
+        seed=int(random.integers(2**31)),
+    )
+
+
+@contextmanager
+def _processes(
+    lessons: Sequence[Lesson], settings: Settings, random: np.random.Generator
+) -> Iterator[list[Future[Process]]]:
+    """Fit each lesson's process on the spare cores, while the networks train."""
+    spare = min(max((os.cpu_count() or 1) - 1, 1), len(lessons))
+    pool = ThreadPoolExecutor(spare, initializer=torch.set_num_threads, initargs=(1,))
+
+    def start(lesson: Lesson) -> Future[Process]:
+        bags = np.ones((1, len(lesson.targets)), dtype=bool)
+        return pool.submit(
+            Process.of,
+            lesson,
+            np.vstack([bags, lesson.bags]) if lesson is lessons[0] else bags,
+            steps=settings.steps // _STEPS_PER_KERNEL_STEP,
+            most_points=min(settings.process_points, settings.steps * _POINTS_PER_STEP),
+            seed=int(random.integers(2**31)),
+        )
+
+    try:
+        yield [start(lesson) for lesson in lessons]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _train(
+    school: School, whole: Lesson, verification: Table | None, progress: Progress
+) -> tuple[CurvePoint, ...]:
+    """Train the networks. The curve is that of their plain mean."""
+    watched: dict[Split, Table] = {"training": whole.table}
+    if verification is not None and len(verification.x):
+        watched["verification"] = verification
+    x = np.vstack([table.x for table in watched.values()])
+    every = max(_STEPS_PER_CURVE_POINT, school.steps // 20)
+    points: dict[tuple[int, Split], CurvePoint] = {}
+
+    def write(inputs: Tensor) -> dict[str, Tensor]:
+        views = whole.encoding.write(inputs)
+        sparse, dense = (family.write(whole, views).mean(0) for family in school.families)
+        return {"mean": whole.units.write((sparse + dense) * 0.5)}
+
+    def after_step(done: int) -> None:
+        progress("Training the networks", done, school.steps)
+        if done % every == 0 or done == school.steps:
+            epoch = max(1, round(done * school.batch / whole.bags[0].sum()))
+            values = np.split(evaluate(x, write)["mean"], [len(whole.table.x)])
+            for (split, table), value in zip(watched.items(), values, strict=False):
+                points[epoch, split] = curve_point(
+                    epoch, split, value - table.y, whole.table.properties
+                )
+
+    school.after_step = after_step
+    run_steps(school, school.steps)
+    return tuple(points.values())
+
+
+def _choices(table: Table, opinions: Opinions, judgement: Judgement) -> dict[str, Any]:
+    """By property: each part's weight, and its mean absolute error out of fold."""
+    weights, errors = {}, {}
+    for at, variable in enumerate(table.properties):
+        weights[variable.name] = dict(zip(PARTS, judgement.weights[:, at].tolist(), strict=True))
+        sizes = np.abs(opinions.parts[:, :, at] - table.y[:, at])
+        if (known := ~np.isnan(sizes[0])).any():
+            means = sizes[:, known].mean(axis=1).tolist()
+            errors[variable.name] = dict(zip(PARTS, means, strict=True))
+    return {"weights": weights, "errors": errors}

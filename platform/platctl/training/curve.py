@@ -1,16 +1,14 @@
 """Points of the convergence curve."""
 
-from typing import Literal
-
 import numpy as np
 
 from platctl.datasets.table import Floats, Variable
-from platctl.registry.model import CurvePoint
+from platctl.registry.model import CurvePoint, Split
 
 
 def curve_point(
     epoch: int,
-    split: Literal["training", "verification"],
+    split: Split,
     errors: Floats,
     properties: tuple[Variable, ...],
 ) -> CurvePoint:

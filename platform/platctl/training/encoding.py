@@ -1,67 +1,76 @@
 """From physical units to the numbers that a learner sees, and back."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from platctl.datasets.table import Floats, Integers, Table
-from platctl.registry.runtime import Runtime
-from platctl.registry.support import columns_of, spread_levels
-from platctl.training.graph import Graph, Tensor
+from platctl.datasets.table import Floats, Table
+from platctl.registry.columns import Columns
+from platctl.training.graph import Tensor, evaluate
+
+View = Literal["plain", "soft", "ranked", "ramps"]
 
 _KNOTS = 13
 # Past the training range, a trend is followed for this share of the range and then held.
 _OVERHANG = 0.25
 _SOFT_LIMIT = 3.0
+_RAMPS = 8
+_TOP_RANK = 3**0.5  # gives ranks a spread of 1
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """Gives three views of every column: standardised, softly clipped, and as a rank."""
+    """Gives four views of the inputs, a text input being one column per level.
 
-    inputs: int
-    source: Integers  # (columns,) as in `Support`
-    level: Integers
-    centre: Floats
-    spread: Floats
+    `plain` is standardised, and `soft` also has its tails drawn in. `ranked` adds each value's
+    rank to `soft`, and `ramps` adds that rank cut into pieces.
+    """
+
+    columns: Columns
     knots: Floats  # (knots, columns) standardised quantiles, from the least to the most
     ranks: Floats  # (knots, columns) the rank view at each knot
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        source, level = columns_of(table.inputs)
-        columns = spread_levels(table.x, source, level)
-        centre = columns.mean(axis=0)
-        spread = np.where(np.ptp(columns, axis=0) > 0, columns.std(axis=0), 1.0)
-        spread[level >= 0] = 0.5
-        z = (columns - centre) / spread
+        columns = Columns.of(table.inputs, table.x)
+        z = columns.standardised(table.x)
         knots = np.quantile(z, np.linspace(0, 1, _KNOTS), axis=0, method="nearest")
         below = np.array([((z < knot).mean(axis=0) + (z <= knot).mean(axis=0)) for knot in knots])
-        return cls(len(table.inputs), source, level, centre, spread, knots, (below - 1) * 3**0.5)
+        return cls(columns, knots, (below - 1) * _TOP_RANK)
 
-    def write(self, inputs: Tensor) -> Tensor:
-        """(views, rows, columns), float32."""
-        columns = inputs
-        if (text := self.level >= 0).any():
-            columns = inputs.take(self.source, axis=1)
-            marks = ((columns - self.level).apply("Abs") * -1 + 1).clip(0, 1)
-            columns = marks * text + columns * ~text
+    def write(self, inputs: Tensor) -> dict[View, Tensor]:
+        """Each view as float32 (rows, terms × columns)."""
+        z = self._standardised(inputs)
         overhang = _OVERHANG * (self.knots[-1] - self.knots[0])
-        z = (columns - self.centre) / self.spread
-        z = z.clip(self.knots[0] - overhang, self.knots[-1] + overhang).cast(np.float32)
-        z = z.along("Unsqueeze", [0])
-        soft = z / (z * z * _SOFT_LIMIT**-2 + 1).apply("Sqrt")
-        widths = np.maximum(np.diff(self.knots, axis=0), 1e-6)[:, None]
-        passed = ((z - self.knots[:-1, None]) * (1 / widths)).clip(0, 1)
-        rank = (passed * np.diff(self.ranks, axis=0)[:, None]).sum(0, keep=True) + self.ranks[0]
-        return z.apply("Concat", soft, rank, axis=0)
+        plain = z.clip(self.knots[0] - overhang, self.knots[-1] + overhang).cast(np.float32)
+        soft = plain / (plain * plain + _SOFT_LIMIT**2).apply("Sqrt") * _SOFT_LIMIT
+        widths = np.maximum(np.diff(self.knots, axis=0), 1e-6)
+        passed = ((plain.along("Unsqueeze", [1]) - self.knots[:-1]) * (1 / widths)).clip(0, 1)
+        rank = (passed * np.diff(self.ranks, axis=0)).sum(1) + self.ranks[0]
+        # Term k climbs from -1 to 1 while the rank passes through its k-th equal part.
+        middles = np.repeat(np.arange(1 - _RAMPS, _RAMPS, 2), len(self.columns.source))
+        ramps = ((rank * (_RAMPS / _TOP_RANK)).along("Tile", [1, _RAMPS]) - middles).clip(-1, 1)
+        return {
+            "plain": plain,
+            "soft": soft,
+            "ranked": soft.apply("Concat", rank, axis=1),
+            "ramps": soft.apply("Concat", ramps, axis=1),
+        }
 
-    def views(self, x: Floats) -> Floats:
-        """Run `write`, so that training sees exactly what the stored graph will."""
-        graph = Graph(self.inputs)
-        views = self.write(graph.inputs), [3, "rows", len(self.source)]
-        return Runtime(graph.serialised(views=views)).run(x, "views")[0]
+    def views(self, x: Floats) -> dict[View, NDArray[np.float32]]:
+        """(rows, terms, columns), by running `write`: training sees what the stored graph will."""
+        views = evaluate(x, self.write)
+        shape = len(x), -1, len(self.columns.source)
+        return {name: view.astype(np.float32).reshape(shape) for name, view in views.items()}
+
+    def _standardised(self, inputs: Tensor) -> Tensor:
+        if (text := self.columns.level >= 0).any():
+            inputs = inputs.take(self.columns.source, axis=1)
+            marks = ((inputs - self.columns.level).apply("Abs") * -1 + 1).clip(0, 1)
+            inputs = marks * text + inputs * ~text
+        return (inputs - self.columns.centre) / self.columns.spread
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +88,11 @@ class Units:
         return cls(np.array(centre), np.array(spread))
 
     def standardised(self, y: Floats) -> Floats:
-        return (y - self.centre) / np.where(self.spread > 0, self.spread, 1.0)
+        """NaN for a property with no spread, of which there is nothing to learn."""
+        return (y - self.centre) / np.where(self.spread > 0, self.spread, np.nan)
 
     def write(self, standardised: Tensor) -> Tensor:
         return standardised.cast(np.float64) * self.spread + self.centre
+
+    def physical(self, standardised: Floats) -> Floats:
+        return standardised * self.spread + self.centre

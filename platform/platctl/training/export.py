@@ -29,7 +29,7 @@ def physical(table: Table, values: Tensor) -> Tensor:
     names = [variable.name for variable in table.properties]
     if "Rp" in names and "Rm" in names:
         rp, rm = names.index("Rp"), names.index("Rm")
-        if least[rp] < most[rp] and not (table.y[:, rp] > table.y[:, rm]).any():
+        if (least < most)[[rp, rm]].all() and not (table.y[:, rp] > table.y[:, rm]).any():
             ceiling = [rm if position == rp else position for position in range(len(names))]
             values = values.apply("Min", values.take(ceiling, axis=-1))
     return values

@@ -1,11 +1,17 @@
 """Writes an ONNX graph as arithmetic on named tensors."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from platctl.datasets.table import Floats
+from platctl.registry.runtime import Runtime
+
+Name = TypeVar("Name", bound=str)
 
 _OPSET = 18
 _IR_VERSION = 9
@@ -95,7 +101,7 @@ class Graph:
         self._constants.append(numpy_helper.from_array(value, name))
         return name
 
-    def serialised(self, **outputs: tuple[Tensor, list[int | str]]) -> bytes:
+    def serialised(self, **outputs: tuple[Tensor, list[int | str] | None]) -> bytes:
         """The ONNX file. Each output, given with its shape, becomes float64."""
         double = TensorProto.DOUBLE
         ends = [
@@ -117,3 +123,11 @@ class Graph:
         )
         serialised: bytes = model.SerializeToString()
         return serialised
+
+
+def evaluate(x: Floats, write: Callable[[Tensor], Mapping[Name, Tensor]]) -> dict[Name, Floats]:
+    """Run the tensors that `write` makes of x. The last axis but one of each is the rows."""
+    graph = Graph(x.shape[1])
+    tensors = write(graph.inputs)
+    serialised = graph.serialised(**{name: (tensor, None) for name, tensor in tensors.items()})
+    return dict(zip(tensors, Runtime(serialised).run(x, *tensors), strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from platctl.datasets.table import Integers, Mask, Table
-from platctl.training.encoding import Encoding, Units
+from platctl.training.encoding import Encoding, Units, View
 
 _PARTS = 5
 
@@ -17,14 +17,14 @@ class Lesson:
     table: Table
     encoding: Encoding
     units: Units
-    views: torch.Tensor  # (views, samples, columns)
-    targets: torch.Tensor  # (samples, properties), standardised; NaN where there is no result
+    views: dict[View, torch.Tensor]  # (samples, terms, columns)
+    targets: torch.Tensor  # (samples, properties), standardised; NaN for nothing to learn
     bags: Mask  # (members, samples)
 
     @classmethod
     def of(cls, table: Table, members: int, random: np.random.Generator) -> Self:
         encoding, units = Encoding.of(table), Units.of(table.y)
-        views = torch.tensor(encoding.views(table.x), dtype=torch.float32)
+        views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
         targets = torch.tensor(units.standardised(table.y), dtype=torch.float32)
         return cls(table, encoding, units, views, targets, _bags(table.heats, members, random))
 

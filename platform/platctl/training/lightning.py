@@ -1,6 +1,7 @@
 """Lightning with nothing printed, nothing written and nothing that depends on the core count."""
 
 import logging
+import signal
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,11 +27,13 @@ def run_steps(module: pl.LightningModule, steps: int) -> None:
     """Call the module's `training_step` this many times; its batch is the step's number."""
     with _quiet(), one_thread():
         trainer = pl.Trainer(accelerator="cpu", devices=1, max_epochs=1, barebones=True)
+        on_interrupt = signal.getsignal(signal.SIGINT)
         try:
             trainer.fit(module, train_dataloaders=range(steps))
         except SystemExit:
-            # Lightning turns Ctrl-C into an exit, which would end a caller's interpreter.
+            # Lightning turns Ctrl-C into an exit, and has the next one ignored.
             if trainer.interrupted:
+                signal.signal(signal.SIGINT, on_interrupt)
                 raise KeyboardInterrupt from None
             raise
 

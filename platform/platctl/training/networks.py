@@ -1,126 +1,109 @@
-"""Many small networks, for every member of every lesson, trained as one batched tensor."""
+"""Gated networks, one for every member of every lesson, held as one batched tensor."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
-import numpy as np
-import pytorch_lightning as pl
 import torch
-from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
+from platctl.training.encoding import View
 from platctl.training.graph import Tensor
 from platctl.training.lessons import Lesson
 
-Weights = NDArray[np.float32]
+# Below about this strength a gate's price falls steeply, so a weak input is shut altogether.
+_GATE_KNEE = 0.02
 
 
 @dataclass(frozen=True)
-class Shape:
+class Design:
+    """Two hidden layers on one view of the inputs, and a linear skip on another."""
+
+    view: View
+    skip_view: View
     hidden: int
-    waves: int
-    sparsity: float
-    shared: bool
-    learning_rate: float
-    decay: float
+    activation: Literal["silu", "relu"]
+    per_property: bool  # a tower of layers and gates for each property, or one for all
+    dropout: float
+    weight_decay: float
+    huber: float  # errors beyond this many standard deviations count linearly
+    penalty: float
+    least_samples: int  # the penalty per sample stops growing below this many
 
 
-@dataclass(frozen=True, eq=False)
-class Trained:
-    first: Weights  # (members, properties, hidden, columns)
-    first_bias: Weights
-    second: Weights
-    second_bias: Weights
-    last: Weights
-    last_bias: Weights
-    skip: Weights
+class Networks(nn.Module):
+    """Every parameter starts with (members, towers). Members never affect each other."""
 
-    def write(self, views: Tensor) -> Tensor:
-        """(members, rows, properties)"""
-        members, properties, hidden, columns = self.first.shape
-        z, soft = (views.take(view, axis=0).transpose(1, 0) for view in (0, 1))
-        h = z.constant(self.first.reshape(-1, columns)) @ soft
-        h = h.reshape(members, properties, hidden, -1) + self.first_bias
-        h = z.constant(self.second) @ (h * h.apply("Sigmoid")) + self.second_bias
-        out = z.constant(self.last) @ (h * h.apply("Sigmoid")) + self.last_bias
-        out = out + z.constant(self.skip) @ z
-        return out.reshape(members, properties, -1).transpose(0, 2, 1)
-
-
-class Networks(pl.LightningModule):
-    def __init__(
-        self,
-        lessons: Sequence[Lesson],
-        shape: Shape,
-        steps: int,
-        batch: int,
-        seed: int,
-        after: Callable[[int], None],
-    ) -> None:
+    def __init__(self, design: Design, lessons: Sequence[Lesson], random: torch.Generator) -> None:
         super().__init__()
-        self.lessons, self.shape, self.steps, self.batch = lessons, shape, steps, batch
-        self.after = after
-        self.random = torch.Generator().manual_seed(seed)
-        columns = max(lesson.views.shape[2] for lesson in lessons)
-        self.x = torch.cat(
-            [functional.pad(le.views[:2], (0, columns - le.views.shape[2])) for le in lessons], 1
-        )
-        self.y = torch.cat([lesson.targets for lesson in lessons])
-        starts = np.cumsum([0] + [len(lesson.targets) for lesson in lessons])
-        pools = [
-            torch.tensor(np.flatnonzero(bag) + start)
-            for lesson, start in zip(lessons, starts, strict=False)
-            for bag in lesson.bags
+        self.design, self._lessons, self._random = design, lessons, random
+        members, hidden = sum(len(lesson.bags) for lesson in lessons), design.hidden
+        terms = lessons[0].views[design.view].shape[1]
+        columns = max(lesson.views[design.view].shape[2] for lesson in lessons)
+        properties = lessons[0].targets.shape[1]
+        towers, outputs = (properties, 1) if design.per_property else (1, properties)
+
+        def drawn(fan_in: float, *shape: int) -> nn.Parameter:
+            uniform = torch.rand(members, towers, *shape, generator=random) * 2 - 1
+            return nn.Parameter(uniform / math.sqrt(fan_in))
+
+        def filled(value: float, *shape: int) -> nn.Parameter:
+            return nn.Parameter(torch.full((members, towers, *shape), value))
+
+        self.first = drawn(terms * columns, hidden, terms, columns)
+        self.first_bias = drawn(terms * columns, hidden, 1)
+        self.second, self.second_bias = drawn(hidden, hidden, hidden), filled(0.0, hidden, 1)
+        self.last, self.last_bias = filled(0.0, outputs, hidden), filled(0.0, outputs, 1)
+        self.skip, self.gate = filled(0.0, outputs, columns), filled(1.0, 1, columns)
+
+    def parameter_groups(self) -> list[dict[str, object]]:
+        free = [self.first_bias, self.second_bias, self.last_bias, self.skip, self.gate]
+        decayed = [self.first, self.second, self.last]
+        return [
+            {"params": decayed, "weight_decay": self.design.weight_decay},
+            {"params": free, "weight_decay": 0.0},
         ]
-        self.sizes = torch.tensor([len(pool) for pool in pools])[:, None]
-        self.pools = nn.utils.rnn.pad_sequence(pools, batch_first=True)
-        m, p, h = len(pools), self.y.shape[1], shape.hidden
 
-        def uniform(*size: int) -> nn.Parameter:
-            values = torch.rand(m, p, *size, generator=self.random) * 2 - 1
-            return nn.Parameter(values / math.sqrt(size[-1]))
+    def forward(self, views: Mapping[View, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
+        """From views (members, rows, terms, columns): the predictions (members, properties,
+        rows), and each member's price for its open gates."""
+        x, design = views[self.design.view], self.design
+        if design.dropout:
+            kept = torch.rand(x.shape[1:], generator=self._random) > design.dropout
+            x = x * (kept / (1 - design.dropout))
+        first, skip = self._gated()
+        activate = getattr(functional, design.activation)
+        hidden = first.flatten(3).flatten(1, 2) @ x.flatten(2).mT
+        hidden = activate(hidden.view(*first.shape[:3], -1) + self.first_bias)
+        hidden = activate(self.second @ hidden + self.second_bias)
+        predicted = (self.last @ hidden + self.last_bias).flatten(1, 2)
+        predicted = predicted + skip.flatten(1, 2) @ views[design.skip_view].flatten(2).mT
+        strength = ((first * first).sum((2, 3)) + (skip * skip).sum(2) + 1e-10).sqrt()
+        return predicted, design.penalty * (strength / _GATE_KNEE).log1p().sum((1, 2))
 
-        def zeros(*size: int) -> nn.Parameter:
-            return nn.Parameter(torch.zeros(m, p, *size))
+    def _gated(self) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.first * self.gate[:, :, :, None], self.skip * self.gate
 
-        self.first, self.first_bias = uniform(h, columns), zeros(h, 1)
-        self.second, self.second_bias = uniform(h, h), zeros(h, 1)
-        self.last, self.last_bias = zeros(1, h), zeros(1, 1)
-        self.skip = zeros(1, columns)
-        self.gate = nn.Parameter(torch.ones(m, p, 1, columns))
+    @torch.no_grad()
+    def write(self, lesson: Lesson, views: Mapping[View, Tensor]) -> Tensor:
+        """One lesson's members as they now stand: (members, rows, properties)."""
+        start = sum(len(le.bags) for le in self._lessons[: self._lessons.index(lesson)])
+        own = slice(start, start + len(lesson.bags))
+        columns = lesson.views[self.design.view].shape[2]
+        first, skip = (weights[own, ..., :columns] for weights in self._gated())
+        members, towers, width = first.shape[:3]
 
-    def training_step(self, step: int) -> torch.Tensor:
-        m, p, h, _ = self.first.shape
-        picks = (torch.rand(m, self.batch, generator=self.random) * self.sizes).long()
-        rows = self.pools.gather(1, picks.minimum(self.sizes - 1))
-        z, soft = self.x[:, rows].mT
-        y = self.y[rows].mT
-        first, skip = self.first * self.gate, self.skip * self.gate
-        hidden = (first.flatten(1, 2) @ soft).view(m, p, h, -1) + self.first_bias
-        hidden = self.second @ functional.silu(hidden) + self.second_bias
-        out = (self.last @ functional.silu(hidden) + self.last_bias)[:, :, 0] + skip[:, :, 0] @ z
-        known = ~y.isnan()
-        squared = ((out - y.nan_to_num()) * known).square().sum(2) / known.sum(2).clamp(min=1)
-        strength = (first.square().sum(2) + skip.square().sum(2) + 1e-10).sqrt()
-        penalty = (strength / 0.02).log1p().sum(2) * self.shape.sparsity / self.sizes.clamp(min=500)
-        return (0.5 * (squared + 1e-4).log() + min(1, step / self.steps / 0.3) * penalty).sum()
+        def activated(z: Tensor) -> Tensor:
+            return z.apply("Relu") if self.design.activation == "relu" else z * z.apply("Sigmoid")
 
-    def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
-        self.after(batch_idx + 1)
+        def layer(z: Tensor, weights: torch.Tensor, bias: torch.Tensor) -> Tensor:
+            return z @ weights[own].mT.numpy() + bias[own].mT.numpy()
 
-    def configure_optimizers(self) -> Any:
-        rate = self.shape.learning_rate
-        optimizer = torch.optim.AdamW(self.parameters(), weight_decay=self.shape.decay, fused=True)
-        cycle = torch.optim.lr_scheduler.OneCycleLR(optimizer, rate, total_steps=self.steps)
-        return [optimizer], [{"scheduler": cycle, "interval": "step"}]
-
-    def trained(self, index: int) -> Trained:
-        start = sum(len(lesson.bags) for lesson in self.lessons[:index])
-        members = slice(start, start + len(self.lessons[index].bags))
-        columns = self.lessons[index].views.shape[2]
-        first, skip = ((w * self.gate)[..., :columns] for w in (self.first, self.skip))
-        weights = first, self.first_bias, self.second, self.second_bias, self.last, self.last_bias
-        return Trained(*(w[members].detach().numpy().copy() for w in (*weights, skip)))
+        hidden = views[self.design.view] @ first.flatten(3).flatten(0, 2).T.numpy()
+        hidden = activated(hidden + self.first_bias[own].flatten().numpy())
+        hidden = hidden.reshape(-1, members, towers, width).transpose(1, 2, 0, 3)
+        hidden = activated(layer(hidden, self.second, self.second_bias))
+        predicted = layer(hidden, self.last, self.last_bias).transpose(0, 2, 1, 3).reshape(0, 0, -1)
+        return predicted + views[self.design.skip_view] @ skip.flatten(1, 2).mT.numpy()

@@ -1,0 +1,48 @@
+"""The general tools that the default model is measured against, with their usual settings."""
+
+import numpy as np
+from catboost import CatBoostRegressor
+from lightgbm import LGBMRegressor
+from mapie.regression import CrossConformalRegressor
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import RidgeCV
+from sklearn.model_selection import GroupKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+POINT_PEERS = {
+    "ridge": lambda: make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 13))),
+    "ExtraTrees": lambda: ExtraTreesRegressor(300, random_state=0),
+    "LightGBM": lambda: LGBMRegressor(n_estimators=500, learning_rate=0.03, verbose=-1),
+}
+
+
+class DefaultCatBoost(RegressorMixin, BaseEstimator):
+    """CatBoost as a scikit-learn estimator that MAPIE can clone."""
+
+    def __init__(self, threads=-1):
+        self.threads = threads
+
+    def fit(self, x, y):
+        self.model_ = CatBoostRegressor(
+            thread_count=self.threads, verbose=False, allow_writing_files=False
+        ).fit(x, y)
+        return self
+
+    def predict(self, x):
+        return self.model_.predict(x, thread_count=self.threads)
+
+
+def catboost_with_intervals(x, y, heats, threads=-1):
+    """One fit on all rows, and five more for 90% CV+ intervals by heat."""
+    mapie = CrossConformalRegressor(DefaultCatBoost(threads), 0.9, cv=GroupKFold(5))
+    return mapie.fit_conformalize(x, y, groups=heats)
+
+
+def peer_predictions(x, y, heats, new_x):
+    """Each peer's predictions of one property, and CatBoost's intervals as (rows, 2)."""
+    values = {name: peer().fit(x, y).predict(new_x) for name, peer in POINT_PEERS.items()}
+    mapie = catboost_with_intervals(x, y, heats, threads=1)
+    values["CatBoost"] = mapie.predict(new_x, aggregate_point_predictions=None)
+    return values, mapie.predict_interval(new_x)[1][:, :, 0]

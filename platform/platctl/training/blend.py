@@ -1,0 +1,37 @@
+"""How much each part of the committee counts, judged by its errors on heats it had not seen."""
+
+from itertools import product
+
+import numpy as np
+
+from platctl.datasets.table import Floats, Integers
+
+PARTS = ("sparse", "dense", "process", "median")
+
+_TENTHS = np.array([w for w in product(range(11), repeat=len(PARTS)) if sum(w) == 10]) / 10
+_WITHOUT_EVIDENCE: Floats = np.array([1, 1, 1, 0]) / 3
+_RESAMPLES = 64
+_LEAST_WEIGHT = 0.08
+
+
+def blend_weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Floats:
+    """(parts, properties), from each part's errors (parts, samples, properties; NaN for none)."""
+    return np.column_stack([_weights(e, heats, random) for e in errors.transpose(2, 1, 0)])
+
+
+def _weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Floats:
+    """The blend with the least absolute error, averaged over resampled heats.
+
+    Where the heats cannot tell the parts apart, that average spreads the weight over them.
+    """
+    known = ~np.isnan(errors).any(axis=1)
+    codes, heat = np.unique(heats[known], return_inverse=True)
+    if len(codes) < 2:
+        return _WITHOUT_EVIDENCE
+    by_heat = np.array([np.bincount(heat, np.abs(errors[known] @ blend)) for blend in _TENTHS])
+    best = (by_heat @ random.exponential(size=(len(codes), _RESAMPLES))).argmin(axis=0)
+    weights = _TENTHS[best].mean(axis=0)
+    # A small weight gains nothing, and brings in that part's swing on idle inputs.
+    weights[weights < _LEAST_WEIGHT] = 0
+    shares: Floats = weights / weights.sum()
+    return shares
