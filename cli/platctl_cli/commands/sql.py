@@ -34,9 +34,9 @@ def sql(
         output.say(queries.query_text(query).rstrip())
         return
     store = store_of(context)
-    if queries.holds_simulated_data(store):
-        output.note("This store holds simulated data.")
     with queries.run_query(store, query) as answer:
+        if queries.holds_simulated_data(store):
+            output.note("This store holds simulated data.")
         most = _MOST_TABLE_ROWS if form == Format.TABLE else None
         output.rows(answer.columns, islice(answer.rows, most), form)
         if next(answer.rows, None):
