@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from platctl.api.loading import ingest_mapping
-from platctl.datasets import assembly
+from platctl.datasets import assembly, widening
 from platctl.datasets.request import Request, choose_samples
 from platctl.datasets.screening import sample_rules
 from platctl.errors import PlatctlError, UsageError
@@ -71,7 +71,7 @@ def by_sample(matrix, column):
 
 @pytest.mark.parametrize("chunk", [1, 4000])
 def test_the_most_specific_value_wins(plant, chunk, monkeypatch):
-    monkeypatch.setattr(assembly, "_OWNERS_PER_CHUNK", chunk)
+    monkeypatch.setattr(widening, "_OWNERS_PER_CHUNK", chunk)
     matrix, loads = assembly.sample_matrix(*plant)
     assert by_sample(matrix, matrix.inputs["oven"]) == {
         "own": 1111,

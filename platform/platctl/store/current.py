@@ -13,6 +13,8 @@ from platctl.plant.quantities import Quantity, Step
 from platctl.store.frames import read_frame
 from platctl.store.tables.plant import lab_property, load, measurement, parameter
 
+_NO_TEXT = pl.lit(None, pl.String)
+
 
 def read_parameters(connection: Connection) -> dict[int, Quantity]:
     return _read_quantities(connection, parameter)
@@ -51,6 +53,8 @@ def read_measurements(connection: Connection, level: str, owners: Sequence[int])
             "load_id": load_ids,
         }
     )
+    if plain.all():
+        return numbers.with_columns(text_value=_NO_TEXT, qualifier=_NO_TEXT)
     others = select(*measurement.c[(*numbers.columns, "text_value", "qualifier")]).where(
         measurement.c.level == level,
         measurement.c.owner_id.in_(np.unique(-keys[~plain]).tolist()),

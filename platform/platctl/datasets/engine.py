@@ -1,0 +1,22 @@
+"""DuckDB, in memory, over frames."""
+
+from functools import cache
+
+import duckdb
+import polars as pl
+
+from platctl import bundled
+
+
+def run_query(name: str, **frames: pl.DataFrame) -> pl.DataFrame:
+    """Run sql/datasets/NAME.sql, in which each frame is a table."""
+    with _engine().cursor() as cursor:
+        for table, frame in frames.items():
+            cursor.register(table, frame.to_arrow())
+        return pl.DataFrame(cursor.sql(bundled.sql_text("datasets", name)).pl())
+
+
+@cache
+def _engine() -> duckdb.DuckDBPyConnection:
+    # Plants are often offline. On one thread, a sum's last digit is the same in every run.
+    return duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})
