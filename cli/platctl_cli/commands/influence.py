@@ -1,67 +1,105 @@
 """`platctl influence` and `platctl sweep`"""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from platctl_cli import influence_views, model_views, output, requests
+from platctl.errors import UsageError
+from platctl_cli import influence_views, output, requests, sweep_views
 from platctl_cli.options import DimensionOption, FormatOption, ModelOption, model_of, store_of
 from platctl_cli.output import Format
 
 app = typer.Typer()
 
 
+class Method(StrEnum):
+    SWING = "swing"
+    SOBOL = "sobol"
+    OBSERVED = "observed"
+
+
 @app.command(rich_help_panel="Answers")
 def influence(
     context: typer.Context,
+    method: Annotated[
+        Method,
+        typer.Option(
+            case_sensitive=False,
+            help="swing: the change over a parameter's range. sobol: its share of the variance."
+            " observed: the accuracy lost on unseen heats when it is shuffled.",
+        ),
+    ] = Method.SWING,
+    seed: requests.Seed = 0,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Rank the parameters by how far each moves each property, and store the ranking."""
+    """Rank the parameters by their influence on each property, with verdicts, and store it."""
     from platctl.api.influence import influence
 
     store = store_of(context)
     model = model_of(store, wanted, dimension)
     with output.progress() as progress:
-        ranking = influence(store, model, progress=progress)
+        ranking = influence(store, model, method.value, seed=seed, progress=progress)
     if form != Format.TABLE:
         output.table(ranking, form)
+        influence_views.print_notes(ranking, form)
         return
-    output.table(ranking["property", "rank", "parameter", "step", "value", "unit"])
+    influence_views.print_ranking(ranking, model.record.simulated)
     influence_views.print_top_three(ranking, model.record.simulated)
 
 
 @app.command(rich_help_panel="Answers")
 def sweep(
     context: typer.Context,
-    parameter: str,
-    result: Annotated[str, typer.Argument(metavar="PROPERTY")],
-    points: Annotated[int, typer.Option(min=1, max=50, help="How many training points.")] = 5,
+    names: Annotated[list[str], typer.Argument(metavar="[PARAMETER] PROPERTY")],
+    second: Annotated[
+        str | None,
+        typer.Option("--and", metavar="PARAMETER", help="Move this one too, for a contour map."),
+    ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option("--from", metavar="HEAT", help="Move all inputs, from this heat's values."),
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option("--to", metavar="HEAT", help="The heat where --from ends.")
+    ] = None,
+    points: Annotated[
+        int | None,
+        typer.Option(min=1, max=50, show_default="5", help="How many training points."),
+    ] = None,
     seed: requests.Seed = 0,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Move one parameter over its range around random training points, as in Figure 5."""
-    from platctl.api.influence import sweep
+    """What-if curves: over one parameter's range as in Figure 5, over two, or between two heats."""
+    is_line = start is not None or end is not None
+    well_formed = None not in (start, end) and second is None if is_line else True
+    if not well_formed or len(names) != 2 - is_line:
+        raise UsageError(
+            "Give `sweep PARAMETER PROPERTY`, `sweep PARAMETER PROPERTY --and PARAMETER`"
+            " or `sweep PROPERTY --from HEAT --to HEAT`."
+        )
+    if points and (is_line or second is not None):
+        raise UsageError("--points is for the curves of one parameter. Leave it out.")
+    from platctl.api import sweeps
 
     store = store_of(context)
     model = model_of(store, wanted, dimension)
+    if start is not None and end is not None:
+        found = sweeps.sweep_line(store, model, start, end, names[0])
+    elif second is not None:
+        found = sweeps.sweep_map(store, model, names[0], second, names[1])
+    else:
+        found = sweeps.sweep(store, model, names[0], names[1], points=points or 5, seed=seed)
     with output.progress() as progress:
-        found = sweep(store, model, parameter, result, points=points, seed=seed, progress=progress)
+        run_id = sweeps.save_sweep(store, model, found, progress)
+    for note in found.notes:
+        output.warn(note)
     if form != Format.TABLE:
         output.table(found.curves, form)
         return
-    curves = found.curves.partition_by("point")
-    values = curves[0]["value" if curves[0]["text_value"][0] is None else "text_value"]
-    every = 10 if len(values) > 50 else 1
-    names = [
-        f"heat {c['heat'][0]}" if c["heat"][0] else f"sample {c['sample_id'][0]}" for c in curves
-    ]
-    table = list(zip(values, *(curve["predicted"] for curve in curves), strict=True))[::every]
-    title = model_views.heading(
-        f"{found.property} against {found.parameter}", model.record.simulated
-    )
-    output.rows([found.parameter, *names], table, title=title)
-    output.say(f"Stored as run {found.run_id}. --format csv gives every point, with its 90% band.")
+    sweep_views.print_sweep(found, model.record.simulated)
+    output.say(f"Stored as run {run_id}. --format csv gives every point, with its 90% band.")

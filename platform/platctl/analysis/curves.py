@@ -1,4 +1,4 @@
-"""What-if curves: one input moves over its training range while the others stay."""
+"""What-if curves: some inputs move while the others stay."""
 
 import numpy as np
 import polars as pl
@@ -7,12 +7,12 @@ from platctl.datasets.table import Floats, Integers, Table, Variable
 from platctl.registry.predictor import Predictor
 
 POINTS = 101
+MAP_POINTS = 41
 
 
-def grid(variable: Variable) -> Floats:
+def grid(variable: Variable, points: int = POINTS) -> Floats:
     """The values that an input takes along a curve."""
-    count = len(variable.levels) or POINTS
-    return np.linspace(variable.low, variable.high, count)
+    return np.linspace(variable.low, variable.high, len(variable.levels) or points)
 
 
 def moved(base: Floats, column: int, values: Floats) -> Floats:
@@ -48,16 +48,17 @@ def value_columns(variable: Variable, values: Floats) -> dict[str, pl.Series]:
 
 
 def curve_frame(
-    variable: Variable, output: Variable, point: int, values: Floats, predicted: Floats
+    variable: Variable, outputs: tuple[Variable, ...], point: int, values: Floats, predicted: Floats
 ) -> pl.DataFrame:
+    """One curve for each of the outputs; `predicted` is (values, outputs)."""
     return pl.DataFrame(
         {
-            "property": output.name,
+            "property": [output.name for output in outputs for _ in values],
             "parameter": variable.name,
             "point": point,
-            "position": np.arange(len(values)),
-            **value_columns(variable, values),
-            "predicted": predicted,
+            "position": np.tile(np.arange(len(values)), len(outputs)),
+            **value_columns(variable, np.tile(values, len(outputs))),
+            "predicted": predicted.T.ravel(),
         }
     )
 
@@ -77,17 +78,41 @@ def point_frame(inputs: tuple[Variable, ...], x: Floats, sample_ids: pl.Series) 
     )
 
 
-def sweep(predictor: Predictor, bases: Floats, column: int, output: int) -> pl.DataFrame:
+def sweep(
+    predictor: Predictor, bases: Floats, column: int, output: int, points: int = POINTS
+) -> pl.DataFrame:
     """The paper's Figure 5: one curve around each base point, with its 90% band."""
-    variable, wanted = predictor.model.inputs[column], predictor.model.properties[output]
-    values, curves = grid(variable), []
-    for point, base in enumerate(bases, 1):
-        prediction = predictor.predict(moved(base, column, values))
-        curves.append(
-            curve_frame(variable, wanted, point, values, prediction.value[:, output]).with_columns(
-                low=prediction.low[:, output],
-                high=prediction.high[:, output],
-                extrapolation=prediction.extrapolation,
-            )
+    variable = predictor.model.inputs[column]
+    values = grid(variable, points)
+    return pl.concat(
+        _banded(predictor, variable, output, point, values, moved(base, column, values))
+        for point, base in enumerate(bases, 1)
+    )
+
+
+def line(predictor: Predictor, start: Floats, end: Floats, output: int) -> pl.DataFrame:
+    """The curve along which all inputs go from one point to another; a text changes halfway.
+
+    Its `value` is the share of the way.
+    """
+    way = Variable("share of the way", "", None, 0, 1, 0)
+    shares = grid(way)[:, None]
+    is_text = np.array([bool(variable.levels) for variable in predictor.model.inputs])
+    x = np.where(is_text, np.where(shares < 0.5, start, end), start + shares * (end - start))
+    return _banded(predictor, way, output, 1, shares[:, 0], x)
+
+
+def _banded(
+    predictor: Predictor, variable: Variable, output: int, point: int, values: Floats, x: Floats
+) -> pl.DataFrame:
+    prediction, wanted = predictor.predict(x), (predictor.model.properties[output],)
+    bounds = pl.col("low", "high")
+    return (
+        curve_frame(variable, wanted, point, values, prediction.value[:, [output]])
+        .with_columns(
+            low=prediction.low[:, output],
+            high=prediction.high[:, output],
+            extrapolation=prediction.extrapolation,
         )
-    return pl.concat(curves)
+        .with_columns(pl.when(bounds.is_finite()).then(bounds).name.keep())
+    )

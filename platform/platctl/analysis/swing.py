@@ -4,26 +4,36 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.curves import curve_frame, grid, moved
+from platctl.analysis.effects import Effect, bounds, directions, is_steady
+from platctl.analysis.study import Study
+from platctl.analysis.verdicts import ranked
 from platctl.datasets.table import Floats
-from platctl.registry.predictor import Predictor
 
 
-def swing(predictor: Predictor, base: Floats) -> tuple[pl.DataFrame, pl.DataFrame]:
+def swing(study: Study, base: Floats, points: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The ranked swings (equation 3), and the curves that they come from (equation 2)."""
-    influences, curves = [], []
-    for column, variable in enumerate(predictor.model.inputs):
-        values = grid(variable)
-        predicted = predictor.values(moved(base, column, values))
-        for output, curve in zip(predictor.model.properties, predicted.T, strict=True):
-            curves.append(curve_frame(variable, output, 1, values, curve))
-            influences.append(
-                {
-                    "property": output.name,
-                    "parameter": variable.name,
-                    "step": variable.step,
-                    "value": float(np.ptp(curve)),
-                    "unit": output.unit,
-                }
-            )
-    rank = pl.col("value").rank("ordinal", descending=True).over("property")
-    return pl.DataFrame(influences).with_columns(rank=rank), pl.concat(curves)
+    effects, curves = [], []
+    for column, variable in enumerate(study.model.inputs):
+        values = grid(variable, points)
+        x = moved(base, column, values)
+        predicted = study.predictor.values(x)
+        effects.append(_effect(study, column, x, predicted))
+        curves.append(curve_frame(variable, study.model.properties, 1, values, predicted))
+    return ranked(study, effects), pl.concat(curves)
+
+
+def _effect(study: Study, column: int, x: Floats, predicted: Floats) -> Effect:
+    """A member's own swing is above zero even for noise. Its rise from the model's lowest point
+    to the model's highest can have either sign, so errors and support rest on that."""
+    model, value = study.model, np.ptp(predicted, axis=0)
+    ends = study.predictor.members(x[np.r_[predicted.argmax(axis=0), predicted.argmin(axis=0)]])
+    top, bottom = (np.diagonal(part, axis1=1, axis2=2) for part in np.split(ends, 2, axis=1))
+    error = np.maximum(model.standard_error(top - bottom), study.resolution[column])
+    steps = x[:-1, column], x[1:, column], np.diff(predicted, axis=0)
+    return Effect(
+        value,
+        *bounds(model, value, error),
+        rise=value,
+        steady=is_steady(model, top - bottom),
+        direction=directions(model.inputs[column], *steps),
+    )

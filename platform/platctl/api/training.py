@@ -5,7 +5,7 @@ from typing import Any
 
 from platctl.analysis.accuracy import evaluate, near_copies
 from platctl.api.datasets import Draft, Request, draft_dataset
-from platctl.api.influence import SWING_SETTINGS, swing_results
+from platctl.api.influence import first_swings, save_results
 from platctl.api.models import StoredModel, TrainingData, open_model
 from platctl.datasets.dataset import folds
 from platctl.datasets.freezing import freeze
@@ -16,7 +16,6 @@ from platctl.registry.predictor import Predictor
 from platctl.registry.records import check_name, register
 from platctl.store.connection import Store
 from platctl.store.frames import write_frame
-from platctl.store.runs import save_run
 from platctl.store.tables.models import held_out_prediction, model_metric
 
 __all__ = ["Request", "Trained", "train"]
@@ -74,7 +73,7 @@ def store_fit(
         draft.dataset.matrix.samples, draft.tables.training, draft.tables.verification
     )
     evidence = evaluate(fit, data.training, data.verification, rounds, data.samples)
-    swings = swing_results(Predictor(fit.model), data)
+    swings = first_swings(Predictor(fit.model), draft.tables, data, evidence.metrics)
     with store.writing(progress) as connection:
         dataset_id = freeze(
             connection, draft.dataset, draft.tables, draft.loads, draft.last_load_id
@@ -90,5 +89,5 @@ def store_fit(
         )
         write_frame(connection, model_metric, evidence.metrics, model_id=model_id)
         write_frame(connection, held_out_prediction, evidence.held_out, model_id=model_id)
-        save_run(connection, model_id, "swing", SWING_SETTINGS, swings)
+        save_results(connection, model_id, swings)
     return Trained(open_model(store, model_id), near_copies(data.training), draft.scarce_properties)

@@ -1,0 +1,141 @@
+"""What-if curves of one property. Computing a sweep stores nothing; `save_sweep` does."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from sqlalchemy import Connection
+
+from platctl.analysis import curves
+from platctl.analysis.predictions import model_inputs
+from platctl.api.influence import Results, save_results
+from platctl.api.models import StoredModel
+from platctl.datasets.table import Floats, Variable
+from platctl.errors import PlatctlError, UsageError, listing
+from platctl.progress import Progress, silent
+from platctl.store.connection import Store
+from platctl.store.tables import analyses
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`curves` has point, position, value (or text_value), predicted, low, high, extrapolation."""
+
+    method: str
+    settings: dict[str, str | int]
+    output: Variable
+    moved: tuple[Variable, ...]  # one input for curves, two for a map, none for a line
+    curves: pl.DataFrame
+    bases: pl.DataFrame  # every input's value at each point
+    notes: list[str] = field(default_factory=list)
+
+
+def sweep(
+    store: Store,
+    model: StoredModel,
+    parameter: str,
+    property: str,
+    *,
+    points: int = 5,
+    seed: int = 0,
+) -> Sweep:
+    """Curves over one input's range, around random training points, with their samples' keys."""
+    with store.reading() as connection:
+        column = model.input_position(connection, parameter)
+        data = model.training_data(connection)
+    table, output = data.training, model.property_position(property)
+    rows = curves.random_rows(table, points, seed)
+    bases, samples = table.x[rows], data.samples[table.rows[rows]]
+    drawn = curves.sweep(model.predictor, bases, column, output)
+    variable, wanted = table.inputs[column], table.properties[output]
+    return Sweep(
+        "sweep",
+        {"parameter": variable.name, "property": wanted.name, "points": points, "seed": seed},
+        wanted,
+        (variable,),
+        drawn.hstack(samples["heat", "billet", "sample", "sample_id"][drawn["point"] - 1]),
+        curves.point_frame(table.inputs, bases, samples["sample_id"]),
+    )
+
+
+def sweep_map(
+    store: Store, model: StoredModel, parameter: str, second: str, property: str
+) -> Sweep:
+    """A grid over two inputs' ranges, around the central training point.
+
+    It is a curve over the first input for each `second_value` (or `second_text_value`).
+    """
+    with store.reading() as connection:
+        column, other = (model.input_position(connection, name) for name in (parameter, second))
+        data = model.training_data(connection)
+    table, output = data.training, model.property_position(property)
+    across, up, wanted = table.inputs[column], table.inputs[other], table.properties[output]
+    if column == other:
+        raise UsageError(f"A map needs two parameters, and both are {up.name}. Name another.")
+    row, values = curves.central_row(table), curves.grid(up, curves.MAP_POINTS)
+    bases = curves.moved(table.x[row], other, values)
+    drawn = curves.sweep(model.predictor, bases, column, output, curves.MAP_POINTS)
+    seconds = pl.DataFrame(curves.value_columns(up, values))[drawn["point"] - 1]
+    sample_ids = data.samples["sample_id"].gather(np.full(len(bases), table.rows[row]))
+    return Sweep(
+        "sweep_map",
+        {"parameter": across.name, "second": up.name, "property": wanted.name},
+        wanted,
+        (across, up),
+        drawn.with_columns(second_parameter=pl.lit(up.name)).hstack(
+            seconds.select(pl.all().name.prefix("second_"))
+        ),
+        curves.point_frame(table.inputs, bases, sample_ids),
+    )
+
+
+def sweep_line(store: Store, model: StoredModel, start: str, end: str, property: str) -> Sweep:
+    """The curve from one stored heat's inputs to another's; `value` is the share of the way."""
+    stored, output = model.predictor.model, model.property_position(property)
+    with store.reading() as connection:
+        ends = np.array([_heat_point(connection, model, heat) for heat in (start, end)])
+    notes = [
+        f"Heat {heat} lacks {listing(stored.inputs[at].name for at in np.flatnonzero(blank))},"
+        " for which the training median stands in."
+        for heat, blank in zip((start, end), np.isnan(ends), strict=True)
+        if blank.any()
+    ]
+    ends = np.where(np.isnan(ends), [variable.fill for variable in stored.inputs], ends)
+    wanted = stored.properties[output]
+    return Sweep(
+        "sweep_line",
+        {"from": start.strip(), "to": end.strip(), "property": wanted.name},
+        wanted,
+        (),
+        curves.line(model.predictor, ends[0], ends[1], output),
+        curves.point_frame(stored.inputs, ends, pl.Series([None, None], dtype=pl.Int64)),
+        notes,
+    )
+
+
+def save_sweep(store: Store, model: StoredModel, found: Sweep, progress: Progress = silent) -> int:
+    """Store a sweep as an analysis run, and return the run's id."""
+    frames = {analyses.base_point: found.bases, analyses.curve_point: found.curves}
+    results = Results(found.method, found.settings, frames)
+    with store.writing(progress) as connection:
+        return save_results(connection, model.record.id, results)
+
+
+def _heat_point(connection: Connection, model: StoredModel, heat: str) -> Floats:
+    """The mean of the heat's billets of the model's dimension, with a text's commonest level."""
+    from platctl.api.predicting import heat_matrix  # only a line needs DuckDB
+
+    matrix, inputs = heat_matrix(connection, heat), model.predictor.model.inputs
+    size = model.record.dimension
+    fits = [size is None or other in (None, size) for other in matrix.samples["dimension"]]
+    if not any(fits):
+        raise PlatctlError(
+            f"Heat {heat} has no billet of {size:g} mm, which model {model.record.id} is for."
+            " Choose another heat, or another --dimension."
+        )
+    point = np.full(len(inputs), np.nan)
+    for at, column in enumerate(model_inputs(inputs, matrix.inputs, len(fits))[fits].T):
+        if len(known := column[~np.isnan(column)]):
+            text = inputs[at].levels
+            point[at] = np.bincount(known.astype(int)).argmax() if text else known.mean()
+    return point
