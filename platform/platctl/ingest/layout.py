@@ -47,9 +47,9 @@ def tabulate(
             h: unit for h, unit in zip(sheet.headers, units, strict=False) if unit not in NO_VALUE
         }
     rows = _data(sheet, chain(head, lines), top, repeats, cut)
+    sheet.commas = False
     while part := list(islice(rows, limits.rows_per_chunk(width))):
-        sheet.chunks.append(spool(_frame(part, width)))
-        sheet.rows += len(part)
+        _add_chunk(sheet, part, spool)
         progress(f"Reading {place}", sheet.rows, None)
     return sheet
 
@@ -85,11 +85,11 @@ def _header_index(place: str, lines: list[Line]) -> int:
 def _width(titles: list[str], below: list[list[str]], cut: bool) -> int:
     lengths = [len(cells) for cells in below]
     if cut:
-        return max([len(_tidy(titles)), *(len(_tidy(cells)) for cells in below)])
+        return max([_length(titles), *(_length(cells) for cells in below)])
     if not titles:
         return max(set(lengths), key=lengths.count)
-    used = max((len(_tidy(cells)) for cells in below), default=0)
-    return max(len(_tidy(titles)), min(used, len(titles)))
+    used = max((_length(cells) for cells in below), default=0)
+    return max(_length(titles), min(used, len(titles)))
 
 
 def _data(
@@ -150,16 +150,19 @@ def _is_units(cells: list[str]) -> bool:
     return bool(units) and 2 * len(units) >= len(stated) and not any(map(_is_number, stated))
 
 
-def _frame(rows: list[tuple[int, str | None, list[str]]], width: int) -> pl.DataFrame:
+def _add_chunk(sheet: Sheet, rows: list[tuple[int, str | None, list[str]]], spool: Spool) -> None:
     numbers, problems, cells = zip(*rows, strict=True)
-    flat = pl.Series(list(chain.from_iterable(cells)), dtype=pl.String)
-    return pl.DataFrame(
-        [
-            pl.Series("row", numbers, pl.Int64),
-            pl.Series("problem", problems, pl.String),
-            *(flat.gather_every(width, column).alias(str(column)) for column in range(width)),
-        ]
-    )
+    flat, width = pl.Series(list(chain.from_iterable(cells)), dtype=pl.String), len(sheet.headers)
+    columns = (flat.gather_every(width, column).alias(str(column)) for column in range(width))
+    places = pl.Series("row", numbers, pl.Int64), pl.Series("problem", problems, pl.String)
+    sheet.chunks.append(spool(pl.DataFrame([*places, *columns])))
+    sheet.rows += len(rows)
+    sheet.commas = sheet.commas or flat.str.contains(r"[,，]|\..*\.").any()
+
+
+def _length(cells: list[str]) -> int:
+    """The position of the last filled cell."""
+    return next((end for end in range(len(cells), 0, -1) if tidy_header(cells[end - 1])), 0)
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -167,10 +170,7 @@ def _filled(cells: list[str]) -> list[str]:
 
 
 def _tidy(cells: list[str]) -> list[str]:
-    tidy = [tidy_header(cell) for cell in cells]
-    while tidy and not tidy[-1]:
-        tidy.pop()
-    return tidy
+    return [tidy_header(cell) for cell in cells[: _length(cells)]]
 
 
 def _is_number(cell: str) -> bool:

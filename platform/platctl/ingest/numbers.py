@@ -98,15 +98,15 @@ class Survey:
 
     def uses_comma(self, number: int, header: str) -> bool:
         """How to take 1,234 in a column: as the column says, else its file, else the source."""
+        if not any(sheet.commas or sheet.semicolons for sheet in self.sheets):
+            return False
         sheet, own = self.sheets[number], self.tallies[number][header]
         if not own["doubtful_point"] and not own["doubtful_comma"]:
             return False
-        in_source = [self._evidence(tallies) for tallies in self.tallies]
-        for tallies in ([own], in_source[number], [t for file in in_source for t in file]):
-            point, comma = (any(tally[mark] for tally in tallies) for mark in ("point", "comma"))
-            if point != comma:
-                return comma
-            if point:
+        for marks in (_marks(own), self._marks_by_file[number], set().union(*self._marks_by_file)):
+            if len(marks) == 1:
+                return "comma" in marks
+            if marks:
                 break
         else:
             if not own["doubtful_comma"] and not sheet.semicolons:
@@ -117,12 +117,21 @@ class Survey:
             " not settle the decimal mark. Give --decimal , or --decimal . (in a mapping, decimal)."
         )
 
-    def _evidence(self, tallies: dict[str, dict[str, int]]) -> list[dict[str, int]]:
+    @cached_property
+    def _marks_by_file(self) -> list[set[str]]:
         return [
-            tally
-            for header, tally in tallies.items()
-            if header not in self.labels and 2 * tally["numbers"] >= tally["filled"]
+            {
+                mark
+                for header, tally in tallies.items()
+                if header not in self.labels and 2 * tally["numbers"] >= tally["filled"]
+                for mark in _marks(tally)
+            }
+            for tallies in self.tallies
         ]
+
+
+def _marks(tally: dict[str, int]) -> set[str]:
+    return {mark for mark in ("point", "comma") if tally[mark]}
 
 
 def _tally(sheet: Sheet) -> dict[str, dict[str, int]]:

@@ -33,6 +33,8 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     lines_skipped: int = 0
     semicolons: bool = False
+    # False where it is known that no cell holds a comma, or more than one point.
+    commas: bool = True
     # The sheet of a workbook.
     page: str = ""
 

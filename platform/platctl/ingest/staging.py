@@ -134,23 +134,21 @@ def _regroup(reader: CellReader, staged: Staged, spool: Spool) -> list[list[tupl
     pieces = list(_wanted(reader, staged, spool))
     if len(pieces) <= 1:
         return [pieces] if pieces else []
-
-    def family(number: int, chunk: pl.DataFrame) -> pl.DataFrame:
-        keys = reader.keys(number, chunk)
-        return keys.select(family=pl.coalesce("heat", "sample", pl.col("row").cast(pl.String)))
-
-    sizes = pl.concat(
-        family(number, piece()).group_by("family", maintain_order=True).len()
-        for number, piece in pieces
-    )
-    width = 1 if reader.plan.tag else len(reader.plan.slots)
-    groups = sizes.group_by("family", maintain_order=True).agg(pl.col("len").cast(pl.Int64).sum())
-    groups = groups.select("family", group=pl.col("len").cum_sum() // limits.rows_per_chunk(width))
-    grouped = defaultdict(list)
+    families, sizes = [], []
     for number, piece in pieces:
-        chunk = piece()
-        group = family(number, chunk).join(groups, on="family", maintain_order="left")["group"]
-        for (index,), part in chunk.with_columns(group).partition_by("group", as_dict=True).items():
+        keys = reader.keys(number, piece())
+        family = keys.select(family=pl.coalesce("heat", "sample", pl.col("row").cast(pl.String)))
+        families.append(spool(family))
+        sizes.append(family.group_by("family", maintain_order=True).len())
+    rows = pl.col("len").cast(pl.Int64)
+    most = limits.rows_per_chunk(1 if reader.plan.tag else len(reader.plan.slots))
+    groups = pl.concat(sizes).group_by("family", maintain_order=True).agg(rows.sum())
+    groups = groups.select("family", group=rows.cum_sum() // most)
+    grouped = defaultdict(list)
+    for (number, piece), names in zip(pieces, families, strict=True):
+        group = names().join(groups, on="family", maintain_order="left")["group"]
+        parts = piece().with_columns(group).partition_by("group", as_dict=True)
+        for (index,), part in parts.items():
             grouped[index].append((number, spool(part)))
     return [grouped[index] for index in sorted(grouped)]
 
