@@ -40,7 +40,8 @@ def parse_times(column: pl.Series, order: str) -> pl.Series:
     year_first = (pl.col("a").str.len_chars() == 4) & a.is_not_null() | (order == "ymd")
     month_first = a.is_null() | (_is_open() & (order == "mdy"))
     year = pl.when(year_first).then(a).otherwise(c)
-    year = year + pl.when(year < 70).then(2000).when(year < 100).then(1900).otherwise(0)
+    short = pl.when(year_first).then("a").otherwise("c").str.len_chars() <= 2
+    year = year + pl.when(~short).then(0).when(year < 70).then(2000).otherwise(1900)
     month = pl.when(~year_first & month_first).then(_month("a")).otherwise(_month("b"))
     day = pl.when(year_first).then(c).when(month_first).then(b).otherwise(a)
     date = pl.format("{}-{}-{}", year, month, day).str.to_date("%Y-%m-%d", strict=False)
