@@ -34,12 +34,17 @@ def part(table, samples, without=None):
     )
 
 
-def fitted(table, steps=60, seed=0, first_fold_without=None, **options):
+def folds_of(table, first_fold_without=None):
     """Heat h is tested in round h mod 5."""
     folds = []
     for number in range(5):
         test, without = table.heats % 5 == number, None if number else first_fold_without
         folds.append(Fold(part(table, ~test, without), part(table, test, without)))
+    return folds
+
+
+def fitted(table, steps=60, seed=0, first_fold_without=None, **options):
+    folds = folds_of(table, first_fold_without)
     return fit(table, folds, seed=seed, settings=Settings(steps=steps, fold_members=2), **options)
 
 

@@ -11,7 +11,7 @@ from platctl.registry.limits import interval, physical_limits
 from platctl.registry.model import Model
 from platctl.registry.runtime import Runtime
 
-_NOVELTY_ROWS = 512
+_NOVELTY_ROWS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +44,7 @@ class Predictor:
 
     def novelty(self, x: Floats) -> Floats:
         """(rows,), continuous in x, and above 1 exactly where the combination is unseen."""
-        x = self._checked(x)
-        starts = range(0, max(len(x), 1), _NOVELTY_ROWS)
-        novelty = self.model.support.novelty
-        return np.concatenate([novelty(x[start : start + _NOVELTY_ROWS]) for start in starts])
+        return self._novelty(self._checked(x))
 
     def predict(self, x: Floats, level: float = 0.9) -> Prediction:
         """Values with intervals that hold this share of the lab results of new heats."""
@@ -55,10 +52,18 @@ class Predictor:
         value, scale = self._runtime.run(x, "prediction", "scale")
         low, high = interval(value, scale * self._half_widths(level), self._limits)
         causes = (x < self._low) | (x > self._high)
-        unseen = (self.novelty(x) > 1) & ~causes.any(axis=1)
+        outside, novel = causes.any(axis=1), self._novelty(x) > 1
+        unseen = novel & ~outside
         if unseen.any():
             causes[unseen] = self.model.support.causes(x[unseen])
-        return Prediction(value, low, high, scale, np.asarray(causes.any(axis=1)), causes)
+        return Prediction(value, low, high, scale, outside | novel, causes)
+
+    def _novelty(self, x: Floats) -> Floats:
+        novelty = self.model.support.novelty
+        if len(x) <= _NOVELTY_ROWS:
+            return novelty(x)
+        starts = range(0, len(x), _NOVELTY_ROWS)
+        return np.concatenate([novelty(x[start : start + _NOVELTY_ROWS]) for start in starts])
 
     def _checked(self, x: Floats) -> Floats:
         x = np.asarray(x, dtype=np.float64)

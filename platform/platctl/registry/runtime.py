@@ -9,7 +9,7 @@ import onnxruntime
 from platctl.datasets.table import Floats
 
 # A block's kernel matrix stays in the processor's cache.
-_BLOCK_ROWS = 128
+_BLOCK_ROWS = 32
 
 
 class Runtime:

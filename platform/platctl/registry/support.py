@@ -6,6 +6,7 @@ training row. Both are scaled so that no training row is above 1.
 """
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -30,9 +31,15 @@ class Support:
     def novelty(self, x: Floats) -> Floats:
         """(rows,), continuous in x, and above 1 where the combination is unseen."""
         z = self.columns.standardised(x)
-        gap = np.sqrt(_squared_distances(z, self.anchors).min(axis=1)) / self.reach
+        towards, norms = self._anchor_terms
+        squared = (z @ towards + norms).min(axis=1) + (z * z).sum(axis=1)
+        gap = np.sqrt(np.abs(squared)) / self.reach
         novelty: Floats = np.maximum(np.abs(z @ self.relations).max(axis=1), gap)
         return novelty
+
+    @cached_property
+    def _anchor_terms(self) -> tuple[Floats, Floats]:
+        return np.ascontiguousarray(-2 * self.anchors.T), (self.anchors**2).sum(axis=1)
 
     def causes(self, x: Floats) -> Mask:
         """(rows, inputs): the inputs that make each of these novel rows so."""

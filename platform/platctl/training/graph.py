@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from platctl.datasets.table import Floats
+from platctl.datasets.table import Floats, Integers
 from platctl.registry.runtime import Runtime
 
 Name = TypeVar("Name", bound=str)
@@ -123,6 +123,11 @@ class Graph:
         )
         serialised: bytes = model.SerializeToString()
         return serialised
+
+
+def in_use(weights: Floats) -> Integers:
+    """The rows that are not all zero, or else the first. A graph need not multiply by the rest."""
+    return np.flatnonzero(weights.any(axis=1)) if weights.any() else np.zeros(1, dtype=np.int64)
 
 
 def evaluate(x: Floats, write: Callable[[Tensor], Mapping[Name, Tensor]]) -> dict[Name, Floats]:

@@ -1,7 +1,7 @@
 """The Gaussian process's kernel, and the search for its settings by marginal likelihood."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -18,6 +18,8 @@ _SHARED_PRECISION = 0.3
 _OWN_PRECISION = 1.5
 _PENALTY = 0.5
 _KNEE = 0.01
+# Below this a column adds far less to a squared distance than the cusp does.
+_IRRELEVANT = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +99,8 @@ def search_kernels(lesson: Lesson, steps: int, random: np.random.Generator) -> l
         torch.autograd.backward(loss)
         optimizer.step()
     with torch.no_grad():
-        return [kernel(at) for at in range(properties)]
+        kernels = [kernel(at) for at in range(properties)]
+    return [replace(k, relevance=k.relevance * (k.relevance > _IRRELEVANT)) for k in kernels]
 
 
 def _misfit(covariance: torch.Tensor, results: torch.Tensor) -> torch.Tensor:

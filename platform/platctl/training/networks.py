@@ -10,11 +10,13 @@ from torch import nn
 from torch.nn import functional
 
 from platctl.training.encoding import View
-from platctl.training.graph import Tensor
+from platctl.training.graph import Tensor, in_use
 from platctl.training.lessons import Lesson
 
 # Below about this strength a gate's price falls steeply, so a weak input is shut altogether.
 _GATE_KNEE = 0.02
+# Gradient steps leave a shut gate trembling about zero. Below this it is stored as zero.
+_SHUT = 0.003
 
 
 @dataclass(frozen=True)
@@ -68,11 +70,11 @@ class Networks(nn.Module):
 
     def forward(self, views: Mapping[View, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
         """From views (members, rows, terms, columns): the predictions (members, properties,
-        rows), and each member's price for its open gates."""
+        rows), and each member's price for its open gates. Dropout overwrites its view."""
         x, design = views[self.design.view], self.design
         if design.dropout:
             kept = torch.rand(x.shape[1:], generator=self._random) > design.dropout
-            x = x * (kept / (1 - design.dropout))
+            x.mul_(kept / (1 - design.dropout))
         first, skip = self._gated()
         activate = getattr(functional, design.activation)
         hidden = first.flatten(3).flatten(1, 2) @ x.flatten(2).mT
@@ -80,8 +82,8 @@ class Networks(nn.Module):
         hidden = activate(self.second @ hidden + self.second_bias)
         predicted = (self.last @ hidden + self.last_bias).flatten(1, 2)
         predicted = predicted + skip.flatten(1, 2) @ views[design.skip_view].flatten(2).mT
-        strength = ((first * first).sum((2, 3)) + (skip * skip).sum(2) + 1e-10).sqrt()
-        return predicted, design.penalty * (strength / _GATE_KNEE).log1p().sum((1, 2))
+        price = (_strength(first, skip) / _GATE_KNEE).log1p().sum((1, 2))
+        return predicted, design.penalty * price
 
     def _gated(self) -> tuple[torch.Tensor, torch.Tensor]:
         return self.first * self.gate[:, :, :, None], self.skip * self.gate
@@ -93,6 +95,8 @@ class Networks(nn.Module):
         own = slice(start, start + len(lesson.bags))
         columns = lesson.views[self.design.view].shape[2]
         first, skip = (weights[own, ..., :columns] for weights in self._gated())
+        is_open = (_strength(first, skip) > _SHUT)[:, :, None]
+        first, skip = first * is_open[:, :, None], skip * is_open
         members, towers, width = first.shape[:3]
 
         def activated(z: Tensor) -> Tensor:
@@ -101,9 +105,15 @@ class Networks(nn.Module):
         def layer(z: Tensor, weights: torch.Tensor, bias: torch.Tensor) -> Tensor:
             return z @ weights[own].mT.numpy() + bias[own].mT.numpy()
 
-        hidden = views[self.design.view] @ first.flatten(3).flatten(0, 2).T.numpy()
+        entry = first.flatten(3).flatten(0, 2).T.numpy()
+        hidden = views[self.design.view].take(in_use(entry), axis=1) @ entry[in_use(entry)]
         hidden = activated(hidden + self.first_bias[own].flatten().numpy())
         hidden = hidden.reshape(-1, members, towers, width).transpose(1, 2, 0, 3)
         hidden = activated(layer(hidden, self.second, self.second_bias))
         predicted = layer(hidden, self.last, self.last_bias).transpose(0, 2, 1, 3).reshape(0, 0, -1)
         return predicted + views[self.design.skip_view] @ skip.flatten(1, 2).mT.numpy()
+
+
+def _strength(first: torch.Tensor, skip: torch.Tensor) -> torch.Tensor:
+    """(members, towers, columns): the norm of all the weights that leave a column."""
+    return ((first * first).sum((2, 3)) + (skip * skip).sum(2) + 1e-10).sqrt()

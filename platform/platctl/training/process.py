@@ -9,7 +9,7 @@ import torch
 
 from platctl.datasets.table import Floats, Integers, Mask
 from platctl.training.encoding import View
-from platctl.training.graph import Tensor
+from platctl.training.graph import Tensor, in_use
 from platctl.training.kernel import CUSP, Kernel, by_shuffled_heat, factorised, search_kernels
 from platctl.training.lessons import Lesson
 
@@ -25,7 +25,7 @@ class Process:
     relevance: Floats  # (properties, 2 × columns)
     pulls: Floats  # (properties, points, fits) what each point's kernel is multiplied by
     slopes: Floats  # (properties, columns, fits)
-    offsets: Floats  # (properties, 1, fits)
+    offsets: Floats  # (properties, fits)
 
     @classmethod
     def of(cls, lesson: Lesson, bags: Mask, *, steps: int, most_points: int, seed: int) -> Self:
@@ -40,24 +40,28 @@ class Process:
             relevance=np.array([kernel.relevance.numpy() for kernel in kernels], dtype=np.float64),
             pulls=pulls * np.array([float(kernel.signal) for kernel in kernels])[:, None, None],
             slopes=(soft.T @ torch.from_numpy(pulls)).numpy() * slopes[:, :, None] ** 2,
-            offsets=pulls.sum(axis=1, keepdims=True),
+            offsets=pulls.sum(axis=1),
         )
 
     def write(self, views: Mapping[View, Tensor]) -> tuple[Tensor, Tensor]:
         """The fits (fits, rows, properties), and the distance to the nearest point (rows,
         properties), from 0 on one to 1 where none has any bearing."""
-        x, weights = views["ranked"], self.relevance[:, None] ** 2
+        used = in_use(self.relevance.T)
+        x, points = views["ranked"].take(used, axis=1), self.points[:, used]
+        weights = self.relevance[:, None, used] ** 2
         # One product gives all squared distances: [-2wx, wx², 1 for its property] · [p, 1, wp²].
         scaled = x * weights
         norms = (scaled * x).sum(2, keep=True)
         marks = norms * 0 + np.eye(len(weights))[:, None]
-        point_norms = (weights * self.points**2).sum(axis=2) + CUSP
-        right = np.vstack([-2 * self.points.T, np.ones(len(self.points)), point_norms])
+        point_norms = (weights * points**2).sum(axis=2) + CUSP
+        right = np.vstack([-2 * points.T, np.ones(len(points)), point_norms])
         squared = scaled.apply("Concat", norms, marks, axis=2) @ right
         likeness = squared.apply("Abs").apply("Sqrt").apply("Neg").apply("Exp")
-        fits = likeness @ self.pulls + views["soft"] @ self.slopes + self.offsets
+        fits = (likeness @ self.pulls).transpose(1, 2, 0)
+        linear = views["soft"] @ self.slopes.transpose(1, 2, 0).reshape(self.slopes.shape[1], -1)
+        fits = fits + (linear + self.offsets.T.flatten()).reshape(0, -1, len(weights))
         nearest = likeness.along("ReduceMax", [2], keepdims=False)
-        return fits.transpose(2, 1, 0), (nearest * -1 + 1).transpose(1, 0)
+        return fits.transpose(1, 0, 2), (nearest * -1 + 1).transpose(1, 0)
 
 
 def _points(lesson: Lesson, most: int, random: np.random.Generator) -> Integers:

@@ -1,0 +1,78 @@
+"""Time and memory of `platctl train` on a simulated plant, each as a whole process.
+
+It is set against default CatBoost with five-fold intervals on the same samples and inputs, and
+against itself on ten times the heats. Memory is read through wait4, so this needs a Unix.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+
+from platctl.api.loading import ingest_file
+from platctl.api.models import open_model
+from platctl.simulation.plant import DEMO_HEATS, simulate
+from platctl.store.schema import open_store
+
+CATBOOST = """
+import sys
+import numpy as np
+from accuracy_peers import catboost_with_intervals
+x, y, heats = np.load(sys.argv[1]).values()
+for results in y.T:
+    known = ~np.isnan(results)
+    catboost_with_intervals(x[known], results[known], heats[known])
+"""
+
+
+def timed(label, *arguments):
+    start = time.perf_counter()
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=Path(__file__).parent) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"{label} failed.")
+    seconds = time.perf_counter() - start
+    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6)
+    busy = usage.ru_utime + usage.ru_stime
+    print(f"{label}: {seconds:.1f} s, {busy:.1f} s of CPU, {gigabytes:.2f} GB")
+    return seconds
+
+
+def timed_training(folder, heats):
+    """The seconds that it took, and the table that it learned from."""
+    database, file = folder / f"{heats}.db", folder / f"{heats}.csv"
+    simulate(0, heats).flat().drop("retest", "time").write_csv(file)
+    store = open_store(str(database), create=True)
+    ingest_file(store, file)
+    train = "-m", "platctl_cli", "--db", database, "train", "--verification", "0"
+    seconds = timed(f"platctl, {heats} simulated heats", *train)
+    with store.reading() as connection:
+        table = open_model(store).training_data(connection).training
+    print(f"  samples × inputs × properties: {(*table.x.shape, len(table.properties))}")
+    return seconds, table
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=["catboost", "tenfold"])
+    only = parser.parse_args().only
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        ours, table = timed_training(folder, DEMO_HEATS)
+        if only != "tenfold":
+            np.savez(folder / "table.npz", table.x, table.y, table.heats)
+            theirs = timed("CatBoost with MAPIE", "-c", CATBOOST, folder / "table.npz")
+            print(f"platctl ÷ CatBoost: {ours / theirs:.2f}")
+        if only != "catboost":
+            tenfold, _ = timed_training(folder, 10 * DEMO_HEATS)
+            print(f"Ten times the heats: {tenfold / ours:.1f} times the time")
+
+
+if __name__ == "__main__":
+    main()

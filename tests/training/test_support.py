@@ -1,0 +1,31 @@
+import numpy as np
+
+from platctl.registry.support import Support
+from training.made_up import table_of
+
+
+def support_of(**inputs):
+    table = table_of(inputs, {"y": np.zeros(len(next(iter(inputs.values()))))})
+    support = Support.of(table)
+    assert support.novelty(table.x).max() <= 1
+    return support
+
+
+def test_two_inputs_moved_apart_are_found_among_many():
+    x = np.random.default_rng(0).normal(size=(1600, 34))
+    x[:, 1] = 0.95 * x[:, 0] + 0.3 * x[:, 1]
+    support = support_of(**{f"x{n}": column for n, column in enumerate(x[:600].T)})
+    apart = x[600:].copy()
+    apart[:, :2] = 1.2, -1.2
+    assert (support.novelty(apart) > 1).all()
+    assert (support.causes(apart) == (np.arange(34) < 2)).all()
+    assert (support.novelty(x[600:]) > 1).mean() < 0.02
+
+
+def test_the_hole_in_a_ring_is_unseen():
+    angle = np.random.default_rng(0).uniform(0, 2 * np.pi, 300)
+    support = support_of(a=np.cos(angle), b=np.sin(angle))
+    path = np.linspace([0.6, 0.8], [0, 0], 200)
+    novelty = support.novelty(path)
+    assert novelty[0] < 1 < novelty[-1]
+    assert np.abs(np.diff(novelty)).max() < 0.1
