@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _SPLITS = {
     "verification": "Verification, on heats held out from all training",
     "cross_validation": "Cross-validation by heat, within the training heats",
+    "calibration": "Calibration, on training heats set aside to size the intervals",
 }
 
 
@@ -67,6 +68,8 @@ def print_accuracy(metrics: "pl.DataFrame", simulated: bool) -> None:
         }
         if part["replicate_mae"].is_null().all():
             del columns["lab floor"]
+        if split == "calibration":
+            del columns["in 90% interval"]
         output.say()
         title = heading(f"{title}: mean absolute error", simulated)
         output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
@@ -77,7 +80,14 @@ def print_accuracy(metrics: "pl.DataFrame", simulated: bool) -> None:
             "dim",
         )
     output.say()
-    _print_verdicts(metrics.filter(split="cross_validation"))
+    inner = metrics.filter(metrics["split"].is_in(["cross_validation", "calibration"]))
+    _print_verdicts(inner)
+    if unjudged := sorted(set(metrics["property"]) - set(inner["property"])):
+        output.say(
+            f"No held-out training heat has {listing(unjudged, 99)}, so there is no interval and"
+            " no verdict. Do not act on those predictions or influences.",
+            "yellow",
+        )
 
 
 def _print_verdicts(metrics: "pl.DataFrame") -> None:
@@ -93,10 +103,11 @@ def _print_verdicts(metrics: "pl.DataFrame") -> None:
             " does not exclude zero. Do not act on those predictions or influences.",
             "yellow",
         )
-    for name, heats in metrics["property", "heats"].iter_rows():
+    for name, heats, split in metrics["property", "heats", "split"].iter_rows():
         if heats < heats_needed(0.9):
+            kind = "calibration" if split == "calibration" else "training"
             output.say(
-                f"{name} has no finite 90% interval: that needs {heats_needed(0.9)} training heats,"
+                f"{name} has no finite 90% interval: that needs {heats_needed(0.9)} {kind} heats,"
                 f" and it has {heats}.",
                 "yellow",
             )

@@ -1,10 +1,18 @@
-"""The options that say what to train on."""
+"""The options that say what to train on, and how."""
 
 from datetime import date, datetime
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from platctl.api.training import Request
+
+
+class Recipe(StrEnum):
+    COMMITTEE = "committee"
+    PAPER = "paper"
 
 
 class Split(StrEnum):
@@ -40,7 +48,7 @@ Exclude = Annotated[
 Verification = Annotated[
     float,
     typer.Option(
-        help="The share of heats held out. 0 trains on all, and reports cross-validated figures."
+        help="The share of heats held out. With 0, the figures come from within the training heats."
     ),
 ]
 SplitOption = Annotated[
@@ -48,13 +56,61 @@ SplitOption = Annotated[
 ]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
 Name = Annotated[str | None, typer.Option(help="A name to use with --model.")]
-Steps = Annotated[
-    int | None,
-    typer.Option(min=10, help="The committee's training steps. Fewer give a quick, rough model."),
+RecipeOption = Annotated[
+    Recipe,
+    typer.Option(
+        case_sensitive=False,
+        help="The committee is the more accurate. `paper` is the paper's one sigmoid network.",
+    ),
 ]
 
 
-def day(moment: datetime | None) -> date | None:
+def _setting(text: str) -> object:
+    return typer.Option(help=text, rich_help_panel="The recipe's settings")
+
+
+Steps = Annotated[
+    int | None, _setting("Committee: its training steps. Fewer give a quick, rough model.")
+]
+Epochs = Annotated[
+    int | None,
+    _setting("Paper: passes over the samples. Default: 100,000, and 10,000 in a search."),
+]
+Hidden = Annotated[int | None, _setting("Paper: units in the hidden layer. Default: 25.")]
+LearningRate = Annotated[
+    float | None, _setting("Either recipe's learning rate. The paper's is 0.4.")
+]
+Momentum = Annotated[float | None, _setting("Paper: the momentum, below 1. Default: 0.6.")]
+Alpha = Annotated[float | None, _setting("Paper: the sigmoid's steepness. Default: 1.")]
+
+_SETTINGS = ("steps", "epochs", "hidden", "learning_rate", "momentum", "alpha")
+
+
+def settings_of(context: typer.Context) -> dict[str, Any]:
+    """The recipe's settings that the command was given."""
+    return {name: value for name in _SETTINGS if (value := context.params[name]) is not None}
+
+
+def request_of(context: typer.Context) -> "Request":
+    """The request that the command's dataset options make."""
+    from platctl.api.training import Request
+
+    given = context.params
+    return Request(
+        **{
+            name: given[name]
+            for name in ("dimension", "grade", "condition", "verification", "seed")
+        },
+        properties=tuple(given["properties"] or ()),
+        since=_day(given["since"]),
+        until=_day(given["until"]),
+        parameters=parameters_of(given["parameters"]),
+        exclude=tuple(given["exclude"] or ()),
+        split=Split(given["split"]).value,
+    )
+
+
+def _day(moment: datetime | None) -> date | None:
     return moment.date() if moment else None
 
 

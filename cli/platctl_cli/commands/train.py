@@ -31,29 +31,24 @@ def train(
     split: requests.SplitOption = requests.Split.RANDOM,
     seed: requests.Seed = 0,
     name: requests.Name = None,
+    recipe: requests.RecipeOption = requests.Recipe.COMMITTEE,
     steps: requests.Steps = None,
+    epochs: requests.Epochs = None,
+    hidden: requests.Hidden = None,
+    learning_rate: requests.LearningRate = None,
+    momentum: requests.Momentum = None,
+    alpha: requests.Alpha = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Train a model, verify it on held-out heats, and store it with its influences."""
     from platctl.api import training
 
-    request = training.Request(
-        dimension=dimension,
-        grade=grade,
-        condition=condition,
-        properties=tuple(properties or ()),
-        since=requests.day(since),
-        until=requests.day(until),
-        parameters=requests.parameters_of(parameters),
-        exclude=tuple(exclude or ()),
-        verification=verification,
-        split=split.value,
-        seed=seed,
-    )
+    request, settings = requests.request_of(context), requests.settings_of(context)
     store = store_of(context)
-    settings = {"steps": steps} if steps else {}
     with output.progress() as progress:
-        trained = training.train(store, request, settings=settings, name=name, progress=progress)
+        trained = training.train(
+            store, request, recipe=recipe.value, settings=settings, name=name, progress=progress
+        )
     print_trained(store, trained, form)
 
 
@@ -63,13 +58,7 @@ def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
     from platctl.api.models import model_accuracy
 
     record, metrics = trained.model.record, model_accuracy(store, trained.model)
-    for parameter, name, correlation in trained.near_copies:
-        output.warn(
-            f"{parameter} alone nearly predicts {name} (r = {correlation:.2f}). If it is known only"
-            " after the test, leave it out with --exclude."
-        )
-    if trained.scarce_properties:
-        output.warn(f"Too few heats to learn {listing(trained.scarce_properties)} from.")
+    print_warnings(trained)
     if form != Format.TABLE:
         output.note(f"Stored model {record}.")
         output.table(metrics, form)
@@ -78,3 +67,20 @@ def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
     output.say(f"Stored model {record}.")
     model_views.print_accuracy(metrics, record.simulated)
     influence_views.print_top_three(ranking(store, trained.model), record.simulated)
+
+
+def print_warnings(trained: "Trained") -> None:
+    for parameter, name, correlation in trained.near_copies:
+        output.warn(
+            f"{parameter} alone nearly predicts {name} (r = {correlation:.2f}). If it is known only"
+            " after the test, leave it out with --exclude."
+        )
+    if trained.scarce_properties:
+        output.warn(f"Too few heats to learn {listing(trained.scarce_properties)} from.")
+    if found := trained.overfit:
+        output.warn(
+            f"The model overfits: its verification RMS error was lowest at epoch"
+            f" {found.lowest_epoch:,} ({found.lowest:.1%} of the range), and ended at"
+            f" {found.last:.1%} at epoch {found.last_epoch:,}. Train for less long, or compare"
+            " settings with `platctl tune`."
+        )

@@ -27,7 +27,10 @@ class Evidence:
 def evaluate(
     fit: Fit, training: Table, verification: Table | None, folds: list[Fold], samples: pl.DataFrame
 ) -> Evidence:
-    """`samples` describes the rows of the dataset's matrix."""
+    """`samples` describes the rows of the dataset's matrix.
+
+    One fold is no cross-validation: the model learned from its `learn`, and calibrated on the rest.
+    """
     grades = samples["grade"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
     predictor = Predictor(fit.model)
 
@@ -39,12 +42,15 @@ def evaluate(
     for fold in folds:
         at = np.searchsorted(training.rows, fold.test.rows)
         out_of_fold[:, at] = _baselines(fold.learn, fold.test, grades)
+    learned, inner = (
+        (training, "cross_validation") if folds[1:] else (folds[0].learn, "calibration")
+    )
     splits = {
-        "training": (training, predicted(training), _baselines(training, training, grades)),
-        "cross_validation": (training, fit.held_out, out_of_fold),
+        "training": (learned, predicted(learned), _baselines(learned, learned, grades)),
+        inner: (training, fit.held_out, out_of_fold),
     }
     if verification:
-        baselines = _baselines(training, verification, grades)
+        baselines = _baselines(learned, verification, grades)
         splits["verification"] = verification, predicted(verification), baselines
     replicates = samples["replicate_group"].to_numpy()[training.rows]
     metrics, held_out = [], []

@@ -1,7 +1,10 @@
 """Training a model, verifying it and registering it."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
+
+from sqlalchemy import Connection
 
 from platctl.analysis.accuracy import evaluate, near_copies
 from platctl.api.datasets import Draft, Request, draft_dataset
@@ -9,6 +12,7 @@ from platctl.api.influence import first_swings, save_results
 from platctl.api.models import StoredModel, TrainingData, open_model
 from platctl.datasets.dataset import folds
 from platctl.datasets.freezing import freeze
+from platctl.datasets.inner import calibration_split
 from platctl.datasets.table import Fold
 from platctl.progress import Progress, silent
 from platctl.registry.model import Fit
@@ -17,8 +21,10 @@ from platctl.registry.records import check_name, register
 from platctl.store.connection import Store
 from platctl.store.frames import write_frame
 from platctl.store.tables.models import held_out_prediction, model_metric
+from platctl.training.overfit import Overfit, overfit
+from platctl.training.recipes import Recipe, recipe_named
 
-__all__ = ["Request", "Trained", "train"]
+__all__ = ["Overfit", "Request", "Trained", "train"]
 
 
 @dataclass(frozen=True)
@@ -27,34 +33,40 @@ class Trained:
     # Inputs that nearly predict a property alone: input, property, correlation.
     near_copies: list[tuple[str, str, float]]
     scarce_properties: list[str]  # measured, but on too few heats to be learned
+    overfit: Overfit | None
 
 
 def train(
     store: Store,
     request: Request | None = None,
     *,
+    recipe: str = "committee",
     settings: dict[str, Any] | None = None,
     name: str | None = None,
     progress: Progress = silent,
 ) -> Trained:
     """Train on the samples that the request picks. No lock is held until the model is stored."""
+    method = recipe_named(recipe)
+    settings = method.checked(settings or {})
     with store.reading() as connection:
         check_name(connection, name)
     draft = draft_dataset(store, request or Request(), progress)
-    rounds = folds(draft.dataset, draft.tables.training, progress)
+    draft, rounds = with_rounds(draft, method, progress)
     progress("Loading the training libraries", 0, None)
-    from platctl.training import committee
+    tables, seed = draft.tables, draft.dataset.request.seed
+    fit = method.fit(tables.training, rounds, tables.verification, settings, seed, progress)
+    return store_fit(store, draft, rounds, fit, recipe, method.resolved(settings), name, progress)
 
-    resolved = committee.Settings(**settings or {})
-    fit = committee.fit(
-        draft.tables.training,
-        rounds,
-        seed=draft.dataset.request.seed,
-        settings=resolved,
-        verification=draft.tables.verification,
-        progress=progress,
-    )
-    return store_fit(store, draft, rounds, fit, "committee", asdict(resolved), name, progress)
+
+def with_rounds(draft: Draft, recipe: Recipe, progress: Progress) -> tuple[Draft, list[Fold]]:
+    """The rounds that a recipe calibrates on.
+
+    A single fit has one, and the dataset then records what that round's learning heats chose.
+    """
+    if recipe.cross_validates:
+        return draft, folds(draft.dataset, draft.tables.training, progress)
+    tables, fold = calibration_split(draft.dataset, draft.tables.training)
+    return replace(draft, tables=tables), [fold]
 
 
 def store_fit(
@@ -66,8 +78,12 @@ def store_fit(
     settings: dict[str, Any],
     name: str | None,
     progress: Progress,
+    link: Callable[[Connection, int], None] | None = None,
 ) -> Trained:
-    """Verify a fit, and store it with its dataset and its swings in one transaction."""
+    """Verify a fit, and store it with its dataset and its swings in one transaction.
+
+    `link` is given the new model's id within that transaction.
+    """
     progress("Verifying", 0, None)
     data = TrainingData(
         draft.dataset.matrix.samples, draft.tables.training, draft.tables.verification
@@ -90,4 +106,7 @@ def store_fit(
         write_frame(connection, model_metric, evidence.metrics, model_id=model_id)
         write_frame(connection, held_out_prediction, evidence.held_out, model_id=model_id)
         save_results(connection, model_id, swings)
-    return Trained(open_model(store, model_id), near_copies(data.training), draft.scarce_properties)
+        if link:
+            link(connection, model_id)
+    model, copies = open_model(store, model_id), near_copies(data.training)
+    return Trained(model, copies, draft.scarce_properties, overfit(fit.curve))

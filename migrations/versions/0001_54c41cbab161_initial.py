@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "da7dce2dd36c"
+revision = "54c41cbab161"
 down_revision = None
 
 
@@ -187,6 +187,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("level", "owner_id", name=op.f("pk_retired")),
     )
     op.create_table(
+        "search",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("recipe", sa.Text(), nullable=False),
+        sa.Column("request", sa.JSON(), nullable=False),
+        sa.Column("space", sa.JSON(), nullable=False),
+        sa.Column("scored_heats", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_search")),
+        sa.UniqueConstraint("digest", name=op.f("uq_search_digest")),
+    )
+    op.create_table(
         "billet",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("heat_id", sa.Integer(), nullable=False),
@@ -301,6 +313,20 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_screened_value")),
     )
     op.create_table(
+        "trial",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("search_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("settings", sa.JSON(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=True),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["search_id"], ["search.id"], name=op.f("fk_trial_search_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_trial")),
+        sa.UniqueConstraint("search_id", "number", name=op.f("uq_trial_search_id_number")),
+    )
+    op.create_table(
         "analysis_run",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
@@ -399,6 +425,26 @@ def upgrade() -> None:
     op.create_index(op.f("ix_sample_content"), "sample", ["content"], unique=False)
     op.create_index(op.f("ix_sample_heat_id"), "sample", ["heat_id"], unique=False)
     op.create_index(op.f("ix_sample_name"), "sample", ["name"], unique=False)
+    op.create_table(
+        "trial_convergence",
+        sa.Column("trial_id", sa.Integer(), nullable=False),
+        sa.Column("split", sa.Text(), nullable=False),
+        sa.Column("epoch", sa.Integer(), nullable=False),
+        sa.Column("rms_error", sa.Double(), nullable=False),
+        sa.Column("max_relative_error", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["trial_id"], ["trial.id"], name=op.f("fk_trial_convergence_trial_id")
+        ),
+        sa.PrimaryKeyConstraint("trial_id", "split", "epoch", name=op.f("pk_trial_convergence")),
+    )
+    op.create_table(
+        "tuned_model",
+        sa.Column("trial_id", sa.Integer(), nullable=False),
+        sa.Column("model_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["model_id"], ["model.id"], name=op.f("fk_tuned_model_model_id")),
+        sa.ForeignKeyConstraint(["trial_id"], ["trial.id"], name=op.f("fk_tuned_model_trial_id")),
+        sa.PrimaryKeyConstraint("trial_id", name=op.f("pk_tuned_model")),
+    )
     op.create_table(
         "base_point",
         sa.Column("analysis_run_id", sa.Integer(), nullable=False),

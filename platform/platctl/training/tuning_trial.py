@@ -1,0 +1,61 @@
+"""One trial of a search: fit on some training heats, and score on the others."""
+
+import os
+import platform
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from platctl.datasets.table import Floats, Fold
+from platctl.progress import Progress
+from platctl.registry.model import CurvePoint
+from platctl.registry.predictor import Predictor
+from platctl.training.recipes import Diverged, Recipe
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: float | None  # None where the fit diverged
+    curve: tuple[CurvePoint, ...]  # its `verification` points are those of the inner heats
+    seconds: float
+    worker: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that a trial needs, and none of the verification heats."""
+
+    recipe: Recipe
+    inner: Fold
+    rounds: list[Fold]  # what the recipe calibrates on
+    seed: int
+
+    def run(self, settings: dict[str, Any], progress: Progress) -> Outcome:
+        learn, test, started = self.inner.learn, self.inner.test, time.monotonic()
+        try:
+            fit = self.recipe.fit(learn, self.rounds, test, settings, self.seed, progress)
+            result, curve = score(self.inner, Predictor(fit.model).values(test.x)), fit.curve
+        except Diverged:
+            result, curve = np.nan, ()
+        worker = f"{platform.node()}:{os.getpid()}"
+        if not np.isfinite(result):
+            return Outcome(None, (), time.monotonic() - started, worker)
+        return Outcome(result, curve, time.monotonic() - started, worker)
+
+
+def scored_properties(inner: Fold) -> list[int]:
+    """Those that vary in the learning heats, and have a result in the others."""
+    known = (~np.isnan(inner.test.y)).sum(axis=0)
+    return [at for at, p in enumerate(inner.learn.properties) if p.high > p.low and known[at]]
+
+
+def score(inner: Fold, predicted: Floats) -> float:
+    """The mean over properties of the mean absolute error, as a share of the property's own
+    mean deviation from its median. Guessing the median scores about 1."""
+    columns = scored_properties(inner)
+    learned, measured = inner.learn.y[:, columns], inner.test.y[:, columns]
+    deviations = np.nanmean(abs(learned - np.nanmedian(learned, axis=0)), axis=0)
+    errors = abs(predicted[:, columns] - measured).mean(axis=0, where=~np.isnan(measured))
+    return float(np.mean(errors / deviations))
