@@ -68,6 +68,7 @@ def test_it_learns_a_text_input_from_samples_that_each_lack_a_property():
     assert swings["parameter"][:2].to_list() == ["C", "quench"]
     assert swings["value"][:2].to_list() == pytest.approx([300, 80], rel=0.2)
     assert swings["low"].is_null().all()
+    assert set(swings["verdict"]) == {"uncertain"}
     assert model_accuracy(store, model).filter(split="verification")["mae"].max() < 16
 
 
