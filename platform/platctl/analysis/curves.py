@@ -39,12 +39,11 @@ def random_rows(table: Table, count: int, seed: int) -> Integers:
 
 def value_columns(variable: Variable, values: Floats) -> dict[str, pl.Series]:
     """An input's values as the store keeps them: numbers in `value`, levels in `text_value`."""
-    blank = [None] * len(values)
-    texts = [variable.levels[int(code)] for code in values] if variable.levels else blank
-    return {
-        "value": pl.Series(blank if variable.levels else values, dtype=pl.Float64),
-        "text_value": pl.Series(texts, dtype=pl.String),
-    }
+    if variable.levels:
+        texts = pl.Series(variable.levels, dtype=pl.String).gather(values.astype(np.int64))
+        return {"value": pl.Series(dtype=pl.Float64).clear(len(values)), "text_value": texts}
+    blank = pl.Series(dtype=pl.String).clear(len(values))
+    return {"value": pl.Series(values, dtype=pl.Float64), "text_value": blank}
 
 
 def curve_frame(

@@ -20,6 +20,7 @@ from platctl.datasets.table import Floats, Variable
 from platctl.progress import Progress, silent
 
 UNIT = "share of variance"
+_UNDEFINED = "The Sobol indices of {} are undefined: its prediction has no variance to share out."
 # The members run on the first points alone: they give only the error.
 _MEMBER_POINTS = 256
 
@@ -38,7 +39,7 @@ def sobol(study: Study, samples: int, seed: int, progress: Progress = silent) ->
         at_mixed.append(predictor.values(mixed))
         by_member = predictor.members(mixed[:_MEMBER_POINTS]) - members_at_a
         contrasts.append(along((at_mixed[-1] - at_a)[:_MEMBER_POINTS], by_member))
-    first, total = _indices(at_a, at_b, np.array(at_mixed))
+    first, total = _indices(at_a, at_b, at_mixed)
 
     # The root of a total index is the changes' root mean square ÷ (√2 × the spread).
     spreads = np.sqrt(2) * members_at_a.std(axis=1)
@@ -60,7 +61,11 @@ def sobol(study: Study, samples: int, seed: int, progress: Progress = silent) ->
                 first[column],
             )
         )
-    return ranked(study, effects, UNIT)
+    why = pl.format(_UNDEFINED, "property")
+    explained = pl.concat_str("note", why, separator=" ", ignore_nulls=True)
+    return ranked(study, effects, UNIT).with_columns(
+        note=pl.when(pl.col("value").is_null()).then(explained).otherwise("note")
+    )
 
 
 def _spread(inputs: tuple[Variable, ...], unit_cube: Floats) -> Floats:
@@ -73,12 +78,14 @@ def _spread(inputs: tuple[Variable, ...], unit_cube: Floats) -> Floats:
     )
 
 
-def _indices(at_a: Floats, at_b: Floats, at_mixed: Floats) -> tuple[Floats, Floats]:
+def _indices(at_a: Floats, at_b: Floats, at_mixed: list[Floats]) -> tuple[Floats, Floats]:
     """First-order and total, each (inputs, properties); NaN for a prediction that never moves."""
-    found = sobol_indices(func={"f_A": at_a.T, "f_B": at_b.T, "f_AB": at_mixed.mT}, n=len(at_a))
+    # SciPy fails on one input with one output, so it is given a spare input that moves nothing.
+    pages = np.array([*at_mixed, at_a]).mT
+    found = sobol_indices(func={"f_A": at_a.T, "f_B": at_b.T, "f_AB": pages}, n=len(at_a))
     varies = np.ptp(np.vstack([at_a, at_b]), axis=0) > 0
     first, total = (
-        np.where(varies, np.reshape(index, (len(varies), -1)).T.clip(0, 1), np.nan)
+        np.where(varies, np.reshape(index, (len(varies), -1)).T[:-1].clip(0, 1), np.nan)
         for index in (found.first_order, found.total_order)
     )
     return np.minimum(first, total), total

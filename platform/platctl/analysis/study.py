@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 
@@ -84,12 +85,14 @@ class _Lines:
 
     def error(self, own: Mask, others: Mask) -> float:
         """For a text, whose columns are its levels, that of the median level."""
-        gram = self._gram[np.ix_(others, others)]
-        ridge = np.diag(1e-10 * gram.diagonal() + 1e-12)
-        weights = np.eye(len(own))[:, own]
-        weights[others] = -np.linalg.solve(gram + ridge, self._gram[np.ix_(others, own)])
-        parts = zip((self._columns @ weights).T, self._gram.diagonal()[own], strict=True)
-        return float(np.median([self._slope_error(*part) for part in parts]))
+        unexplained = self._columns[:, own]
+        if others.any():
+            gram = self._gram[others]
+            ridge = np.diag(1e-10 * self._gram.diagonal()[others] + 1e-12)
+            weights = np.zeros((len(own), own.sum()))
+            weights[others] = np.linalg.solve(gram[:, others] + ridge, gram[:, own])
+            unexplained = unexplained - self._columns @ weights
+        return median(map(self._slope_error, unexplained.T, self._gram.diagonal()[own]))
 
     def _slope_error(self, unexplained: Floats, whole: float) -> float:
         """The sandwich estimate by heat, or the plain one where that is larger."""

@@ -12,28 +12,28 @@ from platctl.datasets.table import Floats
 
 def swing(study: Study, base: Floats, points: int) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The ranked swings (equation 3), and the curves that they come from (equation 2)."""
-    effects, curves = [], []
-    for column, variable in enumerate(study.model.inputs):
-        values = grid(variable, points)
-        x = moved(base, column, values)
-        predicted = study.predictor.values(x)
-        effects.append(_effect(study, column, x, predicted))
-        curves.append(curve_frame(variable, study.model.properties, 1, values, predicted))
-    return ranked(study, effects), pl.concat(curves)
+    model, effects, frames = study.model, [], []
+    grids = [grid(variable, points) for variable in model.inputs]
+    # All curves in one call, which the runtime spreads over the cores.
+    x = np.vstack([moved(base, column, values) for column, values in enumerate(grids)])
+    curves = np.split(study.predictor.values(x), np.cumsum([len(values) for values in grids])[:-1])
+    for column, (values, curve) in enumerate(zip(grids, curves, strict=True)):
+        variable, value = model.inputs[column], np.ptp(curve, axis=0)
+        ends = values[np.r_[curve.argmax(axis=0), curve.argmin(axis=0)]]
+        contrast = _contrast(study.predictor.members(moved(base, column, ends)))
+        error = np.maximum(model.standard_error(contrast), study.resolution[column])
+        way = directions(variable, values[:-1], values[1:], np.diff(curve, axis=0))
+        low, high = bounds(model, value, error)
+        effects.append(Effect(value, low, high, value, is_steady(model, contrast), way))
+        frames.append(curve_frame(variable, model.properties, 1, values, curve))
+    return ranked(study, effects), pl.concat(frames)
 
 
-def _effect(study: Study, column: int, x: Floats, predicted: Floats) -> Effect:
-    """A member's own swing is above zero even for noise. Its rise from the model's lowest point
-    to the model's highest can have either sign, so errors and support rest on that."""
-    model, value = study.model, np.ptp(predicted, axis=0)
-    ends = study.predictor.members(x[np.r_[predicted.argmax(axis=0), predicted.argmin(axis=0)]])
-    top, bottom = (np.diagonal(part, axis1=1, axis2=2) for part in np.split(ends, 2, axis=1))
-    error = np.maximum(model.standard_error(top - bottom), study.resolution[column])
-    steps = x[:-1, column], x[1:, column], np.diff(predicted, axis=0)
-    return Effect(
-        value,
-        *bounds(model, value, error),
-        rise=value,
-        steady=is_steady(model, top - bottom),
-        direction=directions(model.inputs[column], *steps),
-    )
+def _contrast(at_ends: Floats) -> Floats:
+    """(members, properties), from the members at each property's top and then at its bottom.
+
+    A member's own swing is above zero even for noise. Its rise from the model's lowest point to
+    the model's highest can have either sign, so errors and support rest on that.
+    """
+    top, bottom = (np.diagonal(part, axis1=1, axis2=2) for part in np.split(at_ends, 2, axis=1))
+    return np.asarray(top - bottom)

@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.effects import Effect, along, is_steady, rise
 from platctl.analysis.study import Study
-from platctl.datasets.table import Mask, Variable
+from platctl.datasets.table import Floats, Mask, Variable
 
 # How many times `Study.resolve` an effect must be.
 _CLEAR = 3.0
@@ -21,8 +21,8 @@ def ranked(study: Study, effects: list[Effect], unit: str | None = None) -> pl.D
     inputs, rows = study.model.inputs, []
     judge = _Judge(study, effects)
     for column, output in enumerate(study.model.properties):
-        for position, (variable, effect) in enumerate(zip(inputs, effects, strict=True)):
-            verdict, partners = judge.verdict(position, column)
+        judged = zip(inputs, effects, judge.verdicts(column), strict=True)
+        for variable, effect, (verdict, partners) in judged:
             moves = verdict != "no_evidence" and effect.rise[column] > 0
             figures = {
                 "value": effect.value,
@@ -53,10 +53,7 @@ def ranked(study: Study, effects: list[Effect], unit: str | None = None) -> pl.D
 
 def _note(study: Study, output: Variable) -> str | None:
     if output.low == output.high:
-        return (
-            f"{output.name} is {output.low:g} in every training sample: nothing moves it, and"
-            " shares of its variance are undefined."
-        )
+        return f"{output.name} is {output.low:g} in every training sample, so nothing moves it."
     if output.name not in study.learned:
         return (
             f"On held-out heats the model does not predict {output.name} clearly better than the"
@@ -67,31 +64,44 @@ def _note(study: Study, output: Variable) -> str | None:
 
 class _Judge:
     def __init__(self, study: Study, effects: list[Effect]) -> None:
-        self._study, self._effects = study, effects
-        self._matter = cache(self._matter_together)
-        self._visible = cache(self._is_visible)
-        # (inputs, properties): an effect that stands even beside all the other inputs
-        self._clear = np.zeros((len(effects), len(study.model.properties)), dtype=bool)
-        if not study.single_fit:
-            rises = np.array([effect.rise for effect in effects])
-            steady = np.array([effect.steady for effect in effects])
-            self._clear = steady & (rises > _CLEAR * study.resolution)
+        self._study, x = study, study.training.x
+        self._pairs = x[np.random.default_rng(0).integers(len(x), size=(2, _SWAPS))]
+        self._swapped = cache(self._members_after_swap)
+        # Both are (inputs, properties). A clear effect stands beside all the other inputs, and a
+        # visible one is at least above the error that it would have as the only input.
+        rises, nothing = np.array([effect.rise for effect in effects]), np.zeros(len(effects), bool)
+        steady = np.array([effect.steady for effect in effects])
+        self._clear = steady & (rises > _CLEAR * study.resolution)
+        self._visible = rises > [study.resolve(at, nothing) for at in range(len(effects))]
 
-    def verdict(self, position: int, column: int) -> tuple[str, list[str]]:
-        """The verdict on one input and property, and the input's partners."""
-        study, clear = self._study, self._clear[:, column]
-        tight, output = study.ties.tight[position], study.model.properties[column]
-        partners = self._partners(position, tight)
-        if study.single_fit:
-            return "uncertain", partners
-        if output.name in study.learned:
-            if clear[tight].any():
-                return "inseparable" if partners else "supported", partners
+    def verdicts(self, column: int) -> list[tuple[str, list[str]]]:
+        """For one property, each input's verdict and partners."""
+        study = self._study
+        judged = not study.single_fit and study.model.properties[column].name in study.learned
+        groups = self._carriers(column) if judged else np.zeros_like(study.ties.tight)
+        found = []
+        for position, (group, tight) in enumerate(zip(groups, study.ties.tight, strict=True)):
+            partners = self._partners(position, group | tight)
+            if group.any():
+                verdict = "inseparable" if partners else "supported"
+            elif study.single_fit or self._visible[position, column]:
+                verdict = "uncertain"
+            else:
+                verdict = "no_evidence"
+            found.append((verdict, partners))
+        return found
+
+    def _carriers(self, column: int) -> Mask:
+        """(inputs, inputs): with whom each input shares an established effect, itself included."""
+        ties = self._study.ties
+        clear = ties.tight @ self._clear[:, column]
+        groups = ties.tight & clear
+        for position in np.flatnonzero(~clear).tolist():
             # A neighbour whose own effect is clear has been told apart from this input.
-            group = tight | (study.ties.loose[position] & ~clear)
-            if group.sum() > 1 and self._matter(position, tuple(np.flatnonzero(group)))[column]:
-                return "inseparable", self._partners(position, group)
-        return "uncertain" if self._visible(position)[column] else "no_evidence", partners
+            group = ties.loose[position] & ~clear
+            if self._matters(position, group, column):
+                groups[position] = group
+        return np.asarray(groups | groups.T)
 
     def _partners(self, position: int, group: Mask) -> list[str]:
         inputs, dropped = self._study.model.inputs, self._study.dropped
@@ -99,19 +109,17 @@ class _Judge:
         names += [twin for name in names for twin in dropped.get(name, ())]
         return [name for name in dict.fromkeys(names) if name != inputs[position].name]
 
-    def _is_visible(self, position: int) -> Mask:
-        """Whether the effect is above the error that it would have as the only input."""
-        alone = self._study.resolve(position, np.zeros(len(self._effects), dtype=bool))
-        return np.asarray(self._effects[position].rise > alone)
-
-    def _matter_together(self, position: int, group: tuple[int, ...]) -> Mask:
-        """Whether each property follows a group of inputs as they move from sample to sample."""
-        study, x = self._study, self._study.training.x
-        inside = np.isin(np.arange(x.shape[1]), group)
-        start, donors = x[np.random.default_rng(0).integers(len(x), size=(2, _SWAPS))]
-        end = np.where(inside, donors, start)
-        by_member = study.predictor.members(end) - study.predictor.members(start)
+    def _matters(self, position: int, group: Mask, column: int) -> bool:
+        """Whether the property follows a group of inputs as they move from sample to sample."""
+        if group.sum() == 1 or not self._visible[group, column].any():
+            return False
+        study, (start, donors) = self._study, self._pairs
+        by_member = self._swapped(tuple(group)) - self._swapped((False,) * len(group))
         changes = by_member.mean(axis=0)
-        size = rise(study.model.inputs[position], start[:, position], end[:, position], changes)
-        large = size > _CLEAR * study.resolve(position, ~inside)
-        return np.asarray(large & is_steady(study.model, along(changes, by_member)))
+        size = rise(study.model.inputs[position], start[:, position], donors[:, position], changes)
+        large = size > _CLEAR * study.resolve(position, ~group)
+        return bool((large & is_steady(study.model, along(changes, by_member)))[column])
+
+    def _members_after_swap(self, group: tuple[bool, ...]) -> Floats:
+        start, donors = self._pairs
+        return self._study.predictor.members(np.where(group, donors, start))
