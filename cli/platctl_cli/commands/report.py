@@ -1,0 +1,31 @@
+"""`platctl report`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from platctl_cli import model_views, output
+from platctl_cli.options import DimensionOption, ModelOption, model_of, store_of
+
+app = typer.Typer()
+
+
+@app.command(rich_help_panel="Answers")
+def report(
+    context: typer.Context,
+    path: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE.html", help="Where to write it.")
+    ] = Path("report.html"),
+    wanted: ModelOption = None,
+    dimension: DimensionOption = None,
+) -> None:
+    """Write a model's accuracy, influences and what-if curves as one page that opens offline."""
+    from platctl.api.reporting import write_report
+
+    store = store_of(context)
+    model = model_of(store, wanted, dimension)
+    with output.progress() as progress:
+        path = write_report(store, model, path, progress)
+    written = model_views.heading(f"Wrote the report to {path}", model.record.simulated)
+    output.say(f"{written}. Open it in a browser.")

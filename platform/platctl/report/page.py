@@ -1,0 +1,142 @@
+"""The report: one page, with no script and nothing to fetch."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from platctl.progress import Progress, silent
+from platctl.registry.model import CurvePoint
+from platctl.report import accuracy_charts, influence_charts, sweep_charts, training_charts, words
+from platctl.report.drawing import Chart, inline_svg
+from platctl.report.memo import Memo
+from platctl.report.style import STEP_COLOURS
+from platctl.report.trust import Trust, judge
+from platctl.training.overfit import overfit
+
+_MISSES = 3
+
+
+def render_page(memo: Memo, progress: Progress = silent) -> str:
+    charts = {name: chart for name, chart in _charts(memo) if chart}
+    footer = "Simulated data" if memo.record.simulated else ""
+    figures = {}
+    for done, (name, chart) in enumerate(charts.items()):
+        progress("Drawing", done, len(charts))
+        figures[name] = {"chart": chart, "svg": Markup(inline_svg(chart, footer))}
+    return _templates().get_template("report.html").render(_facts(memo), figures=figures)
+
+
+def _charts(memo: Memo) -> Iterable[tuple[object, Chart | None]]:
+    held_out = memo.held_out
+    outputs = [p for p in memo.model.properties if p.name in set(held_out["property"])]
+    yield "steps", training_charts.coverage_by_step(memo.dataset.parameters)
+    if outputs:
+        yield "parity", accuracy_charts.predicted_against_measured(outputs, held_out)
+        yield "grades", accuracy_charts.residuals_by_grade(outputs, held_out)
+        yield "time", accuracy_charts.residuals_over_time(outputs, held_out)
+    yield "coverage", accuracy_charts.interval_coverage(memo.metrics)
+    yield "convergence", training_charts.convergence(memo.convergence, memo.search)
+    for part in memo.rankings["swing"].partition_by("property"):
+        if part["value"].sum():
+            yield ("swing", part["property"][0]), influence_charts.ranked_bars(part)
+    for name, sweeps in memo.what_ifs.items():
+        yield ("what_if", name), sweep_charts.curves(sweeps) if sweeps else None
+
+
+def _facts(memo: Memo) -> dict[str, Any]:
+    names = [output.name for output in memo.model.properties]
+    grades = memo.held_out["grade"].drop_nulls().n_unique()
+    funnel = memo.dataset.funnel.to_dicts()
+    blanked = memo.dataset.blanked.group_by("rule", "meaning").agg(
+        pl.col("parameter").unique().sort(), count=pl.len()
+    )
+    return {
+        "memo": memo,
+        "record": memo.record,
+        "dataset": memo.dataset,
+        "grades": grades,
+        "judgements": {
+            output.name: judge(output, memo.metrics, memo.near_copies, grades > 1)
+            for output in memo.model.properties
+        },
+        "overfit": overfit([CurvePoint(**row) for row in memo.convergence.to_dicts()]),
+        "funnel": funnel,
+        "stages": {stage["stage"]: stage for stage in funnel},
+        "blanked": blanked.sort("count", "rule", descending=[True, False]).to_dicts(),
+        "parameters": memo.dataset.parameters.to_dicts(),
+        "inputs": {variable.name: variable for variable in memo.model.inputs},
+        "metrics": memo.metrics.to_dicts(),
+        "misses": _largest_misses(memo),
+        "swings": {
+            part["property"][0]: _ranked(part)
+            for part in memo.rankings["swing"].partition_by("property")
+        },
+        "opinions": {name: _opinions(memo, name) for name in names},
+        "written": datetime.now(UTC),
+        "version": version("platctl"),
+    }
+
+
+def _largest_misses(memo: Memo) -> list[dict[str, Any]]:
+    miss = (pl.col("measured") - pl.col("predicted")).abs()
+    worst = memo.held_out.sort(miss, "sample_id", descending=[True, False])
+    return [
+        row | {"unit": output.unit}
+        for output in memo.model.properties
+        if output.low < output.high
+        for row in worst.filter(property=output.name).head(_MISSES).to_dicts()
+    ]
+
+
+def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
+    """One property's ranking: the inputs that move it at all, and those that its chart omits."""
+    drawn = influence_charts.drawn_rows(ranking)
+    return {
+        "moving": ranking.filter(pl.col("value") > 0).to_dicts(),
+        "partnered": drawn.drop_nulls("partners").to_dicts(),
+        "omitted": ranking.join(drawn, "rank", "anti", maintain_order="left").to_dicts(),
+        "note": ranking["note"][0],
+    }
+
+
+def _opinions(memo: Memo, name: str) -> dict[str, dict[str, Any]]:
+    """For each input that some method puts forward, its row in every stored ranking."""
+    parts = [ranking.filter(property=name) for ranking in memo.rankings.values()]
+    drawn = pl.concat(influence_charts.drawn_rows(part) for part in parts)
+    leaders = set(drawn.filter(pl.col("value") > 0)["parameter"])
+    rows: dict[str, dict[str, Any]] = defaultdict(dict)
+    for row in pl.concat(parts).to_dicts():
+        if row["parameter"] in leaders:
+            rows[row["parameter"]][row["method"]] = row
+    return rows
+
+
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("platctl.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: words.printable(value) if type(value) is str else value,
+    )
+    for function in (
+        *(words.number, words.percent, words.spaced, words.counted, words.short, words.with_unit),
+        *(words.with_interval, words.sample_name, words.settings_line),
+    ):
+        templates.filters[function.__name__] = function
+    templates.filters["thousands"] = "{:,}".format
+    templates.globals |= {
+        "SPLITS": words.SPLITS,
+        "METHODS": influence_charts.METHODS,
+        "STEP_COLOURS": STEP_COLOURS,
+        "SIGNS": influence_charts.SIGNS,
+        "Trust": Trust,
+    }
+    return templates

@@ -1,0 +1,88 @@
+"""How names and numbers read, on the page and in a figure."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Mapping
+from itertools import accumulate
+from typing import Any
+
+from platctl.datasets.table import Variable
+
+Row = Mapping[str, Any]
+
+SPLITS = {
+    "verification": "verification",
+    "cross_validation": "cross-validation",
+    "calibration": "calibration",
+    "training": "training",
+}
+# XML cannot hold most of these, and a direction override would reorder the numbers beside a name.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(" ", text)
+
+
+def short(text: str, most: int = 28) -> str:
+    """A name that fits so many columns. The middle goes, since long names often differ last."""
+    text = printable(text)
+    widths = [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text]
+    if sum(widths) <= most:
+        return text
+    head, tail = (sum(n < most / 2 for n in accumulate(side)) for side in (widths, widths[::-1]))
+    return f"{text[:head]}…{text[-tail:]}"
+
+
+def with_unit(text: str, unit: str | None) -> str:
+    return text if unit in (None, "", text) else f"{text} ({short(str(unit), 20)})"
+
+
+def axis_label(variable: Variable, most: int = 28) -> str:
+    return with_unit(short(variable.name, most), variable.unit)
+
+
+def spaced(code: str) -> str:
+    """One of our own codes, such as a step or a verdict, as words."""
+    return code.replace("_", " ")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """So many significant digits, and every digit before the point."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    if not 1e-3 <= abs(value) < 1e12:
+        return f"{value + 0.0:.{digits - 1}g}".replace("-", "−")
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
+    return f"{value:.{decimals}f}".replace("-", "−")
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+def with_interval(row: Row) -> str:
+    """An influence with its bounds."""
+    value, low, high = row["value"], row["low"], row["high"]
+    if low is None:
+        return number(value)
+    return f"{number(value)} ({number(low)} to {'unbounded' if high is None else number(high)})"
+
+
+def sample_name(sample: Row) -> str:
+    """What the plant knows a sample by: its heat, else its own key, else its row in the file."""
+    if sample["heat"]:
+        return f"heat {sample['heat']}"
+    return f"sample {sample['sample']}" if sample["sample"] else f"row {sample['source_row']}"
+
+
+def settings_line(settings: Row) -> str:
+    return ", ".join(
+        f"{spaced(name)} {value:.4g}" if isinstance(value, float) else f"{spaced(name)} {value}"
+        for name, value in settings.items()
+    )
