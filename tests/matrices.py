@@ -35,6 +35,7 @@ def matrix_of(inputs, results, *, heats=None, grades=None, times=None, marks=())
             "grade": column(grades, pl.String),
             "time": column(times, pl.Datetime),
             "dimension": column(None, pl.Float64),
+            "excluded": column(None, pl.List(pl.String)),
             "void": False,
             "ambiguous_dimension": False,
         }

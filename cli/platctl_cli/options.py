@@ -31,6 +31,9 @@ ModelOption = Annotated[
 DimensionOption = Annotated[
     float | None, typer.Option("--dimension", metavar="MM", help="The billet dimension.")
 ]
+AuthorOption = Annotated[
+    str | None, typer.Option("--by", metavar="NAME", help="Who decided. Default: the login name.")
+]
 
 
 def assignments(texts: list[str] | None, option: str) -> dict[str, str]:

@@ -76,7 +76,7 @@ def interval(value: float | None, low: float | None, high: float | None) -> str:
     """A value with its bounds, all to the digit that the interval's width makes worth reading."""
     if value is None:
         return ""
-    if low is None or high is None or high <= low:
+    if low is None or high is None or not 0 < high - low < math.inf:
         return number(value)
     decimals = min(max(1 - math.floor(math.log10(high - low)), 0), 6)
     return f"{value:.{decimals}f} ({low:.{decimals}f} to {high:.{decimals}f})"

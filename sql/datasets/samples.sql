@@ -12,7 +12,8 @@ SELECT s.id AS sample_id, s.heat_id, s.billet_id,
        coalesce(s.dimension, b.dimension) IS NULL
            AND coalesce(smallest < largest, false) AS ambiguous_dimension,
        s.condition, s.void,
-       coalesce(h.cast_at, s.tested_at) AS time
+       coalesce(h.cast_at, s.tested_at) AS time,
+       (SELECT list(property ORDER BY property) FROM excluded WHERE sample_id = s.id) AS excluded
 FROM samples s
 JOIN results r ON r.sample_id = s.id
 LEFT JOIN heats h ON h.id = s.heat_id

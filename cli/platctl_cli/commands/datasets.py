@@ -8,7 +8,14 @@ import typer
 
 from platctl.errors import listing
 from platctl_cli import model_views, output
-from platctl_cli.options import FormatOption, store_of
+from platctl_cli.options import (
+    AuthorOption,
+    DimensionOption,
+    FormatOption,
+    ModelOption,
+    model_of,
+    store_of,
+)
 from platctl_cli.output import Format
 
 if TYPE_CHECKING:
@@ -78,6 +85,63 @@ def export(
         output.table(matrix, form)
     about = model_views.heading(f"dataset {dataset_id}", show_dataset(store, dataset_id).simulated)
     output.note(f"Wrote {len(matrix):,} samples of {about}{f' to {path}' if path else ''}.")
+
+
+@datasets.command()
+def suspects(
+    context: typer.Context,
+    count: Annotated[int, typer.Option(min=1, help="How many to list.")] = 20,
+    wanted: ModelOption = None,
+    dimension: DimensionOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Rank the lab results that a model's held-out predictions find least plausible."""
+    from platctl.api.suspects import suspects
+
+    store = store_of(context)
+    ranked = suspects(store, model_of(store, wanted, dimension), count)
+    if form == Format.TABLE:
+        ranked = ranked[[c.name for c in ranked.drop("model_id") if c.is_not_null().any()]]
+    output.table(ranked, form)
+    output.note(
+        "`surprise` is in standard errors; by chance alone about one result in 400 exceeds 3."
+        " Check the lab's record before you exclude one."
+    )
+
+
+@datasets.command()
+def exclude(
+    context: typer.Context,
+    reason: Annotated[str, typer.Option(help="Why; it is kept with your name.")],
+    sample_id: Annotated[
+        int | None, typer.Argument(metavar="[SAMPLE_ID]", help="As `suspects` lists it.")
+    ] = None,
+    heat: Annotated[str | None, typer.Option(help="The sample's heat, in place of the id.")] = None,
+    sample: Annotated[
+        str | None, typer.Option(help="The sample's name, in place of the id.")
+    ] = None,
+    properties: Annotated[
+        list[str] | None,
+        typer.Option("--property", help="Only this result; repeatable. Default: all of them."),
+    ] = None,
+    author: AuthorOption = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Take the results back in.")] = False,
+) -> None:
+    """Leave a lab result out of datasets from now on, and record who did so and why."""
+    from platctl.api.suspects import exclude
+
+    results = exclude(
+        store_of(context),
+        sample_id,
+        reason=reason,
+        heat=heat,
+        sample=sample,
+        properties=properties or (),
+        author=author,
+        undo=undo,
+    )
+    output.table(results)
+    output.say("The next `platctl train` follows this. Stored models stay as they are.")
 
 
 def _print_summary(dataset: "Summary") -> None:

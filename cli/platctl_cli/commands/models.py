@@ -1,17 +1,21 @@
 """`platctl models`"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from platctl.errors import listing
 from platctl_cli import model_views, output
-from platctl_cli.options import DimensionOption, FormatOption, model_of, store_of
+from platctl_cli.options import AuthorOption, DimensionOption, FormatOption, model_of, store_of
 from platctl_cli.output import Format
 
 app = typer.Typer()
 models = typer.Typer()
 app.add_typer(models, name="models", rich_help_panel="Models")
+
+ModelArgument = Annotated[str, typer.Argument(metavar="ID_OR_NAME")]
+Reason = Annotated[str | None, typer.Option(help="Why, for the history.")]
 
 _LISTED = (
     *("id", "name", "recipe", "dimension", "grade", "condition", "dataset_id", "seed"),
@@ -61,3 +65,96 @@ def show(
         ],
         title="Inputs, with their training ranges",
     )
+
+
+@models.command()
+def promote(
+    context: typer.Context,
+    wanted: ModelArgument,
+    reason: Reason = None,
+    author: AuthorOption = None,
+) -> None:
+    """Make a model the production model of its dimension, which commands then use by default."""
+    from platctl.api.production import promote
+
+    record = promote(store_of(context), wanted, reason=reason, author=author)
+    output.say(f"Now in use: model {record}.")
+    if record.grade:
+        output.warn(f"It knows only grade {record.grade}, yet is the default for every grade.")
+
+
+@models.command()
+def rollback(
+    context: typer.Context,
+    dimension: DimensionOption = None,
+    reason: Reason = None,
+    author: AuthorOption = None,
+) -> None:
+    """Put the previous production model back in use."""
+    from platctl.api.production import rollback
+
+    record = rollback(store_of(context), dimension, reason=reason, author=author)
+    output.say(f"Back in use: model {record}.")
+
+
+@models.command()
+def history(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+    """List every registration, promotion and rollback."""
+    from platctl.api.production import model_history
+
+    output.table(model_history(store_of(context)), form)
+
+
+@models.command()
+def compare(
+    context: typer.Context,
+    first: ModelArgument,
+    second: ModelArgument,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Compare two models' errors on the heats that neither trained on."""
+    from platctl.api.monitoring import compare
+
+    store = store_of(context)
+    model, other = model_of(store, first, None), model_of(store, second, None)
+    with output.progress() as progress:
+        compared = compare(store, model, other, progress)
+    if form != Format.TABLE:
+        output.table(compared, form)
+        return
+    names = [f"model {each.record.id}" for each in (model, other)]
+    title = "Mean absolute error on heats that neither trained on"
+    output.rows(
+        ["property", "unit", "heats", *names, "difference (95%)", "better"],
+        [
+            (
+                *(row[key] for key in ("property", "unit", "heats", "mae", "other_mae")),
+                output.interval(row["difference"], row["low"], row["high"]),
+                f"model {better}" if (better := row["better_model_id"]) else "cannot tell",
+            )
+            for row in compared.iter_rows(named=True)
+        ],
+        title=model_views.heading(title, model.record.simulated),
+    )
+
+
+@models.command()
+def export(
+    context: typer.Context,
+    wanted: Annotated[str | None, typer.Argument(metavar="[ID_OR_NAME]")] = None,
+    path: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Default: model-ID.onnx.")
+    ] = None,
+    dimension: DimensionOption = None,
+) -> None:
+    """Write an ONNX file that takes and gives physical units, with a JSON description."""
+    from platctl.api.production import export_model
+
+    model = model_of(store_of(context), wanted, dimension)
+    path = path or Path(f"model-{model.record.id}.onnx")
+    output.say(f"Wrote {path} and {export_model(model, path)}.")
+    if model.predictor.model.embeds_training_rows:
+        output.warn(
+            f"{path} embeds training rows: the plant's compositions and settings can be read from"
+            " it. Share it as you would share the data."
+        )

@@ -1,6 +1,6 @@
 """Building a dataset, and looking into a frozen one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
@@ -36,9 +36,9 @@ class Draft:
 
     dataset: Dataset
     tables: Tables
-    loads: pl.DataFrame
-    last_load_id: int
-    scarce_properties: list[str]
+    loads: pl.DataFrame = field(default_factory=pl.DataFrame)
+    last_load_id: int = 0
+    scarce_properties: list[str] = field(default_factory=list)
 
 
 def draft_dataset(store: Store, request: Request, progress: Progress = silent) -> Draft:

@@ -13,6 +13,7 @@ from platctl.datasets.widening import WideColumns, in_process_order, load_counts
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 from platctl.store.current import read_parameters, read_properties
+from platctl.store.exclusions import excluded_results
 from platctl.store.frames import read_frame
 from platctl.store.tables.plant import billet, heat, lab_result, sample
 
@@ -46,7 +47,8 @@ def lab_samples(connection: Connection, records: Records) -> pl.DataFrame:
     """Every sample that has a lab result, with its heat, grade, dimension and time."""
     query = select(lab_result.c.sample_id, func.min(lab_result.c.source_row).label("source_row"))
     results = read_frame(connection, query.group_by(lab_result.c.sample_id))
-    return run_query("samples", **vars(records), results=results)
+    excluded = excluded_results(connection)
+    return run_query("samples", **vars(records), results=results, excluded=excluded)
 
 
 def sample_matrix(

@@ -78,6 +78,11 @@ def thaw(connection: Connection, dataset_id: int) -> Dataset:
     return Dataset(request, matrix, record["grouping"], layout["passed_over"])
 
 
+def stored_request(connection: Connection, dataset_id: int) -> Request:
+    query = select(stored.dataset.c.request).filter_by(id=dataset_id)
+    return Request.from_record(connection.execute(query).scalar_one())
+
+
 def thaw_tables(
     connection: Connection,
     dataset_id: int,

@@ -26,6 +26,7 @@ RULES = {
     "slipped_decimal": "a power of ten away from all other readings",
     "overshoot": "alone, and far beyond all other readings",
     "loose_bound": "a bound far above every measured value",
+    "excluded": "left out with `datasets exclude`",
     "yield_above_tensile": "Rp above Rm; either may be the wrong one",
 }
 
@@ -92,12 +93,18 @@ def apply_screen(screen: Screen, matrix: Matrix) -> tuple[Matrix, pl.DataFrame]:
     """The matrix with its corrupt values blanked, and a row for each of them."""
     inputs, of_inputs = _blank(screen.inputs, matrix.inputs, _marks_by_parameter(matrix))
     results, findings = _blank(screen.results, matrix.results, {})
+
+    def blank_results(name: str, rows: Integers, rule: str) -> pl.DataFrame:
+        findings.append(_findings(Step.LAB, name, rows, numbers(results[name])[rows], rule))
+        return results.with_columns(results[name].clone().scatter(rows, None))
+
+    for name in results.columns:
+        excluded = matrix.samples["excluded"].list.contains(name) & results[name].is_not_null()
+        results = blank_results(name, np.flatnonzero(excluded.fill_null(False)), "excluded")
     if "Rp" in results.schema and "Rm" in results.schema:
         rows = np.flatnonzero(numbers(results["Rp"]) > numbers(results["Rm"]))
         for name in ("Rp", "Rm"):
-            values = numbers(results[name])[rows]
-            findings.append(_findings(Step.LAB, name, rows, values, "yield_above_tensile"))
-            results = results.with_columns(results[name].clone().scatter(rows, None))
+            results = blank_results(name, rows, "yield_above_tensile")
     found = pl.concat([pl.DataFrame(schema=_FINDINGS), *of_inputs, *findings])
     found = found.unique(["row", "step", "parameter"], keep="first", maintain_order=True)
     return replace(matrix, inputs=inputs, results=results), found

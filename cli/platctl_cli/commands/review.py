@@ -1,0 +1,121 @@
+"""`platctl drift` and `platctl audit`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from platctl.errors import listing
+from platctl_cli import model_views, output
+from platctl_cli.options import DimensionOption, FormatOption, ModelOption, model_of, store_of
+from platctl_cli.output import Format
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from platctl.api.monitoring import Drift
+
+app = typer.Typer()
+
+FOUND_SOMETHING = 3
+
+
+@app.command(rich_help_panel="Checks")
+def drift(
+    context: typer.Context,
+    wanted: ModelOption = None,
+    dimension: DimensionOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Check a model against the lab results that came after its dataset. Exits 3 on drift."""
+    from platctl.api import monitoring
+
+    store = store_of(context)
+    model = model_of(store, wanted, dimension)
+    with output.progress() as progress:
+        found = monitoring.drift(store, model, progress)
+    if form != Format.TABLE:
+        output.table(found.results, form)
+    elif found.heats:
+        _print_drift(found, model.record.simulated)
+    if len(found.alarms):
+        causes = found.alarms.unique("property", keep="first", maintain_order=True)
+        output.say(
+            f"Drift in {listing(map(_alarm_text, causes.iter_rows(named=True)))}."
+            " Find the cause, then train anew.",
+            "red",
+            form=form,
+        )
+        raise typer.Exit(FOUND_SOMETHING)
+    if found.heats < monitoring.LEAST_HEATS:
+        output.say(
+            f"Not judged: {found.heats} heats have results that came after the model's dataset,"
+            f" and a check needs {monitoring.LEAST_HEATS}.",
+            form=form,
+        )
+    else:
+        output.say(f"No drift found in {found.heats:,} later heats.", form=form)
+
+
+@app.command(rich_help_panel="Checks")
+def audit(
+    context: typer.Context,
+    wanted: Annotated[
+        str | None, typer.Option("--model", metavar="ID_OR_NAME", help="Default: every model.")
+    ] = None,
+    dimension: DimensionOption = None,
+    retrain: Annotated[
+        bool,
+        typer.Option(
+            "--retrain", help="Also rebuild one model from its frozen dataset, and compare."
+        ),
+    ] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Verify digests, and recompute stored influences and errors. Exits 3 on a mismatch."""
+    from platctl.api.auditing import audit
+    from platctl.api.models import list_models
+
+    store = store_of(context)
+    with output.progress() as progress:
+        findings = audit(store, wanted, dimension, retrain=retrain, progress=progress)
+    audited = (record for record in list_models(store) if record.id in findings["model_id"])
+    output.note(f"Audited model {listing(audited)}.")
+    output.table(findings, form)
+    if "mismatch" in findings["status"]:
+        raise typer.Exit(FOUND_SOMETHING)
+
+
+def _alarm_text(row: dict[str, object]) -> str:
+    unit = f" {row['unit']}" if row["unit"] else ""
+    what = (
+        f"results lie {row['bias']:+.3g}{unit} from the predictions"
+        if row["drift"] == "bias"
+        else f"the error is {row['mae']:.3g}{unit}, not {row['expected_mae']:.3g}"
+    )
+    return f"{row['property']} ({row['part']}: {what})"
+
+
+def _print_drift(found: "Drift", simulated: bool) -> None:
+    for (name, unit), part in found.results.partition_by("property", "unit", as_dict=True).items():
+        title = model_views.heading(f"{name} ({unit})" if unit else name, simulated)
+        columns = "part", "heats", "bias", "mae", "expected_mae"
+        output.rows(
+            ["", "heats", "measured − predicted", "error", "expected", "in 90% interval", "drift"],
+            zip(*part[columns], _percent(part["coverage"]), part["drift"], strict=True),
+            title=title,
+        )
+        output.say()
+    moved = found.inputs.filter("moved")
+    if moved.is_empty():
+        output.say("No input has moved.")
+        return
+    output.rows(
+        ["input", "unit", "training mean", "later mean", "shift in std", "out of range"],
+        zip(*moved.drop("out_of_range", "moved"), _percent(moved["out_of_range"]), strict=True),
+        title="Inputs that moved",
+    )
+    output.say()
+
+
+def _percent(shares: "pl.Series") -> list[str | None]:
+    return [None if share is None else f"{share:.0%}" for share in shares]

@@ -1,0 +1,123 @@
+"""Trying models on lab results that they did not learn from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from sqlalchemy import Connection
+
+from platctl.analysis import drift as drifting
+from platctl.analysis.accuracy import bootstrap_mean
+from platctl.api.models import StoredModel, TrainingData
+from platctl.datasets.freezing import stored_request
+from platctl.datasets.later import already_in, current_table, shares_a_heat, subset
+from platctl.datasets.table import Table
+from platctl.errors import PlatctlError, UsageError
+from platctl.progress import Progress, silent
+from platctl.store.connection import Store
+from platctl.store.current import last_load_id
+from platctl.store.runs import save_run
+from platctl.store.tables import reviews
+
+LEAST_HEATS = drifting.LEAST_HEATS
+
+
+@dataclass(frozen=True)
+class Drift:
+    heats: int  # with results that came after the model's dataset
+    results: pl.DataFrame  # the columns of the `drift_checks` view
+    inputs: pl.DataFrame
+
+    @property
+    def alarms(self) -> pl.DataFrame:
+        return self.results.drop_nulls("drift") if self.heats else self.results
+
+
+def drift(store: Store, model: StoredModel, progress: Progress = silent) -> Drift:
+    """Compare the model with the lab results that came after its dataset, and store the check."""
+    with store.reading() as connection:
+        data, table, samples = _today(connection, model, progress)
+        settings = {"last_load_id": last_load_id(connection)}
+    for old in filter(None, (data.training, data.verification)):
+        table = subset(table, ~already_in(old, data.samples, table, samples))
+    if not len(table.rows):
+        return Drift(0, pl.DataFrame(), pl.DataFrame())
+    found = Drift(
+        len(np.unique(table.heats)),
+        drifting.drift(model.predictor, table, samples[table.rows]),
+        drifting.moved_inputs(data.training, table),
+    )
+    frames = {reviews.drift_result: found.results, reviews.drift_input: found.inputs}
+    with store.writing(progress) as connection:
+        save_run(connection, model.record.id, "drift", settings, frames)
+    return found
+
+
+def compare(
+    store: Store, model: StoredModel, other: StoredModel, progress: Progress = silent
+) -> pl.DataFrame:
+    """Both models' errors on the heats that neither trained on, and store the comparison.
+
+    `difference` is the first one's error minus the other's, with a 95% interval by heat.
+    """
+    first, second = model.record, other.record
+    if first.id == second.id or (first.dimension, first.condition) != (
+        second.dimension,
+        second.condition,
+    ):
+        raise UsageError(
+            f"Cannot compare model {first} with {second}. Name two models of one dimension and"
+            " condition."
+        )
+    with store.reading() as connection:
+        errors = [_unseen_errors(connection, each, progress) for each in (model, other)]
+        settings = {"other_model_id": second.id, "last_load_id": last_load_id(connection)}
+    both = errors[0].join(errors[1], on=["sample_id", "property"], maintain_order="left")
+    if both.is_empty():
+        raise PlatctlError(
+            f"Models {first.id} and {second.id} share no property on a heat that neither trained"
+            " on. Load newer lab results, or train both with the same --seed and --verification."
+        )
+    rows = []
+    for (name, unit), part in both.partition_by("property", "unit", as_dict=True).items():
+        ours, theirs, heats = (part[key].to_numpy() for key in ("error", "error_right", "heat"))
+        low, high = bootstrap_mean(ours - theirs, heats, 0.95)
+        rows.append(
+            {
+                "model_id": first.id,
+                "other_model_id": second.id,
+                "property": name,
+                "heats": len(np.unique(heats)),
+                "samples": len(part),
+                "mae": ours.mean(),
+                "other_mae": theirs.mean(),
+                "difference": ours.mean() - theirs.mean(),
+                "low": low,
+                "high": high,
+                "unit": unit,
+                "better_model_id": first.id if high < 0 else second.id if low > 0 else None,
+            }
+        )
+    compared = pl.DataFrame(rows)
+    with store.writing(progress) as connection:
+        save_run(connection, first.id, "compare", settings, {reviews.comparison_result: compared})
+    return compared
+
+
+def _today(
+    connection: Connection, model: StoredModel, progress: Progress
+) -> tuple[TrainingData, Table, pl.DataFrame]:
+    data = model.training_data(connection)
+    request = stored_request(connection, model.record.dataset_id)
+    return data, *current_table(connection, request, data.training, progress)
+
+
+def _unseen_errors(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
+    data, table, samples = _today(connection, model, progress)
+    table = subset(table, ~shares_a_heat(data.training, data.samples, table, samples))
+    errors = abs(table.y - model.predictor.values(table.x)) if len(table.x) else table.y
+    keys = samples[table.rows].select("sample_id", heat="heat_group")
+    return pl.concat(
+        keys.with_columns(property=pl.lit(v.name), unit=pl.lit(v.unit, pl.String), error=column)
+        for v, column in zip(table.properties, errors.T, strict=True)
+    ).drop_nans("error")

@@ -1,0 +1,75 @@
+"""Checks on finished models and on lab results."""
+
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, Table, Text
+
+from platctl.store.tables.columns import created_at, identity, metadata, reference
+
+drift_result = Table(
+    "drift_result",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("scope", Text, primary_key=True),
+    Column("part", Text, primary_key=True),
+    Column("unit", Text),
+    Column("heats", Integer, nullable=False),
+    Column("samples", Integer, nullable=False),
+    Column("bias", Double, nullable=False),
+    Column("mae", Double, nullable=False),
+    Column("expected_mae", Double),
+    Column("coverage", Double),
+    Column("drift", Text),
+)
+
+drift_input = Table(
+    "drift_input",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("parameter", Text, primary_key=True),
+    Column("unit", Text),
+    Column("training_mean", Double, nullable=False),
+    Column("later_mean", Double, nullable=False),
+    Column("shift", Double),
+    Column("out_of_range", Double, nullable=False),
+    Column("moved", Boolean, nullable=False),
+)
+
+comparison_result = Table(
+    "comparison_result",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("other_model_id", Integer, ForeignKey("model.id"), nullable=False),
+    Column("unit", Text),
+    Column("heats", Integer, nullable=False),
+    Column("samples", Integer, nullable=False),
+    Column("mae", Double, nullable=False),
+    Column("other_mae", Double, nullable=False),
+    Column("difference", Double, nullable=False),
+    Column("low", Double),
+    Column("high", Double),
+    Column("better_model_id", Integer),
+)
+
+audit_result = Table(
+    "audit_result",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("status", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+)
+
+# A result is left out of new datasets while its newest row here says so, and it has this value.
+exclusion = Table(
+    "exclusion",
+    metadata,
+    identity(),
+    created_at(),
+    Column("sample_id", Integer, nullable=False),
+    reference("property"),
+    Column("value", Double, nullable=False),
+    Column("excluded", Boolean, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+)
