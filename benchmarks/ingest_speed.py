@@ -72,18 +72,22 @@ def write_source(folder, billets, kind):
 
 
 def run_ingest(location, folder):
-    """Seconds, and peak megabytes."""
+    """Seconds, CPU seconds, and peak megabytes."""
     command = [sys.executable, "-m", "platctl_cli", "--db", location, "ingest"]
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def run_peer(location, billets):
-    """Seconds for the same rows, in the same table and the same order, in one transaction."""
-    spent = 0.0
+    """Seconds and CPU seconds for the same rows, table and order, in one transaction."""
+
+    def clocks():
+        return np.array([time.perf_counter(), time.process_time()])
+
+    spent = np.zeros(2)
     with open_store(location).writing() as connection:
         for first, values in blocks(billets):
             rows = [
@@ -92,11 +96,11 @@ def run_peer(location, billets):
                 for billet, row in enumerate(values.tolist(), first + 1)
                 for parameter, value in enumerate(row, 1)
             ]
-            start = time.perf_counter()
+            start = clocks()
             connection.execute(insert(measurement), rows)
-            spent += time.perf_counter() - start
-        start = time.perf_counter()
-    return spent + time.perf_counter() - start
+            spent += clocks() - start
+        start = clocks()
+    return spent + clocks() - start
 
 
 def stored_values(location):
@@ -113,15 +117,15 @@ def apart(function, *arguments):
 def measure(kind, stores, folder, billets, peer_billets):
     for location in stores:
         open_store(location, create=True)
-    seconds, peak = run_ingest(stores[0], folder)
+    seconds, cpu, peak = run_ingest(stores[0], folder)
     values = billets * len(NAMES)
     assert stored_values(stores[0]) == values
-    peer = apart(run_peer, stores[1], peer_billets) * billets / peer_billets
+    peer, peer_cpu = apart(run_peer, stores[1], peer_billets) * billets / peer_billets
     share = f", scaled up from {peer_billets / billets:.0%} of them" * (peer_billets < billets)
     print(
         f"{kind}, {billets:,} billets, {values:,} values: ingest {seconds:.1f} s and {peak:.0f} MB"
         f" (target: under 1000); executemany {peer:.1f} s{share}; {peer / seconds:.2f} times as"
-        f" fast (target: {TARGETS[kind]})",
+        f" fast (target: {TARGETS[kind]}). Client CPU: {cpu:.1f} s and {peer_cpu:.1f} s",
         flush=True,
     )
     return seconds

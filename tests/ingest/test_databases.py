@@ -35,7 +35,8 @@ class Lims:
 
     def mapping(self, extra="", rows='table = "analysis"', url=None):
         return (
-            f'[[source]]\nname = "lims"\nurl = "{url or self.url}"\n{rows}\nheat = "HEAT"\n{extra}\n'
+            f'[[source]]\nname = "lims"\nurl = "{url or self.url}"\n{rows}\nheat = "HEAT"\n'
+            f"{extra}\n"
             'parameters = { C = "carbon" }\n'
         )
 
@@ -101,6 +102,15 @@ def test_a_mended_unit_corrects_rows_behind_the_cursor(plant):
     assert plant.by_heat("C") == {"1": 0.4, "2": 0.5}
 
 
+def test_another_database_under_the_same_name_is_read_in_full(plant):
+    trial, real = Lims("sqlite:///trial.db"), Lims("sqlite:///real.db")
+    trial.add(1, 0.4, TEN)
+    real.add(2, 0.5, TEN - timedelta(days=30))
+    for lims in (trial, real):
+        plant.mapping(lims.mapping('cursor = "changed"'))
+    assert plant.by_heat("C") == {"1": 0.4, "2": 0.5}
+
+
 def test_cursors_of_numbers_overlap_too():
     assert cursors.start_of("25000", None) == 15_000
     for per_second in (1, 1000):
@@ -121,7 +131,7 @@ def test_a_source_is_never_written_to(plant, lims):
     for query in queries:
         with pytest.raises(PlatctlError, match="Cannot read"):
             plant.mapping(lims.mapping(rows=f'query = "{query}"'))
-    with pytest.raises(PlatctlError, match="no table analyses. Did you mean analysis"):
+    with pytest.raises(PlatctlError, match=r"no table analyses\. Did you mean analysis"):
         plant.mapping(lims.mapping(rows='table = "analyses"'))
     assert len(lims.run("SELECT * FROM analysis")) == 1
 

@@ -7,7 +7,11 @@ import pytest
 from platctl.api.loads import undo_load
 from platctl.errors import PlatctlError
 
-KEYED = "heat,billet,sample,grade,C,Rm\nH1,1,a,55Cr3,0.5,900\nH1,2,b,55Cr3,0.5,910\nH2,,a,51CrV4,0.6,950\n"
+KEYED = """heat,billet,sample,grade,C,Rm
+H1,1,a,55Cr3,0.5,900
+H1,2,b,55Cr3,0.5,910
+H2,,a,51CrV4,0.6,950
+"""
 KEYLESS = "C,Rm\n0.5,900\n0.5,900\n0.6,950\n"
 
 

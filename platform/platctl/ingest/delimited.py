@@ -46,7 +46,9 @@ def read_delimited(
 def _encoding(path: Path, place: str) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best()
+    # Tables read like no language, so every encoding that decodes is ranked, UTF-8 first.
+    ranked = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10)
+    best = min(ranked, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if best is None:
         raise PlatctlError(
             f"{place} is not text in a usual encoding. Save it as CSV, .xlsx or Parquet, or name"

@@ -34,6 +34,8 @@ def plan_of(source: Source, mapping: Mapping) -> Plan:
         slots.append(replace(slot, at_least=max(slot.at_least, fewest)))
     keys = {key: getattr(source, key) for key in KEYS if getattr(source, key)}
     settings = source.model_dump(mode="json", exclude={"url", "overlap"}, exclude_defaults=True)
+    # Another database makes the cursor worthless. Its label holds no password.
+    settings["database"] = source.url and address_of(source.url, Path()).label
     return Plan(
         source.name,
         f"mapping:{source.name}",
