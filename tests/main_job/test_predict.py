@@ -44,11 +44,14 @@ def test_columns_match_by_name(inputs, predict):
     assert predict(shuffled).equals(predict(inputs))
 
 
-def test_a_blank_is_filled_and_its_row_says_so(small_plant, inputs, predict):
-    fill = open_model(small_plant).predictor.model.inputs[0].fill
-    blank = predict(inputs.with_columns(inputs["C"].clone().scatter(2, None)))
-    assert blank["filled"].to_list() == [None, None, "C", None, None, None]
-    assert blank["Rm"][2] == pytest.approx(predict(inputs, "--set", f"C={fill}")["Rm"][2])
+def test_a_blank_is_drawn_and_its_row_says_so_and_is_less_sure(inputs, predict):
+    known = predict(inputs)
+    blank = predict(inputs.with_columns(inputs["V"].clone().scatter(2, None)))
+    assert blank["filled"].to_list() == [None, None, "V", None, None, None]
+    assert (blank["Rm_high"] - blank["Rm_low"])[2] > 1.2 * (known["Rm_high"] - known["Rm_low"])[2]
+    assert blank["Rm_low"][2] < known["Rm"][2] < blank["Rm_high"][2]
+    others = [0, 1, 3, 4, 5]
+    assert blank["Rm"][others].to_list() == pytest.approx(known["Rm"][others].to_list())
 
 
 def test_a_value_out_of_range_is_extrapolation(inputs, predict):

@@ -27,6 +27,7 @@ def demo(
     store = ["--db", str(plant.store)]
     for arguments in (
         ["ingest", str(plant.mapping)],
+        ["specs", "load", str(plant.specs)],
         ["train", "--dimension", "140"],
         ["sweep", "C", "HB", "--dimension", "140"],
         ["predict", "--heat", plant.waiting_heat],

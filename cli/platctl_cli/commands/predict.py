@@ -1,12 +1,12 @@
 """`platctl predict`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from platctl.errors import UsageError
-from platctl_cli import model_views, output, reading
+from platctl_cli import decision_views, model_views, output, reading
 from platctl_cli.options import DimensionOption, FormatOption, ModelOption, assignments, store_of
 from platctl_cli.output import Format
 
@@ -23,6 +23,10 @@ def predict(
         Path | None, typer.Argument(metavar="[FILE]", help="A table with the model's inputs.")
     ] = None,
     heat: Annotated[str | None, typer.Option(help="A stored heat, in place of a file.")] = None,
+    pending: Annotated[
+        bool, typer.Option("--pending", help="Every heat that awaits the lab, riskiest first.")
+    ] = False,
+    require: decision_views.RequireOption = None,
     changes: Annotated[
         list[str] | None,
         typer.Option("--set", metavar="NAME=VALUE", help="What if an input were so? Repeatable."),
@@ -41,49 +45,56 @@ def predict(
     sheet: reading.SheetOption = None,
     no_header: reading.NoHeaderOption = False,
 ) -> None:
-    """Predict each property, with an interval, for a file's rows or a stored heat's billets."""
+    """Predict each property and the chance of passing, for a file's rows or for stored heats."""
+    if (path is not None) + (heat is not None) + pending != 1:
+        raise UsageError("Give one of FILE, --heat and --pending.")
+    if pending and changes:
+        raise UsageError("--set asks about one heat or a file. Give --heat in place of --pending.")
     from platctl.api.models import open_model
-    from platctl.api.predicting import predict_file, predict_heat
+    from platctl.api.predicting import predict_file, predict_heat, predict_pending
 
-    settings = assignments(changes, "--set")
-    if path is not None and heat is None:
-        store = store_of(context)
-        options = reading.read_options(
-            unit, missing, decimal, date_order, encoding, sheet, no_header
-        )
-        model = open_model(store, wanted, dimension)
-        found = predict_file(store, model, path, changes=settings, level=level, reading=options)
-    elif heat is not None and path is None:
+    store, settings = store_of(context), assignments(changes, "--set")
+    asked: dict[str, Any] = {"require": require or (), "level": level}
+    if heat is not None:
         found = predict_heat(
-            store_of(context),
-            heat,
-            model=wanted,
-            dimension=dimension,
-            changes=settings,
-            level=level,
+            store, heat, model=wanted, dimension=dimension, changes=settings, **asked
         )
     else:
-        raise UsageError("Give either a FILE or --heat.")
-    for record in found.models:
-        output.note(f"Using model {record}.")
-    for note in found.notes:
+        with output.progress() as asked["progress"]:
+            if path is None:
+                found = predict_pending(store, model=wanted, dimension=dimension, **asked)
+            else:
+                options = reading.read_options(
+                    unit, missing, decimal, date_order, encoding, sheet, no_header
+                )
+                model = open_model(store, wanted, dimension)
+                found = predict_file(store, model, path, changes=settings, reading=options, **asked)
+    for note in [*(f"Using model {record}." for record in found.models), *found.notes]:
         output.note(note)
-    if form == Format.TABLE:
-        _print_compactly(found, level)
-    else:
+    if found.rows.is_empty():
+        output.note("No heat awaits the lab.")
+    elif path is None and found.models and not found.limits:
+        output.note("For a chance of passing, give --require or run `platctl specs load FILE`.")
+    if form != Format.TABLE:
         output.table(found.rows, form)
+    elif len(found.rows):
+        _print_compactly(found, level)
+    for line in found.limits:
+        output.say(line, form=form)
+    if form == Format.TABLE and found.similar is not None and len(found.similar):
+        similar = found.similar.pivot("property", values="measured").drop("rank", "sample_id")
+        output.say()
+        output.table(
+            similar.select(column for column in similar if column.is_not_null().any()),
+            title="The most similar past heats, as measured",
+        )
+    decision_views.print_receipt(found.receipt)
 
 
 def _print_compactly(found: "Predictions", level: float) -> None:
-    """Each property and its interval in one column, and no column that is blank throughout."""
-    rows = found.rows.drop("model_id")
-    columns = {column.name: column.to_list() for column in rows if column.is_not_null().any()}
-    for name in list(columns):
-        if name in columns and f"{name}_low" in columns:
-            parts = zip(
-                columns[name], columns.pop(f"{name}_low"), columns.pop(f"{name}_high"), strict=True
-            )
-            columns[name] = [output.interval(*part) for part in parts]
+    title = f"Predictions, with {100 * level:g}% intervals"
+    if found.limits:
+        title += " and the chance that a test meets each limit, and all of them"
     simulated = any(record.simulated for record in found.models)
-    title = model_views.heading(f"Predictions, with {100 * level:g}% intervals", simulated)
-    output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
+    rows = found.rows.drop("model_id", strict=False)
+    decision_views.print_forecasts(rows, model_views.heading(title, simulated))

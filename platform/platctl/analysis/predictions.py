@@ -1,12 +1,25 @@
-"""Predictions as the table that users read."""
+"""Predictions with their intervals and their chances of passing, and the tables that hold them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
-from platctl.datasets.matrix import SENSOR_CODES, encode, fill_blanks
-from platctl.datasets.table import Floats, Mask, Variable
+from platctl.analysis.chances import Scatter
+from platctl.analysis.comparable import Past
+from platctl.datasets.matrix import SENSOR_CODES, encode
+from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.plant.text import unused_name
+from platctl.progress import Progress, silent
+from platctl.registry.limits import interval, physical_limits
+from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
+
+_ROWS_AT_ONCE = 256
 
 
 def model_inputs(inputs: tuple[Variable, ...], values: pl.DataFrame, rows: int) -> Floats:
@@ -16,33 +29,168 @@ def model_inputs(inputs: tuple[Variable, ...], values: pl.DataFrame, rows: int) 
     return np.where(np.isin(x, SENSOR_CODES) & ((x < low) | (x > high)), np.nan, x)
 
 
-def prediction_frame(
-    predictor: Predictor, keys: pl.DataFrame, values: pl.DataFrame, level: float
-) -> pl.DataFrame:
-    """The keys; each property with its interval; then what makes a row less sure than that."""
-    inputs = predictor.model.inputs
-    x, blank = fill_blanks(model_inputs(inputs, values, len(keys)), inputs)
-    prediction = predictor.predict(x, level)
-    unseen = np.zeros_like(blank)
+def unseen_texts(inputs: tuple[Variable, ...], values: pl.DataFrame, x: Floats) -> Mask:
+    unseen = np.zeros(x.shape, dtype=bool)
     for column, variable in enumerate(inputs):
         if variable.levels and variable.name in values.schema:
-            unseen[:, column] = blank[:, column] & values[variable.name].is_not_null().to_numpy()
-    columns = keys.to_dict()
-    for column, output in enumerate(predictor.model.properties):
-        parts = {"": prediction.value, "_low": prediction.low, "_high": prediction.high}
-        for suffix, part in parts.items():
-            finite = np.where(np.isfinite(part[:, column]), part[:, column], np.nan)
-            columns[unused_name(output.name + suffix, columns)] = pl.Series(
-                finite, nan_to_null=True
-            )
-    return pl.DataFrame(columns).with_columns(
-        extrapolation=prediction.extrapolation | unseen.any(axis=1),
-        extrapolated=_names(inputs, prediction.causes | unseen),
-        filled=_names(inputs, blank),
+            given = values[variable.name].is_not_null().to_numpy()
+            unseen[:, column] = np.isnan(x[:, column]) & given
+    return unseen
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    x: Floats  # (rows, inputs), NaN where an input was drawn
+    value: Floats  # (rows, properties)
+    low: Floats
+    high: Floats
+    bounds: Floats  # (rows, properties, 2)
+    chances: Floats  # (rows, properties), NaN without a limit or with too few heats
+    chance: Floats  # (rows,) of meeting all limits in one test
+    causes: Mask  # (rows, inputs): those that make a row an extrapolation
+
+    @classmethod
+    def joined(cls, parts: Sequence["Forecast"]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def take(self, rows: Integers | list[int]) -> "Forecast":
+        return Forecast(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+class Forecaster:
+    """A model together with the heats that it learned from."""
+
+    def __init__(self, predictor: Predictor, past: Past) -> None:
+        self.predictor, self.model, self.past = predictor, predictor.model, past
+        self.scatter = Scatter.of(self.model.calibration, past.table.y)
+
+    def forecast(
+        self,
+        x: Floats,
+        grades: Sequence[str | None],
+        bounds: Floats,
+        level: float = 0.9,
+        progress: Progress = silent,
+    ) -> Forecast:
+        """A row's figures depend on that row alone."""
+        parts, order = [], list[int]()
+        with threadpool_limits(1):  # idle threads of NumPy's would slow the model's own
+            for rows in _alike(x, grades):
+                progress("Predicting", len(order), len(x))
+                drawn = self._scenarios(x[rows], grades[rows[0]])
+                parts.append(self.summary(x[rows], drawn, bounds[rows], level))
+                order += rows
+        return Forecast.joined(parts).take(np.argsort(order))
+
+    def _scenarios(self, x: Floats, grade: str | None) -> Floats:
+        """(rows, draws, inputs) for rows that lack the same inputs; one draw if they lack none."""
+        return self.past.peers(grade).draws(x) if np.isnan(x).any() else x[:, None]
+
+    def summary(
+        self,
+        x: Floats,
+        drawn: Floats,
+        bounds: Floats,
+        level: float = 0.9,
+        doubt: Floats | None = None,
+    ) -> Forecast:
+        """The forecast over each row's scenarios. `doubt` (rows, properties) widens the errors."""
+        found = self.predictor.predict(drawn.reshape(-1, x.shape[1]), level)
+        values, scale, low, high, causes = (
+            part.reshape(*drawn.shape[:2], -1)
+            for part in (found.value, found.scale, found.low, found.high, found.causes)
+        )
+        if doubt is not None:
+            scale = scale * doubt[:, None]
+        value, low, high = values.mean(axis=1), low[:, 0], high[:, 0]
+        chances, chance = np.full(value.shape, np.nan), np.full(len(x), np.nan)
+        uncertain = drawn.shape[1] > 1 or doubt is not None
+        if uncertain or np.isfinite(bounds).any():
+            tests = self.scatter.tests(values, scale)
+            chances, chance = self.scatter.chances(tests, bounds)
+        if uncertain:
+            low, high = self._interval(tests, value, scale.mean(axis=1), level)
+        return Forecast(x, value, low, high, bounds, chances, chance, _usual_causes(causes))
+
+    def _interval(
+        self, tests: Floats, value: Floats, scale: Floats, level: float
+    ) -> tuple[Floats, Floats]:
+        """Never narrower than if every input were known."""
+        shares = np.minimum(level * (1 + 1 / np.maximum(self.scatter.heats, 1)), 1)
+        sizes = np.abs(tests - value[..., None])
+        widths = [np.quantile(sizes[:, at], share, axis=1) for at, share in enumerate(shares)]
+        least = scale * self.model.calibration.half_widths(level)
+        limits = physical_limits(self.model.properties)
+        return interval(value, np.maximum(np.column_stack(widths), least), limits)
+
+
+def _alike(x: Floats, grades: Sequence[str | None]) -> Iterator[list[int]]:
+    """Rows in batches that lack the same inputs, and are of one grade if they lack any."""
+    groups = defaultdict(list)
+    for row, (blank, grade) in enumerate(zip(np.isnan(x), grades, strict=True)):
+        groups[(blank.tobytes(), grade) if blank.any() else None].append(row)
+    for rows in groups.values():
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            yield rows[start : start + _ROWS_AT_ONCE]
+
+
+def _usual_causes(causes: Mask) -> Mask:
+    """(rows, inputs) from (rows, draws, inputs). A row is an extrapolation if most draws are."""
+    often = causes.mean(axis=1)
+    mostly = causes.any(axis=2).mean(axis=1, keepdims=True) > 0.5
+    usual: Mask = mostly & (often >= often.max(axis=1, keepdims=True) / 2)
+    return usual
+
+
+def figure_columns(model: Model, found: Forecast, taken: Sequence[str]) -> list[pl.Series]:
+    """Each property with its interval and, where any row has a limit for it, its chance."""
+    columns: list[pl.Series] = []
+    limited = np.isfinite(found.bounds).any(axis=(0, 2))
+    for at, output in enumerate(model.properties):
+        parts = {"": found.value, "_low": found.low, "_high": found.high}
+        for suffix, part in (parts | ({"_chance": found.chances} if limited[at] else {})).items():
+            name = unused_name(output.name + suffix, [*taken, *(c.name for c in columns)])
+            finite = np.where(np.isfinite(part[:, at]), part[:, at], np.nan)
+            columns.append(pl.Series(name, finite, nan_to_null=True))
+    return columns
+
+
+def verdict_frame(model: Model, found: Forecast) -> pl.DataFrame:
+    """Each row's chance, and what makes it less sure than its figures say."""
+    return pl.DataFrame(
+        {
+            "chance": pl.Series(found.chance, nan_to_null=True),
+            "extrapolation": found.causes.any(axis=1),
+            "extrapolated": marked_names(model.inputs, found.causes),
+            "filled": marked_names(model.inputs, np.isnan(found.x)),
+        }
     )
 
 
-def _names(inputs: tuple[Variable, ...], marked: Mask) -> pl.Series:
+def long_frame(model: Model, found: Forecast) -> pl.DataFrame:
+    """A row for each position, from 1, and property."""
+    names = pl.Series([variable.name for variable in model.properties])
+    row, column = np.indices(found.value.shape).reshape(2, -1)
+    figures = {"predicted": found.value, "low": found.low, "high": found.high}
+    figures |= {"minimum": found.bounds[..., 0], "maximum": found.bounds[..., 1]}
+    figures |= {"chance": found.chances}
+    return pl.DataFrame(
+        {"position": row + 1, "property": names.gather(column)}
+        | {name: part.ravel() for name, part in figures.items()}
+    )
+
+
+def inputs_as_json(inputs: tuple[Variable, ...], x: Floats) -> pl.Series:
+    columns = []
+    for variable, values in zip(inputs, x.T, strict=True):
+        column = pl.Series(variable.name, values, nan_to_null=True)
+        if variable.levels:
+            column = pl.Series(variable.name, variable.levels).gather(column.cast(pl.Int64))
+        columns.append(column)
+    return pl.DataFrame(columns).to_struct("inputs").struct.json_encode()
+
+
+def marked_names(inputs: tuple[Variable, ...], marked: Mask) -> pl.Series:
     """For each row, the names of its marked inputs."""
     names = np.array([variable.name for variable in inputs])
     texts: list[str | None] = [None] * len(marked)

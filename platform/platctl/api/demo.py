@@ -15,12 +15,13 @@ from platctl.store.tables.plant import load
 @dataclass(frozen=True)
 class DemoPlant:
     mapping: Path
+    specs: Path
     store: Path  # where the demo's store belongs; ingest makes it
     waiting_heat: str  # a rolled 140 mm heat that awaits the lab
 
 
 def write_demo_plant(directory: str | Path) -> DemoPlant:
-    """Write the simulated plant's four databases and their mapping."""
+    """Write the simulated plant's four databases, their mapping and its specifications."""
     store = Path(directory) / "plant.db"
     if store.exists():
         with open_store(store).reading() as connection:
@@ -33,4 +34,5 @@ def write_demo_plant(directory: str | Path) -> DemoPlant:
     sizes = plant.billets.filter(plant.billets["heat"].is_in(plant.pending))
     other_sizes = set(sizes.filter(sizes["dimension"] != 140)["heat"])
     waiting = next(heat for heat in plant.pending if heat not in other_sizes)
-    return DemoPlant(write_systems(plant, Path(directory)), store, waiting)
+    mapping = write_systems(plant, Path(directory))
+    return DemoPlant(mapping, mapping.with_name("specs.toml"), store, waiting)

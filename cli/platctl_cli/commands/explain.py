@@ -1,0 +1,104 @@
+"""`platctl explain`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from platctl_cli import decision_views, model_views, output
+from platctl_cli.options import DimensionOption, FormatOption, ModelOption, store_of
+from platctl_cli.output import Format
+
+if TYPE_CHECKING:
+    import polars as pl
+
+app = typer.Typer()
+
+_PARAMETERS_SHOWN = 8
+_KINDS = {"unrecorded": "inputs not recorded", "unexplained": "unexplained by the model"}
+
+
+@app.command(rich_help_panel="Answers")
+def explain(
+    context: typer.Context,
+    heat: Annotated[str, typer.Option(help="A stored heat.")],
+    properties: Annotated[
+        list[str] | None,
+        typer.Option("--property", help="Repeatable. Default: those that fail, else the tightest."),
+    ] = None,
+    billet: Annotated[str | None, typer.Option(help="Default: that of the worst result.")] = None,
+    sample: Annotated[str | None, typer.Option(help="Default: that of the worst result.")] = None,
+    require: decision_views.RequireOption = None,
+    wanted: ModelOption = None,
+    dimension: DimensionOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Split a heat's gap from its grade's typical heat among the parameters and steps."""
+    from platctl.api.explaining import explain
+
+    found = explain(
+        store_of(context),
+        heat,
+        properties=properties or (),
+        billet=billet,
+        sample=sample,
+        require=require or (),
+        model=wanted,
+        dimension=dimension,
+    )
+    for note in [f"Using model {found.model}.", *found.notes]:
+        output.note(note)
+    if form == Format.TABLE:
+        for rows in found.rows.partition_by("property"):
+            output.say()
+            _print_gap(rows, found.model.simulated)
+            _print_contributions(rows)
+    else:
+        output.table(found.rows, form)
+    decision_views.print_receipt(found.receipt)
+
+
+def _print_gap(rows: "pl.DataFrame", simulated: bool) -> None:
+    gap = rows.row(0, named=True)
+    place = ", ".join(f"{key} {gap[key]}" for key in ("heat", "billet", "sample") if gap[key])
+    unit = f" ({gap['unit']})" if gap["unit"] not in (None, gap["property"]) else ""
+    output.say(model_views.heading(f"{gap['property']}{unit} of {place}", simulated), "bold")
+    figures = [
+        f"{name} {output.number(gap[name])}"
+        for name in ("typical", "predicted", "measured")
+        if gap[name] is not None
+    ]
+    for name, sign in (("minimum", 1), ("maximum", -1)):
+        if gap[name] is not None:
+            fails = gap["measured"] is not None and sign * (gap["measured"] - gap[name]) < 0
+            figures.append(f"{'FAILS the ' * fails}{name} {gap[name]:g}")
+    output.say(", ".join(figures))
+
+
+def _print_contributions(rows: "pl.DataFrame") -> None:
+    largest = max(abs(value) for value in rows["contribution"])
+    decimals = max(0, 2 - int(f"{largest:e}".partition("e")[2]))
+
+    def signed(value: float) -> str:
+        return f"{value:+z.{decimals}f}"
+
+    parameters = rows.filter(kind="parameter")
+    lines: list[tuple[object, ...]] = [
+        (
+            row["parameter"],
+            row["step"],
+            row["text_value"] or row["value"],
+            row["typical_text_value"] or row["typical_value"],
+            f"{signed(row['contribution']):>12}",
+            None if row["low"] is None else f"{signed(row['low'])} to {signed(row['high'])}",
+        )
+        for row in parameters.head(_PARAMETERS_SHOWN).iter_rows(named=True)
+    ]
+    rest = parameters["contribution"].slice(_PARAMETERS_SHOWN)
+    totals = [(f"{len(rest)} other parameters", rest.sum())] if len(rest) else []
+    totals += [(_KINDS[k], size) for k, size in rows["kind", "contribution"].rows() if k in _KINDS]
+    totals.append(("in all", rows["contribution"].sum()))
+    lines += [(name, None, None, None, f"{signed(float(size)):>12}", None) for name, size in totals]
+    output.rows(["parameter", "step", "value", "typical", "contribution", "90% interval"], lines)
+    steps = dict(parameters["step", "step_contribution"].rows())
+    if ranked := sorted(steps, key=lambda step: -abs(steps[step])):
+        output.say("By step: " + ", ".join(f"{step} {signed(steps[step])}" for step in ranked))

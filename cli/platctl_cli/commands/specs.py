@@ -1,0 +1,63 @@
+"""`platctl specs`: list and load."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from platctl.errors import listing
+from platctl_cli import model_views, output
+from platctl_cli.options import FormatOption, store_of
+from platctl_cli.output import Format
+
+app = typer.Typer()
+specs = typer.Typer(invoke_without_command=True)
+app.add_typer(specs, name="specs", rich_help_panel="Data")
+
+
+@specs.callback()
+def overview(
+    context: typer.Context,
+    version: Annotated[int | None, typer.Option(help="Default: the one in force.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """List the grades' limits and the alloy prices, or load new ones."""
+    if context.invoked_subcommand:
+        return
+    from platctl.api.specs import list_specs
+
+    entries = list_specs(store_of(context), version)
+    if form != Format.TABLE:
+        output.table(entries, form)
+    elif entries.is_empty():
+        output.say("No limits or prices are in force. Load some with `platctl specs load FILE`.")
+    else:
+        number, time, source = entries.row(0)[:3]
+        title = f"Version {number}, loaded {time:%Y-%m-%d %H:%M} UTC from {source}"
+        # In full: a limit of 1062.5 must not read as 1062.
+        rows = [
+            [*row[:3], *(None if value is None else f"{value:.12g}" for value in row[3:])]
+            for row in entries[:, 3:].iter_rows()
+        ]
+        output.rows(entries.columns[3:], rows, title=title)
+
+
+@specs.command()
+def load(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(metavar="FILE", help="TOML, like the demo's specs.toml.")],
+) -> None:
+    """Load limits and prices as a new version. Those that the file does not name stay."""
+    from platctl.api.specs import load_specs
+
+    with output.progress() as progress:
+        loaded = load_specs(store_of(context), path, progress)
+    for note in loaded.notes:
+        output.warn(note)
+    if not loaded.changed_grades and not loaded.changed_prices:
+        output.say(model_views.heading(f"{path} changes no limit or price", loaded.simulated))
+        return
+    output.say(model_views.heading(f"Specifications, version {loaded.version}", loaded.simulated))
+    for what, names in (("limits", loaded.changed_grades), ("prices", loaded.changed_prices)):
+        if names:
+            output.say(f"  new {what} for {listing(names)}")

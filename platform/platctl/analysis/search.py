@@ -1,0 +1,206 @@
+"""Searching the varied inputs: a scan of their ranges, then SLSQP from the best of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from scipy.optimize import minimize
+
+from platctl.analysis.aims import Aims, Anchor, Demand, Figures
+from platctl.analysis.comparable import SEED
+from platctl.datasets.table import Floats, Mask
+
+Measure = Callable[[Figures], Floats]  # (candidates,)
+
+_SCAN_PER_INPUT = 24
+_STEPS_PER_RANGE = 500  # proposals are rounded, to at least so many steps
+_NUDGE = 2e-3
+_ROUNDS = 6
+_FRONT_POINTS = 7
+_TIE_BREAK = 1e-3
+_SPARE = 0.01
+_FAR_OUTSIDE = 0.1  # of a training range
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """Something to make small. Of equal settings, those nearest the start in `free` inputs win."""
+
+    measure: Measure
+    free: Mask
+
+
+class Search:
+    def __init__(self, aims: Aims, low: Floats, high: Floats) -> None:
+        self._aims, self._low, self._high = aims, low, high
+        self._span = np.where(high > low, high - low, 1.0)
+        self._decimals = np.ceil(np.log10(_STEPS_PER_RANGE / self._span)).astype(int)
+        self._random = np.random.default_rng(SEED)
+        count = _SCAN_PER_INPUT * len(low)
+        # A Latin hypercube that overshoots the ranges, so that some of it lies on their edges.
+        shares = self._random.permuted(
+            np.tile(np.linspace(-0.1, 1.1, count), (len(low), 1)), axis=1
+        )
+        self._scan = self._rounded(np.vstack([aims.start, low + shares.T * self._span]))
+        aims.unsupported = np.array([not self._supportable(b) for b in range(len(aims.x))])
+        self._anchor = Anchor(aims, self._scan[0])
+        self._watched: list[int] = []
+
+    def safest(self, demand: Demand, enough: float = np.inf) -> Figures:
+        """The supported setting with the widest margin, or the first seen with `enough` of it."""
+        scan = self._scanned(demand)
+        margin = np.where(scan.novelty.max(axis=1) <= 1, scan.margin.min(axis=1), -np.inf)
+        if margin.max() >= enough:
+            checked = self._checked(self._scan[margin.argmax()], demand)
+            if allowed(checked)[0]:
+                return checked
+        goal = Goal(lambda found: -found.smooth_margin.min(axis=1), np.ones(len(self._low), bool))
+        return self._solved(goal, demand, self._scan[margin.argmax()], scan, must_pass=False)
+
+    def best(
+        self, goal: Goal, demand: Demand, safe: Floats, also: Measure | None = None
+    ) -> Figures:
+        """The best setting that meets the demand, as `safe` does, and keeps `also` at 0 or more."""
+        return self._solved(goal, demand, safe, self._scanned(demand), also=also)
+
+    def front(self, goals: Sequence[Goal], demand: Demand, safe: Floats) -> list[Floats]:
+        """Settings from the best in the first goal to the best in the second."""
+        first, second = (self.best(goal, demand, safe) for goal in goals)
+        measure = goals[1].measure
+        worst, least = measure(first)[0], measure(second)[0]
+        found = [first, second]
+        for cap in np.linspace(worst, least, _FRONT_POINTS)[1:-1] if worst > least else ():
+
+            def within(figures: Figures, cap: float = cap) -> Floats:
+                room: Floats = (cap - measure(figures)) / (worst - least)
+                return room
+
+            found.insert(-1, self.best(goals[0], demand, second.settings[0], within))
+        return [figures.settings[0] for figures in found]
+
+    def _solved(
+        self,
+        goal: Goal,
+        demand: Demand,
+        safe: Floats,
+        scan: Figures,
+        *,
+        must_pass: bool = True,
+        also: Measure | None = None,
+    ) -> Figures:
+        """Search near the anchor and on the watched billets, then check every scenario of all."""
+        objective = self._objective(goal, scan)
+
+        def room(found: Figures, margin: Floats) -> Floats:
+            parts = [10 * (1 - found.novelty), *([margin] * must_pass)]
+            return np.column_stack(parts + ([also(found)] if also else []))
+
+        def ranks(found: Figures) -> list[tuple[float, float, int]]:
+            short = np.maximum(-room(found, found.margin), 0).sum(axis=1)
+            return sorted(zip(short, objective(found), range(len(short)), strict=True))
+
+        def slopes(settings: Floats) -> Floats:
+            found = self._anchor.figures(self._watched, settings, demand)
+            return np.column_stack([objective(found), room(found, found.smooth_margin) - _SPARE])
+
+        starts = [self._scan[row] for *_, row in ranks(scan)[:2]]
+        if ranks(scan)[0][0] > 0:
+            starts[1:] = [safe]
+        tried: list[Figures] = []
+        for _ in range(_ROUNDS):
+            ends = [self._around(self._descended(slopes, start), safe) for start in starts]
+            near = self._anchor.figures(self._watched, np.vstack([*ends, *starts]), demand)
+            starts = [near.settings[ranks(near)[0][2]]]
+            watched = len(self._watched)
+            tried.append(self._checked(starts[0], demand))
+            short, value, _ = ranks(tried[-1])[0]
+            expected_short, expected, _ = ranks(near)[0]
+            as_expected = short <= expected_short + 1e-9 and abs(value - expected) < 0.01
+            margin_left = tried[-1].margin.min() - near.margin[ranks(near)[0][2]].min()
+            if as_expected and margin_left < 0.05 and len(self._watched) == watched:
+                break
+        if ranks(tried[-1])[0][0] > 0:
+            tried.append(self._checked(safe, demand))
+        return min(tried, key=lambda found: ranks(found)[0])
+
+    def _objective(self, goal: Goal, scan: Figures) -> Measure:
+        """The goal on a scale of about 1."""
+        size = float(np.ptp(goal.measure(scan)))
+
+        def objective(found: Figures) -> Floats:
+            moved = (((found.settings - self._aims.start) / self._span * goal.free) ** 2).sum(
+                axis=1
+            )
+            total: Floats = goal.measure(found) / size + _TIE_BREAK * moved if size else moved
+            return total
+
+        return objective
+
+    def _descended(self, evaluate: Callable[[Floats], Floats], start: Floats) -> Floats:
+        """Minimise the first column of `evaluate`, keeping the others at 0 or more."""
+        nudges = np.vstack([np.zeros(len(start)), _NUDGE * np.eye(len(start))])
+
+        @lru_cache(1)
+        def at(*shares: float) -> tuple[Floats, Floats]:
+            inward = np.where(np.array(shares) > 0.5, -1, 1)
+            found = evaluate(self._low + (shares + nudges * inward) * self._span)
+            return found[0], (found[1:] - found[0]).T / (_NUDGE * inward)
+
+        found = minimize(
+            lambda shares: at(*shares)[0][0],
+            (start - self._low) / self._span,
+            jac=lambda shares: at(*shares)[1][0].copy(),
+            method="SLSQP",
+            bounds=[(0.0, float(top)) for top in self._high > self._low],
+            constraints={
+                "type": "ineq",
+                "fun": lambda shares: at(*shares)[0][1:],
+                "jac": lambda shares: at(*shares)[1][1:],
+            },
+            options={"maxiter": 20, "ftol": 2e-4},
+        )
+        end: Floats = self._low + found.x * self._span
+        return end
+
+    def _around(self, setting: Floats, safe: Floats) -> Floats:
+        """Rounded settings at this one, close by, and some way towards a safe one."""
+        close = self._random.uniform(-1, 1, (4, len(setting))) * 10.0**-self._decimals
+        towards = np.array([0, 0.003, 0.01, 0.03, 0.1, 0.3])[:, None] * (safe - setting)
+        return np.unique(self._rounded(setting + np.vstack([close, towards])), axis=0)
+
+    def _rounded(self, settings: Floats) -> Floats:
+        columns = [
+            np.round(c, places) for c, places in zip(settings.T, self._decimals, strict=True)
+        ]
+        return np.column_stack(columns).clip(self._low, self._high)
+
+    def _scanned(self, demand: Demand) -> Figures:
+        self._checked(self._anchor.setting, demand)
+        return self._anchor.figures(self._watched, self._scan, demand)
+
+    def _checked(self, setting: Floats, demand: Demand) -> Figures:
+        """Move the anchor here, and watch the billets that come out worst."""
+        if not np.array_equal(setting, self._anchor.setting):
+            self._anchor = Anchor(self._aims, setting)
+        found = self._anchor.figures(self._anchor.billets, setting[None], demand)
+        worst = {int(found.margin.argmin())}
+        if found.novelty.max() > 1:
+            worst.add(int(found.novelty.argmax()))
+        self._watched += sorted(worst.difference(self._watched))
+        return found
+
+    def _supportable(self, billet: int) -> bool:
+        inputs, x = self._aims.predictor.model.inputs, self._aims.x[billet].copy()
+        x[self._aims.varied] = np.nan
+        low, high = np.array([(variable.low, variable.high) for variable in inputs]).T
+        if (np.maximum(low - x, x - high) > _FAR_OUTSIDE * (high - low)).any():
+            return False
+        tries = self._scan[:1], self._scan
+        return any(self._aims.novelty(billet, settings).min() <= 1 for settings in tries)
+
+
+def allowed(found: Figures) -> Mask:
+    """(candidates,): whether the demand is met, inside the region that the data supports."""
+    met: Mask = (found.margin.min(axis=1) >= 0) & (found.novelty.max(axis=1) <= 1)
+    return met

@@ -1,0 +1,133 @@
+"""What a question is about: stored heats, the models that fit them, and what-if settings."""
+
+from collections.abc import Mapping
+
+import polars as pl
+from sqlalchemy import Connection, select
+
+from platctl.api.models import StoredModel
+from platctl.datasets.assembly import Records, read_records
+from platctl.datasets.matrix import Matrix
+from platctl.datasets.request import resolve_name
+from platctl.errors import PlatctlError, UsageError, listing
+from platctl.plant.quantities import Quantity
+from platctl.registry.records import choose_model, model_records
+from platctl.store.bulk import in_parts
+from platctl.store.current import read_parameters
+from platctl.store.tables.plant import heat as heat_table
+from platctl.store.tables.plant import lab_result, sample
+
+Changes = Mapping[str, float | str]
+
+
+def pending_records(connection: Connection) -> Records:
+    """The heats that have no valid lab result."""
+    tested = select(sample.c.heat_id).join(lab_result, lab_result.c.sample_id == sample.c.id)
+    tested = tested.where(~sample.c.void)
+    keys = list(connection.scalars(select(heat_table.c.id).except_(tested)))
+    parts = [read_records(connection, part) for part in in_parts(pl.Series([0, *keys]))]
+    return Records(
+        *(pl.concat(frames) for frames in zip(*(vars(p).values() for p in parts), strict=True))
+    )
+
+
+def heat_records(connection: Connection, heat: str) -> Records:
+    heat_id = connection.scalar(select(heat_table.c.id).filter_by(name=heat.strip()))
+    if heat_id is None:
+        newest = connection.scalars(select(heat_table.c.name).order_by(-heat_table.c.id).limit(3))
+        examples = listing(newest)
+        raise PlatctlError(
+            f"The store has no heat {heat}. "
+            + (
+                f"Type it exactly as loaded, like {examples}."
+                if examples
+                else "Its files name no heats: load them with --heat, or use `predict FILE`."
+            )
+        )
+    return read_records(connection, [heat_id])
+
+
+def inputs_of(matrix: Matrix, rows: list[int]) -> pl.DataFrame:
+    """Some rows of the inputs, which have no column at all where nothing was recorded."""
+    return matrix.inputs[rows] if matrix.inputs.width else matrix.inputs
+
+
+def models_for(
+    connection: Connection, billets: pl.DataFrame, wanted: int | str | None, dimension: float | None
+) -> tuple[list[tuple[StoredModel, list[int]]], list[str]]:
+    """Each model with the rows of `billets` that it is for, and a note on the rows left out.
+
+    A heat that is not cut into billets yet takes `dimension`.
+    """
+    sizes = [size or dimension for size in billets["dimension"]]
+    if dimension is not None and dimension not in sizes:
+        known = listing(f"{size:g}" for size in dict.fromkeys(sizes) if size)
+        raise PlatctlError(f"No billet here is {dimension:g} mm. Choose --dimension from {known}.")
+    records = (
+        [choose_model(connection, wanted)] if wanted is not None else model_records(connection)
+    )
+    covered = {record.dimension for record in records}
+    chosen, skipped = [], []
+    for size in dict.fromkeys(size for size in sizes if dimension in (None, size)):
+        rows = [row for row, other in enumerate(sizes) if other == size]
+        if size is None or size in covered or (wanted is not None and None in covered):
+            chosen.append(
+                (StoredModel.load(connection, choose_model(connection, wanted, size)), rows)
+            )
+        else:
+            skipped.append((size, len(rows)))
+    if not chosen:
+        choose_model(connection, wanted, skipped[0][0])  # fails, and says why
+    return chosen, [
+        f"Left out {n} billets of {size:g} mm: no model fits them." for size, n in skipped
+    ]
+
+
+def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:
+    """The model's inputs with their physical limits, in the units that it was trained in."""
+    stored = {quantity.name: quantity for quantity in read_parameters(connection).values()}
+    return [
+        Quantity(
+            v.name,
+            stored[v.name].step,
+            v.unit,
+            stored[v.name].low,
+            stored[v.name].high,
+            bool(v.levels),
+        )
+        for v in model.predictor.model.inputs
+    ]
+
+
+def checked_changes(
+    connection: Connection, model: StoredModel, changes: Changes
+) -> dict[str, float | str]:
+    """Settings for a what-if, under their inputs' names, each possible in itself."""
+    quantities, checked = input_quantities(connection, model), dict[str, float | str]()
+    for typed, value in changes.items():
+        position = model.input_position(connection, typed)
+        quantity, levels = quantities[position], model.predictor.model.inputs[position].levels
+        checked[quantity.name] = (
+            resolve_name(str(value), list(levels), quantity.name)
+            if levels
+            else _possible(quantity, value)
+        )
+    return checked
+
+
+def _possible(quantity: Quantity, typed: float | str) -> float:
+    low = -1e300 if quantity.low is None else quantity.low
+    high = 1e300 if quantity.high is None else quantity.high
+    unit = quantity.unit or "its own unit"
+    try:
+        value = float(typed)
+    except ValueError:
+        raise UsageError(
+            f"{quantity.name} is set to '{typed}'. Give a number in {unit}, written like 0.52."
+        ) from None
+    if not low <= value <= high:
+        raise PlatctlError(
+            f"{quantity.name} is set to {value:g}; allowed {low:g} to {high:g} in {unit}."
+            " Is the unit right?"
+        )
+    return value

@@ -1,0 +1,79 @@
+"""What a grade must meet, and what its alloys cost."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from platctl.errors import UsageError
+
+_REQUIREMENT = re.compile(r"(.+?)\s*(>=?|<=?|≥|≤)\s*([^<>≥≤]+)")
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Both ends are allowed values, and an open end is infinite."""
+
+    low: float = -math.inf
+    high: float = math.inf
+
+    def __and__(self, other: "Limit") -> "Limit":
+        return Limit(max(self.low, other.low), min(self.high, other.high))
+
+    def over(self, other: "Limit") -> "Limit":
+        """This limit, and the other's end wherever this one is open."""
+        return Limit(
+            self.low if math.isfinite(self.low) else other.low,
+            self.high if math.isfinite(self.high) else other.high,
+        )
+
+    def text(self, name: str) -> str:
+        if math.isinf(self.high):
+            return f"{name}>={self.low:g}"
+        return ("" if math.isinf(self.low) else f"{self.low:g}<=") + f"{name}<={self.high:g}"
+
+
+Limits = Mapping[str, Limit]
+
+
+@dataclass(frozen=True)
+class GradeSpec:
+    composition: Limits = field(default_factory=dict)
+    properties: Limits = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Specs:
+    grades: Mapping[str, GradeSpec] = field(default_factory=dict)
+    prices: Mapping[str, float] = field(default_factory=dict)  # per unit of the parameter
+    version: int | None = field(default=None, compare=False)
+
+    def of(self, grade: str | None) -> GradeSpec:
+        return self.grades.get(grade or "", GradeSpec())
+
+
+def limits_text(limits: Limits) -> str:
+    return ", ".join(limit.text(name) for name, limit in limits.items())
+
+
+def finite_number(typed: str | float, place: str) -> float:
+    try:
+        if math.isfinite(value := float(typed)):
+            return value
+    except ValueError:
+        pass
+    raise UsageError(f"{place}: '{typed}' is not a number. Write it like 0.52, with no unit.")
+
+
+def parse_requirements(texts: Iterable[str]) -> list[tuple[str, Limit]]:
+    """Limits written like `Rm>=1100`, each with its property's name as typed."""
+    parsed = []
+    for text in texts:
+        if not (found := _REQUIREMENT.fullmatch(text.strip())):
+            raise UsageError(
+                f'--require {text} is not one limit. Write it in quotes, like "Rm>=1100" or'
+                ' "HB<=340".'
+            )
+        value = finite_number(found[3], f"--require {text}")
+        parsed.append((found[1], Limit(low=value) if found[2][0] in ">≥" else Limit(high=value)))
+    return parsed

@@ -1,0 +1,49 @@
+"""Versions of the grade specifications and prices."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, func, insert, select
+
+from platctl.plant.specs import GradeSpec, Limit, Specs
+from platctl.store.frames import write_frame
+from platctl.store.tables.decisions import spec_entry, spec_version
+
+
+def newest_version(connection: Connection) -> int | None:
+    return connection.scalar(select(func.max(spec_version.c.id)))
+
+
+def read_specs(connection: Connection) -> Specs:
+    """The version in force, which is empty until one is loaded."""
+    version = newest_version(connection)
+    query = select(spec_entry).filter_by(spec_version_id=version).order_by(spec_entry.c.position)
+    prices = {}
+    limits = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))
+    for entry in connection.execute(query):
+        if entry.kind == "price":
+            prices[entry.name] = entry.price
+        else:
+            limits[entry.grade][entry.kind][entry.name] = Limit(
+                -math.inf if entry.minimum is None else entry.minimum,
+                math.inf if entry.maximum is None else entry.maximum,
+            )
+    grades = {name: GradeSpec(of["composition"], of["property"]) for name, of in limits.items()}
+    return Specs(grades, prices, version)
+
+
+def add_version(connection: Connection, specs: Specs, source: str) -> int:
+    statement = insert(spec_version).values(source=source).returning(spec_version.c.id)
+    version: int = connection.execute(statement).scalar_one()
+    entries: list[dict[str, Any]] = [
+        {"kind": kind, "grade": grade, "name": name, "minimum": limit.low, "maximum": limit.high}
+        for grade, spec in specs.grades.items()
+        for kind, limits in (("composition", spec.composition), ("property", spec.properties))
+        for name, limit in limits.items()
+    ]
+    entries += [{"kind": "price", "name": name, "price": p} for name, p in specs.prices.items()]
+    frame = pl.DataFrame(entries, infer_schema_length=None).with_row_index("position")
+    write_frame(connection, spec_entry, frame, spec_version_id=version)
+    return version

@@ -1,0 +1,134 @@
+"""Specifications, and the answers to: will it pass, why did it fail, what should we aim for."""
+
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
+
+from platctl.store.tables.columns import created_at, identity, metadata, reference
+
+# Each version is whole, and the newest is in force.
+spec_version = Table(
+    "spec_version",
+    metadata,
+    identity(),
+    created_at(),
+    Column("source", Text, nullable=False),
+)
+
+# `kind` is composition or property, with a grade and limits; or price, with neither.
+spec_entry = Table(
+    "spec_entry",
+    metadata,
+    reference("spec_version", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("grade", Text),
+    Column("name", Text, nullable=False),
+    Column("minimum", Double),
+    Column("maximum", Double),
+    Column("price", Double),
+)
+
+# What a run predicted for: a file's row, a billet, or a proposal. `inputs` is a JSON object of the
+# model's inputs, with null for those that were drawn; `chance` is for all limits together.
+predicted_row = Table(
+    "predicted_row",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("source_row", Integer),
+    Column("heat", Text),
+    Column("billet", Text),
+    Column("sample", Text),
+    Column("grade", Text),
+    Column("inputs", Text, nullable=False),
+    Column("chance", Double),
+    Column("extrapolation", Boolean, nullable=False),
+    Column("extrapolated", Text),
+    Column("filled", Text),
+    Column("off_spec", Text),
+    Column("trained_on", Boolean),
+    Index(None, "heat"),
+)
+
+prediction = Table(
+    "prediction",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("predicted", Double, nullable=False),
+    Column("low", Double),
+    Column("high", Double),
+    Column("minimum", Double),
+    Column("maximum", Double),
+    Column("chance", Double),
+    sqlite_with_rowid=False,
+)
+
+similar_heat = Table(
+    "similar_heat",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("heat", Text),
+    Column("billet", Text),
+    Column("sample", Text),
+    Column("sample_id", Integer, nullable=False),
+    Column("grade", Text),
+    Column("distance", Double, nullable=False),
+    Column("measured", Double, nullable=False),
+)
+
+explained_gap = Table(
+    "explained_gap",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("unit", Text),
+    Column("heat", Text, nullable=False),
+    Column("billet", Text),
+    Column("sample", Text),
+    Column("grade", Text),
+    Column("typical", Double, nullable=False),
+    Column("predicted", Double, nullable=False),
+    Column("measured", Double),
+    Column("minimum", Double),
+    Column("maximum", Double),
+    Column("extrapolation", Boolean, nullable=False),
+)
+
+# `kind` is parameter, unrecorded (the blank inputs together) or unexplained.
+contribution = Table(
+    "contribution",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("parameter", Text),
+    Column("step", Text),
+    Column("contribution", Double, nullable=False),
+    Column("low", Double),
+    Column("high", Double),
+)
+
+# A proposal's predictions are the `predicted_row` of the same position.
+proposal = Table(
+    "proposal",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("cost", Double),
+    Column("saving", Double),
+)
+
+proposed_value = Table(
+    "proposed_value",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("parameter", Text, primary_key=True),
+    Column("value", Double, nullable=False),
+    Column("start_value", Double, nullable=False),
+    Column("price", Double),
+)
