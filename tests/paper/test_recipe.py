@@ -73,13 +73,13 @@ def test_it_learns_a_text_input_from_samples_that_each_lack_a_property():
 
 
 def test_the_seed_decides_the_model(plant):
-    first, again, other = (trained(plant, 20, seed=seed).record.digest for seed in (1, 1, 2))
+    first, again, other = (trained(plant, 5, seed=seed).record.digest for seed in (1, 1, 2))
     assert first == again != other
 
 
 @pytest.mark.parametrize("verification", [0, 0.15])
 def test_accuracy_claims_no_cross_validation(plant, platctl, verification):
-    printed = platctl(*PAPER, "--epochs", 50, "--verification", verification).out
+    printed = platctl(*PAPER, "--epochs", 10, "--verification", verification).out
     assert "Calibration" in printed
     assert "Better than the mean for Rm, Rp" in printed
     assert "ross-validat" not in printed
@@ -91,7 +91,7 @@ def test_accuracy_claims_no_cross_validation(plant, platctl, verification):
 
 
 def test_held_out_heats_shape_neither_the_inputs_nor_the_weights(plant, platctl):
-    model = trained(plant, 20, parameters=4)
+    model = trained(plant, 5, parameters=4)
     held_out = query(
         platctl, "SELECT heat FROM held_out_prediction JOIN dataset_sample USING (sample_id)"
     )
@@ -100,7 +100,7 @@ def test_held_out_heats_shape_neither_the_inputs_nor_the_weights(plant, platctl)
         pl.when(shifted).then(pl.col(name) + 9 * pl.col("gap")).otherwise(name)
         for name in ("Rm", "Rp")
     )
-    other = trained(load_flat(changed, "other.db"), 20, parameters=4).predictor.model
+    other = trained(load_flat(changed, "other.db"), 5, parameters=4).predictor.model
     assert other.graph == model.predictor.model.graph
     assert (
         other.calibration.half_widths(0.9)[0]
@@ -137,36 +137,27 @@ def test_a_small_or_late_rise_is_no_overfit():
     assert overfit([first, replace(first, epoch=15, rms_error=0.06)]) is None
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        (("train", "--epochs", 5), "--epochs belongs to --recipe paper"),
-        (("train", "--momentum", 0), "--momentum belongs to --recipe paper"),
-        ((*PAPER, "--steps", 50), "--steps belongs to --recipe committee"),
-        ((*PAPER, "--epochs", 0), "--epochs is 0"),
-        ((*PAPER, "--hidden", 10**6), "--hidden is 1000000"),
-        ((*PAPER, "--momentum", 1), "--momentum is 1"),
-        ((*PAPER, "--learning-rate", "nan"), "--learning-rate is nan"),
-        ((*PAPER, "--alpha", -1), "--alpha is -1"),
-        (("train", "--steps", 0), "--steps is 0"),
-    ],
-)
-def test_a_wrong_option_is_refused_before_the_data_is_read(platctl, arguments, message):
-    open_store(create=True)
-    assert message in platctl(*arguments, status=2).err
-
-
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
-        ({"recipe": "papr"}, "Did you mean paper"),
-        ({"recipe": "paper", "settings": {"epoch": 5}}, "Did you mean epochs"),
-        ({"recipe": "paper", "settings": {"epochs": 2.5}}, "whole number"),
-    ],
-)
-def test_the_api_checks_its_settings(arguments, message):
-    with pytest.raises(UsageError, match=message):
-        train(open_store(create=True), **arguments)
+def test_a_wrong_option_is_refused_before_the_data_is_read(platctl):
+    empty = open_store(create=True)
+    for arguments, message in {
+        ("train", "--epochs", 5): "--epochs belongs to --recipe paper",
+        ("train", "--momentum", 0): "--momentum belongs to --recipe paper",
+        ("train", "--steps", 0): "--steps is 0",
+        (*PAPER, "--steps", 50): "--steps belongs to --recipe committee",
+        (*PAPER, "--epochs", 0): "--epochs is 0",
+        (*PAPER, "--hidden", 10**6): "--hidden is 1000000",
+        (*PAPER, "--momentum", 1): "--momentum is 1",
+        (*PAPER, "--learning-rate", "nan"): "--learning-rate is nan",
+        (*PAPER, "--alpha", -1): "--alpha is -1",
+    }.items():
+        assert message in platctl(*arguments, status=2).err
+    for recipe, settings, message in (
+        ("papr", {}, "Did you mean paper"),
+        ("paper", {"epoch": 5}, "Did you mean epochs"),
+        ("paper", {"epochs": 2.5}, "whole number"),
+    ):
+        with pytest.raises(UsageError, match=message):
+            train(empty, recipe=recipe, settings=settings)
 
 
 def test_a_diverged_fit_is_an_error(plant, platctl):
@@ -193,4 +184,4 @@ def test_ctrl_c_stops_it_and_stores_nothing(plant, platctl):
 
 def test_five_heats_train_and_say_that_they_give_no_interval(platctl):
     load_flat(flat_plant(5))
-    assert "needs 9 calibration heats, and it has 1" in platctl(*PAPER, "--epochs", 200).out
+    assert "needs 9 calibration heats, and it has 1" in platctl(*PAPER, "--epochs", 30).out

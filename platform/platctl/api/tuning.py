@@ -171,11 +171,13 @@ def _open(
 
 def _check_name(search: Search, name: str | None) -> None:
     """The name must be free, unless it is that of a model of this very search."""
-    records = list_models(search.store)
-    own = {trial.model_id for trial in search.trials()}
-    if not any(record.name == name and record.id in own for record in records):
+    try:
         with search.store.reading() as connection:
             check_name(connection, name)
+    except PlatctlError:
+        own = {trial.model_id for trial in search.trials()}
+        if not any(r.name == name and r.id in own for r in list_models(search.store)):
+            raise
 
 
 def _best(trials: list[Trial], *, among_registered: bool = False) -> Trial:

@@ -112,7 +112,7 @@ _PAPER = Recipe(
     "paper",
     cross_validates=False,
     options={
-        "epochs": Span(1, 100_000_000),
+        "epochs": Span(1, 1_000_000),
         "hidden": Span(1, 1000),
         "learning_rate": Span(1e-6, 100.0),
         "momentum": Span(0.0, 0.999),
