@@ -16,7 +16,7 @@ from platctl.store.tables import models as stored
 from platctl.store.tables.datasets import dataset
 
 _PACKAGES = (
-    *("platctl", "torch", "pytorch-lightning", "numpy", "scipy"),
+    *("platctl", "torch", "pytorch-lightning", "numpy", "scipy", "numba"),
     *("polars", "duckdb", "onnx", "onnxruntime"),
 )
 
