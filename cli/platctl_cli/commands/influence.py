@@ -1,6 +1,7 @@
 """`platctl influence` and `platctl sweep`"""
 
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,11 @@ from platctl_cli.options import DimensionOption, FormatOption, ModelOption, mode
 from platctl_cli.output import Format
 
 app = typer.Typer()
+
+FigureOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Also draw it: a .png, .svg or .pdf file."),
+]
 
 
 class Method(StrEnum):
@@ -31,6 +37,7 @@ def influence(
         ),
     ] = Method.SWING,
     seed: requests.Seed = 0,
+    figure: FigureOption = None,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
     form: FormatOption = Format.TABLE,
@@ -39,9 +46,15 @@ def influence(
     from platctl.api.influence import influence
 
     store = store_of(context)
+    if figure:
+        from platctl.api import reporting  # matplotlib takes a second to import
+
+        figure = reporting.figure_path(store, figure)
     model = model_of(store, wanted, dimension)
     with output.progress() as progress:
         ranking = influence(store, model, method.value, seed=seed, progress=progress)
+    if figure:
+        _note_figure(figure, reporting.draw_influence(store, model, ranking, figure))
     if form != Format.TABLE:
         output.table(ranking, form)
         influence_views.print_notes(ranking, form)
@@ -70,6 +83,7 @@ def sweep(
         typer.Option(min=1, max=50, show_default="5", help="How many training points."),
     ] = None,
     seed: requests.Seed = 0,
+    figure: FigureOption = None,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
     form: FormatOption = Format.TABLE,
@@ -87,6 +101,10 @@ def sweep(
     from platctl.api import sweeps
 
     store = store_of(context)
+    if figure:
+        from platctl.api import reporting  # matplotlib takes a second to import
+
+        figure = reporting.figure_path(store, figure)
     model = model_of(store, wanted, dimension)
     if start is not None and end is not None:
         found = sweeps.sweep_line(store, model, start, end, names[0])
@@ -98,8 +116,16 @@ def sweep(
         run_id = sweeps.save_sweep(store, model, found, progress)
     for note in found.notes:
         output.warn(note)
+    if figure:
+        _note_figure(figure, reporting.draw_sweep(store, model, found, figure))
     if form != Format.TABLE:
         output.table(found.curves, form)
         return
     sweep_views.print_sweep(found, model.record.simulated)
     output.say(f"Stored as run {run_id}. --format csv gives every point, with its 90% band.")
+
+
+def _note_figure(path: Path, warnings: list[str]) -> None:
+    output.note(f"Wrote the figure to {path}.")
+    for warning in warnings:
+        output.warn(warning)

@@ -1,5 +1,6 @@
 """The report on a model, and single figures. Neither changes the store."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,8 @@ from platctl.report.influence_charts import ranked_bars
 from platctl.report.memo import Memo, Search, WhatIf
 from platctl.report.page import render_page
 from platctl.report.sweep_charts import sweep_chart
-from platctl.report.words import sample_name
+from platctl.report.trust import Trust, judge
+from platctl.report.words import sample_name, short
 from platctl.store.connection import Store
 from platctl.store.current import read_properties
 from platctl.store.frames import read_frame
@@ -71,7 +73,11 @@ def draw_sweep(store: Store, model: StoredModel, found: Sweep, path: str | Path)
     else:
         names, nothing = [f"heat {found.settings[end]}" for end in ("from", "to")], np.empty((0, 0))
         what_if = WhatIf(found.output, (), found.curves, names, nothing, nothing)
-    return _write_figure(model, sweep_chart(what_if), path)
+    chart, notes = sweep_chart(what_if), list(found.notes)
+    judged = judge(found.output, model_accuracy(store, model), [], graded=False)
+    if judged.trust == Trust.NONE:
+        notes += [f"Do not act on this figure of {short(found.output.name)}.", *judged.reasons]
+    return _write_figure(model, replace(chart, caption=" ".join([chart.caption, *notes])), path)
 
 
 def _write_figure(model: StoredModel, chart: Chart, path: Path) -> list[str]:

@@ -19,8 +19,9 @@ from platctl.report.style import FAINT, INK, MUTED
 from platctl.report.trust import LEVEL, coverage_margin
 from platctl.report.words import SPLITS, Row, number, sample_name, short, with_unit
 
-# Points in one panel, and in one figure: each costs about 170 bytes with its hover text.
-_PANEL_POINTS, _FIGURE_POINTS = 2500, 12_500
+# Points in one panel, and in one figure: each costs about 250 bytes with its hover text.
+_PANEL_POINTS, _FIGURE_POINTS = 4000, 12_500
+_WORST = 10
 _GRADES = 12
 _PERIODS = 12
 _RESIDUAL = pl.col("measured") - pl.col("predicted")
@@ -89,16 +90,17 @@ def residuals_over_time(outputs: Sequence[Variable], held_out: pl.DataFrame) -> 
     return Chart(
         "Residuals over time",
         "A residual is measured − predicted. The dark line joins the means of periods with equally"
-        " many samples. If it"
-        f" leaves zero and stays away, something changed that the model does not know.{thinned}",
+        " many samples. If it leaves zero and stays away, something changed that the model does"
+        f" not know.{thinned}",
         1.7 * math.ceil(len(outputs) / columns),
         draw,
     )
 
 
-def interval_coverage(metrics: pl.DataFrame) -> Chart | None:
+def interval_coverage(outputs: Sequence[Variable], metrics: pl.DataFrame) -> Chart | None:
     known = metrics.filter(pl.col("split") != "training").drop_nulls("coverage")
-    names = known["property"].unique(maintain_order=True).to_list()
+    names = [output.name for output in outputs if output.name in set(known["property"])]
+    known = known.filter(pl.col("property").is_in(names))
     splits = [split for split in SPLITS if split in set(known["split"])]
     if not names:
         return None
@@ -140,14 +142,16 @@ def _dot(colour: str) -> Line2D:
 
 
 def _thinned(held_out: pl.DataFrame, outputs: int) -> tuple[pl.DataFrame, str]:
-    """A random part of each property's results, and the sentence that says so."""
+    """Each property's largest misses with a random part of the rest, and a sentence to say so."""
     most = min(_PANEL_POINTS, _FIGURE_POINTS // outputs)
-    shown = held_out.filter(pl.int_range(pl.len()).shuffle(seed=0).over("property") < most)
+    lucky = pl.int_range(pl.len()).shuffle(seed=0) < most
+    worst = _RESIDUAL.abs().rank("ordinal", descending=True) <= _WORST
+    shown = held_out.filter((lucky | worst).over("property"))
     if len(shown) == len(held_out):
         return shown, ""
     return shown, (
-        f" Thinned: a random {len(shown):,} of the {len(held_out):,} results are drawn. All of them"
-        " count in the numbers."
+        f" Thinned: {len(shown):,} of the {len(held_out):,} results are drawn, each property's"
+        f" {_WORST} largest misses and a random choice. All of them count in the numbers."
     )
 
 
@@ -164,7 +168,7 @@ def _parity(axes: Axes, output: Variable, results: pl.DataFrame, colours: dict[s
     axes.plot(ends, ends, color=MUTED, linewidth=0.6)
     axes.set(xlim=ends, ylim=ends, title=short(output.name, 22))
     axes.set(xlabel=with_unit("measured", output.unit), ylabel=with_unit("predicted", output.unit))
-    axes.locator_params(nbins=4)
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
 
 
 def _about(result: Row) -> str:

@@ -3,7 +3,6 @@
 import io
 import math
 import re
-import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure, SubFigure
 
 from platctl.report import style
-from platctl.report.words import printable
+from platctl.report.words import printable, wrapped
 
 _SVG = "http://www.w3.org/2000/svg"
 _HREF = "{http://www.w3.org/1999/xlink}href"
@@ -71,8 +70,7 @@ def inline_svg(chart: Chart, footer: str) -> str:
 def figure_file(chart: Chart, form: str, source: str, simulated: bool) -> Drawn:
     """A png, svg or pdf that explains itself."""
     title = f"{chart.title} (simulated data)" if simulated else chart.title
-    footer = textwrap.fill(printable(f"{chart.caption} {source}"), 135)
-    drawn = _render(chart, form, textwrap.fill(printable(title), 80), footer)
+    drawn = _render(chart, form, wrapped(title, 76), wrapped(f"{chart.caption} {source}", 140))
     if form == "svg":  # its text is set by the viewer, in the viewer's fonts
         return Drawn(_svg(drawn.content, title).encode(), lacks_letters=False)
     return drawn

@@ -38,10 +38,11 @@ METHODS = {
         " values",
     ),
 }
+_INTERVALS = "Lines are 90% intervals; an arrow means that one runs off the chart."
 _MOST_BARS, _LEAST_BARS = 34, 3
 SIGNS = {"supported": "●", "inseparable": "◐", "uncertain": "○", "no_evidence": "–"}
 # Where the columns beside the bars begin, in points from the panel's right edge.
-_COLUMNS = {"value": 8, "step": 44, "direction": 118, "verdict": 148}
+_COLUMNS = {"value": 8, "step": 44, "verdict": 118, "direction": 178}
 
 
 def ranked_bars(ranking: pl.DataFrame) -> Chart:
@@ -60,11 +61,12 @@ def ranked_bars(ranking: pl.DataFrame) -> Chart:
             axes.set_title(_panel_title(whole, rows))
 
     subject = short(ranking["property"][0], 40) if len(parts) == 1 else "each property"
-    bounds = "Lines are 90% intervals." if ranking["low"].count() else "There are no intervals."
+    notes = "".join(f" {note}" for note in ranking["note"].drop_nulls().unique(maintain_order=True))
+    bounds = _INTERVALS if ranking["low"].count() else "There are no intervals."
     return Chart(
         f"{name}: what moves {subject}",
         f"A bar is {meaning}. {bounds} Rises and falls say what the property does as the"
-        " parameter goes up. Influence is association, not proof of cause.",
+        f" parameter goes up. Influence is association, not proof of cause.{notes}",
         sum(heights),
         draw,
     )
@@ -118,7 +120,7 @@ def _columns(axes: Axes, at: int, row: Row) -> None:
     cells = {
         "value": number(row["value"]),
         "step": spaced(row["step"]),
-        "direction": "" if row["direction"] == "none" else spaced(row["direction"]),
+        "direction": "" if row["direction"] == "none" else short(row["direction"], 22),
         "verdict": f"{SIGNS[row['verdict']]} {spaced(row['verdict'])}",
     }
     supported = row["verdict"] == "supported"
@@ -129,7 +131,7 @@ def _columns(axes: Axes, at: int, row: Row) -> None:
             at,
             cells[column],
             transform=axes.get_yaxis_transform() + beside,
-            in_layout=column == "verdict",
+            in_layout=column in ("verdict", "direction"),
             va="center_baseline",
             color=INK if supported else MUTED,
             weight="bold" if supported and column == "verdict" else "normal",

@@ -34,13 +34,15 @@ def render_page(memo: Memo, progress: Progress = silent) -> str:
 
 def _charts(memo: Memo) -> Iterable[tuple[object, Chart | None]]:
     held_out = memo.held_out
-    outputs = [p for p in memo.model.properties if p.name in set(held_out["property"])]
+    tested = set(held_out["property"])
+    outputs = [p for p in memo.model.properties if p.name in tested and p.low < p.high]
+    held_out = held_out.filter(pl.col("property").is_in([output.name for output in outputs]))
     yield "steps", training_charts.coverage_by_step(memo.dataset.parameters)
     if outputs:
         yield "parity", accuracy_charts.predicted_against_measured(outputs, held_out)
         yield "grades", accuracy_charts.residuals_by_grade(outputs, held_out)
         yield "time", accuracy_charts.residuals_over_time(outputs, held_out)
-    yield "coverage", accuracy_charts.interval_coverage(memo.metrics)
+        yield "coverage", accuracy_charts.interval_coverage(outputs, memo.metrics)
     yield "convergence", training_charts.convergence(memo.convergence, memo.search)
     for part in memo.rankings["swing"].partition_by("property"):
         if part["value"].sum():

@@ -38,6 +38,8 @@ def settings() -> dict[str, Any]:
         "text.parse_math": False,  # a name with two dollar signs is no formula
         "text.color": INK,
         "svg.fonttype": "none",
+        "figure.constrained_layout.h_pad": 0.06,
+        "figure.constrained_layout.w_pad": 0.06,
         "axes.titlesize": 8.5,
         "axes.titleweight": "bold",
         "axes.titlelocation": "left",
@@ -49,6 +51,7 @@ def settings() -> dict[str, Any]:
         "axes.spines.right": False,
         "axes.axisbelow": True,
         "axes.formatter.useoffset": False,
+        "axes.formatter.limits": (-8, 10),
         "grid.color": "#e6e8eb",
         "grid.linewidth": 0.5,
         "xtick.color": MUTED,

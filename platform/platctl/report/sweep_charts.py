@@ -8,9 +8,10 @@ import polars as pl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, StepPatch
 
 from platctl.datasets.table import Floats, Variable
 from platctl.report.drawing import Chart, hover, legend, panels
@@ -20,8 +21,9 @@ from platctl.report.words import axis_label, counted, short, spaced
 
 _MARKERS = "os^Dv"
 _DASHES = "-", "--", "-.", ":", (0, (6, 1.2, 1, 1.2, 1, 1.2))
-_MARKS = 400
-_PALE = "A pale line is an extrapolation: the plant never made that combination."
+_BINS, _DOTS = 40, 1200
+_MAP_COLOURS = LinearSegmentedColormap.from_list("map", ["#faf8fd", "#8b7fc2"])
+_PALE = "A pale line is an extrapolation, far from every training sample."
 
 
 def sweep_chart(found: WhatIf) -> Chart:
@@ -49,7 +51,7 @@ def curves(sweeps: Sequence[WhatIf]) -> Chart:
     return Chart(
         f"{short(first.output.name, 40)} against {moved}",
         f"One parameter moves and all others stay, around {samples};"
-        f" a symbol is the sample's own value. {_bands(first)} Ticks on the axis show where the"
+        f" a hollow symbol is the sample's own value. {_bands(first)} Grey bars on the axis show where the"
         f" training data lie. {_PALE}",
         2.5 if columns > 1 else 3.4,
         draw,
@@ -69,28 +71,27 @@ def contour_map(found: WhatIf) -> Chart:
         x, y = _edges(across, predicted.shape[1]), _edges(up, predicted.shape[0])
         flat = np.ptp(predicted) <= 1e-6 * max(abs(predicted).max(), 1e-6)
         levels = predicted.mean() + np.array([-0.5, 0.5]) if flat else 10
-        filled = axes.contourf(x, y, predicted, levels, cmap="cividis")
+        filled = axes.contourf(x, y, predicted, levels, cmap=_MAP_COLOURS)
         canvas.colorbar(filled, ax=axes, label=axis_label(found.output))
         if not (flat or across.levels or up.levels):
-            axes.clabel(axes.contour(filled, colors="white", linewidths=0.5), fontsize=7)
-        veil = axes.contourf(x, y, field("extrapolation"), [0.5, 2], colors="none", hatches=["///"])
-        veil.set(facecolor=(1, 1, 1, 0.35), edgecolor=INK, linewidth=0)
+            axes.clabel(axes.contour(filled, colors=INK, linewidths=0.5), fontsize=7)
+        axes.contourf(x, y, field("extrapolation"), [0.5, 2], colors="none", hatches=["//"])
         seen = np.unique(found.seen, axis=0)
-        seen = np.random.default_rng(0).permutation(seen)[: 3 * _MARKS]
-        (dots,) = axes.plot(*seen.T, "o", color="white", mec=INK, markersize=2, mew=0.3)
+        seen = np.random.default_rng(0).permutation(seen)[:_DOTS]
+        (dots,) = axes.plot(*seen.T, "o", color=MUTED, markersize=1.8, mew=0)
         (base,) = axes.plot(*found.bases[0], "*", color="white", mec=INK, markersize=12)
         axes.set(xlim=x[[0, -1]], ylim=y[[0, -1]])
         _name_axis(axes.xaxis, across, 50)
         _name_axis(axes.yaxis, up, 40)
-        unseen = Patch(facecolor="none", edgecolor=INK, hatch="///", linewidth=0.4)
+        unseen = Patch(facecolor="none", edgecolor=INK, hatch="//", linewidth=0.4)
         names = short(found.names[0]), "training samples", "extrapolation"
         legend(canvas, list(zip((base, dots, unseen), names, strict=True)))
 
     return Chart(
         f"{short(found.output.name)} against {short(across.name)} and {short(up.name)}",
         "Two parameters move, and all others stay as in the central training sample (the star)."
-        f" Dots are up to {3 * _MARKS:,} training samples, whose other parameters differ. Hatching"
-        " marks combinations that the plant never made.",
+        f" Dots are up to {_DOTS:,} training samples, whose other parameters differ. Hatching"
+        " marks extrapolation, far from every training sample.",
         4.6,
         draw,
     )
@@ -111,7 +112,7 @@ def line_between(found: WhatIf) -> Chart:
 
     return Chart(
         f"{short(found.output.name)} from {start} to {end}",
-        "All inputs move together in a straight line; a text changes halfway."
+        "All inputs move together in a straight line; a text parameter changes halfway."
         f" {_bands(found)} {_PALE}",
         3.2,
         draw,
@@ -146,14 +147,20 @@ def _curve_panel(axes: Axes, found: WhatIf, room: int) -> None:
         point = own + shift, np.interp(own, x, curve["predicted"])
         axes.plot(*point, marker, color=INK, mfc="white", zorder=4, url=hover(name), clip_on=False)
     if not variable.levels:
-        marks = np.unique(np.quantile(found.seen, np.linspace(0, 1, _MARKS), method="nearest"))
-        along = axes.get_xaxis_transform()
-        axes.plot(marks, np.full(len(marks), 0.018), "|", color=INK, mew=0.3, transform=along)
+        _data_marks(axes, found.seen[:, 0])
         axes.locator_params("x", nbins=4 if room < 30 else 8)
-    axes.margins(0.03, 0.1)
+    axes.margins(0.03, 0.14)
     axes.grid(axis="y")
-    axes.set_title(spaced(variable.step), size=7.5, weight="normal", color=MUTED)
+    axes.set_title(f"step: {spaced(variable.step)}", size=7.5, weight="normal", color=MUTED)
     _name_axis(axes.xaxis, variable, room)
+
+
+def _data_marks(axes: Axes, seen: Floats) -> None:
+    """A low histogram on the axis, in which a lone sample still shows."""
+    counts, edges = np.histogram(seen, _BINS)
+    heights = np.where(counts, 0.012 + 0.06 * counts / counts.max(), 0)
+    marks = StepPatch(heights, edges, color=MUTED, lw=0, transform=axes.get_xaxis_transform())
+    axes.add_artist(marks)
 
 
 def _band(axes: Axes, x: Floats, curve: pl.DataFrame, colour: str, alpha: float) -> None:

@@ -51,10 +51,13 @@ def coverage_by_step(parameters: pl.DataFrame) -> Chart:
             ],
         )
 
+    other = " Parameters that were loaded without a step count as other."
     return Chart(
         "Coverage by process step",
         "The model can say nothing about a step that was not recorded. Complete is the share of"
-        " training samples that have a value, averaged over the step's recorded parameters.",
+        " training samples that have a value, averaged over the step's recorded parameters."
+        + other
+        * (Step.OTHER in steps["step"].to_list()),
         0.8 + 0.22 * len(steps),
         draw,
     )
@@ -71,7 +74,8 @@ def convergence(curve: pl.DataFrame, search: Search | None) -> Chart:
                     line = _curve(axes, part, error, color=INK, linestyle=dashes, linewidth=1.4)
                     entries[f"this model, {split} heats"] = line
             axes.set(title=title, xlabel="epoch", ylabel="% of the property's range", xscale="log")
-            axes.set_ylim(0, min(axes.get_ylim()[1], 150))
+            own = 105 * curve[error].to_numpy().max(initial=0)  # a wild trial must not flatten it
+            axes.set_ylim(0, min(1.03 * axes.get_ylim()[1], 3 * own) or 1)
             axes.xaxis.set_major_locator(LogLocator(subs=_decade_ticks(axes)))
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
             axes.xaxis.set_minor_formatter(NullFormatter())

@@ -8,12 +8,14 @@ import polars as pl
 
 from platctl.datasets.table import Variable
 from platctl.registry.calibration import heats_needed
-from platctl.report.words import Row, counted, number, percent, short
+from platctl.report.words import SPLITS, Row, counted, number, percent, short
 
 LEVEL = 0.9
 _FEW_HEATS = 30
 _FEW_VERIFICATION_HEATS = 5
 _SMALL_GAIN = 0.1
+_LUCK = 1.25
+_LOW_R2 = 0.5
 _RIDGE_MARGIN = 1.05
 
 
@@ -61,9 +63,14 @@ def judge(
         *_interval_doubts(figures),
     ]
     if not (inner["gain_low"] or 0) > 0:
-        reason = f"No better than {'the mean of its grade' if graded else mean}, beyond chance."
+        reason = f"No better than the mean{' of its grade' * graded}, once chance is allowed for."
         return Judgement(output, figures, Trust.NONE, [reason, *doubts])
     doubts = [*_accuracy_doubts(figures, mean), *doubts]
+    if figures["heats"] < _FEW_HEATS and inner["mae"] > _LUCK * figures["mae"]:
+        doubts.append(
+            f"So few verification heats may flatter it: {SPLITS[inner['split']]} gives an error of"
+            f" {number(inner['mae'])}."
+        )
     if doubts:
         return Judgement(output, figures, Trust.CARE, doubts)
     return Judgement(
@@ -77,9 +84,8 @@ def coverage_margin(heats: int) -> float:
 
 
 def _gain(figures: Row) -> float:
-    """The share of error saved against the best guess that uses no input."""
-    guess = figures["mae"] + figures["gain"]
-    return float(figures["gain"] / guess) if guess else 0.0
+    guess = figures["grade_mean_mae"]
+    return float(1 - figures["mae"] / guess) if guess else 0.0
 
 
 def _accuracy_doubts(figures: Row, mean: str) -> list[str]:
@@ -88,6 +94,8 @@ def _accuracy_doubts(figures: Row, mean: str) -> list[str]:
         doubts.append(f"Better than {mean} on training heats, but not on the verification heats.")
     elif gain < _SMALL_GAIN:
         doubts.append(f"Only {gain:.0%} less error than {mean}.")
+    if figures["r2"] is not None and figures["r2"] < _LOW_R2:
+        doubts.append(f"It explains only {max(figures['r2'], 0):.0%} of the variance.")
     if figures["mae"] > _RIDGE_MARGIN * figures["ridge_mae"]:
         doubts.append(f"Ridge regression errs less ({number(figures['ridge_mae'])}).")
     return doubts

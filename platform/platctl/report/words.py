@@ -2,6 +2,7 @@
 
 import math
 import re
+import textwrap
 import unicodedata
 from collections.abc import Mapping
 from itertools import accumulate
@@ -28,11 +29,20 @@ def printable(text: str) -> str:
 def short(text: str, most: int = 28) -> str:
     """A name that fits so many columns. The middle goes, since long names often differ last."""
     text = printable(text)
-    widths = [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text]
+    widths = _widths(text)
     if sum(widths) <= most:
         return text
     head, tail = (sum(n < most / 2 for n in accumulate(side)) for side in (widths, widths[::-1]))
     return f"{text[:head]}…{text[-tail:]}"
+
+
+def wrapped(text: str, columns: int) -> str:
+    text = printable(text)
+    return textwrap.fill(text, columns * len(text) // sum(_widths(text)))
+
+
+def _widths(text: str) -> list[int]:
+    return [2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text]
 
 
 def with_unit(text: str, unit: str | None) -> str:
@@ -68,10 +78,13 @@ def percent(share: float | None) -> str:
 
 def with_interval(row: Row) -> str:
     """An influence with its bounds."""
-    value, low, high = row["value"], row["low"], row["high"]
-    if low is None:
-        return number(value)
-    return f"{number(value)} ({number(low)} to {'unbounded' if high is None else number(high)})"
+    value, low, high = (
+        f"{row[key]:.1%}" if row["method"] == "sobol" and row[key] is not None else number(row[key])
+        for key in ("value", "low", "high")
+    )
+    if row["low"] is None:
+        return value
+    return f"{value} ({low} to {'unbounded' if row['high'] is None else high})"
 
 
 def sample_name(sample: Row) -> str:
