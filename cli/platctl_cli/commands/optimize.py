@@ -74,6 +74,8 @@ def optimize(
         )
         output.say()
         output.table(found.varied.rename({"start_value": "start"}))
+    else:
+        output.table(found.rows, form)
     if found.limits:
         output.say(f"Limits: {found.limits}.", form=form)
     decision_views.print_receipt(found.receipt)

@@ -112,11 +112,11 @@ class Aims:
             low=each.low.min(axis=0, keepdims=True),
             high=each.high.max(axis=0, keepdims=True),
             chances=each.chances.min(axis=0, keepdims=True),
-            causes=each.causes.any(axis=0, keepdims=True),
+            causes=each.causes.max(axis=0, keepdims=True),
         )
 
     def _set(self, billet: int, drawn: Floats, settings: Floats) -> Floats:
-        x = drawn + (settings[:, None] - drawn[:, self.varied]) @ self._slopes[billet]
+        x: Floats = drawn + (settings[:, None] - drawn[:, self.varied]) @ self._slopes[billet]
         x = np.where(np.isnan(self.x[billet]), x.clip(self._low, self._high), x)
         x[..., self.varied] = settings[:, None]
         return x

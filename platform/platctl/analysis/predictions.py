@@ -10,7 +10,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 from platctl.analysis.chances import Scatter
-from platctl.analysis.comparable import Past
+from platctl.analysis.comparable import DRAWS, Past
 from platctl.datasets.matrix import SENSOR_CODES, encode
 from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.plant.text import unused_name
@@ -20,6 +20,8 @@ from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 
 _ROWS_AT_ONCE = 256
+_FEW_DRAWS = 8
+_SLIGHT_MOVE = 0.2  # of the model's error
 
 
 def model_inputs(inputs: tuple[Variable, ...], values: pl.DataFrame, rows: int) -> Floats:
@@ -53,6 +55,10 @@ class Forecast:
     def joined(cls, parts: Sequence["Forecast"]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
+    def limited(self) -> Mask:
+        """(properties,): those for which any row has a limit."""
+        return np.asarray(np.isfinite(self.bounds).any(axis=(0, 2)))
+
     def take(self, rows: Integers | list[int]) -> "Forecast":
         return Forecast(*(getattr(self, field.name)[rows] for field in fields(self)))
 
@@ -77,14 +83,28 @@ class Forecaster:
         with threadpool_limits(1):  # idle threads of NumPy's would slow the model's own
             for rows in _alike(x, grades):
                 progress("Predicting", len(order), len(x))
-                drawn = self._scenarios(x[rows], grades[rows[0]])
-                parts.append(self.summary(x[rows], drawn, bounds[rows], level))
-                order += rows
+                for some, drawn in self._scenarios(x[rows], grades[rows[0]]):
+                    at = np.array(rows)[some].tolist()
+                    parts.append(self.summary(x[at], drawn, bounds[at], level))
+                    order += at
         return Forecast.joined(parts).take(np.argsort(order))
 
-    def _scenarios(self, x: Floats, grade: str | None) -> Floats:
-        """(rows, draws, inputs) for rows that lack the same inputs; one draw if they lack none."""
-        return self.past.peers(grade).draws(x) if np.isnan(x).any() else x[:, None]
+    def _scenarios(self, x: Floats, grade: str | None) -> Iterator[tuple[Integers, Floats]]:
+        """Some rows at a time, with their (rows, draws, inputs). All lack the same inputs.
+
+        A row gets one draw if it lacks none, and a few if its blanks hardly move the prediction.
+        """
+        if not np.isnan(x).any():
+            yield np.arange(len(x)), x[:, None]
+            return
+        drawn = self.past.peers(grade).draws(x)
+        few = drawn[:, :: DRAWS // _FEW_DRAWS]
+        trial, shape = self.predictor.predict(few.reshape(-1, x.shape[1])), (*few.shape[:2], -1)
+        moves = trial.value.reshape(shape).std(axis=1) / trial.scale.reshape(shape).mean(axis=1)
+        slight = moves.max(axis=1) < _SLIGHT_MOVE
+        for rows, draws in ((np.flatnonzero(slight), few), (np.flatnonzero(~slight), drawn)):
+            if len(rows):
+                yield rows, draws[rows]
 
     def summary(
         self,
@@ -96,10 +116,11 @@ class Forecaster:
     ) -> Forecast:
         """The forecast over each row's scenarios. `doubt` (rows, properties) widens the errors."""
         found = self.predictor.predict(drawn.reshape(-1, x.shape[1]), level)
-        values, scale, low, high, causes = (
-            part.reshape(*drawn.shape[:2], -1)
-            for part in (found.value, found.scale, found.low, found.high, found.causes)
+        shape = *drawn.shape[:2], -1
+        values, scale, low, high = (
+            part.reshape(shape) for part in (found.value, found.scale, found.low, found.high)
         )
+        causes = _usual_causes(found.causes.reshape(shape))
         if doubt is not None:
             scale = scale * doubt[:, None]
         value, low, high = values.mean(axis=1), low[:, 0], high[:, 0]
@@ -110,7 +131,7 @@ class Forecaster:
             chances, chance = self.scatter.chances(tests, bounds)
         if uncertain:
             low, high = self._interval(tests, value, scale.mean(axis=1), level)
-        return Forecast(x, value, low, high, bounds, chances, chance, _usual_causes(causes))
+        return Forecast(x, value, low, high, bounds, chances, chance, causes)
 
     def _interval(
         self, tests: Floats, value: Floats, scale: Floats, level: float
@@ -145,7 +166,7 @@ def _usual_causes(causes: Mask) -> Mask:
 def figure_columns(model: Model, found: Forecast, taken: Sequence[str]) -> list[pl.Series]:
     """Each property with its interval and, where any row has a limit for it, its chance."""
     columns: list[pl.Series] = []
-    limited = np.isfinite(found.bounds).any(axis=(0, 2))
+    limited = found.limited()
     for at, output in enumerate(model.properties):
         parts = {"": found.value, "_low": found.low, "_high": found.high}
         for suffix, part in (parts | ({"_chance": found.chances} if limited[at] else {})).items():

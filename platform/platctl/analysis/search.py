@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import NonlinearConstraint, minimize
 
 from platctl.analysis.aims import Aims, Anchor, Demand, Figures
 from platctl.analysis.comparable import SEED
@@ -153,11 +153,9 @@ class Search:
             jac=lambda shares: at(*shares)[1][0].copy(),
             method="SLSQP",
             bounds=[(0.0, float(top)) for top in self._high > self._low],
-            constraints={
-                "type": "ineq",
-                "fun": lambda shares: at(*shares)[0][1:],
-                "jac": lambda shares: at(*shares)[1][1:],
-            },
+            constraints=NonlinearConstraint(
+                lambda shares: at(*shares)[0][1:], 0, np.inf, lambda shares: at(*shares)[1][1:]
+            ),
             options={"maxiter": 20, "ftol": 2e-4},
         )
         end: Floats = self._low + found.x * self._span

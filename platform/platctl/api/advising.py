@@ -104,7 +104,7 @@ class Adviser:
             notes.append(f"The chance leaves out {listing(unknown)}, which the model lacks.")
         if self.specs.grades and (bare := [g for g in named if g not in self.specs.grades]):
             notes.append(f"There is no specification for {listing(bare)}.")
-        limited = np.isfinite(found.bounds).any(axis=(0, 2))
+        limited = found.limited()
         scarce = limited & (self.forecaster.scatter.heats < HEATS_FOR_A_CHANCE)
         if scarce.any():
             notes.append(

@@ -214,7 +214,9 @@ def _score(
 ) -> _Scored:
     columns = values.to_dict() | {name: pl.Series([v] * len(keys)) for name, v in changed.items()}
     values, grades = pl.DataFrame(columns), _grades(keys)
-    heats = keys["heat"] if "heat" in keys.schema else pl.Series([None] * len(keys), dtype=str)
+    heats = (
+        keys["heat"] if "heat" in keys.schema else pl.Series([None] * len(keys), dtype=pl.String)
+    )
     flags = pl.DataFrame(
         {
             "off_spec": adviser.off_spec(values, grades),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from platctl.errors import UsageError
 
-_REQUIREMENT = re.compile(r"(.+?)\s*(>=?|<=?|≥|≤)\s*([^<>≥≤]+)")
+_REQUIREMENT = re.compile(r"([^<>≥≤]+?)\s*(>=?|<=?|≥|≤)\s*([^<>≥≤]+)")
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ from platctl.store.tables.decisions import spec_entry, spec_version
 
 
 def newest_version(connection: Connection) -> int | None:
-    return connection.scalar(select(func.max(spec_version.c.id)))
+    version: int | None = connection.scalar(select(func.max(spec_version.c.id)))
+    return version
 
 
 def read_specs(connection: Connection) -> Specs:
