@@ -18,7 +18,8 @@ def summary(report: "LoadReport", form: Format = Format.TABLE) -> None:
         title = f"Dry run of {source}, nothing stored"
     else:
         title = f"Load {report.id}, {source}" if report.id else f"Nothing new in {source}"
-    output.say(f"{title}: {counts.rows_read:,} rows", "bold", form=form)
+    rows = "1 row" if counts.rows_read == 1 else f"{counts.rows_read:,} rows"
+    output.say(f"{title}: {rows}", "bold", form=form)
     lines = [
         f"{counts.values_read:,} values read = {counts.values_new:,} new"
         f" + {counts.values_corrected:,} corrected + {counts.values_unchanged:,} unchanged"

@@ -200,5 +200,7 @@ def test_a_failed_or_dry_first_ingest_leaves_no_store(platctl):
     Path("lab.csv").write_text(KEYED)
     assert "Did you mean grade?" in platctl("ingest", "lab.csv", "--grade", "grde", status=1).err
     assert "does not exist" in platctl("ingest", "other.csv", status=1).err
+    assert "s3cret" not in platctl("ingest", "postgresql://me:s3cret@lims/lab", status=1).err
+    assert "in mm" in platctl("ingest", "lab.csv", "--dimension", "nan", status=2).err
     assert "6 new" in platctl("ingest", "lab.csv", "--dry-run").out
     assert [path.name for path in Path().iterdir()] == ["lab.csv"]

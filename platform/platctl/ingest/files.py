@@ -55,6 +55,9 @@ def file_digest(path: Path) -> str:
 
 
 def _check(path: Path) -> None:
+    # The message must not repeat a URL, which may hold a password.
+    if len(path.parts) > 1 and len(path.parts[0]) > 2 and path.parts[0].endswith(":"):
+        raise PlatctlError("That is a URL, not a file. Draft a mapping with `platctl init URL`.")
     if not path.is_file():
         cause = "is not a file" if path.exists() else "does not exist"
         raise PlatctlError(f"{path} {cause}. Check the path.")

@@ -46,6 +46,10 @@ class Roles:
     parameters: Sequence[str] = ()
     ignore: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        if isinstance(self.dimension, int | float) and not 0 < self.dimension <= 5000:
+            raise UsageError(f"The dimension cannot be {self.dimension:g}. Give it in mm.")
+
 
 def name_and_column(text: str, headers: Collection[str]) -> tuple[str | None, str]:
     """Split [NAME=]COLUMN. A header may itself hold an equals sign."""
