@@ -99,7 +99,7 @@ def drop_mariadb_reader(url):
     with pymysql.connect(host=address.host, port=address.port, user="root") as server:
         readers = server.cursor()
         readers.execute(
-            "SELECT id FROM information_schema.processlist WHERE db = %s", address.database
+            "SELECT id FROM information_schema.processlist WHERE db = %s", [address.database]
         )
         server.query(f"KILL {readers.fetchone()[0]}")
 
@@ -165,7 +165,7 @@ def test_a_reader_a_backup_and_a_training_run_see_no_part_of_a_running_load(each
         if task.startswith("Waiting") and not waits:
             waits.append(ingest.release())
 
-    train(each_plant.store, Request(), settings={"steps": 5}, progress=progress)
+    train(each_plant.store, Request(), settings={"steps": 10}, progress=progress)
     assert waits
     assert ingest.outcome() > 0
     assert each_plant.rows("SELECT last_load_id FROM dataset") == [(1,)]

@@ -147,10 +147,20 @@ def _regroup(reader: CellReader, staged: Staged, spool: Spool) -> list[list[tupl
     grouped = defaultdict(list)
     for (number, piece), names in zip(pieces, families, strict=True):
         group = names().join(groups, on="family", maintain_order="left")["group"]
-        parts = piece().with_columns(group).partition_by("group", as_dict=True)
-        for (index,), part in parts.items():
-            grouped[index].append((number, spool(part)))
+        for index, part in _parts(piece, group, spool):
+            grouped[index].append((number, part))
     return [grouped[index] for index in sorted(grouped)]
+
+
+def _parts(piece: Piece, group: pl.Series, spool: Spool) -> list[tuple[int, Piece]]:
+    def rows_where(wanted: pl.Series) -> Piece:
+        return lambda: piece().filter(wanted)
+
+    # A source in the order of its heats needs no second copy.
+    if len(indices := group.unique()) <= 2:
+        return [(index, rows_where(group == index)) for index in indices]
+    parts = piece().with_columns(group).partition_by("group", as_dict=True)
+    return [(index, spool(part)) for (index,), part in parts.items()]
 
 
 def _wanted(reader: CellReader, staged: Staged, spool: Spool) -> Iterator[tuple[int, Piece]]:
