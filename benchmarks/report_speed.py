@@ -12,7 +12,6 @@ import tempfile
 from pathlib import Path
 
 from commands import run
-
 from platctl.api.demo import write_demo_plant
 
 RUNS = 3

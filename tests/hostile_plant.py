@@ -36,8 +36,9 @@ def hostile_plant(heats=70):
     )
 
 
-def load(frame, folder, *options):
+def load(frame, folder, *options, location=None):
+    location = location or folder / "plant.db"
     frame.write_csv(folder / "tests.csv")
-    arguments = ["--db", folder / "plant.db", "ingest", folder / "tests.csv", *options]
+    arguments = ["--db", location, "ingest", folder / "tests.csv", *options]
     app([str(argument) for argument in arguments], standalone_mode=False)
-    return open_store(folder / "plant.db")
+    return open_store(location)

@@ -31,9 +31,10 @@ def report(store, model):
     return {"page": page} | {name: words(markup) for name, markup in sections}
 
 
-def test_six_unnamed_heats_with_one_input_and_no_verification(tmp_path):
+def test_six_unnamed_heats_with_one_input_and_no_verification(tmp_path, postgres_url):
     carbon = np.linspace(0.3, 0.6, 6)
-    store = load(pl.DataFrame({"C": carbon, "Rm": 500 + 1000 * carbon}), tmp_path)
+    frame = pl.DataFrame({"C": carbon, "Rm": 500 + 1000 * carbon})
+    store = load(frame, tmp_path, location=postgres_url)
     model = train(store, Request(verification=0), settings={"steps": 20}).model
     undo_load(store, 1)
     found = report(store, replace(model, record=replace(model.record, simulated=True)))

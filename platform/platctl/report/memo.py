@@ -23,6 +23,10 @@ class WhatIf:
     bases: Floats  # (names, moved): those samples' own values
     seen: Floats  # (training samples, moved)
 
+    @property
+    def bounded(self) -> bool:
+        return bool(self.curves["low"].count() and self.curves["high"].count())
+
 
 @dataclass(frozen=True)
 class Search:

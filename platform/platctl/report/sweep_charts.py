@@ -50,9 +50,9 @@ def curves(sweeps: Sequence[WhatIf]) -> Chart:
     moved = ", ".join(short(found.moved[0].name) for found in sweeps)
     return Chart(
         f"{short(first.output.name, 40)} against {moved}",
-        f"One parameter moves and all others stay, around {samples};"
-        f" a hollow symbol is the sample's own value. {_bands(first)} Grey bars on the axis show where the"
-        f" training data lie. {_PALE}",
+        f"One parameter moves and all others stay, around {samples}; a hollow symbol is the"
+        f" sample's own value. {_bands(first)} Grey bars on the axis show where the training data"
+        f" lie. {_PALE}",
         2.5 if columns > 1 else 3.4,
         draw,
     )
@@ -120,7 +120,7 @@ def line_between(found: WhatIf) -> Chart:
 
 
 def _bands(found: WhatIf) -> str:
-    if found.curves["high"].count() and found.curves["low"].count():
+    if found.bounded:
         return "Shading is the 90% interval for a lab result."
     return "The 90% interval is unbounded, for lack of heats."
 
