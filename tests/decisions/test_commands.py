@@ -149,7 +149,7 @@ def test_a_planted_cause_is_found_and_mended_on_both_databases(store, location, 
         C=rng.uniform(0.5, 0.52, 120),
         line=rng.choice(["n", "s"], 120),
     )
-    heats[15, "V"] = 0.1
+    heats[14, "V"], heats[15, "V"] = 0.19, 0.1
     rm = 1500 * (heats["V"] + heats["C"]) + rng.normal(0, 4, 120)
     heats.with_columns(Rm=rm, Z=rng.normal(40, 1, 120)).write_csv("heats.csv")
     ingest_file(store, "heats.csv")
@@ -169,13 +169,15 @@ def test_a_planted_cause_is_found_and_mended_on_both_databases(store, location, 
     assert ask(*db, "sql", "causes_by_step")["step"][0] == "composition"
     assert "FAILS the minimum 950" in platctl(*db, "explain", "--heat", 7).out
 
+    assert ask(*db, "predict", "--heat", 7)["chance"][0] < 0.05  # that of sample b, not of a mean
+
     aim = *db, "optimize", "--heat", 7, "--vary", "V"
     best = ask(*aim)["V"][0]
-    assert 950 < 1500 * (best + heats["C"][14:16].mean()) < 975
+    assert 950 < 1500 * (best + heats["C"][14:16].min()) < 975
     assert ask(*db, "sql", "best_aims")["value"].to_list() == [best]
     chance = ask(*db, "predict", "--heat", 7, "--set", f"V={best}")["chance"][0]
     assert chance >= 0.9
-    stored = ask(*db, "sql", "SELECT * FROM pass_chances WHERE property = 'Rm'")
+    stored = ask(*db, "sql", "SELECT * FROM pass_chances WHERE method = 'what_if'")
     assert (stored["chance"][0], json.loads(stored["inputs"][0])["V"]) == (chance, best)
     assert "no better than the mean for Z" in platctl(*aim, "--maximize", "Z", status=1).err
     assert "No heat awaits" in platctl(*db, "predict", "--pending").err

@@ -106,14 +106,8 @@ class Aims:
             ]
         )
         riskiest = int(np.nan_to_num(each.chance).argmin())
-        return riskiest, replace(
-            each.take([riskiest]),
-            value=each.value.mean(axis=0, keepdims=True),
-            low=each.low.min(axis=0, keepdims=True),
-            high=each.high.max(axis=0, keepdims=True),
-            chances=each.chances.min(axis=0, keepdims=True),
-            causes=each.causes.max(axis=0, keepdims=True),
-        )
+        mean = replace(each.take([riskiest]), value=each.value.mean(axis=0, keepdims=True))
+        return riskiest, mean.spanning(each, np.zeros(len(x), dtype=int))
 
     def _set(self, billet: int, drawn: Floats, settings: Floats) -> Floats:
         x: Floats = drawn + (settings[:, None] - drawn[:, self.varied]) @ self._slopes[billet]

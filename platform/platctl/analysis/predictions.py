@@ -55,6 +55,15 @@ class Forecast:
     def joined(cls, parts: Sequence["Forecast"]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
+    def spanning(self, others: "Forecast", rows: Integers) -> "Forecast":
+        """Each of the others widens one of these rows: outer bounds, and the least chances."""
+        wider = self.take(np.arange(len(self.x)))
+        for name in ("low", "chances", "chance"):
+            np.fmin.at(getattr(wider, name), rows, getattr(others, name))
+        for name in ("high", "causes"):
+            np.maximum.at(getattr(wider, name), rows, getattr(others, name))
+        return wider
+
     def limited(self) -> Mask:
         """(properties,): those for which any row has a limit."""
         return np.asarray(np.isfinite(self.bounds).any(axis=(0, 2)))

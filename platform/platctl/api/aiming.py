@@ -14,8 +14,15 @@ from platctl.analysis.proposals import (
 )
 from platctl.api.advising import Adviser
 from platctl.api.models import StoredModel
-from platctl.api.predicting import heat_matrix
-from platctl.api.subjects import inputs_of, models_for
+from platctl.api.subjects import (
+    averaged,
+    heat_records,
+    inputs_of,
+    models_for,
+    own_samples,
+    samples_of,
+)
+from platctl.datasets.assembly import billet_matrix
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Integers
 from platctl.errors import PlatctlError, UsageError, listing
@@ -62,12 +69,17 @@ def heat_subject(
     dimension: float | None,
     require: Sequence[str],
 ) -> Subject:
-    matrix = heat_matrix(connection, heat)
+    records = heat_records(connection, heat)
+    matrix = billet_matrix(connection, records)
     models, notes = models_for(connection, matrix.samples, model, dimension)
     if len({chosen.record.id for chosen, _ in models}) > 1:
         sizes = listing(f"{chosen.record.dimension:g}" for chosen, _ in models)
         raise UsageError(f"Heat {heat} has billets of {sizes} mm. Choose one with --dimension.")
     rows = [row for _, some in models for row in some]
+    if names := averaged(models[0][0], matrix, rows):
+        notes.append(f"The heat's samples differ in {listing(names)}, so each counts as a billet.")
+        billets, matrix = matrix.samples[rows], own_samples(connection, records)
+        rows = samples_of(billets, matrix)["sample_row"].unique().sort().to_list()
     keys = matrix.samples["heat", "billet", "grade"][rows]
     return Subject(
         Adviser.load(connection, models[0][0], require), keys, inputs_of(matrix, rows), notes
@@ -85,6 +97,8 @@ def grade_subject(
     adviser = Adviser.load(connection, chosen, require)
     past = adviser.forecaster.past
     known = sorted({*past.keys["grade"].drop_nulls(), *adviser.specs.grades})
+    if not known:
+        raise PlatctlError("The model's heats have no grades. Start from one of them with --heat.")
     grade = resolve_name(typed, known, "grade")
     if past.peers(grade).grade is None:
         raise PlatctlError(

@@ -100,6 +100,7 @@ def _candidates(
     """The heat's valid samples, else its billets."""
     records = heat_records(connection, heat)
     samples = lab_samples(connection, records).filter(~pl.col("void"))
+    samples = samples.with_columns(pl.col("sample").fill_null(pl.format("row {}", "source_row")))
     if billet is not None:
         billet = resolve_name(
             billet, records.billets["name"].to_list(), f"billet of heat {heat} named"
@@ -199,7 +200,7 @@ def _cautions(case: _Case, cases: list[_Case], typical_row: int | None) -> list[
     peers, names = past.peers(grade), [adviser.properties[at] for at in case.properties]
     among = f"{len(peers.x)} training heats" + (f" of {peers.grade}" if peers.grade else "")
     like = None if typical_row is None else past.keys.row(typical_row, named=True)
-    others = [c.keys["sample"][0] or "unnamed" for c in cases if c.failing and c is not case]
+    others = [c.keys["sample"][0] for c in cases if c.failing and c is not case]
     untested = [adviser.properties[at] for at in case.properties if np.isnan(case.measured[at])]
     weak = [name for name in names if name in adviser.unskilled]
     causes = marked_names(inputs, case.found.causes)[0]

@@ -6,7 +6,8 @@ import polars as pl
 from sqlalchemy import Connection, select
 
 from platctl.api.models import StoredModel
-from platctl.datasets.assembly import Records, read_records
+from platctl.datasets.assembly import Records, read_records, sample_matrix
+from platctl.datasets.engine import run_query
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import resolve_name
 from platctl.errors import PlatctlError, UsageError, listing
@@ -14,6 +15,7 @@ from platctl.plant.quantities import Quantity
 from platctl.registry.records import choose_model, model_records
 from platctl.store.bulk import in_parts
 from platctl.store.current import read_parameters
+from platctl.store.exclusions import excluded_results
 from platctl.store.tables.plant import heat as heat_table
 from platctl.store.tables.plant import lab_result, sample
 
@@ -45,6 +47,31 @@ def heat_records(connection: Connection, heat: str) -> Records:
             )
         )
     return read_records(connection, [heat_id])
+
+
+def averaged(model: StoredModel, billets: Matrix, rows: list[int]) -> list[str]:
+    """The model's inputs in which these billets' samples differ, as in a flat table they may."""
+    means = set(billets.marks.filter(pl.col("row").is_in(rows), ~pl.col("bound"))["parameter"])
+    return [variable.name for variable in model.predictor.model.inputs if variable.name in means]
+
+
+def own_samples(connection: Connection, records: Records) -> Matrix:
+    """Every valid sample with its own inputs, tested or not."""
+    valid = records.samples.filter(~pl.col("void"))
+    listed = valid.select(sample_id="id", source_row=pl.lit(None, pl.Int64))
+    samples = run_query(
+        "samples", **vars(records), results=listed, excluded=excluded_results(connection)
+    )
+    return sample_matrix(connection, records, samples)[0]
+
+
+def samples_of(billets: pl.DataFrame, samples: Matrix) -> pl.DataFrame:
+    """Each `billet_row` with the `sample_row` of every sample that may be of that billet."""
+    keys = "heat", "billet", "dimension"
+    pairs = billets.select(keys).with_row_index("billet_row")
+    pairs = pairs.join(samples.samples.select(keys).with_row_index("sample_row"), "heat")
+    fits = ((pl.col(key) == pl.col(f"{key}_right")).fill_null(True) for key in keys[1:])
+    return pairs.filter(*fits).select("billet_row", "sample_row").sort(pl.all())
 
 
 def inputs_of(matrix: Matrix, rows: list[int]) -> pl.DataFrame:
