@@ -153,9 +153,9 @@ class Anchor:
             np.minimum(worst, np.minimum(tests - low, high - tests) / self._spread[at], out=worst)
         may_fail = min(int((1 - demand.share) * TESTS), TESTS - 1)
         around = min(may_fail, _SMOOTHING_TESTS)
-        worst.sort(axis=1)
+        worst = np.sort(worst.astype(np.float32), axis=1)
         near = worst[:, may_fail - around : may_fail + around + 1]
-        return np.array([worst[:, may_fail], near.mean(axis=1)])
+        return np.array([worst[:, may_fail], near.mean(axis=1, dtype=float)])
 
 
 def _followers(inputs: tuple[Variable, ...], varied: Integers) -> Mask:

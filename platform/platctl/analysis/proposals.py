@@ -1,6 +1,6 @@
 """The best settings that meet every limit together, or what stands in their way."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,8 +66,10 @@ def propose(
     if len(goals) > 1:
         settings = search.front(goals, demand, safe)
     else:
-        settings = [search.best(goals[0], demand, safe).settings[0]]
-        settings += _safer(aims, search, limits, goals[0], confidence)
+        stricter = (_demand(aims, limits, 1 - share * (1 - confidence)) for share in _SAFER)
+        settings = search.ever_safer(
+            goals[0], [demand, *(d for d in stricter if d.share < 1)], safe
+        )
     distinct = {setting.tobytes(): setting for setting in settings}.values()
     return [Proposal(setting, *aims.forecast(setting, bounds)) for setting in distinct]
 
@@ -85,16 +87,6 @@ def _demand(aims: Aims, limits: Limits, confidence: float) -> Demand:
     scatter, bounds = aims.forecaster.scatter, bounds_of(aims.forecaster.model.properties, limits)
     share = scatter.share_needed(confidence, bounds) if limits else 1.0
     return Demand(scatter.unrounded(bounds), share)
-
-
-def _safer(
-    aims: Aims, search: Search, limits: Limits, goal: Goal, confidence: float
-) -> Iterator[Floats]:
-    for share_of_risk in _SAFER if limits else ():
-        demand = _demand(aims, limits, 1 - share_of_risk * (1 - confidence))
-        if demand.share >= 1 or not allowed(safest := search.safest(demand, _AMPLE_MARGIN))[0]:
-            return
-        yield search.best(goal, demand, safest.settings[0]).settings[0]
 
 
 def _obstacle(aims: Aims, search: Search, limits: Limits, confidence: float, safe: Floats) -> str:

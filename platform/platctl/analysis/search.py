@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import NonlinearConstraint, minimize
@@ -31,6 +32,29 @@ class Goal:
     free: Mask
 
 
+class _Rank(NamedTuple):
+    shortfall: float
+    objective: float
+    row: int
+
+
+@dataclass(frozen=True, eq=False)
+class _Task:
+    objective: Measure
+    demand: Demand
+    must_pass: bool = True
+    also: Measure | None = None
+
+    def room(self, found: Figures, margin: Floats) -> Floats:
+        """(candidates, constraints), each met from 0 upwards."""
+        parts = [10 * (1 - found.novelty), *([margin] * self.must_pass)]
+        return np.column_stack(parts + ([self.also(found)] if self.also else []))
+
+    def ranked(self, found: Figures) -> list[_Rank]:
+        shortfall = np.maximum(-self.room(found, found.margin), 0).sum(axis=1)
+        return sorted(map(_Rank, shortfall, self.objective(found), range(len(shortfall))))
+
+
 class Search:
     def __init__(self, aims: Aims, low: Floats, high: Floats) -> None:
         self._aims, self._low, self._high = aims, low, high
@@ -46,23 +70,37 @@ class Search:
         aims.unsupported = np.array([not self._supportable(b) for b in range(len(aims.x))])
         self._anchor = Anchor(aims, self._scan[0])
         self._watched: list[int] = []
+        self._scans: dict[Demand, Figures] = {}
 
     def safest(self, demand: Demand, enough: float = np.inf) -> Figures:
         """The supported setting with the widest margin, or the first seen with `enough` of it."""
         scan = self._scanned(demand)
         margin = np.where(scan.novelty.max(axis=1) <= 1, scan.margin.min(axis=1), -np.inf)
-        if margin.max() >= enough:
-            checked = self._checked(self._scan[margin.argmax()], demand)
-            if allowed(checked)[0]:
-                return checked
-        goal = Goal(lambda found: -found.smooth_margin.min(axis=1), np.ones(len(self._low), bool))
-        return self._solved(goal, demand, self._scan[margin.argmax()], scan, must_pass=False)
+        widest = self._scan[margin.argmax()]
+        if margin.max() >= enough and allowed(checked := self._checked(widest, demand))[0]:
+            return checked
+        goal = Goal(lambda found: -found.smooth_margin.min(axis=1), np.ones(len(widest), bool))
+        task = _Task(self._objective(goal, scan), demand, must_pass=False)
+        return self._solved(task, self._starts(task, scan, widest), widest)
 
     def best(
         self, goal: Goal, demand: Demand, safe: Floats, also: Measure | None = None
     ) -> Figures:
         """The best setting that meets the demand, as `safe` does, and keeps `also` at 0 or more."""
-        return self._solved(goal, demand, safe, self._scanned(demand), also=also)
+        scan = self._scanned(demand)
+        task = _Task(self._objective(goal, scan), demand, also=also)
+        return self._solved(task, self._starts(task, scan, safe), safe)
+
+    def ever_safer(self, goal: Goal, demands: Sequence[Demand], safe: Floats) -> list[Floats]:
+        """The best setting for the first demand, then for each stricter one that is in reach."""
+        found = [self.best(goal, demands[0], safe).settings[0]]
+        objective = self._objective(goal, self._scanned(demands[0]))
+        for demand in demands[1:]:
+            safer = self._solved(_Task(objective, demand), found[-1:], safe)
+            if not allowed(safer)[0]:
+                break
+            found.append(safer.settings[0])
+        return found
 
     def front(self, goals: Sequence[Goal], demand: Demand, safe: Floats) -> list[Floats]:
         """Settings from the best in the first goal to the best in the second."""
@@ -79,50 +117,39 @@ class Search:
             found.insert(-1, self.best(goals[0], demand, second.settings[0], within))
         return [figures.settings[0] for figures in found]
 
-    def _solved(
-        self,
-        goal: Goal,
-        demand: Demand,
-        safe: Floats,
-        scan: Figures,
-        *,
-        must_pass: bool = True,
-        also: Measure | None = None,
-    ) -> Figures:
+    def _starts(self, task: _Task, scan: Figures, safe: Floats) -> list[Floats]:
+        first, second = task.ranked(scan)[:2]
+        return [self._scan[first.row], safe if first.shortfall else self._scan[second.row]]
+
+    def _solved(self, task: _Task, starts: list[Floats], safe: Floats) -> Figures:
         """Search near the anchor and on the watched billets, then check every scenario of all."""
-        objective = self._objective(goal, scan)
 
-        def room(found: Figures, margin: Floats) -> Floats:
-            parts = [10 * (1 - found.novelty), *([margin] * must_pass)]
-            return np.column_stack(parts + ([also(found)] if also else []))
+        def nearby(settings: Floats) -> Figures:
+            return self._anchor.figures(self._watched, settings, task.demand)
 
-        def ranks(found: Figures) -> list[tuple[float, float, int]]:
-            short = np.maximum(-room(found, found.margin), 0).sum(axis=1)
-            return sorted(zip(short, objective(found), range(len(short)), strict=True))
+        def evaluate(settings: Floats) -> Floats:
+            found = nearby(settings)
+            room = task.room(found, found.smooth_margin) - _SPARE
+            return np.column_stack([task.objective(found), room])
 
-        def slopes(settings: Floats) -> Floats:
-            found = self._anchor.figures(self._watched, settings, demand)
-            return np.column_stack([objective(found), room(found, found.smooth_margin) - _SPARE])
-
-        starts = [self._scan[row] for *_, row in ranks(scan)[:2]]
-        if ranks(scan)[0][0] > 0:
-            starts[1:] = [safe]
         tried: list[Figures] = []
         for _ in range(_ROUNDS):
-            ends = [self._around(self._descended(slopes, start), safe) for start in starts]
-            near = self._anchor.figures(self._watched, np.vstack([*ends, *starts]), demand)
-            starts = [near.settings[ranks(near)[0][2]]]
-            watched = len(self._watched)
-            tried.append(self._checked(starts[0], demand))
-            short, value, _ = ranks(tried[-1])[0]
-            expected_short, expected, _ = ranks(near)[0]
-            as_expected = short <= expected_short + 1e-9 and abs(value - expected) < 0.01
-            margin_left = tried[-1].margin.min() - near.margin[ranks(near)[0][2]].min()
-            if as_expected and margin_left < 0.05 and len(self._watched) == watched:
+            ends = [self._around(self._descended(evaluate, start), safe) for start in starts]
+            near = nearby(np.vstack([*ends, *starts]))
+            hoped, watched = task.ranked(near)[0], len(self._watched)
+            starts = [near.settings[hoped.row]]
+            tried.append(self._checked(starts[0], task.demand))
+            found = task.ranked(tried[-1])[0]
+            if (
+                found.shortfall <= hoped.shortfall + 1e-9
+                and abs(found.objective - hoped.objective) < 0.01
+                and tried[-1].margin.min() < near.margin[hoped.row].min() + 0.05
+                and len(self._watched) == watched
+            ):
                 break
-        if ranks(tried[-1])[0][0] > 0:
-            tried.append(self._checked(safe, demand))
-        return min(tried, key=lambda found: ranks(found)[0])
+        if found.shortfall:
+            tried.append(self._checked(safe, task.demand))
+        return min(tried, key=lambda figures: task.ranked(figures)[0])
 
     def _objective(self, goal: Goal, scan: Figures) -> Measure:
         """The goal on a scale of about 1."""
@@ -174,8 +201,10 @@ class Search:
         return np.column_stack(columns).clip(self._low, self._high)
 
     def _scanned(self, demand: Demand) -> Figures:
-        self._checked(self._anchor.setting, demand)
-        return self._anchor.figures(self._watched, self._scan, demand)
+        if demand not in self._scans:
+            self._checked(self._anchor.setting, demand)
+            self._scans[demand] = self._anchor.figures(self._watched, self._scan, demand)
+        return self._scans[demand]
 
     def _checked(self, setting: Floats, demand: Demand) -> Figures:
         """Move the anchor here, and watch the billets that come out worst."""
