@@ -10,9 +10,9 @@ FIGURES = """return [...document.querySelectorAll('figure')].map(figure => {
     const marks = [...svg.querySelectorAll('g > path, use')].filter(mark => mark.getBBox().width);
     return [figure.querySelector('h3').textContent, box.width, box.height, marks.length];
 })"""
-# The hover text that the browser finds in the middle of the mark whose text starts so.
+# The hover text that the browser finds in the middle of the last mark whose text starts so.
 HOVER = """const title = [...document.querySelectorAll('#accuracy svg title')]
-    .find(title => title.textContent.startsWith(arguments[0]));
+    .findLast(title => title.textContent.startsWith(arguments[0]));
 title.parentNode.scrollIntoView({block: 'center'});
 const box = title.parentNode.getBoundingClientRect();
 const found = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
@@ -63,8 +63,7 @@ def test_the_page_draws_offline_and_keeps_names_as_text(
     assert "</title><i>" in browser.title
     assert {SCRIPT, LONG, f"heat {BAD_HEAT}"} <= set(texts("td"))
     assert {"<b>$y$</b>", "$x$", "终轧温度", "=1+1", "_air", "<b>oil"} <= set(texts("svg text"))
-    assert browser.execute_script(HOVER, "heat H20,").startswith("heat H")
-    assert any(title.startswith(f"heat {BAD_HEAT}, ") for title in texts("svg title"))
+    assert browser.execute_script(HOVER, f"heat {BAD_HEAT},").startswith(f"heat {BAD_HEAT},")
 
     verdicts = dict(zip(texts(".verdicts td:first-child b"), texts(".reasons"), strict=True))
     assert not verdicts["<b>$y$</b>"].startswith("Do not use")

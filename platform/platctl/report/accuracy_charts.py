@@ -168,7 +168,7 @@ def _parity(axes: Axes, output: Variable, results: pl.DataFrame, colours: dict[s
     axes.plot(ends, ends, color=MUTED, linewidth=0.6)
     axes.set(xlim=ends, ylim=ends, title=short(output.name, 22))
     axes.set(xlabel=with_unit("measured", output.unit), ylabel=with_unit("predicted", output.unit))
-    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=5 if 0.01 < abs(ends[1]) < 1e4 else 3, steps=[1, 2, 5, 10])
 
 
 def _about(result: Row) -> str:

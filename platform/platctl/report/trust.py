@@ -54,8 +54,8 @@ def judge(
         return Judgement(output, figures, Trust.NONE, [reason])
     doubts = [
         *(
-            f"{short(name, 60)} alone nearly predicts it (r = {r:.2f}): is that known before the"
-            " test?"
+            f"The input {short(name, 60)} alone nearly predicts it (r = {r:.2f}): is that known"
+            " before the test?"
             for name, copied, r in near_copies
             if copied == output.name
         ),
