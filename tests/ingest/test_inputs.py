@@ -44,3 +44,22 @@ def test_a_file_like_the_training_file_is_read_as_that_was(plant):
     inputs = read(content, ReadOptions(), loaded_roles(plant.store, [report.id]))
     assert inputs.keys["heat"].to_list() == ["H1", "H2"]
     assert inputs.values.rows() == [(0.5, 0.008, "EAF"), (None, 0.009, "EAF")]
+
+
+def test_a_dimension_is_a_key_in_mm(plant):
+    inputs = read("C,N,route,Dimension [cm]\n0.5,0.01,EAF,14\n0.5,0.01,EAF,\n")
+    assert inputs.keys.to_dict(as_series=False) == {"row": [2, 3], "dimension": [140.0, None]}
+    assert inputs.values.columns == ["C", "N", "route"]
+    content = "C,N,route,size\n0.5,0.01,EAF,5\n0.6,0.01,EAF,0\n"
+    reading = {"units": ["size=inch"], "missing": ["size=0"]}
+    report = plant.file(content, dimension="size", reading=reading)
+    inputs = read(content, ReadOptions(), loaded_roles(plant.store, [report.id]))
+    assert inputs.keys["dimension"].to_list() == [127.0, None]
+    assert report.rejections.is_empty()
+
+
+def test_a_header_that_polars_takes_for_a_pattern_is_stored_and_found_under_a_safe_name(plant):
+    report = plant.file("*,^x$,Rm\n1,2,900\n")
+    assert report.columns["stored_as"].to_list() == ["*_", "^x$_", "Rm"]
+    needed = [Quantity(name, Step.OTHER) for name in ("^x$_", "*_")]
+    assert [column.sum() for column in read_inputs("lab.csv", needed).values] == [2, 1]

@@ -168,7 +168,7 @@ def test_headers_are_text_everywhere(each_plant, platctl):
     printed = platctl("--db", each_plant.location, "ingest", "odd.csv").out
     assert all(name in printed for name in names)
     stored = each_plant.rows("SELECT parameter FROM plant_values ORDER BY value")
-    assert [name for (name,) in stored] == ["C", *names]
+    assert [name for (name,) in stored] == ["C", *(n.replace("$", "$_") for n in names)]
 
 
 @pytest.mark.parametrize(("other", "month"), [("23/05/2019", 5), ("05/23/2019", 3)])

@@ -37,15 +37,13 @@ def flat_plan(
     names |= _chosen_names(named, headers)
     slots = [_slot(survey, header, names, reading) for header in headers]
     slots += [
-        detail_slot(label, columns[0], unit_of(sheet, columns[0], label, reading))
-        for label, columns in labels.items()
-        if label not in KEYS
+        detail_of(sheet, c[0], label, reading) for label, c in labels.items() if label not in KEYS
     ]
     if isinstance(roles.dimension, int | float):
         slots.append(detail_slot("dimension", roles.dimension))
     _check(sheet, slots, reading)
     options = {
-        "keys": {label: labels[label] for label in (*KEYS, "grade") if label in labels},
+        "keys": {key: labels[key] for key in (*KEYS, "grade", "dimension") if key in labels},
         "columns": {slot.quantity.name: slot.column for slot in slots if not slot.is_detail},
         "units": {slot.quantity.name: slot.unit for slot in slots if slot.unit},
         "missing": {slot.quantity.name: slot.missing for slot in slots if slot.missing},
@@ -106,6 +104,14 @@ def markers_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> tu
         for column, _, marker in options
         if not column or _means(column, header, name, sheet)
     )
+
+
+def detail_of(sheet: Sheet, header: str, label: str, reading: ReadOptions) -> Slot:
+    slot = detail_slot(label, header, unit_of(sheet, header, label, reading))
+    # A marker for all columns, such as N or 0, may be what `void` or a grade really says.
+    if slot.quantity.is_text:
+        reading = replace(reading, missing=[m for m in reading.missing if m.rpartition("=")[0]])
+    return replace(slot, missing=markers_of(sheet, header, label, reading))
 
 
 def check_columns_named(sheet: Sheet, reading: ReadOptions, names: Collection[str]) -> None:

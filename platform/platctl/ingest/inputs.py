@@ -16,6 +16,7 @@ from platctl.ingest.plan import KEYS, Plan, Slot
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.ingest.spool import spooling
 from platctl.ingest.verdicts import percent_tally, settle_percent
+from platctl.plant.names import storable
 from platctl.plant.quantities import Quantity
 from platctl.store.connection import Store
 from platctl.store.loads import past_loads
@@ -36,7 +37,11 @@ class LoadedRoles:
 
 @dataclass(frozen=True)
 class Inputs:
-    """`keys` and `values` have one row for each row of data, in the file's order."""
+    """`keys` and `values` have one row for each row of data, in the file's order.
+
+    `keys` holds `row`, and those of heat, billet, sample, grade and dimension (in mm) that the
+    file has.
+    """
 
     keys: pl.DataFrame
     values: pl.DataFrame
@@ -53,7 +58,9 @@ def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
         keys |= given.get("keys", {})
         for name, header in given.get("columns", {}).items():
             columns[name] = header
-            units[name], missing[name] = given["units"].get(name), given["missing"].get(name, ())
+        for name in (*given.get("columns", ()), *given.get("keys", {}).keys() & {"dimension"}):
+            units[name] = given["units"].get(name)
+            missing[name] = given["missing"].get(name, ())
     return LoadedRoles(keys, columns, {name: u for name, u in units.items() if u}, missing)
 
 
@@ -68,9 +75,10 @@ def read_inputs(
         sheet = read_file(Path(path), reading, spool)
         if not sheet.rows:
             raise PlatctlError(f"{path} has a header but no rows. Check the export.")
-        flat.check_columns_named(sheet, reading, [quantity.name for quantity in quantities])
-        slots = _slots(sheet, quantities, reading, roles)
+        flat.check_columns_named(sheet, reading, ["dimension", *(q.name for q in quantities)])
         keys = _key_columns(sheet, roles)
+        sizes = [_dimension(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
+        slots = [*_slots(sheet, quantities, reading, roles), *sizes]
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
         reader, chunks = CellReader(plan, survey), [chunk() for chunk in sheet.chunks]
@@ -78,14 +86,16 @@ def read_inputs(
     settle_percent(plan, [percent_tally(cells)])
     notes = [*sheet.notes, *_faults(sheet, slots, rows, cells)]
     key_frame = pl.concat(_keys(sheet, keys, chunk) for chunk in chunks)
-    return Inputs(key_frame, _values(slots, rows, cells), notes)
+    columns = _values(slots, rows, cells)
+    values, dimensions = columns[: len(quantities)], columns[len(quantities) :]
+    return Inputs(key_frame.hstack(dimensions), pl.DataFrame(values), notes)
 
 
 def _slots(
     sheet: Sheet, quantities: Sequence[Quantity], reading: ReadOptions, roles: LoadedRoles
 ) -> list[Slot]:
     names = [quantity.name for quantity in quantities]
-    by_name = {name: h for h, (name, _) in flat.stored_names(sheet.headers, names).items()}
+    by_name = {storable(n): h for h, (n, _) in flat.stored_names(sheet.headers, names).items()}
     slots, absent = [], []
     for quantity in quantities:
         name = quantity.name
@@ -111,6 +121,11 @@ def _slots(
     return slots
 
 
+def _dimension(sheet: Sheet, header: str, reading: ReadOptions, roles: LoadedRoles) -> Slot:
+    slot = flat.detail_of(sheet, header, "dimension", reading)
+    return _as_loaded(sheet, slot, roles) if header in roles.keys.get("dimension", ()) else slot
+
+
 def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
     """A column under the training file's header has that file's unit and markers too."""
     name = slot.quantity.name
@@ -126,7 +141,7 @@ def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
 
 def _key_columns(sheet: Sheet, roles: LoadedRoles) -> dict[str, list[str]]:
     keys = {}
-    for label in (*KEYS, "grade"):
+    for label in (*KEYS, "grade", "dimension"):
         loaded = [find_header(column, sheet.headers) for column in roles.keys.get(label, ())]
         if loaded and all(loaded):
             keys[label] = list(map(str, loaded))
@@ -143,16 +158,16 @@ def _keys(sheet: Sheet, keys: dict[str, list[str]], chunk: pl.DataFrame) -> pl.D
     return chunk.select("row", **{k: pl.concat_str(p, separator="/") for k, p in parts.items()})
 
 
-def _values(slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+def _values(slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[pl.Series]:
     below = pl.col("qualifier").eq_missing("<")
     cells = cells.with_columns(pl.when(below).then(pl.col("value") / 2).otherwise("value"))
     cells = cells.sort("slot", "row")
-    return pl.DataFrame(
+    return [
         cells["text_value" if slot.quantity.is_text else "value"]
         .slice(index * rows.height, rows.height)
         .alias(slot.quantity.name)
         for index, slot in enumerate(slots)
-    )
+    ]
 
 
 def _faults(sheet: Sheet, slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 from platctl.errors import PlatctlError, UsageError
 from platctl.ingest.options import ReadOptions
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
-from platctl.plant.names import element_of, split_unit
+from platctl.plant.names import element_of, split_unit, storable
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.units import conversion, is_unit, spelled
 
@@ -121,6 +121,7 @@ def header_unit(header: str) -> str | None:
 
 def new_quantity(name: str, step: Step, unit: str | None) -> Quantity:
     """The catalogue's quantity, else a new one. Every element is kept in percent."""
+    name = storable(name)
     if name in CATALOGUE:
         if (CATALOGUE[name].step == Step.LAB) != (step == Step.LAB):
             kind = "parameter" if step == Step.LAB else "property"

@@ -70,6 +70,11 @@ def split_unit(header: str) -> tuple[str, str | None]:
     return (found[1], found[2]) if found else (header.strip(), None)
 
 
+def storable(name: str) -> str:
+    """polars takes `*` and `^...$` for patterns, so no frame can have a column of such a name."""
+    return f"{name}_" if name == "*" or (name.startswith("^") and name.endswith("$")) else name
+
+
 def element_of(header: str) -> str | None:
     """The symbol of the element whose share of the steel a column holds."""
     words = _words(header)
