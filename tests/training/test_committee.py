@@ -107,8 +107,9 @@ def test_the_scale_follows_the_scatter_and_grows_away_from_the_data(predictor):
     assert scale(idle_1=9) > scale(idle_1=2) > 1.5 * scale()
 
 
+@pytest.mark.filterwarnings("error")
 def test_what_is_physically_certain_holds(predictor, fresh):
-    x = np.vstack([fresh.x, typical(predictor, C=0.9, furnace=1400), fresh.x[:5] * 1e30])
+    x = np.vstack([fresh.x, typical(predictor, C=0.9, furnace=1400), fresh.x[:5] * 1e250])
     predicted = predictor.predict(x)
     for values in (predicted.value, predictor.members(x)):
         assert (values[..., RP] <= values[..., RM]).all()

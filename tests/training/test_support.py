@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from platctl.registry.support import Support
 from training.made_up import table_of
@@ -29,3 +30,20 @@ def test_the_hole_in_a_ring_is_unseen():
     novelty = support.novelty(path)
     assert novelty[0] < 1 < novelty[-1]
     assert np.abs(np.diff(novelty)).max() < 0.1
+
+
+def test_a_wide_empty_stretch_is_unseen_but_not_a_value_between_set_points():
+    random = np.random.default_rng(0)
+    support = support_of(
+        V=np.where(np.arange(400) % 4, random.uniform(0.115, 0.25, 400), 0.01),
+        furnace=random.choice([1100, 1150, 1250], 400),
+        passes=random.choice([5, 7], 400),
+        stray=np.append(random.uniform(size=397), [3, 3, 3]),
+        **{f"x{n}": random.normal(size=400) for n in range(20)},
+    )
+    path = np.tile([0, 1200, 6, 1.5, *np.zeros(20)], (201, 1))
+    path[:, 0] = np.linspace(0, 0.2, 201)
+    novelty = support.novelty(path)
+    assert path[novelty > 1, 0][[0, -1]] == pytest.approx([0.031, 0.094], abs=0.002)
+    assert np.abs(np.diff(novelty)).max() < 0.05
+    assert (support.causes(path[novelty > 1]) == (np.arange(24) == 0)).all()

@@ -7,6 +7,8 @@ import numpy as np
 
 from platctl.datasets.table import Floats, Integers, Variable
 
+_LARGEST = 1e100  # keeps squares finite
+
 
 @dataclass(frozen=True, eq=False)
 class Columns:
@@ -26,6 +28,6 @@ class Columns:
 
     def standardised(self, x: Floats) -> Floats:
         """(rows, inputs) to (rows, columns)."""
-        values = x[:, self.source]
+        values = np.maximum(np.minimum(x[:, self.source], _LARGEST), -_LARGEST)
         z: Floats = np.where(self.level < 0, values, values == self.level) - self.centre
         return z / self.spread
