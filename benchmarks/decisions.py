@@ -1,9 +1,9 @@
 """Pass chances, explanations and proposals against the simulated plant's known truth.
 
-    python benchmarks/decisions.py [chances] [causes] [aims] [--store demo/plant.db]
+    python benchmarks/decisions.py [chances] [causes] [aims] [speed] [--store demo/plant.db]
 
 It trains on the demo's plant, or copies the store that `platctl demo` made. Every heat that is
-then asked about is a fresh one.
+then judged is a fresh one. `speed` runs only when it is named.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import polars as pl
 import decisions_aims
 import decisions_causes
 import decisions_chances
+import decisions_speed
 from platctl.api.loading import ingest_mapping
 from platctl.api.specs import load_specs
 from platctl.api.stores import open_store
@@ -24,7 +25,12 @@ from platctl.api.upkeep import back_up_store
 from platctl.simulation.plant import SimulatedPlant, simulate
 from platctl.simulation.systems import write_systems
 
-PARTS = {"chances": decisions_chances, "causes": decisions_causes, "aims": decisions_aims}
+PARTS = {
+    "chances": decisions_chances,
+    "causes": decisions_causes,
+    "aims": decisions_aims,
+    "speed": decisions_speed,
+}
 
 
 class Works:
@@ -56,7 +62,7 @@ class Works:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("parts", nargs="*", default=list(PARTS)[:3], help=", ".join(PARTS))
     parser.add_argument("--store", help="the demo's store, to save the training")
     parser.add_argument("--seed", type=int, default=1, help="of the fresh heats")
     options = parser.parse_args()

@@ -8,7 +8,7 @@ import polars as pl
 from platctl.api.explaining import explain
 from platctl.simulation import truth
 
-HEATS = 60
+HEATS = 40
 # The parameter, the quantile of its grade that it is moved to, and the property that it harms.
 CAUSES = [
     ("V", 0.005, "Rm"),

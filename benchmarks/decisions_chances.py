@@ -8,7 +8,7 @@ from platctl.plant.catalogue import PARAMETERS
 from platctl.plant.quantities import Step
 from platctl.simulation.grades import GRADES
 
-HEATS = 1500
+HEATS = 3000
 EDGES = [0.1, 0.3, 0.5, 0.7, 0.9, 0.97]
 AFTER_CASTING = [p.name for p in PARAMETERS if p.step not in (Step.COMPOSITION, Step.CASTING)]
 LIMITED = ["A", "Rm", "HB", "Z"]

@@ -162,7 +162,7 @@ def test_a_planted_cause_is_found_and_mended_on_both_databases(store, location, 
     assert why.select("sample", "property", "parameter").row(0) == ("b", "Rm", "V")
     assert why["contribution"][0] == pytest.approx(1500 * (0.1 - heats["V"].median()), rel=0.25)
     assert why["kind"][-1] == "unexplained"
-    assert why["typical"][0] + why["contribution"].sum() == pytest.approx(rm[15])
+    assert why["typical"][0] + why["contribution"].sum() == pytest.approx(rm[15], abs=1e-9)
     stored = ask(*db, "sql", "SELECT * FROM explanations ORDER BY rank")
     shared = [name for name in why.columns if name in stored.schema]
     assert stored[shared].equals(why[shared])

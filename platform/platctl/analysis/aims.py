@@ -45,7 +45,7 @@ class Aims:
         self, forecaster: Forecaster, x: Floats, grade: str | None, varied: Integers
     ) -> None:
         self.forecaster, self.predictor = forecaster, forecaster.predictor
-        self.x, self.varied = x, varied
+        self.x, self.varied, self._grade = x, varied, grade
         peers, blank = forecaster.past.peers(grade), np.isnan(x)
         self._scenarios = [
             peers.draws(row[None], GRADE_DRAWS if lacks.all() else DRAWS)[0]
@@ -100,7 +100,11 @@ class Aims:
         each = Forecast.joined(
             [
                 self.forecaster.summary(
-                    x[[b]], self.scenarios(b, setting[None]), bounds[None], doubt=doubt[b]
+                    x[[b]],
+                    self._grade,
+                    self.scenarios(b, setting[None]),
+                    bounds[None],
+                    doubt=doubt[b],
                 )
                 for b in billets
             ]

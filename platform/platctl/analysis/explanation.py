@@ -39,7 +39,9 @@ def contributions(
         lambda rows: np.hstack(list(predictor.members(rows))), typical, filled, _MEMBER_ORDERS, SEED
     ).reshape(len(x), -1, len(model.properties))
     reach = _NINETY_PERCENT * model.standard_error(by_member.transpose(1, 0, 2))
-    unrecorded = predicted - predictor.values(filled[None])[0]
+    unrecorded = predicted - predictor.values(typical[None])[0] - shares.sum(axis=0)
+    if known.all():  # then that is only the graph's rounding, which differs with the batch
+        shares += unrecorded * np.abs(shares) / np.abs(shares).sum(axis=0).clip(1e-300)
     rows: list[tuple[object, ...]] = []
     for at in properties:
         name = model.properties[at].name

@@ -94,7 +94,7 @@ class Forecaster:
                 progress("Predicting", len(order), len(x))
                 for some, drawn in self._scenarios(x[rows], grades[rows[0]]):
                     at = np.array(rows)[some].tolist()
-                    parts.append(self.summary(x[at], drawn, bounds[at], level))
+                    parts.append(self.summary(x[at], grades[at[0]], drawn, bounds[at], level))
                     order += at
         return Forecast.joined(parts).take(np.argsort(order))
 
@@ -118,6 +118,7 @@ class Forecaster:
     def summary(
         self,
         x: Floats,
+        grade: str | None,
         drawn: Floats,
         bounds: Floats,
         level: float = 0.9,
@@ -139,14 +140,17 @@ class Forecaster:
             tests = self.scatter.tests(values, scale)
             chances, chance = self.scatter.chances(tests, bounds)
         if uncertain:
-            low, high = self._interval(tests, value, scale.mean(axis=1), level)
+            heats = self.scatter.heats
+            if drawn.shape[1] > _FEW_DRAWS:
+                heats = heats.clip(max=min(len(self.past.peers(grade).x), drawn.shape[1]))
+            low, high = self._interval(tests, value, scale.mean(axis=1), level, heats)
         return Forecast(x, value, low, high, bounds, chances, chance, causes)
 
     def _interval(
-        self, tests: Floats, value: Floats, scale: Floats, level: float
+        self, tests: Floats, value: Floats, scale: Floats, level: float, heats: Integers
     ) -> tuple[Floats, Floats]:
-        """Never narrower than if every input were known."""
-        shares = np.minimum(level * (1 + 1 / np.maximum(self.scatter.heats, 1)), 1)
+        """Wider for resting on few heats, and never narrower than if every input were known."""
+        shares = np.minimum(level * (1 + 1 / np.maximum(heats, 1)), 1)
         sizes = np.abs(tests - value[..., None])
         widths = [np.quantile(sizes[:, at], share, axis=1) for at, share in enumerate(shares)]
         least = scale * self.model.calibration.half_widths(level)

@@ -174,16 +174,21 @@ class Search:
             found = evaluate(self._low + (shares + nudges * inward) * self._span)
             return found[0], (found[1:] - found[0]).T / (_NUDGE * inward)
 
+        def objective(shares: Floats) -> tuple[float, Floats]:
+            values, slopes = at(*shares)
+            return float(values[0]), slopes[0].copy()
+
         found = minimize(
-            lambda shares: at(*shares)[0][0],
+            objective,
             (start - self._low) / self._span,
-            jac=lambda shares: at(*shares)[1][0].copy(),
+            jac=True,
             method="SLSQP",
             bounds=[(0.0, float(top)) for top in self._high > self._low],
             constraints=NonlinearConstraint(
                 lambda shares: at(*shares)[0][1:], 0, np.inf, lambda shares: at(*shares)[1][1:]
             ),
-            options={"maxiter": 20, "ftol": 2e-4},
+            tol=2e-4,
+            options={"maxiter": 20},
         )
         end: Floats = self._low + found.x * self._span
         return end
