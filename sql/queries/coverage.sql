@@ -19,11 +19,17 @@ placed AS (
 reached AS (
     SELECT step, owner_id AS sample_id FROM placed WHERE level = 'sample'
     UNION
+    SELECT x.step, s.id FROM placed x JOIN sample s ON s.heat_id = x.owner_id WHERE x.level = 'heat'
+    UNION
     SELECT x.step, s.id
     FROM placed x
+    JOIN sample s ON s.billet_id = x.owner_id
+    WHERE x.level = 'billet'
+    UNION
+    SELECT x.step, s.id
+    FROM (SELECT DISTINCT step, heat_id FROM placed WHERE level = 'billet') x
     JOIN sample s ON s.heat_id = x.heat_id
-    WHERE x.level = 'heat'
-       OR (x.level = 'billet' AND COALESCE(s.billet_id, x.owner_id) = x.owner_id)
+    WHERE COALESCE(s.billet_id, 0) = 0  -- IS NULL might draw the planner to the billet index
 ),
 used AS (
     SELECT step FROM parameter WHERE id IN (SELECT DISTINCT parameter_id FROM measurement)

@@ -13,10 +13,15 @@ WHERE NOT EXISTS (
         WHERE m.level = 'heat' AND m.owner_id = s.heat_id
           AND m.parameter_id IN (SELECT id FROM process))
   AND NOT EXISTS (
-        SELECT 1 FROM billet b
-        JOIN measurement m ON m.level = 'billet' AND m.owner_id = b.id
-        WHERE b.heat_id = s.heat_id AND b.id = COALESCE(s.billet_id, b.id)
+        SELECT 1 FROM measurement m
+        WHERE m.level = 'billet' AND m.owner_id = s.billet_id
           AND m.parameter_id IN (SELECT id FROM process))
+  AND (s.billet_id IS NOT NULL OR s.heat_id IS NULL OR s.heat_id NOT IN (
+        SELECT h.id FROM heat h
+        WHERE EXISTS (
+            SELECT 1 FROM billet b
+            JOIN measurement m ON m.level = 'billet' AND m.owner_id = b.id
+            WHERE b.heat_id = h.id AND m.parameter_id IN (SELECT id FROM process))))
 UNION ALL
 SELECT 'heat without chemistry', h.name, NULL
 FROM heat h

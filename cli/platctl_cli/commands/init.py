@@ -26,7 +26,8 @@ def init(
     with output.progress() as progress:
         text = draft_mapping(sources, target, progress)
     lines = text.splitlines()
-    output.say(f"Wrote {target} with {lines.count('[[source]]')} sources.")
+    count = lines.count("[[source]]")
+    output.say(f"Wrote {target} with {count} {'source' if count == 1 else 'sources'}.")
     if unsure := lines.count("# [[source]]"):
         output.say(f"{unsure} more are commented out: no heat number or no values were found.")
     if variables := sorted(set(re.findall(r"\$\{(\w+)\}", text))):

@@ -30,6 +30,8 @@ NOT_A_NUMBER = "not a number"
 # A `row` is a sheet's number times this, plus the line.
 SHEET_STRIDE = 2**32
 
+_ROUNDED = r"(^|/)[0-9][.,][0-9]{1,5}E\+[0-9]{2}($|/)"
+_SECTION = r"(?i)^\s*[ø⌀□]?\s*(?<side>[0-9.,]+)\s*(?:[x×*]\s*(?<other>[0-9.,]+))?\s*(?<mm>mm)?\s*$"
 _YES = ["true", "t", "1", "yes", "y", "x", "ja", "j", "void", "是"]
 _NO = ["false", "f", "0", "no", "n", "nein", "valid", "否"]
 _PER_PERCENT = {None: 1.0, "%": 1.0, "ppm": 1e4, "fraction": 0.01}
@@ -50,6 +52,10 @@ class CellReader:
             parts = [texts(chunk[sheet.position(c)], key=True) for c in self.plan.keys.get(key, ())]
             name = pl.concat_str(parts, separator="/") if parts else pl.lit(None, pl.String)
             keys = keys.with_columns(name.alias(key))
+            if parts:
+                reason = pl.format(f"a spreadsheet has rounded its {key} to {{}}", key)
+                rounded = pl.when(pl.col(key).str.contains(_ROUNDED)).then(reason)
+                keys = keys.with_columns(problem=pl.coalesce("problem", rounded))
         return keys
 
     def wanted(self, number: int, chunk: pl.DataFrame) -> pl.DataFrame:
@@ -76,6 +82,8 @@ class CellReader:
             if slot.quantity.is_text:
                 parts.append(_text_cells(place, column, index, slot))
             elif column.dtype == pl.String:
+                if slot.is_detail:
+                    column = _side(column, in_mm=slot.conversion() == (1, 0))
                 comma = slot.constant is None and self._comma(number, self._header(slot))
                 written.append((place["row"], column, index, comma))
             else:
@@ -204,6 +212,13 @@ def _limits_in_words(slot: Slot) -> str:
     words = f"{quantity.name} must lie between {low:g} and {high:g} {quantity.unit or ''}".rstrip()
     converted = slot.unit and quantity.unit and spelled(slot.unit) != quantity.unit
     return f"{words}, and the column is in {slot.unit}" if converted else words
+
+
+def _side(dimensions: pl.Series, *, in_mm: bool) -> pl.Series:
+    """140x140, Ø140 and 140 mm are 140. An oblong section has no one dimension."""
+    side, other, mm = dimensions.str.extract_groups(_SECTION).struct.unnest()
+    square = side.is_not_null() & (other == side).fill_null(True) & (mm.is_null() | in_mm)
+    return side.zip_with(square, dimensions)
 
 
 def _stack(columns: list[tuple[pl.Series, pl.Series, int, bool]]) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platctl.errors import PlatctlError
 from platctl.ingest.layout import HEAD_LINES, Line, tabulate
@@ -16,7 +17,11 @@ from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "gb18030", "cp932", "cp949"]
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
+# Of encodings that read equally well, the first counts: °C in cp1252 is also a Chinese character.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp1250", "gb18030", "cp932", "cp949"]
 # The comma comes last: it may be a decimal mark.
 _DELIMITERS = ["\t", ";", "|", ","]
 _SPACES = ["  ", " "]
@@ -39,6 +44,7 @@ def read_delimited(
             " mapping, encoding), such as utf-8, cp1252 or gb18030."
         ) from error
     sheet.semicolons = delimiter == ";"
+    sheet.commas = sheet.commas or delimiter != ","
     sheet.notes.insert(0, f"Encoding: {name}.")
     return sheet
 
@@ -46,15 +52,20 @@ def read_delimited(
 def _encoding(path: Path, place: str) -> str:
     from charset_normalizer import from_bytes
 
-    # Tables read like no language, so every encoding that decodes is ranked, UTF-8 first.
+    # Tables read like no language: all encodings that decode are ranked, and many tie.
     ranked = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS, threshold=10)
-    best = min(ranked, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
+    best = min(ranked, key=_rank, default=None)
     if best is None:
         raise PlatctlError(
             f"{place} is not text in a usual encoding. Save it as CSV, .xlsx or Parquet, or name"
             " its encoding with --encoding."
         )
-    return best.encoding
+    return min(best.could_be_from_charset, key=_ENCODINGS.index)
+
+
+def _rank(match: "CharsetMatch") -> tuple[bool, float, int]:
+    place = min(map(_ENCODINGS.index, match.could_be_from_charset))
+    return place > 0, match.chaos, place
 
 
 def _delimiter(head: list[str]) -> str:

@@ -47,6 +47,7 @@ def flat_plan(
         "columns": {slot.quantity.name: slot.column for slot in slots if not slot.is_detail},
         "units": {slot.quantity.name: slot.unit for slot in slots if slot.unit},
         "missing": {slot.quantity.name: slot.missing for slot in slots if slot.missing},
+        "named": sorted({*named, *map(sheet.header, roles.ignore)}),
         "roles": asdict(roles),
         "reading": asdict(reading),
     }

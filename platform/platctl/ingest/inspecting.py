@@ -22,16 +22,13 @@ _ROWS_INSPECTED = 2000
 def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> Iterator[Candidate]:
     """Paths are written relative to `folder`, where the mapping will be."""
     if "://" not in given and Path(given).suffix.lower() not in DATABASE_SUFFIXES:
-        first, _ = matching_files(Path(), given)[0]
-        place = {"path": _relative(Path(given), folder)}
-        if first.suffix.lower() in (".xlsx", ".xlsm"):
-            from platctl.ingest.workbook import table_titles
-
-            for title in table_titles(first):
-                sheet = read_file(first, ReadOptions(sheet=title), spool, progress)
-                yield Candidate(f"{first.stem} {title}", place | {"sheet": title}, sheet)
+        files = [file for file, _ in matching_files(Path(), given)]
+        first = _tables(files[0], _relative(Path(given), folder), spool, progress)
+        if len(files) == 1 or _alike(first, _tables(files[-1], given, spool, progress)):
+            yield from first
         else:
-            yield Candidate(first.stem, place, read_file(first, ReadOptions(), spool, progress))
+            for file in files:
+                yield from _tables(file, _relative(file, folder), spool, progress)
         return
     address = address_of(given if "://" in given else f"sqlite:///{given}", Path())
     url = _url_to_write(given, address, folder)
@@ -45,6 +42,29 @@ def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> It
             selection = Selection(table, None, most=_ROWS_INSPECTED)
             sheet, _ = read_selection(connection, table, selection, spool, progress)
             yield Candidate(table, {"url": url, "table": table}, sheet)
+
+
+def _tables(file: Path, path: str, spool: Spool, progress: Progress) -> list[Candidate]:
+    if file.suffix.lower() not in (".xlsx", ".xlsm"):
+        return [
+            Candidate(file.stem, {"path": path}, read_file(file, ReadOptions(), spool, progress))
+        ]
+    from platctl.ingest.workbook import table_titles
+
+    return [
+        Candidate(
+            f"{file.stem} {title}",
+            {"path": path, "sheet": title},
+            read_file(file, ReadOptions(sheet=title), spool, progress),
+        )
+        for title in table_titles(file)
+    ]
+
+
+def _alike(some: list[Candidate], others: list[Candidate]) -> bool:
+    """Whether two files of a glob are exports of one table, and not different tables."""
+    one, other = ({h for c in tables for h in c.sheet.headers} for tables in (some, others))
+    return 2 * len(one & other) > len(one | other)
 
 
 def _url_to_write(given: str, address: Address, folder: Path) -> str:

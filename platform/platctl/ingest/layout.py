@@ -1,7 +1,7 @@
 """Finding the table among a file's lines: its header, its units, and the lines that are no data."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 import polars as pl
@@ -20,9 +20,11 @@ HEAD_LINES = 200
 _NUMBER = re.compile(rf"{TYPED}?[<>≤≥]? ?[-+−]?[.,]?\d[\d.,\s']*([eE][-+]?\d+)? ?%?")
 _SUMMARY = re.compile(
     r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|mittelwert|min(imum)?|max(imum)?"
-    r"|std\.? ?dev|合计|总计|小计|平均值?) ?:?",
+    r"|std?\.? ?dev|standard deviation|median|count|anzahl|合计|总计|小计|平均值?)"
+    r"( of \d+( \w+)?| \(.*\))? ?:?",
     re.IGNORECASE,
 )
+_TALLY = re.compile(r"\d+ [^\W\d]{4,}")
 
 
 def tabulate(
@@ -40,7 +42,7 @@ def tabulate(
     width = _width(titles, below, cut)
     sheet = new_sheet(place, (titles + [""] * width)[:width])
     repeats = [_tidy(titles)]
-    if header and below and _is_units(below[0]):
+    if header and below and (_is_units(below[0]) or _has_unit_over_number(*below[:2])):
         repeats.append(_tidy(below[0]))
         units = (cell.strip("[]() ") for cell in map(tidy_header, below[0]))
         sheet.units = {
@@ -49,6 +51,9 @@ def tabulate(
     rows = _data(sheet, chain(head, lines), top, repeats, cut)
     sheet.commas = False
     while part := list(islice(rows, limits.rows_per_chunk(width))):
+        if not sheet.rows and _ends_in_sums([cells for _, _, cells in part]):
+            sheet.lines_skipped += 1
+            sheet.notes.append(f"{place}: line {part.pop()[0]} is skipped: it sums those above it.")
         _add_chunk(sheet, part, spool)
         progress(f"Reading {place}", sheet.rows, None)
     return sheet
@@ -73,8 +78,10 @@ def _header_index(place: str, lines: list[Line]) -> int:
         return max(above, key=lambda i: (len(set(_filled(lines[i][1]))), lines[i][0] - i, -i))
     cells = lines[data][1]
     below = lines[data + 1][1] if data + 1 < len(lines) else []
-    pairs = zip(cells, below, strict=False)
-    if sum(_is_number(under) and not _has_value([cell]) for cell, under in pairs if cell.strip()):
+    # A word that recurs among the values is a marker for a missing one, and no column's name.
+    markers = {cell for _, other in lines[data + 1 :] if other != cells for cell in _filled(other)}
+    pairs = zip(map(str.strip, cells), below, strict=False)
+    if any(_is_number(b) and not _has_value([a]) for a, b in pairs if a and a not in markers):
         return data
     raise PlatctlError(
         f"{place} row {lines[data][0]} holds values, and no line above it names the columns."
@@ -122,10 +129,24 @@ def _data(
 
 def _is_remark(first: str, cells: list[str], width: int, cut: bool) -> bool:
     if _SUMMARY.fullmatch(first):
-        return all(_has_value([cell]) for cell in _filled(cells)[1:])
+        return all(_has_value([cell]) or _TALLY.fullmatch(cell) for cell in _filled(cells)[1:])
     if len(cells) < width and not cut:
         return len(cells) == 1 and (" " in first or not any(map(str.isdigit, first)))
     return first.startswith("```")
+
+
+def _ends_in_sums(rows: list[list[str]]) -> bool:
+    """Whether the last row has no label, and each of its cells is the sum of its column."""
+    filled = [at for at, cell in enumerate(rows[-1]) if cell.strip()]
+    if len(rows) < 3 or len(filled) < 2 or not all(row[0].strip() for row in rows[:-1]):
+        return False
+    for at in filled:
+        cells = pl.Series([row[at] for row in rows]).str.strip_chars(f" {TYPED}")
+        values = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
+        total, parts = values[-1], values[:-1].drop_nulls()
+        if not at or not total or len(parts) < 2 or abs(parts.sum() / total - 1) > 1e-3:
+            return False
+    return True
 
 
 def _repeats(sheet: Sheet, number: int, cells: list[str], repeats: list[list[str]]) -> bool:
@@ -148,6 +169,13 @@ def _is_units(cells: list[str]) -> bool:
         or cell[0] + cell[-1] in ("[]", "()")
     ]
     return bool(units) and 2 * len(units) >= len(stated) and not any(map(_is_number, stated))
+
+
+def _has_unit_over_number(cells: list[str], below: Sequence[str] = ()) -> bool:
+    """A row of units in which most words are the plant's own, such as pcs or code."""
+    pairs = zip(map(str.strip, cells), below, strict=False)
+    found = any(len(cell) > 1 and is_unit(cell) and _is_number(under) for cell, under in pairs)
+    return found and not any(map(_is_number, cells))
 
 
 def _add_chunk(sheet: Sheet, rows: list[tuple[int, str | None, list[str]]], spool: Spool) -> None:

@@ -13,6 +13,7 @@ from platctl.ingest.matching import Matcher
 from platctl.ingest.past import Past, past_of
 from platctl.ingest.plan import CATALOGUE, KEYS, Plan
 from platctl.ingest.report import Counts, LoadReport
+from platctl.ingest.rivals import superseded_files
 from platctl.ingest.staging import Staged
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
@@ -141,6 +142,8 @@ def _track_rows(matcher: Matcher, writer: Writer, mode: Mode) -> None:
     plan, origins = staged.plan, set(past.origins)
     if plan.keyless and plan.flat:
         origins |= owners.origins_listing(connection, matcher.known)
+    rivals = set() if mode.append else superseded_files(matcher, past, replace=mode.replace)
+    origins |= rivals
     before = owners.listed_by(connection, origins)
     met = matcher.met.to_frame("owner_id").with_columns(level=pl.lit(plan.level))
     key = ["level", "owner_id"]
@@ -149,13 +152,20 @@ def _track_rows(matcher: Matcher, writer: Writer, mode: Mode) -> None:
     vanished = before.join(met, on=key, how="anti").unique(key) if staged.whole else before.clear()
     if vanished.height:
         writer.counts["rows_vanished"] = vanished.height
-        _settle_vanished(writer, vanished, len(matcher.met) - len(matcher.known), origins, mode)
+        appeared = len(matcher.met) - len(matcher.known)
+        _settle_vanished(writer, vanished, appeared, origins, mode, superseded=bool(rivals))
     if writer.replace and (vanished.height or writer.counts["details_changed"]):
         owners.retire_empty(connection, writer.load_id)
 
 
 def _settle_vanished(
-    writer: Writer, vanished: pl.DataFrame, appeared: int, origins: set[str], mode: Mode
+    writer: Writer,
+    vanished: pl.DataFrame,
+    appeared: int,
+    origins: set[str],
+    mode: Mode,
+    *,
+    superseded: bool,
 ) -> None:
     plan, last = writer.staged.plan, writer.past.last
     keys = {key: list(columns) for key, columns in plan.keys.items()}
@@ -171,11 +181,12 @@ def _settle_vanished(
                 " --append if it covers a new period."
             )
         return
+    whole_rows = plan.keyless and plan.flat and not rekeyed
     for (level,), rows in vanished.group_by("level"):
         ids = rows["owner_id"]
         owners.strike_from_list(writer.connection, origins, level, ids, writer.load_id)
         if writer.replace:
-            writer.remove(level, ids, everything=plan.keyless and plan.flat and not rekeyed)
+            writer.remove(level, ids, everything=superseded or whole_rows)
     fate = "removed" if writer.replace else "kept as an earlier period"
     writer.staged.notes.append(f"{vanished.height:,} rows of earlier loads were {fate}.")
     writer.counts["rows_vanished"] = 0

@@ -20,6 +20,7 @@ class Matcher:
     own: Collection[int]
     met: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.Int64))
     known: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.Int64))
+    heats: set[int] = field(default_factory=set)
     created: int = 0
     retests: int = 0
 
@@ -32,6 +33,7 @@ class Matcher:
             owners = self._named("billet", owners, billets, ["heat_id"])
         if self.plan.level == "sample":
             owners = self._samples(owners)
+        self.heats.update(owners["heat_id"].drop_nulls())
         ids = f"{self.plan.level}_id"
         self.met = pl.concat([self.met, owners[ids]])
         self.known = pl.concat([self.known, owners.filter(~pl.col("is_new"))[ids]])

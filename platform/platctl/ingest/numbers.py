@@ -109,7 +109,8 @@ class Survey:
             if marks:
                 break
         else:
-            if not own["doubtful_comma"] and not sheet.semicolons:
+            # Beside 950, 1.050 may well be a thousand and fifty.
+            if not own["doubtful_comma"] and not sheet.semicolons and not own["hundreds"]:
                 return False
         example = "1,234" if own["doubtful_comma"] else "1.234"
         raise UsageError(
@@ -135,7 +136,7 @@ def _marks(tally: dict[str, int]) -> set[str]:
 
 
 def _tally(sheet: Sheet) -> dict[str, dict[str, int]]:
-    names = ["filled", "numbers", "point", "comma", "doubtful_point", "doubtful_comma"]
+    names = ["filled", "numbers", "point", "comma", "doubtful_point", "doubtful_comma", "hundreds"]
     totals = {header: dict.fromkeys(names, 0) for header in sheet.headers}
     for piece in sheet.chunks:
         chunk = piece().drop("row", "problem")
@@ -178,6 +179,7 @@ def _count(cells: pl.DataFrame) -> pl.DataFrame:
             comma=by_comma & ~by_point,
             doubtful_point=doubtful & digits.str.contains(".", literal=True),
             doubtful_comma=doubtful & digits.str.contains(",", literal=True),
+            hundreds=digits.str.contains("^[1-9][0-9]{2}$"),
         )
         .group_by("variable")
         .sum()

@@ -1,5 +1,6 @@
 """What to take from a source, whether a mapping says it or a flat table's headers do."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -9,9 +10,11 @@ from platctl.ingest.options import ReadOptions
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.plant.names import element_of, split_unit, storable
 from platctl.plant.quantities import Quantity, Step
-from platctl.plant.units import conversion, is_unit, spelled
+from platctl.plant.units import conversion, is_scaled_share, may_be_unit, spelled
 
 CATALOGUE = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}
+_PLAIN_UNITS = ("ppm", "ksi", "psi", "MPa", "GPa", "kgf/mm²", "°C", "°F")
+_TEST_TEMPERATURE = re.compile(r"\d ?°[CF]")
 KEYS = ("heat", "billet", "sample")
 DETAIL_QUANTITIES = {
     "dimension": Quantity("dimension", Step.OTHER, "mm", 0.01, 5000),
@@ -110,12 +113,17 @@ def detail_slot(name: str, column: str | float, unit: str | None = None) -> Slot
 
 def header_unit(header: str) -> str | None:
     """The unit in a header such as `Rm [ksi]` or `N_ppm`."""
-    bracket = split_unit(header)[1]
-    if bracket and is_unit(bracket):
+    bare, bracket = split_unit(header)
+    bracket = (bracket or "").removeprefix("in ")
+    if may_be_unit(bracket) or (is_scaled_share(bracket) and element_of(bare)):
         return spelled(bracket)
-    last = header.replace("_", " ").split()[1:][-1:]
-    if last and spelled(last[0]) in ("ppm", "ksi", "MPa", "°C", "°F"):
-        return spelled(last[0])
+    # Elsewhere in a header, only a unit counts that can be nothing else.
+    searched = bare if _TEST_TEMPERATURE.search(bracket) else header
+    words = [word for word in re.split(r"[\s_,;()\[\]]+", searched) if word]
+    after_slash = [word.partition("/")[2] for word in words]
+    for word in reversed([*after_slash, *words[1:]]):
+        if spelled(word) in _PLAIN_UNITS:
+            return spelled(word)
     return "ppm" if element_of(header) and "ppm" in header.lower() else None
 
 

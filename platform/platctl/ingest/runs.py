@@ -21,6 +21,7 @@ from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles
 from platctl.ingest.past import Past, past_of, with_stored_quantities
 from platctl.ingest.plan import Plan
+from platctl.ingest.precedents import refuse_forgotten_options
 from platctl.ingest.report import LoadReport
 from platctl.ingest.spool import spooling
 from platctl.ingest.staging import Staged, stage
@@ -47,6 +48,7 @@ def load_file(
                 plan, survey = flat.flat_plan(sheet, origin, roles, reading, {n for _, n in known})
                 past = past_of(connection, plan, digest)
                 plan = with_stored_quantities(connection, plan, past)
+            refuse_forgotten_options(plan, past)
             staged = stage(plan, survey, spool, progress)
             staged.digest = digest
             report = _commit(store, staged, (past, known), mode, progress)

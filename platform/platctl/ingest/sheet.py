@@ -33,7 +33,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     lines_skipped: int = 0
     semicolons: bool = False
-    # False where it is known that no cell holds a comma, or more than one point.
+    # False where it is known that every point is a decimal point, and no cell holds a comma.
     commas: bool = True
     # The sheet of a workbook.
     page: str = ""
@@ -110,8 +110,11 @@ def texts(cells: pl.Series, *, key: bool = False) -> pl.Series:
     """Cells as trimmed text, null where blank. As a key, 123.0 is 123 and N/A is blank."""
     text = pl.first().cast(pl.String).str.replace_all(f"[{TYPED}\\x00]", "")
     text = trimmed(text).str.replace_all("\xa0", " ").str.normalize("NFC")
+    if key:
+        # Exports write ="00123" so that Excel keeps the zeros.
+        text = text.str.replace(r'^="(.*)"$', "${1}")
     if key or cells.dtype.is_float():
-        text = text.str.replace(r"^(-?[0-9]+)\.0$", "${1}")
+        text = text.str.replace(r"^(-?[0-9]+)[.,]00?$", "${1}")
     blank = NO_VALUE if key or cells.dtype.is_float() else _NO_TEXT
     tidy = cells.to_frame().select(text)
     stated = pl.when(~pl.first().str.to_uppercase().is_in(blank)).then(pl.first())

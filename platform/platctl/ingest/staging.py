@@ -62,6 +62,7 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
         lines_skipped=sum(sheet.lines_skipped for sheet in sheets),
     )
     stated: Counter[int] = Counter()
+    heatless = 0
     percents, groups = [], _regroup(reader, staged, spool)
     for done, group in enumerate(groups):
         progress(f"Checking {plan.name}", done, len(groups))
@@ -73,12 +74,18 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
             )
         )
         percents.append(percent_tally(cells))
+        heatless += rows.filter(pl.col("problem").is_null())["heat"].null_count()
         _add_batch(staged, rows, cells, spool)
     refuse_mostly_rejected(plan, staged.places, pl.concat(staged.rejected), stated, staged.counts)
     staged.plan = replace(plan, slots=settle_percent(plan, percents))
     empty = [s.column for i, s in enumerate(plan.slots) if not stated[i] and not s.is_detail]
     if empty and groups:
         staged.notes.append(f"No values were read for {listing(empty)}.")
+    if heatless and plan.flat and "heat" in plan.keys:
+        staged.notes.append(
+            f"Rows that name no heat: {heatless:,}. They take nothing from the row above; if they"
+            " should, fill those cells in."
+        )
     return staged
 
 

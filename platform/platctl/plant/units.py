@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from typing import TYPE_CHECKING, Any
+from unicodedata import digit
 
 from platctl.errors import PlatctlError
 
@@ -12,11 +13,12 @@ if TYPE_CHECKING:
 _SPELLINGS = {
     "%": r"(wt|mass|weight|gew|ma)?[ .-]*(%|％|pct|percent)( ?wt)?",
     "ppm": r"(wt)? ?ppmw?",
+    "‰": r"‰",
     "fraction": r"fraction|1",
     "°C": r"[°º˚] ?c|℃|deg[ ._]*c|celsius",
     "°F": r"[°º˚] ?f|℉|deg[ ._]*f|fahrenheit",
-    "MPa": r"mpa|n/mm\^?[2²]",
-    "kgf/mm²": r"(kgf?|kp)/mm\^?[2²]",
+    "MPa": r"mpa|n ?/ ?mm\^?[2²]|n[ ·*]?mm\^?(-2|⁻²)",
+    "kgf/mm²": r"(kgf?|kp) ?/ ?mm\^?[2²]",
     "ksi": r"ksi",
     "inch": r"in|inch|inches",
     "L/min": r"l/min",
@@ -24,9 +26,13 @@ _SPELLINGS = {
 }
 _SIMPLE = (
     r"[µμumck]?m|ft|[kMG]?Pa|m?bar|psi|[kM]?N|[mk]?g|t|lbf?|m?s|sec|min|h|hr|K|m?[lL]|N?m[23²³]"
-    r"|mm[2²]|[kM]?(J|W|Wh)|k?[AV]|Hz|rpm|ppb|‰|HV\d*|HR[BC]|gal|1"
+    r"|mm[2²]|[kM]?(J|W|Wh)|k?[AV]|Hz|rpm|ppb|HV\d*|HR[BC]|gal|1"
 )
 _COMPOUND = re.compile(rf"({_SIMPLE}|°[CF])(/({_SIMPLE}))*")
+# A share in steps, as spectrometers print it: 0.001 %, x10^-3 %.
+_SCALED = re.compile(r"[x×*]? ?(?:(0[.,]0*1)|(?:10|1e)\^?[-−⁻]([1-6¹²³⁴⁵⁶])) ?(%?)", re.IGNORECASE)
+# A pressure of any kind, or what a wrong code page leaves of °F, °C, µm or mm².
+_UNIT_LIKE = re.compile(r"F|[^ -~]|([^ -~]{1,3}|\?)[CFm]|[a-zA-Z]{1,4}/(mm|cm|m|in)([^a-z ]\S?)")
 
 
 def spelled(unit: str) -> str:
@@ -44,6 +50,15 @@ def is_unit(text: str) -> bool:
     return text != "1" and (usual in _SPELLINGS or bool(_COMPOUND.fullmatch(usual)))
 
 
+def may_be_unit(text: str) -> bool:
+    """Whether it would be unsafe to pass over a bracket in a header as a remark."""
+    return is_unit(text) or bool(_UNIT_LIKE.fullmatch(text))
+
+
+def is_scaled_share(text: str) -> bool:
+    return bool(_SCALED.fullmatch(text))
+
+
 def conversion(
     source: str | None, target: str | None, *, difference: bool = False
 ) -> tuple[float, float]:
@@ -54,6 +69,12 @@ def conversion(
     if source is None or target is None or spelled(source) == spelled(target):
         return 1.0, 0.0
     written = spelled(source)
+    if scaled := _SCALED.fullmatch(written):
+        step = float(scaled[1].replace(",", ".")) if scaled[1] else 0.1 ** digit(scaled[2])
+        # Without the sign, 10^-6 may be a share of the whole or of a percent.
+        if scaled[3]:
+            return step * conversion("%", target)[0], 0.0
+        raise PlatctlError(f"{source} cannot be converted to {target}")
     if written in ("C", "F") and spelled(target) in ("°C", "°F", "K"):
         written = f"°{written}"
     try:
@@ -68,7 +89,9 @@ def conversion(
 
 
 def _for_pint(unit: str) -> str:
-    return re.sub(r"(?<=m)([23])\b", r"**\1", unit)
+    # Over an area, kg and kp are forces.
+    unit = re.sub(r"^k[gp](?=/cm[2²])", "kgf", unit)
+    return re.sub(r"(?<=[mn])([23])\b", r"**\1", unit)
 
 
 @cache

@@ -84,6 +84,19 @@ def origins_listing(connection: Connection, samples: pl.Series) -> set[str]:
     return set(read_among(connection, query, listed.c.owner_id, samples)["origin"])
 
 
+def heats_of_files(connection: Connection) -> pl.DataFrame:
+    """For each flat file's `origin`, its `heat_id`s, and whether its samples there are `keyed`."""
+    query = (
+        select(load.c.origin, sample.c.heat_id, func.count(sample.c.name).label("keyed"))
+        .join_from(listed, load, load.c.id == listed.c.load_id)
+        .join(sample, sample.c.id == listed.c.owner_id)
+        .where(listed.c.closed_by.is_(None), listed.c.level == "sample")
+        .where(load.c.digest.is_not(None), sample.c.heat_id.is_not(None))
+        .group_by(load.c.origin, sample.c.heat_id)
+    )
+    return read_frame(connection, query).cast({"keyed": pl.Boolean})
+
+
 def add_to_list(connection: Connection, level: str, ids: pl.Series, load_id: int) -> None:
     rows = ids.sort().to_frame("owner_id")
     insert_rows(connection, listed, rows, load_id=load_id, level=level)
