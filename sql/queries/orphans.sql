@@ -1,4 +1,5 @@
 -- Which samples have no process data, and which heats no chemistry?
+-- EXISTS is nested because, given a join, SQLite scans all measurements for each heat.
 WITH analysed AS (SELECT id FROM parameter WHERE step = 'composition'),
      process AS (SELECT id FROM parameter WHERE step <> 'composition')
 SELECT 'sample without process data' AS problem, h.name AS heat, s.name AS sample
@@ -17,11 +18,11 @@ WHERE NOT EXISTS (
         WHERE m.level = 'billet' AND m.owner_id = s.billet_id
           AND m.parameter_id IN (SELECT id FROM process))
   AND (s.billet_id IS NOT NULL OR s.heat_id IS NULL OR s.heat_id NOT IN (
-        SELECT h.id FROM heat h
+        SELECT DISTINCT b.heat_id FROM billet b
         WHERE EXISTS (
-            SELECT 1 FROM billet b
-            JOIN measurement m ON m.level = 'billet' AND m.owner_id = b.id
-            WHERE b.heat_id = h.id AND m.parameter_id IN (SELECT id FROM process))))
+            SELECT 1 FROM measurement m
+            WHERE m.level = 'billet' AND m.owner_id = b.id
+              AND m.parameter_id IN (SELECT id FROM process))))
 UNION ALL
 SELECT 'heat without chemistry', h.name, NULL
 FROM heat h
@@ -31,10 +32,14 @@ WHERE NOT EXISTS (
           AND m.parameter_id IN (SELECT id FROM analysed))
   AND NOT EXISTS (
         SELECT 1 FROM billet b
-        JOIN measurement m ON m.level = 'billet' AND m.owner_id = b.id
-        WHERE b.heat_id = h.id AND m.parameter_id IN (SELECT id FROM analysed))
+        WHERE b.heat_id = h.id AND EXISTS (
+            SELECT 1 FROM measurement m
+            WHERE m.level = 'billet' AND m.owner_id = b.id
+              AND m.parameter_id IN (SELECT id FROM analysed)))
   AND NOT EXISTS (
         SELECT 1 FROM sample s
-        JOIN measurement m ON m.level = 'sample' AND m.owner_id = s.id
-        WHERE s.heat_id = h.id AND m.parameter_id IN (SELECT id FROM analysed))
+        WHERE s.heat_id = h.id AND EXISTS (
+            SELECT 1 FROM measurement m
+            WHERE m.level = 'sample' AND m.owner_id = s.id
+              AND m.parameter_id IN (SELECT id FROM analysed)))
 ORDER BY 1, 2, 3

@@ -23,7 +23,7 @@ def read(content, encoding="utf-8"):
     [
         *((h, "cp1252") for h in ["T [°F]", "Rm [N/mm²]", "Ø [µm]", "Härte", "Förlängning på"]),
         ("温度", "gb18030"),
-        ("Температура", "cp1251"),
+        ("Предел прочности", "cp1251"),
         ("Wydłużenie całkowite", "cp1250"),
     ],
 )

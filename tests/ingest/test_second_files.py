@@ -46,3 +46,20 @@ def test_a_forgotten_option_stops_the_next_file(plant, options, message):
         plant.file("melt,ts\nH2,900\n", "b.csv", **options)
     plant.file(None, "b.csv", {"units": ["ts=MPa"]}, **roles)
     assert plant.column("Rm") == pytest.approx([896.318, 900], abs=1e-3)
+
+
+LAB = '[[source]]\nname = "lab"\npath = "*.csv"\nheat = "heat"\nproperties.Rm = "Rm"\n'
+
+
+def test_a_mapping_does_not_double_the_flat_file_that_it_follows(plant):
+    plant.file(JANUARY)
+    with pytest.raises(PlatctlError, match=r"lab\.csv loaded.*--replace"):
+        plant.mapping(LAB)
+    plant.mapping(replace=True)
+    assert (plant.column("Rm"), plant.count("sample")) == ([900, 950, 990], 3)
+
+
+def test_exports_that_overlap_in_a_glob_count_once(plant):
+    first = "heat,Rm\nH1,900\nH1,900\n"
+    report = plant.mapping(LAB, {"1.csv": first, "2.csv": first + "H2,950\n"})
+    assert (plant.column("Rm"), report.counts.values_skipped) == ([900, 900, 950], 2)

@@ -1,4 +1,4 @@
-"""Earlier flat files that hold a new one's tests, though no key and no whole row joins them."""
+"""Earlier flat files that hold a new source's tests, though no key and no whole row joins them."""
 
 import polars as pl
 from sqlalchemy import Connection
@@ -12,13 +12,18 @@ from platctl.store.values import CONTENT, Shelf
 
 # The first rows of the newest files are sought among the first rows of the new one.
 _FILES, _ROWS_SOUGHT, _ROWS_SEARCHED = 5, 100, 5000
+_JOINING = (
+    " To join chemistry and results by heat, undo the earlier load and draft a mapping:"
+    " platctl init FILE FILE."
+)
 
 
 def superseded_files(matcher: Matcher, past: Past, *, replace: bool) -> set[str]:
     """Their origins. Without `replace` the load stops: it would count those tests twice."""
     plan = matcher.plan
     files = list(dict.fromkeys(str(load.origin) for load in standing(past.loads) if load.digest))
-    if not plan.flat or past.last or len(matcher.known) or not files:
+    joined = len(matcher.known) > (0 if plan.flat else len(matcher.met) / 2)
+    if plan.level != "sample" or past.last or joined or not files:
         return set()
     held = owners.heats_of_files(matcher.connection)
     unheated = [file for file in files if not matcher.heats or file not in held["origin"]]
@@ -28,14 +33,13 @@ def superseded_files(matcher: Matcher, past: Past, *, replace: bool) -> set[str]
         raise PlatctlError(
             f"{plan.name} repeats heats or values that {listing(sources)} loaded, and no sample key"
             " joins their rows. Give --replace if it supersedes those, or --append if these are"
-            " further tests. To join chemistry and results by heat, undo the earlier load and"
-            " draft a mapping: platctl init FILE FILE."
+            f" further tests.{_JOINING if plan.flat else ''}"
         )
     return rivals
 
 
 def _with_same_heats(matcher: Matcher, held: pl.DataFrame) -> set[str]:
-    unjoined = ~pl.col("keyed") | matcher.plan.keyless
+    unjoined = ~pl.col("keyed") | ("sample" not in matcher.plan.keys)
     shared = pl.col("heat_id").is_in(list(matcher.heats)) & unjoined
     files = held.group_by("origin").agg(shared=shared.sum(), heats=pl.len())
     # Two periods may share the heat at their border.

@@ -6,7 +6,7 @@ from hashlib import blake2b
 import numpy as np
 import polars as pl
 
-from platctl.ingest.cells import STATED, by_slot, out_of_limits
+from platctl.ingest.cells import SHEET_STRIDE, STATED, by_slot, out_of_limits
 from platctl.ingest.plan import KEYS, Plan
 
 DISAGREES = "another row has the same key and a different value"
@@ -57,7 +57,9 @@ def _owner(plan: Plan) -> pl.Expr:
         # A tag's second value for a sample belongs to its retest.
         first = row.min().over(*KEYS, "tag", "content")
         return row.min().over(*KEYS, first.rank("dense").over(*KEYS, "tag"))
-    return pl.when(pl.col("sample").is_null()).then(row).otherwise(row.min().over(*KEYS, "content"))
+    # Without a key, equal rows of one file are so many tests; another file of a glob repeats them.
+    turn = row.rank("ordinal").over(*KEYS, "content", row // SHEET_STRIDE)
+    return row.min().over(*KEYS, "content", turn * pl.col("sample").is_null())
 
 
 def _reduce(plan: Plan, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
