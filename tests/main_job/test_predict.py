@@ -102,3 +102,9 @@ def test_a_text_parameter_is_an_input_and_a_new_level_is_extrapolation(platctl, 
     found = predict(pl.DataFrame({"line": ["north", "south", "east"], "a": 0.5}))
     assert found["Rm"][:2].to_list() == pytest.approx([910, 990], abs=8)
     assert found["extrapolated"].to_list() == [None, None, "line"]
+
+
+def test_a_files_rows_of_another_dimension_are_refused(inputs, predict, platctl):
+    assert len(predict(inputs.with_columns(dimension=pl.Series([140, None] * 3)))) == 6
+    inputs.with_columns(dimension=pl.Series([140, 180] * 3)).write_csv("new.csv")
+    assert "row 3: the dimension is 180 mm" in platctl("predict", "new.csv", status=1).err

@@ -1,5 +1,6 @@
 """`platctl demo`"""
 
+import os
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -15,15 +16,22 @@ app = typer.Typer()
 def demo(
     context: typer.Context,
     directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
+    sources_only: Annotated[
+        bool, typer.Option("--sources-only", help="Write the plant's databases, and stop.")
+    ] = False,
 ) -> None:
-    """Simulate a spring-steel plant, then ingest, train and analyse. Writes only inside DIR."""
+    """Simulate a spring-steel plant, then ingest, train and report. Writes only inside DIR."""
     from platctl.api.demo import write_demo_plant
 
     plant = write_demo_plant(directory)
     output.say(
         f"Wrote a simulated plant to {directory}: the databases of its melt shop, caster, mill and"
-        f" lab, and the mapping {plant.mapping}. Every number below is simulated."
+        f" lab, and the mapping {plant.mapping}. Every number that comes of it is simulated."
     )
+    if sources_only:
+        return
+    # matplotlib would keep its list of fonts in the home folder.
+    os.environ.setdefault("MPLCONFIGDIR", str(directory.absolute() / ".matplotlib"))
     store = ["--db", str(plant.store)]
     for arguments in (
         ["ingest", str(plant.mapping)],
@@ -31,9 +39,8 @@ def demo(
         ["train", "--dimension", "140"],
         ["sweep", "C", "HB", "--dimension", "140"],
         ["predict", "--heat", plant.waiting_heat],
+        ["report", "--dimension", "140", "-o", str(directory / "report.html")],
     ):
         output.say()
         output.say(f"$ platctl {shlex.join(store + arguments)}", "bold green")
         context.find_root().command.main(store + arguments, "platctl", standalone_mode=False)
-    output.say()
-    output.say(f"Ask the simulated plant more: platctl {shlex.join(store)} sql top_three")

@@ -54,7 +54,8 @@ def predict_file(
     progress: Progress = silent,
 ) -> Predictions:
     """One row for each row of the file, in order. `require` holds limits like "Rm>=1100"."""
-    from platctl.ingest.inputs import loaded_roles, read_inputs  # a stored heat needs no reader
+    from platctl.errors import PlatctlError
+from platctl.ingest.inputs import loaded_roles, read_inputs  # a stored heat needs no reader
 
     with store.reading() as connection:
         adviser = Adviser.load(connection, model, require)
@@ -63,6 +64,7 @@ def predict_file(
         loads = select(dataset_load.c.load_id).filter_by(dataset_id=model.record.dataset_id)
         load_ids = set(connection.scalars(loads))
     inputs = read_inputs(path, needed, reading, loaded_roles(store, load_ids))
+    _check_dimension(model.record, inputs.keys, path)
     scored = score(adviser, inputs.keys, inputs.values, changed, level, progress)
     return answer(store, [scored], inputs.notes, level, {"file": str(path)})
 
@@ -145,6 +147,17 @@ def predict_pending(
 
 def heat_matrix(connection: Connection, heat: str) -> Matrix:
     return billet_matrix(connection, heat_records(connection, heat))
+
+
+def _check_dimension(record: ModelRecord, keys: pl.DataFrame, path: str | Path) -> None:
+    if record.dimension is None or "dimension" not in keys.schema:
+        return
+    if len(others := keys.filter(pl.col("dimension") != record.dimension)):
+        raise PlatctlError(
+            f"{path} row {others['row'][0]}: the dimension is {others['dimension'][0]:g} mm, but"
+            f" model {record.id} is for {record.dimension:g} mm. Predict each dimension's rows from"
+            " a file of their own, with --dimension."
+        )
 
 
 def _default_models(
