@@ -51,7 +51,8 @@ def commands():
 def schema():
     yield f"# Schema\n\n{NOTICE}\n\n## Views\n\n| View | Question | Columns |\n| --- | --- | --- |"
     with tempfile.TemporaryDirectory() as folder:
-        with open_store(Path(folder) / "plant.db", create=True).reading() as connection:
+        store = open_store(Path(folder) / "plant.db", create=True)
+        with store.reading() as connection:
             stored = inspect(connection)
             views = {name: stored.get_columns(name) for name in sorted(stored.get_view_names())}
     for name, columns in views.items():
@@ -59,7 +60,7 @@ def schema():
         yield f"| `{name}` | {cell(question)} | {', '.join(c['name'] for c in columns)} |"
     yield "\n## Named queries\n\n| `platctl sql` | Question |\n| --- | --- |"
     yield from (f"| `{name}` | {cell(question)} |" for name, question in named_queries().items())
-    yield "\n## Tables\n\nKey columns are bold. Prefer the views: tables may change between versions.\n"
+    yield "\n## Tables\n\nKey columns are bold. Prefer the views: tables may change.\n"
     yield "| Table | Columns |\n| --- | --- |"
     for name, table in sorted(all_tables().tables.items()):
         columns = [

@@ -31,6 +31,7 @@ from platctl.api.subjects import (
 )
 from platctl.datasets.assembly import billet_matrix
 from platctl.datasets.matrix import Matrix
+from platctl.errors import PlatctlError
 from platctl.ingest.options import ReadOptions
 from platctl.progress import Progress, silent
 from platctl.registry.records import ModelRecord, choose_model, model_records
@@ -54,8 +55,7 @@ def predict_file(
     progress: Progress = silent,
 ) -> Predictions:
     """One row for each row of the file, in order. `require` holds limits like "Rm>=1100"."""
-    from platctl.errors import PlatctlError
-from platctl.ingest.inputs import loaded_roles, read_inputs  # a stored heat needs no reader
+    from platctl.ingest.inputs import loaded_roles, read_inputs  # a stored heat needs no reader
 
     with store.reading() as connection:
         adviser = Adviser.load(connection, model, require)
