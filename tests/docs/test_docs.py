@@ -41,7 +41,7 @@ def test_the_tutorial_ends_in_a_cheaper_aim_that_truly_passes(platctl):
     for line in "".join(blocks("tutorial.md", "sh")).splitlines():
         _, *arguments = shlex.split(line)
         printed[arguments[0]] = platctl(*arguments).out
-    assert "fails" in printed["explain"]
+    assert "FAILS" in printed["explain"]
     leader = "SELECT parameter, verdict FROM influence_ranking WHERE property = 'Rm' AND rank = 1"
     assert platctl("sql", leader, "--format=csv").out.split() == [
         "parameter,verdict",

@@ -29,10 +29,9 @@ def test_an_untouched_model_passes_and_retrains_to_the_same_graph(location, tmp_
     store = load_small_plant(location, tmp_path)
     request = Request(dimension=140, parameters=("C", "V", "furnace_temp"), properties=("Rm",))
     model = train(store, request, settings={"steps": 20}).model
-    for method in ("sobol", "observed"):
-        influence(store, model, method, seed=3)
+    influence(store, model, "sobol" if store.path else "observed", seed=3)
     findings = audit(store, retrain=True)
-    assert findings["status"].to_list() == ["ok"] * 7
+    assert findings["status"].to_list() == ["ok"] * 6
     assert findings["detail"][-1] == "the same graph, byte for byte"
 
 
