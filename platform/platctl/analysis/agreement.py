@@ -16,8 +16,6 @@ def disagreements(
     """
     shared = [name for name in stored.columns if name in fresh.schema and name not in keys]
     fresh = fresh.select(*keys, *shared).cast(stored.select(*keys, *shared).schema)
-    number = pl.col(pl.Float64)
-    fresh = fresh.with_columns(pl.when(number.is_finite()).then(number).name.keep())
     found = [
         f"{_place(row)} is {state}"
         for one, other, state in ((fresh, stored, "missing"), (stored, fresh, "extra"))

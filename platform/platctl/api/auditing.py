@@ -21,7 +21,7 @@ from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, choose_model, model_records
 from platctl.store.connection import Store
-from platctl.store.frames import read_frame
+from platctl.store.frames import read_frame, storable
 from platctl.store.runs import save_run
 from platctl.store.tables import analyses
 from platctl.store.tables.models import held_out_prediction, model_metric
@@ -116,7 +116,9 @@ def _accuracy_faults(connection: Connection, model: StoredModel, data: TrainingD
             for at, variable in enumerate(table.properties)
         ).drop_nans("measured")
         verified = held_out.filter(split="verification")
-        faults += disagreements(verified, fresh, ["property", "sample_id"], _spans(model))
+        faults += disagreements(
+            verified, storable(held_out_prediction, fresh), ["property", "sample_id"], _spans(model)
+        )
     error = pl.col("predicted") - pl.col("measured")
     errors = held_out.group_by("property", "split").agg(
         samples=pl.len(), mae=error.abs().mean(), rmse=error.pow(2).mean().sqrt()
@@ -154,7 +156,7 @@ def _run_faults(
 ) -> list[str]:
     stored = read_frame(connection, select(table).filter_by(analysis_run_id=run_id))
     keys = [str(key.name) for key in table.primary_key if key.name != "analysis_run_id"]
-    faults = disagreements(stored, fresh.drop("rank", strict=False), keys, spans)
+    faults = disagreements(stored, storable(table, fresh).drop("rank", strict=False), keys, spans)
     return faults + (misranked(stored) if table is analyses.influence else [])
 
 

@@ -18,7 +18,6 @@ from platctl.datasets.dataset import Tables
 from platctl.errors import UsageError, listing
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
-from platctl.store.bulk import insert_rows
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
 from platctl.store.runs import save_run
@@ -88,13 +87,7 @@ def first_swings(
 
 
 def save_results(connection: Connection, model_id: int, results: Results) -> int:
-    """Store a run, and return its id. Curve points are many, and go in by the bulk road."""
-    frames, table = dict(results.frames), analyses.curve_point
-    points = frames.pop(table, pl.DataFrame())
-    run_id = save_run(connection, model_id, results.method, results.settings, frames)
-    stored = points.select(name for name in points.columns if name in table.c)
-    insert_rows(connection, table, stored, analysis_run_id=run_id)
-    return run_id
+    return save_run(connection, model_id, results.method, results.settings, results.frames)
 
 
 def ranking(store: Store, model: StoredModel, method: str = "swing") -> pl.DataFrame:

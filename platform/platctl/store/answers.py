@@ -9,7 +9,6 @@ import polars as pl
 from sqlalchemy import Table, event
 
 from platctl.errors import PlatctlError
-from platctl.store.bulk import insert_rows
 from platctl.store.connection import Store
 from platctl.store.runs import save_run
 
@@ -47,20 +46,11 @@ def store_promptly(store: Store, answers: Sequence[Answer]) -> Receipt:
                 f"Another program is writing to {store.label}. Ask again when it has finished."
             )
 
-    run_ids = []
     try:
         with hasty.writing(give_up_in_time) as connection:
-            for answer in answers:
-                key = save_run(connection, answer.model_id, answer.method, answer.settings, {})
-                for table, frame in answer.results.items():
-                    insert_rows(connection, table, _storable(table, frame), analysis_run_id=key)
-                run_ids.append(key)
+            run_ids = [
+                save_run(connection, a.model_id, a.method, a.settings, a.results) for a in answers
+            ]
     except PlatctlError as error:
         return Receipt(failure=str(error))
     return Receipt(tuple(run_ids))
-
-
-def _storable(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
-    numbers = pl.col(pl.Float64)
-    frame = frame.select(name for name in frame.columns if name in table.c)
-    return frame.with_columns(pl.when(numbers.is_finite()).then(numbers).name.keep())

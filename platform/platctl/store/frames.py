@@ -22,10 +22,14 @@ def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.Da
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def write_frame(connection: Connection, table: Table, frame: pl.DataFrame, **shared: int) -> None:
-    """Insert the columns that the table has, and `shared` ones. NaN and infinity become NULL."""
-    frame = frame.select(name for name in frame.columns if name in table.c)
+def storable(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
+    """The frame's columns that the table has, with NULL for NaN and infinity."""
     numbers = pl.col(pl.Float64)
-    frame = frame.with_columns(pl.when(numbers.is_finite()).then(numbers).name.keep())
-    for part in frame.iter_slices(20_000):
+    frame = frame.select(name for name in frame.columns if name in table.c)
+    return frame.with_columns(pl.when(numbers.is_finite()).then(numbers).name.keep())
+
+
+def write_frame(connection: Connection, table: Table, frame: pl.DataFrame, **shared: int) -> None:
+    """Insert what is storable of the frame, each row with the `shared` values."""
+    for part in storable(table, frame).iter_slices(20_000):
         connection.execute(insert(table), [row | shared for row in part.iter_rows(named=True)])

@@ -5,7 +5,8 @@ from typing import Any
 import polars as pl
 from sqlalchemy import Connection, Table, insert
 
-from platctl.store.frames import write_frame
+from platctl.store.bulk import insert_rows
+from platctl.store.frames import storable
 from platctl.store.tables.analyses import analysis_run
 
 
@@ -19,5 +20,5 @@ def save_run(
     statement = insert(analysis_run).values(model_id=model_id, method=method, settings=settings)
     run_id: int = connection.execute(statement.returning(analysis_run.c.id)).scalar_one()
     for table, frame in results.items():
-        write_frame(connection, table, frame, analysis_run_id=run_id)
+        insert_rows(connection, table, storable(table, frame), analysis_run_id=run_id)
     return run_id
