@@ -40,7 +40,8 @@ def main():
         ingest_file(trained, file, time="time")
         model = train(open_store(trained), Request(dimension=140)).model
         used = (*model.predictor.model.inputs, *model.predictor.model.properties)
-        columns = ["heat", "sample", "grade", "dimension", "time", *(v.name for v in used)]
+        keys = "heat", "billet", "sample", "grade", "dimension", "time"
+        columns = [*keys, *(v.name for v in used)]
 
         def alarms(seed, change):
             shutil.copy(trained, copy)  # nothing has it open

@@ -1,18 +1,30 @@
 """The `platctl` program: its commands, and how it ends."""
 
+import gc
 import io
 import pkgutil
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from platctl.errors import PlatctlError
 from platctl_cli import commands, output
 
+_PANELS = ("Start here", "Data", "Models", "Answers", "Checks")
+
+
+class _InPanelOrder(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        panels = {name: getattr(c, "rich_help_panel", None) for name, c in self.commands.items()}
+        return sorted(panels, key=lambda name: _PANELS.index(panels[name]))
+
+
 app = typer.Typer(
     name="platctl",
+    cls=_InPanelOrder,
     help="Find which process parameters decide a steel's mechanical properties.",
     no_args_is_help=True,
     add_completion=False,
@@ -52,6 +64,8 @@ def choose_store(
 
 
 def run(arguments: list[str] | None = None) -> None:
+    # Most of a quick command is imports, whose objects the collector would scan again and again.
+    gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows would take a code page that lacks most users' headers.
         if isinstance(stream, io.TextIOWrapper):
