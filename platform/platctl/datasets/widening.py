@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -104,13 +105,16 @@ class WideColumns:
         self._columns: dict[str, np.ndarray] = {}
 
     def place(self, cells: pl.DataFrame) -> None:
-        for (key,), part in cells.partition_by("id", as_dict=True).items():
-            quantity = self._quantities[key]
+        cells = cells.sort("id")
+        keys, rows, numbers = (cells[name].to_numpy() for name in ("id", "row", "value"))
+        starts = np.flatnonzero(np.diff(keys, prepend=-1)).tolist()
+        for start, end in pairwise([*starts, len(keys)]):
+            quantity = self._quantities[keys[start]]
             if quantity.name not in self._columns:
                 blank = None if quantity.is_text else np.nan
                 self._columns[quantity.name] = np.full(self._rows, blank)
-            values = part["text_value" if quantity.is_text else "value"]
-            self._columns[quantity.name][part["row"].to_numpy()] = values.to_numpy()
+            values = cells["text_value"] if quantity.is_text else numbers
+            self._columns[quantity.name][rows[start:end]] = values[start:end]
 
     def frame(self) -> pl.DataFrame:
         columns = {}

@@ -68,6 +68,8 @@ def _read_pairs(connection: Connection, key: str, value: str, rows: str) -> NDAr
     if connection.dialect.name == "sqlite":
         cursor = driver.execute(f"SELECT {key}, {value} FROM {rows}")
         return np.fromiter(cursor, dtype=[("key", "i8"), ("value", "f8")])
+    # Until a new load is analysed, the planner would scan the whole table for every chunk.
+    driver.execute("SET LOCAL enable_seqscan = off")
     query = f"SELECT string_agg(int8send({key}) || float8send({value}), '') FROM {rows}"
     (packed,) = driver.execute(query, binary=True).fetchone()
     return np.frombuffer(packed or b"", dtype=[("key", ">i8"), ("value", ">f8")])
