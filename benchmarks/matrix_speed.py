@@ -14,7 +14,6 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ingest_speed import BILLETS_PER_HEAT, apart, new_database, running_postgres, write_source
-
 from platctl.store.schema import open_store
 
 LAB = """
