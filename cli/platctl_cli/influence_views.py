@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from platctl.plant.names import is_chemistry
 from platctl_cli import output
 from platctl_cli.model_views import heading
 from platctl_cli.output import Format
@@ -65,7 +66,7 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
     output.say("The leading process parameter", "bold")
     width = max(map(len, properties))
     for header, rows in properties.items():
-        row = next((row for row in rows if row["step"] != "composition"), None)
+        row = next((row for row in rows if not is_chemistry(row["parameter"], row["step"])), None)
         entry = f"{row['parameter']} {_figure(row)}, {_reading(row, _verdict(row))}" if row else "-"
         output.say(f"  {header:{width}}  {entry}")
     output.say()

@@ -1,6 +1,7 @@
 """Real exports, unedited, through the whole job."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -22,6 +23,10 @@ def test_an_export_goes_from_ingest_to_plain_sql(real_data, platctl, name):
     printed = platctl("train", "--steps", 100).out
     assert f"in {groups:,} groups, by equal composition" in printed
     assert "no better than the mean" not in printed
+    leading = printed.partition("The leading process parameter")[2]
+    leaders = set(re.findall(r"\)  +(\S+)", leading))
+    assert leaders
+    assert leaders.isdisjoint({"Ceq", "Pcm", "C", "Ti"})
     ranked = json.loads(platctl("influence", "--format", "json").out)
     assert len(json.loads(platctl("predict", path, "--format", "json").out)) == rows
     query = "SELECT parameter FROM influence_ranking WHERE property = 'Rm' ORDER BY rank"

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 from platctl.analysis.baselines import constant_guesses, grade_mean, ridge
 from platctl.datasets.dependence import correlations, ranks
 from platctl.datasets.table import Floats, Fold, Integers, Table, Variable
-from platctl.plant.quantities import Step
+from platctl.plant.names import is_chemistry
 from platctl.registry.model import Fit, HeldOut
 from platctl.registry.predictor import Predictor
 
@@ -110,11 +110,11 @@ def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
 def near_copies(table: Table) -> list[tuple[str, str, float]]:
     """Inputs that nearly predict a property alone, as one measured on the test piece would.
 
-    An element is known before the test, so it is named only when it is all but the property.
+    Chemistry is known before the test, so it is named only when it is all but the property.
     """
     plain, ranked = correlations(table.x, table.y), correlations(ranks(table.x), ranks(table.y))
     strength = np.maximum(abs(plain), abs(ranked))
-    limits = [0.99 if variable.step == Step.COMPOSITION else 0.9 for variable in table.inputs]
+    limits = [0.99 if is_chemistry(v.name, v.step) else 0.9 for v in table.inputs]
     return [
         (table.inputs[row].name, table.properties[column].name, float(strength[row, column]))
         for row, column in np.argwhere(strength >= np.array(limits)[:, None])

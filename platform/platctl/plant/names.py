@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+_CARBON_EQUIVALENTS = {"ceq", "cev", "cet", "pcm", "carbonequivalent", "碳当量"}
 _ELEMENTS = {
     "Al": "aluminium aluminum 铝",
     "As": "arsenic arsen 砷",
@@ -122,6 +123,12 @@ def looks_like_test_result(name: str) -> bool:
         or _TEST_SYMBOL.fullmatch(folded)
         or split_unit(name)[0] in ("A", "Z")
     )
+
+
+def is_chemistry(name: str, step: str) -> bool:
+    """Whether a parameter is an element or a carbon equivalent, and so no process setting."""
+    words = "".join(_words(name.casefold()))
+    return step == "composition" or words in _CARBON_EQUIVALENTS
 
 
 def _words(header: str) -> list[str]:

@@ -10,6 +10,7 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from platctl.plant.names import is_chemistry
 from platctl.progress import Progress, silent
 from platctl.registry.model import CurvePoint
 from platctl.report import accuracy_charts, influence_charts, sweep_charts, training_charts, words
@@ -128,6 +129,7 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: words.printable(value) if type(value) is str else value,
     )
+    templates.tests["chemistry"] = lambda row: is_chemistry(row["parameter"], row["step"])
     for function in (
         *(words.number, words.percent, words.spaced, words.counted, words.short, words.with_unit),
         *(words.with_interval, words.sample_name, words.settings_line),
