@@ -39,8 +39,7 @@ def read_measurements(connection: Connection, level: str, owners: Sequence[int])
     key = f"""CASE WHEN text_value IS NULL AND qualifier IS NULL
         THEN (CAST(owner_id AS BIGINT) * {parameters} + parameter_id) * {loads} + load_id
         ELSE -owner_id END"""
-    rows = f"measurement WHERE level = '{level}' AND owner_id IN ({','.join(map(str, owners))})"
-    pairs = _read_pairs(connection, key, "coalesce(value, 0)", rows)
+    pairs = _read_pairs(connection, f"{key} AS key, coalesce(value, 0) AS value", level, owners)
     keys = pairs["key"].astype(np.int64)
     plain = keys > 0
     cells, load_ids = np.divmod(keys[plain], loads)
@@ -63,14 +62,22 @@ def read_measurements(connection: Connection, level: str, owners: Sequence[int])
     return pl.concat([numbers, read_frame(connection, others)], how="diagonal")
 
 
-def _read_pairs(connection: Connection, key: str, value: str, rows: str) -> NDArray[np.void]:
+def _read_pairs(
+    connection: Connection, pair: str, level: str, owners: Sequence[int]
+) -> NDArray[np.void]:
     driver: Any = connection.connection.driver_connection
+    rows, ids = (
+        f"SELECT {pair} FROM measurement WHERE level = '{level}'",
+        ",".join(map(str, owners)),
+    )
     if connection.dialect.name == "sqlite":
-        cursor = driver.execute(f"SELECT {key}, {value} FROM {rows}")
+        cursor = driver.execute(f"{rows} AND owner_id IN ({ids})")
         return np.fromiter(cursor, dtype=[("key", "i8"), ("value", "f8")])
-    # Until a new load is analysed, the planner would scan the whole table for every chunk.
-    driver.execute("SET LOCAL enable_seqscan = off")
-    query = f"SELECT string_agg(int8send({key}) || float8send({value}), '') FROM {rows}"
+    # One look-up for each owner, which OFFSET 0 keeps so: until a new load is analysed, the
+    # planner would answer IN by reading the whole level for every chunk.
+    query = f"""SELECT string_agg(int8send(key) || float8send(value), '')
+        FROM unnest(ARRAY[{ids}]) AS wanted,
+        LATERAL ({rows} AND owner_id = wanted OFFSET 0) AS pairs"""
     (packed,) = driver.execute(query, binary=True).fetchone()
     return np.frombuffer(packed or b"", dtype=[("key", ">i8"), ("value", ">f8")])
 
