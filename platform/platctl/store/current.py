@@ -78,6 +78,8 @@ def _read_pairs(
     query = f"""SELECT string_agg(int8send(key) || float8send(value), '')
         FROM unnest(ARRAY[{ids}]) AS wanted,
         LATERAL ({rows} AND owner_id = wanted OFFSET 0) AS pairs"""
+    # Its cost is then overrated too, and compiling it would take longer than running it.
+    driver.execute("SET LOCAL jit = off")
     (packed,) = driver.execute(query, binary=True).fetchone()
     return np.frombuffer(packed or b"", dtype=[("key", ">i8"), ("value", ">f8")])
 
