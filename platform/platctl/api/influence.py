@@ -119,7 +119,7 @@ def _study(
         for partner in partners if reason in ("redundant", "least_informative") else ():
             dropped[partner].append(name)
     gains: dict[str, float] = {}
-    for split in ("calibration", "verification", "cross_validation"):  # the last prevails
+    for split in ("verification", "calibration", "cross_validation"):  # the last prevails
         part = metrics.filter(split=split)
         gains.update(zip(part["property"], part["gain_low"].fill_null(0), strict=True))
     learned = frozenset(name for name, gain in gains.items() if gain > 0)
