@@ -1,6 +1,7 @@
 import pytest
 
-from platctl.plant.names import element_columns, element_of, looks_like_test_result
+from platctl.plant.names import element_columns, element_of
+from platctl.plant.results import looks_like_test_result
 
 
 @pytest.mark.parametrize(

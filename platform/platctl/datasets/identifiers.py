@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import Matrix, numbers
-from platctl.plant.names import looks_like_test_result
 from platctl.plant.quantities import Quantity, Step
+from platctl.plant.results import looks_like_test_result
 
 _ID_NAME = re.compile(
     r"(^|[\W_])(id|index|idx|key|serial|row|counter|unnamed|lfd)($|[\W_\d])"

@@ -12,8 +12,8 @@ from platctl.ingest.numbers import Survey
 from platctl.ingest.plan import CATALOGUE, header_unit
 from platctl.ingest.sheet import Sheet, texts
 from platctl.ingest.times import parse_times
-from platctl.plant.names import looks_like_test_result
 from platctl.plant.quantities import Step
+from platctl.plant.results import looks_like_test_result
 
 _NUMBERED = r"([ _.-]?(no|nr|num|number|nummer|id|code|key|name))?\.?"
 _ROLES = {

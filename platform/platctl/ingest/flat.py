@@ -11,8 +11,9 @@ from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles, name_and_column
 from platctl.ingest.plan import CATALOGUE, KEYS, Plan, Slot, detail_slot, header_unit, new_quantity
 from platctl.ingest.sheet import Sheet, find_header, texts
-from platctl.plant.names import element_columns, element_of, looks_like_test_result, split_unit
+from platctl.plant.names import element_columns, element_of, split_unit
 from platctl.plant.quantities import Step
+from platctl.plant.results import looks_like_test_result
 
 _LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
 _PROPERTY = re.compile(r"(A|Z)|(?i:(rm|hb)|(rp)(?:[ _]?0[.,]?2)?)")

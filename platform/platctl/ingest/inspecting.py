@@ -8,7 +8,8 @@ from pathlib import Path
 from urllib.parse import urlencode
 
 from platctl.errors import PlatctlError
-from platctl.ingest.database import Selection, connected, read_selection, table_names
+from platctl.ingest.connecting import connected, table_names
+from platctl.ingest.database import Selection, read_selection
 from platctl.ingest.drafting import Candidate
 from platctl.ingest.files import DATABASE_SUFFIXES, matching_files, read_file
 from platctl.ingest.options import ReadOptions

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from platctl.errors import PlatctlError
 from platctl.ingest import cursors
-from platctl.ingest.database import Selection, connected, read_selection
+from platctl.ingest.connecting import connected
+from platctl.ingest.database import Selection, read_selection
 from platctl.ingest.files import matching_files, read_file
 from platctl.ingest.mapping import Column, Mapping, Source
 from platctl.ingest.options import ReadOptions

@@ -1,4 +1,4 @@
-"""What a column's header says about its content: an element, a test result, a unit."""
+"""What a column's header says about its content: an element, a unit."""
 
 import re
 from collections import Counter
@@ -51,17 +51,6 @@ _SYMBOLS = {
 _MASS_SHARE = {"content", "gehalt", "pct", "percent", "ppm", "wt", "mass", "weight", "total"}
 _FRACTIONS = {"acid", "soluble", "sol", "insoluble", "free", "dissolved"}
 
-_TEST_WORDS = re.compile(
-    r"yield|proof.?(stress|strength)|tensile|elongation|hardness|charpy|toughness|necking"
-    r"|strength|impact.?(energy|value|work)|reduction.?(in|of).?area|area.?reduction"
-    r"|streckgrenze|dehngrenze|festigkeit|dehnung|einschn(ü|ue)rung|h(ä|ae)rte(?!temp|zeit|ofen|n)"
-    r"|kerbschlag|屈服|屈强|抗拉|伸长|延伸率|硬度|冲击|断面收缩"
-)
-_TEST_SYMBOL = re.compile(
-    r"(r_?eh|r_?el|rm|rp|rt0|uts|ys|roa|hb[ws]?|hv|hr[bc]|kv|ku|kcv|kcu|cvn|agt?|a5|a50|a80)"
-    r"(\d[\d.,]*|[ _(\[/].*|\d[\d.,]*[ _(\[/].*)?"
-)
-_TEST_SETTING = re.compile(r"temp|speed|direction|温度")
 _BRACKETS = re.compile(r"(.*\S)\s*[(\[（]\s*([^()\[\]]+?)\s*[)\]）]")
 
 
@@ -111,18 +100,6 @@ def element_columns(headers: Sequence[str]) -> dict[str, tuple[str, str]]:
         header: (symbol, symbol if header in whole and rivals[symbol] == 1 else header)
         for header, symbol in elements.items()
     }
-
-
-def looks_like_test_result(name: str) -> bool:
-    """Whether a column seems to hold what the lab measured, which must not predict itself."""
-    folded = name.strip().casefold()
-    if _TEST_SETTING.search(folded):
-        return False
-    return bool(
-        _TEST_WORDS.search(folded)
-        or _TEST_SYMBOL.fullmatch(folded)
-        or split_unit(name)[0] in ("A", "Z")
-    )
 
 
 def is_chemistry(name: str, step: str) -> bool:
