@@ -6,27 +6,24 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection, insert, select
 
-from platctl import bundled
 from platctl.errors import PlatctlError
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.store.connection import Store
 from platctl.store.schema import checked_revision, revisions, stored_revision
 from platctl.store.tables.plant import lab_property, parameter
+from platctl.store.views import views_set_aside, write_views
 
 
 @contextmanager
 def migration(store: Store) -> Iterator[Connection]:
     """The transaction that revisions run in.
 
-    Foreign keys are off and views are dropped meanwhile: SQLite alters a table by copying it,
-    which would delete child rows and trip over the views.
+    Foreign keys are off meanwhile: SQLite alters a table by copying it, which would delete child
+    rows.
     """
     if stored_revision(store) is None and store.path:
         _create_file(store)
-    views = sorted(path.stem for path in (bundled.folder("sql") / "views").glob("*.sql"))
-    with store.writing(foreign_keys=False) as connection:
-        for view in views:
-            connection.exec_driver_sql(f"DROP VIEW IF EXISTS {view}")
+    with store.writing(foreign_keys=False) as connection, views_set_aside(connection):
         yield connection
         if store.path and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise PlatctlError(
@@ -34,11 +31,7 @@ def migration(store: Store) -> Iterator[Connection]:
                 " changed. Restore a backup, and migrate that."
             )
         if checked_revision(store, connection) == revisions()[-1]:
-            for view in views:
-                connection.exec_driver_sql(
-                    f"CREATE VIEW {view} AS\n{bundled.sql_text('views', view)}",
-                    execution_options={"no_parameters": True},
-                )
+            write_views(connection)
             _add_catalogue(connection)
 
 
