@@ -11,6 +11,9 @@ from platctl.datasets.table import Floats
 # A block's kernel matrix stays in the processor's cache.
 _BLOCK_ROWS = 32
 
+# For a program that imported onnxruntime before platctl, and for builds that report to Windows.
+onnxruntime.disable_telemetry_events()
+
 
 class Runtime:
     """Each block of rows runs on one thread, so results do not depend on the number of cores."""
