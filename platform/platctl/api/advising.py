@@ -17,6 +17,7 @@ from platctl.datasets import table as tables
 from platctl.datasets.freezing import thaw, thaw_tables
 from platctl.datasets.matrix import encode
 from platctl.errors import UsageError, listing
+from platctl.plant.lists import as_names
 from platctl.plant.specs import Limit, Limits, Specs, limits_text, parse_requirements
 from platctl.progress import Progress, silent
 from platctl.store.answers import Receipt
@@ -157,7 +158,7 @@ class Adviser:
 
 def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:
     required: dict[str, Limit] = {}
-    for typed, limit in parse_requirements(texts):
+    for typed, limit in parse_requirements(as_names(texts)):
         name = model.predictor.model.properties[model.property_position(typed)].name
         required[name] = both = required.get(name, Limit()) & limit
         if both.low > both.high:

@@ -7,6 +7,7 @@ from platctl.errors import PlatctlError
 from platctl.ingest.drafting import draft
 from platctl.ingest.inspecting import candidates
 from platctl.ingest.spool import spooling
+from platctl.plant.lists import as_names
 from platctl.progress import Progress, silent
 
 
@@ -14,7 +15,7 @@ def draft_mapping(
     sources: Sequence[str], target: Path | str = "plant.toml", progress: Progress = silent
 ) -> str:
     """Write a commented draft for these URLs, files or globs, and return its text."""
-    target = Path(target)
+    sources, target = as_names(sources), Path(target)
     if target.exists():
         raise PlatctlError(
             f"{target} exists, and a draft overwrites nothing. Give another --output."

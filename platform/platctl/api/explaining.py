@@ -17,6 +17,7 @@ from platctl.datasets.matrix import Matrix, encode
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Floats, Variable
 from platctl.errors import listing
+from platctl.plant.lists import as_names
 from platctl.registry.records import ModelRecord
 from platctl.store.answers import Answer, Receipt, store_promptly
 from platctl.store.connection import Store
@@ -61,6 +62,7 @@ def explain(
     dimension: float | None = None,
 ) -> Explanation:
     """Explain the result that fails worst, else the one nearest a limit, else the least typical."""
+    properties = as_names(properties)
     with store.reading() as connection:
         matrix = _candidates(connection, heat, billet, sample)
         models, notes = models_for(connection, matrix.samples, model, dimension)

@@ -10,6 +10,7 @@ from platctl.ingest.mapping import read_mapping
 from platctl.ingest.options import ReadOptions, Roles
 from platctl.ingest.report import Counts, LoadReport
 from platctl.ingest.runs import load_file, load_source
+from platctl.plant.lists import as_names
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.location import Location, store_url
@@ -53,7 +54,7 @@ def ingest_file(
 ) -> LoadReport:
     """Load one flat table, in which a row is a sample. The store is made if there is none."""
     labels = heat, billet, sample, grade, time, dimension, condition, void
-    roles = Roles(*labels, properties, composition, parameters, ignore)
+    roles = Roles(*labels, *map(as_names, (properties, composition, parameters, ignore)))
     mode = Mode(replace, append, dry_run)
     return load_file(_store(store), Path(path), roles, reading or ReadOptions(), mode, progress)
 
@@ -73,6 +74,7 @@ def ingest_mapping(
     """Load each source, or the `sources` named, as a load of its own."""
     path, mode = Path(path), Mode(replace, append, dry_run, full)
     mapping, store = read_mapping(path), _store(store)
+    sources = as_names(sources)
     by_name = {source.name: source for source in mapping.source}
     for name in set(sources) - by_name.keys():
         raise UsageError(f"{path} has no source {name}. {suggestion(name, by_name)}")

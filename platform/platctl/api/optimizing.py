@@ -32,6 +32,7 @@ from platctl.api.aiming import (
 )
 from platctl.datasets.table import Floats
 from platctl.errors import listing
+from platctl.plant.lists import as_names
 from platctl.plant.specs import limits_text
 from platctl.plant.text import unused_name
 from platctl.progress import Progress, silent
@@ -75,6 +76,7 @@ def optimize(
 
     Raises InfeasibleError, naming what blocks, where no setting will do.
     """
+    vary, maximize, minimize = map(as_names, (vary, maximize, minimize))
     check_request(heat, grade, vary, len(maximize) + len(minimize), confidence)
     with store.reading() as connection:
         if heat is not None:

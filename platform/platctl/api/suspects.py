@@ -9,6 +9,7 @@ from platctl.api.models import StoredModel
 from platctl.api.signing import author_of
 from platctl.datasets.request import resolve_name
 from platctl.errors import PlatctlError, UsageError, listing
+from platctl.plant.lists import as_names
 from platctl.store.connection import Store
 from platctl.store.exclusions import excluded_results
 from platctl.store.frames import read_frame, write_frame
@@ -53,6 +54,7 @@ def exclude(
 
     The sample is given by its id, or by `heat` and `sample`. No stored value or model changes.
     """
+    properties = as_names(properties)
     if not reason.strip():
         raise UsageError("--reason is empty. Say why, for whoever audits this later.")
     with store.writing() as connection:

@@ -140,7 +140,7 @@ def _with_results(matrix: Matrix, rows: Integers, names: list[str]) -> Integers:
 
 
 def _with_stored_names(request: Request, matrix: Matrix) -> Request:
-    def stored(typed: tuple[str, ...], known: list[str], kind: str) -> tuple[str, ...]:
+    def stored(typed: Sequence[str], known: list[str], kind: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(resolve_name(name, known, kind) for name in typed))
 
     parameters = [quantity.name for quantity in matrix.parameters]

@@ -1,12 +1,15 @@
 """Which samples and parameters a dataset is to hold."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from numbers import Integral
 from typing import Any, Literal
 
 import polars as pl
 
 from platctl.errors import PlatctlError, UsageError, listing, suggestion
+from platctl.plant.lists import as_names
 
 # How --condition names the samples that state none.
 NO_CONDITION = "none"
@@ -14,20 +17,25 @@ NO_CONDITION = "none"
 
 @dataclass(frozen=True)
 class Request:
+    """Where a field takes names, it takes a list, a tuple, or one name as a text."""
+
     dimension: float | None = None
     grade: str | None = None
     condition: str | None = None
-    properties: tuple[str, ...] = ()
+    properties: Sequence[str] = ()
     since: date | None = None
     until: date | None = None
     # At most this many, or "all" that pass the other checks, or exactly the named ones.
-    parameters: int | Literal["all"] | tuple[str, ...] = 34
-    exclude: tuple[str, ...] = ()
+    parameters: int | Sequence[str] = 34
+    exclude: Sequence[str] = ()
     verification: float = 0.15
     split: Literal["random", "time"] = "random"
     seed: int = 0
 
     def __post_init__(self) -> None:
+        for name in ("properties", "exclude"):
+            object.__setattr__(self, name, as_names(getattr(self, name)))
+        object.__setattr__(self, "parameters", _count_or_names(self.parameters))
         if not 0 <= self.verification <= 0.5:
             raise UsageError(
                 f"--verification is {self.verification:g}. Give a share of heats from 0 to 0.5."
@@ -36,9 +44,6 @@ class Request:
             raise UsageError(f"--split is {self.split}. Give random or time.")
         if self.split == "time" and not self.verification:
             raise UsageError("--split time needs heats to verify on. Give --verification above 0.")
-        count = self.parameters if isinstance(self.parameters, int) else len(self.parameters)
-        if count < 1 or (isinstance(self.parameters, str) and self.parameters != "all"):
-            raise UsageError("--parameters takes a number from 1, all, or a list of names.")
         if not 0 <= self.seed < 2**32:
             raise UsageError(f"--seed is {self.seed}. Give a whole number from 0 to {2**32 - 1}.")
 
@@ -47,12 +52,20 @@ class Request:
 
     @staticmethod
     def from_record(record: dict[str, Any]) -> "Request":
-        values: dict[str, Any] = {
-            key: tuple(value) if isinstance(value, list) else value for key, value in record.items()
-        }
+        values = dict(record)
         for key in ("since", "until"):
             values[key] = values[key] and date.fromisoformat(values[key])
         return Request(**values)
+
+
+def _count_or_names(given: object) -> int | Sequence[str]:
+    if isinstance(given, str) and given == "all":
+        return given
+    if isinstance(given, Integral) and int(given) >= 1:
+        return int(given)
+    if isinstance(given, Iterable) and (names := as_names(given)):
+        return names
+    raise UsageError("--parameters takes a number from 1, all, or a list of names.")
 
 
 def resolve_name(typed: str, known: list[str], kind: str) -> str:

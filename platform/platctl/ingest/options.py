@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from platctl.errors import UsageError
+from platctl.plant.lists import as_names
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,8 @@ class ReadOptions:
     header: bool = True
 
     def __post_init__(self) -> None:
+        for name in ("units", "missing"):
+            object.__setattr__(self, name, as_names(getattr(self, name)))
         if self.decimal not in (None, ".", ","):
             raise UsageError(f"The decimal mark cannot be {self.decimal}. Give . or ,")
         if self.date_order not in (None, "dmy", "mdy", "ymd"):
