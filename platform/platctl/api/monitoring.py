@@ -109,7 +109,8 @@ def _today(
 ) -> tuple[TrainingData, Table, pl.DataFrame]:
     data = model.training_data(connection)
     request = stored_request(connection, model.record.dataset_id)
-    return data, *current_table(connection, request, data.training, progress)
+    table, matrix = current_table(connection, request, data.training, progress)
+    return data, table, matrix.samples
 
 
 def _unseen_errors(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:

@@ -18,9 +18,9 @@ from platctl.progress import Progress, silent
 
 def current_table(
     connection: Connection, request: Request, like: Table, progress: Progress = silent
-) -> tuple[Table, pl.DataFrame]:
+) -> tuple[Table, Matrix]:
     """The store's usable samples of a dataset's kind, from its first day on, with the columns of
-    `like`; and the samples that the table's `rows` index."""
+    `like`; and the screened matrix that the table's `rows` index."""
     records = read_records(connection)
     samples = lab_samples(connection, records).filter(
         pl.col("dimension").eq_missing(request.dimension),
@@ -34,7 +34,7 @@ def current_table(
     screened, _ = apply_screen(learn_screen(matrix, np.arange(len(samples))), matrix)
     names = [variable.name for variable in like.properties]
     usable = np.flatnonzero(sample_rules(screened, request.dimension, names).is_null())
-    return screened_table(screened, usable, like.inputs, like.properties), screened.samples
+    return screened_table(screened, usable, like.inputs, like.properties), screened
 
 
 def already_in(old: Table, old_samples: pl.DataFrame, table: Table, samples: pl.DataFrame) -> Mask:

@@ -39,8 +39,8 @@ class LoadedRoles:
 class Inputs:
     """`keys` and `values` have one row for each row of data, in the file's order.
 
-    `keys` holds `row`, and those of heat, billet, sample, grade and dimension (in mm) that the
-    file has.
+    `keys` holds `row`, and those of heat, billet, sample, grade, condition and dimension (in mm)
+    that the file has.
     """
 
     keys: pl.DataFrame
@@ -56,6 +56,8 @@ def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
     columns, units, missing = {}, {}, {}
     for given in options:
         keys |= given.get("keys", {})
+        if condition := given.get("roles", {}).get("condition"):
+            keys["condition"] = [condition]
         for name, header in given.get("columns", {}).items():
             columns[name] = header
         for name in (*given.get("columns", ()), *given.get("keys", {}).keys() & {"dimension"}):
@@ -69,16 +71,20 @@ def read_inputs(
     quantities: Sequence[Quantity],
     reading: ReadOptions | None = None,
     roles: LoadedRoles | None = None,
+    optional: Collection[str] = (),
 ) -> Inputs:
+    """The quantities named in `optional` are read only if the file has them."""
     reading, roles = reading or ReadOptions(), roles or LoadedRoles()
     with spooling() as spool:
         sheet = read_file(Path(path), reading, spool)
         if not sheet.rows:
             raise PlatctlError(f"{path} has a header but no rows. Check the export.")
-        flat.check_columns_named(sheet, reading, ["dimension", *(q.name for q in quantities)])
+        flat.check_columns_named(
+            sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
+        )
         keys = _key_columns(sheet, roles)
         sizes = [_dimension(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
-        slots = [*_slots(sheet, quantities, reading, roles), *sizes]
+        slots = [*_slots(sheet, quantities, reading, roles, optional), *sizes]
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
         reader, chunks = CellReader(plan, survey), [chunk() for chunk in sheet.chunks]
@@ -87,12 +93,17 @@ def read_inputs(
     notes = [*sheet.notes, *_faults(sheet, slots, rows, cells)]
     key_frame = pl.concat(_keys(sheet, keys, chunk) for chunk in chunks)
     columns = _values(slots, rows, cells)
-    values, dimensions = columns[: len(quantities)], columns[len(quantities) :]
+    count = len(slots) - len(sizes)
+    values, dimensions = columns[:count], columns[count:]
     return Inputs(key_frame.hstack(dimensions), pl.DataFrame(values), notes)
 
 
 def _slots(
-    sheet: Sheet, quantities: Sequence[Quantity], reading: ReadOptions, roles: LoadedRoles
+    sheet: Sheet,
+    quantities: Sequence[Quantity],
+    reading: ReadOptions,
+    roles: LoadedRoles,
+    optional: Collection[str],
 ) -> list[Slot]:
     names = [quantity.name for quantity in quantities]
     by_name = {storable(n): h for h, (n, _) in flat.stored_names(sheet.headers, names).items()}
@@ -102,7 +113,7 @@ def _slots(
         as_loaded = roles.columns.get(name)
         header = next((h for h in (as_loaded, name) if h in sheet.headers), by_name.get(name))
         if header is None:
-            absent.append(name)
+            absent += [] if name in optional else [name]
             continue
         slot = Slot(
             quantity,
@@ -141,7 +152,7 @@ def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
 
 def _key_columns(sheet: Sheet, roles: LoadedRoles) -> dict[str, list[str]]:
     keys = {}
-    for label in (*KEYS, "grade", "dimension"):
+    for label in (*KEYS, "grade", "condition", "dimension"):
         loaded = [find_header(column, sheet.headers) for column in roles.keys.get(label, ())]
         if loaded and all(loaded):
             keys[label] = list(map(str, loaded))
