@@ -80,30 +80,28 @@ def print_accuracy(metrics: "pl.DataFrame", simulated: bool) -> None:
             "dim",
         )
     output.say()
-    inner = metrics.filter(metrics["split"].is_in(["cross_validation", "calibration"]))
-    _print_verdicts(inner)
-    if unjudged := sorted(set(metrics["property"]) - set(inner["property"])):
+    _print_verdicts(metrics)
+
+
+def _print_verdicts(metrics: "pl.DataFrame") -> None:
+    from platctl.api.models import deciding_metrics, heats_needed, skilled_properties
+
+    judged, better = deciding_metrics(metrics), skilled_properties(metrics)
+    if better:
+        output.say(f"Better than the mean for {listing(better, 99)}.")
+    if weak := [name for name in judged["property"] if name not in better]:
+        output.say(
+            f"The model is no better than the mean for {listing(weak, 99)}: its gain, resampled by"
+            " heat, does not exclude zero. Do not act on those predictions or influences.",
+            "yellow",
+        )
+    if unjudged := sorted(set(metrics["property"]) - set(judged["property"])):
         output.say(
             f"No held-out training heat has {listing(unjudged, 99)}, so there is no interval and"
             " no verdict. Do not act on those predictions or influences.",
             "yellow",
         )
-
-
-def _print_verdicts(metrics: "pl.DataFrame") -> None:
-    from platctl.api.models import heats_needed
-
-    better = (metrics["gain_low"] > 0).fill_null(False)
-    if better.any():
-        output.say(f"Better than the mean for {listing(metrics.filter(better)['property'], 99)}.")
-    if not better.all():
-        output.say(
-            f"The model is no better than the mean for"
-            f" {listing(metrics.filter(~better)['property'], 99)}: its gain, resampled by heat,"
-            " does not exclude zero. Do not act on those predictions or influences.",
-            "yellow",
-        )
-    for name, heats, split in metrics["property", "heats", "split"].iter_rows():
+    for name, heats, split in judged["property", "heats", "split"].iter_rows():
         if heats < heats_needed(0.9):
             kind = "calibration" if split == "calibration" else "training"
             output.say(

@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection, Table, select
+from sqlalchemy import Connection, Table
 
 from platctl.analysis import comparable, predictions
 from platctl.analysis.chances import HEATS_FOR_A_CHANCE, bounds_of
 from platctl.analysis.comparable import Past
 from platctl.analysis.predictions import Forecast, Forecaster
+from platctl.analysis.skill import skilled_properties
 from platctl.api.models import StoredModel
 from platctl.datasets import table as tables
 from platctl.datasets.freezing import thaw, thaw_tables
@@ -23,7 +24,6 @@ from platctl.progress import Progress, silent
 from platctl.store.answers import Receipt
 from platctl.store.specs import read_specs
 from platctl.store.tables import decisions
-from platctl.store.tables.models import model_metric
 
 __all__ = ["Adviser", "Receipt"]
 
@@ -41,9 +41,7 @@ class Adviser:
     @staticmethod
     def load(connection: Connection, model: StoredModel, require: Iterable[str]) -> "Adviser":
         required = _required(model, require)
-        skilled = select(model_metric.c.property).where(model_metric.c.gain_low > 0)
-        skilled = skilled.filter_by(model_id=model.record.id, split="cross_validation")
-        better = set(connection.scalars(skilled))
+        better = skilled_properties(model.metrics(connection))
         return Adviser(
             model,
             Forecaster(model.predictor, _past(connection, model)),

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from platctl.analysis import curves
 from platctl.analysis.observed import observed
+from platctl.analysis.skill import skilled_properties
 from platctl.analysis.study import Study
 from platctl.analysis.swing import swing
 from platctl.api.models import StoredModel, TrainingData, model_accuracy
@@ -118,11 +119,7 @@ def _study(
     for name, reason, partners in choices:
         for partner in partners if reason in ("redundant", "least_informative") else ():
             dropped[partner].append(name)
-    gains: dict[str, float] = {}
-    for split in ("verification", "calibration", "cross_validation"):  # the last prevails
-        part = metrics.filter(split=split)
-        gains.update(zip(part["property"], part["gain_low"].fill_null(0), strict=True))
-    learned = frozenset(name for name, gain in gains.items() if gain > 0)
+    learned = frozenset(skilled_properties(metrics))
     return Study(predictor, data.training, data.verification, dropped, learned)
 
 

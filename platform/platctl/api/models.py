@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 from sqlalchemy import Connection, select
 
+from platctl.analysis.skill import deciding_metrics, skilled_properties
 from platctl.datasets.freezing import thaw, thaw_tables
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Table
@@ -22,10 +23,12 @@ __all__ = [
     "ModelRecord",
     "StoredModel",
     "TrainingData",
+    "deciding_metrics",
     "heats_needed",
     "list_models",
     "model_accuracy",
     "open_model",
+    "skilled_properties",
 ]
 
 
@@ -52,6 +55,11 @@ class StoredModel:
         matrix = thaw(connection, key).matrix
         tables = thaw_tables(connection, key, matrix, model.inputs, model.properties)
         return TrainingData(matrix.samples, *tables)
+
+    def metrics(self, connection: Connection) -> pl.DataFrame:
+        metrics = read_frame(connection, select(model_metric).filter_by(model_id=self.record.id))
+        order = pl.Enum([variable.name for variable in self.predictor.model.properties])
+        return metrics.sort("split", pl.col("property").cast(order))
 
     def input_position(self, connection: Connection, typed: str) -> int:
         """Which input a user means. For a parameter outside the model, an error says why it is."""
@@ -89,8 +97,5 @@ def list_models(store: Store) -> list[ModelRecord]:
 
 def model_accuracy(store: Store, model: StoredModel) -> pl.DataFrame:
     """A row for each property and split, beside the baselines."""
-    query = select(model_metric).where(model_metric.c.model_id == model.record.id)
     with store.reading() as connection:
-        metrics = read_frame(connection, query)
-    order = pl.Enum([variable.name for variable in model.predictor.model.properties])
-    return metrics.sort("split", pl.col("property").cast(order))
+        return model.metrics(connection)

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import polars as pl
 
+from platctl.analysis.skill import deciding_metrics, skilled_properties
 from platctl.datasets.table import Variable
 from platctl.registry.calibration import heats_needed
 from platctl.report.words import SPLITS, Row, counted, number, percent, short
@@ -39,9 +40,8 @@ def judge(
     near_copies: list[tuple[str, str, float]],
     graded: bool,
 ) -> Judgement:
-    """As in `train`, the held-out training heats decide whether the model beats the mean."""
     splits = {row["split"]: row for row in metrics.filter(property=output.name).to_dicts()}
-    inner = splits.get("cross_validation") or splits.get("calibration")
+    inner = next(deciding_metrics(metrics).filter(property=output.name).iter_rows(named=True), None)
     verified = splits.get("verification")
     enough = verified and verified["heats"] >= _FEW_VERIFICATION_HEATS
     figures = verified if enough else inner or verified
@@ -62,7 +62,7 @@ def judge(
         *_thin_data(inner, splits["training"]["heats"]),
         *_interval_doubts(figures),
     ]
-    if not (inner["gain_low"] or 0) > 0:
+    if output.name not in skilled_properties(metrics):
         reason = f"No better than the mean{' of its grade' * graded}, once chance is allowed for."
         return Judgement(output, figures, Trust.NONE, [reason, *doubts])
     doubts = [*_accuracy_doubts(figures, mean), *doubts]
