@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from platctl.store.backup import back_up
@@ -32,8 +33,13 @@ def upgrade_store(location: Location = None) -> Upgrade:
     before, after, backup = stored_revision(store), revisions()[-1], None
     if before != after:
         if before and store.path:
-            name = f"{store.path.stem}-backup-{datetime.now():%Y%m%d-%H%M%S}{store.path.suffix}"
-            backup = store.path.with_name(name)
+            backup = _backup_beside(store.path)
             back_up(store, backup)
         upgrade(store)
     return Upgrade(store, before, after, backup)
+
+
+def _backup_beside(path: Path) -> Path:
+    stem = f"{path.stem}-backup-{datetime.now():%Y%m%d-%H%M%S}"
+    names = (path.with_stem(f"{stem}-{copy}" if copy > 1 else stem) for copy in count(1))
+    return next(name for name in names if not name.exists())

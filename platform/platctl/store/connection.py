@@ -98,6 +98,8 @@ class Store:
             remedy = "Free some disk space and run the command again"
         elif self.path:
             remedy = "Check that --db or PLATCTL_DB names a store that you may read and write"
+        elif getattr(error, "sqlstate", None) == "42501":
+            remedy = "Ask the store's owner for the grant, or to run the command"
         else:
             remedy = "Check the server, and the URL in --db or PLATCTL_DB"
         return PlatctlError(f"The store {self.label} failed: {cause}. {remedy}.")

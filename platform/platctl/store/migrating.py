@@ -1,4 +1,4 @@
-"""What surrounds the revisions in every migration: the lock, the views and the catalogue."""
+"""What surrounds the revisions in every migration: the lock, views, grants and the catalogue."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert, select
 from platctl.errors import PlatctlError
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.store.connection import Store
+from platctl.store.grants import grants_extended
 from platctl.store.schema import checked_revision, revisions, stored_revision
 from platctl.store.tables.plant import lab_property, parameter
 from platctl.store.views import views_set_aside, write_views
@@ -23,7 +24,11 @@ def migration(store: Store) -> Iterator[Connection]:
     """
     if stored_revision(store) is None and store.path:
         _create_file(store)
-    with store.writing(foreign_keys=False) as connection, views_set_aside(connection):
+    with (
+        store.writing(foreign_keys=False) as connection,
+        views_set_aside(connection),
+        grants_extended(connection),
+    ):
         yield connection
         if store.path and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise PlatctlError(

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import Connection
+from sqlalchemy.exc import OperationalError
 
 from platctl import bundled
+from platctl.errors import PlatctlError
 
 
 def view_names() -> list[str]:
@@ -27,14 +29,31 @@ def views_set_aside(connection: Connection) -> Iterator[None]:
         yield
         return
     query = "SELECT type, name, sql FROM sqlite_master WHERE type IN ('view', 'trigger')"
-    found = connection.exec_driver_sql(f"{query} ORDER BY type, rowid").all()
-    for kind, name, _ in found:
+    found = connection.exec_driver_sql(f"{query} ORDER BY type = 'trigger', rowid").all()
+    ours = view_names()
+    theirs = [row for row in found if row.type != "view" or row.name not in ours]
+    working = [r.name for r in theirs if r.type == "view" and not _fault(connection, r.name)]
+    for kind, name, _ in reversed(found):
         _run(connection, f"DROP {kind} {_quoted(connection, name)}")
     yield
-    ours = view_names()
-    for kind, name, statement in sorted(found, key=lambda row: row.type != "view"):
-        if kind != "view" or name not in ours:
-            _run(connection, statement)
+    for row in theirs:
+        _run(connection, row.sql)
+    for view in working:
+        if fault := _fault(connection, view):
+            raise PlatctlError(
+                f"Your view {view} would fail after the upgrade ({fault}), so nothing was changed."
+                " In that view, name each column with its table, as in heat.grade, and write no *."
+                " Then upgrade again."
+            )
+
+
+def _fault(connection: Connection, view: str) -> str | None:
+    """SQLite reads a view's text at each use, so a new column can make a name in it ambiguous."""
+    try:
+        _run(connection, f"SELECT * FROM {_quoted(connection, view)} LIMIT 0")
+    except OperationalError as error:
+        return str(error.orig)
+    return None
 
 
 def _quoted(connection: Connection, name: str) -> str:
@@ -42,4 +61,4 @@ def _quoted(connection: Connection, name: str) -> str:
 
 
 def _run(connection: Connection, statement: str) -> None:
-    connection.exec_driver_sql(statement, execution_options={"no_parameters": True})
+    connection.exec_driver_sql(statement, execution_options={"no_parameters": True}).close()
