@@ -10,13 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sqlalchemy import inspect
+from sqlalchemy import Table, inspect
 
 import platctl as api
 from platctl import bundled
 from platctl.store.connection import Store
 from platctl.store.location import store_url
 from platctl.store.schema import revisions, stored_revision
+from platctl.store.tables import all_tables
 from released import RELEASES, contents, restore, run
 
 OWN_VIEWS = """
@@ -70,6 +71,9 @@ def later_revision(tmp_path, monkeypatch):
     copy = shutil.copytree(folder("migrations"), tmp_path / "migrations")
     (copy / "versions" / "9999_f00_later.py").write_text(LATER_REVISION.format(revisions()[-1]))
     monkeypatch.setattr(bundled, "folder", lambda n: copy if n == "migrations" else folder(n))
+    remark = Table("remark", all_tables())
+    yield
+    all_tables().remove(remark)
 
 
 def read(location, *names):
