@@ -10,10 +10,11 @@ import tomlkit
 from platctl.ingest.flat import stored_names
 from platctl.ingest.numbers import Survey
 from platctl.ingest.plan import CATALOGUE, header_unit
-from platctl.ingest.sheet import Sheet, texts
+from platctl.ingest.sheet import Sheet
 from platctl.ingest.times import parse_times
+from platctl.ingest.typical import first_cells, typical_value
 from platctl.plant.quantities import Step
-from platctl.plant.results import looks_like_test_result
+from platctl.plant.results import ResultName, result_name
 
 _NUMBERED = r"([ _.-]?(no|nr|num|number|nummer|id|code|key|name))?\.?"
 _ROLES = {
@@ -28,13 +29,7 @@ _ROLES = {
     "value": r"val(ue)?",
     "cursor": r"(last[ _]?)?(modified|updated|changed)([ _]?(at|on|time|date))?",
 }
-_RESULTS = {
-    "Rp": r"yield|proof|\bys\b|\brp|\breh|streck|dehngrenze|屈服",
-    "Rm": r"tensile|\buts\b|\brm\b|zugfest|抗拉",
-    "A": r"elong|\ba5|bruchdehnung|伸长",
-    "Z": r"reduction (in|of) area|\broa\b|necking|einschn|断面收缩",
-    "HB": r"brinell|\bhbw?\b",
-}
+_LIMIT = re.compile(r"(?<![a-z])(min|max)", re.I)
 _OPENING = """\
 # A draft by `platctl init`. Its keys, names and units are guesses: check them all.
 # Then see what would be loaded, with `platctl ingest --dry-run`.
@@ -90,10 +85,12 @@ def _guess(sheet: Sheet, is_database: bool) -> _Draft:
     rest = [header for header in sheet.headers if header not in roles.values()]
     found = _Draft()
     if "tag" in roles:
-        tags = _cells(sheet, roles["tag"]).drop_nulls().unique(maintain_order=True)
-        _add_columns(found, tags.to_list(), sheet, None)
+        tags, values = (first_cells(sheet, roles[role]) for role in ("tag", "value"))
+        distinct = tags.drop_nulls().unique(maintain_order=True)
+        _add_columns(found, {tag: values.filter(tags == tag) for tag in distinct}, sheet, None)
     else:
-        _add_columns(found, [h for h in rest if h not in sheet.unnamed], sheet, Survey([sheet]))
+        columns = {h: first_cells(sheet, h) for h in rest if h not in sheet.unnamed}
+        _add_columns(found, columns, sheet, Survey([sheet]))
     has_results, has_values = (
         any(not line.startswith("#") for line in lines)
         for lines in (found.properties, found.parameters)
@@ -125,24 +122,26 @@ def _roles(sheet: Sheet, is_database: bool) -> dict[str, str]:
     unfit |= set() if is_database else {"cursor"}
     roles = {role: header for role, header in roles.items() if role not in unfit}
     for header in sheet.headers:
-        cells = _cells(sheet, header).drop_nulls().head(50)
+        cells = first_cells(sheet, header).drop_nulls().head(50)
         dated = cells.str.contains(r"[-/.: ].*[-/.: ]") & parse_times(cells, "dmy").is_not_null()
         if header not in roles.values() and len(cells) and dated.all():
             return roles | {"time": header}
     return roles
 
 
-def _add_columns(found: _Draft, headers: list[str], sheet: Sheet, survey: Survey | None) -> None:
-    names = stored_names(headers, ())
-    taken = {name for name, step in names.values() if step == Step.LAB}
-    for header in headers:
-        name, step = names[header]
-        words = header.replace("_", " ").casefold()
-        result = next((p for p, pattern in _RESULTS.items() if re.search(pattern, words)), None)
-        is_text = survey is not None and not survey.holds_numbers(header)
-        if step != Step.LAB and result and result not in taken and not is_text:
-            name, step = result, Step.LAB
-            taken.add(result)
+def _add_columns(
+    found: _Draft, columns: dict[str, pl.Series], sheet: Sheet, survey: Survey | None
+) -> None:
+    names = stored_names(list(columns), ())
+    numeric = {h: cells for h, cells in columns.items() if not survey or survey.holds_numbers(h)}
+    results = _results(numeric, sheet)
+    # The plainest name for a property takes it: Zugfestigkeit before TS, and both before Rm min.
+    for header in sorted(results, key=lambda h: (bool(_LIMIT.search(h)), results[h].doubtful)):
+        wanted = results[header].kind, Step.LAB
+        if wanted[0] in CATALOGUE and wanted not in names.values():
+            names[header] = wanted
+    for header in columns:
+        (name, step), is_text = names[header], header not in numeric
         entry: dict[str, object] = {"column": header}
         if unit := sheet.units.get(header) or header_unit(header):
             entry["unit"] = unit
@@ -155,7 +154,7 @@ def _add_columns(found: _Draft, headers: list[str], sheet: Sheet, survey: Survey
             found.parameters.append(f"# {line}  # text: uncomment it unless it is an ID or a time")
         elif step == Step.LAB:
             found.properties.append(line + ("" if unit else f"  # taken as {CATALOGUE[name].unit}"))
-        elif looks_like_test_result(header):
+        elif header in results:
             found.properties.append(f"# {line}  # a test result? Then uncomment it")
         else:
             known = CATALOGUE.get(name)
@@ -164,15 +163,22 @@ def _add_columns(found: _Draft, headers: list[str], sheet: Sheet, survey: Survey
             )
 
 
+def _results(columns: dict[str, pl.Series], sheet: Sheet) -> dict[str, ResultName]:
+    """The columns that hold test results. A bare TS or RA does only beside another result."""
+    found = {}
+    for header, cells in columns.items():
+        named = result_name(header, sheet.units.get(header) or header_unit(header))
+        if named and named.fits(typical_value(cells)):
+            found[header] = named
+    lone = len(found) == 1 and all(n.doubtful and len(h) <= 3 for h, n in found.items())
+    return {} if lone else found
+
+
 def _repeats(sheet: Sheet, roles: dict[str, str]) -> bool:
-    key = {role: _cells(sheet, roles[role]) for role in ("heat", "billet", "tag") if role in roles}
+    key = {
+        role: first_cells(sheet, roles[role]) for role in ("heat", "billet", "tag") if role in roles
+    }
     return pl.DataFrame(key).drop_nulls().is_duplicated().any()
-
-
-def _cells(sheet: Sheet, header: str) -> pl.Series:
-    if not sheet.chunks:
-        return pl.Series(dtype=pl.String)
-    return texts(sheet.chunks[0]()[sheet.position(header)])
 
 
 def _pair(key: str, value: object) -> str:

@@ -11,9 +11,10 @@ from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles, name_and_column
 from platctl.ingest.plan import CATALOGUE, KEYS, Plan, Slot, detail_slot, header_unit, new_quantity
 from platctl.ingest.sheet import Sheet, find_header, texts
+from platctl.ingest.typical import first_cells, typical_value
 from platctl.plant.names import element_columns, element_of, split_unit
 from platctl.plant.quantities import Step
-from platctl.plant.results import looks_like_test_result
+from platctl.plant.results import result_name
 
 _LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
 _PROPERTY = re.compile(r"(A|Z)|(?i:(rm|hb)|(rp)(?:[ _]?0[.,]?2)?)")
@@ -133,19 +134,20 @@ def describe(plan: Plan, sheet: Sheet) -> pl.DataFrame:
         if slot.conversion() != (1, 0):
             unit = f"{slot.unit} to {unit}"
         name = None if slot.is_detail else quantity.name
-        roles[slot.column] = _role(slot), name, unit
+        roles[slot.column] = _role(slot, sheet), name, unit
     rows = [(header, *roles.get(header, ("ignored", None, None))) for header in sheet.headers]
     schema = dict.fromkeys(["column", "role", "stored_as", "unit"], pl.String)
     return pl.DataFrame(rows, schema=schema, orient="row")
 
 
-def _role(slot: Slot) -> str:
+def _role(slot: Slot, sheet: Sheet) -> str:
     quantity = slot.quantity
     if slot.kind != "parameter":
         return quantity.name if slot.is_detail else "property"
     if quantity.step == Step.COMPOSITION:
         return "composition"
-    if looks_like_test_result(quantity.name):
+    named = result_name(quantity.name, quantity.unit)
+    if named and named.fits(typical_value(first_cells(sheet, slot.column))):
         return "test result, no input"
     return "text parameter" if quantity.is_text else "parameter"
 

@@ -52,7 +52,7 @@ def load_file(
             staged = stage(plan, survey, spool, progress)
             staged.digest = digest
             report = _commit(store, staged, (past, known), mode, progress)
-        return replace(report, columns=flat.describe(staged.plan, sheet))
+            return replace(report, columns=flat.describe(staged.plan, sheet))
 
     return _until_in_turn(attempt)
 

@@ -1,0 +1,17 @@
+"""A rough look at a column before it is parsed, to tell what its header means."""
+
+import polars as pl
+
+from platctl.ingest.sheet import Sheet, texts
+
+
+def first_cells(sheet: Sheet, header: str) -> pl.Series:
+    if not sheet.chunks:
+        return pl.Series(dtype=pl.String)
+    return texts(sheet.chunks[0]()[sheet.position(header)])
+
+
+def typical_value(cells: pl.Series) -> float | None:
+    """The median of the cells that are plain numbers, with either decimal mark."""
+    values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    return values.drop_nans().quantile(0.5)
