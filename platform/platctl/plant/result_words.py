@@ -55,7 +55,8 @@ WORDS = {
     ),
     "Rm": (
         r"tensile|ultimate (str|load)|zugfest|bruchfest|r[ée]sist\w+ (\w\w?\w?\w? ){0,2}"
-        r"(tra[cçz]|ruptur|rupere|m[ée]c|tens)|(carga|carico|charge|tensão|tensión) d[ei] r[ou]p?tt?ur"
+        r"(tra[cçz]|ruptur|rupere|m[ée]c|tens)"
+        r"|(carga|carico|charge|tensão|tensión) d[ei] r[ou]p?tt?ur"
         r"|limite de resist|treksterkte|brottgräns|draghållf|strekkfast|murtolujuus|wytrzymałoś"
         r"|pevnos[tť]|trdnost|čvrstoć|szakító|çekme (day|muk|ger)|прочност|міцност"
         r"|временно\w+ сопротивл|抗拉|抗[张張]|拉伸强度|引っ?張|인장|độ bền kéo"
