@@ -7,8 +7,9 @@ import pytest
 from platctl.api.drafting import draft_mapping
 from platctl.errors import PlatctlError, UsageError
 from platctl.ingest.files import read_file
+from platctl.ingest.headers import header_unit
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.plan import CATALOGUE, Slot, header_unit
+from platctl.ingest.plan import CATALOGUE, Slot
 from platctl.ingest.spool import spooling
 
 
@@ -48,9 +49,8 @@ def test_a_code_page_is_told_from_one_header(header, encoding):
     ],
 )
 def test_a_unit_in_a_header_counts_however_it_is_written(name, header, factor):
-    assert Slot(CATALOGUE[name], header, header_unit(header)).conversion()[0] == pytest.approx(
-        factor
-    )
+    unit = header_unit(header, CATALOGUE[name])
+    assert Slot(CATALOGUE[name], header, unit).conversion()[0] == pytest.approx(factor)
 
 
 @pytest.mark.parametrize("header", ["T [癋]", "T [Â°F]", "T [øF]", "T [?F]", "T [\ufffdF]"])

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 import polars as pl
 import tomlkit
 
-from platctl.ingest.flat import stored_names
+from platctl.ingest.headers import header_unit, stored_names
 from platctl.ingest.numbers import Survey
-from platctl.ingest.plan import CATALOGUE, header_unit
+from platctl.ingest.plan import CATALOGUE
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.times import parse_times
 from platctl.ingest.typical import first_cells, typical_value

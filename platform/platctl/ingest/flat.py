@@ -1,23 +1,30 @@
 """The role of each column of a flat table, from the user's options and from its header."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, replace
 
 import polars as pl
 
 from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.headers import header_unit, label_header, property_name, stored_names
 from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles, name_and_column
-from platctl.ingest.plan import CATALOGUE, KEYS, Plan, Slot, detail_slot, header_unit, new_quantity
+from platctl.ingest.plan import (
+    CATALOGUE,
+    DETAIL_QUANTITIES,
+    KEYS,
+    Plan,
+    Slot,
+    detail_slot,
+    new_quantity,
+)
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.ingest.typical import first_cells, typical_value
-from platctl.plant.names import element_columns, element_of, split_unit
-from platctl.plant.quantities import Step
+from platctl.plant.names import element_of
+from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import result_name
 
 _LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
-_PROPERTY = re.compile(r"(A|Z)|(?i:(rm|hb)|(rp)(?:[ _]?0[.,]?2)?)")
 
 
 def flat_plan(
@@ -59,45 +66,15 @@ def flat_plan(
     return plan, survey
 
 
-def stored_names(
-    headers: list[str], known: Collection[str], taken: Collection[str] = ()
-) -> dict[str, tuple[str, Step]]:
-    """The name and the step under which each column goes when no option names it."""
-    elements = element_columns(headers)
-    by_case = {name.casefold(): name for name in known if len(name) > 2}
-    wanted = {}
-    for header in headers:
-        bare = _without_unit(header)
-        if found := _PROPERTY.fullmatch(bare):
-            name = next(group for group in found.groups() if group)
-            wanted[header] = "HB" if name.lower() == "hb" else name.capitalize(), Step.LAB
-        elif header in elements:
-            wanted[header] = elements[header][1], Step.COMPOSITION
-        elif bare.casefold() in CATALOGUE:
-            wanted[header] = bare.casefold(), Step.OTHER
-        else:
-            name = header if header in known else by_case.get(header.casefold(), header)
-            wanted[header] = name, Step.OTHER
-    claims = [name for name, _ in wanted.values()]
-    for header, (name, step) in wanted.items():
-        if name in taken or (name != header and claims.count(name) > 1):
-            own = f"{header}_2" if header in taken else header
-            wanted[header] = own, Step.OTHER if step == Step.LAB else step
-    return wanted
-
-
-def label_header(label: str, headers: Collection[str]) -> str | None:
-    """The column that is called heat, grade or the like."""
-    alike = [header for header in headers if _without_unit(header).casefold() == label]
-    return label if label in alike else next(iter(alike), None)
-
-
-def unit_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> str | None:
+def unit_of(
+    sheet: Sheet, header: str, quantity: Quantity, reading: ReadOptions, *, evident: bool = False
+) -> str | None:
+    """With `evident`, a word in the header counts only if it is surely a unit."""
     for option in reversed(reading.units):
         column, _, unit = option.rpartition("=")
-        if _means(column, header, name, sheet):
+        if _means(column, header, quantity.name, sheet):
             return unit.strip()
-    return sheet.units.get(header) or header_unit(header)
+    return sheet.units.get(header) or header_unit(header, None if evident else quantity)
 
 
 def markers_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> tuple[str, ...]:
@@ -109,8 +86,12 @@ def markers_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> tu
     )
 
 
-def detail_of(sheet: Sheet, header: str, label: str, reading: ReadOptions) -> Slot:
-    slot = detail_slot(label, header, unit_of(sheet, header, label, reading))
+def detail_of(
+    sheet: Sheet, header: str, label: str, reading: ReadOptions, *, evident: bool = False
+) -> Slot:
+    slot = detail_slot(
+        label, header, unit_of(sheet, header, DETAIL_QUANTITIES[label], reading, evident=evident)
+    )
     # A marker for all columns, such as N or 0, may be what `void` or a grade really says.
     if slot.quantity.is_text:
         reading = replace(reading, missing=[m for m in reading.missing if m.rpartition("=")[0]])
@@ -157,10 +138,6 @@ def _means(typed: str, header: str, name: str, sheet: Sheet) -> bool:
     return found == header or (found is None and typed.strip() == name)
 
 
-def _without_unit(header: str) -> str:
-    return split_unit(header)[0] if header_unit(header) else header
-
-
 def _named(sheet: Sheet, roles: Roles) -> dict[str, tuple[str | None, Step]]:
     named: dict[str, tuple[str | None, Step]] = {}
     for options, step in (
@@ -187,8 +164,8 @@ def _chosen_names(
     for header, (name, step) in named.items():
         if name is None:
             name = usual[header][0] if usual[header][1] == step else header
-        elif step == Step.LAB and _PROPERTY.fullmatch(name):
-            name = stored_names([name], ())[name][0]
+        elif step == Step.LAB:
+            name = property_name(name) or name
         chosen[header] = (
             name,
             Step.COMPOSITION if element_of(name) == name and step != Step.LAB else step,
@@ -232,7 +209,8 @@ def _slot(
     survey: Survey, header: str, names: Mapping[str, tuple[str, Step]], reading: ReadOptions
 ) -> Slot:
     sheet, (name, step) = survey.sheets[0], names[header]
-    unit, missing = unit_of(sheet, header, name, reading), markers_of(sheet, header, name, reading)
+    unit = unit_of(sheet, header, new_quantity(name, step, None), reading)
+    missing = markers_of(sheet, header, name, reading)
     quantity = new_quantity(name, step, unit)
     if step == Step.OTHER and name not in CATALOGUE and not survey.holds_numbers(header, missing):
         quantity = replace(quantity, is_text=True, unit=None)

@@ -10,6 +10,7 @@ from platctl.errors import PlatctlError, listing, suggestion
 from platctl.ingest import flat
 from platctl.ingest.cells import CellReader
 from platctl.ingest.files import read_file
+from platctl.ingest.headers import label_header, stored_names
 from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plan import KEYS, Plan, Slot
@@ -106,7 +107,7 @@ def _slots(
     optional: Collection[str],
 ) -> list[Slot]:
     names = [quantity.name for quantity in quantities]
-    by_name = {storable(n): h for h, (n, _) in flat.stored_names(sheet.headers, names).items()}
+    by_name = {storable(n): h for h, (n, _) in stored_names(sheet.headers, names).items()}
     slots, absent = [], []
     for quantity in quantities:
         name = quantity.name
@@ -118,7 +119,7 @@ def _slots(
         slot = Slot(
             quantity,
             header,
-            flat.unit_of(sheet, header, name, reading),
+            flat.unit_of(sheet, header, quantity, reading, evident=header == as_loaded),
             flat.markers_of(sheet, header, name, reading),
         )
         slots.append(_as_loaded(sheet, slot, roles) if header == as_loaded else slot)
@@ -133,8 +134,9 @@ def _slots(
 
 
 def _dimension(sheet: Sheet, header: str, reading: ReadOptions, roles: LoadedRoles) -> Slot:
-    slot = flat.detail_of(sheet, header, "dimension", reading)
-    return _as_loaded(sheet, slot, roles) if header in roles.keys.get("dimension", ()) else slot
+    loaded = header in roles.keys.get("dimension", ())
+    slot = flat.detail_of(sheet, header, "dimension", reading, evident=loaded)
+    return _as_loaded(sheet, slot, roles) if loaded else slot
 
 
 def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
@@ -156,7 +158,7 @@ def _key_columns(sheet: Sheet, roles: LoadedRoles) -> dict[str, list[str]]:
         loaded = [find_header(column, sheet.headers) for column in roles.keys.get(label, ())]
         if loaded and all(loaded):
             keys[label] = list(map(str, loaded))
-        elif header := flat.label_header(label, sheet.headers):
+        elif header := label_header(label, sheet.headers):
             keys[label] = [header]
     return keys
 

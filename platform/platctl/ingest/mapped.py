@@ -9,6 +9,7 @@ from platctl.ingest import cursors
 from platctl.ingest.connecting import connected
 from platctl.ingest.database import Selection, read_selection
 from platctl.ingest.files import matching_files, read_file
+from platctl.ingest.headers import header_unit
 from platctl.ingest.mapping import Column, Mapping, Source
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plan import (
@@ -17,13 +18,13 @@ from platctl.ingest.plan import (
     Filter,
     Plan,
     Slot,
-    header_unit,
     new_quantity,
 )
 from platctl.ingest.sheet import Sheet, tidy_header
 from platctl.ingest.spool import Spool
 from platctl.ingest.urls import address_of, expand, holds_password
 from platctl.plant.quantities import Step
+from platctl.plant.units import stored_unit
 from platctl.progress import Progress
 
 
@@ -99,13 +100,14 @@ def with_written_units(plan: Plan, sheets: list[Sheet]) -> Plan:
     slots = []
     for slot in plan.slots:
         if not (slot.unit or slot.quantity.is_text or slot.constant or plan.tag):
-            units = {s.units.get(s.header(slot.column)) or header_unit(slot.column) for s in sheets}
+            in_header = header_unit(slot.column, slot.quantity)
+            units = {s.units.get(s.header(slot.column)) or in_header for s in sheets}
             if len(units) > 1:
                 raise PlatctlError(
                     f"The files give different units for {slot.column}. Map them as two sources."
                 )
             unit = units.pop()
-            quantity = replace(slot.quantity, unit=slot.quantity.unit or unit)
+            quantity = replace(slot.quantity, unit=slot.quantity.unit or stored_unit(unit))
             slot = replace(slot, unit=unit, quantity=quantity)
         slots.append(slot)
     return replace(plan, slots=slots)

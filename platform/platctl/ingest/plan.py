@@ -1,6 +1,5 @@
 """What to take from a source, whether a mapping says it or a flat table's headers do."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,13 +7,11 @@ from typing import Any
 from platctl.errors import PlatctlError, UsageError
 from platctl.ingest.options import ReadOptions
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
-from platctl.plant.names import element_of, split_unit, storable
+from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
-from platctl.plant.units import conversion, is_scaled_share, may_be_unit, spelled
+from platctl.plant.units import conversion, spelled, stored_unit
 
 CATALOGUE = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}
-_PLAIN_UNITS = ("ppm", "ksi", "psi", "MPa", "GPa", "kgf/mm²", "°C", "°F")
-_TEST_TEMPERATURE = re.compile(r"\d ?°[CF]")
 KEYS = ("heat", "billet", "sample")
 DETAIL_QUANTITIES = {
     "dimension": Quantity("dimension", Step.OTHER, "mm", 0.01, 5000),
@@ -111,22 +108,6 @@ def detail_slot(name: str, column: str | float, unit: str | None = None) -> Slot
     return Slot(DETAIL_QUANTITIES[name], name, is_detail=True, constant=repr(float(column)))
 
 
-def header_unit(header: str) -> str | None:
-    """The unit in a header such as `Rm [ksi]` or `N_ppm`."""
-    bare, bracket = split_unit(header)
-    bracket = (bracket or "").removeprefix("in ")
-    if may_be_unit(bracket) or (is_scaled_share(bracket) and element_of(bare)):
-        return spelled(bracket)
-    # Elsewhere in a header, only a unit counts that can be nothing else.
-    searched = bare if _TEST_TEMPERATURE.search(bracket) else header
-    words = [word for word in re.split(r"[\s_,;()\[\]]+", searched) if word]
-    after_slash = [word.partition("/")[2] for word in words]
-    for word in reversed([*after_slash, *words[1:]]):
-        if spelled(word) in _PLAIN_UNITS:
-            return spelled(word)
-    return "ppm" if element_of(header) and "ppm" in header.lower() else None
-
-
 def new_quantity(name: str, step: Step, unit: str | None) -> Quantity:
     """The catalogue's quantity, else a new one. Every element is kept in percent."""
     name = storable(name)
@@ -137,4 +118,4 @@ def new_quantity(name: str, step: Step, unit: str | None) -> Quantity:
         return CATALOGUE[name]
     if step == Step.COMPOSITION and element_of(name) and "ppm" not in name.lower():
         return Quantity(name, step, "%", 0, 100)
-    return Quantity(name, step, spelled(unit) if unit else None)
+    return Quantity(name, step, stored_unit(spelled(unit)) if unit else None)

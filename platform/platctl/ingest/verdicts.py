@@ -8,7 +8,8 @@ import polars as pl
 
 from platctl.errors import PlatctlError, UsageError
 from platctl.ingest.cells import NOT_A_NUMBER, SHEET_STRIDE
-from platctl.ingest.plan import Plan, Slot, header_unit
+from platctl.ingest.headers import header_unit
+from platctl.ingest.plan import Plan, Slot
 from platctl.ingest.settling import DISAGREES
 
 # One or two bad cells say nothing about a column, however short it is.

@@ -6,36 +6,36 @@ from collections.abc import Sequence
 
 _CARBON_EQUIVALENTS = {"ceq", "cev", "cet", "pcm", "carbonequivalent", "碳当量"}
 _ELEMENTS = {
-    "Al": "aluminium aluminum 铝",
+    "Al": "aluminium aluminum 铝 aluminio alluminio алюминий",
     "As": "arsenic arsen 砷",
-    "B": "boron bor 硼",
+    "B": "boron bor 硼 boro бор",
     "Bi": "bismuth",
-    "C": "carbon kohlenstoff 碳",
+    "C": "carbon kohlenstoff 碳 carbone carbono carbonio węgiel karbon углерод 炭素",
     "Ca": "calcium kalzium 钙",
     "Ce": "cerium",
     "Co": "cobalt kobalt 钴",
-    "Cr": "chromium chrom 铬",
-    "Cu": "copper kupfer 铜",
+    "Cr": "chromium chrom 铬 chrome cromo krom хром",
+    "Cu": "copper kupfer 铜 cuivre cobre rame miedź медь",
     "Fe": "iron eisen",
-    "H": "hydrogen wasserstoff 氢",
+    "H": "hydrogen wasserstoff 氢 hydrogène hidrógeno idrogeno водород",
     "Mg": "magnesium 镁",
-    "Mn": "manganese mangan 锰",
-    "Mo": "molybdenum molybdän 钼",
-    "N": "nitrogen stickstoff 氮",
-    "Nb": "niobium niob columbium 铌",
-    "Ni": "nickel 镍",
-    "O": "oxygen sauerstoff 氧",
-    "P": "phosphorus phosphor 磷",
+    "Mn": "manganese mangan 锰 manganèse manganeso марганец",
+    "Mo": "molybdenum molybdän 钼 molybdène molibdeno молибден",
+    "N": "nitrogen stickstoff 氮 azote nitrógeno azoto azot азот",
+    "Nb": "niobium niob columbium 铌 niobio ниобий",
+    "Ni": "nickel 镍 níquel nichel nikiel никель",
+    "O": "oxygen sauerstoff 氧 oxygène oxígeno ossigeno кислород",
+    "P": "phosphorus phosphor 磷 phosphorous phosphore fósforo fosforo fosfor фосфор",
     "Pb": "lead blei 铅",
-    "S": "sulfur sulphur schwefel 硫",
+    "S": "sulfur sulphur schwefel 硫 soufre azufre zolfo siarka kükürt сера",
     "Sb": "antimony antimon 锑",
     "Se": "selenium",
-    "Si": "silicon silizium silicium 硅",
+    "Si": "silicon silizium silicium 硅 silicio krzem кремний",
     "Sn": "tin zinn 锡",
     "Ta": "tantalum",
     "Te": "tellurium",
-    "Ti": "titanium titan 钛",
-    "V": "vanadium 钒",
+    "Ti": "titanium titan 钛 titane titanio титан",
+    "V": "vanadium 钒 vanadio ванадий",
     "W": "tungsten wolfram 钨",
     "Zn": "zinc zink 锌",
     "Zr": "zirconium 锆",
@@ -49,6 +49,11 @@ _SYMBOLS = {
     "altot": "Al",
 }
 _MASS_SHARE = {"content", "gehalt", "pct", "percent", "ppm", "wt", "mass", "weight", "total"}
+_MASS_SHARE |= {"perc", "percentage", "prozent", "wtpct", "gew", "conc", "concentration", "teneur"}
+_ANALYSIS = {"chem", "chemistry", "comp", "composition", "analysis", "analyse", "oes"}
+# These also go with a speed n, a voltage V or a power P.
+_AS_MEASURED = {"actual", "act", "ist", "measured", "meas", "final", "value", "result", "avg", "in"}
+_AS_MEASURED |= {"ladle", "heat", "product", "lab"}
 _FRACTIONS = {"acid", "soluble", "sol", "insoluble", "free", "dissolved"}
 
 _BRACKETS = re.compile(r"(.*\S)\s*[(\[（]\s*([^()\[\]]+?)\s*[)\]）]")
@@ -68,7 +73,9 @@ def storable(name: str) -> str:
 def element_of(header: str) -> str | None:
     """The symbol of the element whose share of the steel a column holds."""
     words = _words(header)
-    named = [word for word in words if word.lower() not in _MASS_SHARE | _FRACTIONS]
+    is_share = "%" in header or any(word.lower() in _MASS_SHARE | _ANALYSIS for word in words)
+    idle = _MASS_SHARE | _ANALYSIS | _FRACTIONS | (_AS_MEASURED if is_share else set())
+    named = [word for word in words if word.lower() not in idle]
     if len(named) != 1:
         return None
     word = named[0]
@@ -89,6 +96,11 @@ def element_columns(headers: Sequence[str]) -> dict[str, tuple[str, str]]:
     rivals for one symbol unless the header is the symbol itself. Order plays no part.
     """
     elements = {header: symbol for header in headers if (symbol := element_of(header))}
+    # Beside MN_ACT and SI_ACT, C_ACT is carbon.
+    shares = {h: s for h in headers if h not in elements and (s := element_of(f"{h} %"))}
+    shares = {h: s for h, s in shares.items() if len(_words(h)) > 1}
+    if sum(len(symbol) == 2 for symbol in set(shares.values())) >= 2:
+        elements |= shares
     # Among mn and si, c is carbon; among MN and SI, CO is cobalt.
     for case in (str.lower, str.upper):
         if sum(len(header) == 2 and header == case(header) for header in elements) >= 2:
@@ -109,6 +121,7 @@ def is_chemistry(name: str, step: str) -> bool:
 
 
 def _words(header: str) -> list[str]:
+    header = re.sub(r"(?<=[A-Za-z])(?=Pct|Percent|Content|Actual)|(?<=pct)(?=[A-Z])", " ", header)
     return [word for word in re.split(r"[\s_\-.,%()\[\]（）/]+|含量", header) if word]
 
 
