@@ -10,6 +10,8 @@ if TYPE_CHECKING:
 
     from platctl.api.loading import LoadReport
 
+_LOST_SHOWN = 50
+
 
 def summary(report: "LoadReport", form: Format = Format.TABLE) -> None:
     counts = report.counts
@@ -44,6 +46,13 @@ def rejections(report: "LoadReport", most: int, form: Format = Format.TABLE) -> 
     if (rest := report.rejections.height - most) > 0:
         where = f"; `platctl loads show {report.id}` lists them all" if report.id else ""
         output.say(f"  And {rest:,} more{where}.", "yellow", form=form)
+
+
+def lost_rows(lost: "pl.DataFrame") -> None:
+    if lost.height:
+        shown = lost.head(_LOST_SHOWN)
+        title = f"Rows that the source lost ({shown.height} shown; the view lost_rows has them all)"
+        output.table(shown, Format.TABLE, title)
 
 
 def corrections(changes: "pl.DataFrame") -> None:

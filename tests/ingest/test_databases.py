@@ -64,10 +64,12 @@ def test_nights_with_a_cursor(plant, lims):
     lims.add(8, 0.5, TEN + timedelta(days=1))
     lims.run("UPDATE analysis SET carbon = 0.41 WHERE heat = 1")
     lims.run("DELETE FROM analysis WHERE heat = 2")
-    assert plant.mapping().counts.values_new == 1
-    counts = plant.mapping(full=True).counts
-    assert (counts.values_corrected, counts.rows_vanished) == (1, 1)
-    assert len(plant.by_heat("C")) == 8
+    counts = plant.mapping().counts
+    assert (counts.values_new, counts.values_corrected, counts.values_removed) == (1, 1, 1)
+    assert plant.by_heat("C") == {"1": 0.41} | dict.fromkeys("345678", 0.5)
+    quiet = plant.mapping()
+    assert (quiet.id, quiet.counts.rows_read) == (None, 4)
+    assert plant.mapping(full=True).counts.values_unchanged == 7
 
 
 def test_a_cursor_brings_all_the_readings_of_a_heat(plant, lims):
@@ -116,8 +118,6 @@ def test_cursors_of_numbers_overlap_too():
     for per_second in (1, 1000):
         mark = int(TEN.timestamp()) * per_second
         assert cursors.start_of(str(mark), None) <= mark - 7 * 86_400 * per_second
-    with pytest.raises(PlatctlError, match="order of time"):
-        cursors.mark_of("changed", ["01.03.2024"])
 
 
 def test_a_source_is_never_written_to(plant, lims):

@@ -106,10 +106,10 @@ def test_a_correction_keeps_the_old_value(each_plant, name):
     ) == [("H1", "b", "Rm", 910, 915, 1, 2)]
 
 
-def test_a_blanked_cell_withdraws_its_value_and_an_unreadable_one_does_not(plant):
+def test_a_blanked_or_unreadable_cell_withdraws_its_value(plant):
     plant.file(KEYED)
     report = plant.file(KEYED.replace("910", "").replace("950", "95O"))
-    assert (report.counts.values_removed, plant.column("Rm")) == (1, [900, 950])
+    assert (report.counts.values_removed, plant.column("Rm")) == (2, [900])
 
 
 def test_details_are_corrected_and_undone_like_values(each_plant):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from platctl.api.loads import undo_load
 from platctl.errors import PlatctlError
 from platctl.ingest import limits
 
@@ -173,17 +172,6 @@ def test_heat_numbers_that_restart_each_year(plant):
         plant.mapping(CARBON.replace('heat = "heat"', 'heat = ["year", "heat"]'), cells)
     plant.mapping(replace=True)
     assert (plant.by_heat("C"), plant.count("heat")) == ({"2023/1": 0.5, "2024/1": 0.6}, 2)
-
-
-def test_vanished_rows_are_counted_and_kept_until_replace(each_plant):
-    each_plant.mapping(CARBON, {"mill.csv": "heat,c\nH1,0.5\nH2,0.6\n"})
-    report = each_plant.mapping(files={"mill.csv": "heat,c\nH2,0.6\nH3,0.7\n"})
-    assert (report.counts.rows_vanished, len(each_plant.by_heat("C"))) == (1, 3)
-    before = each_plant.state()
-    removal = each_plant.mapping(replace=True)
-    assert (sorted(each_plant.by_heat("C")), each_plant.count("heat")) == (["H2", "H3"], 2)
-    undo_load(each_plant.store, removal.id)
-    assert each_plant.state() == before
 
 
 def test_a_column_mapped_to_another_name_leaves_nothing_under_the_old(plant):

@@ -22,6 +22,10 @@ def _role(name: str, metavar: str, text: str) -> object:
     return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Columns of a flat table")
 
 
+def _on_sources(name: str, metavar: str | None, text: str) -> object:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Sources of a mapping")
+
+
 def _flag(name: str, text: str) -> object:
     return typer.Option(name, help=text)
 
@@ -67,13 +71,27 @@ def ingest(
     sheet: reading.SheetOption = None,
     no_header: reading.NoHeaderOption = False,
     source: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="Load only this source of the mapping. Repeatable."),
+        list[str] | None, _on_sources("--source", "NAME", "Load only this source. Repeatable.")
     ] = None,
-    full: Annotated[bool, _flag("--full", "Read everything, whatever the cursors say.")] = False,
-    replace: Annotated[
-        bool, _flag("--replace", "What is read supersedes earlier loads, and rows it lacks go.")
+    full: Annotated[
+        bool, _on_sources("--full", None, "Compare every row, even those that have not changed.")
     ] = False,
+    accept: Annotated[
+        bool, _on_sources("--accept", None, "Load a change that looks like an accident.")
+    ] = False,
+    remove_doubtful: Annotated[
+        bool,
+        _on_sources("--remove-doubtful", None, "The lost rows that are in doubt were deleted."),
+    ] = False,
+    remove_heat: Annotated[
+        list[str] | None,
+        _on_sources("--remove-heat", "HEAT", "This heat's lost rows were deleted. Repeatable."),
+    ] = None,
+    stored_unit: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=UNIT", help="The unit of values stored without one."),
+    ] = None,
+    replace: Annotated[bool, _flag("--replace", "What is read supersedes earlier loads.")] = False,
     append: Annotated[bool, _flag("--append", "The rows are a new period; keep the old.")] = False,
     dry_run: Annotated[bool, _flag("--dry-run", "Show what would change; store nothing.")] = False,
     form: FormatOption = Format.TABLE,
@@ -97,13 +115,23 @@ def ingest(
                 replace=replace,
                 append=append,
                 dry_run=dry_run,
+                accept=accept,
+                remove_doubtful=remove_doubtful,
+                remove_heats=remove_heat or (),
+                stored_units=_units_by_name(stored_unit),
                 progress=progress,
                 on_load=partial(_print, form=form),
             )
         _print_counts(reports, form)
         return
-    if source:
-        raise UsageError(f"--source chooses from a mapping, and {file} is a flat table. Drop it.")
+    for option, given in {
+        "--source": source,
+        "--accept": accept,
+        "--remove-doubtful": remove_doubtful,
+        "--remove-heat": remove_heat,
+    }.items():
+        if given:
+            raise UsageError(f"{option} is for a mapping, and {file} is a flat table. Drop it.")
     with output.progress() as progress:
         report = ingest_file(
             context.obj,
@@ -124,9 +152,18 @@ def ingest(
             replace=replace,
             append=append,
             dry_run=dry_run,
+            stored_units=_units_by_name(stored_unit),
             progress=progress,
         )
     _print(report, form)
+
+
+def _units_by_name(stated: list[str] | None) -> dict[str, str]:
+    parts = (text.rpartition("=") for text in stated or ())
+    units = {name.strip(): unit.strip() for name, _, unit in parts}
+    if not all([*units, *units.values()]):
+        raise UsageError("--stored-unit takes NAME=UNIT, as in --stored-unit Speed=m/s.")
+    return units
 
 
 def _size_or_column(dimension: str | None) -> str | float | None:
@@ -144,6 +181,7 @@ def _print(report: "LoadReport", form: Format) -> None:
     load_report.rejections(report, _REJECTIONS_SHOWN, form)
     if report.dry_run and form == Format.TABLE:
         load_report.corrections(report.corrections)
+        load_report.lost_rows(report.lost)
     if report.columns is not None and "property" not in report.columns["role"]:
         output.warn(
             "No column is a property, so these rows cannot train a model. Run the command again"

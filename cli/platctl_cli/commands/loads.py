@@ -33,13 +33,14 @@ def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
 
 @loads.command()
 def show(context: typer.Context, load_id: LoadId, form: FormatOption = Format.TABLE) -> None:
-    """Show a load's counts, the values that it replaced, and every rejected cell."""
+    """Show a load's counts, the values that it replaced, lost rows, and every rejected cell."""
     from platctl.api.loads import show_load
 
     report = show_load(store_of(context), load_id)
     load_report.summary(report, form)
     if form == Format.TABLE:
         load_report.corrections(report.corrections)
+        load_report.lost_rows(report.lost)
     if form != Format.TABLE or report.rejections.height:
         output.table(report.rejections, form, "Rejected")
 

@@ -1,15 +1,15 @@
 """Loading flat files and the sources of a mapping."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from platctl.errors import PlatctlError, UsageError, listing, suggestion
-from platctl.ingest.loading import Mode
-from platctl.ingest.mapped import plan_of
 from platctl.ingest.mapping import read_mapping
+from platctl.ingest.mode import Mode
 from platctl.ingest.options import ReadOptions, Roles
 from platctl.ingest.report import Counts, LoadReport
-from platctl.ingest.runs import load_file, load_source
+from platctl.ingest.rounds import load_sources
+from platctl.ingest.runs import load_file
 from platctl.plant.lists import as_names
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
@@ -50,12 +50,13 @@ def ingest_file(
     replace: bool = False,
     append: bool = False,
     dry_run: bool = False,
+    stored_units: Mapping[str, str] | None = None,
     progress: Progress = silent,
 ) -> LoadReport:
     """Load one flat table, in which a row is a sample. The store is made if there is none."""
     labels = heat, billet, sample, grade, time, dimension, condition, void
     roles = Roles(*labels, *map(as_names, (properties, composition, parameters, ignore)))
-    mode = Mode(replace, append, dry_run)
+    mode = Mode(replace, append, dry_run, stored_units=stored_units or {})
     return load_file(_store(store), Path(path), roles, reading or ReadOptions(), mode, progress)
 
 
@@ -68,26 +69,30 @@ def ingest_mapping(
     replace: bool = False,
     append: bool = False,
     dry_run: bool = False,
+    accept: bool = False,
+    remove_doubtful: bool = False,
+    remove_heats: Collection[str] = (),
+    stored_units: Mapping[str, str] | None = None,
     progress: Progress = silent,
     on_load: Callable[[LoadReport], None] | None = None,
 ) -> list[LoadReport]:
     """Load each source, or the `sources` named, as a load of its own."""
-    path, mode = Path(path), Mode(replace, append, dry_run, full)
+    told = accept, remove_doubtful, as_names(remove_heats), stored_units or {}
+    path, mode = Path(path), Mode(replace, append, dry_run, full, *told)
     mapping, store = read_mapping(path), _store(store)
     sources = as_names(sources)
     by_name = {source.name: source for source in mapping.source}
     for name in set(sources) - by_name.keys():
         raise UsageError(f"{path} has no source {name}. {suggestion(name, by_name)}")
+    chosen = [source for source in mapping.source if not sources or source.name in sources]
     reports, failures = [], {}
-    for source in (s for s in mapping.source if not sources or s.name in sources):
-        try:
-            plan = plan_of(source, mapping)
-            reports.append(load_source(store, source, plan, path.parent, mode, progress))
-        except (PlatctlError, OSError) as error:
-            failures[source.name] = str(error)
+    for name, outcome in load_sources(store, mapping, chosen, path.parent, mode, progress):
+        if isinstance(outcome, Exception):
+            failures[name] = str(outcome)
         else:
+            reports.append(outcome)
             if on_load:
-                on_load(reports[-1])
+                on_load(outcome)
     if failures:
         raise SourcesError(failures, reports)
     return reports

@@ -7,7 +7,7 @@ import polars as pl
 from platctl.errors import PlatctlError
 from platctl.ingest.report import Counts, LoadReport
 from platctl.ingest.undoing import undo
-from platctl.store import loads
+from platctl.store import lists, loads
 from platctl.store.connection import Store
 
 
@@ -32,6 +32,7 @@ def show_load(store: Store, load_id: int, corrections: int | None = 20) -> LoadR
             [*loads.notes_of(connection, load_id), *undone],
             loads.rejections_of(connection, load_id),
             loads.corrections_of(connection, load_id, corrections),
+            lost=lists.lost_rows(connection, load_id),
         )
 
 

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 import polars as pl
 from sqlalchemy import Connection
 
+from platctl.ingest.accidents import Losses
 from platctl.ingest.cells import SHEET_STRIDE, STATED, by_slot
+from platctl.ingest.fates import PARTLY_IN_DOUBT
 from platctl.ingest.past import Past
 from platctl.ingest.staging import REJECTED, Staged
 from platctl.store.quantities import quantity_ids
@@ -18,7 +20,12 @@ _SAME = pl.all_horizontal(pl.col(name).eq_missing(pl.col(f"new_{name}")) for nam
 
 @dataclass
 class Writer:
-    """`clashes` counts the samples that a flat file shares with the store, and how they differ."""
+    """`clashes` counts the samples that a flat file shares with the store, and how they differ.
+
+    `cut` has the entries whose first readings are gone, so that a mean or a sum cannot be made
+    again; those with a value that would have changed are `held_back`. By slot, `agreed` counts the
+    values that the store now shares with the source, and `written` those that it did not before.
+    """
 
     connection: Connection
     staged: Staged
@@ -29,6 +36,12 @@ class Writer:
     clashes: Counter[str] = field(default_factory=Counter)
     overwritten: set[int] = field(default_factory=set)
     rejected: list[pl.DataFrame] = field(default_factory=list)
+    cut: pl.DataFrame | None = None
+    held_back: set[int] = field(default_factory=set)
+    changed_owners: set[int] = field(default_factory=set)
+    agreed: Counter[int] = field(default_factory=Counter)
+    written: Counter[int] = field(default_factory=Counter)
+    losses: Losses = field(default_factory=Losses)
 
     def __post_init__(self) -> None:
         plan = self.staged.plan
@@ -88,16 +101,41 @@ class Writer:
             .then(pl.lit("new"))
             .when(_NEW_STATED & _SAME)
             .then(pl.lit("unchanged"))
+            .when(self._is_own() & self._needs_lost_readings(shelf) & ~unmapped)
+            .then(pl.when(_NEW_STATED).then(pl.lit("skipped")).otherwise(pl.lit("held")))
             .when(_NEW_STATED & (self._is_own() | plan.flat | (self.replace & ~is_time)))
             .then(pl.lit("corrected"))
             .when(_NEW_STATED & ~is_time)
             .then(pl.lit("rejected"))
             .when(~_NEW_STATED & self._is_own() & pl.col("row").is_not_null())
             .then(pl.lit("removed"))
+            .when(self._is_own() & ~unmapped & (not plan.flat and shelf.level == plan.level))
+            .then(pl.lit("removed"))
             .when(unmapped & self._is_own() & (self.replace or self.past.redo))
             .then(pl.lit("removed"))
         )
         return both.with_columns(verdict=verdict.cast(_VERDICTS))
+
+    def _needs_lost_readings(self, shelf: Shelf) -> pl.Expr:
+        plan = self.staged.plan
+        if self.cut is None or self.cut.is_empty() or shelf.level != plan.level:
+            return pl.lit(False)
+        reduced = [
+            number
+            for number, slot, other in zip(self._ids, plan.slots, self._shelves, strict=True)
+            if other == shelf and slot.reduce not in (None, "last")
+        ]
+        # Without a clock nothing suggests that a purge took one tag whole, and spared the others.
+        dated = self.cut.filter(
+            (pl.col("fate") != PARTLY_IN_DOUBT) | bool(plan.time or plan.cursor)
+        )
+        cut, dated_cut = (
+            pl.col("owner_id").is_in(rows["owner_id"].implode()) for rows in (self.cut, dated)
+        )
+        is_reduced, is_read = pl.col("quantity_id").is_in(reduced), pl.col("row").is_not_null()
+        return (cut & is_reduced & is_read) | (
+            dated_cut & ~_NEW_STATED & (~is_read | (not plan.tag))
+        )
 
     def _note_clashes(self, compared: list[pl.DataFrame]) -> None:
         if not self.staged.plan.flat:
@@ -146,16 +184,37 @@ class Writer:
             self.load_id,
         )
         self._reject(both.filter(verdict == "rejected"))
+        if shelf.level == self.staged.plan.level:
+            self.changed_owners.update(replaced["owner_id"].unique())
+            self.held_back.update(both.filter(verdict.is_in(["skipped", "held"]))["owner_id"])
+        if shelf.kind != "detail" and both.height:
+            self._tally(shelf, both, added, owners)
         if shelf.kind == "detail":
             fresh = owners.filter("is_new")[f"{shelf.level}_id"].implode()
             both = both.filter(~(pl.col("owner_id").is_in(fresh) & (verdict == "new")))
         for name, count in both["verdict"].drop_nulls().value_counts().rows():
-            self._count(shelf, f"values_{name}", count)
+            if name != "held":
+                self._count(shelf, f"values_{name}", count)
+
+    def _tally(
+        self, shelf: Shelf, both: pl.DataFrame, added: pl.DataFrame, owners: pl.DataFrame
+    ) -> None:
+        verdict, slots = pl.col("verdict"), self.staged.plan.slots
+        written = Counter(dict(added["slot"].value_counts().rows()))
+        unchanged = both.filter(verdict == "unchanged")["slot"].value_counts().rows()
+        self.written += written
+        self.agreed += written + Counter(dict(unchanged))
+        columns = {
+            n: s.column for n, s in zip(self._ids, slots, strict=True) if s.kind == shelf.kind
+        }
+        old = both.filter(STATED, pl.col("quantity_id").is_in(list(columns)))
+        heats = owners.select("heat_id", owner_id=f"{shelf.level}_id")
+        self.losses.add(columns, old, old.filter(verdict == "removed").join(heats, on="owner_id"))
 
     def _count(self, shelf: Shelf, name: str, count: int) -> None:
         if shelf.kind != "detail":
             self.counts[name] += count
-        elif name not in ("values_unchanged", "values_rejected"):
+        elif name not in ("values_unchanged", "values_rejected", "values_skipped"):
             self.counts["details_changed"] += count
 
     def _reject(self, both: pl.DataFrame) -> None:
@@ -171,4 +230,4 @@ class Writer:
         self.rejected.append(both.select("row", "slot", raw=new, problem=problem).cast(REJECTED))
 
 
-_VERDICTS = pl.Enum(["new", "unchanged", "corrected", "rejected", "removed"])
+_VERDICTS = pl.Enum(["new", "unchanged", "corrected", "rejected", "removed", "skipped", "held"])

@@ -41,7 +41,7 @@ def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> It
         # A plant's reader account is often barred from some tables.
         with suppress(PlatctlError), connected(address) as connection:
             selection = Selection(table, None, most=_ROWS_INSPECTED)
-            sheet, _ = read_selection(connection, table, selection, spool, progress)
+            sheet = read_selection(connection, table, selection, spool, progress)
             yield Candidate(table, {"url": url, "table": table}, sheet)
 
 

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
+
 from platctl.errors import PlatctlError
-from platctl.ingest import cursors
+from platctl.ingest.census import Census, Changes
 from platctl.ingest.connecting import connected
-from platctl.ingest.database import Selection, read_selection
+from platctl.ingest.database import Selection, SourceTable, read_selection
 from platctl.ingest.files import matching_files, read_file
 from platctl.ingest.headers import header_unit
 from platctl.ingest.mapping import Column, Mapping, Source
@@ -51,6 +53,7 @@ def plan_of(source: Source, mapping: Mapping) -> Plan:
         tag=source.tag,
         value=source.value,
         time=source.time,
+        cursor=source.cursor,
         filters=[
             Filter(column, rule.among, rule.excluding, rule.min, rule.max)
             for column, rule in source.where.items()
@@ -71,11 +74,17 @@ def label_columns(plan: Plan) -> list[str]:
 
 
 def read_source(
-    source: Source, plan: Plan, folder: Path, mark: str | None, spool: Spool, progress: Progress
-) -> tuple[list[Sheet], str | None]:
-    """The source's sheets, from a little before the cursor's `mark`, and the new mark."""
+    source: Source,
+    plan: Plan,
+    folder: Path,
+    known: pl.DataFrame | None,
+    overlap_start: float | None,
+    spool: Spool,
+    progress: Progress,
+) -> tuple[list[Sheet], Changes | None]:
+    """The source's sheets. With a cursor, heats whose `known` tallies still hold are not read."""
     numbers = [s.column for s in plan.slots if s.constant is None and (s.is_detail or not plan.tag)]
-    columns = [*label_columns(plan), *numbers, *filter(None, [plan.value])]
+    columns = [*label_columns(plan), *numbers, *filter(None, [plan.value, plan.cursor])]
     if source.url is None:
         sheets = [
             read_file(path, plan.reading, spool, progress, place)
@@ -85,14 +94,18 @@ def read_source(
             for column in columns:
                 sheet.header(column)
         return sheets, None
-    start = cursors.start_of(mark, source.overlap) if mark else None
-    family = source.heat or source.sample
-    selection = Selection(source.table, source.query, columns, family, source.cursor, start)
+    selection, changes = Selection(source.table, source.query, columns), None
     with connected(address_of(source.url, folder)) as connection:
-        sheet, reached = read_selection(connection, source.name, selection, spool, progress)
+        if source.cursor:
+            table = SourceTable(connection, source.name, selection)
+            census = Census(table, source.heat or source.sample, source.cursor, spool, progress)
+            changes = census.read(known, overlap_start)
+            sheet = changes.sheet
+        else:
+            sheet = read_selection(connection, source.name, selection, spool, progress)
     if holds_password(source.url):
         sheet.notes.append("The mapping holds a password. Write ${NAME}, and set NAME instead.")
-    return [sheet], cursors.later(mark, reached)
+    return [sheet], changes
 
 
 def with_written_units(plan: Plan, sheets: list[Sheet]) -> Plan:

@@ -6,18 +6,23 @@ from dataclasses import dataclass, field
 import polars as pl
 from sqlalchemy import Connection
 
+from platctl.ingest.old_end import PURGED
 from platctl.ingest.plan import Plan
 from platctl.store import owners as stored
 
 
 @dataclass
 class Matcher:
-    """Remembers what one load has met, so that no stored sample stands for two of its rows."""
+    """Remembers what one load has met, so that no stored sample stands for two of its rows.
+
+    `entries` are those of a mapping's source, which say how it last held each sample.
+    """
 
     connection: Connection
     plan: Plan
     load_id: int
     own: Collection[int]
+    entries: pl.DataFrame | None = None
     met: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.Int64))
     known: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.Int64))
     heats: set[int] = field(default_factory=set)
@@ -60,7 +65,11 @@ class Matcher:
         rows = rows.sort("time", "owner", nulls_last=True)
         free = stored.samples_like(self.connection, rows)
         free = free.filter(~pl.col("id").is_in(self.met.implode()))
-        rows = _pair(rows, free, ["heat_id", "name", "content"])
+        last_retest = free.group_by("heat_id", "billet_id", "name").agg(last=pl.max("retest"))
+        if self.entries is None:
+            rows = _pair(rows, free, ["heat_id", "name", "content"])
+        else:
+            rows, free = self._as_last_seen(rows, free, self.entries)
         ours, keyed = pl.col("load_id").is_in(list(self.own)), pl.col("name").is_not_null()
         if not self.plan.flat and not self.plan.keyless:
             keyed |= ours
@@ -70,13 +79,36 @@ class Matcher:
         )
         rows = _pair(rows, free.filter(keyed), ["heat_id", "name"], pl.col("billet_id").is_null())
         rows = rows.with_columns(is_new=pl.col("id").is_null()).sort("is_new", maintain_order=True)
-        turn = pl.int_range(pl.len()).over("heat_id", "billet_id", "name")
+        key = ["heat_id", "billet_id", "name"]
+        turn = pl.int_range(pl.len()).over(key)
+        if self.entries is not None:
+            # The source may have purged the earlier tests.
+            rows = rows.join(last_retest, key, "left", nulls_equal=True, maintain_order="left")
+            after = pl.col("last").fill_null(-1) + pl.col("is_new").cum_sum().over(key)
+            turn = pl.when("is_new").then(after).otherwise(turn)
         rows = rows.with_columns(retest=turn * pl.col("name").is_not_null()).sort("owner")
         self.retests += rows.filter(pl.col("retest") > 0).height
         new = rows.filter("is_new")
         ids = self._create("sample", new.select("heat_id", "name", "retest", "content"))
         rows = pl.concat([rows.filter(~pl.col("is_new")), new.with_columns(ids)])
         return rows.rename({"id": "sample_id"})
+
+    def _as_last_seen(
+        self, rows: pl.DataFrame, free: pl.DataFrame, entries: pl.DataFrame
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """Pair rows by their values or their age. A purged sample can be paired in no other way."""
+        marks = ["fingerprint", "first_time", "first_cursor"]
+        entries = entries.filter(level="sample").select(*marks, "fate", id="owner_id")
+        free = free.join(entries, on="id", how="left", maintain_order="left")
+        key, held = ["heat_id", "name"], pl.col("fate").ne_missing(PURGED)
+        rows = _pair(rows, free, [*key, *marks])
+        rows = _pair(rows, free.filter(held), [*key, "billet_id", "fingerprint", "first_time"])
+        rows = _pair(rows, free, [*key, "content"])
+        if not self.plan.keyless:
+            for age in ("first_time", "first_cursor"):
+                rows = _pair(rows, free.drop_nulls(age), [*key, "billet_id", age])
+        # All readings of a key make one sample, whether the first ones are purged or not.
+        return rows, free if self.plan.gathers else free.filter(held)
 
     def _create(self, level: str, rows: pl.DataFrame) -> pl.Series:
         self.created += rows.height

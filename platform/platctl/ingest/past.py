@@ -1,18 +1,20 @@
 """What earlier loads mean for a new one: whose values it may change, and in which units."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from sqlalchemy import Connection
 
-from platctl.errors import PlatctlError
-from platctl.ingest.plan import CATALOGUE, Plan, Slot
+from platctl.errors import PlatctlError, UsageError, suggestion
+from platctl.ingest.plan import CATALOGUE, KEYS, Plan, Slot
 from platctl.plant.quantities import Quantity, Step
-from platctl.plant.units import conversion
+from platctl.plant.units import conversion, spelled
 from platctl.store.loads import PastLoad, past_loads, standing
 from platctl.store.quantities import has_values, stored_quantities
+
+Definitions = Mapping[tuple[str, str], Quantity]
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,12 @@ class Past:
 
     @property
     def cursor(self) -> str | None:
-        """Any undo voids it: what the undo took out may be something that this source has too."""
-        if self.last is None or self.redo:
-            return None
-        undone = any(past.undoes and past.id > self.last.id for past in self.loads)
-        return None if undone else self.last.cursor
+        return self.last.cursor if self.last else None
+
+    def rekeyed(self, plan: Plan) -> bool:
+        keys = {key: list(columns) for key, columns in plan.keys.items()}
+        last = self.last.options["keys"] if self.last else keys
+        return {key: columns for key, columns in last.items() if key in KEYS} != keys
 
 
 def past_of(connection: Connection | None, plan: Plan, digest: str | None = None) -> Past:
@@ -58,13 +61,13 @@ def past_of(connection: Connection | None, plan: Plan, digest: str | None = None
     return Past(loads, frozenset(origins), frozenset(own), last, redo)
 
 
-def with_stored_quantities(connection: Connection | None, plan: Plan, past: Past) -> Plan:
+def with_stored_quantities(
+    connection: Connection | None, plan: Plan, past: Past, stored_units: Mapping[str, str]
+) -> Plan:
     """The plan, with each of the plant's own quantities in the unit and type that the store has."""
+    stored = _with_stated_units(stored_quantities(connection) if connection else {}, stored_units)
     if connection is None:
         return plan
-    stored = stored_quantities(connection)
-    # A file that is read again replaces all its values, so they bind nothing.
-    replaced = past.own if past.redo else frozenset()
     slots = []
     for slot in plan.slots:
         name = slot.quantity.name
@@ -76,15 +79,36 @@ def with_stored_quantities(connection: Connection | None, plan: Plan, past: Past
                     " other role. Give it that role, or another name."
                 )
             if (old := stored.get((slot.kind, name))) and old != slot.quantity:
-                slot = replace(slot, quantity=_reconcile(connection, plan, slot, old, replaced))
+                slot = replace(slot, quantity=_reconcile(connection, plan, slot, old, past))
         slots.append(slot)
     return replace(plan, slots=slots)
 
 
+def _with_stated_units(stored: Definitions, units: Mapping[str, str]) -> Definitions:
+    """The store's quantities, with the units that the user states for those that have none."""
+    stated, keys = dict(stored), {key[1]: key for key in stored}
+    for name, unit in units.items():
+        if name not in keys:
+            raise UsageError(f"--stored-unit: the store has no {name}. {suggestion(name, keys)}")
+        old = stored[keys[name]]
+        if old.is_text or name in CATALOGUE or old.unit not in (None, spelled(unit)):
+            kept = "as text" if old.is_text else f"in {old.unit}" if old.unit else "without a unit"
+            raise UsageError(
+                f"{name} is stored {kept}, and that cannot change. Drop --stored-unit."
+            )
+        stated[keys[name]] = replace(old, unit=spelled(unit))
+    return stated
+
+
 def _reconcile(
-    connection: Connection, plan: Plan, slot: Slot, old: Quantity, replaced: Collection[int]
+    connection: Connection, plan: Plan, slot: Slot, old: Quantity, past: Past
 ) -> Quantity:
     new = slot.quantity
+    # A file that is read again replaces all its values, so they bind nothing. Those of its kin
+    # still bind their unit.
+    replaced = past.own if past.redo else frozenset()
+    if old.unit and _converts(new, old):
+        replaced &= {load.id for load in past.loads if load.origin in past.origins}
     free = not has_values(connection, old, replaced)
     # A database may have dropped rows whose values the store keeps in the old unit.
     if free and (plan.flat or not _converts(new, old) or not has_values(connection, old)):

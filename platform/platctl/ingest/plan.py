@@ -84,6 +84,7 @@ class Plan:
     tag: str | None = None
     value: str | None = None
     time: str | None = None
+    cursor: str | None = None
     filters: Sequence[Filter] = ()
     simulated: bool = False
 

@@ -1,6 +1,6 @@
 """What a load did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
@@ -29,6 +29,7 @@ class LoadReport:
     """`id` is None after a dry run, and where there was nothing to record.
 
     `corrections` sets old values beside new; `columns` has the role of a flat table's columns.
+    `lost` has the heats, billets or samples that the source was found to lack, with their fates.
     """
 
     id: int | None
@@ -40,3 +41,4 @@ class LoadReport:
     corrections: pl.DataFrame
     columns: pl.DataFrame | None = None
     dry_run: bool = False
+    lost: pl.DataFrame = field(default_factory=pl.DataFrame)

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 from platctl.errors import PlatctlError, listing
 from platctl.ingest.matching import Matcher
 from platctl.ingest.past import Past
-from platctl.store import owners
+from platctl.store import lists
 from platctl.store.loads import standing
 from platctl.store.values import CONTENT, Shelf
 
@@ -25,7 +25,7 @@ def superseded_files(matcher: Matcher, past: Past, *, replace: bool) -> set[str]
     joined = len(matcher.known) > (0 if plan.flat else len(matcher.met) / 2)
     if plan.level != "sample" or past.last or joined or not files:
         return set()
-    held = owners.heats_of_files(matcher.connection)
+    held = lists.heats_of_files(matcher.connection)
     unheated = [file for file in files if not matcher.heats or file not in held["origin"]]
     rivals = _with_same_heats(matcher, held) | _with_same_values(matcher, unheated[-_FILES:])
     if rivals and not replace:
@@ -53,7 +53,7 @@ def _with_same_values(matcher: Matcher, files: list[str]) -> set[str]:
     if not files:
         return found
     new = _cells(connection, matcher.met.head(_ROWS_SEARCHED))
-    for (origin,), listed in owners.listed_by(connection, files).group_by("origin"):
+    for (origin,), listed in lists.listed_by(connection, files).group_by("origin"):
         old = _cells(connection, listed["owner_id"].sort().head(_ROWS_SOUGHT))
         shared = set(new["quantity"]) & set(old["quantity"])
         ours, theirs = _rows(new, shared), _rows(old, shared)

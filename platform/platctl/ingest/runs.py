@@ -13,13 +13,14 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Connection
 
 from platctl.errors import PlatctlError
-from platctl.ingest import flat, mapped
+from platctl.ingest import cursors, flat, mapped
 from platctl.ingest.files import file_digest, read_file
-from platctl.ingest.loading import Definitions, Mode, OvertakenError, commit
+from platctl.ingest.loading import OvertakenError, Seen, commit
 from platctl.ingest.mapping import Source
+from platctl.ingest.mode import Mode
 from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles
-from platctl.ingest.past import Past, past_of, with_stored_quantities
+from platctl.ingest.past import past_of, with_stored_quantities
 from platctl.ingest.plan import Plan
 from platctl.ingest.precedents import refuse_forgotten_options
 from platctl.ingest.report import LoadReport
@@ -29,6 +30,7 @@ from platctl.progress import Progress
 from platctl.store.connection import Store
 from platctl.store.quantities import stored_quantities
 from platctl.store.schema import open_store, stored_revision
+from platctl.store.tallies import tallies_of
 
 _ATTEMPTS = 10
 
@@ -45,13 +47,13 @@ def load_file(
             with _snapshot(store) as connection:
                 known = stored_quantities(connection) if connection else {}
                 origin = f"{path.resolve()} {sheet.page}".strip()
-                plan, survey = flat.flat_plan(sheet, origin, roles, reading, {n for _, n in known})
-                past = past_of(connection, plan, digest)
-                plan = with_stored_quantities(connection, plan, past)
+                given, survey = flat.flat_plan(sheet, origin, roles, reading, {n for _, n in known})
+                past = past_of(connection, given, digest)
+                plan = with_stored_quantities(connection, given, past, mode.stored_units)
             refuse_forgotten_options(plan, past)
             staged = stage(plan, survey, spool, progress)
             staged.digest = digest
-            report = _commit(store, staged, (past, known), mode, progress)
+            report = _commit(store, staged, Seen(past, known, given), mode, progress)
             return replace(report, columns=flat.describe(staged.plan, sheet))
 
     return _until_in_turn(attempt)
@@ -63,18 +65,23 @@ def load_source(
     def attempt() -> LoadReport:
         with _snapshot(store) as connection:
             past = past_of(connection, plan)
-        mark = None if mode.full or mode.replace or mode.append else past.cursor
+            in_full = past.redo or mode.reads_all
+            tallies = tallies_of(connection, plan.origin) if connection and not in_full else None
+        start = cursors.start_of(past.cursor, source.overlap) if plan.cursor else None
         with spooling() as spool:
-            sheets, reached = mapped.read_source(source, plan, folder, mark, spool, progress)
+            sheets, changes = mapped.read_source(
+                source, plan, folder, tallies, start, spool, progress
+            )
+            given = mapped.with_written_units(plan, sheets)
             with _snapshot(store) as connection:
                 known = stored_quantities(connection) if connection else {}
-                exact = with_stored_quantities(
-                    connection, mapped.with_written_units(plan, sheets), past
-                )
+                exact = with_stored_quantities(connection, given, past, mode.stored_units)
             labels = {sheet.header(c) for sheet in sheets for c in mapped.label_columns(plan)}
             staged = stage(exact, Survey(sheets, labels), spool, progress)
-            staged.cursor, staged.whole = reached, mark is None
-            return _commit(store, staged, (past, known), mode, progress)
+            if changes:
+                staged.tallies, staged.unread = changes.tallies, changes.unread
+                staged.cursor, staged.overlap_start = changes.mark or past.cursor, start
+            return _commit(store, staged, Seen(past, known, given), mode, progress)
 
     return _until_in_turn(attempt)
 
@@ -97,9 +104,7 @@ def _snapshot(store: Store) -> Iterator[Connection | None]:
             yield connection
 
 
-def _commit(
-    store: Store, staged: Staged, seen: tuple[Past, Definitions], mode: Mode, progress: Progress
-) -> LoadReport:
+def _commit(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progress) -> LoadReport:
     if mode.dry_run and stored_revision(store) is None:
         with TemporaryDirectory() as folder:
             scratch = open_store(Path(folder, "plant.db"), create=True)

@@ -1,12 +1,11 @@
 """From rows to heats, billets and samples, with at most one value each for a quantity."""
 
 from dataclasses import dataclass
-from hashlib import blake2b
 
-import numpy as np
 import polars as pl
 
 from platctl.ingest.cells import SHEET_STRIDE, STATED, by_slot, out_of_limits
+from platctl.ingest.fingerprints import contents
 from platctl.ingest.plan import KEYS, Plan
 
 DISAGREES = "another row has the same key and a different value"
@@ -16,13 +15,15 @@ _FAULTY = pl.col("problem").is_not_null()
 
 @dataclass(frozen=True)
 class Settled:
-    """`owners` has the keys and the `content` of each `owner`, which is its first row.
+    """`owners` has the keys and the `content` of each `owner`, which is its first row; `rows` has
+    the owner of every row.
 
     `cells` are values, blanks and cells with a problem; only the last may repeat an owner and a
     slot. `folded` holds the slot of each cell that went into another or repeated it.
     """
 
     owners: pl.DataFrame
+    rows: pl.DataFrame
     cells: pl.DataFrame
     folded: pl.Series
 
@@ -30,7 +31,7 @@ class Settled:
 def settle(plan: Plan, rows: pl.DataFrame, cells: pl.DataFrame) -> Settled:
     rows = rows.sort("row")
     if plan.level == "sample" and not plan.gathers:
-        rows = rows.join(_contents(plan, rows, cells, "row"), on="row", maintain_order="left")
+        rows = rows.join(contents(plan, rows, cells, "row"), on="row", maintain_order="left")
     rows = rows.with_columns(owner=_owner(plan))
     of_heat = [plan.level_of(slot) != plan.level for slot in plan.slots]
     if any(of_heat) or (rows["owner"] != rows["row"]).any():
@@ -45,8 +46,8 @@ def settle(plan: Plan, rows: pl.DataFrame, cells: pl.DataFrame) -> Settled:
             cells, folded = _reduce(plan, cells.with_columns(time=pl.lit(0)))
     owners = rows.filter(pl.col("owner") == pl.col("row")).select("owner", *KEYS, "time")
     if plan.level == "sample":
-        owners = owners.join(_contents(plan, owners, cells, "owner"), on="owner").sort("owner")
-    return Settled(owners, cells, folded)
+        owners = owners.join(contents(plan, owners, cells, "owner"), on="owner").sort("owner")
+    return Settled(owners, rows, cells, folded)
 
 
 def _owner(plan: Plan) -> pl.Expr:
@@ -138,35 +139,3 @@ def _combine(rule: str, cells: pl.DataFrame) -> pl.DataFrame:
     cells = cells.with_columns(problem=pl.coalesce("problem", reason))
     result = pl.when(STATED & ~_FAULTY).then(total.round_sig_figs(14)).otherwise(value)
     return cells.with_columns(value=result)
-
-
-def _contents(plan: Plan, rows: pl.DataFrame, cells: pl.DataFrame, by: str) -> pl.DataFrame:
-    """A fingerprint of each row's values that depends on neither column order nor notation.
-
-    Stores keep it, so it must not change; polars' own hash may, from one version to the next.
-    """
-    cells = cells.filter(STATED)
-    names = _hashes(pl.Series([f"{slot.kind} {slot.quantity.name}" for slot in plan.slots]))
-    bits = (cells["value"].fill_null(0).to_numpy() + 0.0).view(np.uint64)
-    mixed = _mix(_mix(bits ^ _hashes(cells["text_value"])) + names[cells["slot"].to_numpy()])
-    mixed = _mix(mixed ^ _hashes(cells["qualifier"]))
-    totals = _hashes(rows["billet"])
-    np.add.at(totals, np.searchsorted(rows[by].to_numpy(), cells[by].to_numpy()), mixed)
-    return pl.DataFrame({by: rows[by], "content": totals.view(np.int64)})
-
-
-def _hashes(column: pl.Series) -> np.ndarray:
-    distinct = column.drop_nulls().unique()
-    if distinct.is_empty():
-        return np.zeros(len(column), np.uint64)
-    digests = [int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) for text in distinct]
-    hashes = column.replace_strict(distinct, pl.Series(digests, dtype=pl.UInt64), default=0)
-    return hashes.cast(pl.UInt64).to_numpy(writable=True)
-
-
-def _mix(bits: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64."""
-    bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
-    mixed: np.ndarray = bits ^ (bits >> 31)
-    return mixed

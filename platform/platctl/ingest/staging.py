@@ -7,15 +7,17 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from platctl.errors import listing
-from platctl.ingest import limits
+from platctl.ingest import cursors, limits
 from platctl.ingest.cells import SHEET_STRIDE, STATED, CellReader, by_slot
 from platctl.ingest.numbers import Survey
 from platctl.ingest.plan import Plan
 from platctl.ingest.settling import settle
 from platctl.ingest.sheet import texts
+from platctl.ingest.sightings import KEY, LEFT_OUT, count_left_out, sighted
 from platctl.ingest.spool import Piece, Spool
 from platctl.ingest.verdicts import percent_tally, refuse_mostly_rejected, settle_percent
 from platctl.progress import Progress
+from platctl.store.tallies import TALLY
 
 # A null slot stands for the whole row.
 REJECTED = pl.Schema(
@@ -25,7 +27,11 @@ REJECTED = pl.Schema(
 
 @dataclass
 class Staged:
-    """A batch is the owners and the cells of some heats: all that the source has of them."""
+    """A batch is the owners and the cells of some heats: all that the source has of them.
+
+    Of a source with a cursor, the families with `tallies` were read, and the `unread` ones have not
+    changed. `signed` are the slots whose cells have a percent sign.
+    """
 
     plan: Plan
     places: list[str]
@@ -35,7 +41,11 @@ class Staged:
     notes: list[str] = field(default_factory=list)
     digest: str | None = None
     cursor: str | None = None
-    whole: bool = True
+    overlap_start: float | None = None
+    tallies: pl.DataFrame = field(default_factory=TALLY.to_frame)
+    unread: pl.DataFrame = field(default_factory=TALLY.to_frame)
+    left_out: pl.DataFrame = field(default_factory=LEFT_OUT.to_frame)
+    signed: set[int] = field(default_factory=set)
 
     def rejections(self, rejected: list[pl.DataFrame]) -> pl.DataFrame:
         """Rejected cells by place, row and column."""
@@ -66,7 +76,7 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
     percents, groups = [], _regroup(reader, staged, spool)
     for done, group in enumerate(groups):
         progress(f"Checking {plan.name}", done, len(groups))
-        parts = [reader.read(number, piece()) for number, piece in group]
+        parts = [_read(reader, number, piece()) for number, piece in group]
         rows, cells = (pl.concat(frames) for frames in zip(*parts, strict=True))
         stated.update(
             dict(
@@ -78,6 +88,7 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
         _add_batch(staged, rows, cells, spool)
     refuse_mostly_rejected(plan, staged.places, pl.concat(staged.rejected), stated, staged.counts)
     staged.plan = replace(plan, slots=settle_percent(plan, percents))
+    staged.signed = {slot for tally in percents for slot in tally.filter("percent")["slot"]}
     empty = [s.column for i, s in enumerate(plan.slots) if not stated[i] and not s.is_detail]
     if empty and groups:
         staged.notes.append(f"No values were read for {listing(empty)}.")
@@ -87,6 +98,16 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
             " should, fill those cells in."
         )
     return staged
+
+
+def _read(
+    reader: CellReader, number: int, chunk: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    rows, cells = reader.read(number, chunk)
+    if cursor := reader.plan.cursor:
+        stamps = chunk[reader.survey.sheets[number].position(cursor)]
+        return rows.with_columns(cursor=cursors.positions(stamps)), cells
+    return rows.with_columns(cursor=pl.lit(None, pl.Float64)), cells
 
 
 def _add_batch(staged: Staged, rows: pl.DataFrame, cells: pl.DataFrame, spool: Spool) -> None:
@@ -109,16 +130,16 @@ def _add_batch(staged: Staged, rows: pl.DataFrame, cells: pl.DataFrame, spool: S
     counts["values_rejected"] += cells.select((is_value & faulty).sum()).item()
     counts["values_skipped"] += cells.select((is_value & ~faulty & ~STATED).sum()).item()
     counts["values_skipped"] += settled.folded.to_frame().select(is_value.sum()).item()
-    # A rejected cell changes nothing, whereas a blank takes back what its source once said.
-    taken_as_void = cells.filter(faulty & STATED).unique(["owner", "slot"])
-    cells = cells.filter(~faulty)
-    if taken_as_void.height:
-        cells = pl.concat(
-            [cells.join(taken_as_void, on=["owner", "slot"], how="anti"), taken_as_void]
-        )
+    # A rejected cell, like a blank, takes back what its source once said. But a status that cannot
+    # be read stands as void.
+    if (rejected := cells.filter(faulty)).height:
+        place = ["owner", "slot"]
+        rejected = rejected.sort(~STATED, "row").unique(place, keep="first")
+        sound = cells.filter(~faulty).join(rejected.filter(STATED), on=place, how="anti")
+        cells = pl.concat([sound, rejected.join(sound, on=place, how="anti")])
     cells = cells.select("owner", "row", "slot", "value", "text_value", "qualifier")
     named = pl.col("heat").is_not_null() | pl.col("sample").is_not_null()
-    owners = settled.owners
+    owners = settled.owners if plan.flat else sighted(plan, settled.owners, settled.rows, cells)
     if plan.keyless or plan.flat:
         owners = owners.filter(
             named | pl.col("owner").is_in(cells.filter(STATED)["owner"].unique().implode())
@@ -171,7 +192,7 @@ def _parts(piece: Piece, group: pl.Series, spool: Spool) -> list[tuple[int, Piec
 
 
 def _wanted(reader: CellReader, staged: Staged, spool: Spool) -> Iterator[tuple[int, Piece]]:
-    plan, left_out, tags = reader.plan, 0, set()
+    plan, left_out, tags, keys = reader.plan, 0, set(), [staged.left_out]
     for number, sheet in enumerate(reader.survey.sheets):
         for piece in sheet.chunks:
             if not plan.filters and not plan.tag:
@@ -180,10 +201,14 @@ def _wanted(reader: CellReader, staged: Staged, spool: Spool) -> Iterator[tuple[
             chunk = piece()
             wanted = reader.wanted(number, chunk)
             left_out += chunk.height - wanted.height
+            if wanted.height < chunk.height:
+                unwanted = reader.keys(number, chunk.join(wanted, on="row", how="anti"))
+                keys.append(count_left_out(plan, unwanted))
             if plan.tag:
                 tags |= set(texts(chunk[sheet.position(plan.tag)].unique()).drop_nulls())
             if wanted.height:
                 yield number, spool(wanted)
+    staged.left_out = pl.concat(keys).group_by(KEY).sum()
     values = left_out * (1 if plan.tag else sum(not slot.is_detail for slot in plan.slots))
     staged.counts.update(values_read=values, values_skipped=values)
     if unmapped := sorted(tags - {slot.column for slot in plan.slots}):

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from platctl.errors import PlatctlError, listing
 from platctl.plant.quantities import Quantity
-from platctl.store import loads, owners
+from platctl.store import lists, loads, owners, tallies
 from platctl.store.connection import Store
 from platctl.store.loads import PastLoad
 from platctl.store.quantities import define, has_values
@@ -40,7 +40,8 @@ def undo(store: Store, undone: int) -> int:
                     values_read=restored, values_corrected=restored, values_removed=removed
                 )
         _restore_definitions(connection, target, standing)
-        owners.undo_lists(connection, undone)
+        lists.undo_lists(connection, undone, target.origin)
+        tallies.forget_all(connection)
         owners.retire_empty(connection, load_id)
         note = (
             f"Took out the {counts['values_removed']:,} values of load {undone} ({target.source})"

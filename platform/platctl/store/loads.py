@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, column, func, insert, select, table, update
+from sqlalchemy import Connection, column, delete, func, insert, select, table, update
 
 from platctl.store.bulk import insert_rows
 from platctl.store.frames import read_frame
@@ -46,6 +46,12 @@ def open_load(connection: Connection, **fields: object) -> int:
 
 def close_load(connection: Connection, load_id: int, **fields: object) -> None:
     connection.execute(update(load).filter_by(id=load_id).values(fields))
+
+
+def forget_load(connection: Connection, load_id: int) -> None:
+    """Drop the record of an open load that has changed nothing."""
+    connection.execute(delete(load_file).filter_by(load_id=load_id))
+    connection.execute(delete(load).filter_by(id=load_id))
 
 
 def add_files(connection: Connection, load_id: int, paths: Sequence[str]) -> None:

@@ -1,6 +1,4 @@
-"""Heats, billets and samples: making them, listing them by source, and retiring empty ones."""
-
-from collections.abc import Collection
+"""Heats, billets and samples: making them, finding them, and retiring empty ones."""
 
 import polars as pl
 from sqlalchemy import (
@@ -12,13 +10,11 @@ from sqlalchemy import (
     insert,
     literal,
     select,
-    update,
 )
 
 from platctl.store.bulk import in_parts, insert_rows, read_among
-from platctl.store.frames import read_frame
 from platctl.store.tables.loads import listed, retired
-from platctl.store.tables.plant import billet, heat, load, sample
+from platctl.store.tables.plant import billet, heat, sample
 from platctl.store.values import OWNERS, SHELVES
 
 _KEPT = ("heat_id", "name", "retest", "content", "load_id")
@@ -40,6 +36,11 @@ def heats_named(connection: Connection, names: pl.Series) -> pl.DataFrame:
     return read_among(connection, select(heat.c.id, heat.c.name), heat.c.name, names)
 
 
+def heats_cast(connection: Connection, ids: pl.Series) -> pl.DataFrame:
+    query = select(heat.c.name.label("heat"), heat.c.grade, heat.c.cast_at)
+    return read_among(connection, query, heat.c.id, ids)
+
+
 def billets_of(connection: Connection, heats: pl.Series) -> pl.DataFrame:
     query = select(billet.c.id, billet.c.heat_id, billet.c.name)
     return read_among(connection, query, billet.c.heat_id, heats)
@@ -58,75 +59,26 @@ def samples_like(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(found).unique("id").sort("retest", "id")
 
 
-def listed_by(connection: Connection, origins: Collection[str]) -> pl.DataFrame:
-    """What these sources hold, as far as the store knows: `origin`, `level` and `owner_id`."""
-    query = (
-        select(load.c.origin, listed.c.level, listed.c.owner_id)
-        .join_from(listed, load, load.c.id == listed.c.load_id)
-        .where(listed.c.closed_by.is_(None), load.c.origin.in_(origins))
-    )
-    return pl.concat(
-        read_frame(
-            connection,
-            query.join(table, table.c.id == listed.c.owner_id).where(listed.c.level == level),
-        )
-        for level, table in OWNERS.items()
-    )
+def retire_empty(connection: Connection, load_id: int, heats: pl.Series | None = None) -> None:
+    """Take out every sample, billet and heat that has no values and that nothing refers to.
 
-
-def origins_listing(connection: Connection, samples: pl.Series) -> set[str]:
-    query = (
-        select(load.c.origin)
-        .join_from(listed, load, load.c.id == listed.c.load_id)
-        .where(listed.c.closed_by.is_(None), listed.c.level == "sample")
-        .distinct()
-    )
-    return set(read_among(connection, query, listed.c.owner_id, samples)["origin"])
-
-
-def heats_of_files(connection: Connection) -> pl.DataFrame:
-    """For each flat file's `origin`, its `heat_id`s, and whether its samples there are `keyed`."""
-    query = (
-        select(load.c.origin, sample.c.heat_id, func.count(sample.c.name).label("keyed"))
-        .join_from(listed, load, load.c.id == listed.c.load_id)
-        .join(sample, sample.c.id == listed.c.owner_id)
-        .where(listed.c.closed_by.is_(None), listed.c.level == "sample")
-        .where(load.c.digest.is_not(None), sample.c.heat_id.is_not(None))
-        .group_by(load.c.origin, sample.c.heat_id)
-    )
-    return read_frame(connection, query).cast({"keyed": pl.Boolean})
-
-
-def add_to_list(connection: Connection, level: str, ids: pl.Series, load_id: int) -> None:
-    rows = ids.sort().to_frame("owner_id")
-    insert_rows(connection, listed, rows, load_id=load_id, level=level)
-
-
-def strike_from_list(
-    connection: Connection, origins: Collection[str], level: str, ids: pl.Series, load_id: int
-) -> None:
-    of_origins = listed.c.load_id.in_(select(load.c.id).where(load.c.origin.in_(origins)))
-    statement = update(listed).where(of_origins).filter_by(level=level, closed_by=None)
-    for part in in_parts(ids):
-        connection.execute(statement.where(listed.c.owner_id.in_(part)).values(closed_by=load_id))
-
-
-def undo_lists(connection: Connection, undone: int) -> None:
-    connection.execute(delete(listed).filter_by(load_id=undone))
-    connection.execute(update(listed).filter_by(closed_by=undone).values(closed_by=None))
-
-
-def retire_empty(connection: Connection, load_id: int) -> None:
-    """Take out every sample, billet and heat that has no values and that nothing refers to."""
+    With `heats`, only those are searched, and a sample that awaits its results at a source stays.
+    """
     for level in ("sample", "billet", "heat"):
         table = OWNERS[level]
         kept = [name for name in _KEPT if name in table.c]
         rows = select(literal(level), table.c.id, literal(load_id), *table.c[*kept])
-        connection.execute(
-            insert(retired).from_select(
-                ["level", "owner_id", "retired_by", *kept], rows.where(*_is_empty(level))
-            )
-        )
+        rows, heat_id = rows.where(*_is_empty(level)), table.c.get("heat_id", table.c.id)
+        if level != "sample" or heats is not None:
+            still_listed = listed.c.level == level, listed.c.closed_by.is_(None)
+            rows = rows.where(~exists().where(listed.c.owner_id == table.c.id, *still_listed))
+        parts = [rows]
+        if heats is not None:
+            parts = [rows.where(heat_id.in_(part)) for part in in_parts(heats)]
+            parts += [rows.where(heat_id.is_(None))] if heats.has_nulls() else []
+        for part in parts:
+            names = ["level", "owner_id", "retired_by", *kept]
+            connection.execute(insert(retired).from_select(names, part))
         gone = select(retired.c.owner_id).filter_by(level=level, retired_by=load_id)
         connection.execute(delete(table).where(table.c.id.in_(gone)))
 
@@ -163,8 +115,6 @@ def _is_empty(level: str) -> list[ColumnElement[bool]]:
     ]
     if level != "sample":
         uses.append(exists().where(sample.c[f"{level}_id"] == owner))
-        still_listed = listed.c.level == level, listed.c.closed_by.is_(None)
-        uses.append(exists().where(listed.c.owner_id == owner, *still_listed))
     if level == "heat":
         uses.append(exists().where(billet.c.heat_id == owner))
     return [~use for use in uses]

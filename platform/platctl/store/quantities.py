@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict
 
-from sqlalchemy import Connection, Table, insert, select, update
+from sqlalchemy import Connection, Table, func, insert, select, update
 
 from platctl.plant.quantities import Quantity, Step
 from platctl.store.tables.plant import lab_property, lab_result, measurement, parameter
@@ -45,6 +45,14 @@ def has_values(connection: Connection, quantity: Quantity, beyond: Collection[in
         values.c[f"{table.name}_id"] == number, values.c.load_id.not_in(beyond)
     )
     return connection.execute(query.limit(1)).first() is not None
+
+
+def count_values(connection: Connection, quantity: Quantity) -> int:
+    table = _table(quantity)
+    values = lab_result if table is lab_property else measurement
+    number = select(table.c.id).filter_by(name=quantity.name).scalar_subquery()
+    query = select(func.count()).where(values.c[f"{table.name}_id"] == number)
+    return connection.execute(query).scalar_one()
 
 
 def _table(quantity: Quantity) -> Table:

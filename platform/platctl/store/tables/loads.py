@@ -70,7 +70,33 @@ listed = Table(
     Column("level", Text, primary_key=True),
     Column("owner_id", Integer, primary_key=True),
     Column("closed_by", Integer),
+    # A mapping's source also notes how it last held each one, so that a purge can later be told
+    # from a deletion or a move. Times are in seconds since 1970.
+    Column("first_time", BigInteger),
+    Column("last_time", BigInteger),
+    Column("first_cursor", Double),
+    Column("last_cursor", Double),
+    # The load that first brought it times 2**32, plus its rank there by the cursor.
+    Column("arrival", BigInteger),
+    Column("row_count", Integer),
+    Column("left_out", Integer),
+    Column("fingerprint", BigInteger),
+    # Why the source no longer has it, or all of it, as the load `judged_by` found.
+    Column("fate", Text),
+    Column("judged_by", Integer),
     Index(None, "level", "owner_id"),
+    sqlite_with_rowid=False,
+)
+
+# The sum of the checksums of a heat's rows in a source database, as they were last loaded.
+tally = Table(
+    "tally",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    Column("family", Text, primary_key=True),
+    Column("checksum", BigInteger, nullable=False),
+    Column("row_count", Integer, nullable=False),
+    Column("last_cursor", Double),
     sqlite_with_rowid=False,
 )
 

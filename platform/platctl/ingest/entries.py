@@ -1,0 +1,77 @@
+"""Setting what a source holds now beside its list from the last load."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from platctl.ingest.fates import IS_CUT, IS_KEPT, PARTLY_IN_DOUBT, PARTLY_PURGED
+from platctl.ingest.old_end import ARRIVALS_PER_LOAD, IN_DOUBT, PURGED
+from platctl.ingest.sightings import KEY
+from platctl.ingest.staging import Staged
+
+OWNER = ["level", "owner_id"]
+_SIGHTED = ["first_time", "last_time", "first_cursor", "last_cursor", "row_count", "fingerprint"]
+
+
+def _was(name: str) -> pl.Expr:
+    return pl.col(f"{name}_was")
+
+
+_ROWS, _ROWS_BEFORE = pl.col("row_count") + pl.col("left_out"), _was("row_count") + _was("left_out")
+# A correction may raise a cursor, so only the time shows that readings went while others came.
+_SLID = (pl.col("first_time") > _was("first_time")) & (pl.col("last_time") > _was("last_time"))
+_LATER_START = pl.coalesce(
+    pl.col("first_time") > _was("first_time"), pl.col("first_cursor") > _was("first_cursor"), True
+)
+_EARLIER_START = pl.coalesce(
+    pl.col("first_time") < _was("first_time"),
+    pl.col("first_cursor") < _was("first_cursor"),
+    _ROWS > _ROWS_BEFORE,
+)
+
+
+def entries_now(
+    staged: Staged, met: Sequence[pl.DataFrame], before: pl.DataFrame, load_id: int
+) -> pl.DataFrame:
+    """The entries of the owners just read. Some have `appeared`; others have `shrunk`, that is,
+    lost their first rows."""
+    plan = staged.plan
+    seen = ["heat_id", *KEY, "grade", *_SIGHTED]
+    now = pl.concat(
+        [before.clear().select("owner_id", *seen)]
+        + [owners.select(pl.col(f"{plan.level}_id").alias("owner_id"), *seen) for owners in met],
+        how="vertical_relaxed",
+    )
+    now = now.join(staged.left_out, on=KEY, how="left", nulls_equal=True)
+    now = now.with_columns(pl.col("left_out").fill_null(0), level=pl.lit(plan.level))
+    now = now.join(before.select(*OWNER, pl.exclude(OWNER).name.suffix("_was")), OWNER, "left")
+    now = now.with_columns(fate=_was("fate"))
+    reduces = bool(plan.tag) or any(slot.reduce for slot in plan.slots)
+    shrunk = _LATER_START & ((_ROWS < _ROWS_BEFORE) | (_SLID & reduces))
+    shrunk = shrunk.fill_null(False) & (plan.gathers or reduces)
+    partly = pl.col("fate").replace({PURGED: PARTLY_PURGED, IN_DOUBT: PARTLY_IN_DOUBT})
+    now = now.with_columns(
+        fate=pl.when((IS_CUT & ~_EARLIER_START) | (IS_KEPT & shrunk)).then(partly), shrunk=shrunk
+    )
+    first_load = _was("load_id").fill_null(load_id)
+    rank = pl.col("first_cursor").rank("dense").cast(pl.Int64).fill_null(0)
+    return now.with_columns(
+        load_id=first_load,
+        closed_by=pl.lit(None, pl.Int64),
+        arrival=_was("arrival").fill_null(first_load * ARRIVALS_PER_LOAD + rank),
+        judged_by=pl.when(IS_CUT).then(_was("judged_by")),
+        appeared=_was("load_id").is_null(),
+        shrunk=pl.col("shrunk") & ~IS_CUT,
+    ).select(*before.columns, "appeared", "shrunk")
+
+
+def lost_entries(
+    staged: Staged, before: pl.DataFrame, now: pl.DataFrame
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The entries that the source has lost, `whole` or in part, and those that were not read."""
+    family = pl.col("heat" if "heat" in staged.plan.keys else "name")
+    unread = family.is_in(staged.unread["family"].implode()).fill_null(False)
+    unmet = before.filter(~IS_KEPT).join(now, on=OWNER, how="anti")
+    shrunk = before.join(now.filter("shrunk"), on=OWNER, how="semi")
+    lost = [unmet.filter(~unread).with_columns(whole=True), shrunk.with_columns(whole=False)]
+    return pl.concat(lost), unmet.filter(unread)

@@ -1,0 +1,167 @@
+"""Taking a mapping's source into the store, so that the store holds what the source holds."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from platctl.errors import listing
+from platctl.ingest import accidents, cursors
+from platctl.ingest.changes import Writer
+from platctl.ingest.entries import OWNER, entries_now, lost_entries
+from platctl.ingest.fates import (
+    IS_CUT,
+    IS_DOUBTFUL,
+    IS_KEPT,
+    LEAVES,
+    PARTLY_IN_DOUBT,
+    Evidence,
+    judged,
+)
+from platctl.ingest.matching import Matcher
+from platctl.ingest.mode import Mode
+from platctl.ingest.old_end import DELETED, IN_DOUBT, PURGED
+from platctl.ingest.reuse import refuse_reused_heats
+from platctl.ingest.superseding import refuse_unexplained_rows, supersede_files
+from platctl.progress import Progress
+from platctl.store import lists, owners, tallies
+
+
+@dataclass
+class Follower:
+    """Every row is matched and every loss judged before the first value is written."""
+
+    writer: Writer
+    mode: Mode
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        self.connection, self.staged = self.writer.connection, self.writer.staged
+        self.plan, self.past = self.staged.plan, self.writer.past
+        self.before = lists.entries_of(self.connection, self.plan.origin)
+
+    def follow(self) -> Matcher:
+        writer, batches = self.writer, self.staged.batches
+        matcher = Matcher(self.connection, self.plan, writer.load_id, self.past.own, self.before)
+        met = []
+        for done, (batch_owners, _) in enumerate(batches):
+            self.progress(f"Matching {self.plan.name}", done, len(batches))
+            met.append(matcher.identify(batch_owners()))
+        now = entries_now(self.staged, met, self.before, writer.load_id)
+        entries = self._overruled(self._judge(now))
+        writer.cut = entries.filter(IS_CUT)
+        for done, (identified, (_, cells)) in enumerate(zip(met, batches, strict=True)):
+            self.progress(f"Storing {self.plan.name}", done, len(batches))
+            writer.write(identified, cells())
+        if not (self.mode.accept or self.past.redo):
+            unread = entries.filter(~IS_KEPT & ~LEAVES).height - now.height
+            accidents.refuse_lost_values(self.staged, writer.losses, unread)
+        supersede_files(matcher, writer, self.mode)
+        self._record(entries)
+        return matcher
+
+    def _judge(self, now: pl.DataFrame) -> pl.DataFrame:
+        """An entry for all that the source holds or has held, with its fate."""
+        staged, mode, last = self.staged, self.mode, self.past.last
+        rekeyed, is_time = self.past.rekeyed(self.plan), cursors.is_time(staged.cursor)
+        lost, unread = lost_entries(staged, self.before, now)
+        present = pl.concat([now, unread.with_columns(appeared=False)], how="diagonal")
+        if lost.height:
+            lost = judged(lost, Evidence(self.plan, present, staged.left_out, is_time, rekeyed))
+        whole = lost.filter("whole")
+        if not (mode.replace or mode.append):
+            refuse_unexplained_rows(
+                self.plan, now.filter("appeared").height, whole.height, rekeyed=rekeyed
+            )
+        lost = lost.with_columns(
+            fate=self._as_told(), judged_by=pl.lit(self.writer.load_id, pl.Int64)
+        )
+        verdicts = lost.filter(pl.col("whole") | IS_CUT).select(*OWNER, "fate", "judged_by")
+        if last and not (mode.accept or rekeyed):
+            if not (mode.append or (mode.replace and self.plan.keyless and now.height)):
+                held = self.before.filter(~IS_KEPT)
+                accidents.refuse_lost_rows(
+                    staged, held, whole, staged.overlap_start, self.past.redo
+                )
+            cast = owners.heats_cast(self.connection, now.filter("appeared")["heat_id"])
+            earlier = self.before.update(verdicts, on=OWNER)
+            refuse_reused_heats(earlier, now, cast, mode.suspects, cursor_is_time=is_time)
+        if "successor" in lost.columns:
+            # A row that has moved is as old as it was.
+            now = now.update(lost.select("arrival", owner_id="successor"), on="owner_id")
+        unmet = self.before.join(now, on=OWNER, how="anti")
+        return pl.concat([now.select(unmet.columns), unmet]).update(verdicts, on=OWNER)
+
+    def _as_told(self) -> pl.Expr:
+        """The fates, after what the mapping and the options say about them."""
+        fate, last = pl.col("fate"), self.past.last
+        if self.mode.append:
+            return fate.replace([IN_DOUBT, DELETED], PURGED)
+        if self.mode.replace and self.plan.keyless:
+            # Without a key, a corrected row is one lost and one new. Only a time shows a purge.
+            dated = (fate == PURGED) & pl.col("first_time").is_not_null()
+            return pl.when(IS_KEPT & ~dated).then(pl.lit(DELETED)).otherwise(fate)
+        address = self.plan.options["source"]["database"]
+        if last and last.options["source"].get("database") != address:
+            # Another database need not have the history of the first.
+            return fate.replace(DELETED, IN_DOUBT)
+        return fate
+
+    def _overruled(self, entries: pl.DataFrame) -> pl.DataFrame:
+        """Rows that would be kept leave if the user says that they were deleted."""
+        named = pl.col("heat").is_in(list(self.mode.remove_heats)).fill_null(False)
+        told = (IS_DOUBTFUL & self.mode.remove_doubtful) | (named & (IS_KEPT | IS_CUT))
+        if unknown := set(self.mode.remove_heats) - set(entries.filter(told)["heat"]):
+            self.staged.notes.append(f"Nothing is kept to remove of heat {listing(unknown)}.")
+        return entries.with_columns(
+            fate=pl.when(told & IS_KEPT).then(pl.lit(DELETED)).when(~told).then("fate"),
+            judged_by=pl.when(told & IS_KEPT)
+            .then(self.writer.load_id)
+            .when(~told)
+            .then("judged_by"),
+        )
+
+    def _record(self, entries: pl.DataFrame) -> None:
+        writer, connection, origin = self.writer, self.connection, self.plan.origin
+        tonight = pl.col("judged_by") == writer.load_id
+        harmless = tonight & (pl.col("fate") == PARTLY_IN_DOUBT)
+        harmless &= ~pl.col("owner_id").is_in(list(writer.held_back))
+        entries = entries.with_columns(
+            pl.when(~harmless.fill_null(False)).then(pl.col("fate", "judged_by")).name.keep(),
+            closed_by=pl.when(LEAVES).then(pl.lit(writer.load_id, pl.Int64)),
+        )
+        leaving = entries.filter(LEAVES)
+        for (level,), rows in leaving.group_by("level"):
+            writer.remove(level, rows["owner_id"], everything=False)
+        # A source of billets gives the grade to their heat.
+        emptied = leaving.join(entries.filter(~LEAVES), on="heat_id", how="anti")
+        writer.remove("heat", emptied["heat_id"], everything=False)
+        lists.write_entries(connection, origin, self.before, entries)
+        touched = entries.filter(LEAVES | pl.col("owner_id").is_in(list(writer.changed_owners)))
+        if touched.height:
+            owners.retire_empty(connection, writer.load_id, touched["heat_id"])
+            families = touched.select(pl.coalesce("heat", "name")).to_series()
+            tallies.forget_families(connection, families, but_for=origin)
+        tallies.store_tallies(connection, origin, self.staged.tallies, self.staged.unread)
+        news = entries.filter(tonight | (pl.col("load_id") == writer.load_id))
+        writer.counts.update(others=news.height, rows_vanished=news.filter(IS_KEPT).height)
+        self.staged.notes += _notes(self.plan.level, entries, entries.filter(tonight))
+
+
+def _notes(level: str, entries: pl.DataFrame, judged_now: pl.DataFrame) -> list[str]:
+    notes = []
+    for heading, rows in (
+        ("Moved to the history", judged_now.filter(LEAVES)),
+        ("Kept, though the source lacks them", judged_now.filter(~LEAVES)),
+    ):
+        counts = rows["fate"].value_counts().sort("fate").rows()
+        if counts:
+            fates = ", ".join(f"{count:,} {fate}" for fate, count in counts)
+            notes.append(f"{heading} ({level}s): {fates}.")
+    if (doubtful := entries.filter(IS_DOUBTFUL)).height:
+        heats = doubtful.select(pl.coalesce("heat", "name")).to_series().drop_nulls().unique()
+        notes.append(
+            f"In doubt, as a purge or a deletion ({level}s): {doubtful.height:,}"
+            f"{', of ' + listing(heats.sort()) if len(heats) else ''}. `platctl sql lost_rows`"
+            " lists them. If they were deleted, ingest this source with --remove-doubtful."
+        )
+    return notes

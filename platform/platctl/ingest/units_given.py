@@ -1,0 +1,41 @@
+"""No stored value gets a unit that nobody gave it."""
+
+from collections.abc import Mapping, Sequence
+
+from platctl.errors import UsageError
+from platctl.ingest.changes import Writer
+from platctl.ingest.plan import Plan
+from platctl.plant.quantities import Quantity
+from platctl.store.quantities import count_values
+
+
+def refuse_relabelling(
+    writer: Writer, displaced: Sequence[Quantity], stated: Mapping[str, str]
+) -> None:
+    """A quantity may gain a unit only if this load has read every value that it has."""
+    plan = writer.staged.plan
+    unitless = {old.name for old in displaced if old.unit is None} - stated.keys()
+    for index, slot in enumerate(plan.slots):
+        name, unit = slot.quantity.name, slot.quantity.unit
+        if slot.is_detail or name not in unitless or unit is None:
+            continue
+        if (unread := count_values(writer.connection, slot.quantity) - writer.agreed[index]) > 0:
+            raise UsageError(
+                f"{plan.name} gives {name} in {unit}, but the stored {name} has no unit, and"
+                f" {unread:,} of its values are not in this load. Say which unit those are in: run"
+                f" the command once with --stored-unit {name}={unit}, or with their true unit."
+            )
+
+
+def refuse_borrowing(writer: Writer, given: Plan) -> None:
+    """Nor may new values take the stored unit. `given` is the plan before it met the store."""
+    plan = writer.staged.plan
+    for index, (slot, bare) in enumerate(zip(plan.slots, given.slots, strict=True)):
+        name, unit = slot.quantity.name, slot.quantity.unit
+        borrowed = unit and not (bare.unit or bare.quantity.unit or index in writer.staged.signed)
+        if borrowed and writer.written[index]:
+            how = f"Give --unit {slot.column}={unit}" if plan.flat else f'Add unit = "{unit}" to it'
+            raise UsageError(
+                f"{plan.name}: {slot.column} has no unit, and the stored {name} is in {unit}."
+                f" {how}, or give its true unit."
+            )
