@@ -79,7 +79,9 @@ def main():
     runs = list(itertools.product(("sqlite", "postgresql"), CLOCKS))
     with running_postgres() as server:
         for number, (kind, clocks) in enumerate(runs):
-            nights, kills = (len(range(number, n, len(runs))) for n in (options.nights, options.kills))
+            nights, kills = (
+                len(range(number, n, len(runs))) for n in (options.nights, options.kills)
+            )
             with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
                 places = ["sqlite:///source.db", str(Path(folder, "plant.db"))]
                 if kind == "postgresql":

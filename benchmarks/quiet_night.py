@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import sqlalchemy as sa
-from ingest_speed import BILLETS_PER_HEAT, NAMES, apart, blocks, run_ingest, stored_values
 
+from ingest_speed import BILLETS_PER_HEAT, NAMES, apart, blocks, run_ingest, stored_values
 from platctl.ingest.urls import address_of
 from platctl.store.bulk import insert_rows
 
