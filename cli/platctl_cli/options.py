@@ -25,11 +25,17 @@ ModelOption = Annotated[
     typer.Option(
         "--model",
         metavar="ID_OR_NAME",
-        help="Default: the production model, else the newest committee trained on all grades.",
+        help="Default: the production model, else the newest full committee trained on all grades.",
     ),
 ]
 DimensionOption = Annotated[
     float | None, typer.Option("--dimension", metavar="MM", help="The billet dimension.")
+]
+ConditionOption = Annotated[
+    str | None,
+    typer.Option(
+        "--condition", help="The test condition, where models are for several; `none` for none."
+    ),
 ]
 AuthorOption = Annotated[
     str | None, typer.Option("--by", metavar="NAME", help="Who decided. Default: the login name.")
@@ -55,10 +61,12 @@ def store_of(context: typer.Context) -> "Store":
     return open_store(context.obj)
 
 
-def model_of(store: "Store", wanted: str | None, dimension: float | None) -> "StoredModel":
-    """The model that --model and --dimension pick, named on standard error."""
+def model_of(
+    store: "Store", wanted: str | None, dimension: float | None = None, condition: str | None = None
+) -> "StoredModel":
+    """The model that --model, --dimension and --condition pick, named on standard error."""
     from platctl.api.models import open_model
 
-    model = open_model(store, wanted, dimension)
+    model = open_model(store, wanted, dimension, condition)
     output.note(f"Using model {model.record}.")
     return model

@@ -3,3 +3,8 @@ SELECT r.model_id, r.id AS run_id, r.created_at AS checked_at, d.property, d.sco
        d.heats, d.samples, d.bias, d.mae, d.expected_mae, d.unit, d.coverage, d.drift
 FROM drift_result d
 JOIN analysis_run r ON r.id = d.analysis_run_id
+UNION ALL
+SELECT r.model_id, r.id, r.created_at, NULL, 'input', s.parameter,
+       s.heats, s.samples, NULL, NULL, NULL, s.unit, NULL, s.fault
+FROM dead_sensor s
+JOIN analysis_run r ON r.id = s.analysis_run_id

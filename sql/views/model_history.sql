@@ -1,5 +1,6 @@
 -- When was each model registered, promoted or rolled back to, by whom and why?
-SELECT e.id AS event_id, e.created_at, d.dimension, e.model_id, m.name, e.event, e.author, e.reason
+SELECT e.id AS event_id, e.created_at, d.dimension, e.model_id, m.name, e.event, e.author, e.reason,
+       d.condition, d.grade, e.replaced_model_id
 FROM model_event e
 JOIN model m ON m.id = e.model_id
 JOIN dataset d ON d.id = m.dataset_id

@@ -10,6 +10,7 @@ from platctl.errors import listing
 from platctl_cli import model_views, output
 from platctl_cli.options import (
     AuthorOption,
+    ConditionOption,
     DimensionOption,
     FormatOption,
     ModelOption,
@@ -93,13 +94,14 @@ def suspects(
     count: Annotated[int, typer.Option(min=1, help="How many to list.")] = 20,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Rank the lab results that a model's held-out predictions find least plausible."""
     from platctl.api.suspects import suspects
 
     store = store_of(context)
-    ranked = suspects(store, model_of(store, wanted, dimension), count)
+    ranked = suspects(store, model_of(store, wanted, dimension, condition), count)
     if form == Format.TABLE:
         ranked = ranked[[c.name for c in ranked.drop("model_id") if c.is_not_null().any()]]
     output.table(ranked, form)

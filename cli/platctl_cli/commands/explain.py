@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platctl_cli import decision_views, model_views, output
-from platctl_cli.options import DimensionOption, FormatOption, ModelOption, store_of
+from platctl_cli.options import (
+    ConditionOption,
+    DimensionOption,
+    FormatOption,
+    ModelOption,
+    store_of,
+)
 from platctl_cli.output import Format
 
 if TYPE_CHECKING:
@@ -30,6 +36,7 @@ def explain(
     require: decision_views.RequireOption = None,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Split a heat's gap from its grade's typical heat among the parameters and steps."""
@@ -44,6 +51,7 @@ def explain(
         require=require or (),
         model=wanted,
         dimension=dimension,
+        condition=condition,
     )
     for note in [f"Using model {found.model}.", *found.notes]:
         output.note(note)

@@ -8,7 +8,14 @@ import typer
 
 from platctl.errors import UsageError
 from platctl_cli import influence_views, output, requests, sweep_views
-from platctl_cli.options import DimensionOption, FormatOption, ModelOption, model_of, store_of
+from platctl_cli.options import (
+    ConditionOption,
+    DimensionOption,
+    FormatOption,
+    ModelOption,
+    model_of,
+    store_of,
+)
 from platctl_cli.output import Format
 
 app = typer.Typer()
@@ -40,6 +47,7 @@ def influence(
     figure: FigureOption = None,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Rank the parameters by their influence on each property, with verdicts, and store it."""
@@ -50,7 +58,7 @@ def influence(
         from platctl.api import reporting  # matplotlib takes a second to import
 
         figure = reporting.figure_path(store, figure)
-    model = model_of(store, wanted, dimension)
+    model = model_of(store, wanted, dimension, condition)
     with output.progress() as progress:
         ranking = influence(store, model, method.value, seed=seed, progress=progress)
     if figure:
@@ -86,6 +94,7 @@ def sweep(
     figure: FigureOption = None,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """What-if curves: over one parameter's range as in Figure 5, over two, or between two heats."""
@@ -105,7 +114,7 @@ def sweep(
         from platctl.api import reporting  # matplotlib takes a second to import
 
         figure = reporting.figure_path(store, figure)
-    model = model_of(store, wanted, dimension)
+    model = model_of(store, wanted, dimension, condition)
     if start is not None and end is not None:
         found = sweeps.sweep_line(store, model, start, end, names[0])
     elif second is not None:

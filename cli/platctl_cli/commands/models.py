@@ -7,7 +7,14 @@ import typer
 
 from platctl.errors import listing
 from platctl_cli import model_views, output
-from platctl_cli.options import AuthorOption, DimensionOption, FormatOption, model_of, store_of
+from platctl_cli.options import (
+    AuthorOption,
+    ConditionOption,
+    DimensionOption,
+    FormatOption,
+    model_of,
+    store_of,
+)
 from platctl_cli.output import Format
 
 app = typer.Typer()
@@ -38,13 +45,14 @@ def show(
     context: typer.Context,
     wanted: Annotated[str | None, typer.Argument(metavar="[ID_OR_NAME]")] = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Show a model's accuracy, its inputs, and all that is needed to repeat it."""
     from platctl.api.models import model_accuracy
 
     store = store_of(context)
-    model = model_of(store, wanted, dimension)
+    model = model_of(store, wanted, dimension, condition)
     record, metrics = model.record, model_accuracy(store, model)
     if form != Format.TABLE:
         output.table(metrics, form)
@@ -74,26 +82,30 @@ def promote(
     reason: Reason = None,
     author: AuthorOption = None,
 ) -> None:
-    """Make a model the production model of its dimension, which commands then use by default."""
+    """Make a model the one that commands use for its dimension, condition and grade."""
     from platctl.api.production import promote
 
     record = promote(store_of(context), wanted, reason=reason, author=author)
     output.say(f"Now in use: model {record}.")
     if record.grade:
-        output.warn(f"It knows only grade {record.grade}, yet is the default for every grade.")
+        output.note(f"It is used for the heats of grade {record.grade} alone.")
 
 
 @models.command()
 def rollback(
     context: typer.Context,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
+    grade: Annotated[str | None, typer.Option(help="Take back the model of this grade.")] = None,
     reason: Reason = None,
     author: AuthorOption = None,
 ) -> None:
     """Put the previous production model back in use."""
     from platctl.api.production import rollback
 
-    record = rollback(store_of(context), dimension, reason=reason, author=author)
+    record = rollback(
+        store_of(context), dimension, condition, grade=grade, reason=reason, author=author
+    )
     output.say(f"Back in use: model {record}.")
 
 
@@ -116,7 +128,7 @@ def compare(
     from platctl.api.monitoring import compare
 
     store = store_of(context)
-    model, other = model_of(store, first, None), model_of(store, second, None)
+    model, other = model_of(store, first), model_of(store, second)
     with output.progress() as progress:
         compared = compare(store, model, other, progress)
     if form != Format.TABLE:
@@ -146,11 +158,12 @@ def export(
         Path | None, typer.Option("--output", "-o", help="Default: model-ID.onnx.")
     ] = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
 ) -> None:
     """Write an ONNX file that takes and gives physical units, with a JSON description."""
     from platctl.api.production import export_model
 
-    model = model_of(store_of(context), wanted, dimension)
+    model = model_of(store_of(context), wanted, dimension, condition)
     path = path or Path(f"model-{model.record.id}.onnx")
     output.say(f"Wrote {path} and {export_model(model, path)}.")
     if model.predictor.model.embeds_training_rows:

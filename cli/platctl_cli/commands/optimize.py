@@ -5,7 +5,14 @@ from typing import Annotated
 import typer
 
 from platctl_cli import decision_views, model_views, output
-from platctl_cli.options import DimensionOption, FormatOption, ModelOption, assignments, store_of
+from platctl_cli.options import (
+    ConditionOption,
+    DimensionOption,
+    FormatOption,
+    ModelOption,
+    assignments,
+    store_of,
+)
 from platctl_cli.output import Format
 
 app = typer.Typer()
@@ -39,6 +46,7 @@ def optimize(
     ] = 0.9,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Find the cheapest, or best, settings that meet every requirement together."""
@@ -57,6 +65,7 @@ def optimize(
             confidence=confidence,
             model=wanted,
             dimension=dimension,
+            condition=condition,
             progress=progress,
         )
     for note in [f"Using model {found.model}.", *found.notes]:

@@ -7,7 +7,14 @@ import typer
 
 from platctl.errors import UsageError
 from platctl_cli import decision_views, model_views, output, reading
-from platctl_cli.options import DimensionOption, FormatOption, ModelOption, assignments, store_of
+from platctl_cli.options import (
+    ConditionOption,
+    DimensionOption,
+    FormatOption,
+    ModelOption,
+    assignments,
+    store_of,
+)
 from platctl_cli.output import Format
 
 if TYPE_CHECKING:
@@ -36,6 +43,7 @@ def predict(
     ] = 0.9,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
     unit: reading.UnitOption = None,
     missing: reading.MissingOption = None,
@@ -55,19 +63,18 @@ def predict(
 
     store, settings = store_of(context), assignments(changes, "--set")
     asked: dict[str, Any] = {"require": require or (), "level": level}
+    asked |= {"dimension": dimension, "condition": condition}
     if heat is not None:
-        found = predict_heat(
-            store, heat, model=wanted, dimension=dimension, changes=settings, **asked
-        )
+        found = predict_heat(store, heat, model=wanted, changes=settings, **asked)
     else:
         with output.progress() as asked["progress"]:
             if path is None:
-                found = predict_pending(store, model=wanted, dimension=dimension, **asked)
+                found = predict_pending(store, model=wanted, **asked)
             else:
                 options = reading.read_options(
                     unit, missing, decimal, date_order, encoding, sheet, no_header
                 )
-                model = open_model(store, wanted, dimension)
+                model = None if wanted is None else open_model(store, wanted)
                 found = predict_file(store, model, path, changes=settings, reading=options, **asked)
     for note in [*(f"Using model {record}." for record in found.models), *found.notes]:
         output.note(note)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from platctl_cli import model_views, output
-from platctl_cli.options import DimensionOption, ModelOption, model_of, store_of
+from platctl_cli.options import ConditionOption, DimensionOption, ModelOption, model_of, store_of
 
 app = typer.Typer()
 
@@ -19,12 +19,13 @@ def report(
     ] = Path("report.html"),
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
 ) -> None:
     """Write a model's accuracy, influences and what-if curves as one page that opens offline."""
     from platctl.api.reporting import write_report
 
     store = store_of(context)
-    model = model_of(store, wanted, dimension)
+    model = model_of(store, wanted, dimension, condition)
     with output.progress() as progress:
         path = write_report(store, model, path, progress)
     written = model_views.heading(f"Wrote the report to {path}", model.record.simulated)

@@ -6,7 +6,14 @@ import typer
 
 from platctl.errors import listing
 from platctl_cli import model_views, output
-from platctl_cli.options import DimensionOption, FormatOption, ModelOption, model_of, store_of
+from platctl_cli.options import (
+    ConditionOption,
+    DimensionOption,
+    FormatOption,
+    ModelOption,
+    model_of,
+    store_of,
+)
 from platctl_cli.output import Format
 
 if TYPE_CHECKING:
@@ -24,13 +31,14 @@ def drift(
     context: typer.Context,
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
     """Check a model against the lab results that came after its dataset. Exits 3 on drift."""
     from platctl.api import monitoring
 
     store = store_of(context)
-    model = model_of(store, wanted, dimension)
+    model = model_of(store, wanted, dimension, condition)
     with output.progress() as progress:
         found = monitoring.drift(store, model, progress)
     if form != Format.TABLE:
@@ -63,6 +71,7 @@ def audit(
         str | None, typer.Option("--model", metavar="ID_OR_NAME", help="Default: every model.")
     ] = None,
     dimension: DimensionOption = None,
+    condition: ConditionOption = None,
     retrain: Annotated[
         bool,
         typer.Option(
@@ -77,7 +86,7 @@ def audit(
 
     store = store_of(context)
     with output.progress() as progress:
-        findings = audit(store, wanted, dimension, retrain=retrain, progress=progress)
+        findings = audit(store, wanted, dimension, condition, retrain=retrain, progress=progress)
     audited = (record for record in list_models(store) if record.id in findings["model_id"])
     output.note(f"Audited model {listing(audited)}.")
     output.table(findings, form)

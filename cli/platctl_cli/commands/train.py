@@ -55,10 +55,15 @@ def train(
 def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
     from platctl.api.datasets import show_dataset
     from platctl.api.influence import ranking
-    from platctl.api.models import model_accuracy
+    from platctl.api.models import default_beside, model_accuracy
 
     record, metrics = trained.model.record, model_accuracy(store, trained.model)
     print_warnings(trained)
+    if (default := default_beside(store, record)) and default.id != record.id:
+        output.note(
+            f"Model {default} stays the default. To use this one, give --model {record.id}, or run"
+            f" `platctl models promote {record.id}`."
+        )
     if form != Format.TABLE:
         output.note(f"Stored model {record}.")
         output.table(metrics, form)

@@ -1,7 +1,7 @@
 """An optimisation's question, checked: where it starts, what may vary and what must hold."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -13,22 +13,21 @@ from platctl.analysis.proposals import (
     InfeasibleError,
 )
 from platctl.api.advising import Adviser
+from platctl.api.fitting import billets_in_condition, models_for
 from platctl.api.models import StoredModel
 from platctl.api.subjects import (
     averaged,
     heat_records,
-    inputs_of,
-    models_for,
+    inputs_at,
     own_samples,
     samples_of,
 )
-from platctl.datasets.assembly import billet_matrix
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Integers
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.specs import Limit, finite_number
 from platctl.registry.calibration import heats_needed
-from platctl.registry.records import choose_model
+from platctl.registry.choosing import Chooser
 from platctl.store.current import read_parameters
 
 _MOST_VARIED = 12
@@ -63,18 +62,15 @@ def check_request(
 
 
 def heat_subject(
-    connection: Connection,
-    heat: str,
-    model: int | str | None,
-    dimension: float | None,
-    require: Sequence[str],
+    connection: Connection, heat: str, chooser: Chooser, require: Sequence[str]
 ) -> Subject:
-    records = heat_records(connection, heat)
-    matrix = billet_matrix(connection, records)
-    models, notes = models_for(connection, matrix.samples, model, dimension)
-    if len({chosen.record.id for chosen, _ in models}) > 1:
-        sizes = listing(f"{chosen.record.dimension:g}" for chosen, _ in models)
-        raise UsageError(f"Heat {heat} has billets of {sizes} mm. Choose one with --dimension.")
+    records, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
+    models, notes = models_for(connection, chooser, matrix.samples)
+    if len(models) > 1:
+        raise UsageError(
+            f"Heat {heat} has billets for models {listing(chosen.record for chosen, _ in models)}."
+            " Choose one with --dimension or --model."
+        )
     rows = [row for _, some in models for row in some]
     if names := averaged(models[0][0], matrix, rows):
         notes.append(f"The heat's samples differ in {listing(names)}, so each counts as a billet.")
@@ -82,18 +78,14 @@ def heat_subject(
         rows = samples_of(billets, matrix)["sample_row"].unique().sort().to_list()
     keys = matrix.samples["heat", "billet", "grade"][rows]
     return Subject(
-        Adviser.load(connection, models[0][0], require), keys, inputs_of(matrix, rows), notes
+        Adviser.load(connection, models[0][0], require), keys, inputs_at(matrix.inputs, rows), notes
     )
 
 
 def grade_subject(
-    connection: Connection,
-    typed: str,
-    model: int | str | None,
-    dimension: float | None,
-    require: Sequence[str],
+    connection: Connection, typed: str, chooser: Chooser, require: Sequence[str]
 ) -> Subject:
-    chosen = StoredModel.load(connection, choose_model(connection, model, dimension))
+    chosen = StoredModel.load(connection, chooser.choose(replace(chooser.given, grade=typed)))
     adviser = Adviser.load(connection, chosen, require)
     past = adviser.forecaster.past
     known = sorted({*past.keys["grade"].drop_nulls(), *adviser.specs.grades})

@@ -18,8 +18,9 @@ from platctl.datasets.freezing import thaw
 from platctl.datasets.later import changes_since
 from platctl.errors import PlatctlError, listing
 from platctl.progress import Progress, silent
+from platctl.registry.choosing import Chooser, Scope
 from platctl.registry.predictor import Predictor
-from platctl.registry.records import ModelRecord, choose_model, model_records
+from platctl.registry.records import ModelRecord
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame, storable
 from platctl.store.runs import save_run
@@ -35,6 +36,7 @@ def audit(
     store: Store,
     model: int | str | None = None,
     dimension: float | None = None,
+    condition: str | None = None,
     *,
     retrain: bool = False,
     progress: Progress = silent,
@@ -44,9 +46,8 @@ def audit(
     A finding's status is `ok`, `mismatch`, or `stale` where source values have changed since.
     """
     with store.reading() as connection:
-        records = [r for r in model_records(connection) if dimension in (None, r.dimension)]
-        if model is not None or retrain or not records:
-            records = [choose_model(connection, model, dimension)]
+        chooser = Chooser(connection, model, Scope(dimension, condition))
+        records = [chooser.in_use()] if retrain else chooser.records
     found = []
     for done, record in enumerate(records):
         progress("Auditing", done, len(records))

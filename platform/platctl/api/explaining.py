@@ -11,13 +11,15 @@ from platctl.analysis import explanation
 from platctl.analysis.comparable import FEWEST_HEATS
 from platctl.analysis.predictions import Forecast, marked_names
 from platctl.api.advising import Adviser
-from platctl.api.subjects import heat_records, inputs_of, models_for
-from platctl.datasets.assembly import billet_matrix, lab_samples, sample_matrix
+from platctl.api.fitting import asked_condition, billets_in_condition, models_for, stated_conditions
+from platctl.api.subjects import heat_records, inputs_at
+from platctl.datasets.assembly import Records, lab_samples, sample_matrix
 from platctl.datasets.matrix import Matrix, encode
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Floats, Variable
 from platctl.errors import listing
 from platctl.plant.lists import as_names
+from platctl.registry.choosing import Chooser, Scope
 from platctl.registry.records import ModelRecord
 from platctl.store.answers import Answer, Receipt, store_promptly
 from platctl.store.connection import Store
@@ -60,12 +62,15 @@ def explain(
     require: Sequence[str] = (),
     model: int | str | None = None,
     dimension: float | None = None,
+    condition: str | None = None,
 ) -> Explanation:
     """Explain the result that fails worst, else the one nearest a limit, else the least typical."""
     properties = as_names(properties)
     with store.reading() as connection:
-        matrix = _candidates(connection, heat, billet, sample)
-        models, notes = models_for(connection, matrix.samples, model, dimension)
+        records = heat_records(connection, heat)
+        chooser = Chooser(connection, model, Scope(dimension, condition))
+        matrix = _candidates(connection, chooser, records, billet, sample)
+        models, notes = models_for(connection, chooser, _as_asked(chooser, matrix.samples))
         cases = [
             case
             for chosen, rows in models
@@ -97,10 +102,14 @@ def explain(
 
 
 def _candidates(
-    connection: Connection, heat: str, billet: str | None, sample: str | None
+    connection: Connection,
+    chooser: Chooser,
+    records: Records,
+    billet: str | None,
+    sample: str | None,
 ) -> Matrix:
     """The heat's valid samples, else its billets."""
-    records = heat_records(connection, heat)
+    heat = records.heats["name"][0]
     samples = lab_samples(connection, records).filter(~pl.col("void"))
     samples = samples.with_columns(pl.col("sample").fill_null(pl.format("row {}", "source_row")))
     if billet is not None:
@@ -115,15 +124,24 @@ def _candidates(
         return sample_matrix(connection, records, placed if len(placed) else samples)[0]
     if billet is not None:
         records = replace(records, billets=records.billets.filter(name=billet))
-    blank = {"sample": pl.String, "sample_id": pl.Int64, "condition": pl.String}
-    return billet_matrix(connection, records).with_samples(
+    blank = {"sample": pl.String, "sample_id": pl.Int64}
+    return billets_in_condition(connection, chooser, records)[1].with_samples(
         *(pl.lit(None, dtype).alias(name) for name, dtype in blank.items())
     )
 
 
+def _as_asked(chooser: Chooser, samples: pl.DataFrame) -> pl.DataFrame:
+    """Each sample goes to the model of its own condition, unless the options ask about one."""
+    if asked_condition(chooser):
+        return samples.drop("condition")
+    if samples["sample_id"].has_nulls():
+        return samples.drop("sample")
+    return samples.with_columns(stated_conditions(chooser, samples["condition"]))
+
+
 def _cases(adviser: Adviser, matrix: Matrix, rows: list[int], asked: Sequence[str]) -> list[_Case]:
     predictor, past = adviser.forecaster.predictor, adviser.forecaster.past
-    samples, values = matrix.samples[rows], inputs_of(matrix, rows)
+    samples, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
     grades = samples["grade"].to_list()
     found = adviser.forecast(values, grades)
     measured = encode(matrix.results, predictor.model.properties, len(matrix.samples))[rows]

@@ -1,5 +1,6 @@
 """Finding a stored model, and what is known about it."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,10 +10,11 @@ from platctl.analysis.skill import deciding_metrics, skilled_properties
 from platctl.datasets.freezing import thaw, thaw_tables
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Table
-from platctl.errors import PlatctlError
+from platctl.errors import PlatctlError, UsageError
 from platctl.registry.calibration import heats_needed
+from platctl.registry.choosing import Chooser, Scope, choose_model
 from platctl.registry.predictor import Predictor
-from platctl.registry.records import ModelRecord, choose_model, load_model, model_records
+from platctl.registry.records import ModelRecord, load_model, model_records
 from platctl.store.connection import Store
 from platctl.store.current import read_parameters
 from platctl.store.frames import read_frame
@@ -24,6 +26,7 @@ __all__ = [
     "StoredModel",
     "TrainingData",
     "deciding_metrics",
+    "default_beside",
     "heats_needed",
     "list_models",
     "model_accuracy",
@@ -83,11 +86,22 @@ class StoredModel:
 
 
 def open_model(
-    store: Store, model: int | str | None = None, dimension: float | None = None
+    store: Store,
+    model: int | str | None = None,
+    dimension: float | None = None,
+    condition: str | None = None,
 ) -> StoredModel:
-    """The model with this id or name, else the default one for the dimension."""
+    """The model with this id or name, else the default one for the dimension and condition."""
     with store.reading() as connection:
-        return StoredModel.load(connection, choose_model(connection, model, dimension))
+        return StoredModel.load(connection, choose_model(connection, model, dimension, condition))
+
+
+def default_beside(store: Store, record: ModelRecord) -> ModelRecord | None:
+    """The model that commands use for the steel that this one is for. None where they would ask."""
+    scope = Scope(record.dimension, record.tested_in, record.grade)
+    with store.reading() as connection, suppress(UsageError):
+        return Chooser(connection, None, scope).choose(scope)
+    return None
 
 
 def list_models(store: Store) -> list[ModelRecord]:

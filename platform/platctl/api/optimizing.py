@@ -36,6 +36,7 @@ from platctl.plant.lists import as_names
 from platctl.plant.specs import limits_text
 from platctl.plant.text import unused_name
 from platctl.progress import Progress, silent
+from platctl.registry.choosing import Chooser, Scope
 from platctl.registry.records import ModelRecord
 from platctl.store.answers import Answer, Receipt, store_promptly
 from platctl.store.connection import Store
@@ -70,6 +71,7 @@ def optimize(
     confidence: float = 0.9,
     model: int | str | None = None,
     dimension: float | None = None,
+    condition: str | None = None,
     progress: Progress = silent,
 ) -> Proposals:
     """`vary` holds entries like "V" or "Cr=0.9:1.2", and `require` limits like "Rm>=1150".
@@ -79,10 +81,11 @@ def optimize(
     vary, maximize, minimize = map(as_names, (vary, maximize, minimize))
     check_request(heat, grade, vary, len(maximize) + len(minimize), confidence)
     with store.reading() as connection:
+        chooser = Chooser(connection, model, Scope(dimension, condition))
         if heat is not None:
-            subject = heat_subject(connection, heat, model, dimension, require)
+            subject = heat_subject(connection, heat, chooser, require)
         else:
-            subject = grade_subject(connection, str(grade), model, dimension, require)
+            subject = grade_subject(connection, str(grade), chooser, require)
         columns, varied = varied_inputs(connection, subject, vary, costs or {})
     adviser, stored = subject.adviser, subject.adviser.forecaster.model
     senses = goal_signs(adviser, maximize, minimize)

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
-from sqlalchemy import Connection, select
 
 from platctl.api.advising import Adviser
+from platctl.api.fitting import Fitting, billets_in_condition, fit_rows, models_for
 from platctl.api.models import StoredModel
 from platctl.api.scoring import (
     Predictions,
-    Scored,
     answer,
     over_samples,
     riskiest,
@@ -24,49 +23,53 @@ from platctl.api.subjects import (
     checked_changes,
     heat_records,
     input_quantities,
-    inputs_of,
-    models_for,
+    inputs_at,
     own_samples,
     pending_records,
 )
-from platctl.datasets.assembly import billet_matrix
-from platctl.datasets.matrix import Matrix
-from platctl.errors import PlatctlError
 from platctl.ingest.options import ReadOptions
 from platctl.progress import Progress, silent
-from platctl.registry.records import ModelRecord, choose_model, model_records
+from platctl.registry.choosing import Chooser, Scope
+from platctl.registry.records import ModelRecord
 from platctl.store.connection import Store
-from platctl.store.tables.datasets import dataset_load
 
-__all__ = ["Predictions", "heat_matrix", "predict_file", "predict_heat", "predict_pending"]
-
-_KEYS = ("heat", "billet", "grade", "dimension")
+__all__ = ["Predictions", "predict_file", "predict_heat", "predict_pending"]
 
 
 def predict_file(
     store: Store,
-    model: StoredModel,
+    model: StoredModel | None,
     path: str | Path,
     *,
+    dimension: float | None = None,
+    condition: str | None = None,
     changes: Changes | None = None,
     require: Sequence[str] = (),
     level: float = 0.9,
     reading: ReadOptions | None = None,
     progress: Progress = silent,
 ) -> Predictions:
-    """One row for each row of the file, in order. `require` holds limits like "Rm>=1100"."""
-    from platctl.ingest.inputs import loaded_roles, read_inputs  # a stored heat needs no reader
+    """One row for each row of the file, in order. `require` holds limits like "Rm>=1100".
 
+    Without `model`, each row takes the default model of its dimension, condition and grade.
+    """
+    from platctl.api import file_rows  # a stored heat needs no reader
+
+    parts, notes, wanted = [], [], model.record.id if model else None
     with store.reading() as connection:
-        adviser = Adviser.load(connection, model, require)
-        changed = checked_changes(connection, model, changes or {})
-        needed = [q for q in input_quantities(connection, model) if q.name not in changed]
-        loads = select(dataset_load.c.load_id).filter_by(dataset_id=model.record.dataset_id)
-        load_ids = set(connection.scalars(loads))
-    inputs = read_inputs(path, needed, reading, loaded_roles(store, load_ids))
-    _check_dimension(model.record, inputs.keys, path)
-    scored = score(adviser, inputs.keys, inputs.values, changed, level, progress)
-    return answer(store, [scored], inputs.notes, level, {"file": str(path)})
+        chooser = Chooser(connection, wanted, Scope(dimension, condition))
+        keys = file_rows.read(store, connection, chooser.records, path, reading).keys
+        for record, rows in file_rows.models_of(connection, chooser, keys, path):
+            chosen = model or StoredModel.load(connection, record)
+            adviser = Adviser.load(connection, chosen, require)
+            changed = checked_changes(connection, chosen, changes or {})
+            needed = [q for q in input_quantities(connection, chosen) if q.name not in changed]
+            inputs = file_rows.read(store, connection, [record], path, reading, needed)
+            values = inputs_at(inputs.values, rows)
+            parts.append(score(adviser, keys[rows], values, changed, level, progress))
+            notes += inputs.notes
+    found = answer(store, parts, notes, level, {"file": str(path)})
+    return replace(found, rows=found.rows.sort("row"))
 
 
 def predict_heat(
@@ -75,24 +78,26 @@ def predict_heat(
     *,
     model: int | str | None = None,
     dimension: float | None = None,
+    condition: str | None = None,
     changes: Changes | None = None,
     require: Sequence[str] = (),
     level: float = 0.9,
 ) -> Predictions:
     """One row for each billet of the heat, or one for the heat if it has none.
 
-    Without `model`, each dimension's billets take that dimension's default model.
+    Without `model`, each billet takes the default model of its dimension, condition and grade.
     """
     parts = []
     with store.reading() as connection:
-        records = heat_records(connection, heat)
-        matrix = billet_matrix(connection, records)
-        models, notes = models_for(connection, matrix.samples, model, dimension)
+        heats = heat_records(connection, heat)
+        chooser = Chooser(connection, model, Scope(dimension, condition))
+        records, matrix = billets_in_condition(connection, chooser, heats)
+        models, notes = models_for(connection, chooser, matrix.samples)
         for chosen, rows in models:
             adviser = Adviser.load(connection, chosen, require)
             changed = checked_changes(connection, chosen, changes or {})
-            keys = matrix.samples.select(_KEYS)[rows]
-            parts.append(score(adviser, keys, inputs_of(matrix, rows), changed, level))
+            keys = _keys(chooser, matrix.samples[rows], chosen.record)
+            parts.append(score(adviser, keys, inputs_at(matrix.inputs, rows), changed, level))
             if names := averaged(chosen, matrix, rows):
                 parts[-1] = over_samples(parts[-1], own_samples(connection, records), names, level)
         part, row = riskiest(parts)[0]
@@ -106,6 +111,7 @@ def predict_pending(
     *,
     model: int | str | None = None,
     dimension: float | None = None,
+    condition: str | None = None,
     require: Sequence[str] = (),
     level: float = 0.9,
     progress: Progress = silent,
@@ -116,69 +122,63 @@ def predict_pending(
     last, without figures.
     """
     with store.reading() as connection:
+        chooser = Chooser(connection, model, Scope(dimension, condition))
         waiting = pending_records(connection)
-        matrix = billet_matrix(connection, waiting, progress)
+        waiting, matrix = billets_in_condition(connection, chooser, waiting, progress)
         samples = None if matrix.marks["bound"].all() else own_samples(connection, waiting)
-        records = _default_models(connection, model, dimension, matrix.samples["dimension"])
+        billets = matrix.samples.with_columns(billets=pl.col("billet").count().over("heat"))
+        billets = billets.with_row_index().filter(_fits(dimension))
+        tried = _in_each_dimension(billets, chooser.records)
+        fitting = fit_rows(chooser, tried)
         advisers = [
-            Adviser.load(connection, StoredModel.load(connection, r), require) for r in records
+            (Adviser.load(connection, StoredModel.load(connection, record), require), tried[rows])
+            for record, rows in fitting.models
         ]
-    billets = matrix.samples.select(*_KEYS, billets=pl.col("billet").count().over("heat"))
-    billets = billets.with_row_index().filter(_fits(dimension))
     parts = []
-    for adviser in advisers:
-        size = adviser.model.record.dimension
-        own = billets.filter(_fits(size) if size or model else pl.col("dimension").is_null())
-        if rows := own["index"].to_list():
-            keys = own.drop("index").with_columns(pl.col("dimension").fill_null(pl.lit(size)))
-            parts.append(score(adviser, keys, inputs_of(matrix, rows), {}, level, progress))
-            if samples and (names := averaged(adviser.model, matrix, rows)):
-                parts[-1] = over_samples(parts[-1], samples, names, level)
+    for adviser, own in advisers:
+        keys, rows = _keys(chooser, own, adviser.model.record), own["index"].to_list()
+        parts.append(score(adviser, keys, inputs_at(matrix.inputs, rows), {}, level, progress))
+        if samples and (names := averaged(adviser.model, matrix, rows)):
+            parts[-1] = over_samples(parts[-1], samples, names, level)
     worst = riskiest(parts)
-    notes = _unfitted(billets, parts)
+    notes = _unfitted(tried, fitting)
     kept = [[row for part, row in worst if part == number] for number in range(len(parts))]
     parts = [part.take(rows) for part, rows in zip(parts, kept, strict=True) if rows]
     found = answer(store, parts, notes, level, {"pending": True})
-    frames = [found.rows, billets.drop("index").with_columns(billet=None, chance=None)]
+    frames = [found.rows, _keys(chooser, billets).with_columns(billet=None, chance=None)]
     every = pl.concat(filter(lambda frame: frame.width, frames), how="diagonal_relaxed")
     every = every.unique("heat", keep="first", maintain_order=True)
     return replace(found, rows=every.sort("chance", nulls_last=True, maintain_order=True))
 
 
-def heat_matrix(connection: Connection, heat: str) -> Matrix:
-    return billet_matrix(connection, heat_records(connection, heat))
-
-
-def _check_dimension(record: ModelRecord, keys: pl.DataFrame, path: str | Path) -> None:
-    if record.dimension is None or "dimension" not in keys.schema:
-        return
-    if len(others := keys.filter(pl.col("dimension") != record.dimension)):
-        raise PlatctlError(
-            f"{path} row {others['row'][0]}: the dimension is {others['dimension'][0]:g} mm, but"
-            f" model {record.id} is for {record.dimension:g} mm. Predict each dimension's rows from"
-            " a file of their own, with --dimension."
-        )
-
-
-def _default_models(
-    connection: Connection, wanted: int | str | None, dimension: float | None, sizes: pl.Series
-) -> list[ModelRecord]:
-    covered = dict.fromkeys(record.dimension for record in model_records(connection))
-    if wanted is not None or dimension is not None or len(covered) < 2:
-        return [choose_model(connection, wanted, dimension)]
-    needed = [size for size in covered if size and (size in sizes or sizes.has_nulls())]
-    return [choose_model(connection, None, size) for size in needed]
+def _keys(
+    chooser: Chooser, billets: pl.DataFrame, record: ModelRecord | None = None
+) -> pl.DataFrame:
+    """The condition is among them where the store's models are for several."""
+    names = ["heat", "billet", "grade", "dimension", "condition", "billets"]
+    if len({stored.condition for stored in chooser.stored}) == 1:
+        names.remove("condition")
+    if record:
+        billets = billets.with_columns(condition=pl.lit(record.condition, pl.String))
+    return billets.select(name for name in names if name in billets.schema)
 
 
 def _fits(dimension: float | None) -> pl.Expr:
     return (pl.col("dimension") == dimension).fill_null(True) if dimension else pl.lit(True)
 
 
-def _unfitted(billets: pl.DataFrame, parts: list[Scored]) -> list[str]:
-    fitted = {size for part in parts for size in part.keys["dimension"]}
-    left = billets.drop_nulls("dimension").group_by("dimension").agg(pl.col("heat").n_unique())
+def _in_each_dimension(billets: pl.DataFrame, records: list[ModelRecord]) -> pl.DataFrame:
+    """A billet of no known dimension comes once for each that has a model."""
+    sizes = sorted({record.dimension for record in records if record.dimension})
+    unknown = billets.filter(pl.col("dimension").is_null())
+    each = [unknown.with_columns(dimension=size) for size in sizes] or [unknown]
+    return pl.concat([billets.drop_nulls("dimension"), *each]).sort("index", "dimension")
+
+
+def _unfitted(billets: pl.DataFrame, fitting: Fitting) -> list[str]:
+    scored = billets["index"].gather([row for _, rows in fitting.models for row in rows]).implode()
     return [
-        f"No model fits the {size:g} mm billets of {heats} heats, so those are not scored."
-        for size, heats in left.sort("dimension").iter_rows()
-        if size not in fitted
+        f"No model fits the {scope} billets of {heats} heats, so those are not scored."
+        for scope, rows in fitting.unfitted.items()
+        if (heats := billets[rows].filter(~pl.col("index").is_in(scored))["heat"].n_unique())
     ]

@@ -13,7 +13,7 @@ from platctl.analysis.predictions import Forecast, figure_columns, verdict_frame
 from platctl.api.advising import Adviser
 from platctl.api.subjects import (
     Changes,
-    inputs_of,
+    inputs_at,
     samples_of,
 )
 from platctl.datasets.matrix import Matrix
@@ -101,7 +101,7 @@ def over_samples(part: Scored, samples: Matrix, names: list[str], level: float) 
     if not (names := [name for name in names if name not in part.changed]):
         return part
     billet_rows, rows = samples_of(part.keys, samples)
-    keys, values = part.keys[billet_rows], inputs_of(samples, rows.to_list())
+    keys, values = part.keys[billet_rows], inputs_at(samples.inputs, rows.to_list())
     each = score(part.adviser, keys, values, part.changed, level).found
     return replace(part, found=part.found.spanning(each, billet_rows.to_numpy()), averaged=names)
 

@@ -1,4 +1,4 @@
-"""What a question is about: stored heats, the models that fit them, and what-if settings."""
+"""What a question is about: stored heats, and what-if settings."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,6 @@ from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import resolve_name
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.quantities import Quantity
-from platctl.registry.records import choose_model, model_records
 from platctl.store.bulk import in_parts
 from platctl.store.current import read_parameters
 from platctl.store.exclusions import excluded_results
@@ -74,40 +73,9 @@ def samples_of(billets: pl.DataFrame, samples: Matrix) -> pl.DataFrame:
     return pairs.filter(*fits).select("billet_row", "sample_row").sort(pl.all())
 
 
-def inputs_of(matrix: Matrix, rows: list[int]) -> pl.DataFrame:
+def inputs_at(inputs: pl.DataFrame, rows: list[int]) -> pl.DataFrame:
     """Some rows of the inputs, which have no column at all where nothing was recorded."""
-    return matrix.inputs[rows] if matrix.inputs.width else matrix.inputs
-
-
-def models_for(
-    connection: Connection, billets: pl.DataFrame, wanted: int | str | None, dimension: float | None
-) -> tuple[list[tuple[StoredModel, list[int]]], list[str]]:
-    """Each model with the rows of `billets` that it is for, and a note on the rows left out.
-
-    A heat that is not cut into billets yet takes `dimension`.
-    """
-    sizes = [size or dimension for size in billets["dimension"]]
-    if dimension is not None and dimension not in sizes:
-        known = listing(f"{size:g}" for size in dict.fromkeys(sizes) if size)
-        raise PlatctlError(f"No billet here is {dimension:g} mm. Choose --dimension from {known}.")
-    records = (
-        [choose_model(connection, wanted)] if wanted is not None else model_records(connection)
-    )
-    covered = {record.dimension for record in records}
-    chosen, skipped = [], []
-    for size in dict.fromkeys(size for size in sizes if dimension in (None, size)):
-        rows = [row for row, other in enumerate(sizes) if other == size]
-        if size is None or size in covered or (wanted is not None and None in covered):
-            chosen.append(
-                (StoredModel.load(connection, choose_model(connection, wanted, size)), rows)
-            )
-        else:
-            skipped.append((size, len(rows)))
-    if not chosen:
-        choose_model(connection, wanted, skipped[0][0])  # fails, and says why
-    return chosen, [
-        f"Left out {n} billets of {size:g} mm: no model fits them." for size, n in skipped
-    ]
+    return inputs[rows] if inputs.width else inputs
 
 
 def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:

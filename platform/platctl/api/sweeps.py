@@ -13,6 +13,7 @@ from platctl.api.models import StoredModel
 from platctl.datasets.table import Floats, Variable
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.progress import Progress, silent
+from platctl.registry.choosing import Chooser, Scope
 from platctl.store.connection import Store
 from platctl.store.tables import analyses
 
@@ -123,10 +124,12 @@ def save_sweep(store: Store, model: StoredModel, found: Sweep, progress: Progres
 
 def _heat_point(connection: Connection, model: StoredModel, heat: str) -> Floats:
     """The mean of the heat's billets of the model's dimension, with a text's commonest level."""
-    from platctl.api.predicting import heat_matrix  # only a line needs DuckDB
+    from platctl.api.fitting import billets_in_condition  # only a line needs DuckDB
+    from platctl.api.subjects import heat_records
 
-    matrix, inputs = heat_matrix(connection, heat), model.predictor.model.inputs
-    size = model.record.dimension
+    chooser = Chooser(connection, model.record.id, Scope())
+    _, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
+    inputs, size = model.predictor.model.inputs, model.record.dimension
     fits = [size is None or other in (None, size) for other in matrix.samples["dimension"]]
     if not any(fits):
         raise PlatctlError(

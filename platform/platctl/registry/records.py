@@ -1,4 +1,4 @@
-"""Models in the store: adding one, listing them, and choosing the one that a command uses."""
+"""Models in the store: adding one, loading one, and listing them."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,8 @@ from typing import Any
 import polars as pl
 from sqlalchemy import Connection, insert, select
 
-from platctl.errors import PlatctlError, UsageError, listing
+from platctl.datasets.request import NO_CONDITION, Request
+from platctl.errors import PlatctlError, UsageError
 from platctl.registry.model import Fit, Model
 from platctl.store.digests import digest_of
 from platctl.store.frames import write_frame
@@ -39,6 +40,16 @@ class ModelRecord:
     digest: str
     created_at: datetime
     production: bool
+    request: Request
+
+    @property
+    def tested_in(self) -> str:
+        """The condition, as --condition takes it."""
+        return self.condition or NO_CONDITION
+
+    @property
+    def is_back_test(self) -> bool:
+        return self.request.until is not None or self.request.split == "time"
 
     def __str__(self) -> str:
         facts = (
@@ -47,6 +58,7 @@ class ModelRecord:
             self.dimension and f"{self.dimension:g} mm",
             self.grade,
             self.condition,
+            self.request.until and f"until {self.request.until}",
             self.production and "in production",
             self.simulated and "simulated data",
         )
@@ -109,47 +121,18 @@ def model_records(connection: Connection) -> list[ModelRecord]:
     query = select(
         *model.c["id", "name", "recipe", "dataset_id", "seed", "settings", "versions", "digest"],
         model.c.created_at,
-        *dataset.c["dimension", "grade", "condition", "simulated"],
+        *dataset.c["dimension", "grade", "condition", "simulated", "request"],
     ).join_from(model, dataset)
-    rows = {row["id"]: row for row in connection.execute(query.order_by(model.c.id)).mappings()}
-    appointed = select(event.c.model_id).where(event.c.event != "registered").order_by(event.c.id)
-    production = {rows[key]["dimension"]: key for key in connection.scalars(appointed)}
-    return [ModelRecord(**row, production=key in production.values()) for key, row in rows.items()]
-
-
-def choose_model(
-    connection: Connection, wanted: int | str | None = None, dimension: float | None = None
-) -> ModelRecord:
-    """The named model, else within one dimension the production model, else the newest committee
-    trained on all grades, else the only model."""
-    records = model_records(connection)
-    if not records:
-        raise PlatctlError("The store holds no model yet. Make one with `platctl train`.")
-    if wanted is not None:
-        return _named(records, str(wanted), dimension)
-    candidates = [record for record in records if dimension in (None, record.dimension)]
-    if not candidates:
-        raise PlatctlError(
-            f"There is no model for {dimension:g} mm. Make one with `platctl train --dimension"
-            f" {dimension:g}`, or choose from {listing(records)}."
-        )
-    if len({record.dimension for record in candidates}) == 1:
-        production = [record for record in candidates if record.production]
-        general = [r for r in candidates if r.recipe == "committee" and r.grade is None]
-        if preferred := production or general or (candidates if len(candidates) == 1 else []):
-            return preferred[-1]
-    raise UsageError(
-        f"Several models fit: {listing(candidates[::-1])}. Choose with --model or --dimension."
+    rows = connection.execute(query.order_by(model.c.id)).mappings().all()
+    appointed = select(*event.c["model_id", "replaced_model_id"]).where(
+        event.c.event != "registered"
     )
-
-
-def _named(records: list[ModelRecord], wanted: str, dimension: float | None) -> ModelRecord:
-    for record in records:
-        if wanted not in (str(record.id), record.name):
-            continue
-        if dimension is not None and record.dimension not in (None, dimension):
-            raise PlatctlError(
-                f"Model {record} is not for {dimension:g} mm. Choose another --model."
-            )
-        return record
-    raise PlatctlError(f"There is no model {wanted}. Choose from {listing(records[::-1])}.")
+    production: set[int] = set()
+    for key, replaced in connection.execute(appointed.order_by(event.c.id)):
+        production = production - {replaced} | {key}
+    return [
+        ModelRecord(
+            **{**row, "request": Request.from_record(row.request)}, production=row.id in production
+        )
+        for row in rows
+    ]

@@ -1,6 +1,16 @@
 """Trained models, and the evidence of how well they predict."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, Integer, LargeBinary, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+)
 
 from platctl.store.tables.columns import created_at, identity, metadata, reference
 
@@ -69,8 +79,8 @@ held_out_prediction = Table(
     Column("high", Double),
 )
 
-# `event` is registered, promoted or rolled_back. A dimension's production model is the model of
-# its newest promoted or rolled_back event.
+# `event` is registered, promoted or rolled_back. The last two put their model in production, until
+# a later event replaces it.
 model_event = Table(
     "model_event",
     metadata,
@@ -80,4 +90,5 @@ model_event = Table(
     Column("event", Text, nullable=False),
     Column("author", Text),
     Column("reason", Text),
+    Column("replaced_model_id", Integer, ForeignKey("model.id")),
 )

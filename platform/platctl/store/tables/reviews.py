@@ -34,6 +34,19 @@ drift_input = Table(
     Column("moved", Boolean, nullable=False),
 )
 
+# An input that is `blank`, or `constant` at `value`, in so many of the newest heats.
+dead_sensor = Table(
+    "dead_sensor",
+    metadata,
+    reference("analysis_run", primary_key=True),
+    Column("parameter", Text, primary_key=True),
+    Column("unit", Text),
+    Column("fault", Text, nullable=False),
+    Column("value", Double),
+    Column("heats", Integer, nullable=False),
+    Column("samples", Integer, nullable=False),
+)
+
 comparison_result = Table(
     "comparison_result",
     metadata,

@@ -1,0 +1,148 @@
+"""Choosing the model for a dimension, a test condition and a grade, or asking the user to."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from sqlalchemy import Connection, func, select
+
+from platctl.errors import PlatctlError, UsageError, listing
+from platctl.registry.records import ModelRecord, model_records
+from platctl.store.tables.datasets import dataset_sample
+
+
+class NoModelError(PlatctlError):
+    """No model is for such steel."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The steel that a question is about. None leaves a choice open."""
+
+    dimension: float | None = None
+    condition: str | None = None  # as --condition takes it
+    grade: str | None = None
+
+    def __str__(self) -> str:
+        parts = (
+            self.dimension is not None and f"{self.dimension:g} mm",
+            self.condition and f"condition {self.condition}",
+            self.grade and f"grade {self.grade}",
+        )
+        return ", ".join(part for part in parts if part)
+
+    def among(self, records: list[ModelRecord]) -> list[ModelRecord]:
+        """The models that are for such steel. A model of all grades is for each."""
+        condition = spelled(self.condition, (record.tested_in for record in records))
+        grade = spelled(self.grade, (record.grade for record in records))
+        return [
+            record
+            for record in records
+            if self.dimension in (None, record.dimension)
+            and condition in (None, record.tested_in)
+            and (grade is None or record.grade in (None, grade))
+        ]
+
+
+def spelled(typed: str | None, known: Iterable[str | None]) -> str | None:
+    """The known name that differs just in case, unless `typed` itself is known."""
+    if typed is None:
+        return None
+    alike = {name for name in known if name and name.casefold() == typed.strip().casefold()}
+    return alike.pop() if len(alike) == 1 else typed.strip()
+
+
+class Chooser:
+    """The models that --model, --dimension and --condition leave to choose from."""
+
+    def __init__(self, connection: Connection, wanted: int | str | None, given: Scope) -> None:
+        self._connection, self.named = connection, wanted is not None
+        self.stored = self.records = model_records(connection)
+        if not self.stored:
+            raise PlatctlError("The store holds no model yet. Make one with `platctl train`.")
+        if wanted is not None:
+            self.records = [_named(self.stored, str(wanted))]
+        self.given, self.records = given, self._fitting(given)
+
+    def choose(self, scope: Scope) -> ModelRecord:
+        """The model for some heats or rows. One of a single grade needs that grade to be stated,
+        unless there is no other."""
+        fitting = self._fitting(scope)
+        if len({record.dimension for record in fitting}) > 1:
+            raise _several(fitting, "--dimension or --model")
+        if len({record.condition for record in fitting}) > 1:
+            raise _several(fitting, "--condition or --model")
+        general = [record for record in fitting if record.grade is None]
+        special = [record for record in fitting if record.grade is not None]
+        if general and not (scope.grade and any(record.production for record in special)):
+            return self._default(general)
+        if len({record.grade for record in special}) > 1:
+            raise _several(special, "--model")
+        return self._default(special)
+
+    def in_use(self) -> ModelRecord:
+        """The model for a question about no heat in particular."""
+        grades = {record.grade for record in self.records if record.production}
+        return self.choose(replace(self.given, grade=grades.pop() if len(grades) == 1 else None))
+
+    def _fitting(self, scope: Scope) -> list[ModelRecord]:
+        if self.named:
+            (record,) = self.records
+            scope = replace(scope, grade=None, dimension=record.dimension and scope.dimension)
+        if fitting := scope.among(self.records):
+            return fitting
+        if self.named:
+            raise NoModelError(f"Model {record} is not for {scope}. Choose another --model.")
+        raise NoModelError(
+            f"There is no model for {scope}. Make one with `platctl train`, or choose from"
+            f" {listing(self.stored[::-1])}."
+        )
+
+    def _default(self, records: list[ModelRecord]) -> ModelRecord:
+        """Among models for the same steel, oldest first."""
+        standing: list[ModelRecord] = []
+        for record in records:
+            if record.production:
+                return record
+            if not any(self._falls_short(record, other) for other in standing):
+                standing.append(record)
+        if committees := [record for record in standing if record.recipe == "committee"]:
+            return committees[-1]
+        if len(standing) > 1:
+            raise _several(standing, "--model")
+        return standing[0]
+
+    def _falls_short(self, record: ModelRecord, other: ModelRecord) -> bool:
+        if len(record.request.properties) < len(other.request.properties):
+            return True
+        return record.is_back_test and self._last_heat(record) < self._last_heat(other)
+
+    def _last_heat(self, record: ModelRecord) -> datetime:
+        """The time of the newest heat that a model could learn from. An undated one may be new."""
+        of = dataset_sample.c
+        splits = ["training"] if record.request.split == "time" else ["training", "verification"]
+        query = select(func.max(of.time), func.count() - func.count(of.time))
+        query = query.where(of.dataset_id == record.dataset_id, of.split.in_(splits))
+        newest, undated = self._connection.execute(query).one()
+        return datetime.max if newest is None or (undated and not record.is_back_test) else newest
+
+
+def choose_model(
+    connection: Connection,
+    wanted: int | str | None = None,
+    dimension: float | None = None,
+    condition: str | None = None,
+) -> ModelRecord:
+    """The named model, else the production model, else the default one."""
+    return Chooser(connection, wanted, Scope(dimension, condition)).in_use()
+
+
+def _named(records: list[ModelRecord], wanted: str) -> ModelRecord:
+    for record in records:
+        if wanted in (str(record.id), record.name):
+            return record
+    raise PlatctlError(f"There is no model {wanted}. Choose from {listing(records[::-1])}.")
+
+
+def _several(records: list[ModelRecord], options: str) -> UsageError:
+    return UsageError(f"Several models fit: {listing(records[::-1])}. Choose with {options}.")
