@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from plants import made_once
 from platctl.api.auditing import audit
 from platctl.api.explaining import explain
 from platctl.api.loading import ingest_file
@@ -19,7 +20,6 @@ from platctl.api.queries import run_query
 from platctl.api.stores import open_store
 from platctl.api.training import Request, train
 from platctl.errors import PlatctlError, UsageError
-from plants import made_once
 
 ROLLED, QUENCHED = 900, 1500  # Rm at 0.5% C
 PAPER = {"recipe": "paper", "settings": {"epochs": 150, "hidden": 3}}

@@ -34,7 +34,10 @@ def drift(
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Check a model against the lab results that came after its dataset. Exits 3 on drift."""
+    """Check a model against the lab results that came after its dataset.
+
+    Exits 3 on drift, or on a dead sensor.
+    """
     from platctl.api import monitoring
 
     store = store_of(context)
@@ -46,13 +49,7 @@ def drift(
     elif found.heats:
         _print_drift(found, model.record.simulated)
     if len(found.alarms):
-        causes = found.alarms.unique("property", keep="first", maintain_order=True)
-        output.say(
-            f"Drift in {listing(map(_alarm_text, causes.iter_rows(named=True)))}."
-            " Find the cause, then train anew.",
-            "red",
-            form=form,
-        )
+        _print_alarms(found, form)
         raise typer.Exit(FOUND_SOMETHING)
     if found.heats < monitoring.LEAST_HEATS:
         output.say(
@@ -94,6 +91,25 @@ def audit(
         raise typer.Exit(FOUND_SOMETHING)
 
 
+def _print_alarms(found: "Drift", form: Format) -> None:
+    for name, unit, value, heats in found.dead["parameter", "unit", "value", "heats"].rows():
+        reading = "blank" if value is None else f"stuck at {value:g} {unit or ''}".strip()
+        output.say(
+            f"Dead sensor: {name} is {reading} in the newest {heats:,} heats. Check the sensor and"
+            " its export.",
+            "red",
+            form=form,
+        )
+    causes = found.alarms.drop_nulls("property")
+    if len(causes := causes.unique("property", keep="first", maintain_order=True)):
+        output.say(
+            f"Drift in {listing(map(_alarm_text, causes.iter_rows(named=True)))}."
+            " Find the cause, then train anew.",
+            "red",
+            form=form,
+        )
+
+
 def _alarm_text(row: dict[str, object]) -> str:
     unit = f" {row['unit']}" if row["unit"] else ""
     what = (
@@ -105,7 +121,8 @@ def _alarm_text(row: dict[str, object]) -> str:
 
 
 def _print_drift(found: "Drift", simulated: bool) -> None:
-    for (name, unit), part in found.results.partition_by("property", "unit", as_dict=True).items():
+    errors = found.results.drop_nulls("property")
+    for (name, unit), part in errors.partition_by("property", "unit", as_dict=True).items():
         title = model_views.heading(f"{name} ({unit})" if unit else name, simulated)
         columns = "part", "heats", "bias", "mae", "expected_mae"
         output.rows(

@@ -9,6 +9,8 @@ import numpy as np
 import polars as pl
 from scipy.special import stdtr
 
+from platctl.analysis.constants import Constants, differs
+from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Floats, Integers, Mask, Table
 from platctl.registry.predictor import Predictor
 
@@ -22,6 +24,18 @@ _LEAST_SHIFT = 0.3  # of an input's standard deviation
 # A late change would drown among many earlier heats, so the newest are also tested alone.
 _NEWEST = (30, 100)
 _MOST_PERIODS, _PERIOD_HEATS = 6, 20
+
+_MOVED = pl.Schema(
+    {
+        "parameter": str,
+        "unit": str,
+        "training_mean": float,
+        "later_mean": float,
+        "shift": float,
+        "out_of_range": float,
+        "moved": bool,
+    }
+)
 
 
 def drift(predictor: Predictor, later: Table, samples: pl.DataFrame) -> pl.DataFrame:
@@ -89,10 +103,28 @@ def moved_inputs(training: Table, later: Table) -> pl.DataFrame:
                 }
             )
     return (
-        pl.DataFrame(rows)
+        pl.DataFrame(rows, _MOVED)
         .fill_nan(None)
         .sort(pl.col("shift").abs(), descending=True, nulls_last=True)
     )
+
+
+def moved_constants(constants: Constants, later: Matrix, rows: Integers) -> pl.DataFrame:
+    """Like `moved_inputs`, for what never varied in training and does in these rows."""
+    found = []
+    for quantity in later.recorded():
+        if (usual := constants.get(quantity.name)) is None:
+            continue
+        column = later.inputs[quantity.name].gather(rows)
+        if (other := differs(column, usual).drop_nulls()).any():
+            share = other.to_numpy().mean()
+            name, old, new = (
+                (f"{quantity.name} = {usual}", 1.0, 1 - share)
+                if quantity.is_text
+                else (quantity.name, usual, column.mean())
+            )
+            found.append((name, quantity.unit, old, new, None, share, True))
+    return pl.DataFrame(found, _MOVED, orient="row")
 
 
 def _alarm(

@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from platctl.analysis.chances import Scatter
 from platctl.analysis.comparable import DRAWS, Past
+from platctl.analysis.constants import Names, no_names
 from platctl.datasets.matrix import SENSOR_CODES, encode
 from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.plant.text import unused_name
@@ -50,6 +51,7 @@ class Forecast:
     chances: Floats  # (rows, properties), NaN without a limit or with too few heats
     chance: Floats  # (rows,) of meeting all limits in one test
     causes: Mask  # (rows, inputs): those that make a row an extrapolation
+    departures: Names  # what makes it one beside the inputs
 
     @classmethod
     def joined(cls, parts: Sequence["Forecast"]) -> Self:
@@ -62,7 +64,18 @@ class Forecast:
             np.fmin.at(getattr(wider, name), rows, getattr(others, name))
         for name in ("high", "causes"):
             np.maximum.at(getattr(wider, name), rows, getattr(others, name))
+        np.bitwise_or.at(wider.departures, rows, others.departures)
         return wider
+
+    def extrapolation(self) -> Mask:
+        return np.asarray(self.causes.any(axis=1) | self.departures.astype(bool))
+
+    def extrapolated(self, inputs: tuple[Variable, ...]) -> pl.Series:
+        """For each row, the names of all that makes it an extrapolation."""
+        texts = marked_names(inputs, self.causes).to_list()
+        for row in np.flatnonzero(self.departures.astype(bool)):
+            texts[row] = ", ".join(filter(None, (*sorted(self.departures[row]), texts[row])))
+        return pl.Series(texts, dtype=pl.String)
 
     def limited(self) -> Mask:
         """(properties,): those for which any row has a limit."""
@@ -144,7 +157,7 @@ class Forecaster:
             if drawn.shape[1] > _FEW_DRAWS:
                 heats = heats.clip(max=min(len(self.past.peers(grade).x), drawn.shape[1]))
             low, high = self._interval(tests, value, scale.mean(axis=1), level, heats)
-        return Forecast(x, value, low, high, bounds, chances, chance, causes)
+        return Forecast(x, value, low, high, bounds, chances, chance, causes, no_names(len(x)))
 
     def _interval(
         self, tests: Floats, value: Floats, scale: Floats, level: float, heats: Integers
@@ -194,8 +207,8 @@ def verdict_frame(model: Model, found: Forecast) -> pl.DataFrame:
     return pl.DataFrame(
         {
             "chance": pl.Series(found.chance, nan_to_null=True),
-            "extrapolation": found.causes.any(axis=1),
-            "extrapolated": marked_names(model.inputs, found.causes),
+            "extrapolation": found.extrapolation(),
+            "extrapolated": found.extrapolated(model.inputs),
             "filled": marked_names(model.inputs, np.isnan(found.x)),
         }
     )

@@ -11,12 +11,13 @@ from sqlalchemy import Connection, Table
 from platctl.analysis import comparable, predictions
 from platctl.analysis.chances import HEATS_FOR_A_CHANCE, bounds_of
 from platctl.analysis.comparable import Past
+from platctl.analysis.constants import Constants, Names, departures, differs
 from platctl.analysis.predictions import Forecast, Forecaster
 from platctl.analysis.skill import skilled_properties
 from platctl.api.models import StoredModel
 from platctl.datasets import table as tables
-from platctl.datasets.freezing import thaw, thaw_tables
-from platctl.datasets.matrix import encode
+from platctl.datasets.dataset import split_tables
+from platctl.datasets.matrix import Matrix, encode
 from platctl.errors import UsageError, listing
 from platctl.plant.lists import as_names
 from platctl.plant.specs import Limit, Limits, Specs, limits_text, parse_requirements
@@ -37,17 +38,20 @@ class Adviser:
     specs: Specs
     required: Limits  # stated ad hoc, under the model's names
     unskilled: list[str]  # the properties for which the model is no better than the mean
+    constants: Constants
 
     @staticmethod
     def load(connection: Connection, model: StoredModel, require: Iterable[str]) -> "Adviser":
         required = _required(model, require)
+        screened = model.screened(connection)
         better = skilled_properties(model.metrics(connection))
         return Adviser(
             model,
-            Forecaster(model.predictor, _past(connection, model)),
+            Forecaster(model.predictor, _past(model, screened)),
             read_specs(connection),
             required,
             [v.name for v in model.predictor.model.properties if v.name not in better],
+            model.constants(connection, screened),
         )
 
     @property
@@ -75,9 +79,15 @@ class Adviser:
         by_grade = {grade: bounds_of(model.properties, self.limits(grade)) for grade in set(grades)}
         bounds = np.array([by_grade[grade] for grade in grades])
         found = self.forecaster.forecast(x, grades, bounds, level, progress)
-        return replace(
-            found, causes=found.causes | predictions.unseen_texts(model.inputs, values, x)
-        )
+        causes = found.causes | predictions.unseen_texts(model.inputs, values, x)
+        return replace(found, causes=causes, departures=self.departures(values, grades))
+
+    def departures(self, values: pl.DataFrame, grades: Sequence[str | None]) -> Names:
+        """For each row, what it has of another value than all the training heats had."""
+        found = departures(self.constants, values, len(grades))
+        if own := self.model.record.grade:
+            found[differs(pl.Series(grades), own).fill_null(False).to_numpy()] |= {"grade"}
+        return found
 
     def off_spec(self, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
         """For each row, the elements that lie outside its grade's limits."""
@@ -95,6 +105,13 @@ class Adviser:
     def cautions(self, grades: Sequence[str | None], found: Forecast) -> list[str]:
         """What the figures of these rows leave out."""
         notes, own = [], self.model.record.grade
+        for name in sorted(self.constants.keys() & frozenset().union(*found.departures)):
+            usual = self.constants[name]
+            shown = usual if isinstance(usual, str) else f"{usual:g}"
+            notes.append(
+                f"Every training heat had {name} {shown}, so the model cannot tell what another"
+                " value does."
+            )
         if own and (others := sum(grade not in (None, own) for grade in grades)):
             notes.append(f"{others} rows are not of grade {own}, the only one the model knows.")
         named = sorted({grade for grade in grades if grade})
@@ -122,6 +139,11 @@ class Adviser:
                 " unknown inputs are drawn from all grades."
             )
         return notes
+
+    def checked_beside_inputs(self) -> set[str]:
+        """The parameters that can flag a row, though the model does not take them."""
+        limited = {name for spec in self.specs.grades.values() for name in spec.composition}
+        return (limited | self.constants.keys()) - {v.name for v in self.forecaster.model.inputs}
 
     def limit_lines(self, grades: Iterable[str | None]) -> list[str]:
         lines = [
@@ -164,10 +186,9 @@ def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:
     return required
 
 
-def _past(connection: Connection, stored: StoredModel) -> Past:
-    key, model = stored.record.dataset_id, stored.predictor.model
-    matrix = thaw(connection, key).matrix
-    parts = list(filter(None, thaw_tables(connection, key, matrix, model.inputs, model.properties)))
+def _past(stored: StoredModel, matrix: Matrix) -> Past:
+    model = stored.predictor.model
+    parts = list(filter(None, split_tables(matrix, model.inputs, model.properties)))
     x, y, heats, rows = (
         np.concatenate([getattr(part, name) for part in parts])
         for name in ("x", "y", "heats", "rows")

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from platctl.analysis import explanation
 from platctl.analysis.comparable import FEWEST_HEATS
-from platctl.analysis.predictions import Forecast, marked_names
+from platctl.analysis.predictions import Forecast
 from platctl.api.advising import Adviser
 from platctl.api.fitting import asked_condition, billets_in_condition, models_for, stated_conditions
 from platctl.api.subjects import heat_records, inputs_at
@@ -187,7 +187,7 @@ def _gaps(case: _Case, typical: Floats) -> pl.DataFrame:
             "measured": case.measured,
             "minimum": bounds[:, 0],
             "maximum": bounds[:, 1],
-            "extrapolation": bool(case.found.causes.any()),
+            "extrapolation": bool(case.found.extrapolation()[0]),
         },
         nan_to_null=True,
     )
@@ -223,7 +223,7 @@ def _cautions(case: _Case, cases: list[_Case], typical_row: int | None) -> list[
     others = [c.keys["sample"][0] for c in cases if c.failing and c is not case]
     untested = [adviser.properties[at] for at in case.properties if np.isnan(case.measured[at])]
     weak = [name for name in names if name in adviser.unskilled]
-    causes = marked_names(inputs, case.found.causes)[0]
+    causes = case.found.extrapolated(inputs)[0]
     blank = [v.name for v, value in zip(inputs, case.found.x[0], strict=True) if np.isnan(value)]
     notes = (
         like

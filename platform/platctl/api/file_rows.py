@@ -1,6 +1,6 @@
 """The rows of a file to predict, and the model that is for each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -26,13 +26,16 @@ def read(
     path: str | Path,
     reading: ReadOptions | None,
     needed: Sequence[Quantity] = (),
+    welcome: Collection[str] = (),
 ) -> Inputs:
-    """The file, read as the files behind these models were."""
+    """The file, read as the files behind these models were. It may lack the `welcome` columns."""
     datasets = {record.dataset_id for record in records}
     loads = select(dataset_load.c.load_id).where(dataset_load.c.dataset_id.in_(datasets))
     roles = loaded_roles(store, set(connection.scalars(loads.distinct())))
-    optional = {q.name for q in read_parameters(connection).values()} - {q.name for q in needed}
-    return read_inputs(path, needed, reading, roles, optional)
+    known = read_parameters(connection).values()
+    optional = {q.name for q in known} - {q.name for q in needed}
+    quantities = [*needed, *(q for q in known if q.name in welcome)]
+    return read_inputs(path, quantities, reading, roles, optional)
 
 
 def models_of(

@@ -39,7 +39,8 @@ def fit_rows(chooser: Chooser, keys: pl.DataFrame) -> Fitting:
         try:
             record = chooser.choose(scope)
         except NoModelError:
-            unfitted[scope] += rows
+            plain = scope.condition == NO_CONDITION and not any(r.condition for r in chooser.stored)
+            unfitted[replace(scope, condition=None) if plain else scope] += rows
         else:
             records[record.id] = record
             taken[record.id] += rows

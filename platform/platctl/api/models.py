@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import polars as pl
 from sqlalchemy import Connection, select
 
+from platctl.analysis.constants import Constants, constants_of
 from platctl.analysis.skill import deciding_metrics, skilled_properties
-from platctl.datasets.freezing import thaw, thaw_tables
+from platctl.datasets.freezing import thaw, thaw_screened, thaw_tables
+from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Table
 from platctl.errors import PlatctlError, UsageError
@@ -58,6 +60,17 @@ class StoredModel:
         matrix = thaw(connection, key).matrix
         tables = thaw_tables(connection, key, matrix, model.inputs, model.properties)
         return TrainingData(matrix.samples, *tables)
+
+    def screened(self, connection: Connection) -> Matrix:
+        """Every parameter of the model's dataset, with its blanks."""
+        key = self.record.dataset_id
+        return thaw_screened(connection, key, thaw(connection, key).matrix)
+
+    def constants(self, connection: Connection, screened: Matrix) -> Constants:
+        query = select(*dataset_parameter.c["parameter", "reason"])
+        fates = connection.execute(query.filter_by(dataset_id=self.record.dataset_id))
+        reasons = {row.parameter: row.reason for row in fates}
+        return constants_of(screened.inputs[screened.rows("training")], reasons)
 
     def metrics(self, connection: Connection) -> pl.DataFrame:
         metrics = read_frame(connection, select(model_metric).filter_by(model_id=self.record.id))

@@ -8,9 +8,11 @@ from sqlalchemy import Connection
 
 from platctl.analysis import drift as drifting
 from platctl.analysis.accuracy import bootstrap_mean
+from platctl.analysis.sensors import dead_sensors, readings_by_heat
 from platctl.api.models import StoredModel, TrainingData
 from platctl.datasets.freezing import stored_request
 from platctl.datasets.later import already_in, current_table, shares_a_heat, subset
+from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Table
 from platctl.errors import PlatctlError, UsageError
 from platctl.progress import Progress, silent
@@ -27,6 +29,7 @@ class Drift:
     heats: int  # with results that came after the model's dataset
     results: pl.DataFrame  # the columns of the `drift_checks` view
     inputs: pl.DataFrame
+    dead: pl.DataFrame  # the columns of the `dead_sensor` table
 
     @property
     def alarms(self) -> pl.DataFrame:
@@ -36,21 +39,31 @@ class Drift:
 def drift(store: Store, model: StoredModel, progress: Progress = silent) -> Drift:
     """Compare the model with the lab results that came after its dataset, and store the check."""
     with store.reading() as connection:
-        data, table, samples = _today(connection, model, progress)
+        data, table, today = _today(connection, model, progress)
+        frozen = model.screened(connection)
+        constants = model.constants(connection, frozen)
         settings = {"last_load_id": last_load_id(connection)}
-    for old in filter(None, (data.training, data.verification)):
-        table = subset(table, ~already_in(old, data.samples, table, samples))
+    learned = list(filter(None, (data.training, data.verification)))
+    for old in learned:
+        table = subset(table, ~already_in(old, data.samples, table, today.samples))
     if not len(table.rows):
-        return Drift(0, pl.DataFrame(), pl.DataFrame())
-    found = Drift(
-        len(np.unique(table.heats)),
-        drifting.drift(model.predictor, table, samples[table.rows]),
-        drifting.moved_inputs(data.training, table),
+        return Drift(0, pl.DataFrame(), pl.DataFrame(), pl.DataFrame())
+    errors = drifting.drift(model.predictor, table, today.samples[table.rows])
+    moved = drifting.moved_inputs(data.training, table)
+    moved = pl.concat([drifting.moved_constants(constants, today, table.rows), moved])
+    dead = dead_sensors(
+        table.inputs,
+        readings_by_heat(frozen, np.concatenate([old.rows for old in learned]), table.inputs),
+        readings_by_heat(today, table.rows, table.inputs),
     )
-    frames = {reviews.drift_result: found.results, reviews.drift_input: found.inputs}
+    frames = {reviews.drift_result: errors, reviews.drift_input: moved, reviews.dead_sensor: dead}
     with store.writing(progress) as connection:
         save_run(connection, model.record.id, "drift", settings, frames)
-    return found
+    alarms = dead.select(
+        "heats", "samples", "unit", scope=pl.lit("input"), part="parameter", drift="fault"
+    )
+    results = pl.concat([errors, alarms], how="diagonal_relaxed")
+    return Drift(len(np.unique(table.heats)), results, moved, dead)
 
 
 def compare(
@@ -106,18 +119,17 @@ def compare(
 
 def _today(
     connection: Connection, model: StoredModel, progress: Progress
-) -> tuple[TrainingData, Table, pl.DataFrame]:
+) -> tuple[TrainingData, Table, Matrix]:
     data = model.training_data(connection)
     request = stored_request(connection, model.record.dataset_id)
-    table, matrix = current_table(connection, request, data.training, progress)
-    return data, table, matrix.samples
+    return data, *current_table(connection, request, data.training, progress)
 
 
 def _unseen_errors(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
-    data, table, samples = _today(connection, model, progress)
-    table = subset(table, ~shares_a_heat(data.training, data.samples, table, samples))
+    data, table, today = _today(connection, model, progress)
+    table = subset(table, ~shares_a_heat(data.training, data.samples, table, today.samples))
     errors = abs(table.y - model.predictor.values(table.x)) if len(table.x) else table.y
-    keys = samples[table.rows].select("sample_id", heat="heat_group")
+    keys = today.samples[table.rows].select("sample_id", heat="heat_group")
     return pl.concat(
         keys.with_columns(property=pl.lit(v.name), unit=pl.lit(v.unit, pl.String), error=column)
         for v, column in zip(table.properties, errors.T, strict=True)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -133,6 +133,10 @@ def _answer(
 ) -> Proposals:
     adviser, record = subject.adviser, subject.adviser.model.record
     forecast = Forecast.joined([proposal.forecast for proposal in found])
+    departed = frozenset().union(
+        *adviser.departures(subject.values, subject.keys["grade"].to_list())
+    )
+    forecast = replace(forecast, departures=forecast.departures | departed)
     chosen = np.array([proposal.setting for proposal in found])
     keys = subject.keys[[proposal.billet for proposal in found]]
     money, values = _money(chosen, varied), _long_values(chosen, varied)

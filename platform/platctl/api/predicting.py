@@ -64,7 +64,9 @@ def predict_file(
             adviser = Adviser.load(connection, chosen, require)
             changed = checked_changes(connection, chosen, changes or {})
             needed = [q for q in input_quantities(connection, chosen) if q.name not in changed]
-            inputs = file_rows.read(store, connection, [record], path, reading, needed)
+            inputs = file_rows.read(
+                store, connection, [record], path, reading, needed, adviser.checked_beside_inputs()
+            )
             values = inputs_at(inputs.values, rows)
             parts.append(score(adviser, keys[rows], values, changed, level, progress))
             notes += inputs.notes

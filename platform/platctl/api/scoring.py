@@ -181,7 +181,7 @@ def _cautions(part: Scored, level: float) -> list[str]:
             " intervals and chances allow for that.",
         ),
         (
-            found.causes.any(axis=1),
+            found.extrapolation(),
             "Inputs are unlike the training heats' in {}: the intervals and chances may not hold.",
         ),
         (

@@ -7,6 +7,7 @@ import polars as pl
 from sqlalchemy import Connection
 
 from platctl.analysis import curves
+from platctl.analysis.constants import departures
 from platctl.analysis.predictions import model_inputs
 from platctl.api.influence import Results, save_results
 from platctl.api.models import StoredModel
@@ -94,21 +95,31 @@ def sweep_line(store: Store, model: StoredModel, start: str, end: str, property:
     """The curve from one stored heat's inputs to another's; `value` is the share of the way."""
     stored, output = model.predictor.model, model.property_position(property)
     with store.reading() as connection:
-        ends = np.array([_heat_point(connection, model, heat) for heat in (start, end)])
+        billets = [_billets(connection, model, heat) for heat in (start, end)]
+        constants = model.constants(connection, model.screened(connection))
+    ends = np.array([_mean_point(stored.inputs, values) for values in billets])
+    departed = [frozenset().union(*departures(constants, b, len(b))) for b in billets]
     notes = [
         f"Heat {heat} lacks {listing(stored.inputs[at].name for at in np.flatnonzero(blank))},"
         " for which the training median stands in."
         for heat, blank in zip((start, end), np.isnan(ends), strict=True)
         if blank.any()
     ]
+    notes += [
+        f"Heat {heat} differs in {listing(sorted(names))}, which never varied in training."
+        for heat, names in zip((start, end), departed, strict=True)
+        if names
+    ]
     ends = np.where(np.isnan(ends), [variable.fill for variable in stored.inputs], ends)
-    wanted = stored.properties[output]
+    wanted, way = stored.properties[output], pl.col("value")
+    beyond = ((way < 1) & bool(departed[0])) | ((way > 0) & bool(departed[1]))
+    line = curves.line(model.predictor, ends[0], ends[1], output)
     return Sweep(
         "sweep_line",
         {"from": start.strip(), "to": end.strip(), "property": wanted.name},
         wanted,
         (),
-        curves.line(model.predictor, ends[0], ends[1], output),
+        line.with_columns(pl.col("extrapolation") | beyond),
         curves.point_frame(stored.inputs, ends, pl.Series([None, None], dtype=pl.Int64)),
         notes,
     )
@@ -122,22 +133,27 @@ def save_sweep(store: Store, model: StoredModel, found: Sweep, progress: Progres
         return save_results(connection, model.record.id, results)
 
 
-def _heat_point(connection: Connection, model: StoredModel, heat: str) -> Floats:
-    """The mean of the heat's billets of the model's dimension, with a text's commonest level."""
+def _billets(connection: Connection, model: StoredModel, heat: str) -> pl.DataFrame:
+    """The inputs of the heat's billets of the model's dimension."""
     from platctl.api.fitting import billets_in_condition  # only a line needs DuckDB
-    from platctl.api.subjects import heat_records
+    from platctl.api.subjects import heat_records, inputs_at
 
     chooser = Chooser(connection, model.record.id, Scope())
     _, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
-    inputs, size = model.predictor.model.inputs, model.record.dimension
+    size = model.record.dimension
     fits = [size is None or other in (None, size) for other in matrix.samples["dimension"]]
     if not any(fits):
         raise PlatctlError(
             f"Heat {heat} has no billet of {size:g} mm, which model {model.record.id} is for."
             " Choose another heat, or another --dimension."
         )
+    return inputs_at(matrix.inputs, np.flatnonzero(fits).tolist())
+
+
+def _mean_point(inputs: tuple[Variable, ...], billets: pl.DataFrame) -> Floats:
+    """A text takes its commonest level."""
     point = np.full(len(inputs), np.nan)
-    for at, column in enumerate(model_inputs(inputs, matrix.inputs, len(fits))[fits].T):
+    for at, column in enumerate(model_inputs(inputs, billets, len(billets)).T):
         if len(known := column[~np.isnan(column)]):
             text = inputs[at].levels
             point[at] = np.bincount(known.astype(int)).argmax() if text else known.mean()

@@ -91,6 +91,10 @@ def thaw_tables(
     properties: tuple[Variable, ...],
 ) -> tuple[Table, Table | None]:
     """The training and verification tables as a model saw them, from the recorded screening."""
+    return split_tables(thaw_screened(connection, dataset_id, matrix), inputs, properties)
+
+
+def thaw_screened(connection: Connection, dataset_id: int, matrix: Matrix) -> Matrix:
     position = {key: row for row, key in enumerate(matrix.samples["sample_id"])}
     columns = {False: matrix.inputs.to_dict(), True: matrix.results.to_dict()}
     blanked = stored.screened_value
@@ -100,10 +104,7 @@ def thaw_tables(
         rows[bool(is_result), name].append(position[key])
     for (is_result, name), at in rows.items():
         columns[is_result][name] = columns[is_result][name].clone().scatter(sorted(at), None)
-    screened = replace(
-        matrix, inputs=pl.DataFrame(columns[False]), results=pl.DataFrame(columns[True])
-    )
-    return split_tables(screened, inputs, properties)
+    return replace(matrix, inputs=pl.DataFrame(columns[False]), results=pl.DataFrame(columns[True]))
 
 
 def dataset_digest(record: dict[str, Any]) -> str:
