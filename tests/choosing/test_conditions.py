@@ -138,8 +138,8 @@ def test_each_row_of_a_file_takes_its_own_model(plant, platctl):
 def test_a_row_never_takes_the_model_of_another_condition(plant, platctl):
     write_rows("as rolled", "QT")
     for option in ("--model=1", "--condition=as rolled"):
-        assert "row 3 is of condition QT" in platctl("predict", "new.csv", option, status=1).err
-    with pytest.raises(PlatctlError, match="row 3: there is no model for condition annealed"):
+        assert "row 3: the condition is QT" in platctl("predict", "new.csv", option, status=1).err
+    with pytest.raises(PlatctlError, match="row 3: the condition is annealed"):
         predict_file(plant, None, write_rows("QT", "annealed"))
     with pytest.raises(UsageError, match="--condition"):
         predict_file(plant, None, write_rows("QT", ""))

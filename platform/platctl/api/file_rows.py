@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 from sqlalchemy import Connection, select
 
-from platctl.api.fitting import asked_condition, fit_rows, no_model, stated_conditions
+from platctl.api.fitting import asked_condition, fit_rows, stated_conditions
 from platctl.errors import PlatctlError
 from platctl.ingest.inputs import Inputs, loaded_roles, read_inputs
 from platctl.ingest.options import ReadOptions
@@ -52,13 +52,19 @@ def models_of(
         keys = keys.drop("condition", strict=False)
     found = fit_rows(chooser, keys)
     for scope, rows in found.unfitted.items():
-        place = f"{path} row {keys['row'][rows[0]]}"
+        stated = keys.row(rows[0], named=True)
+        facts = " and ".join(
+            f"the {name} is {value:g} mm" if name == "dimension" else f"the {name} is {value}"
+            for name in ("dimension", "condition", "grade")
+            if (value := getattr(scope, name) and stated.get(name))
+        )
+        remedy = chooser.lack(scope)
         if scope.among(chooser.stored) and (chooser.named or str(chooser.given)):
-            raise PlatctlError(
-                f"{place} is of {scope}, but model {chooser.records[-1]} is not. Leave out --model,"
-                " --dimension and --condition, and each row takes its own model."
+            remedy = (
+                f"Model {chooser.records[-1]} is not for that. Leave out --model, --dimension and"
+                " --condition, and each row takes its own model."
             )
-        raise PlatctlError(f"{place}: {no_model(chooser, scope)}")
+        raise PlatctlError(f"{path} row {stated['row']}: {facts}. {remedy}")
     return found.models
 
 

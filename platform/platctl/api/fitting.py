@@ -59,7 +59,7 @@ def models_for(
         raise PlatctlError(f"No billet here is {size:g} mm. Choose --dimension from {known}.")
     found = fit_rows(chooser, asked)
     if not found.models:
-        cause = no_model(chooser, next(iter(found.unfitted)))
+        cause = chooser.lack(next(iter(found.unfitted)))
         raise NoModelError(f"Heat {billets['heat'][0]}: {cause}")
     kind = "samples" if "sample" in billets.schema else "billets"
     return [
@@ -69,15 +69,6 @@ def models_for(
         f"Left out {len(rows)} {kind} of {scope}: no model fits them."
         for scope, rows in found.unfitted.items()
     ]
-
-
-def no_model(chooser: Chooser, scope: Scope) -> str:
-    if chooser.named:
-        return f"model {chooser.records[0]} is not for {scope}. Choose another --model."
-    return (
-        f"there is no model for {scope}. Make one with `platctl train`, or choose from"
-        f" {listing(chooser.stored[::-1])}."
-    )
 
 
 def stated_conditions(

@@ -31,6 +31,12 @@ class Scope:
         )
         return ", ".join(part for part in parts if part)
 
+    def training_command(self) -> str:
+        size = f" --dimension {self.dimension:g}" if self.dimension is not None else ""
+        return f"platctl train{size}" + (
+            f' --condition "{self.condition}"' if self.condition else ""
+        )
+
     def among(self, records: list[ModelRecord]) -> list[ModelRecord]:
         """The models that are for such steel. A model of all grades is for each."""
         condition = spelled(self.condition, (record.tested_in for record in records))
@@ -91,11 +97,15 @@ class Chooser:
             scope = replace(scope, grade=None, dimension=record.dimension and scope.dimension)
         if fitting := scope.among(self.records):
             return fitting
+        raise NoModelError(self.lack(scope))
+
+    def lack(self, scope: Scope) -> str:
+        """Why no model here is for such steel, and the remedy."""
         if self.named:
-            raise NoModelError(f"Model {record} is not for {scope}. Choose another --model.")
-        raise NoModelError(
-            f"There is no model for {scope}. Make one with `platctl train`, or choose from"
-            f" {listing(self.stored[::-1])}."
+            return f"Model {self.records[0]} is not for {scope}. Choose another --model."
+        return (
+            f"There is no model for {scope}. Make one with `{scope.training_command()}`, or choose"
+            f" from {listing(self.stored[::-1])}."
         )
 
     def _default(self, records: list[ModelRecord]) -> ModelRecord:
