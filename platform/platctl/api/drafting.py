@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from platctl.errors import PlatctlError
+from platctl.files import write_whole
 from platctl.ingest.drafting import draft
 from platctl.ingest.inspecting import candidates
 from platctl.ingest.spool import spooling
@@ -22,5 +23,5 @@ def draft_mapping(
         )
     with spooling() as spool:
         text = draft([c for s in sources for c in candidates(s, target.parent, spool, progress)])
-    target.write_text(text, encoding="utf-8")
+    write_whole({target: text.encode()})
     return text

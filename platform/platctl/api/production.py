@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert, select
 from platctl.api.models import StoredModel
 from platctl.api.signing import author_of
 from platctl.errors import UsageError
+from platctl.files import write_whole
 from platctl.registry.choosing import Scope, choose_model
 from platctl.registry.exporting import export_description
 from platctl.registry.promotions import rival, undoing
@@ -68,9 +69,8 @@ def export_model(model: StoredModel, path: str | Path) -> Path:
     if path.suffix.lower() != ".onnx":
         raise UsageError(f"{path} does not end in .onnx. Give a name such as model.onnx.")
     described = export_description(model.record, model.predictor.model)
-    path.write_bytes(model.predictor.model.graph)
-    beside = path.with_suffix(".json")
-    beside.write_text(json.dumps(described, indent=1, ensure_ascii=False), encoding="utf-8")
+    beside, about = path.with_suffix(".json"), json.dumps(described, indent=1, ensure_ascii=False)
+    write_whole({path: model.predictor.model.graph, beside: about.encode()})
     return beside
 
 

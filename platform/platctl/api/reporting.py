@@ -15,9 +15,10 @@ from platctl.api.influence import SETTINGS, ranking
 from platctl.api.models import StoredModel, TrainingData, model_accuracy
 from platctl.api.sweeps import Sweep
 from platctl.api.tuning import model_trials
+from platctl.files import write_whole
 from platctl.progress import Progress, silent
 from platctl.report.drawing import Chart, figure_file
-from platctl.report.files import checked_path, write_whole
+from platctl.report.files import checked_path
 from platctl.report.influence_charts import ranked_bars
 from platctl.report.memo import Memo, Search, WhatIf
 from platctl.report.page import render_page
@@ -42,7 +43,7 @@ def write_report(
     """Write the model's report as one HTML file."""
     path = checked_path(path, (".html", ".htm"), store.path)
     progress("Reading the model's records", 0, None)
-    write_whole(path, render_page(_memo(store, model), progress).encode())
+    write_whole({path: render_page(_memo(store, model), progress).encode()})
     return path
 
 
@@ -83,7 +84,7 @@ def draw_sweep(store: Store, model: StoredModel, found: Sweep, path: str | Path)
 def _write_figure(model: StoredModel, chart: Chart, path: Path) -> list[str]:
     record = model.record
     drawn = figure_file(chart, path.suffix[1:].lower(), f"Model {record}.", record.simulated)
-    write_whole(path, drawn.content)
+    write_whole({path: drawn.content})
     warning = (
         f"No installed font has all the letters in {path}, so some show as boxes. Write an .svg"
         " file, or install a Noto font for that script."

@@ -1,11 +1,13 @@
 """A dataset's matrix as one flat table."""
 
+from io import BytesIO
 from pathlib import Path
 
 import polars as pl
 
 from platctl.datasets.matrix import Matrix
 from platctl.errors import UsageError
+from platctl.files import write_whole
 from platctl.plant.text import spreadsheet_text, unused_name
 
 _KEYS = (
@@ -29,13 +31,15 @@ def write_matrix(matrix: Matrix, fates: pl.DataFrame, path: Path | None) -> pl.D
     frame = pl.DataFrame(columns)
     if path is None:
         return frame
+    content = BytesIO()
     if path.suffix.lower() == ".parquet":
-        frame.write_parquet(path)
+        frame.write_parquet(content)
     elif path.suffix.lower() == ".csv":
         texts = {spreadsheet_text(column.name): _as_text(column) for column in frame}
-        pl.DataFrame(texts).write_csv(path, include_bom=True)
+        pl.DataFrame(texts).write_csv(content, include_bom=True)
     else:
         raise UsageError(f"Cannot tell a format from {path}. End the name in .csv or .parquet.")
+    write_whole({path: content.getvalue()})
     return frame
 
 

@@ -6,6 +6,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from threading import Lock
 from typing import Any
 from xml.etree import ElementTree
 
@@ -28,6 +29,8 @@ _NO_DATE: dict[str, dict[str, Any]] = {
 }
 _LINE = 0.135  # inches for a line of a caption
 _DPI = 200
+# Matplotlib's settings and the warning filters are the whole process's.
+_ONE_AT_A_TIME = Lock()
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ def _render(chart: Chart, form: str, title: str, footer: str) -> Drawn:
     lines = 2 * len(title.splitlines()) + len(footer.splitlines())
     settings = style.settings() | {"svg.hashsalt": chart.title}
     with (
+        _ONE_AT_A_TIME,
         matplotlib.style.context(["default", settings]),
         warnings.catch_warnings(record=True) as caught,
     ):

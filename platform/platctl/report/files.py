@@ -1,6 +1,5 @@
 """Where a report or a figure may be written."""
 
-import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,17 +24,3 @@ def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) 
             " with -o."
         ) from error
     return path
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """An older file stays until the new one is complete."""
-    partial = path.with_name(f".platctl-{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    except OSError as error:
-        raise PlatctlError(
-            f"Cannot write {path}: {error.strerror}. Close it if it is open, and check the disk."
-        ) from error
-    finally:
-        partial.unlink(missing_ok=True)

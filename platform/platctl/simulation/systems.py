@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from platctl.errors import PlatctlError
+from platctl.files import write_whole
 from platctl.plant.quantities import Step
 from platctl.simulation.grades import SPECS_HEADER, specs_toml
 from platctl.simulation.plant import SimulatedPlant
@@ -54,8 +55,7 @@ def write_systems(plant: SimulatedPlant, directory: Path) -> Path:
         for name, (_, mark) in files.items():
             _refuse_foreign(directory / name, mark)
         directory.mkdir(parents=True, exist_ok=True)
-        for name, (content, _) in files.items():
-            (directory / name).write_bytes(content)
+        write_whole({directory / name: content for name, (content, _) in files.items()})
     except OSError as error:
         raise PlatctlError(
             f"{error.filename or directory}: {error.strerror}. Choose another directory."

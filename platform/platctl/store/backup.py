@@ -1,13 +1,14 @@
 """A consistent copy of a SQLite store, taken while others read and write it."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from platctl.errors import PlatctlError
+from platctl.files import replacing
 from platctl.store.connection import Store
+from platctl.store.sqlite_files import check_undisturbed
 
 
 def back_up(store: Store, target: Path) -> None:
@@ -19,21 +20,19 @@ def back_up(store: Store, target: Path) -> None:
         )
     if target.exists():
         raise PlatctlError(f"{target} exists, and a backup overwrites nothing. Give a new name.")
-    partial = target.with_name(f"{target.name}.{os.getpid()}.partial")
-    try:
-        with store.reading() as connection:
-            # The first read fixes the snapshot, so that writers neither wait nor restart the copy.
-            connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar()
-            _copy(connection.connection.driver_connection, partial, target)
-        partial.rename(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    with store.reading() as connection, replacing(target) as partial:
+        # The first read fixes the snapshot, so that writers neither wait nor restart the copy.
+        connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar()
+        _copy(connection.connection.driver_connection, partial, target)
+        check_undisturbed(connection)
 
 
 def _copy(source: Any, partial: Path, target: Path) -> None:
     try:
         with closing(sqlite3.connect(partial)) as copy:
             source.backup(copy)
+            # To read a file with a write-ahead log, SQLite must be able to write in its folder.
+            copy.execute("PRAGMA journal_mode = delete")
     except sqlite3.Error as error:
         raise PlatctlError(
             f"Cannot write the backup {target}: {error}. Check its folder and the disk space."

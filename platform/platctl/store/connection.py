@@ -12,9 +12,17 @@ from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
 from platctl.errors import PlatctlError
 from platctl.progress import Progress, silent
 from platctl.store.location import label
+from platctl.store.sqlite_files import check_undisturbed, connect_file
 
 WRITE_WAIT_SECONDS = 3600
 _WRITE_LOCK = int.from_bytes(b"platctl")
+# Behind a pooler, a prepared statement would stay on a connection that another client gets next.
+_SERVER_OPTIONS = {"connect_timeout": 10, "client_encoding": "utf8", "prepare_threshold": None}
+# By PostgreSQL's code for the error.
+_REMEDIES = {
+    "42501": "Ask the store's owner for the grant, or to run the command",
+    "22P05": "Move the store, with pg_dump, to a database created with ENCODING 'UTF8'",
+}
 
 
 class Store:
@@ -24,12 +32,11 @@ class Store:
         self.url = url
         self.label = label(url)
         self.path = Path(str(url.database)) if url.get_backend_name() == "sqlite" else None
+        self.server_options = {k: v for k, v in _SERVER_OPTIONS.items() if k not in url.query}
         if self.path:
             self.engine = create_engine(url, poolclass=NullPool, creator=self._connect_file)
         else:
-            self.engine = create_engine(
-                url, poolclass=NullPool, connect_args={"connect_timeout": 10}
-            )
+            self.engine = create_engine(url, poolclass=NullPool, connect_args=self.server_options)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -43,6 +50,7 @@ class Store:
                     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
                 )
             yield connection
+            check_undisturbed(connection)
 
     @contextmanager
     def writing(
@@ -64,24 +72,21 @@ class Store:
             yield connection
             connection.commit()
 
-    def use_write_ahead_log(self) -> None:
-        """Set a new file to the mode, which it keeps, that lets readers work beside a writer."""
-        with self._connection() as connection:
-            while not _unless_busy(connection, "PRAGMA journal_mode = wal"):
-                time.sleep(0.1)
-
     def _take_write_lock(self, connection: Connection) -> bool:
         if self.path:
-            return _unless_busy(connection, "BEGIN IMMEDIATE")
+            # A new file, or a restored backup, lacks the log that lets readers work meanwhile.
+            steps = "PRAGMA journal_mode = wal", "BEGIN IMMEDIATE"
+            return all(_unless_busy(connection, step) for step in steps)
         query = f"SELECT pg_try_advisory_xact_lock({_WRITE_LOCK})"
         return bool(connection.exec_driver_sql(query).scalar())
 
     def _connect_file(self) -> sqlite3.Connection:
         # Without isolation_level=None, sqlite3 would open and commit transactions by itself.
-        return sqlite3.connect(str(self.path), isolation_level=None, timeout=5)
+        return connect_file(Path(str(self.path)), "rwc", isolation_level=None, timeout=5)
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
+        driver = self.engine.dialect.loaded_dbapi
         try:
             with self.engine.connect() as connection:
                 yield connection
@@ -89,7 +94,7 @@ class Store:
             raise
         except DBAPIError as error:
             raise self._failure(error.orig) from error
-        except self.engine.dialect.loaded_dbapi.OperationalError as error:
+        except (driver.OperationalError, driver.DataError, driver.ProgrammingError) as error:
             raise self._failure(error) from error
 
     def _failure(self, error: BaseException | None) -> PlatctlError:
@@ -98,8 +103,10 @@ class Store:
             remedy = "Free some disk space and run the command again"
         elif self.path:
             remedy = "Check that --db or PLATCTL_DB names a store that you may read and write"
-        elif getattr(error, "sqlstate", None) == "42501":
-            remedy = "Ask the store's owner for the grant, or to run the command"
+        elif "pooling mode" in cause:
+            remedy = "Set PgBouncer's pool_mode to transaction or session"
+        elif (code := getattr(error, "sqlstate", None)) in _REMEDIES:
+            remedy = _REMEDIES[code]
         else:
             remedy = "Check the server, and the URL in --db or PLATCTL_DB"
         return PlatctlError(f"The store {self.label} failed: {cause}. {remedy}.")

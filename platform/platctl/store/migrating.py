@@ -22,8 +22,11 @@ def migration(store: Store) -> Iterator[Connection]:
     Foreign keys are off meanwhile: SQLite alters a table by copying it, which would delete child
     rows.
     """
-    if stored_revision(store) is None and store.path:
-        _create_file(store)
+    if stored_revision(store) is None and store.path and not store.path.parent.is_dir():
+        raise PlatctlError(
+            f"Cannot create the store {store.label}: its folder does not exist."
+            " Check --db or PLATCTL_DB, or make the folder."
+        )
     with (
         store.writing(foreign_keys=False) as connection,
         views_set_aside(connection),
@@ -38,16 +41,6 @@ def migration(store: Store) -> Iterator[Connection]:
         if checked_revision(store, connection) == revisions()[-1]:
             write_views(connection)
             _add_catalogue(connection)
-
-
-def _create_file(store: Store) -> None:
-    assert store.path
-    if not store.path.parent.is_dir():
-        raise PlatctlError(
-            f"Cannot create the store {store.label}: its folder does not exist."
-            " Check --db or PLATCTL_DB, or make the folder."
-        )
-    store.use_write_ahead_log()
 
 
 def _add_catalogue(connection: Connection) -> None:
