@@ -4,6 +4,8 @@ import gc
 import io
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -11,20 +13,39 @@ import typer
 from typer.core import TyperGroup
 
 from platctl.errors import PlatctlError
+from platctl.passwords import masked
 from platctl_cli import commands, output
 
 _PANELS = ("Start here", "Data", "Models", "Answers", "Checks")
 
 
-class _InPanelOrder(TyperGroup):
+class _Commands(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         panels = {name: getattr(c, "rich_help_panel", None) for name, c in self.commands.items()}
         return sorted(panels, key=lambda name: _PANELS.index(panels[name]))
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _without_passwords():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _without_passwords():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _without_passwords() -> Iterator[None]:
+    """Typer's complaints repeat the argument."""
+    try:
+        yield
+    except typer.TyperException as error:
+        error.message = masked(error.message)
+        raise
+
 
 app = typer.Typer(
     name="platctl",
-    cls=_InPanelOrder,
+    cls=_Commands,
     help="Find which process parameters decide a steel's mechanical properties.",
     no_args_is_help=True,
     add_completion=False,
@@ -71,11 +92,12 @@ def run(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(arguments, prog_name="platctl")
+        # On Windows, Typer would expand globs and ${PASSWORD}, which a draft must keep as typed.
+        app(arguments, prog_name="platctl", windows_expand_args=False)
     except PlatctlError as error:
         output.error(str(error))
         sys.exit(error.exit_status)
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
+        place = f"{masked(str(error.filename))}: " if error.filename else ""
         output.error(f"{place}{error.strerror or error}. Check the path, its rights and the disk.")
         sys.exit(1)

@@ -3,11 +3,17 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from platctl.passwords import masked
+
 
 class PlatctlError(Exception):
     """A failure that the message explains."""
 
     exit_status = 1
+
+    def __init__(self, message: str = "") -> None:
+        # Messages repeat what was typed, and a URL may be typed wherever a name belongs.
+        super().__init__(masked(message))
 
 
 class UsageError(PlatctlError):

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, quote_plus
 
-from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL
 
 from platctl.errors import PlatctlError
-from platctl.store.location import label
+from platctl.store.location import label, parsed_url
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 SECRET_KEY = re.compile(r"pass|pwd|secret|token|odbc_connect", re.IGNORECASE)
@@ -55,10 +54,10 @@ def address_of(written: str, folder: Path) -> Address:
         )
 
     try:
-        url = make_url(_VARIABLE.sub(fill, written))
-    except (ArgumentError, ValueError):
+        url = parsed_url(_VARIABLE.sub(fill, written))
+    except UnicodeError:
         url = None
-    if url is None or "@" in f"{url.host}{url.database if url.host else ''}":
+    if url is None or (url.host and "@" in (url.database or "")):
         raise PlatctlError(
             "The URL cannot be read. Write it as postgresql://USER:${PASSWORD}@HOST/DATABASE or"
             " sqlite:///FILE, with the password in the environment."

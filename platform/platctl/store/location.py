@@ -1,21 +1,32 @@
 """Where the store is: a SQLite file or a PostgreSQL URL."""
 
 import os
+import re
 from pathlib import Path
 
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from platctl.errors import UsageError
+from platctl.passwords import masked, meant_as_connection
 
 Location = str | Path | None
+
+# An unescaped @ in a password, before the host or in the query, turns its rest into the host.
+_STRAY_AT = re.compile(r"://[^:/]*:(?:[^@]*@(?:(?![?&]\w+=).)*@|\d+(?:/[^@]*)?\?[^@]*=[^@]*@)")
 
 
 def store_url(location: Location = None) -> URL:
     """Resolve `location`, else PLATCTL_DB, else ./plant.db."""
     text = str(location or os.environ.get("PLATCTL_DB") or "plant.db")
-    if "://" in text:
-        url = _parse(text)
+    if "://" in text or meant_as_connection(text):
+        url = parsed_url(text)
+        if url is None:
+            raise UsageError(
+                "The store's URL cannot be read. Write it as"
+                " postgresql://USER:PASSWORD@HOST/DATABASE, with %40 for an @ in the password."
+                " If it is a file's name, put ./ before it."
+            )
         if url.get_backend_name() in ("postgresql", "postgres"):
             return url.set(drivername="postgresql+psycopg")
         if url.get_backend_name() != "sqlite" or not url.database:
@@ -36,15 +47,15 @@ def label(url: URL) -> str:
     ).render_as_string()
 
 
-def _parse(text: str) -> URL:
+def parsed_url(text: str) -> URL | None:
+    """None also where a password would pass for a name, which is shown, and sent to a server."""
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
-        url = None
-    # An unescaped @ in the password leaves part of it in the host, which errors would print.
-    if url is None or "@" in (url.host or ""):
-        raise UsageError(
-            "The store's URL cannot be read. Write it as postgresql://USER:PASSWORD@HOST/DATABASE,"
-            " with %40 for an @ in the password."
-        )
+        return None
+    if url.get_backend_name() == "sqlite":
+        return url
+    names = [name for name in (url.username, url.host, url.database) if name]
+    if "@" in (url.host or "") or _STRAY_AT.search(text) or names != [*map(masked, names)]:
+        return None
     return url
