@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 
+from offline import run_offline
 from platctl.api.loading import ingest_mapping
 from platctl.api.stores import open_store
 from platctl.api.training import Request, train
@@ -61,17 +61,11 @@ class Demo:
 
 @pytest.fixture(scope="session")
 def demo_run(tmp_path_factory):
-    """One real `platctl demo`, in a process of its own."""
+    """One real `platctl demo`, in a process of its own, with no network and an empty home."""
 
     def make(folder):
-        done = subprocess.run(
-            [sys.executable, "-m", "platctl_cli", "demo"],
-            cwd=folder,
-            env=os.environ | {"PLATCTL_DB": str(folder / "elsewhere.db")},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
+        command = [sys.executable, "-m", "platctl_cli", "demo"]
+        done = run_offline(command, folder, PLATCTL_DB=str(folder / "elsewhere.db"))
         assert done.returncode == 0, done.stdout
         (folder / "printed.txt").write_text(done.stdout, "utf-8")
 

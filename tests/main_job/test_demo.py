@@ -19,7 +19,8 @@ from platctl.simulation.plant import simulate
 
 
 def test_the_demo_writes_only_its_folder_and_says_simulated(demo_run):
-    assert {path.name for path in demo_run.folder.iterdir()} == {"demo", "printed.txt", "made"}
+    names = {path.name for path in demo_run.folder.iterdir()}
+    assert names == {"demo", "offline", "printed.txt", "made"}
     assert (demo_run.folder / "demo" / "report.html").is_file()
     _, *commands = demo_run.printed.split("\n$ platctl")
     assert len(commands) >= 4
