@@ -13,6 +13,7 @@ from pathlib import Path
 import psycopg
 import pymysql
 import pytest
+from sqlalchemy import make_url
 
 
 def program(name, *folders):
@@ -31,7 +32,7 @@ def free_port():
 
 @contextmanager
 def server_folder():
-    """A folder, and the user who owns it: neither server runs as root."""
+    """A folder, and the user who owns it: no server runs as root."""
     user = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory() as folder:
         if user:
@@ -58,10 +59,11 @@ def running_postgres():
             call(pg_ctl, "-D", "data", "-m", "immediate", "stop")
 
 
-def new_database(server):
+def new_database(server, encoding=None):
     name = f"test_{uuid.uuid4().hex}"
     with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        other = f"ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0" if encoding else ""
+        connection.execute(f"CREATE DATABASE {name} {other}")
     return f"{server}/{name}"
 
 
@@ -74,12 +76,37 @@ def postgres_server():
 @pytest.fixture
 def new_postgres_url(postgres_server):
     """Makes empty databases."""
-    return lambda: new_database(postgres_server)
+    return lambda encoding=None: new_database(postgres_server, encoding)
 
 
 @pytest.fixture
 def postgres_url(new_postgres_url):
     return new_postgres_url()
+
+
+@contextmanager
+def behind_pgbouncer(url, mode):
+    """The same database, through a PgBouncer in this pool mode."""
+    server, port = make_url(url), free_port()
+    settings = f"""
+[databases]
+* = host=127.0.0.1 port={server.port} user={server.username}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {port}
+unix_socket_dir =
+auth_type = any
+pool_mode = {mode}
+"""
+    with server_folder() as (folder, user):
+        Path(folder, "pgbouncer.ini").write_text(settings)
+        command = [program("pgbouncer", "/usr/sbin"), "--quiet", "pgbouncer.ini"]
+        with subprocess.Popen(command, user=user, cwd=folder) as pooler:
+            try:
+                _wait_for(pooler, lambda: socket.create_connection(("127.0.0.1", port)))
+                yield server.set(port=port).render_as_string()
+            finally:
+                pooler.kill()
 
 
 @pytest.fixture(scope="session")
@@ -94,20 +121,20 @@ def mariadb_port():
         place = [f"--port={port}", "--bind-address=127.0.0.1", f"--socket={folder}/socket"]
         with subprocess.Popen([daemon, *common, *place], user=user, cwd=folder, **quiet) as server:
             try:
-                _wait_for_mariadb(server, port)
+                _wait_for(server, lambda: pymysql.connect(host="127.0.0.1", port=port, user="root"))
                 yield port
             finally:
                 server.kill()
 
 
-def _wait_for_mariadb(server, port):
+def _wait_for(server, connect):
     for _ in range(600):
-        assert server.poll() is None, "MariaDB did not start"
+        assert server.poll() is None, f"{server.args[0]} did not start"
         try:
-            return pymysql.connect(host="127.0.0.1", port=port, user="root").close()
-        except pymysql.OperationalError:
+            return connect().close()
+        except (OSError, pymysql.OperationalError):
             time.sleep(0.1)
-    raise TimeoutError("MariaDB did not answer")
+    raise TimeoutError(f"{server.args[0]} did not answer")
 
 
 @pytest.fixture

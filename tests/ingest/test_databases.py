@@ -184,5 +184,5 @@ def test_a_password_comes_from_the_environment_and_goes_nowhere(
 def test_a_missing_driver_gives_the_install_command(plant, monkeypatch, scheme, driver):
     monkeypatch.setitem(sys.modules, driver, None)
     mapping = Lims("sqlite:///lims.db").mapping(url=f"{scheme}://reader@127.0.0.1:{free_port()}/x")
-    with pytest.raises(PlatctlError, match=rf'pip install "platctl\[{scheme}\]"'):
+    with pytest.raises(PlatctlError, match=rf'pip install "\.\[{scheme}\]"'):
         plant.mapping(mapping)

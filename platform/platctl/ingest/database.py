@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from platctl.errors import PlatctlError, suggestion
 from platctl.ingest import limits
-from platctl.ingest.connecting import table_names
+from platctl.ingest.schemas import has_table, table_names
 from platctl.ingest.sheet import Sheet, cell_text, new_sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress
@@ -85,7 +85,7 @@ class SourceTable:
     def _column_names(self) -> list[str]:
         if table := self.selection.table:
             schema, _, name = table.rpartition(".")
-            if not sa.inspect(self.connection).has_table(name, schema or None):
+            if not has_table(self.connection, name, schema or None):
                 known = table_names(self.connection, schema or None)
                 raise PlatctlError(f"There is no table {table}. {suggestion(name, known)}")
         empty = self.select(sa.literal_column("*")).where(sa.false())

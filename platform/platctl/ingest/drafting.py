@@ -48,6 +48,7 @@ class Candidate:
     name: str
     location: dict[str, str]
     sheet: Sheet
+    unread: str = ""  # why it could not be read
 
 
 @dataclass
@@ -69,6 +70,9 @@ def draft(candidates: Sequence[Candidate]) -> str:
 
 
 def _source(name: str, candidate: Candidate) -> Iterator[str]:
+    if candidate.unread:
+        yield " ".join(f"# Left out: {name}. {candidate.unread}".split())
+        return
     found = _guess(candidate.sheet, "url" in candidate.location)
     lines = ["[[source]]", *(_pair(k, v) for k, v in {"name": name, **candidate.location}.items())]
     lines += found.keys

@@ -3,16 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlencode
 
 from platctl.errors import PlatctlError
-from platctl.ingest.connecting import connected, table_names
+from platctl.ingest.connecting import connected
 from platctl.ingest.database import Selection, read_selection
 from platctl.ingest.drafting import Candidate
 from platctl.ingest.files import DATABASE_SUFFIXES, matching_files, read_file
 from platctl.ingest.options import ReadOptions
+from platctl.ingest.schemas import every_table
+from platctl.ingest.sheet import new_sheet
 from platctl.ingest.spool import Spool
 from platctl.ingest.urls import SECRET_KEY, Address, address_of, holds_password
 from platctl.progress import Progress
@@ -34,14 +35,18 @@ def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> It
     address = address_of(given if "://" in given else f"sqlite:///{given}", Path())
     url = _url_to_write(given, address, folder)
     with connected(address) as connection:
-        tables = table_names(connection)
+        tables = every_table(connection)
     if not tables:
         raise PlatctlError(f"{address.label} has no tables. Check the URL and the user's rights.")
     for table in tables:
-        # A plant's reader account is often barred from some tables.
-        with suppress(PlatctlError), connected(address) as connection:
-            selection = Selection(table, None, most=_ROWS_INSPECTED)
-            sheet = read_selection(connection, table, selection, spool, progress)
+        try:
+            with connected(address) as connection:
+                selection = Selection(table, None, most=_ROWS_INSPECTED)
+                sheet = read_selection(connection, table, selection, spool, progress)
+        except PlatctlError as error:
+            # A plant's reader account is often barred from some tables.
+            yield Candidate(table, {}, new_sheet(table, []), unread=str(error))
+        else:
             yield Candidate(table, {"url": url, "table": table}, sheet)
 
 

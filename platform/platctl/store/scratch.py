@@ -40,12 +40,21 @@ def scratch_database(store: Store) -> tuple[str, dict[str, Any]]:
             return sqlite3.connect(scratch_label(store), timeout=60)
         dialect = store.engine.dialect
         arguments, options = dialect.create_connect_args(store.url)
-        driver = dialect.connect(*arguments, **{"connect_timeout": 10, **options})
-        driver.cursor().execute(f"SET search_path TO {SCHEMA}")
-        driver.commit()
-        return driver
+        return dialect.connect(
+            *arguments, **options, **store.server_options, cursor_factory=_cursor
+        )
 
     return f"{store.url.drivername}://", {"creator": connect, "poolclass": NullPool}
+
+
+def _cursor(connection: Any, **options: Any) -> Any:
+    """Each transaction chooses the schema anew: behind a pooler, a setting that outlived one would
+    pass to other clients."""
+    from psycopg import Cursor, pq
+
+    if connection.info.transaction_status == pq.TransactionStatus.IDLE:
+        Cursor(connection).execute(f"SET LOCAL search_path TO {SCHEMA}")
+    return Cursor(connection, **options)
 
 
 @contextmanager
