@@ -31,7 +31,7 @@ def matrix_of(inputs, results, *, heats=None, grades=None, times=None, marks=())
     samples = pl.DataFrame(
         {
             "sample_id": np.arange(rows) + 1,
-            "heat_id": column(heats, pl.Int64),
+            "heat": column(heats, pl.Int64).cast(str).str.zfill(6),
             "grade": column(grades, pl.String),
             "time": column(times, pl.Datetime),
             "dimension": column(None, pl.Float64),

@@ -48,7 +48,12 @@ def print_reduction(dataset: "Summary") -> None:
         f" ({len(parameters) - len(recorded)} more are unrecorded)."
     )
     for (reason,), part in dropped.items():
-        output.say(f"  dropped, {reason.replace('_', ' ')}: {listing(part['parameter'], 4)}")
+        names = listing(part["parameter"], 4)
+        if reason in ("copies_result", "measured_on_specimen"):
+            names = "; ".join(part["parameter"] + " " + part["detail"])
+        output.say(f"  dropped, {reason.replace('_', ' ')}: {names}")
+    if recorded["reason"].is_in(["test_result", "copies_result", "measured_on_specimen"]).any():
+        output.say("  If a dropped result is known before the test, train with --keep NAME.")
 
 
 def print_accuracy(metrics: "pl.DataFrame", simulated: bool) -> None:

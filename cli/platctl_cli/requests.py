@@ -45,6 +45,12 @@ Parameters = Annotated[
 Exclude = Annotated[
     list[str] | None, typer.Option(metavar="NAME", help="A parameter to leave out; repeatable.")
 ]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME", help="A parameter to take though it looks like a test result; repeatable."
+    ),
+]
 Verification = Annotated[
     float,
     typer.Option(
@@ -106,6 +112,7 @@ def request_of(context: typer.Context) -> "Request":
         until=_day(given["until"]),
         parameters=parameters_of(given["parameters"]),
         exclude=tuple(given["exclude"] or ()),
+        keep=tuple(given["keep"] or ()),
         split=Split(given["split"]).value,
     )
 

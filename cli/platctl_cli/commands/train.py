@@ -27,6 +27,7 @@ def train(
     until: requests.Until = None,
     parameters: requests.Parameters = "34",
     exclude: requests.Exclude = None,
+    keep: requests.Keep = None,
     verification: requests.Verification = 0.15,
     split: requests.SplitOption = requests.Split.RANDOM,
     seed: requests.Seed = 0,

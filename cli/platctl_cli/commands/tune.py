@@ -32,6 +32,7 @@ def tune(
     until: requests.Until = None,
     parameters: requests.Parameters = "34",
     exclude: requests.Exclude = None,
+    keep: requests.Keep = None,
     verification: requests.Verification = 0.15,
     split: requests.SplitOption = requests.Split.RANDOM,
     seed: requests.Seed = 0,

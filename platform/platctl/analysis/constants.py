@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from platctl.datasets.matrix import SENSOR_CODES
+from platctl.datasets.codes import SENSOR_CODES
 
 Constants = Mapping[str, float | str]
 Names = NDArray[np.object_]  # (rows,) each a frozenset

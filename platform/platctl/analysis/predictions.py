@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 from platctl.analysis.chances import Scatter
 from platctl.analysis.comparable import DRAWS, Past
 from platctl.analysis.constants import Names, no_names
-from platctl.datasets.matrix import SENSOR_CODES, encode
+from platctl.datasets.codes import is_code
+from platctl.datasets.matrix import encode
 from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.plant.text import unused_name
 from platctl.progress import Progress, silent
@@ -29,7 +30,7 @@ def model_inputs(inputs: tuple[Variable, ...], values: pl.DataFrame, rows: int) 
     """(rows, inputs), NaN for a blank, an unseen text, or a sensor's code for "not measured"."""
     x = encode(values, inputs, rows)
     low, high = np.array([(variable.low, variable.high) for variable in inputs]).T
-    return np.where(np.isin(x, SENSOR_CODES) & ((x < low) | (x > high)), np.nan, x)
+    return np.where(is_code(x, low, high), np.nan, x)
 
 
 def unseen_texts(inputs: tuple[Variable, ...], values: pl.DataFrame, x: Floats) -> Mask:

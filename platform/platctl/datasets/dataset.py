@@ -7,11 +7,26 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
+from platctl.datasets.identifiers import Verdicts, not_settings
+from platctl.datasets.leaks import find_leaks
 from platctl.datasets.matrix import Matrix, encode, fill_blanks
 from platctl.datasets.request import Request, resolve_name
-from platctl.datasets.screening import Screen, apply_screen, has_any, learn_screen, sample_rules
+from platctl.datasets.screening import (
+    EDITION,
+    Screen,
+    apply_screen,
+    has_any,
+    learn_screen,
+    sample_rules,
+)
 from platctl.datasets.selection import Choice, describe, select_parameters
-from platctl.datasets.splitting import LEAST_HEATS, fold_numbers, group_samples, verification_mask
+from platctl.datasets.splitting import (
+    LEAST_HEATS,
+    check_heats,
+    fold_numbers,
+    group_samples,
+    verification_mask,
+)
 from platctl.datasets.table import Fold, Integers, Table, Variable
 from platctl.errors import PlatctlError, listing
 from platctl.progress import Progress, silent
@@ -29,6 +44,8 @@ class Dataset:
     matrix: Matrix
     grouping: str
     passed_over: dict[str, int]  # lab samples in the store that each filter left out
+    unfit: Verdicts  # the parameters that are IDs or results; every fold leaves the same ones out
+    edition: int = EDITION  # of the screening rules
 
 
 @dataclass(frozen=True)
@@ -61,22 +78,27 @@ def split_matrix(matrix: Matrix, request: Request, passed_over: dict[str, int]) 
     rule = sample_rules(matrix, request.dimension, wanted)
     usable = rule.is_null().to_numpy()
     matrix, grouping = group_samples(matrix, usable)
+    check_heats(matrix.samples, usable)
+    unfit = not_settings(matrix)
+    if leaks := _leaks(matrix, np.flatnonzero(usable), unfit):
+        matrix, grouping = group_samples(matrix, usable, leaks)
+        check_heats(matrix.samples, usable)
     held_out = verification_mask(matrix.samples, usable, request)
     split = pl.when(rule.is_null()).then(pl.Series(np.where(held_out, "verification", "training")))
     matrix = matrix.with_samples(rule, split.alias("split"))
-    dataset = Dataset(request, matrix, grouping, passed_over)
+    dataset = Dataset(request, matrix, grouping, passed_over, unfit | leaks)
     return replace(dataset, request=replace(request, properties=_trainable(dataset, wanted)))
 
 
 def prepare(dataset: Dataset, rows: Integers) -> Preparation:
     """Screen and select, looking at these rows alone."""
     names = list(dataset.request.properties)
-    screen = learn_screen(dataset.matrix, rows)
+    screen = learn_screen(dataset.matrix, rows, dataset.edition)
     screened, findings = apply_screen(screen, dataset.matrix)
     rows = _with_results(screened, rows, names)
     # Many small products: threads only wait on each other, and could change a last digit.
     with threadpool_limits(1, "blas"):
-        choices = select_parameters(screened, rows, names, dataset.request)
+        choices = select_parameters(screened, rows, names, dataset.request, dataset.unfit)
     kept = [choice.parameter for choice in choices if choice.kept]
     properties = [quantity for quantity in screened.properties if quantity.name in names]
     return Preparation(
@@ -135,6 +157,12 @@ def screened_table(
     return Table(tuple(inputs), tuple(properties), x, y, heats, rows)
 
 
+def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts) -> Verdicts:
+    screened, _ = apply_screen(learn_screen(matrix, rows), matrix)
+    with threadpool_limits(1, "blas"):
+        return find_leaks(screened, rows, unfit)
+
+
 def _with_results(matrix: Matrix, rows: Integers, names: list[str]) -> Integers:
     return rows[has_any(matrix.results, names, len(matrix.samples))[rows]]
 
@@ -149,6 +177,7 @@ def _with_stored_names(request: Request, matrix: Matrix) -> Request:
         request,
         properties=stored(request.properties, matrix.results.columns, "measured property"),
         exclude=stored(request.exclude, parameters, "parameter"),
+        keep=stored(request.keep, parameters, "parameter"),
         parameters=stored(named, parameters, "parameter") if isinstance(named, tuple) else named,
     )
 
@@ -173,14 +202,15 @@ def _trainable(dataset: Dataset, wanted: list[str]) -> tuple[str, ...]:
 def _check_inputs(preparation: Preparation, request: Request) -> None:
     named = request.parameters if isinstance(request.parameters, tuple) else ()
     for choice in preparation.choices:
-        if choice.parameter.name in named and not choice.kept:
+        name = choice.parameter.name
+        if name in (*named, *request.keep) and not choice.kept:
+            option = "--parameters" if name in named else "--keep"
             raise PlatctlError(
-                f"{choice.parameter.name} cannot be an input: {choice.detail}."
-                " Take it out of --parameters."
+                f"{name} cannot be an input: {choice.detail}. Take it out of {option}."
             )
     if not preparation.inputs:
         reasons = [f"{c.parameter.name} ({c.reason})" for c in preparation.choices if c.coverage]
         raise PlatctlError(
             f"No parameter is left to learn from: {listing(reasons, 5) or 'none is recorded'}."
-            " Load process data, or name inputs with --parameters."
+            " Load process data, or name an input with --keep."
         )

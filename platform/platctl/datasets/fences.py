@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from platctl.datasets.matrix import SENSOR_CODES
+from platctl.datasets.codes import SENSOR_CODES, codes_among
 from platctl.datasets.table import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity, Step
+from platctl.plant.results import DUCTILITIES, STRENGTHS, result_name
 
 # A gap is wide at this many times the span of the readings on its near side,
 _WIDE_GAP = 3
@@ -32,17 +33,22 @@ class Fence:
     zero_is_fault: bool = False
     # With under three distinct readings there is no span to judge a gap by.
     has_span: bool = False
+    # The numbers that, in this quantity, stand for "not measured".
+    codes: tuple[float, ...] = ()
+    # A low value down to this is a weak or a brittle specimen, however far from the others.
+    true_from: float = np.inf
 
     def faults(self, values: Floats) -> dict[str, Mask]:
         """Which values each rule finds corrupt. The first rule that finds a value names it."""
         margin = (self.high - self.low) / 2
         outside = (values < self.low - margin) | (values > self.high + margin)
+        may_be_true = (values >= self.true_from) & (values < self.low)
         return {
             "outside_limits": _outside_limits(self.quantity, values),
-            "sensor_code": np.isin(values, SENSOR_CODES) & outside,
-            "zero_reading": (values == 0) & self.zero_is_fault,
-            "slipped_decimal": self.slipped(values),
-            "overshoot": self.overshot(values),
+            "sensor_code": (np.isin(values, SENSOR_CODES) & outside) | np.isin(values, self.codes),
+            "zero_reading": (values == 0) & self.zero_is_fault & ~may_be_true,
+            "slipped_decimal": self.slipped(values) & ~may_be_true,
+            "overshoot": self.overshot(values) & ~may_be_true,
         }
 
     def slipped(self, values: Floats) -> Mask:
@@ -64,6 +70,26 @@ class Fence:
 
 def learn_fence(quantity: Quantity, values: Floats, heats: Integers, grades: Integers) -> Fence:
     """`grades` has a code for each value's grade, and -1 where that is unknown."""
+    possible = ~np.isnan(values) & ~_outside_limits(quantity, values)
+    codes = codes_among(values[possible], heats[possible])
+    fence = plain_fence(quantity, np.where(np.isin(values, codes), np.nan, values), heats, grades)
+    return replace(fence, codes=codes, true_from=_lowest_true(fence))
+
+
+def _lowest_true(fence: Fence) -> float:
+    """Failures are what a plant most needs to know, so a result that can be true is kept."""
+    quantity = fence.quantity
+    if quantity.step != Step.LAB:
+        return np.inf
+    kind = named.kind if (named := result_name(quantity.name, quantity.unit)) else None
+    if kind in STRENGTHS:
+        return fence.low / _FAR if fence.low > 0 else np.inf
+    is_share = quantity.unit is None and fence.high <= 100
+    return 0 if kind in DUCTILITIES or quantity.unit in ("%", "J") or is_share else np.inf
+
+
+def plain_fence(quantity: Quantity, values: Floats, heats: Integers, grades: Integers) -> Fence:
+    """A fence that knows only SENSOR_CODES, and takes a result for any other reading."""
     sound = ~np.isnan(values) & ~_outside_limits(quantity, values) & ~np.isin(values, SENSOR_CODES)
     values, heats, grades = values[sound], heats[sound], grades[sound]
     if not len(values):

@@ -10,6 +10,8 @@ import polars as pl
 from sqlalchemy import Connection, insert, select
 
 from platctl.datasets.dataset import Dataset, Tables, split_tables
+from platctl.datasets.identifiers import Verdicts
+from platctl.datasets.leaks import RESULT_REASONS
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import Request
 from platctl.datasets.table import Table, Variable
@@ -41,6 +43,7 @@ def freeze(
             "parameters": [asdict(quantity) for quantity in matrix.parameters],
             "properties": [asdict(quantity) for quantity in matrix.properties],
             "passed_over": dataset.passed_over,
+            "edition": dataset.edition,
         },
     } | {name: _parquet(getattr(matrix, name)) for name in _BLOBS}
     statement = insert(stored.dataset).returning(stored.dataset.c.id)
@@ -75,7 +78,17 @@ def thaw(connection: Connection, dataset_id: int) -> Dataset:
     frames = {name: pl.read_parquet(record[name]) for name in _BLOBS}
     matrix = Matrix(parameters=parameters, properties=properties, **frames)
     request = Request.from_record(record["request"])
-    return Dataset(request, matrix, record["grouping"], layout["passed_over"])
+    unfit, edition = _unfit(connection, dataset_id), layout.get("edition", 1)
+    return Dataset(request, matrix, record["grouping"], layout["passed_over"], unfit, edition)
+
+
+def _unfit(connection: Connection, dataset_id: int) -> Verdicts:
+    """The verdicts as they fell, so that a model is retrained on the inputs that it had."""
+    of = stored.dataset_parameter.c
+    query = select(*of["parameter", "reason", "detail"]).where(
+        of.dataset_id == dataset_id, of.reason.in_(("identifier", *RESULT_REASONS))
+    )
+    return {name: (reason, detail) for name, reason, detail in connection.execute(query)}
 
 
 def stored_request(connection: Connection, dataset_id: int) -> Request:

@@ -9,9 +9,6 @@ import polars as pl
 from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.plant.quantities import Quantity
 
-# What sensors write for "not measured".
-SENSOR_CODES = (-99999.0, -9999.0, -999.0, 9999.0, 99999.0)
-
 
 @dataclass(frozen=True)
 class Matrix:
@@ -62,7 +59,10 @@ def fill_blanks(x: Floats, variables: Sequence[Variable]) -> tuple[Floats, Mask]
 
 
 def equal_rows(columns: Sequence[pl.Series]) -> Integers:
-    """A code for each row, shared by rows that are equal in all columns, in order of appearance."""
+    """A code for each row, shared by rows that are equal in all columns. Codes rise with the
+    values, so the order of the rows does not decide them."""
     frame = pl.DataFrame({str(position): column for position, column in enumerate(columns)})
     first = frame.with_row_index("row").select(pl.col("row").min().over(frame.columns))
-    return np.unique(first.to_series().to_numpy(), return_inverse=True)[1].astype(np.int64)
+    rows, member = np.unique(first.to_series().to_numpy(), return_inverse=True)
+    order = frame[rows].select(pl.arg_sort_by(frame.columns)).to_series().to_numpy()
+    return np.argsort(order)[member].astype(np.int64)

@@ -31,9 +31,11 @@ class Request:
     verification: float = 0.15
     split: Literal["random", "time"] = "random"
     seed: int = 0
+    # Inputs to take, though they look like results or would lose in the selection.
+    keep: Sequence[str] = ()
 
     def __post_init__(self) -> None:
-        for name in ("properties", "exclude"):
+        for name in ("properties", "exclude", "keep"):
             object.__setattr__(self, name, as_names(getattr(self, name)))
         object.__setattr__(self, "parameters", _count_or_names(self.parameters))
         if not 0 <= self.verification <= 0.5:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from platctl.datasets.fences import Fence, learn_fence
+from platctl.datasets.fences import Fence, learn_fence, plain_fence
 from platctl.datasets.matrix import Matrix, numbers
 from platctl.datasets.table import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity, Step
@@ -29,6 +29,10 @@ RULES = {
     "excluded": "left out with `datasets exclude`",
     "yield_above_tensile": "Rp above Rm; either may be the wrong one",
 }
+
+# A dataset is stored with the edition of these rules, and is retrained by it. The first edition
+# has plain fences.
+EDITION = 2
 
 _FINDINGS = pl.Schema({"row": int, "step": str, "parameter": str, "value": float, "rule": str})
 
@@ -66,9 +70,15 @@ def has_any(frame: pl.DataFrame, names: list[str], rows: int) -> Mask:
     return found
 
 
-def learn_screen(matrix: Matrix, rows: Integers) -> Screen:
+def grade_codes(matrix: Matrix) -> Integers:
+    """A code for each sample's grade, and -1 where that is unknown."""
+    return matrix.samples["grade"].rank("dense").cast(int).fill_null(-1).to_numpy()
+
+
+def learn_screen(matrix: Matrix, rows: Integers, edition: int = EDITION) -> Screen:
+    learn = plain_fence if edition == 1 else learn_fence
     heats = matrix.samples["heat_group"].to_numpy().astype(np.int64)
-    grades = matrix.samples["grade"].rank("dense").cast(int).fill_null(-1).to_numpy()
+    grades = grade_codes(matrix)
     learning = np.isin(np.arange(len(heats)), rows)
 
     def fences(
@@ -80,7 +90,7 @@ def learn_screen(matrix: Matrix, rows: Integers) -> Screen:
                 at, values, bound = _readings(frame[quantity.name], marks.get(quantity.name))
                 use = learning[at] & ~bound
                 at = at[use]
-                learned[quantity.name] = learn_fence(quantity, values[use], heats[at], grades[at])
+                learned[quantity.name] = learn(quantity, values[use], heats[at], grades[at])
         return learned
 
     return Screen(
@@ -101,6 +111,12 @@ def apply_screen(screen: Screen, matrix: Matrix) -> tuple[Matrix, pl.DataFrame]:
     for name in results.columns:
         excluded = matrix.samples["excluded"].list.contains(name) & results[name].is_not_null()
         results = blank_results(name, np.flatnonzero(excluded.fill_null(False)), "excluded")
+    if "Rm" in results.schema:
+        # No specimen has no strength: that row's other zeros stand for a test that was not made.
+        untested = numbers(matrix.results["Rm"]) == 0
+        for name in (n for n, fence in screen.results.items() if fence.true_from == 0):
+            rows = np.flatnonzero(untested & (numbers(results[name]) == 0))
+            results = blank_results(name, rows, "zero_reading")
     if "Rp" in results.schema and "Rm" in results.schema:
         rows = np.flatnonzero(numbers(results["Rp"]) > numbers(results["Rm"]))
         for name in ("Rp", "Rm"):

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.dependence import correlations, derived_columns, likeness
-from platctl.datasets.identifiers import not_settings
+from platctl.datasets.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.information import most_informative
 from platctl.datasets.matrix import Matrix, encode, numbers
 from platctl.datasets.request import Request
@@ -49,16 +49,16 @@ def describe(quantity: Quantity, column: pl.Series) -> Variable:
 
 
 def select_parameters(
-    matrix: Matrix, rows: Integers, properties: list[str], request: Request
+    matrix: Matrix, rows: Integers, properties: list[str], request: Request, unfit: Verdicts
 ) -> list[Choice]:
     """Judge each parameter on the training `rows` of a screened matrix."""
     inputs = matrix.inputs[rows]
-    choices = {c.parameter.name: c for c in _first_checks(matrix, inputs, request)}
+    choices = {c.parameter.name: c for c in _first_checks(matrix, inputs, request, unfit)}
 
     def drop(name: str, reason: str, detail: str, partners: tuple[str, ...] = ()) -> None:
         choices[name] = replace(choices[name], reason=reason, detail=detail, partners=partners)
 
-    candidates = [choice.parameter for choice in choices.values() if choice.kept]
+    candidates = [c.parameter for name, c in choices.items() if c.kept and name not in request.keep]
     if isinstance(request.parameters, tuple) or not candidates:
         return list(choices.values())
     names = [quantity.name for quantity in candidates]
@@ -84,11 +84,11 @@ def select_parameters(
         else:
             kept.append(column)
 
-    if isinstance(request.parameters, int) and len(kept) > request.parameters:
+    cap = request.parameters
+    room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
+    if len(kept) > room:
         kept.sort()
-        best = [
-            kept[at] for at in most_informative(x[:, kept], is_text[kept], y, request.parameters)
-        ]
+        best = [kept[at] for at in most_informative(x[:, kept], is_text[kept], y, room)]
         for place, column in enumerate(best, 1):
             drop(names[column], "kept", f"number {place} by information")
         for column in set(kept) - set(best):
@@ -98,32 +98,35 @@ def select_parameters(
     return list(choices.values())
 
 
-def _first_checks(matrix: Matrix, inputs: pl.DataFrame, request: Request) -> list[Choice]:
+def _first_checks(
+    matrix: Matrix, inputs: pl.DataFrame, request: Request, unfit: Verdicts
+) -> list[Choice]:
     """What can be said of each parameter by itself."""
-    named = request.parameters if isinstance(request.parameters, tuple) else None
-    unfit, columns = not_settings(matrix), inputs.to_dict()
+    named = request.parameters if isinstance(request.parameters, tuple) else ()
+    columns = inputs.to_dict()
     choices = []
     for quantity in matrix.parameters:
         name = quantity.name
         known = columns[name].drop_nulls() if name in columns else pl.Series()
         coverage = len(known) / max(len(inputs), 1)
+        option = "--keep" if name in request.keep else "--parameters" if name in named else None
+        too_many_levels = quantity.is_text and known.n_unique() > MOST_LEVELS
         if name in request.exclude:
             verdict = "excluded", "left out by --exclude"
         elif known.is_empty():
             verdict = "unrecorded", "no training sample has a value"
-        elif named and name not in named:
+        elif named and not option:
             verdict = "not_named", "--parameters does not name it"
-        elif name in unfit and (not named or quantity.is_text):
+        elif name in unfit and (not option or too_many_levels):
             verdict = unfit[name]
-        elif coverage < _LEAST_COVERAGE and not named:
+        elif coverage < _LEAST_COVERAGE and not option:
             verdict = "unrecorded", f"only {len(known)} training samples have a value"
         elif known.n_unique() == 1:
             verdict = "constant", f"always {known[0]}"
+        elif option:
+            verdict = "kept", f"named by {option}"
         else:
-            verdict = (
-                "kept",
-                "named by --parameters" if named else "varies, and is no copy of others",
-            )
+            verdict = "kept", "varies, and is no copy of others"
         choices.append(Choice(quantity, coverage, *verdict))
     return choices
 

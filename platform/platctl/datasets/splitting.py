@@ -1,5 +1,7 @@
 """Which samples belong together, and which heats are held out."""
 
+from collections.abc import Collection
+
 import numpy as np
 import polars as pl
 
@@ -14,15 +16,16 @@ LEAST_HEATS = 5
 FOLDS = 5
 
 
-def group_samples(matrix: Matrix, usable: Mask) -> tuple[Matrix, str]:
+def group_samples(matrix: Matrix, usable: Mask, leaks: Collection[str] = ()) -> tuple[Matrix, str]:
     """Add `heat_group` and `replicate_group` to the samples, and name the grouping.
 
     Samples of one heat share their chemistry, so a split must keep them on one side. Where no heat
-    is named, equal composition stands for it; failing that, equal inputs.
+    is named, equal composition stands for it; failing that, equal inputs. Groups are numbered by
+    name and content, so that the order of loading decides no split.
     """
-    heat = matrix.samples["heat_id"]
-    skipped = not_settings(matrix)
-    settings = [quantity for quantity in matrix.recorded() if quantity.name not in skipped]
+    heat = matrix.samples["heat"]
+    skipped = {*not_settings(matrix), *leaks}
+    settings = sorted((q for q in matrix.recorded() if q.name not in skipped), key=lambda q: q.name)
     elements = [matrix.inputs[q.name] for q in settings if q.step == Step.COMPOSITION]
     blank = pl.repeat(0, len(heat), eager=True)
     same_inputs = equal_rows([blank, *(matrix.inputs[quantity.name] for quantity in settings)])
@@ -43,22 +46,26 @@ def group_samples(matrix: Matrix, usable: Mask) -> tuple[Matrix, str]:
 
 def _join_named(groups: Integers, stand_in: Integers, unnamed: Mask) -> Integers:
     """Put a row that names no heat with the named heat that it equals, if there is one."""
-    named = dict(zip(stand_in[~unnamed].tolist(), groups[~unnamed].tolist(), strict=True))
+    named = dict(sorted(zip(stand_in[~unnamed].tolist(), groups[~unnamed].tolist(), strict=True)))
     joined = groups.copy()
     joined[unnamed] = [named.get(stand_in[row], groups[row]) for row in np.flatnonzero(unnamed)]
     return joined
+
+
+def check_heats(samples: pl.DataFrame, usable: Mask) -> None:
+    heats = samples["heat_group"].filter(usable).n_unique()
+    if heats < LEAST_HEATS:
+        raise PlatctlError(
+            f"Too few samples to train on: {usable.sum()} usable of {len(samples)}, from"
+            f" {heats} heats, and {LEAST_HEATS} heats are the least. Load more, or widen the"
+            " filters; `platctl status` shows what is missing."
+        )
 
 
 def verification_mask(samples: pl.DataFrame, usable: Mask, request: Request) -> Mask:
     """The samples of the heats that are held out."""
     groups = samples["heat_group"].to_numpy()
     heats = np.unique(groups[usable])
-    if len(heats) < LEAST_HEATS:
-        raise PlatctlError(
-            f"Too few samples to train on: {usable.sum()} usable of {len(samples)}, from"
-            f" {len(heats)} heats, and {LEAST_HEATS} heats are the least. Load more, or widen the"
-            " filters; `platctl status` shows what is missing."
-        )
     count = max(1, round(request.verification * len(heats))) if request.verification else 0
     count = min(count, len(heats) - LEAST_HEATS + 1)
     if request.split == "time":

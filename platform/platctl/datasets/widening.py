@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection
 
+from platctl.datasets.codes import SENSOR_CODES
 from platctl.datasets.engine import run_query
-from platctl.datasets.matrix import SENSOR_CODES
 from platctl.plant.quantities import Quantity, Step
 from platctl.progress import Progress
 from platctl.store.current import read_measurements

@@ -72,7 +72,7 @@ WORDS = {
 # Words that a process has too: a heat's yield, a leveller's elongation.
 DOUBTFUL_WORDS = {
     "Rp": r"yield|\bproof|\byld",
-    "Rm": r"strength|festigkeit|\btens\b|\bultimate|r[ée]sist[ae]n[cz]|mukavemet|[强強]度|강도",
+    "Rm": r"strength|festigkeit|\btens str|\bultimate|r[ée]sist[ae]n[cz]|mukavemet|[强強]度|강도",
     "A": r"\belong?\b|\belg\b|dehnung|\brek\b|延伸",
     "toughness": r"\bimpact",
 }
@@ -92,7 +92,7 @@ SYMBOLS = {
 # Symbols that are also an element, a roughness, a temperature or a mere label.
 DOUBTFUL_SYMBOLS = {
     "Rp": r"re|yp|ps|fy|sy|le",
-    "Rm": r"ts|fu|su|lr",
+    "Rm": r"ts|tens|fu|su|lr",
     "A": r"el|a(4|5|10|25|100)|δ",
     "ductility": r"ue",
     "Z": r"ra",
@@ -128,4 +128,10 @@ SETTINGS = (
     r"|water|wasser|\bfield\b|\bacid|stirr|coolant|voltage|current\b|pressure|\bflow\b|\bgap\b"
     r"|(metal|metallic|alloy|scrap|melt|heat|mass|material|cast|casting|prime) yield|yield loss"
     r"|(cooling|spray|quench) strength|(冷却|供氧|搅拌)强度"
+)
+
+# Further words of the process. Beside a result's name they settle nothing, as in "yield force".
+PROCESS = (
+    r"force|torque|power|tension|reduction|weight|cool|quench|anneal|temper|furnace|oven|soak"
+    r"|roll|coil|kraft|ofen|walz|anlass|glüh|kühl|轧|炉|冷却|退火|回火|淬火|压下|张力|圧延|прокат"
 )

@@ -54,16 +54,16 @@ def looks_like_test_result(
     return named is not None and named.fits(typical)
 
 
+def names_a_setting(header: str, unit: str | None = None) -> bool:
+    """Whether a header or its unit says that this is set or read in the process or in the test."""
+    text, unit = _text_and_unit(header, unit)[1:]
+    is_foreign = unit and not any(re.fullmatch(units, unit) for units, _, _ in _USUAL.values())
+    return bool(is_foreign or _pattern(f"{words.SETTINGS}|{words.PROCESS}").search(text))
+
+
 @cache
 def result_name(header: str, unit: str | None = None) -> ResultName | None:
-    bare, bracket = split_unit(header)
-    if bracket and is_unit(bracket):
-        unit = unit or bracket
-    else:
-        bare = header
-    unit = unit and spelled(unit)
-    # YieldStrength is two words, but ReH is one.
-    text = _plain(re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z])", " ", bare))
+    bare, text, unit = _text_and_unit(header, unit)
     if _pattern(words.TRANSITIONS).search(text):
         return ResultName("other")
     setting = _pattern(words.SETTINGS).search(_pattern(words.CIRCUMSTANCES).sub("", text))
@@ -81,6 +81,19 @@ def result_name(header: str, unit: str | None = None) -> ResultName | None:
         return named
     suits = re.fullmatch(_USUAL[named.kind][0], unit)
     return ResultName(named.kind, named.doubtful, has_its_unit=True) if suits else None
+
+
+def _text_and_unit(header: str, unit: str | None) -> tuple[str, str, str | None]:
+    """The header without its unit, as written and in plain words, and the unit."""
+    bare, bracket = split_unit(header)
+    if bracket and is_unit(bracket):
+        unit = unit or bracket
+    else:
+        bare = header
+    unit = unit and spelled(unit)
+    # YieldStrength is two words, but ReH is one.
+    text = _plain(re.sub(r"(?<=[a-z])(?=[A-Z][a-z]{2})|(?<=[a-z]{3})(?=[A-Z])", " ", bare))
+    return bare, text, unit
 
 
 def _kind(patterns: dict[str, str], text: str) -> str | None:

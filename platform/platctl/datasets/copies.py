@@ -1,0 +1,129 @@
+"""Whether a column repeats a result: equal but for unit and rounding, in all heats or in some."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from platctl.datasets.table import Floats, Integers, Mask
+
+# MPa in a ksi, a psi, a kgf/mm² and a ton/in²; J in a ft·lbf; J in a J/cm² of a Charpy bar.
+_FACTORS = (6.894757, 0.006894757, 9.80665, 15.44426, 1.355818, 0.8, 10, 100, 1e3, 1e6)
+_SAME_UNIT = (1.0, 0.0)
+_OTHER_UNITS = tuple(
+    conversion
+    for factor, offset in (*((f, 0) for f in _FACTORS), (1.8, 32), (1, 273.15), (1, 273))
+    for conversion in ((factor, offset), (1 / factor, -offset / factor))
+)
+_STEPS = [digit * 10.0**power for power in range(4, -7, -1) for digit in (5, 2.5, 2, 1)]
+# What chance must be below. Some 100,000 pairs and units are tried in a large plant.
+_LOG_CHANCE = np.log(1e-7)
+_NEARLY_ALL, _LEAST_SHARE, _LEAST_VALUES = 0.95, 0.05, 5
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A column, with NaN for a blank, and the step that it was rounded to."""
+
+    values: Floats
+    step: float
+
+    @staticmethod
+    def of(values: Floats) -> "Readings":
+        return Readings(values, _rounding(np.unique(values[~np.isnan(values)])))
+
+
+@dataclass(frozen=True)
+class Copy:
+    factor: float
+    offset: float
+    share: float  # of the heats that have both
+
+
+def find_copy(column: Readings, result: Readings, heats: Integers, any_unit: bool) -> Copy | None:
+    both = ~np.isnan(column.values + result.values)
+    x, y, heats = column.values[both], result.values[both], heats[both]
+    if len(x) < _LEAST_VALUES or not np.ptp(x) or not np.ptp(y):
+        return None
+    ordered, low, high = np.sort(x), y.min(), y.max()
+    for factor, offset in (_SAME_UNIT, *_OTHER_UNITS * any_unit):
+        steps = column.step, factor * result.step
+        ends = factor * low + offset - max(steps), factor * high + offset + max(steps)
+        if np.ptp(np.searchsorted(ordered, ends)) < _LEAST_VALUES - 2:
+            continue
+        expected = factor * y + offset
+        if _equal_throughout(x, expected, steps, heats, most_chance=0.5):
+            return Copy(factor, offset, 1)
+        if share := _equal_in_part(x, expected, max(steps), heats):
+            return Copy(factor, offset, share)
+    # Any other factor, such as a specimen's section, must hold to finer rounding.
+    factor = _factor(x, y) if any_unit else 0
+    steps = column.step, abs(factor) * result.step
+    if factor and _equal_throughout(x, factor * y, steps, heats, most_chance=0.15):
+        return Copy(factor, 0, 1)
+    return None
+
+
+def _equal_throughout(
+    x: Floats, expected: Floats, steps: tuple[float, float], heats: Integers, most_chance: float
+) -> bool:
+    reach = sum(steps) / 2 + _noise(expected)
+    # Digits are cut off as well as rounded.
+    for centre in (expected, expected - steps[0] / 2, expected + steps[1] / 2):
+        equal = abs(x - centre) <= reach
+        if equal.mean() >= _NEARLY_ALL:
+            chance = _chance(x, centre, reach)
+            trials = len(np.unique(heats[equal])) - 1
+            return bool(chance <= most_chance and trials * np.log(chance) < _LOG_CHANCE / 2)
+    return False
+
+
+def _equal_in_part(x: Floats, expected: Floats, step: float, heats: Integers) -> float:
+    """The share of heats in which the two are equal, if that is far more often than they are a
+    step or a few apart. A close cause makes near misses as common as hits; a copy does not."""
+    reach, errors = step / 2 + _noise(expected), x - expected
+    equal: Mask = abs(errors) <= reach
+    hits = int(equal.sum())
+    if hits < _LEAST_VALUES or len(np.unique(x[equal])) < _LEAST_VALUES:
+        return 0
+    apart = 2 * reach * np.array([-10, -5, -2, -1, 1, 2, 5, 10])
+    misses = (abs(errors[:, None] - apart) <= reach).sum(axis=0).max()
+    if hits < 3 * misses:
+        return 0
+    usual = max(misses, len(x) * _chance(x, expected, reach)) / hits
+    count = len(np.unique(heats[equal]))
+    share = count / len(np.unique(heats))
+    # Chernoff's bound on a Poisson count.
+    is_rare = usual <= 1 / 3 and count * (np.log(usual) + 1 - usual) < _LOG_CHANCE
+    return share if is_rare and share >= _LEAST_SHARE else 0
+
+
+def _chance(x: Floats, expected: Floats, reach: float) -> float:
+    """How often a value would equal the result of some other row."""
+    ordered = np.sort(expected)
+    near = np.searchsorted(ordered, x + reach, "right") - np.searchsorted(ordered, x - reach)
+    others = (near - (abs(x - expected) <= reach)).mean() / (len(x) - 1)
+    return float(max(others, min(2 * reach / np.ptp(expected), 1)))
+
+
+def _noise(expected: Floats) -> float:
+    """What single precision leaves of a number."""
+    return 1e-6 * float(abs(expected).max())
+
+
+def _factor(x: Floats, y: Floats) -> float:
+    ratios = x[y != 0] / y[y != 0]
+    low, high = np.quantile(ratios, [0.02, 0.98], method="nearest")
+    return float(ratios[(ratios >= low) & (ratios <= high)].mean())
+
+
+def _rounding(distinct: Floats) -> float:
+    """The step between values: a round number, or what a change of unit made of one."""
+    if len(distinct) < 2:
+        return 0
+    least = float(np.diff(distinct).min())
+    grids = [(distinct, step) for step in _STEPS if step <= np.ptp(distinct)]
+    for values, step in [*[(np.diff(distinct), least)] * (len(distinct) >= 10), *grids]:
+        multiples = values / step
+        if np.mean(abs(multiples - multiples.round()) < 1e-3) >= _NEARLY_ALL:
+            return step
+    return 0
