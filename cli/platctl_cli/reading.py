@@ -14,7 +14,7 @@ def _option(name: str, metavar: str | None, text: str) -> object:
 
 UnitOption = Annotated[
     list[str] | None,
-    _option("--unit", "COL=UNIT", "A column's unit, such as ppm, °F or ksi. Repeatable."),
+    _option("--unit", "COL=UNIT", "A column's unit, such as ppm, °F, ksi or h:mm. Repeatable."),
 ]
 MissingOption = Annotated[
     list[str] | None,

@@ -242,7 +242,7 @@ def test_parquet(plant):
         ("a.csv", ",".join(f"c{n}" for n in range(5001)) + "\n1", "5,001 columns"),
         ("a.xlsx", "heat,Rm\nH1,900\n", "damaged"),
         ("a.parquet", "PAR1 cut short", "damaged"),
-        ("a.xls", b"\xd0\xcf\x11\xe0", "old .xls"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "damaged, or has a password"),
         ("a.db", "", "platctl init"),
     ],
     ids=range(10),

@@ -34,7 +34,7 @@ def _flag(name: str, text: str) -> object:
 def ingest(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(help="A mapping (.toml), or a CSV, Excel or Parquet table.")
+        Path, typer.Argument(help="A mapping (.toml), or a CSV, Excel, HTML or Parquet table.")
     ] = Path("plant.toml"),
     heat: Annotated[
         list[str] | None, _role("--heat", "COL", "The heat number. Repeat for a key of several.")
@@ -61,6 +61,10 @@ def ingest(
     parameters: Annotated[
         list[str] | None,
         _role("--parameter", "NAME=COL", "A parameter, stored under another name. Repeatable."),
+    ] = None,
+    categories: Annotated[
+        list[str] | None,
+        _role("--category", "[NAME=]COL", "Codes, such as furnace 1, 2 and 3. Repeatable."),
     ] = None,
     ignore: Annotated[list[str] | None, _role("--ignore", "COL", "Leave out. Repeatable.")] = None,
     unit: reading.UnitOption = None,
@@ -102,7 +106,8 @@ def ingest(
     how = reading.read_options(unit, missing, decimal, date_order, encoding, sheet, no_header)
     labels = heat, billet, sample, grade, time, dimension, condition, void
     if file.suffix.lower() == ".toml":
-        if any((*labels, properties, composition, parameters, ignore)) or how != ReadOptions():
+        columns = properties, composition, parameters, categories, ignore
+        if any((*labels, *columns)) or how != ReadOptions():
             raise UsageError(
                 f"Options on columns and reading are for a flat table. Put them in {file}."
             )
@@ -147,6 +152,7 @@ def ingest(
             properties=properties or (),
             composition=composition or (),
             parameters=parameters or (),
+            categories=categories or (),
             ignore=ignore or (),
             reading=how,
             replace=replace,

@@ -45,6 +45,7 @@ def ingest_file(
     properties: Sequence[str] = (),
     composition: Sequence[str] = (),
     parameters: Sequence[str] = (),
+    categories: Sequence[str] = (),
     ignore: Sequence[str] = (),
     reading: ReadOptions | None = None,
     replace: bool = False,
@@ -55,7 +56,8 @@ def ingest_file(
 ) -> LoadReport:
     """Load one flat table, in which a row is a sample. The store is made if there is none."""
     labels = heat, billet, sample, grade, time, dimension, condition, void
-    roles = Roles(*labels, *map(as_names, (properties, composition, parameters, ignore)))
+    columns = properties, composition, parameters, ignore, categories
+    roles = Roles(*labels, *map(as_names, columns))
     mode = Mode(replace, append, dry_run, stored_units=stored_units or {})
     return load_file(_store(store), Path(path), roles, reading or ReadOptions(), mode, progress)
 

@@ -1,16 +1,19 @@
 """From a chunk of a sheet to checked cells: one row for each value that the source states."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import polars as pl
 
+from platctl.errors import PlatctlError
+from platctl.ingest.durations import read_durations
+from platctl.ingest.keys import date_pattern, dated, may_be_dates, rounded
 from platctl.ingest.numbers import Survey, parse_numbers
 from platctl.ingest.plan import KEYS, Filter, Plan, Slot
 from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, texts, trimmed
 from platctl.ingest.times import date_order, parse_times
-from platctl.plant.units import spelled
+from platctl.plant.units import converts, seconds_in, spelled
 
 # A cell with neither a value nor a problem is blank. `raw` is kept for a cell with a problem.
 CELL = pl.Schema(
@@ -30,7 +33,6 @@ NOT_A_NUMBER = "not a number"
 # A `row` is a sheet's number times this, plus the line.
 SHEET_STRIDE = 2**32
 
-_ROUNDED = r"(^|/)[0-9][.,][0-9]{1,5}E\+[0-9]{2}($|/)"
 _SECTION = r"(?i)^\s*[ø⌀□]?\s*(?<side>[0-9.,]+)\s*(?:[x×*]\s*(?<other>[0-9.,]+))?\s*(?<mm>mm)?\s*$"
 _YES = ["true", "t", "1", "yes", "y", "x", "ja", "j", "void", "是"]
 _NO = ["false", "f", "0", "no", "n", "nein", "valid", "否"]
@@ -43,6 +45,7 @@ class CellReader:
 
     plan: Plan
     survey: Survey
+    _date_patterns: dict[str, str] = field(default_factory=dict)
 
     def keys(self, number: int, chunk: pl.DataFrame) -> pl.DataFrame:
         """Each row's heat, billet and sample. A key of several columns is joined by slashes."""
@@ -52,10 +55,11 @@ class CellReader:
             parts = [texts(chunk[sheet.position(c)], key=True) for c in self.plan.keys.get(key, ())]
             name = pl.concat_str(parts, separator="/") if parts else pl.lit(None, pl.String)
             keys = keys.with_columns(name.alias(key))
-            if parts:
-                reason = pl.format(f"a spreadsheet has rounded its {key} to {{}}", key)
-                rounded = pl.when(pl.col(key).str.contains(_ROUNDED)).then(reason)
-                keys = keys.with_columns(problem=pl.coalesce("problem", rounded))
+            for column, cells in zip(self.plan.keys.get(key, ()), parts, strict=True):
+                faults = [rounded(key, cells)]
+                if sheet.saved and may_be_dates(cells):
+                    faults.append(dated(key, cells, self._date_pattern(key, column)))
+                keys = keys.with_columns(problem=pl.coalesce("problem", *faults))
         return keys
 
     def wanted(self, number: int, chunk: pl.DataFrame) -> pl.DataFrame:
@@ -90,10 +94,18 @@ class CellReader:
                 typed.append((place["row"], column.cast(pl.Float64), index, False))
         if written:
             cells = _stack(written).with_columns(trimmed(pl.col("raw")))
-            parts.append(self._check(parse_numbers(cells, told=bool(self.plan.reading.decimal))))
+            cells = parse_numbers(cells, told=bool(self.plan.reading.decimal))
+            parts.append(self._check(number, cells))
         if typed:
-            parts.append(self._check(_from_typed(_stack(typed))))
+            parts.append(self._check(number, _from_typed(_stack(typed))))
         return rows, pl.concat(parts)
+
+    def _date_pattern(self, key: str, column: str) -> str:
+        if column not in self._date_patterns:
+            sheets, whole_heat = self.survey.sheets, key == "heat" and len(self.plan.keys[key]) == 1
+            cells = (texts(c()[s.position(column)], key=True) for s in sheets for c in s.chunks)
+            self._date_patterns[column] = date_pattern(cells, whole_heat=whole_heat)
+        return self._date_patterns[column]
 
     def _header(self, slot: Slot) -> str:
         return slot.column if slot.is_detail or not self.plan.value else self.plan.value
@@ -144,7 +156,7 @@ class CellReader:
                 passes &= (value <= rule.high).fill_null(False)
         return passes
 
-    def _check(self, cells: pl.DataFrame) -> pl.DataFrame:
+    def _check(self, number: int, cells: pl.DataFrame) -> pl.DataFrame:
         """Apply each slot's markers, unit and limits to parsed numbers."""
         slots, value, raw = self.plan.slots, pl.col("value"), pl.col("raw")
         for markers in {slot.missing for slot in slots if slot.missing}:
@@ -160,11 +172,13 @@ class CellReader:
             empty = value.is_null() & (raw.fill_null("") == "")
             blank = by_slot([slot.blank for slot in slots], pl.Float64())
             cells = cells.with_columns(value=pl.when(empty).then(blank).otherwise(value))
-        cells = cells.with_columns(written=value, value=self._converted)
-        unreadable = pl.col("unreadable") | (pl.col("written").is_not_null() & value.is_null())
         cells = cells.with_columns(
-            problem=pl.when(unreadable).then(pl.lit(NOT_A_NUMBER)).otherwise(out_of_limits(slots))
+            written=value, value=self._in_stored_units(number), problem=pl.lit(None, pl.String)
         )
+        cells = read_durations(cells, [(seconds_in(s.quantity.unit) or 0, s.unit) for s in slots])
+        unreadable = pl.col("unreadable") | (pl.col("written").is_not_null() & value.is_null())
+        problem = pl.when(unreadable).then(pl.lit(NOT_A_NUMBER)).otherwise(out_of_limits(slots))
+        cells = cells.with_columns(problem=pl.coalesce("problem", problem))
         sound = pl.col("problem").is_null()
         shown = pl.coalesce(raw.str.replace_all(f"[{TYPED}\\x00]", ""), pl.col("written"))
         good = cells.filter(sound).with_columns(
@@ -178,21 +192,44 @@ class CellReader:
 
     @cached_property
     def _converted(self) -> pl.Expr:
-        slots, value = self.plan.slots, pl.col("value")
-        lines = [(1.0, 0.0) if slot.quantity.is_text else slot.conversion() for slot in slots]
-        per_percent = by_slot([_PER_PERCENT.get(s.quantity.unit) for s in slots], pl.Float64())
-        # Twelve digits drop the conversion's own rounding: 80 ppm is 0.008 %.
-        signed = (
-            pl.when(per_percent == 1)
-            .then(value)
-            .otherwise((value * per_percent).round_sig_figs(12))
-        )
-        if any(line != (1, 0) for line in lines):
-            factor, offset = (by_slot([line[i] for line in lines], pl.Float64()) for i in (0, 1))
-            moved = value * factor + offset
-            moved = pl.when(offset == 0).then(moved).otherwise(moved.round(9)).round_sig_figs(12)
-            value = pl.when((factor == 1) & (offset == 0)).then(value).otherwise(moved)
-        return pl.when("percent").then(signed).otherwise(value)
+        return _conversion(self.plan.slots)
+
+    def _in_stored_units(self, number: int) -> pl.Expr:
+        sheet, converted = self.survey.sheets[number], self._converted
+        for line, units in sheet.later_units.items():
+            slots = [self._in_later_unit(sheet, line, units, slot) for slot in self.plan.slots]
+            is_below = pl.col("row") % SHEET_STRIDE > line
+            converted = pl.when(is_below).then(_conversion(slots)).otherwise(converted)
+        return converted
+
+    def _in_later_unit(self, sheet: Sheet, line: int, units: dict[str, str], slot: Slot) -> Slot:
+        if slot.constant or slot.quantity.is_text:
+            return slot
+        if not (unit := units.get(sheet.header(self._header(slot)))):
+            return slot
+        if not slot.quantity.unit or not converts(unit, slot.quantity.unit):
+            raise PlatctlError(
+                f"{sheet.place} row {line}: {slot.column} is in {unit} from there on, which cannot"
+                f" be converted to {slot.quantity.unit or 'the unstated unit of the rows above'}."
+                " Correct the rows of units, or save each table as a file of its own."
+            )
+        return replace(slot, unit=unit)
+
+
+def _conversion(slots: Sequence[Slot]) -> pl.Expr:
+    value = pl.col("value")
+    lines = [(1.0, 0.0) if slot.quantity.is_text else slot.conversion() for slot in slots]
+    per_percent = by_slot([_PER_PERCENT.get(s.quantity.unit) for s in slots], pl.Float64())
+    # Twelve digits drop the conversion's own rounding: 80 ppm is 0.008 %.
+    signed = (
+        pl.when(per_percent == 1).then(value).otherwise((value * per_percent).round_sig_figs(12))
+    )
+    if any(line != (1, 0) for line in lines):
+        factor, offset = (by_slot([line[i] for line in lines], pl.Float64()) for i in (0, 1))
+        moved = value * factor + offset
+        moved = pl.when(offset == 0).then(moved).otherwise(moved.round(9)).round_sig_figs(12)
+        value = pl.when((factor == 1) & (offset == 0)).then(value).otherwise(moved)
+    return pl.when("percent").then(signed).otherwise(value)
 
 
 def by_slot(values: Sequence[object], dtype: pl.DataType | None = None) -> pl.Expr:

@@ -2,39 +2,66 @@
 
 import glob
 import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-
-import polars as pl
 
 from platctl.errors import PlatctlError
 from platctl.ingest import limits
-from platctl.ingest.delimited import read_delimited
+from platctl.ingest.durations import find_durations
+from platctl.ingest.formats.delimited import read_delimited
+from platctl.ingest.formats.pages import Page, read_page, tables
+from platctl.ingest.formats.text import encoding_of, opened
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.sheet import Sheet, cell_text, new_sheet
+from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress, silent
 
 DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
+# How each kind of file starts, less any zero bytes. Systems give all kinds the name .xls.
+_SIGNATURES = {
+    "xls": rb"\xd0\xcf\x11\xe0|\x09[\x02\x04\x08]?[\x04\x06\x08\x10]",
+    "xlsx": rb"PK\x03\x04",
+    "parquet": rb"PAR1",
+    "xml": rb"\W*<(?!html)(?!.*<html).*<(\w+:)?Workbook\b",
+    "html": rb"\W*(<(\?xml|!|(html|head|body|meta|table|style|div|p|h\d|br?|title|link|center|font"
+    rb"|span|form|script)[\s>/])|MIME-Version:)",
+}
+_BY_SUFFIX = {".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet"}
 
 
 def read_file(
     path: Path, reading: ReadOptions, spool: Spool, progress: Progress = silent, place: str = ""
 ) -> Sheet:
-    place = place or path.name
-    _check(path)
-    with path.open("rb") as file:
-        signature = file.read(4)
-    if signature == b"\xd0\xcf\x11\xe0":
-        raise PlatctlError(
-            f"{place} is an old .xls workbook, or has a password. Save it as a plain .xlsx or CSV."
-        )
-    if signature == b"PK\x03\x04" or path.suffix.lower() in (".xlsx", ".xlsm"):
-        from platctl.ingest.workbook import read_workbook
+    place, kind, encoding = place or path.name, _kind(path), reading.encoding
+    if kind in ("text", "html"):
+        encoding = encoding or encoding_of(path, place)
+    if kind == "parquet":
+        from platctl.ingest.formats.parquet import read_parquet
 
-        return read_workbook(path, place, reading, spool, progress)
-    if signature == b"PAR1" or path.suffix.lower() == ".parquet":
-        return _read_parquet(path, place, spool, progress)
-    return read_delimited(path, place, reading, spool, progress)
+        sheet = read_parquet(path, place, spool, progress)
+    elif kind == "text":
+        with opened(path, place, str(encoding)) as file:
+            sheet = read_delimited(file, place, reading, spool, progress)
+    else:
+        with _pages(path, place, kind, encoding) as pages:
+            sheet = read_page(pages, place, reading, spool, progress)
+    if kind in ("text", "html"):
+        sheet.notes.insert(0, f"Encoding: {encoding}.")
+        if not reading.encoding and not str(encoding).startswith(("ascii", "utf", "cp1252")):
+            sheet.findings.add(str(encoding))
+    find_durations(sheet)
+    return sheet
+
+
+def table_titles(path: Path) -> list[str]:
+    """The sheets that hold a table. A file without sheets has one table, whose title is empty."""
+    if (kind := _kind(path)) in ("text", "parquet"):
+        return [""]
+    encoding = encoding_of(path, path.name) if kind == "html" else None
+    with _pages(path, path.name, kind, encoding) as pages:
+        return [page.title for page in tables(path.name, pages)]
 
 
 def matching_files(folder: Path, pattern: str) -> list[tuple[Path, str]]:
@@ -74,32 +101,27 @@ def _check(path: Path) -> None:
         raise PlatctlError(f"{path} is empty. Check the export that wrote it.")
 
 
-def _read_parquet(path: Path, place: str, spool: Spool, progress: Progress) -> Sheet:
-    from pyarrow import ArrowException, parquet
-
-    try:
-        with parquet.ParquetFile(path, pre_buffer=False) as file:
-            names = file.schema_arrow.names
-            limits.check_columns(place, len(names))
-            sheet = new_sheet(place, names)
-            for batch in file.iter_batches(limits.rows_per_chunk(len(names))):
-                cells = pl.DataFrame(_plain(pl.Series(str(i), c)) for i, c in enumerate(batch))
-                rows = pl.int_range(pl.len(), dtype=pl.Int64) + sheet.rows + 1
-                chunk = cells.with_columns(row=rows, problem=pl.lit(None, pl.String))
-                sheet.chunks.append(spool(chunk))
-                sheet.rows += chunk.height
-                progress(f"Reading {place}", sheet.rows, file.metadata.num_rows)
-    except (ArrowException, OSError) as error:
-        raise PlatctlError(
-            f"{place} is damaged, or is no Parquet file. Export it again."
-        ) from error
-    return sheet
+def _kind(path: Path) -> str:
+    _check(path)
+    with path.open("rb") as file:
+        start = file.read(4096).replace(b"\0", b"")
+    kinds = (kind for kind, signs in _SIGNATURES.items() if re.match(signs, start, re.I | re.S))
+    return next(kinds, _BY_SUFFIX.get(path.suffix.lower(), "text"))
 
 
-def _plain(column: pl.Series) -> pl.Series:
-    if column.dtype in (pl.Float64, pl.String) or column.dtype.is_integer():
-        return column
-    if column.dtype == pl.Float32:
-        # By way of its shortest text, 0.512 stays 0.512 and does not become 0.51200002.
-        return column.cast(pl.String).cast(pl.Float64)
-    return pl.Series(column.name, [cell_text(cell) for cell in column.to_list()], pl.String)
+@contextmanager
+def _pages(path: Path, place: str, kind: str, encoding: str | None) -> Iterator[list[Page]]:
+    # A text file need not wait for the libraries behind these.
+    from platctl.ingest.formats import markup, xls, xlsx
+
+    if kind == "xlsx":
+        with xlsx.xlsx_pages(path, place) as pages:
+            yield pages
+    elif kind == "xls":
+        yield xls.xls_pages(path, place, encoding)
+    elif kind == "xml":
+        yield markup.spreadsheet_pages(path, place)
+    else:
+        with opened(path, place, str(encoding)) as file:
+            pages = markup.web_pages(file.read(), place)
+        yield pages

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 import polars as pl
 
 from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.extent import confine
 from platctl.ingest.headers import header_unit, label_header, property_name, stored_names
 from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles, name_and_column
@@ -20,9 +21,10 @@ from platctl.ingest.plan import (
 )
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.ingest.typical import first_cells, typical_value
-from platctl.plant.names import element_of
+from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import result_name
+from platctl.plant.units import CLOCKS, spelled
 
 _LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
 
@@ -37,14 +39,17 @@ def flat_plan(
     in_labels = [header for headers in labels.values() for header in headers]
     for header in named.keys() & {*in_labels, *ignored}:
         raise UsageError(f"Column {header} has two roles. Name it in one option only.")
-    survey = Survey([sheet], {*in_labels, *ignored})
+    keys = {key: labels[key] for key in KEYS if key in labels}
+    confine(sheet, keys, [header for header in sheet.headers if header not in ignored])
+    categories = {sheet.header(name_and_column(c, sheet.headers)[1]) for c in roles.categories}
+    survey = Survey([sheet], {*in_labels, *ignored, *categories})
     ignored |= {
         header for header in sheet.unnamed if header not in named and _is_idle(survey, header)
     }
     headers = [h for h in sheet.headers if h not in ignored and h not in in_labels]
     names = stored_names([h for h in headers if h not in named], known, _given(named))
     names |= _chosen_names(named, headers)
-    slots = [_slot(survey, header, names, reading) for header in headers]
+    slots = [_slot(survey, h, names[h], reading, is_category=h in categories) for h in headers]
     slots += [
         detail_of(sheet, c[0], label, reading) for label, c in labels.items() if label not in KEYS
     ]
@@ -57,10 +62,11 @@ def flat_plan(
         "units": {slot.quantity.name: slot.unit for slot in slots if slot.unit},
         "missing": {slot.quantity.name: slot.missing for slot in slots if slot.missing},
         "named": sorted({*named, *map(sheet.header, roles.ignore)}),
-        "roles": asdict(roles),
+        "roles": {role: given for role, given in asdict(roles).items() if role != "categories"},
         "reading": asdict(reading),
     }
-    keys = {key: labels[key] for key in KEYS if key in labels}
+    rare = {"categories": sorted(categories), "findings": sorted(sheet.findings)}
+    options |= {name: entries for name, entries in rare.items() if entries}
     time = labels["time"][0] if "time" in labels else None
     plan = Plan(sheet.place, origin, "sample", keys, slots, reading, options, True, time=time)
     return plan, survey
@@ -144,9 +150,12 @@ def _named(sheet: Sheet, roles: Roles) -> dict[str, tuple[str | None, Step]]:
         (roles.properties, Step.LAB),
         (roles.composition, Step.COMPOSITION),
         (roles.parameters, Step.OTHER),
+        (roles.categories, Step.OTHER),
     ):
         for option in options:
             name, column = name_and_column(option, sheet.headers)
+            if options is roles.categories and not name:
+                name = named.get(sheet.header(column), (None,))[0]
             if named.setdefault(sheet.header(column), (name, step)) != (name, step):
                 raise UsageError(f"Column {column} has two roles. Name it in one option only.")
     return named
@@ -206,15 +215,27 @@ def _is_idle(survey: Survey, header: str) -> bool:
 
 
 def _slot(
-    survey: Survey, header: str, names: Mapping[str, tuple[str, Step]], reading: ReadOptions
+    survey: Survey, header: str, role: tuple[str, Step], reading: ReadOptions, *, is_category: bool
 ) -> Slot:
-    sheet, (name, step) = survey.sheets[0], names[header]
-    unit = unit_of(sheet, header, new_quantity(name, step, None), reading)
+    sheet, (name, step) = survey.sheets[0], role
     missing = markers_of(sheet, header, name, reading)
+    if is_category:
+        if name in CATALOGUE:
+            raise UsageError(
+                f"{name} is a built-in number. Name the category with --category NAME={header}."
+            )
+        return Slot(Quantity(storable(name), Step.OTHER, is_text=True), header, None, missing)
+    unit = unit_of(sheet, header, new_quantity(name, step, None), reading)
     quantity = new_quantity(name, step, unit)
-    if step == Step.OTHER and name not in CATALOGUE and not survey.holds_numbers(header, missing):
+    is_open = step == Step.OTHER and name not in CATALOGUE and spelled(unit or "") not in CLOCKS
+    if is_open and not survey.holds_numbers(header, missing):
         quantity = replace(quantity, is_text=True, unit=None)
-        if numbers := survey.tallies[0][header]["numbers"]:
+        if header in sheet.times_of_day:
+            sheet.notes.append(
+                f"Column {header} is stored as text. If it holds durations, give it the --unit"
+                " h:mm or mm:ss."
+            )
+        elif numbers := survey.tallies[0][header]["numbers"]:
             sheet.notes.append(
                 f"Column {header} is stored as text, though {numbers:,} of its cells are numbers."
                 " If the others mean that nothing was measured, name them with --missing."

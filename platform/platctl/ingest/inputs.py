@@ -9,6 +9,8 @@ import polars as pl
 from platctl.errors import PlatctlError, listing, suggestion
 from platctl.ingest import flat
 from platctl.ingest.cells import CellReader
+from platctl.ingest.durations import WHICH_CLOCK
+from platctl.ingest.extent import confine
 from platctl.ingest.files import read_file
 from platctl.ingest.headers import label_header, stored_names
 from platctl.ingest.numbers import Survey
@@ -16,9 +18,10 @@ from platctl.ingest.options import ReadOptions
 from platctl.ingest.plan import KEYS, Plan, Slot
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.ingest.spool import spooling
-from platctl.ingest.verdicts import percent_tally, settle_percent
+from platctl.ingest.verdicts import percent_tally, settle_percent, which_clock
 from platctl.plant.names import storable
 from platctl.plant.quantities import Quantity
+from platctl.plant.units import CLOCKS, OPEN_CLOCK, spelled
 from platctl.store.connection import Store
 from platctl.store.loads import past_loads
 
@@ -86,17 +89,26 @@ def read_inputs(
         keys = _key_columns(sheet, roles)
         sizes = [_dimension(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
         slots = [*_slots(sheet, quantities, reading, roles, optional), *sizes]
+        confine(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
         reader, chunks = CellReader(plan, survey), [chunk() for chunk in sheet.chunks]
         rows, cells = (pl.concat(f) for f in zip(*(reader.read(0, c) for c in chunks), strict=True))
     settle_percent(plan, [percent_tally(cells)])
+    for row, index, raw in cells.filter(problem=WHICH_CLOCK)["row", "slot", "raw"].head(1).rows():
+        raise which_clock(f"{sheet.place} row {row}", slots[index], raw)
     notes = [*sheet.notes, *_faults(sheet, slots, rows, cells)]
     key_frame = pl.concat(_keys(sheet, keys, chunk) for chunk in chunks)
     columns = _values(slots, rows, cells)
     count = len(slots) - len(sizes)
     values, dimensions = columns[:count], columns[count:]
     return Inputs(key_frame.hstack(dimensions), pl.DataFrame(values), notes)
+
+
+def _wanted(sheet: Sheet, slots: list[Slot]) -> list[str]:
+    """A second column of an input's name may belong to a second table."""
+    columns = [slot.column for slot in slots]
+    return [*columns, *(twin for twin, original in sheet.twins.items() if original in columns)]
 
 
 def _slots(
@@ -143,7 +155,11 @@ def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
     """A column under the training file's header has that file's unit and markers too."""
     name = slot.quantity.name
     slot = replace(slot, missing=(*slot.missing, *roles.missing.get(name, ())))
-    if slot.unit is None and name in roles.units:
+    # Plain numbers in a column that was loaded as h:mm are in minutes, as the model has them.
+    is_clock = spelled(roles.units.get(name, "")) in CLOCKS
+    if is_clock and slot.column not in sheet.durations | sheet.times_of_day:
+        return slot
+    if slot.unit in (None, OPEN_CLOCK) and name in roles.units:
         slot = replace(slot, unit=roles.units[name])
         if slot.conversion() != (1, 0):
             sheet.notes.append(

@@ -10,7 +10,7 @@ from platctl.errors import PlatctlError
 from platctl.ingest.connecting import connected
 from platctl.ingest.database import Selection, read_selection
 from platctl.ingest.drafting import Candidate
-from platctl.ingest.files import DATABASE_SUFFIXES, matching_files, read_file
+from platctl.ingest.files import DATABASE_SUFFIXES, matching_files, read_file, table_titles
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.schemas import every_table
 from platctl.ingest.sheet import new_sheet
@@ -51,17 +51,11 @@ def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> It
 
 
 def _tables(file: Path, path: str, spool: Spool, progress: Progress) -> list[Candidate]:
-    if file.suffix.lower() not in (".xlsx", ".xlsm"):
-        return [
-            Candidate(file.stem, {"path": path}, read_file(file, ReadOptions(), spool, progress))
-        ]
-    from platctl.ingest.workbook import table_titles
-
     return [
         Candidate(
-            f"{file.stem} {title}",
-            {"path": path, "sheet": title},
-            read_file(file, ReadOptions(sheet=title), spool, progress),
+            f"{file.stem} {title}".strip(),
+            {"path": path} | ({"sheet": title} if title else {}),
+            read_file(file, ReadOptions(sheet=title or None), spool, progress),
         )
         for title in table_titles(file)
     ]

@@ -1,30 +1,40 @@
 """Finding the table among a file's lines: its header, its units, and the lines that are no data."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 import polars as pl
 
 from platctl.errors import PlatctlError, listing
 from platctl.ingest import limits
-from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, new_sheet, tidy_header
+from platctl.ingest.heading import Heading, find_heading
+from platctl.ingest.lines import (
+    UNCALCULATED,
+    Line,
+    filled,
+    has_digit,
+    has_value,
+    is_number,
+    is_units,
+    length,
+    padded,
+    tidy,
+    units_in,
+)
+from platctl.ingest.sheet import Sheet, new_sheet, tidy_header
 from platctl.ingest.spool import Spool
-from platctl.plant.units import is_unit
+from platctl.ingest.summaries import SUMMARY
 from platctl.progress import Progress
 
-# A line's number, from 1, and its cells.
-Line = tuple[int, list[str]]
-
 HEAD_LINES = 200
-_NUMBER = re.compile(rf"{TYPED}?[<>≤≥]? ?[-+−]?[.,]?\d[\d.,\s']*([eE][-+]?\d+)? ?%?")
-_SUMMARY = re.compile(
-    r"((grand |sub-?)?totals?|sum|summe|gesamt|average|avg|mean|mittelwert|min(imum)?|max(imum)?"
-    r"|std?\.? ?dev|standard deviation|median|count|anzahl|合计|总计|小计|平均值?)"
-    r"( of \d+( \w+)?| \(.*\))? ?:?",
-    re.IGNORECASE,
-)
+_SUMMARY = re.compile(SUMMARY)
 _TALLY = re.compile(r"\d+ [^\W\d]{4,}")
+_DITTO = ['"', "''", "”", "“", "„", "〃", '-"-', "ditto", "Ditto", "dito", "dto.", "同上"]
+
+# A line's number, why it is unusable, and its cells.
+_Row = tuple[int, str | None, list[str]]
 
 
 def tabulate(
@@ -33,178 +43,168 @@ def tabulate(
     """`cut` says that a line may end at its last filled cell, as a workbook's do."""
     lines = iter(lines)
     head = list(islice(lines, HEAD_LINES))
-    filled = [line for line in head if _filled(line[1])]
-    if not filled:
+    written = [line for line in head if filled(line[1])]
+    if not written:
         raise PlatctlError(f"{place} is empty. Check the export that wrote it.")
-    limits.check_columns(place, max(len(cells) for _, cells in filled))
-    top, titles = filled[_header_index(place, filled)] if header else (0, [])
-    below = [cells for number, cells in filled if number > top]
-    width = _width(titles, below, cut)
-    sheet = new_sheet(place, (titles + [""] * width)[:width])
-    repeats = [_tidy(titles)]
-    if header and below and (_is_units(below[0]) or _has_unit_over_number(*below[:2])):
-        repeats.append(_tidy(below[0]))
-        units = (cell.strip("[]() ") for cell in map(tidy_header, below[0]))
-        sheet.units = {
-            h: unit for h, unit in zip(sheet.headers, units, strict=False) if unit not in NO_VALUE
-        }
-    rows = _data(sheet, chain(head, lines), top, repeats, cut)
-    sheet.commas = False
+    limits.check_columns(place, max(len(cells) for _, cells in written))
+    heading = find_heading(place, written) if header else Heading()
+    end = heading.lines[-1][0] if header else 0
+    below = [cells for number, cells in written if number > end]
+    width = _width(heading.names, below, cut)
+    sheet = new_sheet(place, padded(heading.names, width))
+    sheet.saved, sheet.commas = True, False
+    sheet.units = {sheet.headers[at]: unit for at, unit in heading.units.items()}
+    example = next((cells for cells in below if any(map(is_number, cells))), [])
+    body = _Body(sheet, [tidy(cells) for _, cells in heading.lines], example, cut)
+    if header and below and is_units(*below[:2]):
+        sheet.units |= units_in(below[0], sheet.headers)
+        body.units, end = tidy(below[0]), written[-len(below)][0]
+    rows, above = body.rows(chain(head, lines), heading.main, end), None
     while part := list(islice(rows, limits.rows_per_chunk(width))):
-        if not sheet.rows and _ends_in_sums([cells for _, _, cells in part]):
-            sheet.lines_skipped += 1
-            sheet.notes.append(f"{place}: line {part.pop()[0]} is skipped: it sums those above it.")
-        _add_chunk(sheet, part, spool)
+        above = _add_chunk(sheet, part, above, spool)
         progress(f"Reading {place}", sheet.rows, None)
+    if body.passed:
+        sheet.notes.append(
+            f"{place}: skipped as title, header, units or totals: line {listing(body.passed)}."
+        )
     return sheet
-
-
-def holds_table(head: list[Line]) -> bool:
-    wide = [cells for _, cells in head if len(_filled(cells)) > 1]
-    return len(wide) > 1 and any(_is_number(cell) for cells in wide[1:] for cell in cells)
-
-
-def _header_index(place: str, lines: list[Line]) -> int:
-    """The fullest line of words above the first line of data."""
-    counts = [len(_filled(cells)) for _, cells in lines]
-    span = max(counts)
-    wide = [i for i, count in enumerate(counts) if count == span or count > max(2, span / 2)]
-    data = next((i for i in wide if _has_value(lines[i][1])), None)
-    if data is None:
-        return wide[0]
-    above = [i for i in range(data) if counts[i] > min(1, span - 1) and not _has_value(lines[i][1])]
-    if above := [i for i in above if i == above[0] or not _is_units(lines[i][1])]:
-        # Of equally full lines the first counts, unless a blank line parts it from the table.
-        return max(above, key=lambda i: (len(set(_filled(lines[i][1]))), lines[i][0] - i, -i))
-    cells = lines[data][1]
-    below = lines[data + 1][1] if data + 1 < len(lines) else []
-    # A word that recurs among the values is a marker for a missing one, and no column's name.
-    markers = {cell for _, other in lines[data + 1 :] if other != cells for cell in _filled(other)}
-    pairs = zip(map(str.strip, cells), below, strict=False)
-    if any(_is_number(b) and not _has_value([a]) for a, b in pairs if a and a not in markers):
-        return data
-    raise PlatctlError(
-        f"{place} row {lines[data][0]} holds values, and no line above it names the columns."
-        " Add a header, or give --no-header (in a mapping, header = false)."
-    )
 
 
 def _width(titles: list[str], below: list[list[str]], cut: bool) -> int:
     lengths = [len(cells) for cells in below]
     if cut:
-        return max([_length(titles), *(_length(cells) for cells in below)])
+        return max([length(titles), *(length(cells) for cells in below)])
     if not titles:
         return max(set(lengths), key=lengths.count)
-    used = max((_length(cells) for cells in below), default=0)
-    return max(_length(titles), min(used, len(titles)))
+    used = max((length(cells) for cells in below), default=0)
+    return max(length(titles), min(used, len(titles)))
 
 
-def _data(
-    sheet: Sheet, lines: Iterable[Line], top: int, repeats: list[list[str]], cut: bool
-) -> Iterator[tuple[int, str | None, list[str]]]:
-    width = len(sheet.headers)
-    titles = {cell for cells in repeats for cell in cells}
-    passed = []
-    for number, cells in lines:
-        first = next((cell for cell in map(str.strip, cells) if cell), None)
-        if number == top:
-            continue
-        if number < top or first is None or _is_remark(first, cells, width, cut):
-            sheet.lines_skipped += 1
-            passed += [number] if first else []
-        elif tidy_header(first) in titles and _repeats(sheet, number, cells, repeats):
-            sheet.lines_skipped += 1
-            passed.append(number)
-        elif len(cells) == width:
-            yield number, None, cells
-        elif _filled(cells[width:]) or (len(cells) < width and not cut):
-            yield number, f"the row has {len(cells)} cells, and the table {width}", [""] * width
-        else:
-            yield number, None, (cells + [""] * width)[:width]
-    if passed:
-        sheet.notes.append(
-            f"{sheet.place}: skipped as title, header, units or totals: line {listing(passed)}."
+@dataclass
+class _Body:
+    """Tells data from the other lines below a heading, where further tables may be stacked.
+
+    `example` is a row of data, and `units` the latest row of units.
+    """
+
+    sheet: Sheet
+    heading: list[list[str]]
+    example: list[str]
+    cut: bool
+    units: list[str] = field(default_factory=list)
+    passed: list[int] = field(default_factory=list)
+
+    def rows(self, lines: Iterable[Line], main: int, end: int) -> Iterator[_Row]:
+        titles = {cell for cells in self.heading for cell in cells}
+        # What the lines of words after a blank one are shows only in the line that follows them.
+        waiting: list[Line] = []
+        after_blank = after_heading = False
+        for number, cells in lines:
+            first = next((c for c in map(str.strip, cells) if c and c != UNCALCULATED), None)
+            if number == main:
+                continue
+            if number <= end or first is None or self._is_remark(first, cells):
+                self._skip(number, listed=first is not None)
+                after_blank = number > end
+            elif tidy_header(first) in titles and self._repeats(number, cells):
+                if waiting and len(filled(waiting[-1][1])) == 1:
+                    self._skip(waiting.pop()[0])
+                    self.sheet.findings.add("titles")
+                self._skip(number)
+                after_heading = True
+            elif any(map(is_number, cells)):
+                if waiting:
+                    self._refuse_other_table(*waiting[-1])
+                    yield from (self._row(*line) for line in waiting)
+                    waiting = []
+                yield self._row(number, cells)
+                after_blank = after_heading = False
+            elif self._is_units(cells, after_heading):
+                self._change_units(number, cells)
+            elif after_blank and len(waiting) < HEAD_LINES:
+                waiting.append((number, cells))
+            else:
+                yield from (self._row(*line) for line in (*waiting, (number, cells)))
+                waiting, after_blank, after_heading = [], False, False
+        yield from (self._row(*line) for line in waiting)
+
+    def _row(self, number: int, cells: list[str]) -> _Row:
+        width = len(self.sheet.headers)
+        if len(cells) == width:
+            return number, None, cells
+        if filled(cells[width:]) or (len(cells) < width and not self.cut):
+            return number, f"the row has {len(cells)} cells, and the table {width}", [""] * width
+        return number, None, padded(cells, width)
+
+    def _skip(self, number: int, *, listed: bool = True) -> None:
+        self.sheet.lines_skipped += 1
+        self.passed += [number] if listed else []
+
+    def _is_remark(self, first: str, cells: list[str]) -> bool:
+        if _SUMMARY.fullmatch(first):
+            is_summary = all(has_value([c]) or _TALLY.fullmatch(c) for c in filled(cells)[1:])
+            self.sheet.findings |= {"summaries"} if is_summary else set()
+            return is_summary
+        if len(cells) < len(self.sheet.headers) and not self.cut:
+            return len(cells) == 1 and (" " in first or not has_digit(first))
+        return first.startswith("```")
+
+    def _repeats(self, number: int, cells: list[str]) -> bool:
+        words = tidy(cells)
+        shared = max(len(set(filled(words)) & set(line)) for line in self.heading)
+        if words not in self.heading and shared > max(1, len(words) / 2):
+            raise self._other_table(number)
+        return words in self.heading
+
+    def _refuse_other_table(self, number: int, cells: list[str]) -> None:
+        """A header has a word of its own wherever the table has numbers."""
+        pairs = zip(padded(cells, len(self.example)), self.example, strict=True)
+        words = [cell for cell, under in pairs if is_number(under)]
+        if 1 < len(words) == len(set(filled(words))) and not has_value(words):
+            raise self._other_table(number)
+
+    def _other_table(self, number: int) -> PlatctlError:
+        return PlatctlError(
+            f"{self.sheet.place} row {number} starts a table with other columns, or in another"
+            " order. Save each table as a file of its own."
         )
 
-
-def _is_remark(first: str, cells: list[str], width: int, cut: bool) -> bool:
-    if _SUMMARY.fullmatch(first):
-        return all(_has_value([cell]) or _TALLY.fullmatch(cell) for cell in _filled(cells)[1:])
-    if len(cells) < width and not cut:
-        return len(cells) == 1 and (" " in first or not any(map(str.isdigit, first)))
-    return first.startswith("```")
-
-
-def _ends_in_sums(rows: list[list[str]]) -> bool:
-    """Whether the last row has no label, and each of its cells is the sum of its column."""
-    filled = [at for at, cell in enumerate(rows[-1]) if cell.strip()]
-    if len(rows) < 3 or len(filled) < 2 or not all(row[0].strip() for row in rows[:-1]):
-        return False
-    for at in filled:
-        cells = pl.Series([row[at] for row in rows]).str.strip_chars(f" {TYPED}")
-        values = cells.str.replace(",", ".").cast(pl.Float64, strict=False)
-        total, parts = values[-1], values[:-1].drop_nulls()
-        if not at or not total or len(parts) < 2 or abs(parts.sum() / total - 1) > 1e-3:
+    def _is_units(self, cells: list[str], after_heading: bool) -> bool:
+        if not self.heading or not self.example:
             return False
-    return True
-
-
-def _repeats(sheet: Sheet, number: int, cells: list[str], repeats: list[list[str]]) -> bool:
-    tidy = _tidy(cells)
-    if tidy not in repeats and len(set(_filled(tidy)) & set(repeats[0])) > max(1, len(tidy) / 2):
-        raise PlatctlError(
-            f"{sheet.place} row {number} starts a table with other columns, or in another order."
-            " Save each table as a file of its own."
+        width = len(self.example)
+        trios = zip(
+            padded(tidy(cells), width), padded(self.units, width), self.example, strict=True
         )
-    return tidy in repeats
+        keyless = all(cell in ("", old) for cell, old, under in trios if not is_number(under))
+        return (after_heading or keyless) and is_units(cells, self.example)
+
+    def _change_units(self, number: int, cells: list[str]) -> None:
+        sheet = self.sheet
+        self._skip(number)
+        if tidy(cells) != self.units:
+            self.units = tidy(cells)
+            earlier = next(reversed(sheet.later_units.values()), {})
+            units = earlier | units_in(cells, sheet.headers)
+            sheet.later_units[number] = {h: u for h, u in units.items() if u != sheet.units.get(h)}
+            sheet.notes.append(f"{sheet.place}: the units in line {number} count from there on.")
+            sheet.findings.add("later units")
 
 
-def _is_units(cells: list[str]) -> bool:
-    stated = [cell for cell in _filled(cells) if cell not in NO_VALUE and cell != "[-]"]
-    # A lone letter, such as A or N, is as likely a grade or a marker.
-    units = [
-        cell
-        for cell in stated
-        if (is_unit(cell.strip("[]() ")) and not (len(cell) == 1 and cell.isupper()))
-        or cell[0] + cell[-1] in ("[]", "()")
-    ]
-    return bool(units) and 2 * len(units) >= len(stated) and not any(map(_is_number, stated))
-
-
-def _has_unit_over_number(cells: list[str], below: Sequence[str] = ()) -> bool:
-    """A row of units in which most words are the plant's own, such as pcs or code."""
-    pairs = zip(map(str.strip, cells), below, strict=False)
-    found = any(len(cell) > 1 and is_unit(cell) and _is_number(under) for cell, under in pairs)
-    return found and not any(map(_is_number, cells))
-
-
-def _add_chunk(sheet: Sheet, rows: list[tuple[int, str | None, list[str]]], spool: Spool) -> None:
+def _add_chunk(
+    sheet: Sheet, rows: list[_Row], above: pl.DataFrame | None, spool: Spool
+) -> pl.DataFrame:
+    """`above` is the last row of the chunk before, and that of this one is returned."""
     numbers, problems, cells = zip(*rows, strict=True)
     flat, width = pl.Series(list(chain.from_iterable(cells)), dtype=pl.String), len(sheet.headers)
-    columns = (flat.gather_every(width, column).alias(str(column)) for column in range(width))
+    chunk = pl.DataFrame(flat.gather_every(width, at).alias(str(at)) for at in range(width))
+    if flat.is_in(_DITTO).any():
+        both = chunk if above is None else pl.concat([above, chunk])
+        copied = pl.when(~pl.all().is_in(_DITTO)).then(pl.all()).forward_fill().fill_null("")
+        chunk = both.select(copied).tail(chunk.height)
+        sheet.findings.add("ditto marks")
     places = pl.Series("row", numbers, pl.Int64), pl.Series("problem", problems, pl.String)
-    sheet.chunks.append(spool(pl.DataFrame([*places, *columns])))
+    sheet.chunks.append(spool(pl.DataFrame([*places, *chunk])))
     sheet.rows += len(rows)
     sheet.commas = sheet.commas or flat.str.contains(r"[,，]|\..*\.").any()
-
-
-def _length(cells: list[str]) -> int:
-    """The position of the last filled cell."""
-    return next((end for end in range(len(cells), 0, -1) if tidy_header(cells[end - 1])), 0)
-
-
-def _filled(cells: list[str]) -> list[str]:
-    return [cell for cell in map(str.strip, cells) if cell]
-
-
-def _tidy(cells: list[str]) -> list[str]:
-    return [tidy_header(cell) for cell in cells[: _length(cells)]]
-
-
-def _is_number(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell.strip()))
-
-
-def _has_value(cells: list[str]) -> bool:
-    # Na is sodium, and a dash may stand in a row of units.
-    return any(_is_number(cell) or (cell in NO_VALUE and len(cell) > 2) for cell in _filled(cells))
+    return chunk.tail(1)

@@ -10,6 +10,7 @@ from platctl.errors import PlatctlError
 from platctl.ingest.census import Census, Changes
 from platctl.ingest.connecting import connected
 from platctl.ingest.database import Selection, SourceTable, read_selection
+from platctl.ingest.extent import confine
 from platctl.ingest.files import matching_files, read_file
 from platctl.ingest.headers import header_unit
 from platctl.ingest.mapping import Column, Mapping, Source
@@ -93,6 +94,7 @@ def read_source(
         for sheet in sheets:
             for column in columns:
                 sheet.header(column)
+            confine(sheet, plan.keys, columns)
         return sheets, None
     selection, changes = Selection(source.table, source.query, columns), None
     with connected(address_of(source.url, folder)) as connection:

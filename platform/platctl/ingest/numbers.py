@@ -89,6 +89,8 @@ class Survey:
     def holds_numbers(self, header: str, missing: Collection[str] = ()) -> bool:
         """Whether at least half of the first sheet's cells are numbers, `missing` ones aside."""
         sheet, tally = self.sheets[0], self.tallies[0][header]
+        if header in sheet.durations:
+            return True
         words = tally["filled"] - tally["numbers"]
         if words > tally["numbers"] and missing:
             cells = trimmed(pl.col(sheet.position(header)).cast(pl.String))

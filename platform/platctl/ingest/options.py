@@ -34,7 +34,8 @@ class ReadOptions:
 @dataclass(frozen=True)
 class Roles:
     """A flat table's columns. Several `heat` columns make one key; a `dimension` is a column or
-    a size in mm for all rows; properties, composition and parameters are [NAME=]COLUMN."""
+    a size in mm for all rows; properties, composition, parameters and categories are
+    [NAME=]COLUMN."""
 
     heat: str | Sequence[str] | None = None
     billet: str | None = None
@@ -48,6 +49,7 @@ class Roles:
     composition: Sequence[str] = ()
     parameters: Sequence[str] = ()
     ignore: Sequence[str] = ()
+    categories: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if isinstance(self.dimension, int | float) and not 0 < self.dimension <= 5000:

@@ -9,6 +9,13 @@ from platctl.store.loads import PastLoad, standing
 
 def refuse_forgotten_options(plan: Plan, past: Past) -> None:
     """Else ksi would lie beside MPa, or a result would come back as an input that predicts it."""
+    for slot in plan.slots:
+        if slot.column in plan.options.get("categories", ()) and not slot.quantity.is_text:
+            raise UsageError(
+                f"{plan.name}: the store has {slot.quantity.name} as a number, so it cannot be a"
+                f" category. Load the earlier files again with --category {slot.column} first, or"
+                f" give --category NAME={slot.column}."
+            )
     if past.redo:
         return
     newest = {

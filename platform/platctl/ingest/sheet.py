@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 import polars as pl
@@ -37,6 +37,16 @@ class Sheet:
     commas: bool = True
     # The sheet of a workbook.
     page: str = ""
+    # True for text files and workbooks, in which people and spreadsheets have had a hand.
+    saved: bool = False
+    # For each column that repeats an earlier one's header, that header.
+    twins: dict[str, str] = field(default_factory=dict)
+    # By the line from which they count, the units that differ from `units`.
+    later_units: dict[int, dict[str, str]] = field(default_factory=dict)
+    durations: set[str] = field(default_factory=set)
+    times_of_day: set[str] = field(default_factory=set)
+    # What was not taken as it stands. A load records it, since it decides which rows there are.
+    findings: set[str] = field(default_factory=set)
 
     def header(self, typed: str) -> str:
         """The header that a user means."""
@@ -79,6 +89,7 @@ def new_sheet(place: str, written: Sequence[str]) -> Sheet:
         if not header:
             sheet.unnamed.append(name)
         elif name != header:
+            sheet.twins[name] = header
             sheet.notes.append(f"{place}: column {number} is also called {header}; it is {name}.")
         seen.add(name)
         sheet.headers.append(name)
@@ -93,8 +104,11 @@ def cell_text(value: object) -> str:
         case float() | Decimal():
             whole = abs(float(value)) < 1e18 and value == int(value)
             return str(int(value)) if whole else f"{TYPED}{float(value)!r}"
-        case datetime() if value.tzinfo:
+        case datetime() if value.tzinfo and 1 < value.year < 9999:
             return str(value.astimezone(UTC).replace(tzinfo=None))
+        case timedelta() if value.days >= 0:
+            hours, rest = divmod(value, timedelta(hours=1))
+            return f"{hours}{str(rest)[1:]}"
         case bytes():
             # MySQL's BIT(1) is one byte.
             return str(value[0]) if value in (b"\0", b"\1") else value.decode(errors="replace")

@@ -7,11 +7,17 @@ import polars as pl
 
 from platctl.errors import UsageError
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+# English, German, French, Spanish, Italian, Portuguese and Dutch; June and July need four letters.
+_MONTH_NAMES = [
+    *("jan jän ene gen", "feb fév fev", "mar mär mrz mrt maa", "apr avr abr"),
+    *("may mai mag mei", "jun juin giu", "jul juil lug", "aug aoû aou ago"),
+    *("sep set", "oct okt ott out", "nov", "dec dez déc dic"),
+]
+_MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _PARTS = (
-    r"(?i)^(?<a>[0-9]{1,4}|[a-z]{3,9})(?<mark>[-/. 年])(?<b>[0-9]{1,2}|[a-z]{3,9})[-/., 月]+"
-    r"(?<c>[0-9]{1,4})日?(?:[T ,]+(?<hour>[0-9]{1,2}):(?<minute>[0-9]{2})"
-    r"(?::(?<second>[0-9]{2}(?:[.,][0-9]+)?))? ?(?<half>[ap]m)?"
+    r"(?i)^(?<a>[0-9]{1,4}|[a-zäéû]{3,10})(?<mark>[-/. 年]) ?(?<b>[0-9]{1,2}|[a-zäéû]{3,10})"
+    r"[-/., 月]+(?<c>[0-9]{1,4})日?(?:[T ,:_-]+(?<hour>[0-9]{1,2})[:.](?<minute>[0-9]{2})"
+    r"(?:[:.](?<second>[0-9]{2}(?:[.,][0-9]+)?))? ?(?<half>[ap]m)?"
     r" ?(?:Z|UTC|(?<sign>[-+])(?<zone_hour>[0-9]{2}):?(?<zone_minute>[0-9]{2})?)?)?$"
 )
 _COMPACT = r"^((?:19|20)[0-9]{2})([0-9]{2})([0-9]{2})"
@@ -59,6 +65,7 @@ def _take_apart(column: pl.Series) -> pl.DataFrame:
         pl.col("text")
         .str.replace(_COMPACT + r"[T ]?([0-9]{2})([0-9]{2})([0-9]{2})$", "$1-$2-$3 $4:$5:$6")
         .str.replace(_COMPACT + "$", "$1-$2-$3")
+        .str.replace(r"^([0-9]{1,2})(\p{L}{3})([0-9]{2})", "$1-$2-$3")
     )
     parts = text.str.extract_groups(_PARTS).alias("parts")
     return column.to_frame("text").with_columns(parts).unnest("parts")
@@ -87,6 +94,6 @@ def _number(part: str) -> pl.Expr:
 
 
 def _month(part: str) -> pl.Expr:
-    word = pl.col(part).str.to_lowercase().str.head(3)
-    named = word.replace_strict(_MONTHS, range(1, 13), default=None, return_dtype=pl.Int64)
+    word = pl.col(part).str.to_lowercase().str.extract("^(jui.|...)")
+    named = word.replace_strict(_MONTHS, default=None, return_dtype=pl.Int64)
     return pl.coalesce(_number(part), named)

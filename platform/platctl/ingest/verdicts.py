@@ -8,9 +8,11 @@ import polars as pl
 
 from platctl.errors import PlatctlError, UsageError
 from platctl.ingest.cells import NOT_A_NUMBER, SHEET_STRIDE
+from platctl.ingest.durations import WHICH_CLOCK
 from platctl.ingest.headers import header_unit
 from platctl.ingest.plan import Plan, Slot
 from platctl.ingest.settling import DISAGREES
+from platctl.plant.names import is_chemistry
 
 # One or two bad cells say nothing about a column, however short it is.
 _FEWEST_FOR_A_VERDICT = 3
@@ -36,20 +38,29 @@ def refuse_mostly_rejected(
                 " was loaded. Check the key columns, the delimiter and the quoting."
             )
         slot = plan.slots[index]
+        if problem == WHICH_CLOCK:
+            raise which_clock(place, slot, raw)
         raise PlatctlError(
             f"{place}: {slot.column} is {raw[:40]}; {problem}. That column has {cells.height:,} of"
             f" {whole:,} cells rejected, so nothing was loaded. {_remedy(plan, slot, problem)}"
         )
 
 
+def which_clock(place: str, slot: Slot, cell: str) -> UsageError:
+    return UsageError(
+        f"{place}: {slot.column} is {cell}; {WHICH_CLOCK}. Give --unit {_option(slot, 'h:mm')} or"
+        f" --unit {_option(slot, 'mm:ss')} (in a mapping, unit)."
+    )
+
+
 def percent_tally(cells: pl.DataFrame) -> pl.DataFrame:
     """The typical size of each slot's cells with a percent sign, and of those without."""
     sizes = cells.filter(pl.col("value") != 0).group_by("slot", "percent")
-    return sizes.agg(size=pl.col("value").abs().mean())
+    return sizes.agg(size=pl.col("value").abs().median())
 
 
 def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
-    """Refuse 22% beside 0.22. A column with the sign throughout gets it as its unit."""
+    """Refuse 0.22 where it may mean 22%. A column with the sign throughout gets it as its unit."""
     slots = list(plan.slots)
     if not tallies:
         return slots
@@ -57,6 +68,12 @@ def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
     sizes = {(index, signed): size for index, signed, size in rows}
     for index, slot in enumerate(slots):
         signed, bare = sizes.get((index, True)), sizes.get((index, False))
+        if signed is None and bare is not None and bare < 1 and _is_share(slot) and not slot.unit:
+            raise UsageError(
+                f"{plan.name}: {slot.column} looks like a fraction, being typically {bare:.3g}."
+                f" Give --unit {_option(slot, 'fraction')} if that means {100 * bare:.3g}%, or"
+                f" --unit {_option(slot, '%')} if it means {bare:.3g}% (in a mapping, unit)."
+            )
         if signed is None or (slot.unit and slot.unit != header_unit(slot.column)):
             continue
         if bare is not None and (slot.quantity.unit is None or signed > 10 * bare):
@@ -69,6 +86,17 @@ def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
             slot, quantity=replace(slot.quantity, unit=slot.quantity.unit or "%")
         )
     return slots
+
+
+def _is_share(slot: Slot) -> bool:
+    """Whether the quantity is a percentage that is seldom below one."""
+    quantity = slot.quantity
+    return quantity.unit == "%" and not is_chemistry(quantity.name, quantity.step)
+
+
+def _option(slot: Slot, unit: str) -> str:
+    option = f"{slot.column}={unit}"
+    return option if slot.column.isidentifier() else f'"{option}"'
 
 
 def _remedy(plan: Plan, slot: Slot, problem: str) -> str:
