@@ -6,6 +6,7 @@ import pytest
 
 from platctl.api.drafting import draft_mapping
 from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.extent import confine
 from platctl.ingest.files import read_file
 from platctl.ingest.headers import header_unit
 from platctl.ingest.options import ReadOptions
@@ -16,7 +17,9 @@ from platctl.ingest.spool import spooling
 def read(content, encoding="utf-8"):
     Path("lab.csv").write_bytes(content.encode(encoding))
     with spooling() as spool:
-        return read_file(Path("lab.csv"), ReadOptions(), spool)
+        sheet = read_file(Path("lab.csv"), ReadOptions(), spool)
+        confine(sheet, {}, sheet.headers)
+        return sheet
 
 
 @pytest.mark.parametrize(

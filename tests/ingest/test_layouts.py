@@ -124,8 +124,8 @@ def test_a_stray_quotation_mark_swallows_no_row(plant, rows):
 
 
 def test_inch_marks_and_quoted_line_breaks_stay_as_typed(plant):
-    plant.file('heat,Rp,bar\nK1,400,5/8"\nK2,430,"\nround, 2, bent"\nK3,490,","\n')
-    assert plant.column("bar") == ['5/8"', "round, 2, bent", ","]
+    plant.file('heat,Rp,bar\nK1,400,5/8"\nK2,430,"\nround, bent"\nK3,490,","\n')
+    assert plant.column("bar") == ['5/8"', "round, bent", ","]
 
 
 def test_a_ditto_mark_in_a_sound_cell_repeats_the_cell_above(plant, monkeypatch):

@@ -39,9 +39,9 @@ _SPELLINGS = {
 }
 # These are stored as written. They count in any case, and on either side of a slash.
 _SYNONYMS = {
-    "h": r"hrs?|hours?|stunden?|heures?|horas?|ore|godz|hod|saat|ч|час(ов|ы)?|小时|時間",
+    "h": r"hrs?|hours?|stunden?|heures?|horas?|godz|hod|saat|ч|час(ов|ы)?|小时|時間",
     "min": r"mins|minut(es?|en|os|i|y)?|dk|dakika|мин(ут)?|分钟?",
-    "s": r"secs?|sek|seconds?|sekunden?|secondes|segundos|сек|秒",
+    "s": r"secs?|sek|seconds|sekunden?|secondes|segundos|сек|秒",
     "day": r"days?|tage|jours|días",
     "mm": r"mm|millimet(er|re)s?|мм|毫米",
     "m": r"met(er|re)s?|м|米",

@@ -67,7 +67,7 @@ def _split(place: str, lines: Iterable[str], delimiter: str, wary: bool = True) 
             if wary and '"' in written[0] and _swallows(written, len(cells), width, delimiter):
                 raise csv.Error("it takes in the cells after it")
             yield number, [] if number == 1 and cells[:1] == ["sep="] else cells
-            number, width = reader.line_num + 1, max(width, len(cells))
+            number, width = reader.line_num + 1, len(cells) if len(cells) > 1 else width
     except csv.Error as error:
         raise PlatctlError(
             f"{place} row {number}: a quotation mark stands alone, or is not closed where its cell"
