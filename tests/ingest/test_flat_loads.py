@@ -112,6 +112,19 @@ def test_a_blanked_or_unreadable_cell_withdraws_its_value(plant):
     assert (report.counts.values_removed, plant.column("Rm")) == (2, [900])
 
 
+def test_a_sample_that_moves_to_another_heat_is_stored_once(plant):
+    rows = "heat,sample,Rm\nH1,a,900\nH2,b,910\nH3,c,950\n"
+    plant.file(rows)
+    before = plant.state()
+    load = plant.file(rows.replace("H1,a", "H2,a").replace("H3,c,950\n", ""))
+    assert plant.rows("SELECT heat, sample FROM plant_values ORDER BY value") == [
+        *[("H2", "a"), ("H2", "b"), ("H3", "c")]
+    ]
+    assert (load.counts.rows_vanished, plant.count("heat")) == (1, 2)
+    undo_load(plant.store, load.id)
+    assert plant.state() == before
+
+
 def test_details_are_corrected_and_undone_like_values(each_plant):
     header = "heat,billet,sample,grade,dimension,condition,void,when,Rm\n"
     each_plant.file(header + "H1,1,a,55Cr3,140,rolled,yes,2024-01-31,900\n", time="when")

@@ -13,7 +13,8 @@ from platctl.ingest.urls import Address
 from platctl.store.sqlite_files import check_undisturbed, connect_file
 
 _READ_ONLY = {
-    "postgresql": "SET TRANSACTION READ ONLY",
+    # So that a census and the reading after it see the same rows.
+    "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
     "mysql": "START TRANSACTION READ ONLY",
     "mariadb": "START TRANSACTION READ ONLY",
     "oracle": "SET TRANSACTION READ ONLY",

@@ -66,12 +66,12 @@ def _with_moves(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     if stamped or evidence.rekeyed:
         marks.append(["fingerprint", *stamped])
     # A counter may restart, and then gives old numbers to new rows.
-    if stamped and (timed or evidence.cursor_is_time or _tells_apart(present, ["name"])):
+    if stamped and (timed or evidence.cursor_is_time or tells_apart(present, ["name"])):
         marks.append(["name", stamp])
     if not timed:
         # The move itself may have changed the cursor.
         values = (["name", "fingerprint"], ["fingerprint"])
-        marks += [mark for mark in values if _tells_apart(present, mark)]
+        marks += [mark for mark in values if tells_apart(present, mark)]
     appeared = present.filter("appeared")
     for mark in marks:
         turn = pl.int_range(pl.len()).over(mark)
@@ -85,6 +85,6 @@ def _with_moves(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     return lost.with_columns(fate=pl.when(regrouped).then(pl.lit(MOVED)).otherwise("fate"))
 
 
-def _tells_apart(present: pl.DataFrame, mark: list[str]) -> bool:
+def tells_apart(present: pl.DataFrame, mark: list[str]) -> bool:
     marked = present.select(mark).drop_nulls()
     return marked.height > 0 and marked.is_unique().sum() >= _DISTINCTIVE * marked.height

@@ -145,6 +145,11 @@ class Follower:
         news = entries.filter(tonight | (pl.col("load_id") == writer.load_id))
         writer.counts.update(others=news.height, rows_vanished=news.filter(IS_KEPT).height)
         self.staged.notes += _notes(self.plan.level, entries, entries.filter(tonight))
+        if self.past.redo and (kept := entries.filter(IS_KEPT | IS_CUT).height):
+            self.staged.notes.append(
+                f"The changed mapping cannot reach {kept:,} {self.plan.level}s that the source no"
+                " longer has. They keep the values that the earlier mapping gave them."
+            )
 
 
 def _notes(level: str, entries: pl.DataFrame, judged_now: pl.DataFrame) -> list[str]:

@@ -4,6 +4,7 @@ import polars as pl
 
 from platctl.errors import PlatctlError, listing
 from platctl.ingest.changes import Writer
+from platctl.ingest.fates import tells_apart
 from platctl.ingest.matching import Matcher
 from platctl.ingest.mode import Mode
 from platctl.ingest.plan import Plan
@@ -80,9 +81,28 @@ def _track_rows(matcher: Matcher, writer: Writer, mode: Mode) -> None:
     else:
         appeared = len(matcher.met) - len(matcher.known)
         refuse_unexplained_rows(plan, appeared, vanished.height, rekeyed=rekeyed)
-        writer.counts["rows_vanished"] = vanished.height
-    if writer.replace and (vanished.height or writer.counts["details_changed"]):
+        moved = _moved(matcher, vanished["owner_id"])
+        writer.counts["rows_vanished"] = vanished.height - len(moved)
+        if len(moved):
+            lists.strike_from_list(connection, origins, "sample", moved, writer.load_id)
+            writer.remove("sample", moved, everything=False)
+            writer.staged.notes.append(f"Samples that have moved to another heat: {len(moved):,}.")
+    struck = vanished.height - writer.counts["rows_vanished"]
+    if not mode.append and (struck or (writer.replace and writer.counts["details_changed"])):
         owners.retire_empty(connection, writer.load_id)
+
+
+def _moved(matcher: Matcher, vanished: pl.Series) -> pl.Series:
+    """The vanished samples that the file now has, with the same key and values, in another heat."""
+    if vanished.is_empty():
+        return vanished
+    mark = ["name", "content"]
+    present = owners.samples_numbered(matcher.connection, matcher.met)
+    if not tells_apart(present, mark):
+        return vanished.clear()
+    appeared = present.filter(~pl.col("id").is_in(matcher.known.implode()))
+    lost = owners.samples_numbered(matcher.connection, vanished)
+    return lost.filter(lost.select(mark).is_unique()).join(appeared, on=mark, how="semi")["id"]
 
 
 def _unmet(matcher: Matcher, before: pl.DataFrame) -> pl.DataFrame:

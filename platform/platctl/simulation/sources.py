@@ -159,7 +159,7 @@ SOURCES = (
     ),
     Source(
         "lab",
-        "A repeated sample is a retest. With a cursor, the next ingest reads only recent rows.",
+        "A repeated sample is a retest. With a cursor, the next ingest reads only what has changed.",
         "lab.db",
         "test_results",
         Step.LAB,

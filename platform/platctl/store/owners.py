@@ -46,6 +46,10 @@ def billets_of(connection: Connection, heats: pl.Series) -> pl.DataFrame:
     return read_among(connection, query, billet.c.heat_id, heats)
 
 
+def samples_numbered(connection: Connection, ids: pl.Series) -> pl.DataFrame:
+    return read_among(connection, select(*sample.c["id", "name", "content"]), sample.c.id, ids)
+
+
 def samples_like(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
     """The stored samples that rows with a `heat_id`, `name` and `content` might be."""
     query = select(*sample.c["id", "heat_id", "billet_id", "name", "retest", "content", "load_id"])
