@@ -159,7 +159,7 @@ SOURCES = (
     ),
     Source(
         "lab",
-        "A repeated sample is a retest. With a cursor, the next ingest reads only what has changed.",
+        "A repeated sample is a retest. With a cursor, the next ingest reads only changes.",
         "lab.db",
         "test_results",
         Step.LAB,
