@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "9b42c6f1d7e3"
-down_revision = "5d1e7b90a4c2"
+revision = "c7a0e4f35b18"
+down_revision = "b83f0c6d21e7"
 
 _SECONDS = {
     "sqlite": "CAST(strftime('%s', substr(o.{0}, 1, 19)) AS INTEGER)",
