@@ -1,5 +1,6 @@
 """Servers as plants have them: old encodings, other logins, other schemas, lost connections."""
 
+import gc
 import sqlite3
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import sqlalchemy as sa
 
 from platctl.api.drafting import draft_mapping
 from platctl.api.loading import SourcesError
+from platctl.errors import PlatctlError
 from platctl.ingest.connecting import connected
 from platctl.ingest.schemas import every_table, has_table
 from platctl.ingest.urls import address_of
@@ -158,6 +160,18 @@ def test_a_connection_lost_among_the_rows_is_one_line(postgres_url):
     done = subprocess.run([sys.executable, "-m", "platctl_cli", "ingest"], capture_output=True)
     [line] = done.stderr.decode().splitlines()
     assert "Source lab: Cannot read" in line
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_mariadb_connection_lost_among_the_rows_leaves_no_traceback(mariadb_url):
+    address = address_of(mariadb_url, Path())
+    with pytest.raises(PlatctlError, match="Lost connection"), connected(address) as connection:
+        endless = sa.text("SELECT connection_id() FROM seq_1_to_100000000")
+        with connection.execute(endless, execution_options={"yield_per": 10}) as rows:
+            on_mariadb(mariadb_url, f"KILL {next(rows)[0]}")
+            rows.all()
+    del rows, connection
+    gc.collect()
 
 
 def test_init_drafts_every_schema_once_and_names_what_it_may_not_read(plant, postgres_url):

@@ -60,6 +60,8 @@ def test_a_second_writer_waits_and_sees_the_first(store):
         "postgresql://me:s3cret@127.0.0.1:{}/x",
         "postgresql://me@127.0.0.1:{}/x?password=s3cret",
         "postgresql://me:a@s3cret@127.0.0.1:{}/x",
+        "postgresql://me:s3cret@/x?host=127.0.0.1&port={}x",
+        "postgresql://me:s3cret\udcff@127.0.0.1:{}/x",
         "mysql://me:s3cret@127.0.0.1:{}/x",
     ],
 )

@@ -28,8 +28,11 @@ def server_engine(url: sa.URL) -> sa.Engine:
     driver = url.get_driver_name()
     options = {k: v for k, v in _OPTIONS.get(driver, {}).items() if k not in url.query}
     engine = sa.create_engine(url, poolclass=sa.NullPool, connect_args=options)
-    if connect := {"psycopg": _connect_postgresql, "pymysql": _connect_mysql}.get(driver):
-        sa.event.listen(engine, "do_connect", connect)
+    if driver == "psycopg":
+        sa.event.listen(engine, "do_connect", _connect_postgresql)
+    elif driver == "pymysql":
+        sa.event.listen(engine, "do_connect", _connect_mysql)
+        sa.event.listen(engine, "invalidate", _drop_unread_rows)
     return engine
 
 
@@ -57,3 +60,9 @@ def _connect_mysql(dialect: sa.Dialect, _: object, arguments: Any, options: Any)
         if error.args[0] != _ACCESS_DENIED or password.isascii() or max(password) > "\xff":
             raise
     return dialect.connect(*arguments, **options | {"password": password.encode("latin-1")})
+
+
+def _drop_unread_rows(connection: Any, *_: object) -> None:
+    """PyMySQL would go on reading them from the lost connection, and print tracebacks."""
+    if connection._result:
+        connection._result.unbuffered_active = False

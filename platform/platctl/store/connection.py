@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, NullPool, create_engine
-from sqlalchemy.exc import DBAPIError, IntegrityError, OperationalError
+from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
 
 from platctl.errors import PlatctlError
 from platctl.progress import Progress, silent
@@ -35,8 +35,11 @@ class Store:
         self.server_options = {k: v for k, v in _SERVER_OPTIONS.items() if k not in url.query}
         if self.path:
             self.engine = create_engine(url, poolclass=NullPool, creator=self._connect_file)
-        else:
+            return
+        try:
             self.engine = create_engine(url, poolclass=NullPool, connect_args=self.server_options)
+        except ArgumentError as error:
+            raise self._failure(error) from error
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -88,7 +91,7 @@ class Store:
     def _connection(self) -> Iterator[Connection]:
         driver = self.engine.dialect.loaded_dbapi
         try:
-            with self.engine.connect() as connection:
+            with self._connect() as connection:
                 yield connection
         except IntegrityError:
             raise
@@ -96,6 +99,12 @@ class Store:
             raise self._failure(error.orig) from error
         except (driver.OperationalError, driver.DataError, driver.ProgrammingError) as error:
             raise self._failure(error) from error
+
+    def _connect(self) -> Connection:
+        try:
+            return self.engine.connect()
+        except UnicodeError as error:  # a host's name or a password that cannot be sent
+            raise self._failure(error) from None
 
     def _failure(self, error: BaseException | None) -> PlatctlError:
         cause = str(error).strip().splitlines()[0].rstrip(".")
