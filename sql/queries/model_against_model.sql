@@ -1,8 +1,9 @@
 -- How do each model's five leading swings differ from those of the model before it?
--- Models are paired within a dimension. A blank means that the parameter is no input there.
+-- Models are paired within a dimension, condition and grade. A blank is a parameter that is no input.
 WITH pairs AS (
     SELECT m.id AS model_id,
-           lag(m.id) OVER (PARTITION BY d.dimension ORDER BY m.id) AS earlier_model_id
+           lag(m.id) OVER (PARTITION BY d.dimension, d.condition, d.grade ORDER BY m.id)
+               AS earlier_model_id
     FROM model m
     JOIN dataset d ON d.id = m.dataset_id
 ),

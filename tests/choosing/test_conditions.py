@@ -170,3 +170,9 @@ def test_each_condition_has_its_own_production_model(plant):
     assert rollback(plant, condition="as rolled").id == 1
     with run_query(plant, "production_models") as answer:
         assert {(row[1], row[-2]) for row in answer.rows} == {(1, "as rolled"), (2, "QT")}
+
+
+def test_swings_are_set_against_those_of_an_earlier_model_of_the_same_condition(plant):
+    train(plant, Request(condition="as rolled", seed=1), **PAPER)
+    with run_query(plant, "model_against_model") as answer:
+        assert {tuple(row[:2]) for row in answer.rows} == {(3, 1)}
