@@ -1,9 +1,9 @@
 """Servers as plants have them: old encodings, other logins, other schemas, lost connections."""
 
-import gc
 import sqlite3
 import subprocess
 import sys
+import time
 import tomllib
 import uuid
 from contextlib import closing
@@ -15,7 +15,6 @@ import sqlalchemy as sa
 
 from platctl.api.drafting import draft_mapping
 from platctl.api.loading import SourcesError
-from platctl.errors import PlatctlError
 from platctl.ingest.connecting import connected
 from platctl.ingest.schemas import every_table, has_table
 from platctl.ingest.urls import address_of
@@ -54,6 +53,14 @@ def reader(url, identified, charset="utf8mb4"):
     grant = f"GRANT SELECT ON lab TO {user}@localhost IDENTIFIED {identified}"
     on_mariadb(url, LAB, "INSERT INTO lab VALUES ('H1', 0.5, 'A')", grant, charset=charset)
     return url.replace("root@", f"{user}:${{PASSWORD}}@")
+
+
+def ingesting(url):
+    """In a process of its own, since libraries print past pytest as they clean up."""
+    source = f'name = "lab"\nurl = "{url}"\ntable = "lab"\nheat = "heat"'
+    Path("plant.toml").write_text(f'[[source]]\n{source}\nparameters.C = "c"\n')
+    command = [sys.executable, "-m", "platctl_cli", "ingest"]
+    return subprocess.Popen(command, stderr=subprocess.PIPE, text=True)
 
 
 def drafted(url):
@@ -155,23 +162,23 @@ def test_an_option_that_the_driver_refuses_fails_its_source_alone(plant, mariadb
 def test_a_connection_lost_among_the_rows_is_one_line(postgres_url):
     dying = "CASE WHEN n = 3 THEN pg_terminate_backend(pg_backend_pid())::int END"
     run(postgres_url, f"CREATE VIEW lab AS SELECT n heat, {dying} c FROM generate_series(1, 9) n")
-    source = f'name = "lab"\nurl = "{postgres_url}"\ntable = "lab"\nheat = "heat"'
-    Path("plant.toml").write_text(f'[[source]]\n{source}\nparameters.C = "c"\n')
-    done = subprocess.run([sys.executable, "-m", "platctl_cli", "ingest"], capture_output=True)
-    [line] = done.stderr.decode().splitlines()
+    with ingesting(postgres_url) as ingest:
+        [line] = ingest.stderr
     assert "Source lab: Cannot read" in line
 
 
-@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
-def test_a_mariadb_connection_lost_among_the_rows_leaves_no_traceback(mariadb_url):
-    address = address_of(mariadb_url, Path())
-    with pytest.raises(PlatctlError, match="Lost connection"), connected(address) as connection:
-        endless = sa.text("SELECT connection_id() FROM seq_1_to_100000000")
-        with connection.execute(endless, execution_options={"yield_per": 10}) as rows:
-            on_mariadb(mariadb_url, f"KILL {next(rows)[0]}")
-            rows.all()
-    del rows, connection
-    gc.collect()
+def test_a_mariadb_connection_lost_among_the_rows_is_one_line(mariadb_url):
+    dying = "IF(seq < 50000, 0.5, SLEEP(600))"
+    on_mariadb(mariadb_url, f"CREATE VIEW lab AS SELECT seq heat, {dying} c FROM seq_1_to_50000")
+    database = sa.make_url(mariadb_url).database
+    asleep = "SELECT id FROM information_schema.processlist WHERE state = 'User sleep' AND db = %s"
+    with ingesting(mariadb_url) as ingest, connected(address_of(mariadb_url, Path())) as watcher:
+        while not (found := watcher.exec_driver_sql(asleep, (database,)).scalar()):
+            assert ingest.poll() is None
+            time.sleep(0.05)
+        watcher.exec_driver_sql(f"KILL {found}")
+        [line] = ingest.stderr
+    assert "Source lab: Cannot read" in line
 
 
 def test_init_drafts_every_schema_once_and_names_what_it_may_not_read(plant, postgres_url):
