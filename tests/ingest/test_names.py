@@ -1,7 +1,7 @@
 import pytest
 
 from platctl.plant.names import element_columns, element_of
-from platctl.plant.results import looks_like_test_result
+from platctl.plant.results import result_name
 
 
 @pytest.mark.parametrize(
@@ -32,4 +32,4 @@ def test_test_results_are_told_from_process_words():
     results = ["yield-strength", "0.2% Proof Stress (MPa)", "ReH", "Reduction in Area (%)", "KV2"]
     results += ["HV10", "Zugfestigkeit", "Härte", "实验屈服值", "Rp0.2", "elongation", "A (%)"]
     process = ["roughing_reduction", "test_temp", "charpy_temp", "粗轧压下率", "a", "rpm", "Width"]
-    assert [name for name in results + process if looks_like_test_result(name)] == results
+    assert [name for name in results + process if result_name(name)] == results

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from platctl.plant.catalogue import PARAMETERS
-from platctl.plant.results import looks_like_test_result, result_name
+from platctl.plant.results import result_name
 
 RESULTS = {
     "Rp": "ReH; R_eL; Rp0,2; Rp 0.2 (MPa); Rt0.5; YS; lab_YS_avg; σs; σ0.2; σт; YieldStrength;"
@@ -43,7 +43,7 @@ def test_results_are_known_in_the_labs_own_words(kind):
 
 def test_settings_aims_and_test_conditions_are_no_results():
     names = [*SETTINGS.split("; "), *(quantity.name for quantity in PARAMETERS)]
-    assert [name for name in names if looks_like_test_result(name)] == []
+    assert [name for name in names if result_name(name)] == []
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_settings_aims_and_test_conditions_are_no_results():
     ],
 )
 def test_values_settle_a_doubtful_name(name, as_result, as_setting):
-    assert looks_like_test_result(name, as_result)
-    assert not looks_like_test_result(name, as_setting)
+    assert result_name(name).fits(as_result)
+    assert not result_name(name).fits(as_setting)
 
 
 def drafted(platctl, table):

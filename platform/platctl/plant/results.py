@@ -46,14 +46,6 @@ class ResultName:
         return low <= typical <= high or (self.has_its_unit and self.kind in STRENGTHS)
 
 
-def looks_like_test_result(
-    name: str, typical: float | None = None, unit: str | None = None
-) -> bool:
-    """Whether a column seems to hold what the lab measured, which must not predict itself."""
-    named = result_name(name, unit)
-    return named is not None and named.fits(typical)
-
-
 def names_a_setting(header: str, unit: str | None = None) -> bool:
     """Whether a header or its unit says that this is set or read in the process or in the test."""
     text, unit = _text_and_unit(header, unit)[1:]
@@ -63,6 +55,7 @@ def names_a_setting(header: str, unit: str | None = None) -> bool:
 
 @cache
 def result_name(header: str, unit: str | None = None) -> ResultName | None:
+    """What the lab measured, if the header names it. A result must not predict itself."""
     bare, text, unit = _text_and_unit(header, unit)
     if _pattern(words.TRANSITIONS).search(text):
         return ResultName("other")
