@@ -44,7 +44,7 @@ def test_summaries_are_found_without_keys_and_across_chunks(plant, monkeypatch):
 
 @pytest.mark.parametrize(
     "row",
-    ["L2;K4;a;0,7;490;max", "L2;K4;mean;0,4;440;", "L2;;;0,4;440;", "L2;;;0,5;410;below average"],
+    ["L2;K4;a;0,7;490;max", "L2;K4;mean;0,4;440;", "L2;;;0,4;440;", "L2;;a;0,7;490;ok", "L2;;;0,5;410;below average"],
 )
 def test_a_test_that_resembles_a_summary_loads(plant, row):
     assert plant.file(f"{HEADER}{ROWS}{row}\n").counts.rows_read == 4
@@ -93,15 +93,23 @@ def test_each_stacked_table_has_its_own_units(new_plant, between):
     ("content", "message"),
     [
         ("heat;HB\n;HB\nK1;200\nheat;HB\n;HRC\nK2;30\n", "row 5: HB is in HRC"),
+        ("heat;Rp\n;MPa\nK1;400\nheat;Rp\n;kpz\nK2;30\n", "row 5: Rp is in kpz"),
+        ("heat;Rp\n;kpz\nK1;400\n", "kpz cannot be converted"),
         ("heat;gap\nK1;20\nheat;gap\n;inch\nK2;1\n", "unstated unit"),
         ("heat;Si;Rp\nK1;0,2;400\n\nCoil;Width;Gauge\nC7;1,2;3\n", "row 4 starts a table"),
         ("heat;Rp;heat;Rp\nK1;400;K3;490\nK2;430;;\n", "side by side"),
+        ("heat;Si;Rp;;Cast;Si;Rp\nK1;0,2;400;;K3;0,3;590\n", "side by side"),
         ("Charge;Rp;;Charge;Rm\nK1;400;;K3;590\n", "side by side"),
     ],
 )
 def test_tables_that_do_not_fit_together_stop_the_load(plant, content, message):
     with pytest.raises(PlatctlError, match=message):
         plant.file(content)
+
+
+def test_a_test_that_awaits_its_results_is_no_header_and_no_row_of_units(plant):
+    plant.file("heat;Shift;Si;Rp\nK1;day;;\nK2;day;0,2;400\n\nK3;day;tbd;open\nK4;day;0,3;430\n")
+    assert plant.count("heat") == 4
 
 
 def test_a_join_that_repeats_the_heat_is_one_table(plant):

@@ -23,23 +23,29 @@ def confine(sheet: Sheet, keys: Mapping[str, Sequence[str]], wanted: Collection[
 
 
 def _refuse_side_by_side(sheet: Sheet, heat: list[str], wanted: Collection[str]) -> None:
-    """A second table repeats the heat's header, or else starts as the first does."""
     named = [header for header in sheet.headers if header not in sheet.unnamed]
-    for twin, original in sheet.twins.items():
-        at = sheet.headers.index(twin)
-        left, right = (
-            [h for h in p if h in named] for p in (sheet.headers[:at], sheet.headers[at:])
-        )
-        repeats_all = len(left) > 1 and [sheet.twins.get(h) for h in right[: len(left)]] == left
-        after_gap = original == named[0] and sheet.headers[at - 1] in sheet.unnamed
-        mixed = any(h in wanted for h in left) and any(h in wanted for h in right)
-        starts_table = original in heat or repeats_all or after_gap
-        if starts_table and mixed and _differ(sheet, original, twin):
+    for at in range(1, len(named)) if sheet.twins else ():
+        left, right = named[:at], named[at:]
+        key = _repeated_key(sheet, heat, left, right)
+        mixed = key and any(h in wanted for h in left) and any(h in wanted for h in right)
+        if mixed and _differ(sheet, str(key), right[0]):
             raise PlatctlError(
-                f"{sheet.place}: two tables stand side by side, since column {at + 1} is another"
-                f" {original} with other cells. Put one below the other, or on a sheet of its own."
-                " If they are one table, rename that column."
+                f"{sheet.place}: two tables stand side by side, since column"
+                f" {sheet.headers.index(right[0]) + 1} is another {key} with other cells. Put one"
+                " below the other, or on a sheet of its own. If they are one table, give each"
+                " column a name of its own."
             )
+
+
+def _repeated_key(sheet: Sheet, heat: list[str], left: list[str], right: list[str]) -> str | None:
+    """The column whose part the first on the right plays, if a second table starts there."""
+    repeats = [sheet.twins.get(header) for header in right[: len(left)]]
+    if repeats[0] in heat:
+        return repeats[0]
+    after_gap = sheet.headers[sheet.headers.index(right[0]) - 1] in sheet.unnamed
+    same_start, same_rest = repeats[0] == left[0], len(left) > 1 and repeats[1:] == left[1:]
+    is_table = after_gap and (same_start or (same_rest and len(left) > 2))
+    return left[0] if is_table or (same_start and same_rest and len(right) == len(left)) else None
 
 
 def _differ(sheet: Sheet, original: str, twin: str) -> bool:

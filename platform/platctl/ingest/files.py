@@ -25,8 +25,7 @@ _SIGNATURES = {
     "xlsx": rb"PK\x03\x04",
     "parquet": rb"PAR1",
     "xml": rb"\W*<(?!html)(?!.*<html).*<(\w+:)?Workbook\b",
-    "html": rb"\W*(<(\?xml|!|(html|head|body|meta|table|style|div|p|h\d|br?|title|link|center|font"
-    rb"|span|form|script)[\s>/])|MIME-Version:)",
+    "html": rb"\W*(MIME-Version:|<(head|meta|style)[\s>]|(?=<).*<(!doctype html|html|table)[\s>])",
 }
 _BY_SUFFIX = {".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet"}
 

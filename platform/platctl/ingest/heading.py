@@ -1,5 +1,6 @@
 """The lines that name a table's columns. A name may run over several, or stand under a group's."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -107,6 +108,9 @@ def _may_lead(line: Line, below: Line) -> bool:
 def _fills_gap(upper: list[str], names: list[str], rows: list[list[str]]) -> bool:
     names = padded(names, len(upper))
     gaps = [at for at, word in enumerate(upper) if word.strip() and not names[at].strip()]
+    # A first column without a name may only count the rows.
+    if [row[0] for row in rows[:2]] in (["0", "1"], ["1", "2"]) and not _stands_alone(upper[0]):
+        gaps = [at for at in gaps if at]
     return any(filled(row[at : at + 1]) for row in rows for at in gaps)
 
 
@@ -129,7 +133,11 @@ def _put_above(heading: Heading, upper: list[str], *, needed: bool) -> None:
         elif needed:
             heading.names[at] = _joined(title, name, is_group=sizes[title] > 1)
         first = lower[titles.index(title)]
-        if unit := _shared_unit(title, name, first, prefixed=heading.names[at] != name):
+        if heading.names[at] == title:
+            unit = _unit_below(title, name)
+        else:
+            unit = _shared_unit(title, name, first, prefixed=heading.names[at] != name)
+        if unit:
             heading.units.setdefault(at, unit)
 
 
@@ -144,10 +152,16 @@ def _joined(title: str, name: str, *, is_group: bool) -> str:
     return f"{title} {name}"
 
 
+def _unit_below(title: str, word: str) -> str | None:
+    """One short word below a name from the catalogue is a remark, or else its unit."""
+    is_short = 0 < len(word) <= 10 and " " not in word
+    return header_unit(f"{title} ({word})", built_in(title)) if is_short else None
+
+
 def _shared_unit(title: str, name: str, first: str, *, prefixed: bool) -> str | None:
     """The unit in a group's title. Its end is not marked, so it holds only for like columns."""
     unit, quantity, leader = header_unit(title), built_in(name), built_in(first)
-    if not unit or not name or header_unit(name):
+    if not unit or header_unit(name) or re.search(r"\d ?°", title):
         return None
     if quantity is None:
         return unit if prefixed else None

@@ -16,6 +16,7 @@ from platctl.ingest.lines import (
     filled,
     has_digit,
     has_value,
+    is_key,
     is_number,
     is_units,
     length,
@@ -95,12 +96,17 @@ class _Body:
     passed: list[int] = field(default_factory=list)
 
     def rows(self, lines: Iterable[Line], main: int, end: int) -> Iterator[_Row]:
-        titles = {cell for cells in self.heading for cell in cells}
+        titles, width = {cell for line in self.heading for cell in line}, len(self.sheet.headers)
         # What the lines of words after a blank one are shows only in the line that follows them.
         waiting: list[Line] = []
-        after_blank = after_heading = False
+        after_blank = after_heading = after_row = False
         for number, cells in lines:
+            # Nearly all lines are rows that follow a row, and start with a key or a number.
+            if after_row and len(cells) == width and is_key(cells[0]) and cells[0] not in titles:
+                yield number, None, cells
+                continue
             first = next((c for c in map(str.strip, cells) if c and c != UNCALCULATED), None)
+            after_row = False
             if number == main:
                 continue
             if number <= end or first is None or self._is_remark(first, cells):
@@ -118,7 +124,7 @@ class _Body:
                     yield from (self._row(*line) for line in waiting)
                     waiting = []
                 yield self._row(number, cells)
-                after_blank = after_heading = False
+                after_blank, after_heading, after_row = False, False, True
             elif self._is_units(cells, after_heading):
                 self._change_units(number, cells)
             elif after_blank and len(waiting) < HEAD_LINES:
@@ -160,7 +166,7 @@ class _Body:
         """A header has a word of its own wherever the table has numbers."""
         pairs = zip(padded(cells, len(self.example)), self.example, strict=True)
         words = [cell for cell, under in pairs if is_number(under)]
-        if 1 < len(words) == len(set(filled(words))) and not has_value(words):
+        if 1 < len(words) == len(set(filled(words))) and not (has_value(words) or has_digit(cells[0])):
             raise self._other_table(number)
 
     def _other_table(self, number: int) -> PlatctlError:
@@ -177,6 +183,8 @@ class _Body:
             padded(tidy(cells), width), padded(self.units, width), self.example, strict=True
         )
         keyless = all(cell in ("", old) for cell, old, under in trios if not is_number(under))
+        if after_heading and keyless and self.units and not has_value(cells):
+            return True
         return (after_heading or keyless) and is_units(cells, self.example)
 
     def _change_units(self, number: int, cells: list[str]) -> None:

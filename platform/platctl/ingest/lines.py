@@ -13,6 +13,7 @@ Line = tuple[int, list[str]]
 # Stands for a workbook's formula that has no result.
 UNCALCULATED = "\ue001"
 _NUMBER = re.compile(rf"{TYPED}?[<>≤≥]? ?[-+−]?[.,]?\d[\d.,\s']*([eE][-+]?\d+)? ?%?|{UNCALCULATED}")
+_KEY = re.compile(rf"{TYPED}?[^\W\d]*[-.]?\d[\w.,:-]*")
 
 
 def filled(cells: Iterable[str]) -> list[str]:
@@ -36,6 +37,11 @@ def is_number(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell.strip()))
 
 
+def is_key(cell: str) -> bool:
+    """Whether a cell is one word with a digit, as heat numbers and numbers are."""
+    return bool(_KEY.fullmatch(cell))
+
+
 def has_digit(cell: str) -> bool:
     return any(map(str.isdigit, cell))
 
@@ -48,7 +54,7 @@ def has_value(cells: Iterable[str]) -> bool:
 def is_units(cells: Sequence[str], below: Sequence[str] = ()) -> bool:
     """Most cells are units, or one stands over a number and the rest are words like pcs or code."""
     stated = [cell for cell in filled(cells) if cell not in NO_VALUE and cell != "[-]"]
-    if any(map(is_number, stated)):
+    if any(map(is_number, stated)) or (is_key(cells[0]) and not is_unit(cells[0])):
         return False
     # A lone capital, such as A or N, is as likely a grade or a marker.
     units = [

@@ -27,7 +27,7 @@ from platctl.ingest.sheet import Sheet, tidy_header
 from platctl.ingest.spool import Spool
 from platctl.ingest.urls import address_of, expand, holds_password
 from platctl.plant.quantities import Step
-from platctl.plant.units import stored_unit
+from platctl.plant.units import CLOCKS, stored_unit
 from platctl.progress import Progress
 
 
@@ -117,6 +117,8 @@ def with_written_units(plan: Plan, sheets: list[Sheet]) -> Plan:
         if not (slot.unit or slot.quantity.is_text or slot.constant or plan.tag):
             in_header = header_unit(slot.column, slot.quantity)
             units = {s.units.get(s.header(slot.column)) or in_header for s in sheets}
+            # A file whose column of durations is empty shows no notation.
+            units -= {None} if units & set(CLOCKS) else set()
             if len(units) > 1:
                 raise PlatctlError(
                     f"The files give different units for {slot.column}. Map them as two sources."

@@ -11,7 +11,7 @@ from platctl.ingest.spool import Piece
 _WORDS = (
     r"(grand |sub-?|sous-)?total[se]?|sum|(zwischen|gesamt)?summe|gesamt(ergebnis)?|somme|somma"
     r"|summ?a|razem|celkem|toplam|итого|всего|сумма|合计|总计|小计|合計|합계"
-    r"|average|avg|mean|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio|gemiddelde|medelvärde"
+    r"|ø|σ|average|avg|mean|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio|gemiddelde|medelvärde"
     r"|średnia|průměr|ortalama|среднее|平均[值値]?|평균|median[ae]?|médiane|медиана"
     r"|m[ií]n(im(um|o)|imale?)?|m[aá]x(im(um|o)|imale?)?|massimo|мин(имум)?|макс(имум)?|最[大小][值値]?"
     r"|std?\.? ?dev|standard deviation|st(andard|d?\.? ?)abw(eichung)?|[ée]cart[ -]type"
@@ -43,6 +43,8 @@ def _without(piece: Piece, rows: Collection[int]) -> Piece:
 
 def _labelled(chunk: pl.DataFrame, keys: list[str]) -> list[int]:
     """Rows with a word like Average in place of their key, or anywhere if they have no key."""
+    if all(chunk[key].str.contains(r"^[^ ]*[0-9][^ ]*$").all() for key in keys):
+        return []
     first, *others = (texts(chunk[key], key=True) for key in keys)
     found = first.str.contains(_LABEL).fill_null(False)
     keyless = first.is_null()
@@ -77,7 +79,14 @@ def _computed(sheet: Sheet, keys: list[str], known: Collection[int]) -> set[int]
         return set()
     pieces = (_without(piece, {*known, *foot["row"]})() for piece in sheet.chunks)
     body = pl.concat(chunk.select(_number(pl.col(numeric))) for chunk in pieces)
-    words = foot.select(pl.any_horizontal(cells.str.contains(r"^[^\d]*[^\d\s][^\d]*$")))
+    # A label is a word that its column has nowhere else.
+    usual = last.head(-foot.height)
+    words = foot.select(
+        pl.any_horizontal(
+            pl.col(name).str.contains(r"^\D*[^\d\s]\D*$") & ~pl.col(name).is_in(usual[name].implode())
+            for name in foot.drop("row").columns
+        )
+    )
     return {
         row["row"]
         for row, labelled in zip(foot.iter_rows(named=True), words.to_series(), strict=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from platctl.errors import UsageError
 from platctl.ingest.changes import Writer
+from platctl.ingest.headers import header_unit
 from platctl.ingest.plan import Plan
 from platctl.plant.quantities import Quantity
 from platctl.store.quantities import count_values
@@ -17,7 +18,8 @@ def refuse_relabelling(
     unitless = {old.name for old in displaced if old.unit is None} - stated.keys()
     for index, slot in enumerate(plan.slots):
         name, unit = slot.quantity.name, slot.quantity.unit
-        if slot.is_detail or name not in unitless or unit is None:
+        # A name such as `Soak (hrs)` states the unit of all its values.
+        if slot.is_detail or name not in unitless or unit in (None, header_unit(name)):
             continue
         if (unread := count_values(writer.connection, slot.quantity) - writer.agreed[index]) > 0:
             raise UsageError(

@@ -87,6 +87,7 @@ _SCALED = re.compile(r"[x×*]? ?(?:(0[.,]0*1)|(?:10|1e)\^?[-−⁻]([1-6¹²³�
 _UNIT_LIKE = re.compile(r"F|[^ -~]|([^ -~]{1,3}|\?)[CFm]|[a-zA-Z]{1,4}/(mm|cm|m|in)([^a-z ]\S?)")
 
 
+@cache
 def spelled(unit: str) -> str:
     """The usual spelling of a unit: `N/mm2` is MPa."""
     return _look_up(unit, _SPELLINGS)

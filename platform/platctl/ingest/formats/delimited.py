@@ -63,9 +63,10 @@ def _split(place: str, lines: Iterable[str], delimiter: str, wary: bool = True) 
     number, width = 1, 0
     try:
         for cells in reader:
-            written = list(islice(copy, reader.line_num + 1 - number))
-            if wary and '"' in written[0] and _swallows(written, len(cells), width, delimiter):
-                raise csv.Error("it takes in the cells after it")
+            if '"' in (start := next(copy)):
+                written = [start, *islice(copy, reader.line_num - number)]
+                if wary and _swallows(written, len(cells), width, delimiter):
+                    raise csv.Error("it takes in the cells after it")
             yield number, [] if number == 1 and cells[:1] == ["sep="] else cells
             number, width = reader.line_num + 1, len(cells) if len(cells) > 1 else width
     except csv.Error as error:
