@@ -44,7 +44,13 @@ def test_summaries_are_found_without_keys_and_across_chunks(plant, monkeypatch):
 
 @pytest.mark.parametrize(
     "row",
-    ["L2;K4;a;0,7;490;max", "L2;K4;mean;0,4;440;", "L2;;;0,4;440;", "L2;;a;0,7;490;ok", "L2;;;0,5;410;below average"],
+    [
+        "L2;K4;a;0,7;490;max",
+        "L2;K4;mean;0,4;440;",
+        "L2;;;0,4;440;",
+        "L2;;a;0,7;490;ok",
+        "L2;;;0,5;410;below average",
+    ],
 )
 def test_a_test_that_resembles_a_summary_loads(plant, row):
     assert plant.file(f"{HEADER}{ROWS}{row}\n").counts.rows_read == 4

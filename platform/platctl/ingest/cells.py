@@ -12,6 +12,7 @@ from platctl.ingest.keys import date_pattern, dated, may_be_dates, rounded
 from platctl.ingest.numbers import Survey, parse_numbers
 from platctl.ingest.plan import KEYS, Filter, Plan, Slot
 from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, texts, trimmed
+from platctl.ingest.spool import Piece
 from platctl.ingest.times import date_order, parse_times
 from platctl.plant.units import converts, seconds_in, spelled
 
@@ -62,6 +63,12 @@ class CellReader:
                 keys = keys.with_columns(problem=pl.coalesce("problem", *faults))
         return keys
 
+    def keys_of(self, number: int, piece: Piece) -> pl.DataFrame:
+        """The same for a chunk that is set aside, of which nothing else is fetched."""
+        columns = [column for columns in self.plan.keys.values() for column in columns]
+        positions = map(self.survey.sheets[number].position, columns)
+        return self.keys(number, piece("row", "problem", *positions))
+
     def wanted(self, number: int, chunk: pl.DataFrame) -> pl.DataFrame:
         """The rows that pass the filters and, in a source of tags, have a tag that is mapped."""
         filters = list(self.plan.filters)
@@ -103,7 +110,7 @@ class CellReader:
     def _date_pattern(self, key: str, column: str) -> str:
         if column not in self._date_patterns:
             sheets, whole_heat = self.survey.sheets, key == "heat" and len(self.plan.keys[key]) == 1
-            cells = (texts(c()[s.position(column)], key=True) for s in sheets for c in s.chunks)
+            cells = (texts(part, key=True) for sheet in sheets for part in sheet.column(column))
             self._date_patterns[column] = date_pattern(cells, whole_heat=whole_heat)
         return self._date_patterns[column]
 
@@ -134,7 +141,7 @@ class CellReader:
     @cached_property
     def _date_order(self) -> str:
         sheets, header = self.survey.sheets, str(self.plan.time)
-        columns = (texts(chunk()[s.position(header)]) for s in sheets for chunk in s.chunks)
+        columns = (texts(part) for sheet in sheets for part in sheet.column(header))
         return self.plan.reading.date_order or date_order(sheets[0].place, header, columns)
 
     def _passes(self, number: int, chunk: pl.DataFrame, rule: Filter) -> pl.Series:

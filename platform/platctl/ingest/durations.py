@@ -29,9 +29,9 @@ _OF_DAY = re.compile(
 def find_durations(sheet: Sheet) -> None:
     """Note the columns that hold durations. Those without a unit get their notation as one."""
     first = sheet.chunks[0]().drop("row", "problem") if sheet.chunks else pl.DataFrame()
-    for column in first.select(pl.col(pl.String)):
-        header = sheet.headers[int(column.name)]
-        if column.str.contains(":", literal=True).any() and (parts := _clocks(column)) is not None:
+    for has_colon in first.select(pl.col(pl.String).str.contains(":", literal=True).any()):
+        header = sheet.headers[int(has_colon.name)]
+        if has_colon.item() and (parts := _clocks(first[has_colon.name])) is not None:
             unit = sheet.units.get(header) or header_unit(header)
             if units.seconds_in(unit) or (not unit and _last(header, parts)):
                 sheet.durations.add(header)

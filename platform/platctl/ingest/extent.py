@@ -49,8 +49,8 @@ def _repeated_key(sheet: Sheet, heat: list[str], left: list[str], right: list[st
 
 
 def _differ(sheet: Sheet, original: str, twin: str) -> bool:
-    for chunk in (piece() for piece in sheet.chunks):
-        left, right = (texts(chunk[sheet.position(h)], key=True) for h in (original, twin))
+    for both in zip(sheet.column(original), sheet.column(twin), strict=True):
+        left, right = (texts(cells, key=True) for cells in both)
         if (right.is_not_null() & right.ne_missing(left)).any():
             return True
     return False

@@ -166,7 +166,9 @@ class _Body:
         """A header has a word of its own wherever the table has numbers."""
         pairs = zip(padded(cells, len(self.example)), self.example, strict=True)
         words = [cell for cell, under in pairs if is_number(under)]
-        if 1 < len(words) == len(set(filled(words))) and not (has_value(words) or has_digit(cells[0])):
+        if 1 < len(words) == len(set(filled(words))) and not (
+            has_value(words) or has_digit(cells[0])
+        ):
             raise self._other_table(number)
 
     def _other_table(self, number: int) -> PlatctlError:
@@ -206,7 +208,8 @@ def _add_chunk(
     numbers, problems, cells = zip(*rows, strict=True)
     flat, width = pl.Series(list(chain.from_iterable(cells)), dtype=pl.String), len(sheet.headers)
     chunk = pl.DataFrame(flat.gather_every(width, at).alias(str(at)) for at in range(width))
-    if flat.is_in(_DITTO).any():
+    words = flat.filter(flat.cast(pl.Float64, strict=False).is_null())
+    if words.is_in(_DITTO).any():
         both = chunk if above is None else pl.concat([above, chunk])
         copied = pl.when(~pl.all().is_in(_DITTO)).then(pl.all()).forward_fill().fill_null("")
         chunk = both.select(copied).tail(chunk.height)
@@ -214,5 +217,5 @@ def _add_chunk(
     places = pl.Series("row", numbers, pl.Int64), pl.Series("problem", problems, pl.String)
     sheet.chunks.append(spool(pl.DataFrame([*places, *chunk])))
     sheet.rows += len(rows)
-    sheet.commas = sheet.commas or flat.str.contains(r"[,，]|\..*\.").any()
+    sheet.commas = sheet.commas or words.str.contains(r"[,，]|\..*\.").any()
     return chunk.tail(1)

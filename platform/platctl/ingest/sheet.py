@@ -1,7 +1,7 @@
 """A table of cells as its source holds them: no type is guessed while reading."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -15,6 +15,7 @@ from platctl.ingest.spool import Piece
 # whatever the text cells around it use.
 TYPED = "\ue000"
 _PADDING = " \t\r\n\xa0\u3000\u200b\ufeff\x00"
+_PLAIN_KEY = r"^[A-Za-z_-]*[0-9][A-Za-z0-9_/-]*$"
 _NO_TEXT = ["", "NULL", "\\N", "#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"]
 NO_VALUE = [*_NO_TEXT, "N/A", "NA", "N.A.", "NAN", "NONE", "-", "--", "---", "–", "—", "?", "/"]
 
@@ -56,6 +57,11 @@ class Sheet:
                 f"{self.place} has no column {typed}. {suggestion(typed, self.headers)}"
             )
         return found
+
+    def column(self, typed: str) -> Iterator[pl.Series]:
+        """A column's cells, chunk by chunk."""
+        position = self.position(typed)
+        return (chunk(position)[position] for chunk in self.chunks)
 
     def position(self, typed: str) -> str:
         return str(self.headers.index(self.header(typed)))
@@ -122,6 +128,8 @@ def trimmed(cells: pl.Expr) -> pl.Expr:
 
 def texts(cells: pl.Series, *, key: bool = False) -> pl.Series:
     """Cells as trimmed text, null where blank. As a key, 123.0 is 123 and N/A is blank."""
+    if cells.dtype == pl.String and cells.str.contains(_PLAIN_KEY).all():
+        return cells
     text = pl.first().cast(pl.String).str.replace_all(f"[{TYPED}\\x00]", "")
     text = trimmed(text).str.replace_all("\xa0", " ").str.normalize("NFC")
     if key:

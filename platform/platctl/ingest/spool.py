@@ -10,8 +10,8 @@ import polars as pl
 
 from platctl.errors import PlatctlError
 
-# Call it to get the frame back.
-Piece = Callable[[], pl.DataFrame]
+# Call it to get the frame back. Naming columns makes that quicker, and may leave out the others.
+Piece = Callable[..., pl.DataFrame]
 Spool = Callable[[pl.DataFrame], Piece]
 
 
@@ -33,9 +33,9 @@ def spooling() -> Iterator[Spool]:
                 " Free some disk space there, or set TMPDIR."
             ) from error
 
-        def fetch() -> pl.DataFrame:
+        def fetch(*columns: str) -> pl.DataFrame:
             file.seek(start)
-            return pl.read_ipc(io.BytesIO(file.read(size)))
+            return pl.read_ipc(io.BytesIO(file.read(size)), columns=sorted(set(columns)) or None)
 
         return fetch
 

@@ -164,7 +164,7 @@ def _regroup(reader: CellReader, staged: Staged, spool: Spool) -> list[list[tupl
         return [pieces] if pieces else []
     families, sizes = [], []
     for number, piece in pieces:
-        keys = reader.keys(number, piece())
+        keys = reader.keys_of(number, piece)
         family = keys.select(family=pl.coalesce("heat", "sample", pl.col("row").cast(pl.String)))
         families.append(spool(family))
         sizes.append(family.group_by("family", maintain_order=True).len())

@@ -27,7 +27,8 @@ _COLUMNS_COMPARED = 12
 def skip_summaries(sheet: Sheet, keys: Sequence[str]) -> None:
     """`keys` are the headers of the key columns, the heat's first."""
     positions = [sheet.position(key) for key in keys]
-    found = {row for piece in sheet.chunks if keys for row in _labelled(piece(), positions)}
+    odd = (piece for piece in sheet.chunks if keys and not _is_keyed(piece, positions))
+    found = {row for piece in odd for row in _labelled(piece(), positions)}
     found |= _computed(sheet, positions, found)
     if found:
         sheet.chunks = [_without(piece, found) for piece in sheet.chunks]
@@ -38,13 +39,20 @@ def skip_summaries(sheet: Sheet, keys: Sequence[str]) -> None:
 
 
 def _without(piece: Piece, rows: Collection[int]) -> Piece:
-    return lambda: piece().filter(~pl.col("row").is_in(list(rows)))
+    def fetch(*columns: str) -> pl.DataFrame:
+        chunk = piece("row", *columns) if columns else piece()
+        return chunk.filter(~pl.col("row").is_in(list(rows)))
+
+    return fetch
+
+
+def _is_keyed(piece: Piece, keys: list[str]) -> bool:
+    """Whether each row's keys are single words with a digit, as no summary's are."""
+    return all(cells.str.contains(r"^[^ ]*[0-9][^ ]*$").all() for cells in piece(*keys)[keys])
 
 
 def _labelled(chunk: pl.DataFrame, keys: list[str]) -> list[int]:
     """Rows with a word like Average in place of their key, or anywhere if they have no key."""
-    if all(chunk[key].str.contains(r"^[^ ]*[0-9][^ ]*$").all() for key in keys):
-        return []
     first, *others = (texts(chunk[key], key=True) for key in keys)
     found = first.str.contains(_LABEL).fill_null(False)
     keyless = first.is_null()
@@ -64,6 +72,8 @@ def _labelled(chunk: pl.DataFrame, keys: list[str]) -> list[int]:
 
 def _computed(sheet: Sheet, keys: list[str], known: Collection[int]) -> set[int]:
     """The last rows that have no key like the others, and hold a statistic of those above."""
+    if keys and _is_keyed(sheet.chunks[-1], keys[:1]):
+        return set()
     last = _without(sheet.chunks[-1], known)().drop("problem")
     cells = pl.exclude("row")
     odd = ~pl.col(keys[0] if keys else "0").str.contains(r"\d")
@@ -77,13 +87,14 @@ def _computed(sheet: Sheet, keys: list[str], known: Collection[int]) -> set[int]
     numeric = numeric[:_COLUMNS_COMPARED]
     if len(numeric) < 2:
         return set()
-    pieces = (_without(piece, {*known, *foot["row"]})() for piece in sheet.chunks)
+    pieces = (_without(piece, {*known, *foot["row"]})(*numeric) for piece in sheet.chunks)
     body = pl.concat(chunk.select(_number(pl.col(numeric))) for chunk in pieces)
     # A label is a word that its column has nowhere else.
     usual = last.head(-foot.height)
     words = foot.select(
         pl.any_horizontal(
-            pl.col(name).str.contains(r"^\D*[^\d\s]\D*$") & ~pl.col(name).is_in(usual[name].implode())
+            pl.col(name).str.contains(r"^\D*[^\d\s]\D*$")
+            & ~pl.col(name).is_in(usual[name].implode())
             for name in foot.drop("row").columns
         )
     )

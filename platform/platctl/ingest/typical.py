@@ -8,7 +8,7 @@ from platctl.ingest.sheet import Sheet, texts
 def first_cells(sheet: Sheet, header: str) -> pl.Series:
     if not sheet.chunks:
         return pl.Series(dtype=pl.String)
-    return texts(sheet.chunks[0]()[sheet.position(header)])
+    return texts(next(sheet.column(header)))
 
 
 def typical_value(cells: pl.Series) -> float | None:
