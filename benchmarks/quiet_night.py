@@ -44,6 +44,8 @@ def add_billets(connection, first, count):
         number = first + np.arange(start, start + len(values))
         heat, billet = divmod(number, BILLETS_PER_HEAT)
         changed = [str(datetime(2020, 1, 1) + timedelta(minutes=5 * int(n))) for n in number]
+        # A new heat with the very values of the purged one would be that heat, renamed.
+        values = values * 0.99 if first else values
         keys = pl.DataFrame({"heat": heat, "billet": billet, "changed": changed})
         insert_rows(connection, MILL, keys.hstack(pl.DataFrame(values, NAMES)))
 

@@ -50,7 +50,7 @@ class Census:
         header = new_sheet(self.table.place, self.table.headers)
         self._keys = [int(header.position(column)) for column in self.family]
         self._cursor = header.position(self.cursor)
-        self._checksum = checksums.on_server(self.table, self.table.columns)
+        self._checksum = checksums.in_database(self.table, self.table.columns)
 
     def read(self, known: pl.DataFrame | None, overlap_start: float | None) -> Changes:
         """The families that differ from the `known` tallies. With none known, that is all."""
@@ -78,18 +78,27 @@ class Census:
         """A tally for each key as the source spells it, and those keys."""
         tallies, raw_keys = [TALLY.to_frame().drop("last_cursor")], list[Sequence[Any]]()
         counted = 0
-        for keys, tally in self._count_here() if self._checksum is None else self._count_there():
+        checksum = self._checksum
+        for keys, tally in self._count_here() if checksum is None else self._count_there(checksum):
             tallies.append(tally.select(_families(chunk_of(keys)), "checksum", "row_count"))
             raw_keys += keys
             counted += int(tally["row_count"].sum())
             self.progress(f"Looking for changes in {self.table.place}", counted, None)
         return pl.concat(tallies), raw_keys
 
-    def _count_there(self) -> Iterator[tuple[Batch, pl.DataFrame]]:
-        keys = [self.table.columns[position] for position in self._keys]
-        query = self.table.select(*keys, sa.func.sum(self._checksum), sa.func.count())
+    def _count_there(self, checksum: sa.ColumnElement[int]) -> Iterator[tuple[Batch, pl.DataFrame]]:
+        named = (self.table.columns[key].label(f"key_{n}") for n, key in enumerate(self._keys))
+        rows = self.table.select(*named, checksum.label("checksum"))
+        if self.table.connection.dialect.name == "sqlite":
+            # Else it would sort whole rows, and take their checksums afterwards.
+            rows = rows.offset(0)
+        *keys, checksum = rows.subquery("r").c
+        query = sa.select(*keys, sa.func.sum(checksum), sa.func.count()).group_by(*keys)
         # A collation may hold h1 and H1 for one key. Their checksums keep them apart.
-        query = query.group_by(*keys).group_by(checksums.on_server(self.table, keys))
+        if self.table.connection.dialect.name == "sqlite":
+            query = query.group_by(*(key.collate("BINARY") for key in keys))
+        else:
+            query = query.group_by(checksums.in_database(self.table, keys))
         for batch in self.table.batches(query):
             sums = [(int(row[-2]), row[-1]) for row in batch]
             tally = pl.DataFrame(sums, ["checksum", "row_count"], orient="row")
@@ -100,7 +109,7 @@ class Census:
             numbers: dict[tuple[Any, ...], int] = {}
             keys = zip(*([row[key] for row in batch] for key in self._keys), strict=True)
             key = pl.Series("key", [numbers.setdefault(key, len(numbers)) for key in keys])
-            rows = pl.DataFrame([key, checksums.of_rows(self.table, batch)])
+            rows = pl.DataFrame([key, checksums.of_rows(batch)])
             tally = rows.group_by("key").agg(pl.sum("checksum"), row_count=pl.len().cast(pl.Int64))
             yield list(numbers), tally.sort("key")
 
@@ -151,7 +160,7 @@ class Census:
         for batch in table.batches(query):
             chunk = chunk_of(batch)
             if self._checksum is None:
-                yield chunk, checksums.of_rows(table, batch)
+                yield chunk, checksums.of_rows(batch)
             else:
                 sums = chunk.drop_in_place(chunk.columns[-1])
                 yield chunk, sums.cast(pl.Int64)

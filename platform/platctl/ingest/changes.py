@@ -1,4 +1,4 @@
-"""Comparing a batch with the store, and writing the difference."""
+"""Writing the difference between a batch and the store, and counting it."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -7,24 +7,19 @@ import polars as pl
 from sqlalchemy import Connection
 
 from platctl.ingest.accidents import Losses
-from platctl.ingest.cells import SHEET_STRIDE, STATED, by_slot
-from platctl.ingest.fates import PARTLY_IN_DOUBT
+from platctl.ingest.cells import SHEET_STRIDE, STATED
+from platctl.ingest.comparing import VERDICTS, Comparer
 from platctl.ingest.past import Past
 from platctl.ingest.staging import REJECTED, Staged
-from platctl.store.quantities import quantity_ids
-from platctl.store.values import CONTENT, DETAILS, KEY, SHELVES, Shelf
-
-_NEW_STATED = pl.col("new_value").is_not_null() | pl.col("new_text_value").is_not_null()
-_SAME = pl.all_horizontal(pl.col(name).eq_missing(pl.col(f"new_{name}")) for name in CONTENT)
+from platctl.store.values import CONTENT, KEY, SHELVES, Shelf
 
 
 @dataclass
 class Writer:
     """`clashes` counts the samples that a flat file shares with the store, and how they differ.
 
-    `cut` has the entries whose first readings are gone, so that a mean or a sum cannot be made
-    again; those with a value that would have changed are `held_back`. By slot, `agreed` counts the
-    values that the store now shares with the source, and `written` those that it did not before.
+    Owners are `held_back` if a value of theirs would have changed but for lost readings. By slot,
+    `written` counts the values that are new or corrected, and `unchanged` the others.
     """
 
     connection: Connection
@@ -36,28 +31,21 @@ class Writer:
     clashes: Counter[str] = field(default_factory=Counter)
     overwritten: set[int] = field(default_factory=set)
     rejected: list[pl.DataFrame] = field(default_factory=list)
-    cut: pl.DataFrame | None = None
     held_back: set[int] = field(default_factory=set)
     changed_owners: set[int] = field(default_factory=set)
-    agreed: Counter[int] = field(default_factory=Counter)
+    unchanged: Counter[int] = field(default_factory=Counter)
     written: Counter[int] = field(default_factory=Counter)
     losses: Losses = field(default_factory=Losses)
 
     def __post_init__(self) -> None:
-        plan = self.staged.plan
-        ids = quantity_ids(self.connection) | {("detail", name): n for name, n in DETAILS.items()}
-        self._ids = [ids[slot.kind, slot.quantity.name] for slot in plan.slots]
-        self._shelves = [Shelf(slot.kind, plan.level_of(slot)) for slot in plan.slots]
-        self._links = plan.level == "sample" and "billet" in plan.keys
+        self.comparer = Comparer(self.connection, self.staged.plan, self.past, self.replace)
 
     def write(self, owners: pl.DataFrame, cells: pl.DataFrame) -> None:
-        level = self.staged.plan.level
-        compared = {}
-        for shelf in SHELVES:
-            if shelf.level == level or shelf in self._shelves:
-                there = owners if shelf.level != level else owners.filter(~pl.col("is_new"))
-                old = shelf.read(self.connection, there[f"{shelf.level}_id"])
-                compared[shelf] = self._compare(shelf, old, self._incoming(shelf, owners, cells))
+        compared = {
+            shelf: self.comparer.compare(shelf, owners, cells)
+            for shelf in SHELVES
+            if shelf.level == self.staged.plan.level or shelf in self.comparer.shelves
+        }
         self._note_clashes(list(compared.values()))
         for shelf, both in compared.items():
             self._apply(shelf, both, owners)
@@ -67,75 +55,9 @@ class Writer:
         for shelf in SHELVES:
             if shelf.level == level:
                 old = shelf.read(self.connection, ids)
-                old = old if everything else old.filter(self._is_own())
+                old = old if everything else old.filter(self.comparer.is_own)
                 shelf.take_back(self.connection, old, self.load_id)
                 self._count(shelf, "values_removed", old.height)
-
-    def _is_own(self) -> pl.Expr:
-        return pl.col("load_id").is_in(list(self.past.own))
-
-    def _incoming(self, shelf: Shelf, owners: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
-        cells = cells.filter(by_slot([other == shelf for other in self._shelves]))
-        cells = cells.with_columns(quantity_id=by_slot(self._ids, pl.Int64()))
-        if self._links and shelf.kind == "detail":
-            links = owners.filter(pl.col("heat_id").is_not_null()).select(
-                "owner", row="owner", text_value="billet", quantity_id=DETAILS["billet"]
-            )
-            cells = pl.concat([cells, links], how="diagonal_relaxed")
-        ids = owners.select("owner", owner_id=f"{shelf.level}_id")
-        return cells.join(ids, on="owner").select(
-            *KEY, "row", "slot", pl.col(CONTENT).name.prefix("new_")
-        )
-
-    def _compare(self, shelf: Shelf, old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
-        """Old and new side by side, with what is to be done: the `verdict`."""
-        plan = self.staged.plan
-        both = new.join(old, on=KEY, how="full", coalesce=True)
-        mapped = [n for n, other in zip(self._ids, self._shelves, strict=True) if other == shelf]
-        mapped += [DETAILS["billet"]] if self._links and shelf.kind == "detail" else []
-        unmapped = pl.col("row").is_null() & ~pl.col("quantity_id").is_in(mapped)
-        # Each step of the process has its own time, so sources do not contradict each other in it.
-        is_time = (pl.col("quantity_id") == DETAILS["time"]) & (shelf.kind == "detail")
-        verdict = (
-            pl.when(_NEW_STATED & ~STATED)
-            .then(pl.lit("new"))
-            .when(_NEW_STATED & _SAME)
-            .then(pl.lit("unchanged"))
-            .when(self._is_own() & self._needs_lost_readings(shelf) & ~unmapped)
-            .then(pl.when(_NEW_STATED).then(pl.lit("skipped")).otherwise(pl.lit("held")))
-            .when(_NEW_STATED & (self._is_own() | plan.flat | (self.replace & ~is_time)))
-            .then(pl.lit("corrected"))
-            .when(_NEW_STATED & ~is_time)
-            .then(pl.lit("rejected"))
-            .when(~_NEW_STATED & self._is_own() & pl.col("row").is_not_null())
-            .then(pl.lit("removed"))
-            .when(self._is_own() & ~unmapped & (not plan.flat and shelf.level == plan.level))
-            .then(pl.lit("removed"))
-            .when(unmapped & self._is_own() & (self.replace or self.past.redo))
-            .then(pl.lit("removed"))
-        )
-        return both.with_columns(verdict=verdict.cast(_VERDICTS))
-
-    def _needs_lost_readings(self, shelf: Shelf) -> pl.Expr:
-        plan = self.staged.plan
-        if self.cut is None or self.cut.is_empty() or shelf.level != plan.level:
-            return pl.lit(False)
-        reduced = [
-            number
-            for number, slot, other in zip(self._ids, plan.slots, self._shelves, strict=True)
-            if other == shelf and slot.reduce not in (None, "last")
-        ]
-        # Without a clock nothing suggests that a purge took one tag whole, and spared the others.
-        dated = self.cut.filter(
-            (pl.col("fate") != PARTLY_IN_DOUBT) | bool(plan.time or plan.cursor)
-        )
-        cut, dated_cut = (
-            pl.col("owner_id").is_in(rows["owner_id"].implode()) for rows in (self.cut, dated)
-        )
-        is_reduced, is_read = pl.col("quantity_id").is_in(reduced), pl.col("row").is_not_null()
-        return (cut & is_reduced & is_read) | (
-            dated_cut & ~_NEW_STATED & (~is_read | (not plan.tag))
-        )
 
     def _note_clashes(self, compared: list[pl.DataFrame]) -> None:
         if not self.staged.plan.flat:
@@ -167,7 +89,7 @@ class Writer:
             ]
             stale = verdict.is_null() & pl.col("load_id").is_in(files)
             both = both.with_columns(
-                verdict=pl.when(stale).then(pl.lit("removed", _VERDICTS)).otherwise(verdict)
+                verdict=pl.when(stale).then(pl.lit("removed", VERDICTS)).otherwise(verdict)
             )
         replaced = both.filter(verdict.is_in(["corrected", "removed"]))
         shelf.take_back(self.connection, replaced, self.load_id)
@@ -199,15 +121,15 @@ class Writer:
     def _tally(
         self, shelf: Shelf, both: pl.DataFrame, added: pl.DataFrame, owners: pl.DataFrame
     ) -> None:
-        verdict, slots = pl.col("verdict"), self.staged.plan.slots
-        written = Counter(dict(added["slot"].value_counts().rows()))
-        unchanged = both.filter(verdict == "unchanged")["slot"].value_counts().rows()
-        self.written += written
-        self.agreed += written + Counter(dict(unchanged))
-        columns = {
-            n: s.column for n, s in zip(self._ids, slots, strict=True) if s.kind == shelf.kind
-        }
-        old = both.filter(STATED, pl.col("quantity_id").is_in(list(columns)))
+        self.written.update(dict(added["slot"].value_counts().rows()))
+        slots, verdict = self.comparer.slots_on(shelf), pl.col("verdict")
+        old = both.filter(STATED).filter(pl.col("quantity_id").is_in(list(slots)))
+        if old.is_empty():
+            return
+        self.unchanged.update(
+            dict(old.filter(verdict == "unchanged")["slot"].value_counts().rows())
+        )
+        columns = {number: self.staged.plan.slots[slot].column for number, slot in slots.items()}
         heats = owners.select("heat_id", owner_id=f"{shelf.level}_id")
         self.losses.add(columns, old, old.filter(verdict == "removed").join(heats, on="owner_id"))
 
@@ -228,6 +150,3 @@ class Writer:
         source = pl.col("load_id").replace_strict(sources, default="a load", return_dtype=pl.String)
         problem = pl.format("{} already gives {}; --replace overrides it", source, old)
         self.rejected.append(both.select("row", "slot", raw=new, problem=problem).cast(REJECTED))
-
-
-_VERDICTS = pl.Enum(["new", "unchanged", "corrected", "rejected", "removed", "skipped", "held"])

@@ -48,7 +48,7 @@ class Follower:
             met.append(matcher.identify(batch_owners()))
         now = entries_now(self.staged, met, self.before, writer.load_id)
         entries = self._overruled(self._judge(now))
-        writer.cut = entries.filter(IS_CUT)
+        writer.comparer.cut = entries.filter(IS_CUT)
         for done, (identified, (_, cells)) in enumerate(zip(met, batches, strict=True)):
             self.progress(f"Storing {self.plan.name}", done, len(batches))
             writer.write(identified, cells())

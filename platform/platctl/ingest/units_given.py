@@ -21,7 +21,8 @@ def refuse_relabelling(
         # A name such as `Soak (hrs)` states the unit of all its values.
         if slot.is_detail or name not in unitless or unit in (None, header_unit(name)):
             continue
-        if (unread := count_values(writer.connection, slot.quantity) - writer.agreed[index]) > 0:
+        read = writer.written[index] + writer.unchanged[index]
+        if (unread := count_values(writer.connection, slot.quantity) - read) > 0:
             raise UsageError(
                 f"{plan.name} gives {name} in {unit}, but the stored {name} has no unit, and"
                 f" {unread:,} of its values are not in this load. Say which unit those are in: run"
