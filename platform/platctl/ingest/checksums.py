@@ -14,7 +14,7 @@ from platctl.ingest.database import Batch, SourceTable
 # Few enough that a heat's sum stays a 64-bit integer, and enough that no change goes unseen.
 _BITS = 40
 # A CRC is linear, so that two changes in one sum might cancel. Its square is not.
-_PRIME = 2**_BITS - 87
+_PRIME = (1 << _BITS) - 87
 _MOST_SQLITE_ARGUMENTS = 127
 
 
