@@ -101,6 +101,8 @@ def test_each_stacked_table_has_its_own_units(new_plant, between):
         ("heat;HB\n;HB\nK1;200\nheat;HB\n;HRC\nK2;30\n", "row 5: HB is in HRC"),
         ("heat;Rp\n;MPa\nK1;400\nheat;Rp\n;kpz\nK2;30\n", "row 5: Rp is in kpz"),
         ("heat;Rp\n;kpz\nK1;400\n", "kpz cannot be converted"),
+        ("heat;Rp (MPa)\nK1;400\nheat;Rp (ksi)\nK2;60\n", "row 3 starts a table"),
+        (";In MPa;\nheat;Rp;Rm\nK1;400;500\n\n;In ksi;\nheat;Rp;Rm\nK2;60;70\n", "row 5 starts"),
         ("heat;gap\nK1;20\nheat;gap\n;inch\nK2;1\n", "unstated unit"),
         ("heat;Si;Rp\nK1;0,2;400\n\nCoil;Width;Gauge\nC7;1,2;3\n", "row 4 starts a table"),
         ("heat;Rp;heat;Rp\nK1;400;K3;490\nK2;430;;\n", "side by side"),
