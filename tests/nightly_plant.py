@@ -34,10 +34,11 @@ _FEWEST_HEATS, _MOST_HEATS = 12, 30
 
 
 class NightlyPlant:
-    """Three tables. Nobody edits the three oldest heats: there an edit can look like a purge."""
+    """Three tables. Nobody edits the five oldest heats: there an edit can look like a purge."""
 
     def __init__(self, url, clocks, seed):
         self.url, self.clocks, self.random = url, clocks, random.Random(seed)
+        self.purges_by = "changed" if clocks == "cursor" else "taken"
         self.engine = sa.create_engine(address_of(url, Path.cwd()).url, poolclass=sa.NullPool)
         metadata = sa.MetaData()
         self.tables = {
@@ -140,21 +141,24 @@ class NightlyPlant:
     def purge(self):
         """All rows before a moment go, which may fall between a billet's readings."""
         while (spare := len(self._heats()) - _FEWEST_HEATS) > 0 and not self.has_purged:
-            moment = self._heats()[1]["taken"] + timedelta(minutes=self.random.randint(0, 12))
+            moment = self._heats()[1][self.purges_by] + timedelta(
+                minutes=self.random.randint(0, 12)
+            )
             for name, rows in self.rows.items():
-                self.purged[name] += [row for row in rows if row["taken"] < moment]
-                self.rows[name] = [row for row in rows if row["taken"] >= moment]
+                self.purged[name] += [row for row in rows if row[self.purges_by] < moment]
+                self.rows[name] = [row for row in rows if row[self.purges_by] >= moment]
             if spare <= _MOST_HEATS - _FEWEST_HEATS:
                 self.has_purged = True
 
     def _heats(self):
         """Oldest first."""
-        return [row for row in self.rows["heats"] if row["state"] == "final"]
+        valid = (row for row in self.rows["heats"] if row["state"] == "final")
+        return sorted(valid, key=lambda row: row[self.purges_by])
 
     def _pick(self, name=None):
         """A row of a heat that is not among the oldest."""
         heats = self._heats()
-        old = heats[min(3 + max(0, len(heats) - _MOST_HEATS), len(heats) - 1)]["taken"]
+        old = heats[min(5 + max(0, len(heats) - _MOST_HEATS), len(heats) - 1)][self.purges_by]
         closed = {row["heat"].strip() for row in self._all_rows() if row["taken"] < old}
         closed |= {row["heat"].strip() for rows in self.purged.values() for row in rows}
         rows = self.rows[name or self.random.choice([*_SOURCES])]

@@ -154,6 +154,20 @@ def test_a_purge_that_spares_a_row_or_has_a_ragged_edge_loses_nothing(table):
     assert len(table.stored()) == 100
 
 
+@pytest.mark.parametrize("clocks", ["cursor", "time"])
+def test_a_nightly_purge_by_a_date_that_the_mapping_lacks_loses_nothing(table, clocks):
+    """Each heat is tested up to five days after it is cast, and purged by the day of its cast."""
+    for number in range(300):
+        table.add(f"H{number}", "1", 600 + number, number // 3 + number * 7 % 6)
+    table.load(LAB, CLOCKS[clocks])
+    for night in range(1, 8):
+        table.run("DELETE FROM t WHERE id <= :last", last=3 * night)
+        table.load()
+    assert len(table.stored()) == 300
+    kept = dict(table.plant.rows("SELECT heat, fate FROM lost_rows"))
+    assert {kept[f"H{number}"] for number in range(6)} == {"purged"}
+
+
 def test_rows_in_doubt_are_listed_until_a_command_removes_them(table, platctl):
     table.fill().load(LAB)
     table.run("DELETE FROM t WHERE name = 'S5'")
@@ -337,9 +351,9 @@ def test_what_looks_like_an_accident_stops(table, slip, message, options):
 def test_a_file_that_holds_only_the_latest_period_keeps_the_earlier_ones(plant):
     mapping = '[[source]]\nname = "lab"\npath = "lab.csv"\nheat = "heat"\n' + LAB
     for week in range(3):
-        rows = "".join(f"H{week}{n},1,{600 + 10 * week + n}\n" for n in range(5))
+        rows = "".join(f"H{n},1,{600 + n}\n" for n in range(5 * week, 5 * week + 6))
         plant.mapping(mapping, {"lab.csv": "heat,name,v\n" + rows})
-    assert plant.count("lab_result") == 15
+    assert plant.count("lab_result") == 16
 
 
 def test_a_result_overwritten_with_a_word_leaves(table):

@@ -10,7 +10,7 @@ import polars as pl
 from platctl.errors import PlatctlError
 from platctl.ingest.cursors import DAY
 from platctl.ingest.fates import FILTERED_OUT, MOVED
-from platctl.ingest.old_end import PURGED
+from platctl.ingest.old_end import IN_DOUBT, PURGED
 from platctl.ingest.staging import Staged
 
 # One or two lost rows are no accident, however few the source has.
@@ -21,7 +21,7 @@ _LONG_AGO = 90 * DAY
 
 
 def refuse_lost_rows(
-    staged: Staged, held: pl.DataFrame, lost: pl.DataFrame, overlap_start: float | None, redo: bool
+    staged: Staged, held: pl.DataFrame, lost: pl.DataFrame, appeared: int, *, redo: bool
 ) -> None:
     """`held` is what the source had at the last load, and `lost` what it lacks of that now."""
     rows = f"{staged.plan.level}s"
@@ -31,12 +31,14 @@ def refuse_lost_rows(
     meant = [MOVED, FILTERED_OUT] if redo and lost.height < held.height else [MOVED]
     lost = lost.filter(~pl.col("fate").is_in(meant))
     newest = pl.lit(held["last_time"].max(), pl.Int64)
-    recent = (pl.col("last_cursor") >= pl.lit(overlap_start, pl.Float64)) & (
+    recent = (pl.col("last_cursor") >= pl.lit(staged.overlap_start, pl.Float64)) & (
         pl.col("last_time") > newest - _LONG_AGO
     ).fill_null(True)
+    # An export of the latest period lacks most earlier rows, and has new ones.
+    usual = [PURGED, IN_DOUBT] if appeared else [PURGED]
     for gone, whole, which in (
         (lost.filter(recent).height, held.filter(recent).height, f"recent {rows}"),
-        (lost.filter(pl.col("fate") != PURGED).height, held.height, rows),
+        (lost.filter(~pl.col("fate").is_in(usual)).height, held.height, rows),
     ):
         if gone >= _FEWEST_ROWS and 2 * gone > whole:
             _refuse(staged, f"{gone:,} of its {whole:,} {which} have vanished or fail `where`")

@@ -47,6 +47,15 @@ def judged(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     return pl.concat([lost.drop_nulls("fate"), open_]).sort("number").drop("number")
 
 
+def overtaken(entries: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+    """The entries in doubt that the purge has since passed, and that it would have taken anyway."""
+    doubtful = entries.filter(fate=IN_DOUBT).with_columns(whole=True)
+    if doubtful.is_empty():
+        return doubtful
+    fates = by_age(evidence.plan, doubtful, evidence.present)
+    return doubtful.with_columns(fates).filter(fate=PURGED)
+
+
 def _with_filtered(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """A row that is still at the source has not been purged, however old it is."""
     now = evidence.left_out.rename({"left_out": "now"})

@@ -16,6 +16,7 @@ from platctl.ingest.fates import (
     PARTLY_IN_DOUBT,
     Evidence,
     judged,
+    overtaken,
 )
 from platctl.ingest.matching import Matcher
 from platctl.ingest.mode import Mode
@@ -61,35 +62,36 @@ class Follower:
 
     def _judge(self, now: pl.DataFrame) -> pl.DataFrame:
         """An entry for all that the source holds or has held, with its fate."""
-        staged, mode, last = self.staged, self.mode, self.past.last
-        rekeyed, is_time = self.past.rekeyed(self.plan), cursors.is_time(staged.cursor)
+        staged, unmet = self.staged, self.before.join(now, on=OWNER, how="anti")
         lost, unread = lost_entries(staged, self.before, now)
-        present = pl.concat([now, unread.with_columns(appeared=False)], how="diagonal")
         if lost.height:
-            lost = judged(lost, Evidence(self.plan, present, staged.left_out, is_time, rekeyed))
-        whole = lost.filter("whole")
-        if not (mode.replace or mode.append):
-            refuse_unexplained_rows(
-                self.plan, now.filter("appeared").height, whole.height, rekeyed=rekeyed
+            present = pl.concat([now, unread.with_columns(appeared=False)], how="diagonal")
+            is_time, rekeyed = cursors.is_time(staged.cursor), self.past.rekeyed(self.plan)
+            evidence = Evidence(self.plan, present, staged.left_out, is_time, rekeyed)
+            lost = judged(lost, evidence).with_columns(
+                fate=self._as_told(), judged_by=pl.lit(self.writer.load_id, pl.Int64)
             )
-        lost = lost.with_columns(
-            fate=self._as_told(), judged_by=pl.lit(self.writer.load_id, pl.Int64)
-        )
-        verdicts = lost.filter(pl.col("whole") | IS_CUT).select(*OWNER, "fate", "judged_by")
-        if last and not (mode.accept or rekeyed):
-            if not (mode.append or (mode.replace and self.plan.keyless and now.height)):
-                held = self.before.filter(~IS_KEPT)
-                accidents.refuse_lost_rows(
-                    staged, held, whole, staged.overlap_start, self.past.redo
-                )
-            cast = owners.heats_cast(self.connection, now.filter("appeared")["heat_id"])
-            earlier = self.before.update(verdicts, on=OWNER)
-            refuse_reused_heats(earlier, now, cast, mode.suspects, cursor_is_time=is_time)
-        if "successor" in lost.columns:
             # A row that has moved is as old as it was.
             now = now.update(lost.select("arrival", owner_id="successor"), on="owner_id")
-        unmet = self.before.join(now, on=OWNER, how="anti")
+            if PURGED in lost["fate"]:
+                unmet = unmet.update(overtaken(unmet, evidence).select(*OWNER, "fate"), on=OWNER)
+        verdicts = lost.filter(pl.col("whole") | IS_CUT).select(*OWNER, "fate", "judged_by")
+        self._refuse_slips(now, lost.filter("whole"), self.before.update(verdicts, on=OWNER))
         return pl.concat([now.select(unmet.columns), unmet]).update(verdicts, on=OWNER)
+
+    def _refuse_slips(self, now: pl.DataFrame, lost: pl.DataFrame, earlier: pl.DataFrame) -> None:
+        staged, mode, rekeyed = self.staged, self.mode, self.past.rekeyed(self.plan)
+        appeared = now.filter("appeared")
+        if not (mode.replace or mode.append):
+            refuse_unexplained_rows(self.plan, appeared.height, lost.height, rekeyed=rekeyed)
+        if mode.accept or rekeyed or not self.past.last:
+            return
+        if not (mode.append or (mode.replace and self.plan.keyless and now.height)):
+            held = self.before.filter(~IS_KEPT)
+            accidents.refuse_lost_rows(staged, held, lost, appeared.height, redo=self.past.redo)
+        cast = owners.heats_cast(self.connection, appeared["heat_id"])
+        is_time = cursors.is_time(staged.cursor)
+        refuse_reused_heats(earlier, now, cast, mode.suspects, cursor_is_time=is_time)
 
     def _as_told(self) -> pl.Expr:
         """The fates, after what the mapping and the options say about them."""

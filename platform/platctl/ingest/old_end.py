@@ -16,8 +16,9 @@ ARRIVALS_PER_LOAD = 2**32
 _AMONG_THE_REST, _AS_OLD_AS_THE_OLDEST, _NEAR_THE_END, _OLDER_THAN_ALL = range(4)
 # A purge may spare a few rows. The old end goes on while so many are lost for each one spared.
 _LOST_FOR_EACH_SPARED = 5
-# The share of the remaining rows that the ragged edge of a purge may reach into.
-_WIDEST_EDGE = 0.05
+# A purge by a date that the mapping does not name leaves a ragged edge, which may reach into this
+# share of the remaining rows. So many losses there are a purge, even if the very oldest row stays.
+_EDGE, _FEWEST_IN_EDGE = 0.1, 3
 _AGES = ["heat", "load_id", "first_time", "first_cursor", "arrival"]
 
 
@@ -66,13 +67,15 @@ def _places(rows: pl.DataFrame, clock: str) -> pl.Series:
         older=spared.cum_sum() - spared,
         at_end=(gain.max() > 0) & (pl.int_range(pl.len()) <= gain.arg_max()),
     )
-    edge = min(int(ages.filter("at_end")["lost"].sum()), _WIDEST_EDGE * int(ages["spared"].sum()))
     older = pl.col("older")
+    in_edge = older + 1 <= _EDGE * int(ages["spared"].sum())
+    is_purge = ages["at_end"].any() or ages.filter(in_edge)["lost"].sum() >= _FEWEST_IN_EDGE
+    # Where a row's own time is known, the date that we do not see is its heat's.
+    ragged = in_edge & is_purge & (pl.col("heat_gone") | pl.col("first_time").is_null())
     place = (
         pl.when(older + spared == 0)
         .then(_OLDER_THAN_ALL)
-        # A purge by a date that we do not see, such as the heat's, leaves a ragged edge.
-        .when(pl.col("at_end") | (pl.col("heat_gone") & (older > 0) & (older < edge)))
+        .when(pl.col("at_end") | (ragged & (older > 0)))
         .then(_NEAR_THE_END)
         .when(older == 0)
         .then(_AS_OLD_AS_THE_OLDEST)
