@@ -7,6 +7,7 @@ from sqlalchemy import text
 from platctl.api.loading import ReadOptions, ingest_file, ingest_mapping
 from platctl.store.backup import back_up
 from platctl.store.schema import open_store
+from source_table import CLOCKS, Table
 
 
 class Plant:
@@ -82,3 +83,13 @@ def each_plant(request, new_plant):
     if request.param == "sqlite":
         return new_plant()
     return Plant(request.getfixturevalue("postgres_url"))
+
+
+@pytest.fixture
+def table(plant):
+    return Table(plant)
+
+
+@pytest.fixture(params=CLOCKS.values(), ids=CLOCKS)
+def clock(request):
+    return request.param

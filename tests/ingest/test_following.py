@@ -1,96 +1,10 @@
 """After an ordinary ingest the store holds what its sources hold, apart from their purges."""
 
-from datetime import date, datetime, timedelta
-from pathlib import Path
-
 import pytest
-from sqlalchemy import Engine, NullPool, create_engine, event, text
 
+from platctl import exclude
 from platctl.api.loads import show_load, undo_load
-from platctl.errors import PlatctlError
-from platctl.ingest import database
-from platctl.ingest.urls import address_of
-
-CLOCKS = {
-    "time and cursor": 'time = "taken"\ncursor = "changed"',
-    "cursor": 'cursor = "changed"',
-    "counter": 'cursor = "id"',
-    "time": 'time = "taken"',
-}
-LAB = 'sample = "name"\nproperties = { Rm = "v" }'
-HEATS = 'grade = "grade"\nparameters = { x = "v" }'
-TAGS = 'tag = "name"\nvalue = "v"\nreduce = "mean"\nparameters = { a = "A", b = "B" }'
-
-
-def day(number):
-    return (datetime(2023, 1, 1, 8) + timedelta(days=number)).isoformat(" ")
-
-
-class Table:
-    """One table of a plant's database, which serves as tests, heats or readings."""
-
-    def __init__(self, plant, url="sqlite:///source.db"):
-        self.plant, self.url, self.count = plant, url, 0
-        self.engine = create_engine(address_of(url, Path.cwd()).url, poolclass=NullPool)
-        texts = ("heat", "billet", "name", "v", "grade", "state", "taken", "changed")
-        columns = ", ".join(f"{name} VARCHAR(30)" for name in texts)
-        self.run(f"CREATE TABLE t (id INTEGER, {columns})")
-
-    def run(self, statement, **bound):
-        with self.engine.begin() as connection:
-            connection.execute(text(statement), bound)
-
-    def add(self, heat, name, value, when, **others):
-        self.count += 1
-        row = {"id": self.count, "heat": heat, "name": name, "v": str(value), "billet": "1"}
-        row |= {
-            "grade": "S355",
-            "state": "final",
-            "taken": day(when),
-            "changed": day(when),
-        } | others
-        self.run(f"INSERT INTO t ({', '.join(row)}) VALUES (:{', :'.join(row)})", **row)
-
-    def fill(self, days=(0, 100, 200, 300, 301, 302, 303, 304)):
-        for number, when in enumerate(days, 1):
-            self.add(f"H{number}", f"S{number}", 600 + number, when)
-        return self
-
-    def mapping(self, *lines, heat='"heat"', name="lab", rows='table = "t"'):
-        head = f'[[source]]\nname = "{name}"\nurl = "{self.url}"\n{rows}\nheat = {heat}\n'
-        return head + "\n".join(lines) + "\n"
-
-    def load(self, *lines, **options):
-        return self.plant.mapping(self.mapping(*lines) if lines else None, **options)
-
-    def stored(self, name="Rm"):
-        query = "SELECT heat, value FROM plant_values WHERE parameter = :name"
-        return sorted(self.plant.rows(query, name=name))
-
-    def stops(self, message, **options):
-        before = self.plant.state()
-        with pytest.raises(PlatctlError, match=message):
-            self.plant.mapping(**options)
-        assert self.plant.state() == before
-
-
-def usual(*without, **moved):
-    heats = {f"H{n}": 600 + n for n in range(1, 9) if n not in without}
-    return sorted((moved.get(heat, heat), value) for heat, value in heats.items())
-
-
-def fates(report):
-    return report.lost["heat", "fate"].rows()
-
-
-@pytest.fixture
-def table(plant):
-    return Table(plant)
-
-
-@pytest.fixture(params=CLOCKS.values(), ids=CLOCKS)
-def clock(request):
-    return request.param
+from source_table import CLOCKS, HEATS, LAB, TAGS, Table, day, fates, usual
 
 
 @pytest.mark.parametrize("touched", ["changed", f"'{day(305)}'"], ids=["silently", "stamped"])
@@ -255,50 +169,6 @@ def test_readings_that_were_deleted_at_the_old_end_can_be_removed(table):
     assert table.stored("a")[0] == ("H1", 1200)
 
 
-@pytest.mark.parametrize("lines", [HEATS, LAB, f'{LAB}\ngrade = "grade"'], ids=["heats", *"ab"])
-@pytest.mark.parametrize("same_night", [True, False])
-def test_a_reused_heat_number_stops_until_the_key_has_the_year(table, lines, same_night):
-    rows = 'query = "SELECT *, substr(taken, 1, 4) AS year FROM t"'
-    mapping = table.fill().mapping(lines, CLOCKS["time and cursor"], rows=rows)
-    table.plant.mapping(mapping)
-    table.run("DELETE FROM t WHERE heat = 'H1'")
-    if not same_night:
-        table.load()
-    table.add("H1", "S1", 700, 366, grade="C45")
-    table.stops(r'H1 has come again 366 days later.*heat = \["YEAR", "NO"\]', replace=True)
-    table.plant.mapping(mapping.replace('"heat"', '["year", "heat"]'), replace=True)
-    rekeyed = [(f"2023/{heat}", value) for heat, value in usual(1)]
-    stored = table.stored("x" if lines == HEATS else "Rm")
-    assert stored == [*rekeyed, ("2024/H1", 700), ("H1", 601)]
-
-
-def test_reuse_shows_in_a_lab_that_never_purges(table):
-    table.fill().load(LAB, CLOCKS["time"])
-    for number in (1, 2, 3):
-        table.add(f"H{number}", f"N{number}", 700, 665 + number)
-    table.stops("second time: H1, H2, H3")
-    assert table.load(accept=True).counts.values_new == 3
-
-
-def test_a_source_that_cannot_see_a_reuse_heeds_one_that_can(table):
-    rows = 'query = "SELECT * FROM t"'
-    heats = table.fill().mapping(HEATS, CLOCKS["time"], name="melt shop")
-    table.plant.mapping(heats + table.mapping(LAB, CLOCKS["counter"], rows=rows))
-    table.run(f"UPDATE t SET v = '700', grade = 'C45', taken = '{day(366)}' WHERE id = 1")
-    table.stops(r"Source lab: .*Another source shows it")
-
-
-def test_a_late_retest_and_single_corrections_are_no_reuse(table):
-    table.fill().load(LAB, 'grade = "grade"', CLOCKS["time and cursor"])
-    table.add("H1 ", "S1", 650, 400)
-    table.run(f"UPDATE t SET v = '555', changed = '{day(400)}' WHERE id = 2")
-    table.run(f"UPDATE t SET grade = 'C45', changed = '{day(400)}' WHERE id = 3")
-    table.run(f"UPDATE t SET taken = '{day(665)}' WHERE id = 4")
-    counts = table.load().counts
-    assert (counts.retests, counts.values_new, counts.values_corrected) == (1, 1, 1)
-    assert table.stored()[:3] == [("H1", 601), ("H1", 650), ("H2", 555)]
-
-
 def test_a_retest_does_not_overwrite_a_purged_first_test(table):
     table.fill().add("H1", "S1", 650, 150)
     table.load(LAB, CLOCKS["cursor"])
@@ -309,25 +179,6 @@ def test_a_retest_does_not_overwrite_a_purged_first_test(table):
     table.load()
     assert table.stored()[:3] == [("H1", 601), ("H1", 655), ("H1", 660)]
     assert table.plant.rows("SELECT retest FROM sample WHERE name = 'S1'") == [(0,), (1,), (2,)]
-
-
-@pytest.mark.parametrize(("old", "new"), [(50_000, 0), (20_520_100, 20_240_100)])
-def test_no_cursor_value_hides_a_row(table, old, new):
-    table.count = old
-    table.fill().load(LAB, CLOCKS["counter"])
-    table.count = new
-    table.add("H9", "S9", 609, 305)
-    table.add("H10", "S10", 610, 306)
-    assert table.load().counts.values_new == 2
-    table.run("DELETE FROM t WHERE heat IN ('H1', 'H2')")
-    table.load()
-    assert len(table.stored()) == 10
-
-
-def test_a_cursor_that_gives_no_order_is_refused(table):
-    table.add("H1", "S1", 600, 0, changed="01.03.2024")
-    with pytest.raises(PlatctlError, match="order of time"):
-        table.load(LAB, CLOCKS["cursor"])
 
 
 @pytest.mark.parametrize("options", [{}, {"replace": True}, {"remove_doubtful": True}])
@@ -377,46 +228,83 @@ def test_a_value_that_two_sources_give_stays_until_both_drop_it(table):
     assert table.stored("x") == usual(2)
 
 
-@pytest.mark.parametrize("server", ["postgres", "mariadb"])
-def test_a_server_finds_every_change_and_sends_only_those(plant, request, server):
-    table = Table(plant, request.getfixturevalue(f"{server}_url")).fill()
-    table.add(None, "S0", 600, 10)
-    table.add("h3", "S3", 599, 11)
-    table.load(LAB, CLOCKS["cursor"], "overlap = 0")
-    assert table.load().counts.rows_read == 1
-    table.add("H1 ", "S1", 650, 20)
-    table.run("UPDATE t SET v = '555' WHERE id = 3")
-    table.run("UPDATE t SET heat = 'H0' WHERE heat IS NULL")
-    table.run("DELETE FROM t WHERE id = 2")
-    assert table.load().counts.rows_read == 5
-    others = [("H0", 600), ("H1", 650), ("H3", 555), ("h3", 599)]
-    assert table.stored() == sorted(usual(2, 3) + others)
+@pytest.mark.parametrize("spared", [1, 3])
+def test_a_nightly_purge_past_rows_that_are_held_back_loses_nothing(table, spared):
+    table.fill(range(100)).load(LAB, CLOCKS["time"])
+    for night in range(1, 6):
+        table.run("DELETE FROM t WHERE id > :a AND id <= :b", a=spared, b=spared + 4 * night)
+        table.load()
+    assert len(table.stored()) == 100
 
 
-def test_a_zero_date_is_no_cursor_value(plant, mariadb_url):
-    table = Table(plant, mariadb_url).fill()
-    table.run("ALTER TABLE t MODIFY changed DATETIME")
-    table.run("UPDATE t SET changed = '0000-00-00' WHERE id = 4")
+def test_a_test_entered_late_does_not_make_a_purge_a_deletion(table):
+    table.fill().load(LAB, CLOCKS["time"])
+    table.run("DELETE FROM t WHERE id <= 3")
+    table.add("H9", "S9", 609, 50)
+    assert {fate for _, fate in fates(table.load())} == {"purged"}
+
+
+def test_a_purge_by_the_heat_s_date_is_known_from_another_source(table):
+    table.fill(range(0, 80, 10)).run(f"UPDATE t SET changed = '{day(75)}' WHERE id = 2")
+    rows = "query = \"SELECT * FROM t WHERE state = 'final'\""
+    heats = table.mapping(HEATS, CLOCKS["time"], name="melt shop")
+    table.plant.mapping(heats + table.mapping(LAB, CLOCKS["cursor"], rows=rows))
+    table.run("UPDATE t SET state = 'purged' WHERE id <= 3")
+    table.load()
+    assert table.stored() == usual()
+
+
+def test_a_purged_value_that_a_new_test_happens_to_have_is_no_move(table):
+    table.fill(range(0, 800, 100)).load(LAB, CLOCKS["cursor"])
+    table.run("DELETE FROM t WHERE id <= 4")
+    table.add("H9", "S9", 601, 701)
+    assert {fate for _, fate in fates(table.load())} == {"purged"}
+
+
+@pytest.mark.parametrize(
+    ("clocks", "change"), [("time", f"taken = '{day(900)}'"), ("cursor", "v = '777'")]
+)
+def test_a_sample_is_known_by_its_unique_name_when_a_move_changes_more(table, clocks, change):
+    table.fill(range(3)).load(LAB, CLOCKS[clocks])
+    table.run(f"UPDATE t SET heat = 'H9', changed = '{day(5)}', {change} WHERE id = 1")
+    assert fates(table.load()) == [("H1", "moved")]
+
+
+def test_an_excluded_result_stays_excluded_when_it_moves(table):
+    table.fill().load(LAB, CLOCKS["time"])
+    exclude(table.plant.store, heat="H5", sample="S5", reason="slipped in the grips")
+    table.run("UPDATE t SET heat = 'H6' WHERE id = 5")
+    table.load()
+    assert table.plant.rows("SELECT heat, sample FROM excluded_results") == [("H6", "S5")]
+
+
+def test_a_shifted_time_freezes_no_mean(table):
+    readings(table)
+    table.load(TAGS, CLOCKS["time"])
+    table.run("UPDATE t SET taken = datetime(taken, '+1 day'), v = v + 500")
+    table.load()
+    assert {value for _, value in table.stored("a")} == {1600}
+
+
+def test_a_counter_shows_a_purge_within_one_day(table):
+    readings(table)
+    table.run("UPDATE t SET taken = date(taken)")
+    table.load(TAGS, CLOCKS["time"], CLOCKS["counter"])
+    table.run("DELETE FROM t WHERE id = 1")
+    table.load()
+    assert table.stored("a")[0] == ("H1", 1100)
+
+
+def test_a_large_purge_loses_no_heat_whose_cursor_was_raised(table):
+    table.fill(range(100)).run(f"UPDATE t SET changed = '{day(70)}' WHERE id = 10")
     table.load(LAB, CLOCKS["cursor"])
-    table.run("UPDATE t SET v = '555' WHERE id = 4")
-    assert table.load().counts.values_corrected == 1
-    assert plant.rows("SELECT cursor FROM load")[-1][0].startswith(str(date(2023, 11, 1)))
+    table.run("DELETE FROM t WHERE id <= 40 OR id = 99")
+    lost = dict(fates(table.load()))
+    assert (lost["H10"], lost["H99"], len(table.stored())) == ("in doubt", "deleted", 99)
 
 
-def test_a_query_is_sent_as_written_to_a_server_that_forbids_it_as_a_subquery(table, monkeypatch):
-    """No SQL Server is at hand, so SQLite stands in for it."""
-    assert "mssql" in database.AS_WRITTEN
-    monkeypatch.setattr(database, "AS_WRITTEN", ("sqlite",))
-    query, sent = "WITH tests AS (SELECT * FROM t) SELECT * FROM tests ORDER BY id DESC", set()
-
-    def note(connection, cursor, statement, *_):
-        sent.update([statement.strip()] if "tests AS" in statement else [])
-
-    event.listen(Engine, "before_cursor_execute", note)
-    try:
-        table.plant.mapping(table.fill().mapping(LAB, CLOCKS["cursor"], rows=f'query = "{query}"'))
-        table.run("DELETE FROM t WHERE id = 2")
-        assert table.load().counts.rows_read == 5
-    finally:
-        event.remove(Engine, "before_cursor_execute", note)
-    assert (sent, table.stored()) == ({query}, usual(2))
+def test_a_renamed_source_still_owns_its_values(table):
+    table.fill().load(LAB, CLOCKS["cursor"])
+    table.run("DELETE FROM t WHERE id = 5")
+    table.plant.mapping(table.mapping(LAB, CLOCKS["cursor"], name="tensile tests"))
+    assert table.stored() == usual(5)

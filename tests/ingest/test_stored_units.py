@@ -55,3 +55,19 @@ def test_a_mapping_s_new_unit_is_not_given_to_purged_heats(plant, platctl):
     platctl(*ingest, "Feed=mm")
     assert feeds(plant) == [(1000, "mm"), (2000, "mm")]
     assert "cannot change" in platctl(*ingest, "Feed=m", status=1).err
+
+
+def test_purged_values_do_not_get_a_unit_of_another_kind(plant):
+    feed = '{{ column = "Feed", unit = "{}" }}'.format
+    plant.mapping(MAPPING + feed("t"), {"m.csv": BARE})
+    with pytest.raises(PlatctlError, match=r"stored Feed is in t.*another name"):
+        plant.mapping(MAPPING + feed("m"), {"m.csv": LATER})
+    assert feeds(plant) == [(2, "t"), (3, "t")]
+
+
+def test_an_undo_brings_back_no_value_under_a_later_unit(plant):
+    plant.mapping(MAPPING + '"Feed"', {"m.csv": BARE})
+    blanked = plant.mapping(files={"m.csv": BARE.replace("3", "")})
+    plant.mapping(MAPPING + '{ column = "Feed", unit = "m" }')
+    with pytest.raises(PlatctlError, match="Undo those first, newest first: 3"):
+        undo_load(plant.store, blanked.id)

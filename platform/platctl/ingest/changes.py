@@ -18,7 +18,8 @@ from platctl.store.values import CONTENT, KEY, SHELVES, Shelf
 class Writer:
     """`clashes` counts the samples that a flat file shares with the store, and how they differ.
 
-    Owners are `held_back` if a value of theirs would have changed but for lost readings. By slot,
+    Owners are `held_back` if a value of theirs would have changed but for lost readings, and
+    are `mostly_same` if no more than half of their values did. By slot,
     `written` counts the values that are new or corrected, and `unchanged` the others.
     """
 
@@ -34,6 +35,7 @@ class Writer:
     held_back: set[int] = field(default_factory=set)
     changed_owners: set[int] = field(default_factory=set)
     unchanged: Counter[int] = field(default_factory=Counter)
+    mostly_same: set[int] = field(default_factory=set)
     written: Counter[int] = field(default_factory=Counter)
     losses: Losses = field(default_factory=Losses)
 
@@ -129,6 +131,8 @@ class Writer:
         self.unchanged.update(
             dict(old.filter(verdict == "unchanged")["slot"].value_counts().rows())
         )
+        shares = old.group_by("owner_id").agg(same=(verdict == "unchanged").mean())
+        self.mostly_same.update(shares.filter(pl.col("same") >= 0.5)["owner_id"])
         columns = {number: self.staged.plan.slots[slot].column for number, slot in slots.items()}
         heats = owners.select("heat_id", owner_id=f"{shelf.level}_id")
         self.losses.add(columns, old, old.filter(verdict == "removed").join(heats, on="owner_id"))

@@ -6,7 +6,7 @@ import polars as pl
 from sqlalchemy import Connection
 
 from platctl.ingest.cells import STATED, by_slot
-from platctl.ingest.fates import PARTLY_IN_DOUBT
+from platctl.ingest.fates import PARTLY_PURGED
 from platctl.ingest.past import Past
 from platctl.ingest.plan import Plan
 from platctl.store.quantities import quantity_ids
@@ -101,11 +101,9 @@ class Comparer:
         ]
         made_anew = _IS_READ & pl.col("quantity_id").is_in(reduced)
         absent = ~_IS_READ if plan.tag else ~_NEW_STATED
-        # Without a clock nothing suggests that a purge took one tag whole, and spared the others.
-        dated = self.cut
-        if not (plan.time or plan.cursor):
-            dated = dated.filter(pl.col("fate") != PARTLY_IN_DOUBT)
+        # Only a sure purge is believed to have taken one tag whole, and spared the others.
+        purged = self.cut.filter(fate=PARTLY_PURGED)
         owner = pl.col("owner_id")
         return (made_anew & owner.is_in(self.cut["owner_id"].implode())) | (
-            absent & owner.is_in(dated["owner_id"].implode())
+            absent & owner.is_in(purged["owner_id"].implode())
         )

@@ -10,6 +10,7 @@ from platctl.errors import PlatctlError
 from platctl.ingest.sheet import texts
 
 DAY = 86_400
+HALF_A_YEAR = 180 * DAY
 OVERLAP_DAYS = 7
 OVERLAP_COUNT = 10_000
 _ISO_DAY = r"^\d{4}-\d\d-\d\d"

@@ -18,11 +18,10 @@ def _was(name: str) -> pl.Expr:
 
 
 _ROWS, _ROWS_BEFORE = pl.col("row_count") + pl.col("left_out"), _was("row_count") + _was("left_out")
-# A correction may raise a cursor, so only the time shows that readings went while others came.
-_SLID = (pl.col("first_time") > _was("first_time")) & (pl.col("last_time") > _was("last_time"))
-_LATER_START = pl.coalesce(
-    pl.col("first_time") > _was("first_time"), pl.col("first_cursor") > _was("first_cursor"), True
-)
+# In an export of the latest period, new readings of the heat at its border replace the old ones.
+_SLID = (pl.col("first_time") > _was("last_time")) & (pl.col("fingerprint") != _was("fingerprint"))
+_STARTS = [pl.col(clock) > _was(clock) for clock in ("first_time", "first_cursor")]
+_LATER_START = pl.max_horizontal(_STARTS).fill_null(True)
 _EARLIER_START = pl.coalesce(
     pl.col("first_time") < _was("first_time"),
     pl.col("first_cursor") < _was("first_cursor"),
@@ -47,11 +46,20 @@ def entries_now(
     now = now.join(before.select(*OWNER, pl.exclude(OWNER).name.suffix("_was")), OWNER, "left")
     now = now.with_columns(fate=_was("fate"))
     reduces = bool(plan.tag) or any(slot.reduce for slot in plan.slots)
-    shrunk = _LATER_START & ((_ROWS < _ROWS_BEFORE) | (_SLID & reduces))
+    is_rolling = not before.filter(~IS_KEPT).join(now, OWNER, "anti").is_empty() and not plan.cursor
+    shrunk = _LATER_START & ((_ROWS < _ROWS_BEFORE) | (_SLID & reduces & is_rolling))
     shrunk = shrunk.fill_null(False) & (plan.gathers or reduces)
     partly = pl.col("fate").replace({PURGED: PARTLY_PURGED, IN_DOUBT: PARTLY_IN_DOUBT})
     now = now.with_columns(
         fate=pl.when((IS_CUT & ~_EARLIER_START) | (IS_KEPT & shrunk)).then(partly), shrunk=shrunk
+    )
+    # An entry from before rows were counted may have lost readings, if it is the source's oldest.
+    clock = "time" if plan.time else "cursor"
+    oldest = pl.col(f"first_{clock}") <= pl.col(f"last_{clock}").min()
+    uncounted = _was("load_id").is_not_null() & _was("row_count").is_null() & oldest & reduces
+    now = now.with_columns(
+        fate=pl.when(uncounted).then(pl.lit(PARTLY_IN_DOUBT)).otherwise("fate"),
+        judged_by_was=pl.when(uncounted).then(load_id).otherwise("judged_by_was"),
     )
     first_load = _was("load_id").fill_null(load_id)
     rank = pl.col("first_cursor").rank("dense").cast(pl.Int64).fill_null(0)
@@ -74,4 +82,4 @@ def lost_entries(
     unmet = before.filter(~IS_KEPT).join(now, on=OWNER, how="anti")
     shrunk = before.join(now.filter("shrunk"), on=OWNER, how="semi")
     lost = [unmet.filter(~unread).with_columns(whole=True), shrunk.with_columns(whole=False)]
-    return pl.concat(lost), unmet.filter(unread)
+    return pl.concat(lost).with_columns(successor=pl.lit(None, pl.Int64)), unmet.filter(unread)

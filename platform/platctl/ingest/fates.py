@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from platctl.ingest.old_end import DELETED, IN_DOUBT, PURGED, by_age
+from platctl.ingest.cursors import HALF_A_YEAR
+from platctl.ingest.old_end import DELETED, FEWEST_IN_A_PURGE, IN_DOUBT, PURGED, by_age
 from platctl.ingest.plan import Plan
 from platctl.ingest.sightings import KEY
 
@@ -22,12 +23,15 @@ _DISTINCTIVE = 0.99
 
 @dataclass(frozen=True)
 class Evidence:
-    """`present` has an entry for all that the source holds now, and marks those that `appeared`.
-    `left_out` counts the rows of each key that `where` or their tag excludes."""
+    """`present` has an entry for all that the source holds now, and marks those that `appeared`;
+    `kept` has those that it lost before. `left_out` counts the rows of each key that `where` or
+    their tag excludes, and `cast` has each heat's `cast_at`."""
 
     plan: Plan
     present: pl.DataFrame
+    kept: pl.DataFrame
     left_out: pl.DataFrame
+    cast: pl.DataFrame
     cursor_is_time: bool
     rekeyed: bool
 
@@ -37,23 +41,33 @@ def judged(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
 
     Of an entry that is not `whole`, only the first readings are lost.
     """
-    lost = lost.with_row_index("number").with_columns(successor=pl.lit(None, pl.Int64))
+    lost = lost.with_row_index("number").with_columns(fate=pl.lit(None, pl.String))
     lost = lost.sort("first_time", "first_cursor", "load_id", "owner_id", descending=True)
     lost = _with_moves(_with_filtered(lost, evidence), evidence)
+    # A row that has only just come shows nothing of what a purge has spared.
+    moved = pl.col("owner_id").is_in(lost["successor"].drop_nulls().implode())
+    spared = evidence.present.filter(~pl.col("appeared") | moved | evidence.rekeyed)
     open_ = lost.filter(pl.col("fate").is_null())
-    open_ = open_.with_columns(by_age(evidence.plan, open_, evidence.present))
+    open_ = open_.with_columns(_by_age(evidence, open_, spared, evidence.kept))
     partly = pl.col("fate").replace({PURGED: PARTLY_PURGED, IN_DOUBT: PARTLY_IN_DOUBT})
     open_ = open_.with_columns(fate=pl.when("whole").then("fate").otherwise(partly))
     return pl.concat([lost.drop_nulls("fate"), open_]).sort("number").drop("number")
 
 
-def overtaken(entries: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+def overtaken(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """The entries in doubt that the purge has since passed, and that it would have taken anyway."""
-    doubtful = entries.filter(fate=IN_DOUBT).with_columns(whole=True)
+    doubtful = evidence.kept.filter(fate=IN_DOUBT).with_columns(whole=True)
     if doubtful.is_empty():
         return doubtful
-    fates = by_age(evidence.plan, doubtful, evidence.present)
+    others = [evidence.kept.filter(fate=PURGED), lost.filter(IS_KEPT).select(evidence.kept.columns)]
+    fates = _by_age(evidence, doubtful, evidence.present, pl.concat(others))
     return doubtful.with_columns(fates).filter(fate=PURGED)
+
+
+def _by_age(evidence: Evidence, *entries: pl.DataFrame) -> pl.Series:
+    cast = evidence.cast.select("heat", "cast_at")
+    dated = (rows.join(cast, on="heat", how="left", maintain_order="left") for rows in entries)
+    return by_age(evidence.plan, *dated)
 
 
 def _with_filtered(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
@@ -71,24 +85,30 @@ def _with_moves(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     timed = plan.time is not None and plan.time != plan.cursor
     stamp = "first_time" if timed else "first_cursor"
     stamped = [stamp] if timed or plan.cursor else []
-    marks = []
-    if stamped or evidence.rekeyed:
-        marks.append(["fingerprint", *stamped])
+    named, dated = tells_apart(present, ["name"]), timed or evidence.cursor_is_time
+    marks = [["fingerprint", *stamped]] if stamped or evidence.rekeyed else []
     # A counter may restart, and then gives old numbers to new rows.
-    if stamped and (timed or evidence.cursor_is_time or tells_apart(present, ["name"])):
-        marks.append(["name", stamp])
-    if not timed:
-        # The move itself may have changed the cursor.
-        values = (["name", "fingerprint"], ["fingerprint"])
-        marks += [mark for mark in values if tells_apart(present, mark)]
+    marks += [["name", stamp]] if stamped and (dated or named) else []
+    # The move itself may have changed the cursor, or even the time.
+    if named or (not timed and tells_apart(present, ["name", "fingerprint"])):
+        marks.append(["name", "fingerprint"])
+    hints = [["name"]] if named and dated else []
+    hints += [["fingerprint"]] if not timed and tells_apart(present, ["fingerprint"]) else []
     appeared = present.filter("appeared")
-    for mark in marks:
+    for mark in marks + hints:
         turn = pl.int_range(pl.len()).over(mark)
-        open_ = lost.filter("whole", pl.col("fate").is_null()).select("number", *mark, turn=turn)
-        pairs = open_.join(appeared.select("owner_id", *mark, turn=turn), on=[*mark, "turn"])
-        found = pairs.select("number", fate=pl.lit(MOVED), successor="owner_id")
-        lost = lost.update(found, on="number")
-        appeared = appeared.join(pairs, on="owner_id", how="anti")
+        open_ = lost.filter("whole", pl.col("fate").is_null())
+        pairs = open_.select("number", *mark, then=stamp, turn=turn).join(
+            appeared.select("owner_id", *mark, now=stamp, turn=turn), on=[*mark, "turn"]
+        )
+        if mark == ["name"]:
+            # Sample numbers may restart each year.
+            pairs = pairs.filter((pl.col("now") - pl.col("then")).abs() < HALF_A_YEAR)
+        # Among the many rows of a purge, one may be like a new row by chance.
+        if mark in marks or open_.height - pairs.height < FEWEST_IN_A_PURGE:
+            found = pairs.select("number", fate=pl.lit(MOVED), successor="owner_id")
+            lost = lost.update(found, on="number")
+            appeared = appeared.join(pairs, on="owner_id", how="anti")
     # The mapping now gives the heat's rows to billets or samples, or the other way round.
     regrouped = (pl.col("level") != plan.level) & pl.col("heat").is_in(present["heat"].implode())
     return lost.with_columns(fate=pl.when(regrouped).then(pl.lit(MOVED)).otherwise("fate"))

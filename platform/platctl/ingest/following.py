@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from platctl.errors import listing
-from platctl.ingest import accidents, cursors
+from platctl.ingest import cursors
 from platctl.ingest.changes import Writer
 from platctl.ingest.entries import OWNER, entries_now, lost_entries
 from platctl.ingest.fates import (
@@ -18,13 +18,15 @@ from platctl.ingest.fates import (
     judged,
     overtaken,
 )
+from platctl.ingest.guarding import Guard
+from platctl.ingest.loss_notes import notes_on_losses
 from platctl.ingest.matching import Matcher
 from platctl.ingest.mode import Mode
 from platctl.ingest.old_end import DELETED, IN_DOUBT, PURGED
-from platctl.ingest.reuse import refuse_reused_heats
-from platctl.ingest.superseding import refuse_unexplained_rows, supersede_files
+from platctl.ingest.rekeying import longer_names
+from platctl.ingest.superseding import supersede_files
 from platctl.progress import Progress
-from platctl.store import lists, owners, tallies
+from platctl.store import exclusions, lists, loads, owners, tallies
 
 
 @dataclass
@@ -38,60 +40,74 @@ class Follower:
     def __post_init__(self) -> None:
         self.connection, self.staged = self.writer.connection, self.writer.staged
         self.plan, self.past = self.staged.plan, self.writer.past
+        self.rekeyed = self.past.rekeyed(self.plan)
         self.before = lists.entries_of(self.connection, self.plan.origin)
 
     def follow(self) -> Matcher:
         writer, batches = self.writer, self.staged.batches
+        if self.rekeyed and self.mode.replace and batches:
+            self._lengthen_names()
         matcher = Matcher(self.connection, self.plan, writer.load_id, self.past.own, self.before)
         met = []
         for done, (batch_owners, _) in enumerate(batches):
             self.progress(f"Matching {self.plan.name}", done, len(batches))
             met.append(matcher.identify(batch_owners()))
         now = entries_now(self.staged, met, self.before, writer.load_id)
-        entries = self._overruled(self._judge(now))
+        lost, entries = self._judge(now)
+        guard = Guard(writer, self.mode, self.before, now, lost)
+        guard.before_writing()
+        entries = self._overruled(entries)
         writer.comparer.cut = entries.filter(IS_CUT)
         for done, (identified, (_, cells)) in enumerate(zip(met, batches, strict=True)):
             self.progress(f"Storing {self.plan.name}", done, len(batches))
             writer.write(identified, cells())
-        if not (self.mode.accept or self.past.redo):
-            unread = entries.filter(~IS_KEPT & ~LEAVES).height - now.height
-            accidents.refuse_lost_values(self.staged, writer.losses, unread)
+        guard.after_writing()
         supersede_files(matcher, writer, self.mode)
+        if self.plan.level == "sample":
+            moves = lost.filter(level="sample").select("owner_id", "successor").drop_nulls()
+            exclusions.pass_on(self.connection, dict(moves.rows()))
         self._record(entries)
         return matcher
 
-    def _judge(self, now: pl.DataFrame) -> pl.DataFrame:
-        """An entry for all that the source holds or has held, with its fate."""
+    def _lengthen_names(self) -> None:
+        assert self.past.last
+        held = pl.concat(owners_of_batch() for owners_of_batch, _ in self.staged.batches)
+        old_key = self.past.last.options["keys"].get("heat", ())
+        names = longer_names(self.plan, old_key, self.before.filter(~IS_KEPT), held)
+        taken = owners.heats_named(self.connection, names["longer"])
+        names = names.join(taken, left_on="longer", right_on="name", how="anti")
+        if names.height:
+            owners.rename_heats(self.connection, dict(names["heat_id", "longer"].rows()))
+            loads.note_former_names(
+                self.connection, self.writer.load_id, dict(names["heat_id", "heat"].rows())
+            )
+            tallies.forget_all(self.connection)
+            self.before = lists.entries_of(self.connection, self.plan.origin)
+            self.staged.notes.append(f"Heats that have taken the longer key: {names.height:,}.")
+
+    def _judge(self, now: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The entries lost tonight, and one for all that the source holds or has held."""
         staged, unmet = self.staged, self.before.join(now, on=OWNER, how="anti")
         lost, unread = lost_entries(staged, self.before, now)
         if lost.height:
-            present = pl.concat([now, unread.with_columns(appeared=False)], how="diagonal")
-            is_time, rekeyed = cursors.is_time(staged.cursor), self.past.rekeyed(self.plan)
-            evidence = Evidence(self.plan, present, staged.left_out, is_time, rekeyed)
+            evidence = Evidence(
+                self.plan,
+                pl.concat([now, unread.with_columns(appeared=False)], how="diagonal"),
+                unmet.filter(IS_KEPT),
+                staged.left_out,
+                owners.heats_cast(self.connection),
+                cursors.is_time(staged.cursor),
+                self.rekeyed,
+            )
             lost = judged(lost, evidence).with_columns(
                 fate=self._as_told(), judged_by=pl.lit(self.writer.load_id, pl.Int64)
             )
             # A row that has moved is as old as it was.
             now = now.update(lost.select("arrival", owner_id="successor"), on="owner_id")
             if PURGED in lost["fate"]:
-                unmet = unmet.update(overtaken(unmet, evidence).select(*OWNER, "fate"), on=OWNER)
+                unmet = unmet.update(overtaken(lost, evidence).select(*OWNER, "fate"), on=OWNER)
         verdicts = lost.filter(pl.col("whole") | IS_CUT).select(*OWNER, "fate", "judged_by")
-        self._refuse_slips(now, lost.filter("whole"), self.before.update(verdicts, on=OWNER))
-        return pl.concat([now.select(unmet.columns), unmet]).update(verdicts, on=OWNER)
-
-    def _refuse_slips(self, now: pl.DataFrame, lost: pl.DataFrame, earlier: pl.DataFrame) -> None:
-        staged, mode, rekeyed = self.staged, self.mode, self.past.rekeyed(self.plan)
-        appeared = now.filter("appeared")
-        if not (mode.replace or mode.append):
-            refuse_unexplained_rows(self.plan, appeared.height, lost.height, rekeyed=rekeyed)
-        if mode.accept or rekeyed or not self.past.last:
-            return
-        if not (mode.append or (mode.replace and self.plan.keyless and now.height)):
-            held = self.before.filter(~IS_KEPT)
-            accidents.refuse_lost_rows(staged, held, lost, appeared.height, redo=self.past.redo)
-        cast = owners.heats_cast(self.connection, appeared["heat_id"])
-        is_time = cursors.is_time(staged.cursor)
-        refuse_reused_heats(earlier, now, cast, mode.suspects, cursor_is_time=is_time)
+        return lost, pl.concat([now.select(unmet.columns), unmet]).update(verdicts, on=OWNER)
 
     def _as_told(self) -> pl.Expr:
         """The fates, after what the mapping and the options say about them."""
@@ -146,29 +162,4 @@ class Follower:
         tallies.store_tallies(connection, origin, self.staged.tallies, self.staged.unread)
         news = entries.filter(tonight | (pl.col("load_id") == writer.load_id))
         writer.counts.update(others=news.height, rows_vanished=news.filter(IS_KEPT).height)
-        self.staged.notes += _notes(self.plan.level, entries, entries.filter(tonight))
-        if self.past.redo and (kept := entries.filter(IS_KEPT | IS_CUT).height):
-            self.staged.notes.append(
-                f"The changed mapping cannot reach {kept:,} {self.plan.level}s that the source no"
-                " longer has. They keep the values that the earlier mapping gave them."
-            )
-
-
-def _notes(level: str, entries: pl.DataFrame, judged_now: pl.DataFrame) -> list[str]:
-    notes = []
-    for heading, rows in (
-        ("Moved to the history", judged_now.filter(LEAVES)),
-        ("Kept, though the source lacks them", judged_now.filter(~LEAVES)),
-    ):
-        counts = rows["fate"].value_counts().sort("fate").rows()
-        if counts:
-            fates = ", ".join(f"{count:,} {fate}" for fate, count in counts)
-            notes.append(f"{heading} ({level}s): {fates}.")
-    if (doubtful := entries.filter(IS_DOUBTFUL)).height:
-        heats = doubtful.select(pl.coalesce("heat", "name")).to_series().drop_nulls().unique()
-        notes.append(
-            f"In doubt, as a purge or a deletion ({level}s): {doubtful.height:,}"
-            f"{', of ' + listing(heats.sort()) if len(heats) else ''}. `platctl sql lost_rows`"
-            " lists them. If they were deleted, ingest this source with --remove-doubtful."
-        )
-    return notes
+        self.staged.notes += notes_on_losses(writer, entries)

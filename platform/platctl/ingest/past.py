@@ -135,4 +135,5 @@ def _converts(new: Quantity, old: Quantity) -> bool:
 
 
 def _settings(options: dict[str, Any]) -> str:
-    return json.dumps({k: v for k, v in options.items() if k != "redefined"}, sort_keys=True)
+    effects = ("redefined", "former_names")
+    return json.dumps({k: v for k, v in options.items() if k not in effects}, sort_keys=True)

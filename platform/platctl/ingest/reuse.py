@@ -5,11 +5,11 @@ from collections.abc import Collection
 import polars as pl
 
 from platctl.errors import PlatctlError, listing
-from platctl.ingest.cursors import DAY
-from platctl.ingest.fates import IS_KEPT
+from platctl.ingest.cursors import DAY, HALF_A_YEAR
+from platctl.ingest.fates import FILTERED_OUT, IS_KEPT
 from platctl.ingest.old_end import PURGED
 
-_HALF_A_YEAR, _MOST_OF_A_YEAR = 180 * DAY, 300 * DAY
+_MOST_OF_A_YEAR = 300 * DAY
 _FEWEST_FOR_A_RESTART = 3
 
 
@@ -32,7 +32,8 @@ def refuse_reused_heats(
     *,
     cursor_is_time: bool,
 ) -> None:
-    """`before` has the source's earlier entries with their fates, and `now` those just read.
+    """`before` has the source's earlier entries with their fates, and `now` those just read, of
+    which some are `mostly_same`.
 
     `cast` has the grade and time that other sources gave to heats, and `suspects` are the heats
     that another source has just shown to be reused.
@@ -44,14 +45,16 @@ def refuse_reused_heats(
     heats = _earlier(before, now, cast).join(_later(news), on="heat")
     gap = pl.col("new_time") - pl.col("last_time")
     cursor_gap = pl.when(cursor_is_time).then(pl.col("new_cursor") - pl.col("last_cursor"))
-    far, late = gap >= _HALF_A_YEAR, pl.coalesce(gap, cursor_gap) >= _HALF_A_YEAR
+    far, late = gap >= HALF_A_YEAR, pl.coalesce(gap, cursor_gap) >= HALF_A_YEAR
     grades = pl.col("grades", "new_grades")
     regraded = pl.all_horizontal(grades.list.len() > 0) & (
         pl.col("grades").list.set_intersection("new_grades").list.len() == 0
     )
     gone = pl.col("gone")
     # With nothing left of the old rows, less is needed to show that these are of another heat.
-    renewed = pl.col("renewed") & (far | (gone & late) | (regraded & (late | gone | (gap > DAY))))
+    undated = late.is_null() & (now["level"] == "heat").all()
+    replaced = regraded & (late | gone | (gap > DAY) | undated)
+    renewed = pl.col("renewed") & (far | (gone & late) | replaced)
     reused = heats.filter(renewed | (regraded & far))
     restarted = heats.filter("listed", gap >= _MOST_OF_A_YEAR)
     if _FEWEST_FOR_A_RESTART <= restarted.height == news["heat"].n_unique():
@@ -65,7 +68,13 @@ def _earlier(before: pl.DataFrame, now: pl.DataFrame, cast: pl.DataFrame) -> pl.
     purge = before.filter(pl.col("fate") == PURGED)["last_cursor"].max()
     # A row that the purge would have taken is gone, though a new one stands under its key.
     swept = (pl.col("last_cursor") <= pl.lit(purge, pl.Float64)).fill_null(False)
-    unchanged = before.join(now, on=["heat", "fingerprint"], how="semi")["heat"].implode()
+    # These heats still have something of their own at the source.
+    remnants = [
+        before.join(now, on=["heat", "fingerprint"], how="semi"),
+        before.filter(fate=FILTERED_OUT),
+        now.filter("mostly_same"),
+    ]
+    unchanged = pl.concat(rows["heat"] for rows in remnants).implode()
     listed = (
         before.join(now, on="heat", how="semi")
         .group_by("heat")

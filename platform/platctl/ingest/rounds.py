@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from platctl.errors import PlatctlError
@@ -12,7 +13,9 @@ from platctl.ingest.report import LoadReport
 from platctl.ingest.reuse import ReusedHeatsError
 from platctl.ingest.runs import load_source
 from platctl.progress import Progress
+from platctl.store import loads
 from platctl.store.connection import Store
+from platctl.store.schema import stored_revision
 
 
 def load_sources(
@@ -31,7 +34,13 @@ def load_sources(
 
     def outcome_of(source: Source, mode: Mode) -> LoadReport | Exception:
         try:
-            return load_source(store, source, plan_of(source, mapping), folder, mode, progress)
+            load = partial(load_source, store, source, plan_of(source, mapping), folder)
+            if not mode.dry_run and (former := _former_origin(store, source, mapping)):
+                trial = load(replace(mode, dry_run=True), progress).counts
+                if trial.values_unchanged > trial.values_new + trial.values_rejected:
+                    with store.writing(progress) as connection:
+                        loads.rename_origin(connection, former, plan_of(source, mapping).origin)
+            return load(mode, progress)
         except (PlatctlError, OSError) as error:
             return error
 
@@ -51,6 +60,22 @@ def load_sources(
         outcome = outcome_of(source, Mode())
         if isinstance(outcome, Exception) or outcome.id:
             yield source.name, outcome
+
+
+def _former_origin(store: Store, source: Source, mapping: Mapping) -> str | None:
+    """A source that has left the mapping, and that this new one equals in all but its name."""
+    if stored_revision(store) is None:
+        return None
+    with store.reading() as connection:
+        newest = {past.origin: past for past in loads.standing(loads.past_loads(connection))}
+    plan, names = plan_of(source, mapping), {other.name for other in mapping.source}
+    if plan.origin in newest:
+        return None
+    for origin, past in newest.items():
+        settings = past.options.get("source", {}) | {"name": source.name}
+        if past.source not in names and settings == plan.options["source"]:
+            return origin
+    return None
 
 
 def _quantities(source: Source, mapping: Mapping) -> set[tuple[str, str]]:

@@ -10,7 +10,7 @@ from platctl.plant.quantities import Quantity
 from platctl.store import lists, loads, owners, tallies
 from platctl.store.connection import Store
 from platctl.store.loads import PastLoad
-from platctl.store.quantities import define, has_values
+from platctl.store.quantities import define, has_values, stored_quantities
 from platctl.store.values import KEY, SHELVES, Shelf
 
 
@@ -31,6 +31,7 @@ def undo(store: Store, undone: int) -> int:
         )
         if not owners.revive(connection, undone):
             _refuse(undone, {number for number in standing if number > undone})
+        _refuse_other_units(connection, undone, loads.standing(earlier))
         counts: Counter[str] = Counter()
         for shelf in SHELVES:
             removed = shelf.take_back_load(connection, undone, load_id)
@@ -40,6 +41,7 @@ def undo(store: Store, undone: int) -> int:
                     values_read=restored, values_corrected=restored, values_removed=removed
                 )
         _restore_definitions(connection, target, standing)
+        _restore_names(connection, target, standing)
         lists.undo_lists(connection, undone, target.origin)
         tallies.forget_all(connection)
         owners.retire_empty(connection, load_id)
@@ -82,6 +84,24 @@ def _restore_definitions(connection: Connection, target: PastLoad, standing: set
         if has_values(connection, quantity, beyond=earlier):
             _refuse(target.id, {number for number in standing if number > target.id})
         define(connection, quantity)
+
+
+def _restore_names(connection: Connection, target: PastLoad, standing: set[int]) -> None:
+    """Later loads know the heats by the names that this one gave them."""
+    if names := dict(target.options.get("former_names", ())):
+        if later := {number for number in standing if number > target.id}:
+            _refuse(target.id, later)
+        owners.rename_heats(connection, names)
+
+
+def _refuse_other_units(connection: Connection, undone: int, standing: list[PastLoad]) -> None:
+    """A value must not come back under a unit that a later load gave its quantity."""
+    units = {name: quantity.unit for (_, name), quantity in stored_quantities(connection).items()}
+    for later in (past for past in standing if past.id > undone):
+        displaced = later.options.get("redefined", ())
+        changed = [old["name"] for old in displaced if old["unit"] != units[old["name"]]]
+        if changed and loads.replaced_any(connection, undone, changed):
+            _refuse(undone, {later.id})
 
 
 def _refuse(undone: int, later: set[int]) -> NoReturn:

@@ -13,21 +13,28 @@ from platctl.store.quantities import count_values
 def refuse_relabelling(
     writer: Writer, displaced: Sequence[Quantity], stated: Mapping[str, str]
 ) -> None:
-    """A quantity may gain a unit only if this load has read every value that it has."""
+    """A quantity may get another unit only if this load has read every value that it has."""
     plan = writer.staged.plan
-    unitless = {old.name for old in displaced if old.unit is None} - stated.keys()
+    before = {old.name: old.unit for old in displaced if old.name not in stated}
     for index, slot in enumerate(plan.slots):
         name, unit = slot.quantity.name, slot.quantity.unit
         # A name such as `Soak (hrs)` states the unit of all its values.
-        if slot.is_detail or name not in unitless or unit in (None, header_unit(name)):
+        if slot.is_detail or unit in (None, before.get(name, unit), header_unit(name)):
             continue
         read = writer.written[index] + writer.unchanged[index]
-        if (unread := count_values(writer.connection, slot.quantity) - read) > 0:
-            raise UsageError(
-                f"{plan.name} gives {name} in {unit}, but the stored {name} has no unit, and"
-                f" {unread:,} of its values are not in this load. Say which unit those are in: run"
-                f" the command once with --stored-unit {name}={unit}, or with their true unit."
+        if (unread := count_values(writer.connection, slot.quantity) - read) <= 0:
+            continue
+        stored, remedy = f"is in {before[name]}", "Store the column under another name"
+        if before[name] is None:
+            stored = "has no unit"
+            remedy = (
+                f"Say which unit those are in: run the command once with --stored-unit"
+                f" {name}={unit}, or with their true unit"
             )
+        raise UsageError(
+            f"{plan.name} gives {name} in {unit}, but the stored {name} {stored}, and {unread:,} of"
+            f" its values are not in this load. {remedy}."
+        )
 
 
 def refuse_borrowing(writer: Writer, given: Plan) -> None:

@@ -1,6 +1,6 @@
 """The record of each load."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -46,6 +46,16 @@ def open_load(connection: Connection, **fields: object) -> int:
 
 def close_load(connection: Connection, load_id: int, **fields: object) -> None:
     connection.execute(update(load).filter_by(id=load_id).values(fields))
+
+
+def note_former_names(connection: Connection, load_id: int, names: Mapping[int, str]) -> None:
+    """Keep the names that a load took from heats, for its undo."""
+    options = connection.execute(select(load.c.options).filter_by(id=load_id)).scalar_one()
+    close_load(connection, load_id, options=options | {"former_names": list(names.items())})
+
+
+def rename_origin(connection: Connection, former: str, origin: str) -> None:
+    connection.execute(update(load).filter_by(origin=former).values(origin=origin))
 
 
 def forget_load(connection: Connection, load_id: int) -> None:
@@ -103,3 +113,10 @@ def loads_that_replaced(connection: Connection, load_id: int) -> set[int]:
         history.c.replaced_by > load_id, history.c.load_id == load_id
     )
     return set(connection.scalars(query.distinct()))
+
+
+def replaced_any(connection: Connection, load_id: int, quantities: Sequence[str]) -> bool:
+    """Whether a load corrected or removed a value of one of these quantities."""
+    view = table("value_history", column("replaced_by"), column("parameter"))
+    query = select(view).filter_by(replaced_by=load_id).where(view.c.parameter.in_(quantities))
+    return connection.execute(query.limit(1)).first() is not None

@@ -1,18 +1,23 @@
 """Heats, billets and samples: making them, finding them, and retiring empty ones."""
 
+from collections.abc import Mapping
+
 import polars as pl
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    bindparam,
     delete,
     exists,
     func,
     insert,
     literal,
     select,
+    update,
 )
 
 from platctl.store.bulk import in_parts, insert_rows, read_among
+from platctl.store.frames import read_frame
 from platctl.store.tables.loads import listed, retired
 from platctl.store.tables.plant import billet, heat, sample
 from platctl.store.values import OWNERS, SHELVES
@@ -36,9 +41,18 @@ def heats_named(connection: Connection, names: pl.Series) -> pl.DataFrame:
     return read_among(connection, select(heat.c.id, heat.c.name), heat.c.name, names)
 
 
-def heats_cast(connection: Connection, ids: pl.Series) -> pl.DataFrame:
+def heats_cast(connection: Connection, ids: pl.Series | None = None) -> pl.DataFrame:
+    """The `grade` and `cast_at` of the heats that have a time: these, or all."""
     query = select(heat.c.name.label("heat"), heat.c.grade, heat.c.cast_at)
+    query = query.where(heat.c.cast_at.is_not(None))
+    if ids is None:
+        return read_frame(connection, query)
     return read_among(connection, query, heat.c.id, ids)
+
+
+def rename_heats(connection: Connection, names: Mapping[int, str]) -> None:
+    statement = update(heat).where(heat.c.id == bindparam("heat")).values(name=bindparam("new"))
+    connection.execute(statement, [{"heat": number, "new": n} for number, n in names.items()])
 
 
 def billets_of(connection: Connection, heats: pl.Series) -> pl.DataFrame:
