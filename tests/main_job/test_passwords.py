@@ -23,6 +23,10 @@ MISTYPED = [
     "postgresql:u:Zq7@127.0.0.1",
     r"postgresql:\\u:Zq7@127.0.0.1\d",
     "u:Zq7@127.0.0.1",
+    "scott/Zq7@127.0.0.1",
+    "c##mill/a#Zq7@//127.0.0.1:1/orcl",
+    "oracle://scott/Zq7@127.0.0.1:1/orcl",
+    "postgresql://u/Zq7@127.0.0.1/d",
     "'postgresql://u:Zq7@127.0.0.1/d'",
     "jdbc:postgresql://127.0.0.1/d?user=u&password=Zq7",
     "postgresql://u:a@127.0.0.1/Zq7@127.0.0.1/d",
@@ -65,7 +69,16 @@ def test_a_password_in_the_wrong_place_is_not_repeated(platctl, typed):
 
 
 @pytest.mark.parametrize(
-    "name", ["pass=2.db", "me@mill.db", "postgres/a.db", "06:00.db", "./user=u", "./a:b@c.db"]
+    "name",
+    [
+        "pass=2.db",
+        "me@mill.db",
+        "postgres/a.db",
+        "06:00.db",
+        "./user=u",
+        "./a:b@c.db",
+        "postgres/a@b",
+    ],
 )
 def test_an_odd_file_name_is_still_a_store(name):
     Path("postgres").mkdir()

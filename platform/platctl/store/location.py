@@ -58,4 +58,5 @@ def parsed_url(text: str) -> URL | None:
     names = [name for name in (url.username, url.host, url.database) if name]
     if "@" in (url.host or "") or _STRAY_AT.search(text) or names != [*map(masked, names)]:
         return None
-    return url
+    # In USER/PASSWORD@HOST, the user would pass for the host.
+    return None if url.host and not url.username and "@" in (url.database or "") else url
