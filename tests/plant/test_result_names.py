@@ -14,7 +14,7 @@ RESULTS = {
     "Rm": "UTS; Rm_2; σb; σв; Zugfestigkeit; Résistance à la traction; Resistencia a la tracción;"
     " Carico di rottura; Treksterkte; Murtolujuus; Wytrzymałość na rozciąganie; Natezna trdnost;"
     " ÇEKME DAYANIMI; Временное сопротивление; 抗拉强度; 引張強さ; 인장강도; ＵＴＳ;"
-    " high temp tensile strength",
+    " high temp tensile strength; U.T.S.; R_m; Zugf.; Rezistență la tracțiune; Kuat tarik",
     "A": "A50mm; A80; A 5.65; A (%); δ5; δ₁₀; Bruchdehnung; Allongement; Alargamiento;"
     " Wydłużenie; Относительное удлинение; 断后伸长率; 伸び; 연신율; Elongation at break",
     "Z": "RoA; ψ; Z_avg; Reduction of area; Brucheinschnuerung; Striction; Przewężenie; 絞り",
@@ -23,7 +23,8 @@ RESULTS = {
     " Hardness after tempering; hardness mid-thickness",
     "toughness": "AKV; KV2; KCU; KV -20°C; CVN_avg; Kerbschlagarbeit; Résilience; 冲击功",
     "ductility": "Agt; Uniform elongation",
-    "other": "Yield ratio; YS/TS; 屈强比; Grain size; r-value; DBTT (°C); Time to rupture (h)",
+    "other": "Yield ratio; YS/TS; 屈强比; Grain size; r-value; DBTT (°C); Time to rupture (h);"
+    " Bruchlast; r90; Befund; OK/NOK; 合否; Jominy J9",
 }
 SETTINGS = (
     "reheat_temp; Reheating time; Metal yield; Yield (%); Skin pass elongation; SPM_elongation;"
@@ -31,7 +32,9 @@ SETTINGS = (
     " Roll hardness; Field strength; 冷却强度; Charpy temperature; Tensile test speed; KV_temp;"
     " Temperatura de ensayo Charpy; Target hardness; Rm_soll; Strength class; RM_exit_temp;"
     " RM force (kN) pass 2; U (kV); kV; TS (°C); Re (%); Ra (µm); Z (mm); Z1; A3; Ac3; ΔT; rpm;"
-    " Pass 3 area reduction; Tension; Al; As; Te; hot_charge; release; Rate; Härten"
+    " Pass 3 area reduction; Tension; Al; As; Te; hot_charge; release; Rate; Härten;"
+    " Streckgrad; Reduction of area rolling; Elongation ratio; Charpy T; Charpy specimen size;"
+    " Hardness test load; Tensile sample location; Jominy distance; Dureza del agua; 轧辊硬度"
 )
 
 

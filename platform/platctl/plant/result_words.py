@@ -22,7 +22,9 @@ WORDS = {
         r"|bend test|hole expansion|erichsen|扩孔率|冷弯|(fatigue|endurance) (limit|life|strength)"
         r"|(rupture|creep|shear|compressive) strength|(rupture|creep) (life|time)|time to rupture"
         r"|dauerfest|疲劳|(break|breaking|fracture|rupture) (load|force|stress)|h(ö|oe)chstkraft"
-        r"|最大力|\bpass fail|test (result|verdict)$|pr(ü|ue)f(ergebnis|befund)|判定"
+        r"|bruch(last|kraft)|最大力|^(r|n) ?(bar|0?0|45|90)$|^f ?e[hl]$"
+        r"|\bpass ?fail|\bok n ?ok|test (result|verdict)$|pr(ü|ue)f(ergebnis|befund|entscheid)"
+        r"|^(verdict|befund|accepted|rejected|годен|合格)$|判定|合否"
     ),
     "toughness": (
         r"charpy|izod|toughness|(impact|absorbed|notch) ?(energy|value|work|strength|test)"
@@ -45,27 +47,32 @@ WORDS = {
         r"|bruchdehn|allongement|alargamiento|elongaci|alongamento|allungamento|breukrek"
         r"|förlängning|forlengelse|venymä|wydłużenie|tažnost|ťažnosť|raztezek|izduženje|nyúlás"
         r"|alungire|uzama|удлинени|видовженн|подовженн|伸[长長]|延伸率|伸び|연신|giãn dài"
+        r"|forlængelse|удължение|επιμήκυνση"
     ),
     "Rp": (
         r"yield ?(str|point|limit|load|force)|(upper|lower|offset) yield|proof ?str"
-        r"|streckgr|dehngr|flie(ss|ß)grenze|limit\w* (d |de |di )?[ée]l[aá]sti|fluencia|escoamento"
+        r"|streckgr(?!ad)|dehngr|flie(ss|ß)grenze|limit\w* (d |de |di )?[ée]l[aá]sti"
+        r"|fluencia|escoamento"
         r"|snervamento|vloeigrens|rekgrens|sträckgräns|flyte?grense|myötö|plastyczności"
         r"|kluzu|klzu|tečenja|razvlačenja|folyáshatár|limit\w* de curgere|\bakma|текучест|плинност"
         r"|屈服|降伏|耐力|항복|giới hạn chảy"
+        r"|flydespænding|popuštanja|plastičnosti|провлачване|διαρροής|(kuat|kekuatan) l[eu]l[eu]h"
     ),
     "Rm": (
-        r"tensile|ultimate (str|load)|zugfest|bruchfest|r[ée]sist\w+ (\w\w?\w?\w? ){0,2}"
+        r"tensile|ultimate (str|load)|zugf(est|\b)|bruchfest|r[ée][sz]ist\w+ (\w\w?\w?\w? ){0,2}"
         r"(tra[cçz]|ruptur|rupere|m[ée]c|tens)"
         r"|(carga|carico|charge|tensão|tensión) d[ei] r[ou]p?tt?ur"
         r"|limite de resist|treksterkte|brottgräns|draghållf|strekkfast|murtolujuus|wytrzymałoś"
         r"|pevnos[tť]|trdnost|čvrstoć|szakító|çekme (day|muk|ger)|прочност|міцност"
         r"|временно\w+ сопротивл|抗拉|抗[张張]|拉伸强度|引っ?張|인장|độ bền kéo"
+        r"|trækstyrke|якост на опън|εφελκυσμ|(kuat|kekuatan) tarik"
     ),
     "HB": r"brinell|бринелл|布氏|ブリネル|브리넬|(hard|h(ä|ae)rte|dur|硬)\w* hb[ws]?\b",
     "hardness": (
         r"hardness|vickers|rockwell|knoop|h(ä|ae)rte(\b|wert|pr|mess|tiefe|\d)|dureté|dureza"
         r"|durezza|duritate|hardheid|hårdhet|kovuus|twardość|tvrdos[tť]|trdota|tvrdoća|keménység"
         r"|sertli[kğ]|тверд[оі]ст|硬度|硬さ|경도|độ cứng"
+        r"|hardhet|hårdhed|твърдост|σκληρότητα|kekerasan"
     ),
 }
 
@@ -79,10 +86,10 @@ DOUBTFUL_WORDS = {
 
 # One word of a header. It may end in a number, as in HV10, Rt0.5 and A50mm.
 SYMBOLS = {
-    "Rp": r"r ?e ?[hl]|rp|rt ?0|ys|[lu]y[sp]|σ ?(s|y|t|т|0|p)|sigma ?(s|y|t|0)|сигма ?т",
-    "Rm": r"rm|uts|σ ?(b|в|u|m|uts)|sigma ?(b|v|u)|сигма ?в",
+    "Rp": r"r ?e ?[hl]|r ?p|rt ?0|y ?s|[lu]y[sp]|σ ?(s|y|t|т|0|p)|sigma ?(s|y|t|0)|сигма ?т",
+    "Rm": r"r ?m|u ?t ?s|σ ?(b|в|u|m|uts)|sigma ?(b|v|u)|сигма ?в",
     "A": r"a ?(50|80|200|5 65|11 3)|δ ?(4|5|10|50)|tel",
-    "ductility": r"agt?|uel|ype",
+    "ductility": r"ag|a ?gt|uel|ype",
     "Z": r"roa|ψ",
     "HB": r"hb[ws]?|bhn|нв",
     "hardness": r"hv|hr[abcf]|hr(15|30|45)[nt]|vhn|vpn|dph",
@@ -92,10 +99,10 @@ SYMBOLS = {
 # Symbols that are also an element, a roughness, a temperature or a mere label.
 DOUBTFUL_SYMBOLS = {
     "Rp": r"re|yp|ps|fy|sy|le",
-    "Rm": r"ts|tens|fu|su|lr",
+    "Rm": r"t ?s|tens|fu|su|lr",
     "A": r"el|a(4|5|10|25|100)|δ",
     "ductility": r"ue",
-    "Z": r"ra",
+    "Z": r"r ?a",
     "hardness": r"hr|hk|hrd|hard",
     "toughness": r"ak|kc|av",
 }
@@ -114,18 +121,34 @@ CIRCUMSTANCES = (
     r"|(transverse|longitudinal|rolling) direction"
 )
 
+# What a cell says of a test that was passed or failed.
+VERDICTS = (
+    r"(n|no|not|non|nicht|не)? ?(ok|i ?o|pass(ed)?|accept(ed)?|conforme?|bestanden|годен)"
+    r"|fail(ed)?|reject(ed)?|ng|брак|不?合格|불?합격"
+)
+
+# What was asked for, and not what came out.
+AIMS = (
+    r"target|\baim|nominal|required|ordered|specified|set ?point|\bspec\b|\bsoll|soll\b|vorgabe"
+    r"|consigne|objetivo|obiettivo|hedef|задан|目[标標]|목표"
+)
+
 # What makes a header a setting, an aim or a test's condition, whatever result it also names.
 SETTINGS = (
     r"temp\b|temperat|teplot|sıcakl|lämpötila|hőmérs|температур|[温溫]度|온도"
     r"|speed|velocit|veloci?dad|vitesse|geschw|prędkość|скорост|速[度率]|속도|\brate\b"
     r"|\btime\b|duration|zeit\b|dauer\b|время|时间|時間|시간|direction|orientation|richtung|方向"
     r"|thickness|width|diameter|dicke|breite|durchmesser|厚度|宽度|直径|gau?ge length$|标距"
+    r"|\bdia\b|(specimen|sample|charpy|\bcvn) size|尺寸|position|location|distance|probenlage"
+    r"|(hardness|test) load$|^(charpy|cvn|impact|kv)( test)? t$|^t (charpy|cvn|impact|kv)$"
     r"|method|\bscale\b|\btype\b|machine|tester|operator|\bclass|klasse|\bgrade\b|\b(id|no|nr)$"
-    r"|target|\baim|nominal|required|ordered|set ?point|\bspec\b|\bsoll|soll\b|目[标標]|목표"
+    rf"|{AIMS}"
     r"|skin ?pass|\bspm\b|temper (mill|roll|pass|elong)|level+(er|ing)|stretch|\btension (lev|el)"
     r"|dressier|streckricht|平整|光整|拉矫|調質圧延|スキンパス|дрессир|\b(pass|stand) \d|per pass"
     r"|\b(draw|drawing|die|rolling|forging|mill|roll|rolls) (red|area|elong|hard|yield)|walzenh"
-    r"|water|wasser|\bfield\b|\bacid|stirr|coolant|voltage|current\b|pressure|\bflow\b|\bgap\b"
+    r"|area (in |by )?(rolling|drawing|forging)|total (area )?red|roll neck|轧辊|coiler|back tens"
+    r"|elongation (ratio|factor|coef)|coef\w* of elong|延伸系数"
+    r"|\b(agua|eau|acqua|[wv]ody|воды)\b|^水|water|wasser|\bfield\b|\bacid|stirr|coolant|voltage|current\b|pressure|\bflow\b|\bgap\b"
     r"|(metal|metallic|alloy|scrap|melt|heat|mass|material|cast|casting|prime) yield|yield loss"
     r"|(cooling|spray|quench) strength|(冷却|供氧|搅拌)强度"
 )

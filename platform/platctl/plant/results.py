@@ -53,6 +53,15 @@ def names_a_setting(header: str, unit: str | None = None) -> bool:
     return bool(is_foreign or _pattern(f"{words.SETTINGS}|{words.PROCESS}").search(text))
 
 
+def is_verdict(text: str) -> bool:
+    """Whether a cell says that something passed or failed."""
+    return bool(_pattern(words.VERDICTS).fullmatch(_plain(text)))
+
+
+def names_an_aim(header: str) -> bool:
+    return bool(_pattern(words.AIMS).search(_text_and_unit(header, None)[1]))
+
+
 @cache
 def result_name(header: str, unit: str | None = None) -> ResultName | None:
     """What the lab measured, if the header names it. A result must not predict itself."""
