@@ -171,3 +171,50 @@ def test_no_real_input_is_taken_for_a_result(real_data, name):
     unnamed = {n if len(n) <= 3 else f"tag{at}": v for at, (n, v) in enumerate(inputs.items())}
     heats = table["heat"].rank("dense").to_list()
     assert dataset_of(matrix_of(unnamed, results.to_dict(), heats=heats)).unfit == {}
+
+
+VERDICTS = {
+    "a minimum": lambda p: (p.rm >= 830).astype(int),
+    "a window": lambda p: np.where(abs(p.rm - 840) < 70, "x", "y"),
+    "three classes": lambda p: np.digitize(p.rm, [790, 880]),
+    "two results": lambda p: np.where((p.rm >= 780) & (p.z >= 45), "a", "b"),
+}
+
+
+@pytest.mark.parametrize("name", VERDICTS)
+def test_a_verdict_under_a_name_that_says_nothing_is_left_out(name):
+    plant = Plant(250, 1)
+    assert plant.dropped(q7=VERDICTS[name](plant)) == {"q7": "copies_result"}
+    assert not plant.dropped({"keep": "q7"}, q7=VERDICTS[name](plant))
+
+
+def test_each_grade_has_its_own_limit_for_a_verdict():
+    plant = Plant(400, 1)
+    grades = plant.rng.choice(["soft", "hard"], plant.rows)
+    inputs = plant.inputs | {"q7": (plant.rm >= np.where(grades == "hard", 870, 800)).astype(int)}
+    matrix = matrix_of(inputs, {"Rm": plant.rm}, heats=plant.heats, grades=grades.tolist())
+    assert reasons(prepared(matrix))["q7"] == "copies_result"
+
+
+def test_in_few_heats_the_words_of_a_verdict_settle_it():
+    plant = Plant(24, 1)
+    surface = plant.rng.choice(["i.O.", "n.i.O."], plant.rows)
+    verdict = np.where(plant.rm >= 820, "i.O.", "n.i.O.")
+    assert plant.dropped(q7=verdict, q8=surface) == {"q7": "copies_result"}
+
+
+@pytest.mark.parametrize("effect", [0, 100, 200, 260, 600])
+@pytest.mark.parametrize("chosen_by_carbon", [False, True])
+def test_a_route_stays_however_well_it_parts_the_results(effect, chosen_by_carbon):
+    plant = Plant(250, 1)
+    route = plant.inputs["C"] > 0.4 if chosen_by_carbon else plant.rng.random(plant.rows) < 0.3
+    plant.rm += effect * route
+    assert not plant.dropped(q7=np.where(route, "x", "y"))
+
+
+def test_an_aim_that_the_plant_meets_is_no_rounded_copy():
+    plant = Plant()
+    aim = plant.rng.choice(np.arange(500, 1300, 100), 100)[plant.heats]
+    plant.rm = (aim + 15 + plant.noise(9)).round()
+    assert not plant.dropped(Sollfestigkeit=aim)
+    assert plant.dropped(Sollfestigkeit=plant.rm) == {"Sollfestigkeit": "copies_result"}

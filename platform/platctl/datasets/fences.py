@@ -68,12 +68,23 @@ class Fence:
         return (values < self.low - reach) | (values > self.high + reach)
 
 
-def learn_fence(quantity: Quantity, values: Floats, heats: Integers, grades: Integers) -> Fence:
-    """`grades` has a code for each value's grade, and -1 where that is unknown."""
+def learn_fence(
+    quantity: Quantity, values: Floats, heats: Integers, grades: Integers, drops_out: bool = False
+) -> Fence:
+    """`grades` has a code for each value's grade, and -1 where that is unknown. The zeros of a
+    sensor that `drops_out` are faults however many they are, as those of a strength are."""
+    never_zero = quantity.step == Step.LAB and _kind(quantity) in STRENGTHS
+    if never_zero or (drops_out and not _marks_a_grade(values == 0, heats, grades)):
+        values = np.where(values == 0, np.nan, values)
     possible = ~np.isnan(values) & ~_outside_limits(quantity, values)
     codes = codes_among(values[possible], heats[possible])
     fence = plain_fence(quantity, np.where(np.isin(values, codes), np.nan, values), heats, grades)
+    fence = replace(fence, zero_is_fault=fence.zero_is_fault or never_zero)
     return replace(fence, codes=codes, true_from=_lowest_true(fence))
+
+
+def _kind(quantity: Quantity) -> str | None:
+    return named.kind if (named := result_name(quantity.name, quantity.unit)) else None
 
 
 def _lowest_true(fence: Fence) -> float:
@@ -81,7 +92,7 @@ def _lowest_true(fence: Fence) -> float:
     quantity = fence.quantity
     if quantity.step != Step.LAB:
         return np.inf
-    kind = named.kind if (named := result_name(quantity.name, quantity.unit)) else None
+    kind = _kind(quantity)
     if kind in STRENGTHS:
         return fence.low / _FAR if fence.low > 0 else np.inf
     is_share = quantity.unit is None and fence.high <= 100

@@ -7,6 +7,7 @@ import polars as pl
 
 from platctl.datasets.copies import Copy, Readings, find_copy
 from platctl.datasets.dependence import correlations
+from platctl.datasets.flags import MOST_VALUES, sorted_by
 from platctl.datasets.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.matrix import Matrix, numbers
 from platctl.datasets.screening import grade_codes
@@ -15,7 +16,7 @@ from platctl.datasets.table import Floats, Integers
 from platctl.errors import listing
 from platctl.plant.names import is_chemistry
 from platctl.plant.quantities import Quantity, Step
-from platctl.plant.results import names_a_setting
+from platctl.plant.results import names_a_setting, names_an_aim
 
 RESULT_REASONS = ("test_result", "copies_result", "measured_on_specimen")
 # Further from every result than this, a column is not examined as a measurement.
@@ -41,11 +42,22 @@ def find_leaks(matrix: Matrix, rows: Integers, unfit: Verdicts) -> Verdicts:
     found: Verdicts = {}
     originals = list(_originals(results | named, results, heats))
     for name, values in inputs.items():
-        if detail := _copied(amounts[name], Readings.of(values), originals, heats):
+        if detail := _copied(amounts[name], values, originals, heats):
             found[name] = "copies_result", detail
     rest = {name: values for name, values in inputs.items() if name not in found}
     suspects = [n for n, v in rest.items() if _may_be_measured(amounts[n], v, results)]
-    return found | _measured(suspects, rest, results, heats, grade_codes(matrix)[rows])
+    grades = grade_codes(matrix)[rows]
+    found |= _measured(suspects, rest, results, heats, grades)
+    causes = {name: values for name, values in rest.items() if name not in found}
+    for quantity in matrix.recorded():
+        column = matrix.inputs[quantity.name].gather(rows)
+        is_flag = column.drop_nulls().n_unique() <= MOST_VALUES and not _is_known_input(quantity)
+        if is_flag and quantity.name not in unfit | found:
+            others = _stacked(causes, sorted(causes.keys() - {column.name}), len(rows))
+            if limited := sorted_by(column, results, others, heats, grades):
+                detail = f"tells whether {listing(limited)} met a limit"
+                found[quantity.name] = "copies_result", detail
+    return found
 
 
 def _originals(
@@ -68,8 +80,10 @@ def _originals(
 
 
 def _copied(
-    quantity: Quantity, column: Readings, originals: list[tuple[str, Readings]], heats: Integers
+    quantity: Quantity, values: Floats, originals: list[tuple[str, Readings]], heats: Integers
 ) -> str | None:
+    # An aim is a round number by choice. A result that comes close to it was not copied.
+    column = Readings(values, 0) if names_an_aim(quantity.name) else Readings.of(values)
     any_unit = not is_chemistry(quantity.name, quantity.step)
     for name, original in originals:
         if copy := find_copy(column, original, heats, any_unit):
@@ -84,11 +98,15 @@ def _describe(copy: Copy, name: str) -> str:
     return f"equals {factor}{name}{offset}{where}, but for rounding"
 
 
+def _is_known_input(quantity: Quantity) -> bool:
+    if quantity.step != Step.OTHER or is_chemistry(quantity.name, quantity.step):
+        return True
+    return names_a_setting(quantity.name, quantity.unit)
+
+
 def _may_be_measured(quantity: Quantity, values: Floats, results: Columns) -> bool:
     """Whether it is close to a result, and not known as an element, a setting or a condition."""
-    if quantity.step != Step.OTHER or is_chemistry(quantity.name, quantity.step):
-        return False
-    if names_a_setting(quantity.name, quantity.unit) or _has_set_points(values):
+    if _is_known_input(quantity) or _has_set_points(values):
         return False
     every = np.column_stack(list(results.values()))
     return bool(abs(correlations(values[:, None], every)).max() >= _CLOSE)

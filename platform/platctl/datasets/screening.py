@@ -8,6 +8,7 @@ import polars as pl
 from platctl.datasets.fences import Fence, learn_fence, plain_fence
 from platctl.datasets.matrix import Matrix, numbers
 from platctl.datasets.table import Floats, Integers, Mask
+from platctl.datasets.zeros import dropouts
 from platctl.plant.quantities import Quantity, Step
 
 RULES = {
@@ -76,10 +77,10 @@ def grade_codes(matrix: Matrix) -> Integers:
 
 
 def learn_screen(matrix: Matrix, rows: Integers, edition: int = EDITION) -> Screen:
-    learn = plain_fence if edition == 1 else learn_fence
     heats = matrix.samples["heat_group"].to_numpy().astype(np.int64)
     grades = grade_codes(matrix)
     learning = np.isin(np.arange(len(heats)), rows)
+    failing = dropouts(matrix, rows, grades)
 
     def fences(
         quantities: tuple[Quantity, ...], frame: pl.DataFrame, marks: dict[str, pl.DataFrame]
@@ -89,8 +90,11 @@ def learn_screen(matrix: Matrix, rows: Integers, edition: int = EDITION) -> Scre
             if quantity.name in frame.schema and not quantity.is_text:
                 at, values, bound = _readings(frame[quantity.name], marks.get(quantity.name))
                 use = learning[at] & ~bound
-                at = at[use]
-                learned[quantity.name] = learn(quantity, values[use], heats[at], grades[at])
+                readings = quantity, values[use], heats[at[use]], grades[at[use]]
+                drops_out = quantity.step != Step.LAB and quantity.name in failing
+                learned[quantity.name] = (
+                    plain_fence(*readings) if edition == 1 else learn_fence(*readings, drops_out)
+                )
         return learned
 
     return Screen(

@@ -88,6 +88,14 @@ def _shown_effects(pair: Pair, causes: Floats) -> list[int] | None:
     return [taken[at] for at in np.flatnonzero(clear & (seen / due >= _LEAST_PROPORTION))]
 
 
+def unexplained(result: Floats, causes: Floats, groups: Integers) -> tuple[Floats, Floats]:
+    """A result about its group's mean, in its own unit, and what the `causes` leave of that."""
+    _, member, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    centred = result - (np.bincount(member, result) / sizes)[member]
+    _, directions = _strongest(_within(causes, groups), centred, len(result))
+    return centred, centred - directions @ (directions.T @ centred)
+
+
 def _within(values: Floats, groups: Integers) -> Floats:
     """Each column about its group's mean, with wild values drawn in and blanks at 0."""
     values = standardised(np.clip(standardised(values), -4, 4))
