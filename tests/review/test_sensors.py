@@ -94,3 +94,28 @@ def test_drift_names_dead_sensors_and_exits_3(store, location, platctl):
     assert expected <= {(row["part"], row["drift"]) for row in rows}
     with run_query(store, "drift") as answer:
         assert expected <= {(row[3], row[-1]) for row in answer.rows}
+
+
+def test_a_sensor_that_sticks_in_heats_awaiting_the_lab_is_named(store, location, platctl):
+    """One heat in 15 is tested, and the bar's size holds for those 15. Rolling is still to come
+    for the newest."""
+    random, heat = np.random.default_rng(0), pl.int_range(pl.len())
+    table = pl.DataFrame(
+        {
+            "heat": [f"H{number}" for number in range(614)],
+            "sample": 1,
+            "bar": random.uniform(20, 60, 41).round(1).repeat(15)[:614],
+            **{name: random.normal(20, 2, 614).round(2) for name in ("flow", "rolling")},
+        }
+    ).with_columns(Rm=pl.when(heat % 15 == 14).then(900 + 9 * pl.col("flow") - pl.col("bar")))
+    table = table.with_columns(pl.when(heat < 600).then("rolling"))
+    table.write_csv("lab.csv")
+    ingest_file(store, "lab.csv")
+    train(store, recipe="paper", settings={"epochs": 10})
+    platctl("--db", location, "drift")
+    table.with_columns(flow=pl.when(heat >= 600).then(19.5).otherwise("flow")).write_csv("lab.csv")
+    ingest_file(store, "lab.csv")
+    printed = platctl("--db", location, "drift", status=3).out
+    assert "flow is stuck at 19.5 in the newest 14 heats" in printed
+    with run_query(store, "drift") as answer:
+        assert [(row[3], row[-1]) for row in answer.rows] == [("flow", "constant")]

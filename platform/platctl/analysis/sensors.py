@@ -23,7 +23,7 @@ _FOUND = pl.Schema(
 
 
 def readings_by_heat(matrix: Matrix, rows: Integers, inputs: tuple[Variable, ...]) -> pl.DataFrame:
-    """Oldest first: each heat's grade and samples, and its inputs under their positions.
+    """Oldest first: each heat's grade, time and samples, and its inputs under their positions.
 
     A text counts as 0. Heats without a time count in order of loading.
     """
@@ -38,7 +38,7 @@ def readings_by_heat(matrix: Matrix, rows: Integers, inputs: tuple[Variable, ...
         "heat_group", maintain_order=True
     )
     means = pl.col(column.name for column in readings).mean().round_sig_figs(9)
-    return heats.agg(pl.col("grade").first().fill_null(""), means, samples=pl.len())
+    return heats.agg(pl.col("grade").first().fill_null(""), pl.min("time"), means, samples=pl.len())
 
 
 def dead_sensors(

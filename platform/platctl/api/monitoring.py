@@ -10,6 +10,7 @@ from platctl.analysis import drift as drifting
 from platctl.analysis.accuracy import bootstrap_mean
 from platctl.analysis.sensors import dead_sensors, readings_by_heat
 from platctl.api.models import StoredModel, TrainingData
+from platctl.api.untested import stuck_sensors
 from platctl.datasets.freezing import stored_request
 from platctl.datasets.later import already_in, current_table, shares_a_heat, subset
 from platctl.datasets.matrix import Matrix
@@ -33,30 +34,35 @@ class Drift:
 
     @property
     def alarms(self) -> pl.DataFrame:
-        return self.results.drop_nulls("drift") if self.heats else self.results
+        return self.results.drop_nulls("drift") if self.results.width else self.results
 
 
 def drift(store: Store, model: StoredModel, progress: Progress = silent) -> Drift:
     """Compare the model with the lab results that came after its dataset, and store the check."""
     with store.reading() as connection:
-        data, table, today = _today(connection, model, progress)
+        data, tested, today = _today(connection, model, progress)
         frozen = model.screened(connection)
         constants = model.constants(connection, frozen)
         settings = {"last_load_id": last_load_id(connection)}
-    learned = list(filter(None, (data.training, data.verification)))
-    for old in learned:
-        table = subset(table, ~already_in(old, data.samples, table, today.samples))
-    if not len(table.rows):
+        learned, table = list(filter(None, (data.training, data.verification))), tested
+        for old in learned:
+            table = subset(table, ~already_in(old, data.samples, table, today.samples))
+        stuck = stuck_sensors(connection, model.record, today, tested, table.rows)
+    if not len(table.rows) and stuck.is_empty():
         return Drift(0, pl.DataFrame(), pl.DataFrame(), pl.DataFrame())
-    errors = drifting.drift(model.predictor, table, today.samples[table.rows])
-    moved = drifting.moved_inputs(data.training, table)
-    moved = pl.concat([drifting.moved_constants(constants, today, table.rows), moved])
+    errors, moved, frames = pl.DataFrame(schema={"property": str}), pl.DataFrame(), {}
+    if len(table.rows):
+        errors = drifting.drift(model.predictor, table, today.samples[table.rows])
+        moved = drifting.moved_inputs(data.training, table)
+        moved = pl.concat([drifting.moved_constants(constants, today, table.rows), moved])
+        frames = {reviews.drift_result: errors, reviews.drift_input: moved}
     dead = dead_sensors(
         table.inputs,
         readings_by_heat(frozen, np.concatenate([old.rows for old in learned]), table.inputs),
         readings_by_heat(today, table.rows, table.inputs),
     )
-    frames = {reviews.drift_result: errors, reviews.drift_input: moved, reviews.dead_sensor: dead}
+    dead = pl.concat([dead, stuck]).unique("parameter", keep="first", maintain_order=True)
+    frames[reviews.dead_sensor] = dead
     with store.writing(progress) as connection:
         save_run(connection, model.record.id, "drift", settings, frames)
     alarms = dead.select(
