@@ -30,6 +30,9 @@ def init(
     output.say(f"Wrote {target} with {count} {'source' if count == 1 else 'sources'}.")
     if unsure := lines.count("# [[source]]"):
         output.say(f"{unsure} more are commented out: no heat number or no values were found.")
+    for line in lines:
+        if line.startswith("# Left out: "):
+            output.warn(line.removeprefix("# "))
     if variables := sorted(set(re.findall(r"\$\{(\w+)\}", text))):
         output.say(f"Set these in the environment: {', '.join(variables)}.")
     output.say(f"Check its guesses, then run: platctl ingest {target} --dry-run")
