@@ -176,3 +176,28 @@ def test_swings_are_set_against_those_of_an_earlier_model_of_the_same_condition(
     train(plant, Request(condition="as rolled", seed=1), **PAPER)
     with run_query(plant, "model_against_model") as answer:
         assert {tuple(row[:2]) for row in answer.rows} == {(3, 1)}
+
+
+def test_each_condition_is_judged_by_its_own_limits(plant, platctl):
+    def load(limit, *options):
+        Path("specs.toml").write_text(f"[grades.G]\n{limit and f'properties.Rm.min = {limit}'}")
+        return platctl("specs", "load", "specs.toml", *options).err
+
+    def passes():
+        chances = dict(predict_pending(plant).rows["heat", "chance"].rows())
+        return [chances[heat] and chances[heat] > 0.5 for heat in ("W1", "W2")]
+
+    assert "one set of limits for the conditions QT, as rolled" in load(1400)
+    assert passes() == [False, True]
+    assert not load(800, "--condition", "As Rolled")
+    assert passes() == [True, True]
+    assert "FAILS" not in platctl("explain", "--heat", "R").out
+    assert optimize(plant, heat="W1", vary=["C"]).rows["chance"][0] >= 0.9
+    assert not load(1600)
+    assert passes() == [True, False]
+    assert "as rolled" in platctl("specs").out
+    assert "Did you mean as rolled?" in load(1, "--condition", "asrolled")
+    load("", "--condition", "as rolled")
+    assert passes() == [False, False]
+    load("")
+    assert passes() == [None, None]

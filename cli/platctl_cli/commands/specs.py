@@ -35,23 +35,28 @@ def overview(
         number, time, source = entries.row(0)[:3]
         title = f"Version {number}, loaded {time:%Y-%m-%d %H:%M} UTC from {source}"
         # In full: a limit of 1062.5 must not read as 1062.
+        shown = entries[:, 3:] if entries["condition"].count() else entries[:, 3:-1]
         rows = [
-            [*row[:3], *(None if value is None else f"{value:.12g}" for value in row[3:])]
-            for row in entries[:, 3:].iter_rows()
+            [f"{value:.12g}" if isinstance(value, float) else value for value in row]
+            for row in shown.iter_rows()
         ]
-        output.rows(entries.columns[3:], rows, title=title)
+        output.rows(shown.columns, rows, title=title)
 
 
 @specs.command()
 def load(
     context: typer.Context,
     path: Annotated[Path, typer.Argument(metavar="FILE", help="TOML, like the demo's specs.toml.")],
+    condition: Annotated[
+        str | None,
+        typer.Option(help="The file's limits on properties are for this test condition alone."),
+    ] = None,
 ) -> None:
     """Load limits and prices as a new version. Those that the file does not name stay."""
     from platctl.api.specs import load_specs
 
     with output.progress() as progress:
-        loaded = load_specs(store_of(context), path, progress)
+        loaded = load_specs(store_of(context), path, progress, condition=condition)
     for note in loaded.notes:
         output.warn(note)
     if not loaded.changed_grades and not loaded.changed_prices:

@@ -20,7 +20,7 @@ from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, encode
 from platctl.errors import UsageError, listing
 from platctl.plant.lists import as_names
-from platctl.plant.specs import Limit, Limits, Specs, limits_text, parse_requirements
+from platctl.plant.specs import GradeSpec, Limit, Limits, Specs, limits_text, parse_requirements
 from platctl.progress import Progress, silent
 from platctl.store.answers import Receipt
 from platctl.store.specs import read_specs
@@ -48,7 +48,7 @@ class Adviser:
         return Adviser(
             model,
             Forecaster(model.predictor, _past(model, screened)),
-            read_specs(connection),
+            read_specs(connection).tested_in(model.record.tested_in),
             required,
             [v.name for v in model.predictor.model.properties if v.name not in better],
             model.constants(connection, screened),
@@ -118,7 +118,7 @@ class Adviser:
         specified = {name for grade in named for name in self.specs.of(grade).properties}
         if unknown := sorted(specified - set(self.properties)):
             notes.append(f"The chance leaves out {listing(unknown)}, which the model lacks.")
-        if self.specs.grades and (bare := [g for g in named if g not in self.specs.grades]):
+        if self.specs.grades and (bare := [g for g in named if self.specs.of(g) == GradeSpec()]):
             notes.append(f"There is no specification for {listing(bare)}.")
         limited = found.limited()
         scarce = limited & (self.forecaster.scatter.heats < HEATS_FOR_A_CHANCE)
@@ -146,8 +146,9 @@ class Adviser:
         return (limited | self.constants.keys()) - {v.name for v in self.forecaster.model.inputs}
 
     def limit_lines(self, grades: Iterable[str | None]) -> list[str]:
+        tested = f", {condition}" if (condition := self.model.record.condition) else ""
         lines = [
-            f"Limits{f' for {grade}' if grade else ''}: {limits_text(limits)}."
+            f"Limits{f' for {grade}{tested}' if grade else ''}: {limits_text(limits)}."
             for grade in dict.fromkeys(g if g in self.specs.grades else None for g in grades)
             if (limits := self.limits(grade))
         ]

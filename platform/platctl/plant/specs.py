@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from platctl.errors import UsageError
 
@@ -40,6 +40,21 @@ Limits = Mapping[str, Limit]
 class GradeSpec:
     composition: Limits = field(default_factory=dict)
     properties: Limits = field(default_factory=dict)
+    conditions: Mapping[str, Limits] = field(default_factory=dict)  # on properties
+
+    def tested_in(self, condition: str) -> "GradeSpec":
+        """A condition that has limits of its own takes them in place of the grade's."""
+        own = {name.casefold(): limits for name, limits in self.conditions.items()}
+        limits = self.conditions.get(condition, own.get(condition.casefold(), self.properties))
+        return GradeSpec(self.composition, limits)
+
+    def updated(self, given: "GradeSpec", condition: str | None) -> "GradeSpec":
+        """After a file's limits, for one condition or for all that have none of their own."""
+        if condition is None:
+            return given if given == GradeSpec() else replace(given, conditions=self.conditions)
+        conditions = {**self.conditions, condition: given.properties}
+        kept = {name: limits for name, limits in conditions.items() if limits}
+        return GradeSpec(given.composition or self.composition, self.properties, kept)
 
 
 @dataclass(frozen=True)
@@ -50,6 +65,10 @@ class Specs:
 
     def of(self, grade: str | None) -> GradeSpec:
         return self.grades.get(grade or "", GradeSpec())
+
+    def tested_in(self, condition: str) -> "Specs":
+        grades = {name: spec.tested_in(condition) for name, spec in self.grades.items()}
+        return replace(self, grades=grades)
 
 
 def limits_text(limits: Limits) -> str:

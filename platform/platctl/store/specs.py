@@ -23,15 +23,21 @@ def read_specs(connection: Connection) -> Specs:
     query = select(spec_entry).filter_by(spec_version_id=version).order_by(spec_entry.c.position)
     prices = {}
     limits = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))
+    conditions = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))
     for entry in connection.execute(query):
         if entry.kind == "price":
             prices[entry.name] = entry.price
         else:
-            limits[entry.grade][entry.kind][entry.name] = Limit(
+            general = limits[entry.grade][entry.kind]
+            own = conditions[entry.grade][entry.condition] if entry.condition else general
+            own[entry.name] = Limit(
                 -math.inf if entry.minimum is None else entry.minimum,
                 math.inf if entry.maximum is None else entry.maximum,
             )
-    grades = {name: GradeSpec(of["composition"], of["property"]) for name, of in limits.items()}
+    grades = {
+        name: GradeSpec(of["composition"], of["property"], dict(conditions[name]))
+        for name, of in limits.items()
+    }
     return Specs(grades, prices, version)
 
 
@@ -40,8 +46,13 @@ def add_version(connection: Connection, specs: Specs, source: str) -> int:
     version: int = connection.execute(statement).scalar_one()
     entries: list[dict[str, Any]] = [
         {"kind": kind, "grade": grade, "name": name, "minimum": limit.low, "maximum": limit.high}
+        | {"condition": condition}
         for grade, spec in specs.grades.items()
-        for kind, limits in (("composition", spec.composition), ("property", spec.properties))
+        for kind, condition, limits in (
+            ("composition", None, spec.composition),
+            ("property", None, spec.properties),
+            *(("property", *own) for own in spec.conditions.items()),
+        )
         for name, limit in limits.items()
     ]
     entries += [{"kind": "price", "name": name, "price": p} for name, p in specs.prices.items()]

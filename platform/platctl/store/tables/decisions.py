@@ -13,7 +13,8 @@ spec_version = Table(
     Column("source", Text, nullable=False),
 )
 
-# `kind` is composition or property, with a grade and limits; or price, with neither.
+# `kind` is composition or property, with a grade and limits; or price, with neither. A limit on
+# a property may be for one test `condition`.
 spec_entry = Table(
     "spec_entry",
     metadata,
@@ -25,6 +26,7 @@ spec_entry = Table(
     Column("minimum", Double),
     Column("maximum", Double),
     Column("price", Double),
+    Column("condition", Text),
 )
 
 # What a run predicted for: a file's row, a billet, or a proposal. `inputs` is a JSON object of the
