@@ -24,7 +24,6 @@ from platctl.ingest.summaries import SUMMARY
 
 _MOST_WAITING = 20
 _SUMMARY = re.compile(SUMMARY)
-_TALLY = re.compile(r"\d+ [^\W\d]{4,}")
 
 # A line's number, why it is unusable, and its cells.
 Row = tuple[int, str | None, list[str]]
@@ -94,12 +93,9 @@ class Body:
         self.passed += [number] if listed else []
 
     def _is_remark(self, first: str, cells: list[str]) -> bool:
-        if _SUMMARY.fullmatch(first):
-            is_summary = all(has_value([c]) or _TALLY.fullmatch(c) for c in filled(cells)[1:])
-            self.sheet.findings |= {"summaries"} if is_summary else set()
-            return is_summary
         if len(cells) < len(self.sheet.headers) and not self.cut:
-            return len(cells) == 1 and (" " in first or not has_digit(first))
+            is_title = len(cells) == 1 and (" " in first or not has_digit(first))
+            return is_title or bool(_SUMMARY.fullmatch(first))
         return first.startswith("```")
 
     def _repeats(self, number: int, cells: list[str]) -> bool:

@@ -1,12 +1,17 @@
-"""Rows that sum up others, such as an average, and so are no samples."""
+"""Rows that sum up others, such as an average, and so are no samples.
+
+A word like Average settles it where it takes the place of a heat number. Anywhere else it may be
+an operator called Max, and an unknown word may be a heat's name, so there the numbers decide.
+"""
 
 from collections.abc import Collection, Sequence
 
 import polars as pl
 
 from platctl.errors import listing
-from platctl.ingest.sheet import TYPED, Sheet, texts
+from platctl.ingest.sheet import Sheet, texts
 from platctl.ingest.spool import Piece
+from platctl.ingest.statistics import labels_of_statistics
 
 _WORDS = (
     r"(grand |sub-?|sous-)?total[se]?|sum|(zwischen|gesamt)?summe|gesamt(ergebnis)?|somme|somma"
@@ -20,22 +25,28 @@ _WORDS = (
 SUMMARY = rf"(?i:{_WORDS})\.?(?i: values?| of \d+( \w+)?| \(.*\))? ?:?"
 # A group's summary also names the group: S355 average.
 _LABEL = rf"^\s*(\S*\d\S* )?{SUMMARY}( \S*\d\S*)?\s*$"
+# In place of a heat number, these also mark a row of limits or aims.
+_LIMITS = r"spec(ification)?|limits?|[lu][sc]l|target|aim|soll(wert)?|vorgabe|cible|норма"
+_WITHIN = rf"(?i)(^|\s|\p{{Han}})({_WORDS}|{_LIMITS})($|[\s.:])"
+_CODE = r"^([^ ]*|(?i:min|max|ø) )[0-9][^ ]*$"
+_WORD = r"^\D*\p{L}\D*$"
 _LONGEST_FOOT = 12
-_COLUMNS_COMPARED = 12
 
 
 def skip_summaries(sheet: Sheet, keys: Sequence[str]) -> None:
     """`keys` are the headers of the key columns, the heat's first."""
     positions = [sheet.position(key) for key in keys]
-    odd = (piece for piece in sheet.chunks if keys and not _is_keyed(piece, positions))
-    found = {row for piece in odd for row in _labelled(piece(), positions)}
-    found |= _computed(sheet, positions, found)
-    if found:
+    pieces = [piece for piece in sheet.chunks if not _is_keyed(piece, positions)]
+    if not pieces:
+        return
+    coded = _holds_codes(sheet.chunks[0], (positions or ["0"])[0])
+    odd = pl.concat(_odd_rows(piece(), positions, coded=coded) for piece in pieces)
+    if odd.height and (found := _summaries(sheet, odd, positions)):
         sheet.chunks = [_without(piece, found) for piece in sheet.chunks]
         sheet.rows -= len(found)
         sheet.lines_skipped += len(found)
         sheet.findings.add("summaries")
-        sheet.notes.append(f"{sheet.place}: skipped as a summary: line {listing(sorted(found))}.")
+        sheet.notes.append(f"{sheet.place}: skipped as a summary: line {listing(found)}.")
 
 
 def _without(piece: Piece, rows: Collection[int]) -> Piece:
@@ -47,86 +58,64 @@ def _without(piece: Piece, rows: Collection[int]) -> Piece:
 
 
 def _is_keyed(piece: Piece, keys: list[str]) -> bool:
-    """Whether each row's keys are single words with a digit, as no summary's are."""
-    return all(cells.str.contains(r"^[^ ]*[0-9][^ ]*$").all() for cells in piece(*keys)[keys])
+    """Whether each row's keys are codes, and none starts with a word like Average."""
+    cells = piece(*{"0", *keys})
+    coded = all(cells[key].str.contains(_CODE).all() for key in keys)
+    return bool(keys) and coded and not cells["0"].str.contains(_LABEL).any()
 
 
-def _labelled(chunk: pl.DataFrame, keys: list[str]) -> list[int]:
-    """Rows with a word like Average in place of their key, or anywhere if they have no key."""
-    first, *others = (texts(chunk[key], key=True) for key in keys)
-    found = first.str.contains(_LABEL).fill_null(False)
-    keyless = first.is_null()
-    for key in others:
-        label = key.str.contains(f"^{SUMMARY}$").fill_null(False)
+def _holds_codes(piece: Piece, column: str) -> bool:
+    """Whether a word stands out in a column, since its cells have digits."""
+    names = texts(piece(column)[column], key=True).drop_nulls().unique()
+    with_digit = names.str.contains(r"\d")
+    return with_digit.sum() >= max(1, (~with_digit & ~names.str.contains(_WITHIN)).sum())
+
+
+def _odd_rows(chunk: pl.DataFrame, keys: list[str], *, coded: bool) -> pl.DataFrame:
+    """Rows that have a `label`, or no key. Without key columns, the first stands in for them.
+
+    `known` says that the label is a word like Average, `leads` that it takes the key's place, and
+    `sure` that the row can be nothing but a summary.
+    """
+    lead, *others = keys or ["0"]
+    name = texts(chunk[lead], key=True)
+    is_word = (name.str.contains(_WORD) & coded).fill_null(False)
+    leads = (name.str.contains(_LABEL) & ~name.str.contains(_CODE)).fill_null(False)
+    leads |= is_word & name.str.contains(_WITHIN)
+    sure, keyless = leads & coded, name.is_null()
+    for key in (texts(chunk[other], key=True) for other in others):
+        is_label = key.str.contains(f"^{SUMMARY}$").fill_null(False)
         # If a heat has no other row, its mean is all that the lab reports.
-        found |= label & (first.is_null() | first.is_in(first.filter(~label).implode()))
+        sure |= is_label & (name.is_null() | name.is_in(name.filter(~is_label).implode()))
         keyless &= key.is_null()
-    ordinary = chunk.filter(~keyless & ~found)
-    if ordinary.is_empty():
-        return []
-    for column in chunk.drop("row", "problem") if keyless.any() else ():
-        is_usual = column.is_in(ordinary[column.name].implode())
-        found |= keyless & column.str.contains(_LABEL) & ~is_usual
-    return chunk["row"].filter(found).to_list()
-
-
-def _computed(sheet: Sheet, keys: list[str], known: Collection[int]) -> set[int]:
-    """The last rows that have no key like the others, and hold a statistic of those above."""
-    if keys and _is_keyed(sheet.chunks[-1], keys[:1]):
-        return set()
-    last = _without(sheet.chunks[-1], known)().drop("problem")
-    cells = pl.exclude("row")
-    odd = ~pl.col(keys[0] if keys else "0").str.contains(r"\d")
-    if not keys:
-        odd |= pl.any_horizontal(cells.str.contains(_LABEL))
-    tail = last.tail(_LONGEST_FOOT + 1)
-    foot = tail.filter(odd.reverse().cum_min().reverse())
-    if foot.height in (0, tail.height):
-        return set()
-    numeric = [c.name for c in foot.select(_number(cells)) if c.count() and c.name not in keys]
-    numeric = numeric[:_COLUMNS_COMPARED]
-    if len(numeric) < 2:
-        return set()
-    pieces = (_without(piece, {*known, *foot["row"]})(*numeric) for piece in sheet.chunks)
-    body = pl.concat(chunk.select(_number(pl.col(numeric))) for chunk in pieces)
-    # A label is a word that its column has nowhere else.
-    usual = last.head(-foot.height)
-    words = foot.select(
-        pl.any_horizontal(
-            pl.col(name).str.contains(r"^\D*[^\d\s]\D*$")
-            & ~pl.col(name).is_in(usual[name].implode())
-            for name in foot.drop("row").columns
-        )
+    known, unknown = [pl.when(leads).then(name)], [pl.when(is_word).then(name)]
+    for cells in chunk.drop("row", "problem", lead):
+        is_label = cells.str.contains(_LABEL)
+        if cells.name == "0" or not keys:
+            known.append(pl.when(is_label).then(cells))
+        if keyless.any() and not keyless.all():
+            stands_out = keyless & ~cells.is_in(cells.filter(~keyless & ~sure).implode())
+            sure |= stands_out & is_label & bool(keys)
+            unknown.append(pl.when(stands_out & cells.str.contains(_WORD)).then(cells))
+    label = pl.coalesce(*known, *unknown)
+    rows = chunk.select(
+        "row", label=label, known=pl.coalesce(known).is_not_null(), leads=leads, sure=sure
     )
-    return {
-        row["row"]
-        for row, labelled in zip(foot.iter_rows(named=True), words.to_series(), strict=True)
-        if _is_statistic(row, body, labelled=labelled)
-    }
+    return rows.filter(pl.col("label").is_not_null() | pl.col("sure") | name.is_null())
 
 
-def _is_statistic(row: dict[str, str], body: pl.DataFrame, *, labelled: bool) -> bool:
-    """A row without a label may be a test that happens to lie in the middle, so only sums count."""
-    written = pl.DataFrame({name: [row[name]] for name in body.columns})
-    values = written.select(_number(pl.all())).row(0, named=True)
-    stated = {name: v for name, v in values.items() if v is not None and body[name].count() > 1}
-    if len(stated) < 2 or not any(stated.values()):
-        return False
-    cells = pl.col(list(stated))
-    statistics = [cells.sum()]
-    if labelled and body.select(cells).n_unique() > 2:
-        statistics += [cells.mean(), cells.median(), cells.min(), cells.max(), cells.count()]
-        statistics += [cells.std(), cells.std(ddof=0), cells.max() - cells.min()]
-    return any(
-        all(_rounds_to(exact, stated[name], row[name]) for name, exact in found.items())
-        for found in (body.select(statistic).row(0, named=True) for statistic in statistics)
+def _summaries(sheet: Sheet, odd: pl.DataFrame, keys: list[str]) -> list[int]:
+    """The foot is the odd rows that end the table. Elsewhere, a row needs a label."""
+    last = pl.concat(piece("row")["row"] for piece in sheet.chunks[-2:]).tail(_LONGEST_FOOT + 1)
+    foot = last.filter(last.is_in(odd["row"].implode()).reverse().cum_min().reverse())
+    in_foot = pl.col("row").is_in(foot.implode()) & (len(foot) < len(last))
+    label, sure = pl.col("label"), pl.col("sure")
+    odd = odd.filter(label.is_not_null() | sure | in_foot).with_columns(
+        sure=sure | (pl.col("leads") & in_foot.all().over("label")),
+        label=label.fill_null(pl.col("row").cast(pl.String)),
+        bare=label.is_null(),
     )
-
-
-def _rounds_to(exact: float, value: float, written: str) -> bool:
-    decimals = len(written.strip(" %").replace(",", ".").partition(".")[2])
-    return abs(exact - value) <= max(0.51 * 10**-decimals, 1e-3 * abs(value))
-
-
-def _number(cells: pl.Expr) -> pl.Expr:
-    return cells.str.strip_chars(f" %{TYPED}").str.replace(",", ".").cast(pl.Float64, strict=False)
+    odd = odd.with_columns(sure | label.is_in(labels_of_statistics(sheet, odd, keys)))
+    # Below an average come figures such as Cpk, which cannot be worked out from the rows.
+    follows = (sure & in_foot).cum_max() & ~pl.col("bare")
+    return odd.filter(sure | label.is_in(label.filter(follows).implode()))["row"].to_list()
