@@ -62,3 +62,8 @@ def test_a_summary_among_names_is_known_by_its_numbers_or_its_place(plant):
 def test_a_summary_may_have_worked_on_the_heat_numbers_too(plant):
     plant.file("Shift;heat;Si;Rp\nday;71;0,2;400\nnight;72;0,3;380\nMax;72;0,3;400\n")
     assert plant.column("Rp") == [400, 380]
+
+
+def test_a_total_may_count_the_heats_and_mix_its_statistics(plant):
+    plant.file("Shift;heat;Tons;Rp\nday;K1;90;400\nday;K2;95;380\nTotal;2;185;390\nlate;K3;9;410\n")
+    assert plant.column("Rp") == [400, 380, 410]

@@ -20,10 +20,11 @@ from platctl.ingest.lines import (
     units_in,
 )
 from platctl.ingest.sheet import Sheet, tidy_header
-from platctl.ingest.summaries import SUMMARY
+from platctl.ingest.summaries import SUMMARY, TOTAL
 
 _MOST_WAITING = 20
-_SUMMARY = re.compile(SUMMARY)
+_SUMMARY, _TOTAL = re.compile(SUMMARY), re.compile(TOTAL)
+_TALLY = re.compile(r"\d+ [^\W\d]{4,}")
 
 # A line's number, why it is unusable, and its cells.
 Row = tuple[int, str | None, list[str]]
@@ -93,6 +94,10 @@ class Body:
         self.passed += [number] if listed else []
 
     def _is_remark(self, first: str, cells: list[str]) -> bool:
+        if _TOTAL.fullmatch(first):
+            is_total = all(has_value([c]) or _TALLY.fullmatch(c) for c in filled(cells)[1:])
+            self.sheet.findings |= {"summaries"} if is_total else set()
+            return is_total
         if len(cells) < len(self.sheet.headers) and not self.cut:
             is_title = len(cells) == 1 and (" " in first or not has_digit(first))
             return is_title or bool(_SUMMARY.fullmatch(first))

@@ -13,16 +13,21 @@ from platctl.ingest.sheet import Sheet, texts
 from platctl.ingest.spool import Piece
 from platctl.ingest.statistics import labels_of_statistics
 
-_WORDS = (
+# Nobody and nothing is called so.
+_TOTALS = (
     r"(grand |sub-?|sous-)?total[se]?|sum|(zwischen|gesamt)?summe|gesamt(ergebnis)?|somme|somma"
     r"|summ?a|razem|celkem|toplam|итого|всего|сумма|合计|总计|小计|合計|합계"
+    r"|std?\.? ?dev|standard deviation|count|anzahl"
+)
+_WORDS = _TOTALS + (
     r"|ø|σ|average|avg|mean|mittelwert|durchschnitt|moyenne|m[eé]dia|promedio|gemiddelde|medelvärde"
     r"|średnia|průměr|ortalama|среднее|平均[值値]?|평균|median[ae]?|médiane|медиана"
     r"|m[ií]n(im(um|o)|imale?)?|m[aá]x(im(um|o)|imale?)?|massimo|мин(имум)?|макс(имум)?|最[大小][值値]?"
-    r"|std?\.? ?dev|standard deviation|st(andard|d?\.? ?)abw(eichung)?|[ée]cart[ -]type"
-    r"|desviación( estándar| típica)?|dev(\.|iazione) ?st(d|andard)?|标准差|標準偏差|count|anzahl"
+    r"|st(andard|d?\.? ?)abw(eichung)?|[ée]cart[ -]type"
+    r"|desviación( estándar| típica)?|dev(\.|iazione) ?st(d|andard)?|标准差|標準偏差"
 )
-SUMMARY = rf"(?i:{_WORDS})\.?(?i: values?| of \d+( \w+)?| \(.*\))? ?:?"
+_ENDING = r"\.?(?i: values?| of \d+( \w+)?| \(.*\))? ?:?"
+TOTAL, SUMMARY = (f"(?i:{words}){_ENDING}" for words in (_TOTALS, _WORDS))
 # A group's summary also names the group: S355 average.
 _LABEL = rf"^\s*(\S*\d\S* )?{SUMMARY}( \S*\d\S*)?\s*$"
 # In place of a heat number, these also mark a row of limits or aims.
