@@ -15,7 +15,7 @@ from platctl.errors import PlatctlError
 from platctl.ingest import limits
 from platctl.ingest.formats.excel import is_duration, shown
 from platctl.ingest.formats.pages import Merges, Page
-from platctl.ingest.lines import UNCALCULATED, Line
+from platctl.ingest.lines import UNCALCULATED, Line, is_number
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 # A cell's text, its column (from 0) if it states one, and the columns and the lines that it covers.
@@ -57,13 +57,21 @@ def web_pages(text: str, place: str) -> list[Page]:
     for power in document.iter("sup"):
         power.text = f"^{power.text or ''}"
     tables: defaultdict[tuple[_Cell, ...], list[list[_Cell]]] = defaultdict(list)
+    above: list[list[_Cell]] = []
     for table in document.xpath("//table[not(.//table)]"):
         if rows := [[*map(_web_cell, row.xpath("td|th"))] for row in table.iter("tr")]:
-            tables[tuple(rows[0])] += rows
+            above = above if above and _continues(above[-1], rows[0]) else tables[tuple(rows[0])]
+            above += rows
     return [
         _page(f"Table {number}" if len(tables) > 1 else "", enumerate(rows, 1), hidden=False)
         for number, rows in enumerate(tables.values(), 1)
     ]
+
+
+def _continues(last: list[_Cell], first: list[_Cell]) -> bool:
+    """Whether a table has no header, and starts with a row like the last of the table before."""
+    pairs = zip(last, first, strict=False)
+    return len(last) == len(first) and any(is_number(a[0]) and is_number(b[0]) for a, b in pairs)
 
 
 def _web_cell(cell: Any) -> _Cell:
