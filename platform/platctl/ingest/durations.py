@@ -6,18 +6,20 @@ from collections.abc import Sequence
 import polars as pl
 
 from platctl.ingest.headers import header_unit
-from platctl.ingest.sheet import NO_VALUE, Sheet, texts
+from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, texts
 from platctl.plant import units
 
 WHICH_CLOCK = "that may be hours and minutes, or minutes and seconds"
+# A shift's times of day reach past this hour, and most process steps are shorter.
+_DAWN = 6
 _BARE = "a plain number among durations such as 1:30 has no unit"
 _CLOCK = (
-    r"^(?:(?<days>\d+)(?: days?,? |d ?|\.))?(?<first>\d+):(?<second>[0-5]\d)"
+    rf"^{TYPED}?(?:(?<days>\d+)(?: days?,? |d ?|\.))?(?<first>\d+):(?<second>[0-5]\d)"
     r"(?::(?<third>[0-5]\d))?(?<rest>[.,]\d+)?$"
 )
 _LASTING = re.compile(
     r"(?i)dur(at|ée|ee|aci|aç)|dauer|elapsed|hold|halte|soak|dwell|residence|liege|verweil|wait"
-    r"|delay|cycle|maintien|выдерж|длительн|продолж|süre|trwan|doba|时长|保温"
+    r"|delay|cycle|maintien|выдерж|длительн|продолж|süre|trwan|doba|时长|保温|tap.to.tap"
 )
 _TIME = re.compile(r"(?i)time|zeit|temps|tiempo|tempo|tijd|tid|czas|čas|время|时间|時間")
 _OF_DAY = re.compile(
@@ -33,7 +35,8 @@ def find_durations(sheet: Sheet) -> None:
         header = sheet.headers[int(has_colon.name)]
         if has_colon.item() and (parts := _clocks(first[has_colon.name])) is not None:
             unit = sheet.units.get(header) or header_unit(header)
-            if units.seconds_in(unit) or (not unit and _last(header, parts)):
+            typed = first[has_colon.name].str.contains(f"^{TYPED}.*:").any()
+            if units.seconds_in(unit) or (not unit and (typed or _last(header, parts))):
                 sheet.durations.add(header)
                 whole = 2 * parts["third"].count() > parts.height
                 sheet.units[header] = unit or (units.FULL_CLOCK if whole else units.OPEN_CLOCK)
@@ -58,7 +61,7 @@ def _last(header: str, parts: pl.DataFrame) -> bool:
     if _LASTING.search(header):
         return True
     if parts["third"].count():
-        return beyond_a_day or (hours < 12).all()
+        return beyond_a_day or (hours < _DAWN).all()
     return beyond_a_day and bool(_TIME.search(header))
 
 

@@ -25,6 +25,7 @@ from platctl.progress import Progress
 
 HEAD_LINES = 200
 _DITTO = ['"', "''", "”", "“", "„", "〃", '-"-', "ditto", "Ditto", "dito", "dto.", "同上"]
+_DITTO += ["»", "-//-", "idem", "Idem", "то же", "То же"]
 
 
 def tabulate(
@@ -42,7 +43,7 @@ def tabulate(
     below = [cells for number, cells in written if number > end]
     width = _width(heading.names, below, cut)
     sheet = new_sheet(place, padded(heading.names, width))
-    sheet.saved, sheet.commas = True, False
+    sheet.saved, sheet.points_may_group, sheet.commas = True, True, False
     sheet.units = {sheet.headers[at]: unit for at, unit in heading.units.items()}
     example = next((cells for cells in below if any(map(is_number, cells))), [])
     body = Body(sheet, [tidy(cells) for _, cells in heading.lines], example, cut)

@@ -100,7 +100,7 @@ class Survey:
 
     def uses_comma(self, number: int, header: str) -> bool:
         """How to take 1,234 in a column: as the column says, else its file, else the source."""
-        if not any(sheet.commas or sheet.semicolons for sheet in self.sheets):
+        if not any(sheet.commas or sheet.points_may_group for sheet in self.sheets):
             return False
         sheet, own = self.sheets[number], self.tallies[number][header]
         if not own["doubtful_point"] and not own["doubtful_comma"]:
@@ -112,7 +112,7 @@ class Survey:
                 break
         else:
             # Beside 950, 1.050 may well be a thousand and fifty.
-            if not own["doubtful_comma"] and not sheet.semicolons and not own["hundreds"]:
+            if not (own["doubtful_comma"] or sheet.points_may_group or own["hundreds"]):
                 return False
         example = "1,234" if own["doubtful_comma"] else "1.234"
         raise UsageError(

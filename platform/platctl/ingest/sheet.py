@@ -33,8 +33,9 @@ class Sheet:
     unnamed: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     lines_skipped: int = 0
-    semicolons: bool = False
-    # False where it is known that every point is a decimal point, and no cell holds a comma.
+    # True where 1.234 may well be a thousand and more: in text that no commas delimit.
+    points_may_group: bool = False
+    # False where it is known that no cell holds a comma.
     commas: bool = True
     # The sheet of a workbook.
     page: str = ""
@@ -120,6 +121,11 @@ def cell_text(value: object) -> str:
             return str(value[0]) if value in (b"\0", b"\1") else value.decode(errors="replace")
         case _:
             return str(value)
+
+
+def file_cell_text(value: object) -> str:
+    """A file's own type for a duration is marked. A database may use it for a time of day."""
+    return TYPED * isinstance(value, timedelta) + cell_text(value)
 
 
 def trimmed(cells: pl.Expr) -> pl.Expr:

@@ -28,8 +28,7 @@ def read_delimited(
     delimiter = _delimiter(head)
     lines = _split(place, chain(head, file), delimiter)
     sheet = tabulate(place, lines, spool, progress, header=reading.header, cut=False)
-    sheet.semicolons = delimiter == ";"
-    sheet.commas = sheet.commas or delimiter != ","
+    sheet.points_may_group = delimiter != ","
     return sheet
 
 

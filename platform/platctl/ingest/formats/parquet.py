@@ -8,7 +8,7 @@ from pyarrow import parquet
 
 from platctl.errors import PlatctlError
 from platctl.ingest import limits
-from platctl.ingest.sheet import Sheet, cell_text, new_sheet
+from platctl.ingest.sheet import Sheet, file_cell_text, new_sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress
 
@@ -51,4 +51,4 @@ def _plain(cells: pa.Array) -> pl.Series:
     if kind in (pa.duration("ns"), pa.time64("ns")):
         coarse = pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
         cells = cells.cast(coarse, safe=False)
-    return pl.Series([cell_text(cell) for cell in cells.to_pylist()], dtype=pl.String)
+    return pl.Series([file_cell_text(cell) for cell in cells.to_pylist()], dtype=pl.String)
