@@ -12,6 +12,7 @@ _BUILT_IN = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}
 _PROPERTY = re.compile(r"(A|Z)|(?i:(rm|hb)|(rp)(?:[ _]?0[.,]?2)?)")
 _PLAIN_UNITS = ("ppm", "ksi", "psi", "MPa", "GPa", "kgf/mm²", "°C", "°F")
 _IN_BRACKETS = re.compile(r"[(\[{（]\s*([^()\[\]{}（）]+?)\s*[)\]}）]")
+_PER_AREA = re.compile(r"[^\W\d_]+/[^\W\d_]{1,4}\^?[2²]$")
 _TEST_TEMPERATURE = re.compile(r"\d ?°[CF]")
 # What stands in brackets, other than a unit: a direction, a statistic, a place, a test's symbol.
 _REMARK = re.compile(
@@ -123,19 +124,20 @@ def _is_condition(bracket: str, quantity: Quantity) -> bool:
 
 def _trailing(header: str, target: str) -> str | None:
     """The unit that ends a header such as `soak_hrs`, `Zeit in s` or `SPEED_MM_S`."""
-    words = _words(header.replace("/", " "))[1:]
-    if not words or words[-1].lower() in ("in", "t", "l"):
+    words = _words(header.replace("/", " "))
+    if scale := next(filter(units.is_other_hardness, words), None):
+        return scale if target == "HB" else None
+    if not (words := words[1:]) or words[-1].lower() in ("in", "t", "l"):
         return None
     last = words[-1]
-    if units.is_other_hardness(last):
-        return last if target == "HB" else None
     # A lone letter may as well name a zone.
     if last.upper() in ("F", "K"):
         return last.upper() if "temp" in header.lower() and target == "°C" else None
     for unit in ("/".join(words[-2:]), last, last.lower()):
         if units.is_unit(unit) and units.converts(unit, target):
             return unit if units.conversion(unit, target) != (1, 0) else None
-    return None
+    # Whatever is divided by an area is a unit, even an unknown one.
+    return found[0] if (found := _PER_AREA.search(header)) else None
 
 
 def _built_in_name(header: str) -> str | None:

@@ -18,7 +18,7 @@ from platctl.ingest.lines import (
 )
 from platctl.ingest.sheet import tidy_header
 from platctl.plant.results import result_name
-from platctl.plant.units import converts
+from platctl.plant.units import converts, is_unit
 
 _MOST_LINES_ABOVE = 2
 _LABELS = ("heat", "billet", "sample", "grade", "dimension", "condition", "void")
@@ -90,12 +90,18 @@ def _continues(lines: list[Line], index: int) -> bool:
     is_marker = any(word in column for word, column in words)
     # A lone word in the first column is the title of a section.
     is_name = length(cells) > 1 and any(char.isalpha() for char in "".join(over_numbers))
-    return is_name and not is_key and not is_marker and not _is_pending(cells, over_numbers)
+    return is_name and not is_key and not is_marker and not _is_pending(lines[index][1], cells)
 
 
-def _is_pending(cells: list[str], over_numbers: list[str]) -> bool:
-    """A key without digits, and one word such as `open` in place of all the numbers."""
-    return bool(cells[0].strip()) and len(over_numbers) > 1 and len(set(over_numbers)) == 1
+def _is_pending(names: list[str], cells: list[str]) -> bool:
+    """A key without digits, and words such as `open` in place of the catalogue's numbers."""
+    pairs = zip(names[1:], map(str.strip, cells[1:]), strict=False)
+    under = [word for name, word in pairs if word and built_in(name) and _unit_below(name, word)]
+    words = filled(cells[1:])
+    is_repeated = bool(under) and len(words) > 1 and len(set(words)) == 1
+    return (
+        bool(cells[0].strip()) and (is_repeated or len(under) > 1) and not any(map(is_unit, under))
+    )
 
 
 def _may_lead(line: Line, below: Line) -> bool:
@@ -131,7 +137,7 @@ def _put_above(heading: Heading, upper: list[str], *, needed: bool) -> None:
         if is_twin and len({t for t, n in zip(titles, lower, strict=True) if n == name}) > 1:
             heading.names[at] = f"{title} {name}"
         elif needed:
-            heading.names[at] = _joined(title, name, is_group=sizes[title] > 1)
+            heading.names[at] = _joined(title, name, is_group=sizes[title] > upper.count(title))
         first = lower[titles.index(title)]
         if heading.names[at] == title:
             unit = _unit_below(title, name)

@@ -7,10 +7,13 @@ import polars as pl
 _ROUNDED = r"^[0-9][.,][0-9]{1,5}E\+[0-9]{2}$"
 _MONTH = (
     r"(Jan|Feb|Mar|Mrz|Mär|Apr|Ma[iy]|Jun|Jul|Aug|Sep|O[ck]t|Nov|De[cz]"
-    r"|janv|févr|mars|avr|mai|juin|juil|août|sept|oct|nov|déc|ene|feb|mar|abr|may|ago|dic)\.?"
+    r"|janv|févr|mars|avr|mai|juin|juil|août|sept|oct|nov|déc|ene|feb|mar|abr|may|ago|dic"
+    r"|gen|apr|mag|giu|lug|set|ott|jan|fev|jun|jul|sep|out|dez|mrt|mei|aug|okt|dec"
+    r"|sty|lut|kwi|maj|cze|lip|sie|wrz|paź|lis|gru|Oca|Şub|Nis|Haz|Tem|Ağu|Eyl|Eki|Kas|Ara"
+    r"|янв|фев|мар|апр|май|июн|июл|авг|сен|окт|ноя|дек)\.?"
 )
 _DATE_CELL = r"^\d{4}-\d\d-\d\d 00:00:00$"
-_DAY_AND_MONTH = rf"^\d\d?(-|\. ?){_MONTH}$|^\d\d?月\d\d?日$"
+_DAY_AND_MONTH = rf"^\d\d?(-|\. ?){_MONTH}$|^\d\d?[月월] ?\d\d?[日일]$"
 # A plant may well number its heats like this, so these count only beside keys such as 3-45.
 _LIKE_A_DATE = rf"^{_MONTH}[-. ]\d\d$|^\d\d?[-./]\d\d?[-./]\d{{2,4}}$|^\d{{4}}-\d\d-\d\d$"
 _TWO_NUMBERS = r"^\d+[-./]\d+$"

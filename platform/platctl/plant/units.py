@@ -27,8 +27,8 @@ _SPELLINGS = {
     "fraction": r"fraction|1",
     "°C": r"[°º˚] ?c|℃|deg[ ._]*c|celsius",
     "°F": r"[°º˚] ?f|℉|deg[ ._]*f|fahrenheit",
-    "MPa": r"mpa|n ?/ ?mm\^?[2²]|n[ ·*]?mm\^?(-2|⁻²)",
-    "kgf/mm²": r"(kgf?|kp) ?/ ?mm\^?[2²]",
+    "MPa": r"mpa|[nн] ?/ ?((mm|мм)\^?[2²]|qmm)|n[ ·*]?mm\^?(-2|⁻²)",
+    "kgf/mm²": r"(kgf?|kp|кгс?) ?/ ?((mm|мм)\^?[2²]|qmm)",
     "ksi": r"ksi",
     "inch": r"in|inch|inches",
     "L/min": r"l/min",
@@ -39,7 +39,7 @@ _SPELLINGS = {
 }
 # These are stored as written. They count in any case, and on either side of a slash.
 _SYNONYMS = {
-    "h": r"hrs?|hours?|stunden?|heures?|horas?|godz|hod|saat|ч|час(ов|ы)?|小时|時間",
+    "h": r"hrs?|hours?|stunden?|heures?|horas?|ore|uur|godz|hod|saat|ч|час(ов|ы)?|小时|時間",
     "min": r"mins|minut(es?|en|os|i|y)?|dk|dakika|мин(ут)?|分钟?",
     "s": r"secs?|sek|seconds|sekunden?|secondes|segundos|сек|秒",
     "day": r"days?|tage|jours|días",
