@@ -112,8 +112,8 @@ def test_a_fraction_is_asked_about_after_a_file_with_percent_signs(plant):
 
 
 def test_a_brittle_sample_and_a_stated_unit_are_no_fractions(plant):
-    plant.file(column("Z;A (%)", "0,5;0,4", "40;0,8", "45;0,9"))
-    assert (plant.column("Z"), plant.column("A")) == ([0.5, 40, 45], [0.4, 0.8, 0.9])
+    plant.file(column("Z;Skin pass (%)", "0,5;0,4", "40;0,8", "45;0,9"))
+    assert (plant.column("Z"), plant.column("Skin pass (%)")) == ([0.5, 40, 45], [0.4, 0.8, 0.9])
 
 
 def test_codes_are_declared_a_category_and_stay_one(plant, platctl):

@@ -76,11 +76,15 @@ def unit_of(
     sheet: Sheet, header: str, quantity: Quantity, reading: ReadOptions, *, evident: bool = False
 ) -> str | None:
     """With `evident`, a word in the header counts only if it is surely a unit."""
-    for option in reversed(reading.units):
-        column, _, unit = option.rpartition("=")
-        if _means(column, header, quantity.name, sheet):
-            return unit.strip()
-    return sheet.units.get(header) or header_unit(header, None if evident else quantity)
+    told = told_unit(sheet, header, quantity.name, reading)
+    return told or sheet.units.get(header) or header_unit(header, None if evident else quantity)
+
+
+def told_unit(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> str | None:
+    options = (option.rpartition("=") for option in reversed(reading.units))
+    return next(
+        (u.strip() for column, _, u in options if _means(column, header, name, sheet)), None
+    )
 
 
 def markers_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> tuple[str, ...]:
@@ -240,7 +244,8 @@ def _slot(
                 f"Column {header} is stored as text, though {numbers:,} of its cells are numbers."
                 " If the others mean that nothing was measured, name them with --missing."
             )
-    return Slot(quantity, header, unit, missing)
+    in_file = not told_unit(sheet, header, name, reading)
+    return Slot(quantity, header, unit, missing, unit_in_file=in_file)
 
 
 def _check(sheet: Sheet, slots: list[Slot], reading: ReadOptions) -> None:

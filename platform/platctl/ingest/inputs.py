@@ -12,7 +12,7 @@ from platctl.ingest.cells import CellReader
 from platctl.ingest.durations import WHICH_CLOCK
 from platctl.ingest.extent import confine
 from platctl.ingest.files import read_file
-from platctl.ingest.headers import label_header, stored_names
+from platctl.ingest.headers import header_unit, label_header, stored_names
 from platctl.ingest.numbers import Survey
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plan import KEYS, Plan, Slot
@@ -133,6 +133,7 @@ def _slots(
             header,
             flat.unit_of(sheet, header, quantity, reading, evident=header == as_loaded),
             flat.markers_of(sheet, header, name, reading),
+            unit_in_file=not flat.told_unit(sheet, header, name, reading),
         )
         slots.append(_as_loaded(sheet, slot, roles) if header == as_loaded else slot)
     if absent:
@@ -159,9 +160,11 @@ def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
     is_clock = spelled(roles.units.get(name, "")) in CLOCKS
     if is_clock and slot.column not in sheet.durations | sheet.times_of_day:
         return slot
-    if slot.unit in (None, OPEN_CLOCK) and name in roles.units:
-        slot = replace(slot, unit=roles.units[name])
-        if slot.conversion() != (1, 0):
+    # The header is the same, so a unit that overrode it then does so again.
+    in_header = slot.unit_in_file and slot.column not in sheet.units
+    if (in_header or slot.unit in (None, OPEN_CLOCK)) and name in roles.units:
+        slot = replace(slot, unit=roles.units[name], unit_in_file=False)
+        if slot.conversion() != (1, 0) and slot.unit != header_unit(slot.column):
             sheet.notes.append(
                 f"{slot.column} is read in {slot.unit}, as when it was loaded; --unit overrides it."
             )

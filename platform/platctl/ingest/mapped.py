@@ -125,7 +125,7 @@ def with_written_units(plan: Plan, sheets: list[Sheet]) -> Plan:
                 )
             unit = units.pop()
             quantity = replace(slot.quantity, unit=slot.quantity.unit or stored_unit(unit))
-            slot = replace(slot, unit=unit, quantity=quantity)
+            slot = replace(slot, unit=unit, quantity=quantity, unit_in_file=True)
         slots.append(slot)
     return replace(plan, slots=slots)
 

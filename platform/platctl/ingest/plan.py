@@ -24,7 +24,8 @@ DETAIL_QUANTITIES = {
 
 @dataclass(frozen=True)
 class Slot:
-    """One quantity, and the column or tag that holds it. `unit` is that of the source's cells."""
+    """One quantity, and the column or tag that holds it. `unit` is that of the source's cells,
+    and `unit_in_file` says that it was read there, and not given by the user."""
 
     quantity: Quantity
     column: str
@@ -35,6 +36,7 @@ class Slot:
     at_least: int = 1
     is_detail: bool = False
     constant: str | None = None
+    unit_in_file: bool = False
 
     @property
     def kind(self) -> str:

@@ -9,10 +9,10 @@ import polars as pl
 from platctl.errors import PlatctlError, UsageError
 from platctl.ingest.cells import NOT_A_NUMBER, SHEET_STRIDE
 from platctl.ingest.durations import WHICH_CLOCK
-from platctl.ingest.headers import header_unit
-from platctl.ingest.plan import Plan, Slot
+from platctl.ingest.plan import CATALOGUE, Plan, Slot
 from platctl.ingest.settling import DISAGREES
 from platctl.plant.names import is_chemistry
+from platctl.plant.units import spelled
 
 # One or two bad cells say nothing about a column, however short it is.
 _FEWEST_FOR_A_VERDICT = 3
@@ -68,19 +68,19 @@ def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
     sizes = {(index, signed): size for index, signed, size in rows}
     for index, slot in enumerate(slots):
         signed, bare = sizes.get((index, True)), sizes.get((index, False))
-        if signed is None and bare is not None and bare < 1 and _is_share(slot) and not slot.unit:
+        if signed is None and bare is not None and bare < 1 and _may_be_fraction(slot):
             raise UsageError(
                 f"{plan.name}: {slot.column} looks like a fraction, being typically {bare:.3g}."
                 f" Give --unit {_option(slot, 'fraction')} if that means {100 * bare:.3g}%, or"
                 f" --unit {_option(slot, '%')} if it means {bare:.3g}% (in a mapping, unit)."
             )
-        if signed is None or (slot.unit and slot.unit != header_unit(slot.column)):
+        if signed is None or (slot.unit and not slot.unit_in_file):
             continue
         if bare is not None and (slot.quantity.unit is None or signed > 10 * bare):
             raise UsageError(
                 f"{plan.name}: column {slot.column} holds numbers with a percent sign beside"
-                f" numbers without. Give --unit {slot.column}=fraction if 0.22 means 22%, or"
-                f" --unit {slot.column}=% if it means 0.22% (in a mapping, unit)."
+                f" numbers without. Give --unit {_option(slot, 'fraction')} if 0.22 means 22%, or"
+                f" --unit {_option(slot, '%')} if it means 0.22% (in a mapping, unit)."
             )
         slots[index] = replace(
             slot, quantity=replace(slot.quantity, unit=slot.quantity.unit or "%")
@@ -88,9 +88,16 @@ def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
     return slots
 
 
-def _is_share(slot: Slot) -> bool:
-    """Whether the quantity is a percentage that is seldom below one."""
+def _may_be_fraction(slot: Slot) -> bool:
+    """Whether the quantity is a percentage that is seldom below one, and nobody vouches for it.
+
+    A spreadsheet's 22% is exported as 0.22 under the same header, so for an elongation or a
+    reduction of area, a % in the file proves nothing.
+    """
     quantity = slot.quantity
+    if slot.unit:
+        is_result = slot.kind == "property" and quantity.name in CATALOGUE
+        return is_result and slot.unit_in_file and spelled(slot.unit) == "%"
     return quantity.unit == "%" and not is_chemistry(quantity.name, quantity.step)
 
 
@@ -111,7 +118,7 @@ def _remedy(plan: Plan, slot: Slot, problem: str) -> str:
         return "Is it the right column?"
     if plan.flat:
         return (
-            f"Is the unit right? Give --unit {slot.column}=UNIT, or --missing for a marker; if it"
-            f" is not {name}, give --parameter NAME={slot.column}."
+            f"Is the unit right? Give --unit {_option(slot, 'UNIT')}, or --missing for a marker;"
+            f" if it is not {name}, give --parameter NAME={slot.column}."
         )
     return "Is the unit right? Give the column a `unit`, or name a marker in `missing`."
