@@ -120,7 +120,7 @@ def _reconcile(
     return replace(
         old,
         step=old.step if new.step == Step.OTHER else new.step,
-        unit=old.unit or new.unit,
+        unit=None if old.is_text else old.unit or new.unit,
         low=old.low if low is None and not free else low,
         high=old.high if high is None and not free else high,
     )
