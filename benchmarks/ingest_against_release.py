@@ -1,0 +1,50 @@
+"""Ingest beside that of the released commit, on the same simulated source and in turns.
+
+    python benchmarks/ingest_against_release.py [--billets 200000] [--source csv|sqlite]
+
+Times are of the whole command, into a new store. The release's own dependencies must be installed.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from ingest_speed import apart, run_ingest, write_source
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+from servers import new_database, running_postgres  # noqa: E402
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--billets", type=int, default=200_000)
+    parser.add_argument("--source", choices=["csv", "sqlite"], default="csv")
+    parser.add_argument("--stores", nargs="+", default=["sqlite", "postgresql"])
+    parser.add_argument("--release", default="52612fc")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        folder, release = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in "12")
+        files = subprocess.check_output(["git", "archive", options.release], cwd=ROOT)
+        subprocess.run(["tar", "-x"], input=files, cwd=release, check=True)
+        server = stack.enter_context(running_postgres())
+        apart(write_source, folder, options.billets, options.source)
+        for kind in options.stores:
+            seconds = []
+            for code in (release, ROOT):
+                store = f"{code.name}.db" if kind == "sqlite" else new_database(server)
+                os.environ["PYTHONPATH"] = f"{code / 'platform'}{os.pathsep}{code / 'cli'}"
+                seconds.append(run_ingest(store, folder)[0])
+            print(
+                f"{kind}, {options.billets:,} billets: release {seconds[0]:.1f} s, now"
+                f" {seconds[1]:.1f} s; ratio {seconds[1] / seconds[0]:.2f} (target: at most 1)",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
