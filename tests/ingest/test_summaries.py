@@ -67,3 +67,8 @@ def test_a_summary_may_have_worked_on_the_heat_numbers_too(plant):
 def test_a_total_may_count_the_heats_and_mix_its_statistics(plant):
     plant.file("Shift;heat;Tons;Rp\nday;K1;90;400\nday;K2;95;380\nTotal;2;185;390\nlate;K3;9;410\n")
     assert plant.column("Rp") == [400, 380, 410]
+
+
+def test_a_retest_between_its_heats_other_results_loads(plant):
+    plant.file("heat;A;Rp;Note\nK1;20;400;\nK1;22;410;\n;21;405;retest\nK2;25;380;\n")
+    assert plant.column("Rp") == [400, 410, 405, 380]

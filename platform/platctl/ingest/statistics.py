@@ -51,28 +51,34 @@ def labels_of_statistics(sheet: Sheet, odd: pl.DataFrame, keys: list[str]) -> li
         return {name: rows.select(e).row(0, named=True) for name, e in _STATISTICS.items()}
 
     verdicts = []
-    rows = tried["known", "bare"], written[numeric], table.filter(is_tried)
-    for (known, bare), cells, (_, *values, group) in zip(*(r.rows() for r in rows), strict=True):
+    tried = tried.with_columns(once=pl.col("label").is_unique())
+    rows = tried["known", "bare", "once"], written[numeric], table.filter(is_tried)
+    for (known, bare, once), cells, (_, *values, group) in zip(
+        *(r.rows() for r in rows), strict=True
+    ):
         stated = {
             c: (v, t) for c, v, t in zip(numeric, values, cells, strict=True) if v is not None
         }
-        groups = [None] if bare else [None, group]
-        verdicts.append(any(_holds(stated, figures(g), known=known, bare=bare) for g in groups))
+        # A single retest may well lie in the middle of the few rows above it.
+        groups = {None: 2} if bare else {None: 2, group: 3 if once else 2}
+        verdicts.append(
+            any(_holds(stated, figures(g), 0 if known else n, bare=bare) for g, n in groups.items())
+        )
     votes = tried.with_columns(holds=pl.Series(verdicts)).group_by("label").agg(pl.mean("holds"))
     return votes.filter(pl.col("holds") > 0.5)["label"].to_list()
 
 
 def _holds(
-    stated: dict[str, tuple[float, str]], figures: _Figures, *, known: bool, bare: bool
+    stated: dict[str, tuple[float, str]], figures: _Figures, fewest: int, *, bare: bool
 ) -> bool:
-    """The less its label says, the more columns must show that a row is no ordinary test."""
+    """`fewest` columns that vary must agree. A row without a label is a sum or a mean, if any."""
     stated = {column: cell for column, cell in stated.items() if figures["count"][column]}
     varying = sum(bool(figures["range"][column]) for column in stated)
     several = sum((figures["count"][column] or 0) > 1 for column in stated)
     if not any(value for value, _ in stated.values()):
         return False
     names = ["sum"] if several > 1 else []
-    if known or (varying > 1 and not bare):
+    if varying >= fewest and not bare:
         names = list(figures)
     elif varying > 2:
         names.append("mean")
