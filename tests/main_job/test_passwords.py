@@ -1,6 +1,7 @@
 """A password typed in any form, in any place, is neither shown nor kept."""
 
 import re
+import sqlite3
 import traceback
 from pathlib import Path
 
@@ -111,3 +112,17 @@ def test_no_page_or_message_installs_platctl_by_name():
     by_name = re.compile(r"""(install|add)( +-\S+)* +\\?["'`]?platctl|platctl\[""")
     files = [path for pattern in patterns for path in ROOT.glob(pattern)]
     assert [path for path in files if by_name.search(path.read_text("utf-8"))] == []
+
+
+@pytest.mark.parametrize("login", ["'user=u password=Zq7' <> ''", "1 /* OPENROWSET('u';'Zq7') */"])
+def test_a_password_in_a_query_is_not_stored(platctl, login):
+    sqlite3.connect("mill.db").execute(
+        "CREATE TABLE t AS SELECT 'H1' heat, 0.2 C"
+    ).connection.close()
+    Path("plant.toml").write_text(
+        "[[source]]\nname = 'a'\nurl = 'sqlite:///mill.db'\nheat = 'heat'\nparameters.C = 'C'\n"
+        f'query = "SELECT * FROM t WHERE {login}"'
+    )
+    assert "1 new" in platctl("ingest").out
+    assert "Nothing new" in platctl("ingest").out
+    assert not any(b"Zq7" in path.read_bytes() for path in Path().glob("plant.db*"))

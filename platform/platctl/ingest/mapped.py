@@ -25,7 +25,7 @@ from platctl.ingest.plan import (
 )
 from platctl.ingest.sheet import Sheet, tidy_header
 from platctl.ingest.spool import Spool
-from platctl.ingest.urls import address_of, expand, holds_password
+from platctl.ingest.urls import address_of, expand, holds_password, query_to_keep
 from platctl.plant.quantities import Step
 from platctl.plant.units import CLOCKS, stored_unit
 from platctl.progress import Progress
@@ -39,6 +39,8 @@ def plan_of(source: Source, mapping: Mapping) -> Plan:
         slots.append(replace(slot, at_least=max(slot.at_least, fewest)))
     keys = {key: getattr(source, key) for key in KEYS if getattr(source, key)}
     settings = source.model_dump(mode="json", exclude={"url", "overlap"}, exclude_defaults=True)
+    if source.query:
+        settings["query"] = query_to_keep(source.query)
     # Another database makes the cursor worthless. Its label holds no password.
     settings["database"] = source.url and address_of(source.url, Path()).label
     return Plan(

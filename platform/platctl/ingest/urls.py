@@ -1,5 +1,6 @@
 """A source's URL: secrets filled in from the environment, and kept out of every message."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass, field
@@ -9,10 +10,12 @@ from urllib.parse import quote, quote_plus
 from sqlalchemy import URL
 
 from platctl.errors import PlatctlError
+from platctl.passwords import masked
 from platctl.store.location import label, parsed_url
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 SECRET_KEY = re.compile(r"pass|pwd|secret|token|odbc_connect", re.IGNORECASE)
+_LOGS_IN = re.compile(r"dblink|openrowset|opendatasource|identified\s+by", re.IGNORECASE)
 # For a URL that names no driver: the one that platctl's extras install.
 _DRIVERS = {
     "postgres": "postgresql+psycopg",
@@ -75,6 +78,13 @@ def variable(name: str) -> str:
 
 def expand(text: str) -> str:
     return _VARIABLE.sub(lambda found: variable(found[1]), text)
+
+
+def query_to_keep(query: str) -> str:
+    """A query that may hold another server's password is kept only as its digest."""
+    if masked(query) == query and not _LOGS_IN.search(query):
+        return query
+    return f"sha256:{hashlib.sha256(query.encode()).hexdigest()}"
 
 
 def holds_password(written: str) -> bool:
