@@ -19,6 +19,7 @@ def upgrade() -> None:
         ("first_cursor", sa.Double()),
         ("last_cursor", sa.Double()),
         ("arrival", sa.BigInteger()),
+        ("cast_time", sa.BigInteger()),
         ("row_count", sa.Integer()),
         ("left_out", sa.Integer()),
         ("fingerprint", sa.BigInteger()),

@@ -262,12 +262,38 @@ def test_a_purged_value_that_a_new_test_happens_to_have_is_no_move(table):
 
 
 @pytest.mark.parametrize(
-    ("clocks", "change"), [("time", f"taken = '{day(900)}'"), ("cursor", "v = '777'")]
+    ("clocks", "change", "fate"),
+    [("time", f"taken = '{day(900)}'", "moved"), ("cursor", "v = '777'", "in doubt")],
 )
-def test_a_sample_is_known_by_its_unique_name_when_a_move_changes_more(table, clocks, change):
+def test_the_oldest_sample_is_not_called_purged_when_its_move_changes_more(
+    table, clocks, change, fate
+):
     table.fill(range(3)).load(LAB, CLOCKS[clocks])
     table.run(f"UPDATE t SET heat = 'H9', changed = '{day(5)}', {change} WHERE id = 1")
-    assert fates(table.load()) == [("H1", "moved")]
+    assert fates(table.load()) == [("H1", fate)]
+
+
+def test_specimen_numbers_that_restart_each_day_are_no_moves(table):
+    for night in range(3):
+        table.run("DELETE FROM t")
+        for number in range(6):
+            table.add(f"H{night}{number}", str(number), 600 + number * (night + 1), night)
+        table.load(LAB, CLOCKS["time"])
+    assert len(table.stored()) == 18
+
+
+def test_a_source_without_a_clock_goes_by_the_cast_of_its_heats(table):
+    heats = table.fill().mapping(HEATS, CLOCKS["time"], name="melt shop")
+    table.plant.mapping(heats + table.mapping(LAB, rows='query = "SELECT * FROM t"'))
+    table.run("DELETE FROM t WHERE id IN (1, 2, 7)")
+    assert fates(table.load()[1]) == [("H7", "deleted"), ("H1", "purged"), ("H2", "purged")]
+
+
+def test_a_bulk_update_of_the_cursor_does_not_hide_a_deletion(table):
+    table.fill().load(LAB, CLOCKS["time and cursor"])
+    table.run(f"UPDATE t SET changed = '{day(305)}'")
+    table.run("DELETE FROM t WHERE id = 6")
+    assert fates(table.load()) == [("H6", "deleted")]
 
 
 def test_an_excluded_result_stays_excluded_when_it_moves(table):
@@ -306,5 +332,5 @@ def test_a_large_purge_loses_no_heat_whose_cursor_was_raised(table):
 def test_a_renamed_source_still_owns_its_values(table):
     table.fill().load(LAB, CLOCKS["cursor"])
     table.run("DELETE FROM t WHERE id = 5")
-    table.plant.mapping(table.mapping(LAB, CLOCKS["cursor"], name="tensile tests"))
+    table.plant.mapping(table.mapping(LAB, CLOCKS["time and cursor"], name="tensile tests"))
     assert table.stored() == usual(5)

@@ -83,3 +83,13 @@ def test_a_longer_key_keeps_purged_results_with_their_heat_until_an_undo(table):
     for load in reversed(loads):
         undo_load(table.plant.store, load.id)
     assert table.plant.state() == before
+
+
+@pytest.mark.parametrize("clocks", [CLOCKS["time and cursor"], ""], ids=["clocks", "no clock"])
+@pytest.mark.parametrize("key", ['"heat"', '["grade", "heat"]'])
+def test_new_keys_and_a_new_column_at_once_store_nothing_twice(table, clocks, key):
+    table.fill().run("UPDATE t SET heat = 'A/' || heat")
+    table.load(LAB, clocks)
+    lab = 'sample = "id"\nproperties = { Rm = "v", A = "billet" }'
+    table.plant.mapping(table.mapping(lab, clocks, heat=key), replace=True)
+    assert (len(table.stored()), table.plant.count("heat")) == (8, 8)

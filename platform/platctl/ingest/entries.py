@@ -65,6 +65,7 @@ def entries_now(
     rank = pl.col("first_cursor").rank("dense").cast(pl.Int64).fill_null(0)
     return now.with_columns(
         load_id=first_load,
+        cast_time=_was("cast_time"),
         closed_by=pl.lit(None, pl.Int64),
         arrival=_was("arrival").fill_null(first_load * ARRIVALS_PER_LOAD + rank),
         judged_by=pl.when(IS_CUT).then(_was("judged_by")),

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from platctl.ingest.cursors import HALF_A_YEAR
 from platctl.ingest.old_end import DELETED, FEWEST_IN_A_PURGE, IN_DOUBT, PURGED, by_age
 from platctl.ingest.plan import Plan
 from platctl.ingest.sightings import KEY
@@ -19,19 +18,19 @@ IS_DOUBTFUL = pl.col("fate").is_in([IN_DOUBT, PARTLY_IN_DOUBT]).fill_null(False)
 
 # Values tell rows apart where at least this share of a source's rows has values of its own.
 _DISTINCTIVE = 0.99
+_MANY_VALUES = 3
 
 
 @dataclass(frozen=True)
 class Evidence:
     """`present` has an entry for all that the source holds now, and marks those that `appeared`;
     `kept` has those that it lost before. `left_out` counts the rows of each key that `where` or
-    their tag excludes, and `cast` has each heat's `cast_at`."""
+    their tag excludes."""
 
     plan: Plan
     present: pl.DataFrame
     kept: pl.DataFrame
     left_out: pl.DataFrame
-    cast: pl.DataFrame
     cursor_is_time: bool
     rekeyed: bool
 
@@ -48,7 +47,12 @@ def judged(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     moved = pl.col("owner_id").is_in(lost["successor"].drop_nulls().implode())
     spared = evidence.present.filter(~pl.col("appeared") | moved | evidence.rekeyed)
     open_ = lost.filter(pl.col("fate").is_null())
-    open_ = open_.with_columns(_by_age(evidence, open_, spared, evidence.kept))
+    open_ = open_.with_columns(by_age(evidence.plan, open_, spared, evidence.kept))
+    if open_.height < FEWEST_IN_A_PURGE and tells_apart(evidence.present, ["name"]):
+        # Its name has come again: it has moved and been corrected, or the numbers have restarted.
+        again = pl.col("name").is_in(evidence.present.filter("appeared")["name"].implode())
+        doubted = pl.col("fate").replace(PURGED, IN_DOUBT)
+        open_ = open_.with_columns(fate=pl.when(again).then(doubted).otherwise("fate"))
     partly = pl.col("fate").replace({PURGED: PARTLY_PURGED, IN_DOUBT: PARTLY_IN_DOUBT})
     open_ = open_.with_columns(fate=pl.when("whole").then("fate").otherwise(partly))
     return pl.concat([lost.drop_nulls("fate"), open_]).sort("number").drop("number")
@@ -60,14 +64,8 @@ def overtaken(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     if doubtful.is_empty():
         return doubtful
     others = [evidence.kept.filter(fate=PURGED), lost.filter(IS_KEPT).select(evidence.kept.columns)]
-    fates = _by_age(evidence, doubtful, evidence.present, pl.concat(others))
+    fates = by_age(evidence.plan, doubtful, evidence.present, pl.concat(others))
     return doubtful.with_columns(fates).filter(fate=PURGED)
-
-
-def _by_age(evidence: Evidence, *entries: pl.DataFrame) -> pl.Series:
-    cast = evidence.cast.select("heat", "cast_at")
-    dated = (rows.join(cast, on="heat", how="left", maintain_order="left") for rows in entries)
-    return by_age(evidence.plan, *dated)
 
 
 def _with_filtered(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
@@ -90,27 +88,22 @@ def _with_moves(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     # A counter may restart, and then gives old numbers to new rows.
     marks += [["name", stamp]] if stamped and (dated or named) else []
     # The move itself may have changed the cursor, or even the time.
-    if named or (not timed and tells_apart(present, ["name", "fingerprint"])):
-        marks.append(["name", "fingerprint"])
-    hints = [["name"]] if named and dated else []
-    hints += [["fingerprint"]] if not timed and tells_apart(present, ["fingerprint"]) else []
+    alike = [["name", "fingerprint"]] if named or not timed else []
+    alike = [mark for mark in alike + [["fingerprint"]] * (not timed) if tells_apart(present, mark)]
+    has_many_values = sum(not slot.is_detail for slot in plan.slots) >= _MANY_VALUES
     appeared = present.filter("appeared")
-    for mark in marks + hints:
+    for mark in marks + alike:
         turn = pl.int_range(pl.len()).over(mark)
-        open_ = lost.filter("whole", pl.col("fate").is_null())
-        pairs = open_.select("number", *mark, then=stamp, turn=turn).join(
-            appeared.select("owner_id", *mark, now=stamp, turn=turn), on=[*mark, "turn"]
-        )
-        if mark == ["name"]:
-            # Sample numbers may restart each year.
-            pairs = pairs.filter((pl.col("now") - pl.col("then")).abs() < HALF_A_YEAR)
-        # Among the many rows of a purge, one may be like a new row by chance.
-        if mark in marks or open_.height - pairs.height < FEWEST_IN_A_PURGE:
+        open_ = lost.filter("whole", pl.col("fate").is_null()).select("number", *mark, turn=turn)
+        pairs = open_.join(appeared.select("owner_id", *mark, turn=turn), on=[*mark, "turn"])
+        # Among the many rows of a purge, one may share a value or two with a new row by chance.
+        if mark in marks or has_many_values or open_.height - pairs.height < FEWEST_IN_A_PURGE:
             found = pairs.select("number", fate=pl.lit(MOVED), successor="owner_id")
             lost = lost.update(found, on="number")
             appeared = appeared.join(pairs, on="owner_id", how="anti")
-    # The mapping now gives the heat's rows to billets or samples, or the other way round.
-    regrouped = (pl.col("level") != plan.level) & pl.col("heat").is_in(present["heat"].implode())
+    # The mapping now gives the heat's rows to other billets or samples, or to the heat itself.
+    regrouped = pl.col("whole") & ((pl.col("level") != plan.level) | evidence.rekeyed)
+    regrouped &= pl.col("heat").is_in(present["heat"].implode())
     return lost.with_columns(fate=pl.when(regrouped).then(pl.lit(MOVED)).otherwise("fate"))
 
 

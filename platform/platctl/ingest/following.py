@@ -53,7 +53,8 @@ class Follower:
             self.progress(f"Matching {self.plan.name}", done, len(batches))
             met.append(matcher.identify(batch_owners()))
         now = entries_now(self.staged, met, self.before, writer.load_id)
-        lost, entries = self._judge(now)
+        cast = owners.heats_cast(self.connection)
+        lost, entries = self._judge(_with_cast(now, cast), _with_cast(self.before, cast))
         guard = Guard(writer, self.mode, self.before, now, lost)
         guard.before_writing()
         entries = self._overruled(entries)
@@ -73,7 +74,8 @@ class Follower:
         assert self.past.last
         held = pl.concat(owners_of_batch() for owners_of_batch, _ in self.staged.batches)
         old_key = self.past.last.options["keys"].get("heat", ())
-        names = longer_names(self.plan, old_key, self.before.filter(~IS_KEPT), held)
+        key = self.plan.keys.get("heat", ())
+        names = longer_names([*old_key], [*key], self.before.filter(~IS_KEPT), held)
         taken = owners.heats_named(self.connection, names["longer"])
         names = names.join(taken, left_on="longer", right_on="name", how="anti")
         if names.height:
@@ -85,17 +87,16 @@ class Follower:
             self.before = lists.entries_of(self.connection, self.plan.origin)
             self.staged.notes.append(f"Heats that have taken the longer key: {names.height:,}.")
 
-    def _judge(self, now: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    def _judge(self, now: pl.DataFrame, before: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         """The entries lost tonight, and one for all that the source holds or has held."""
-        staged, unmet = self.staged, self.before.join(now, on=OWNER, how="anti")
-        lost, unread = lost_entries(staged, self.before, now)
+        staged, unmet = self.staged, before.join(now, on=OWNER, how="anti")
+        lost, unread = lost_entries(staged, before, now)
         if lost.height:
             evidence = Evidence(
                 self.plan,
                 pl.concat([now, unread.with_columns(appeared=False)], how="diagonal"),
                 unmet.filter(IS_KEPT),
                 staged.left_out,
-                owners.heats_cast(self.connection),
                 cursors.is_time(staged.cursor),
                 self.rekeyed,
             )
@@ -163,3 +164,8 @@ class Follower:
         news = entries.filter(tonight | (pl.col("load_id") == writer.load_id))
         writer.counts.update(others=news.height, rows_vanished=news.filter(IS_KEPT).height)
         self.staged.notes += notes_on_losses(writer, entries)
+
+
+def _with_cast(entries: pl.DataFrame, cast: pl.DataFrame) -> pl.DataFrame:
+    seconds = cursors.plausible(pl.col("cast_at").dt.epoch("s"))
+    return entries.update(cast.select("heat", cast_time=seconds), on="heat")

@@ -13,7 +13,8 @@ def notes_on_losses(writer: Writer, entries: pl.DataFrame) -> Iterator[str]:
     rows, tonight = f"{writer.staged.plan.level}s", pl.col("judged_by") == writer.load_id
     for heading, which in (("Moved to the history", LEAVES), ("Kept, though lost", ~LEAVES)):
         if counts := entries.filter(tonight, which)["fate"].value_counts().sort("fate").rows():
-            yield f"{heading} ({rows}): {', '.join(f'{n:,} {fate}' for fate, n in counts)}."
+            levels = " and ".join(entries.filter(tonight, which)["level"].unique().sort() + "s")
+            yield f"{heading} ({levels}): {', '.join(f'{n:,} {fate}' for fate, n in counts)}."
     if (doubtful := entries.filter(IS_DOUBTFUL)).height:
         yield (
             f"In doubt, as a purge or a deletion ({rows}): {doubtful.height:,}{_of(doubtful)}."
@@ -28,8 +29,8 @@ def notes_on_losses(writer: Writer, entries: pl.DataFrame) -> Iterator[str]:
         )
     if writer.past.redo and (kept := entries.filter(IS_KEPT | IS_CUT).height):
         yield (
-            f"The changed mapping cannot reach {kept:,} {rows} that the source no longer has."
-            " They keep the values that the earlier mapping gave them."
+            f"The mapping has changed. Rows that the source no longer has keep the values that the"
+            f" earlier mapping gave them: {kept:,}."
         )
 
 

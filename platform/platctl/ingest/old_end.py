@@ -22,7 +22,7 @@ _LOST_FOR_EACH_SPARED, _BEYOND_DOUBT = 5, 20
 # Shares of the remaining rows. A purge by a date that the mapping does not name leaves a ragged
 # edge, and the very oldest may be rows with a false date.
 _EDGE, _VERY_OLDEST = 0.1, 0.01
-_AGES = ["heat", "load_id", "first_time", "first_cursor", "arrival", "cast_at"]
+_AGES = ["heat", "load_id", "first_time", "first_cursor", "arrival", "cast_time"]
 _LOST, _PRESENT = pl.col("state") == "lost", pl.col("state") == "present"
 
 
@@ -41,19 +41,22 @@ def by_age(plan: Plan, lost: pl.DataFrame, present: pl.DataFrame, kept: pl.DataF
         time=_places(rows, "first_time"),
         cursor=_places(rows, "first_cursor"),
         arrival=_places(rows, "arrival"),
-        cast=_places(rows, "cast_at"),
+        cast=_places(rows, "cast_time"),
     )
     time, cursor, arrival = pl.col("time"), pl.col("cursor"), pl.col("arrival")
     if plan.cursor:
         cursor = cursor.fill_null(pl.when(time.is_null()).then(_NEAR_THE_END))
         # Lost readings arrived with those that remain.
         arrival = pl.when("whole").then(arrival).otherwise(cursor)
+        both, either = pl.min_horizontal(cursor, arrival), pl.max_horizontal(cursor, arrival)
+        # A lone row that is old by its time alone may have had a mistyped year.
+        lone = (time == _AT_THE_END).sum() < FEWEST_IN_A_PURGE
+        purged = (time.fill_null(both) == _AT_THE_END) & ~(lone & (either == _AMONG_THE_REST))
+        # Against a known time it takes both other clocks, and more than a tie.
+        old = (time.fill_null(either) > _AMONG_THE_REST) | (both >= _NEAR_THE_END)
     else:
-        cursor, arrival = arrival, pl.when(time.is_null()).then(arrival)
-    purged = time.fill_null(pl.min_horizontal(cursor, arrival)) == _AT_THE_END
-    other = pl.max_horizontal(cursor, arrival) if plan.cursor else arrival
-    # A time that is known overrules a mere tie on another clock.
-    old = (time.fill_null(other) > _AMONG_THE_REST) | (other >= _NEAR_THE_END).fill_null(False)
+        age = pl.coalesce(time, "cast", arrival)
+        purged, old = age == _AT_THE_END, age > _AMONG_THE_REST
     # A purge by heat takes an old heat's late tests too.
     old_heat = old.any().over("heat") | (pl.col("cast") >= _NEAR_THE_END).fill_null(False)
     if plan.cursor:
@@ -80,7 +83,9 @@ def _places(rows: pl.DataFrame, clock: str) -> pl.Series:
     purge, remaining = ages.filter("in_purge"), int(ages["spared"].sum())
     is_clean = purge["gone"].sum() >= _BEYOND_DOUBT * purge["spared"].sum()
     in_edge = older + 1 <= _EDGE * remaining
-    is_purging = purge["lost"].sum() > 0 or ages.filter(in_edge)["lost"].sum() >= FEWEST_IN_A_PURGE
+    lost_in_edge = rows.filter(_LOST).join(ages.filter(in_edge), on=clock, how="semi")["heat"]
+    heats_in_edge = lost_in_edge.drop_nulls().n_unique() + lost_in_edge.null_count()
+    is_purging = purge["lost"].sum() > 0 or heats_in_edge >= FEWEST_IN_A_PURGE
     # Where a row's own time is known, the date that we do not see is its heat's.
     ragged = in_edge & is_purging & (pl.col("heat_gone") | pl.col("first_time").is_null())
     place = (

@@ -3,35 +3,35 @@
 They stay the same heats, so purged rows of other sources and excluded results stay with them.
 """
 
-from collections.abc import Sequence
-
 import polars as pl
-
-from platctl.ingest.plan import Plan
 
 
 def longer_names(
-    plan: Plan, old_key: Sequence[str], entries: pl.DataFrame, owners: pl.DataFrame
+    old_key: list[str], key: list[str], entries: pl.DataFrame, owners: pl.DataFrame
 ) -> pl.DataFrame:
     """`heat_id`, `heat` and `longer`, for each heat whose held rows the source has under one name.
 
     `entries` are the source's, and `owners` are what it holds now.
     """
-    key = list(plan.keys.get("heat", ()))
-    if not old_key or not set(old_key) < set(key):
+    lead = key.index(old_key[0]) if old_key and old_key[0] in key else len(key)
+    if not old_key or old_key == key or key[lead : lead + len(old_key)] != old_key:
         return pl.DataFrame(schema={"heat_id": pl.Int64, "heat": pl.String, "longer": pl.String})
-    parts = pl.col("longer").str.split("/")
-    old_parts = [parts.list.get(key.index(column), null_on_oob=True) for column in old_key]
-    owners = owners.rename({"heat": "longer"}).filter(parts.list.len() == len(key))
-    owners = owners.with_columns(heat=pl.concat_str(old_parts, separator="/"))
-    both = entries.join(owners, on=["heat", "name"], nulls_equal=True, suffix="_now")
+    trail = len(key) - lead - len(old_key)
+    old_name = pl.col("heat").str.extract(f"^(?:[^/]*/){{{lead}}}(.*)(?:/[^/]*){{{trail}}}$")
+    owners = owners.with_columns(longer="heat", heat=old_name)
 
-    def same(mark: str) -> pl.Expr:
-        return pl.col(mark) == pl.col(f"{mark}_now")
+    def pairs(*marks: str) -> pl.DataFrame:
+        ours, theirs = (
+            entries.select("heat_id", "heat", *marks),
+            owners.select("heat", "longer", *marks),
+        )
+        return ours.unique().join(theirs.unique(), on=["heat", *marks]).drop(marks).unique()
 
-    # A heat whose number has come again has another time, or failing that other values.
-    is_same = pl.coalesce(
-        same("last_time"), same("fingerprint") | same("last_cursor").fill_null(False), True
-    )
-    pairs = both.filter(is_same).select("heat_id", "heat", "longer").unique()
-    return pairs.filter(pl.col("heat_id").is_unique()).sort("heat_id")
+    # A heat whose number has come again has another time. Failing that, its cursor and its values
+    # differ, which shows nothing if the same is true of most heats.
+    if entries["last_time"].count() and owners["last_time"].count():
+        found = pairs("last_time")
+    else:
+        found, agreeing = pairs(), pl.concat([pairs("last_cursor"), pairs("fingerprint")]).unique()
+        found = agreeing if 2 * agreeing.height >= found["heat"].n_unique() else found
+    return found.filter(pl.col("heat_id").is_unique()).sort("heat_id")

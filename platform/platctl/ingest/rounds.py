@@ -17,6 +17,8 @@ from platctl.store import loads
 from platctl.store.connection import Store
 from platctl.store.schema import stored_revision
 
+_PLACE = ("database", "table", "query", "path", "sheet", "where")
+
 
 def load_sources(
     store: Store,
@@ -63,7 +65,7 @@ def load_sources(
 
 
 def _former_origin(store: Store, source: Source, mapping: Mapping) -> str | None:
-    """A source that has left the mapping, and that this new one equals in all but its name."""
+    """A source that has left the mapping, and that read the rows which this new one reads."""
     if stored_revision(store) is None:
         return None
     with store.reading() as connection:
@@ -72,8 +74,9 @@ def _former_origin(store: Store, source: Source, mapping: Mapping) -> str | None
     if plan.origin in newest:
         return None
     for origin, past in newest.items():
-        settings = past.options.get("source", {}) | {"name": source.name}
-        if past.source not in names and settings == plan.options["source"]:
+        theirs, ours = past.options.get("source"), plan.options["source"]
+        same = theirs and all(theirs.get(key) == ours.get(key) for key in _PLACE)
+        if same and past.source not in names:
             return origin
     return None
 

@@ -78,6 +78,8 @@ listed = Table(
     Column("last_cursor", Double),
     # The load that first brought it times 2**32, plus its rank there by the cursor.
     Column("arrival", BigInteger),
+    # Its heat's, which another source may take back before this one is read.
+    Column("cast_time", BigInteger),
     Column("row_count", Integer),
     Column("left_out", Integer),
     Column("fingerprint", BigInteger),
