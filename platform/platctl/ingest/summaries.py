@@ -91,7 +91,10 @@ def _odd_rows(chunk: pl.DataFrame, keys: list[str], *, coded: bool) -> pl.DataFr
     for key in (texts(chunk[other], key=True) for other in others):
         is_label = key.str.contains(f"^{SUMMARY}$").fill_null(False)
         # If a heat has no other row, its mean is all that the lab reports.
-        sure |= is_label & (name.is_null() | name.is_in(name.filter(~is_label).implode()))
+        has_others = name.is_in(name.filter(~is_label).implode())
+        # Among samples that are all named by words, one such word is a name too.
+        is_worded = key.filter(~is_label).str.contains(r"^\D{3,}$").all() and is_label.sum() == 1
+        sure |= is_label & (name.is_null() | (has_others & (not is_worded)))
         keyless &= key.is_null()
     known, unknown = [pl.when(leads).then(name)], [pl.when(is_word).then(name)]
     for cells in chunk.drop("row", "problem", lead):
