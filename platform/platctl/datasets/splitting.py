@@ -33,7 +33,8 @@ def group_samples(matrix: Matrix, usable: Mask, leaks: Collection[str] = ()) -> 
     stand_in, kind = equal_rows([blank, *elements]), "equal composition"
     if len(np.unique(stand_in[usable])) < LEAST_HEATS:
         stand_in, kind = same_inputs, "equal inputs"
-    groups = equal_rows([heat, pl.Series(np.where(unnamed, stand_in, 0))])
+    # Shorter names first, so that H9 comes before H10.
+    groups = equal_rows([heat.str.len_chars(), heat, pl.Series(np.where(unnamed, stand_in, 0))])
     if not (unnamed & usable).any():
         kind = "heat"
     elif (~unnamed & usable).any():
