@@ -19,10 +19,12 @@ from platctl.ingest.units_given import refuse_borrowing, refuse_relabelling
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
 from platctl.store import lists, loads, tallies
+from platctl.store.bulk import update_statistics
 from platctl.store.connection import Store
 from platctl.store.quantities import define, stored_quantities
 
 _CORRECTIONS_SHOWN = 10
+_LARGE_LOAD = 500_000
 _CHANGES = ("values_new", "values_corrected", "values_removed", "details_changed", "others")
 
 
@@ -66,6 +68,8 @@ def commit(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progr
         if keep:
             loads.add_rejections(connection, load_id, rejections)
             loads.close_load(connection, load_id, notes=staged.notes, **counts)
+            if counts["values_new"] >= _LARGE_LOAD:
+                update_statistics(connection)
         elif plan.flat or mode.dry_run:
             connection.rollback()
         else:

@@ -51,6 +51,13 @@ def read_among(
     return pl.concat(parts) if parts else read_frame(connection, query.limit(0))
 
 
+def update_statistics(connection: Connection) -> None:
+    """Without them PostgreSQL would scan all values to find those of a few heats."""
+    if connection.dialect.name == "postgresql":
+        tables = "measurement, lab_result, detail, listed, heat, billet, sample"
+        connection.exec_driver_sql(f"ANALYZE (SKIP_LOCKED) {tables}")
+
+
 def in_parts(keys: pl.Series) -> Iterator[list[Any]]:
     """The distinct keys, in lists short enough for one statement."""
     keys = keys.drop_nulls().unique().sort()
