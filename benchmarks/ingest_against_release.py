@@ -31,14 +31,15 @@ def main():
         folder, release = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in "12")
         files = subprocess.check_output(["git", "archive", options.release], cwd=ROOT)
         subprocess.run(["tar", "-x"], input=files, cwd=release, check=True)
-        server = stack.enter_context(running_postgres())
         apart(write_source, folder, options.billets, options.source)
         for kind in options.stores:
             seconds = []
             for code in (release, ROOT):
-                store = f"{code.name}.db" if kind == "sqlite" else new_database(server)
                 os.environ["PYTHONPATH"] = f"{code / 'platform'}{os.pathsep}{code / 'cli'}"
-                seconds.append(run_ingest(store, folder)[0])
+                # A server of its own, since the last one is still vacuuming what it was given.
+                with running_postgres() as server:
+                    store = f"{code.name}.db" if kind == "sqlite" else new_database(server)
+                    seconds.append(run_ingest(store, folder)[0])
             print(
                 f"{kind}, {options.billets:,} billets: release {seconds[0]:.1f} s, now"
                 f" {seconds[1]:.1f} s; ratio {seconds[1] / seconds[0]:.2f} (target: at most 1)",

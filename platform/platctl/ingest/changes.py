@@ -1,6 +1,7 @@
 """Writing the difference between a batch and the store, and counting it."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
@@ -42,12 +43,8 @@ class Writer:
     def __post_init__(self) -> None:
         self.comparer = Comparer(self.connection, self.staged.plan, self.past, self.replace)
 
-    def write(self, owners: pl.DataFrame, cells: pl.DataFrame) -> None:
-        compared = {
-            shelf: self.comparer.compare(shelf, owners, cells)
-            for shelf in SHELVES
-            if shelf.level == self.staged.plan.level or shelf in self.comparer.shelves
-        }
+    def write(self, owners: pl.DataFrame, incoming: Mapping[Shelf, pl.DataFrame]) -> None:
+        compared = {s: self.comparer.compare(s, owners, new) for s, new in incoming.items()}
         self._note_clashes(list(compared.values()))
         for shelf, both in compared.items():
             self._apply(shelf, both, owners)

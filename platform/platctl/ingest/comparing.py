@@ -10,7 +10,7 @@ from platctl.ingest.fates import PARTLY_PURGED
 from platctl.ingest.past import Past
 from platctl.ingest.plan import Plan
 from platctl.store.quantities import quantity_ids
-from platctl.store.values import CONTENT, DETAILS, KEY, Shelf
+from platctl.store.values import CONTENT, DETAILS, KEY, SHELVES, Shelf
 
 # A value that lost readings went into is `held`, or `skipped` if the others would give a new one.
 VERDICTS = pl.Enum(["new", "unchanged", "corrected", "rejected", "removed", "skipped", "held"])
@@ -37,22 +37,26 @@ class Comparer:
         self.is_own = pl.col("load_id").is_in(list(self.past.own))
         self._links = plan.level == "sample" and "billet" in plan.keys
 
-    def compare(self, shelf: Shelf, owners: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
+    def compare(self, shelf: Shelf, owners: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
         """Old and new side by side, with what is to be done: the `verdict`."""
         there = owners if shelf.level != self.plan.level else owners.filter(~pl.col("is_new"))
         old = shelf.read(self.connection, there[f"{shelf.level}_id"])
-        new = self._incoming(shelf, owners, cells)
         if old.is_empty():
             nothing = (
                 pl.lit(None, kind).alias(name) for name, kind in old.drop(KEY).schema.items()
             )
             return new.filter(_NEW_STATED).with_columns(*nothing, verdict=pl.lit("new", VERDICTS))
-        both = new.join(old, on=KEY, how="full", coalesce=True)
+        both = new.join(old, on=KEY, how="full", coalesce=True, maintain_order="left")
         return both.with_columns(verdict=self._verdict(shelf).cast(VERDICTS))
 
     def slots_on(self, shelf: Shelf) -> dict[int, int]:
         """The plan's slots that belong on this shelf, by the id of their quantity."""
         return {self.ids[slot]: slot for slot, other in enumerate(self.shelves) if other == shelf}
+
+    def incoming(self, owners: pl.DataFrame, cells: pl.DataFrame) -> dict[Shelf, pl.DataFrame]:
+        """A batch's cells by shelf, under the store's ids. This needs no connection."""
+        shelves = (s for s in SHELVES if s.level == self.plan.level or s in self.shelves)
+        return {shelf: self._incoming(shelf, owners, cells).sort(KEY) for shelf in shelves}
 
     def _incoming(self, shelf: Shelf, owners: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
         cells = cells.filter(by_slot([other == shelf for other in self.shelves]))

@@ -1,6 +1,8 @@
 """Taking a mapping's source into the store, so that the store holds what the source holds."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import chain, pairwise
 
 import polars as pl
 
@@ -27,6 +29,7 @@ from platctl.ingest.rekeying import longer_names
 from platctl.ingest.superseding import supersede_files
 from platctl.progress import Progress
 from platctl.store import exclusions, lists, loads, owners, tallies
+from platctl.store.values import Shelf
 
 
 @dataclass
@@ -59,9 +62,7 @@ class Follower:
         guard.before_writing()
         entries = self._overruled(entries)
         writer.comparer.cut = entries.filter(IS_CUT)
-        for done, (identified, (_, cells)) in enumerate(zip(met, batches, strict=True)):
-            self.progress(f"Storing {self.plan.name}", done, len(batches))
-            writer.write(identified, cells())
+        self._write(met)
         guard.after_writing()
         supersede_files(matcher, writer, self.mode)
         if self.plan.level == "sample":
@@ -69,6 +70,20 @@ class Follower:
             exclusions.pass_on(self.connection, dict(moves.rows()))
         self._record(entries)
         return matcher
+
+    def _write(self, met: list[pl.DataFrame]) -> None:
+        """While the database takes one batch, a thread gets the next one ready."""
+
+        def incoming(number: int) -> dict[Shelf, pl.DataFrame]:
+            _, cells = self.staged.batches[number]
+            return self.writer.comparer.incoming(met[number], cells())
+
+        with ThreadPoolExecutor(1) as thread:
+            ready = (thread.submit(incoming, number) for number in range(len(met)))
+            for done, (batch, _) in enumerate(pairwise(chain(ready, [None]))):
+                assert batch
+                self.progress(f"Storing {self.plan.name}", done, len(met))
+                self.writer.write(met[done], batch.result())
 
     def _lengthen_names(self) -> None:
         assert self.past.last

@@ -20,7 +20,8 @@ def take_file(writer: Writer, mode: Mode, progress: Progress) -> Matcher:
     matcher = Matcher(writer.connection, staged.plan, writer.load_id, past.own)
     for done, (batch_owners, cells) in enumerate(staged.batches):
         progress(f"Storing {staged.plan.name}", done, len(staged.batches))
-        writer.write(matcher.identify(batch_owners()), cells())
+        identified = matcher.identify(batch_owners())
+        writer.write(identified, writer.comparer.incoming(identified, cells()))
     if not writer.replace:
         _refuse_overwriting(writer)
     _track_rows(matcher, writer, mode)

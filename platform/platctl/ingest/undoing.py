@@ -72,7 +72,7 @@ def _restore(connection: Connection, shelf: Shelf, undone: int, standing: set[in
         _refuse(undone, set(taken["load_id"]))
     if retiring := owners.retired_by(connection, shelf.level, old["owner_id"]):
         _refuse(undone, retiring & standing or retiring)
-    shelf.add(connection, old, None)
+    shelf.add(connection, old.sort(KEY), None)
     return old.height
 
 

@@ -70,9 +70,10 @@ def _insert_values(driver: Any, target: str, frame: pl.DataFrame, shared: list[i
     cells: list[object] = [None] * (frame.height * width)
     for position, column in enumerate(frame):
         cells[position::width] = column.to_list()
-    row = f"({','.join('?' * width)})"
+    numbered = [f"?{number}" for number in range(1, len(shared) + 1)]
+    row = f"({','.join([*numbered, *'?' * width])})"
     for start in range(0, len(cells), _ROWS_PER_STATEMENT * width):
         part = cells[start : start + _ROWS_PER_STATEMENT * width]
         rows = ",".join([row] * (len(part) // width))
-        statement = f"INSERT INTO {target} SELECT {'?, ' * len(shared)}* FROM (VALUES {rows})"
-        driver.execute(statement, shared + part)
+        # The caller's transaction fails as a whole, so a statement needs no journal of its own.
+        driver.execute(f"INSERT OR FAIL INTO {target} VALUES {rows}", shared + part)

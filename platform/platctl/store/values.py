@@ -66,12 +66,15 @@ class Shelf:
         return read_among(connection, self._query(), self.columns["owner_id"], owners)
 
     def add(self, connection: Connection, values: pl.DataFrame, load_id: int | None) -> None:
-        """Insert values under `load_id`, or with None, each under the load that it names."""
+        """Insert values under `load_id`, or with None, each under the load that it names.
+
+        That is quickest with the values in the order of KEY.
+        """
         shared: dict[str, int | str] = {"level": self.level} if self.scope else {}
         if load_id is not None:
             shared["load_id"] = load_id
         columns = {f: column.name for f, column in self.columns.items() if f not in shared}
-        rows = values.select(list(columns)).sort(KEY).rename(columns)
+        rows = values.select(list(columns)).rename(columns)
         insert_rows(connection, self.table, rows, **shared)
         self._copy_details(connection, values)
 
