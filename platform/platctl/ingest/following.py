@@ -1,13 +1,12 @@
 """Taking a mapping's source into the store, so that the store holds what the source holds."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain, pairwise
 
 import polars as pl
 
 from platctl.errors import listing
 from platctl.ingest import cursors
+from platctl.ingest.ahead import one_ahead
 from platctl.ingest.changes import Writer
 from platctl.ingest.entries import OWNER, entries_now, lost_entries
 from platctl.ingest.fates import (
@@ -72,18 +71,13 @@ class Follower:
         return matcher
 
     def _write(self, met: list[pl.DataFrame]) -> None:
-        """While the database takes one batch, a thread gets the next one ready."""
-
         def incoming(number: int) -> dict[Shelf, pl.DataFrame]:
             _, cells = self.staged.batches[number]
             return self.writer.comparer.incoming(met[number], cells())
 
-        with ThreadPoolExecutor(1) as thread:
-            ready = (thread.submit(incoming, number) for number in range(len(met)))
-            for done, (batch, _) in enumerate(pairwise(chain(ready, [None]))):
-                assert batch
-                self.progress(f"Storing {self.plan.name}", done, len(met))
-                self.writer.write(met[done], batch.result())
+        for done, cells in enumerate(one_ahead(incoming, range(len(met)))):
+            self.progress(f"Storing {self.plan.name}", done, len(met))
+            self.writer.write(met[done], cells)
 
     def _lengthen_names(self) -> None:
         assert self.past.last

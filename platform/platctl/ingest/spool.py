@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from tempfile import SpooledTemporaryFile, gettempdir
+from threading import Lock
 
 import polars as pl
 
@@ -19,14 +20,16 @@ Spool = Callable[[pl.DataFrame], Piece]
 def spooling() -> Iterator[Spool]:
     """The file has no name, so that it goes with the process however that ends."""
     file = SpooledTemporaryFile(max_size=16 * 1024**2)  # noqa: SIM115
+    turn = Lock()
 
     def keep(frame: pl.DataFrame) -> Piece:
         packed = io.BytesIO()
         frame.write_ipc(packed, compression="lz4")
         try:
-            start = file.seek(0, os.SEEK_END)
-            size = file.write(packed.getvalue())
-            file.flush()
+            with turn:
+                start = file.seek(0, os.SEEK_END)
+                size = file.write(packed.getvalue())
+                file.flush()
         except OSError as error:
             raise PlatctlError(
                 f"Cannot write a temporary file in {gettempdir()}: {error.strerror}."
@@ -34,8 +37,10 @@ def spooling() -> Iterator[Spool]:
             ) from error
 
         def fetch(*columns: str) -> pl.DataFrame:
-            file.seek(start)
-            return pl.read_ipc(io.BytesIO(file.read(size)), columns=sorted(set(columns)) or None)
+            with turn:
+                file.seek(start)
+                stored = io.BytesIO(file.read(size))
+            return pl.read_ipc(stored, columns=sorted(set(columns)) or None)
 
         return fetch
 
@@ -43,5 +48,5 @@ def spooling() -> Iterator[Spool]:
         yield keep
     finally:
         # Closing tries once more to write what a full disk refused.
-        with suppress(OSError):
+        with suppress(OSError), turn:
             file.close()

@@ -3,11 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import polars as pl
 
 from platctl.errors import listing
 from platctl.ingest import cursors, limits
+from platctl.ingest.ahead import one_ahead
 from platctl.ingest.cells import SHEET_STRIDE, STATED, CellReader, by_slot
 from platctl.ingest.numbers import Survey
 from platctl.ingest.plan import Plan
@@ -74,10 +76,8 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
     stated: Counter[int] = Counter()
     heatless = 0
     percents, groups = [], _regroup(reader, staged, spool)
-    for done, group in enumerate(groups):
+    for done, (rows, cells) in enumerate(one_ahead(partial(_read, reader), groups)):
         progress(f"Checking {plan.name}", done, len(groups))
-        parts = [_read(reader, number, piece()) for number, piece in group]
-        rows, cells = (pl.concat(frames) for frames in zip(*parts, strict=True))
         stated.update(
             dict(
                 cells.filter(STATED | pl.col("problem").is_not_null())["slot"].value_counts().rows()
@@ -100,14 +100,17 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
     return staged
 
 
-def _read(
-    reader: CellReader, number: int, chunk: pl.DataFrame
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    rows, cells = reader.read(number, chunk)
-    if cursor := reader.plan.cursor:
-        stamps = chunk[reader.survey.sheets[number].position(cursor)]
-        return rows.with_columns(cursor=cursors.positions(stamps)), cells
-    return rows.with_columns(cursor=pl.lit(None, pl.Float64)), cells
+def _read(reader: CellReader, group: list[tuple[int, Piece]]) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """A group's rows, each with the position of its `cursor`, and its cells."""
+    all_rows, all_cells = [], []
+    for number, piece in group:
+        chunk, cursor = piece(), pl.lit(None, pl.Float64)
+        rows, cells = reader.read(number, chunk)
+        if column := reader.plan.cursor:
+            cursor = pl.lit(cursors.positions(chunk[reader.survey.sheets[number].position(column)]))
+        all_rows.append(rows.with_columns(cursor=cursor))
+        all_cells.append(cells)
+    return pl.concat(all_rows), pl.concat(all_cells)
 
 
 def _add_batch(staged: Staged, rows: pl.DataFrame, cells: pl.DataFrame, spool: Spool) -> None:
