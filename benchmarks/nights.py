@@ -1,6 +1,6 @@
 """Nights of random edits at a simulated source, with undos and kills, checked against the store.
 
-    python benchmarks/nights.py [--nights 1000] [--kills 500]
+    python benchmarks/nights.py [--nights 1000] [--kills 500] [--only sqlite|postgresql]
 
 The nights are shared among both kinds of store and four kinds of mapping. A killed ingest gets
 SIGKILL at a random statement or commit. Each source must then be wholly as before or wholly new,
@@ -75,10 +75,13 @@ def main():
     parser.add_argument("--nights", type=int, default=1000)
     parser.add_argument("--kills", type=int, default=500)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", choices=["sqlite", "postgresql"], help="run that half alone")
     options, total = parser.parse_args(), Counter()
     runs = list(itertools.product(("sqlite", "postgresql"), CLOCKS))
     with running_postgres() as server:
         for number, (kind, clocks) in enumerate(runs):
+            if options.only not in (None, kind):
+                continue
             nights, kills = (
                 len(range(number, n, len(runs))) for n in (options.nights, options.kills)
             )
