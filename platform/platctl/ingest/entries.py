@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from platctl.ingest.fates import IS_CUT, IS_KEPT, PARTLY_IN_DOUBT, PARTLY_PURGED
-from platctl.ingest.old_end import ARRIVALS_PER_LOAD, IN_DOUBT, PURGED
+from platctl.ingest.fates import IS_CUT, IS_KEPT, PARTLY, PARTLY_IN_DOUBT
+from platctl.ingest.old_end import ARRIVALS_PER_LOAD
 from platctl.ingest.sightings import KEY
 from platctl.ingest.staging import Staged
 
@@ -49,9 +49,8 @@ def entries_now(
     is_rolling = not before.filter(~IS_KEPT).join(now, OWNER, "anti").is_empty() and not plan.cursor
     shrunk = _LATER_START & ((_ROWS < _ROWS_BEFORE) | (_SLID & reduces & is_rolling))
     shrunk = shrunk.fill_null(False) & (plan.gathers or reduces)
-    partly = pl.col("fate").replace({PURGED: PARTLY_PURGED, IN_DOUBT: PARTLY_IN_DOUBT})
     now = now.with_columns(
-        fate=pl.when((IS_CUT & ~_EARLIER_START) | (IS_KEPT & shrunk)).then(partly), shrunk=shrunk
+        fate=pl.when((IS_CUT & ~_EARLIER_START) | (IS_KEPT & shrunk)).then(PARTLY), shrunk=shrunk
     )
     # An entry from before rows were counted may have lost readings, if it is the source's oldest.
     clock = "time" if plan.time else "cursor"

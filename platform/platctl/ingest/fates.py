@@ -11,6 +11,7 @@ from platctl.ingest.sightings import KEY
 MOVED, FILTERED_OUT = "moved", "filtered out"
 # These have lost their first readings, and the source still has the others.
 PARTLY_PURGED, PARTLY_IN_DOUBT = "partly purged", "partly in doubt"
+PARTLY = pl.col("fate").replace({PURGED: PARTLY_PURGED, IN_DOUBT: PARTLY_IN_DOUBT})
 LEAVES = pl.col("fate").is_in([MOVED, FILTERED_OUT, DELETED]).fill_null(False)
 IS_KEPT = pl.col("fate").is_in([PURGED, IN_DOUBT]).fill_null(False)
 IS_CUT = pl.col("fate").is_in([PARTLY_PURGED, PARTLY_IN_DOUBT]).fill_null(False)
@@ -53,8 +54,7 @@ def judged(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
         again = pl.col("name").is_in(evidence.present.filter("appeared")["name"].implode())
         doubted = pl.col("fate").replace(PURGED, IN_DOUBT)
         open_ = open_.with_columns(fate=pl.when(again).then(doubted).otherwise("fate"))
-    partly = pl.col("fate").replace({PURGED: PARTLY_PURGED, IN_DOUBT: PARTLY_IN_DOUBT})
-    open_ = open_.with_columns(fate=pl.when("whole").then("fate").otherwise(partly))
+    open_ = open_.with_columns(fate=pl.when("whole").then("fate").otherwise(PARTLY))
     return pl.concat([lost.drop_nulls("fate"), open_]).sort("number").drop("number")
 
 

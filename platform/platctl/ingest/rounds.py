@@ -9,6 +9,7 @@ from platctl.errors import PlatctlError
 from platctl.ingest.mapped import plan_of
 from platctl.ingest.mapping import Mapping, Source
 from platctl.ingest.mode import Mode
+from platctl.ingest.plan import Plan
 from platctl.ingest.report import LoadReport
 from platctl.ingest.reuse import ReusedHeatsError
 from platctl.ingest.runs import load_source
@@ -34,14 +35,17 @@ def load_sources(
     loaded again if its turn has passed.
     """
 
+    plans: dict[str, Plan] = {}
+
     def outcome_of(source: Source, mode: Mode) -> LoadReport | Exception:
         try:
-            load = partial(load_source, store, source, plan_of(source, mapping), folder)
-            if not mode.dry_run and (former := _former_origin(store, source, mapping)):
+            plan = plans[source.name] = plan_of(source, mapping)
+            load = partial(load_source, store, source, plan, folder)
+            if not mode.dry_run and (former := _former_origin(store, plan, mapping)):
                 trial = load(replace(mode, dry_run=True), progress).counts
                 if trial.values_unchanged > trial.values_new + trial.values_rejected:
                     with store.writing(progress) as connection:
-                        loads.rename_origin(connection, former, plan_of(source, mapping).origin)
+                        loads.rename_origin(connection, former, plan.origin)
             return load(mode, progress)
         except (PlatctlError, OSError) as error:
             return error
@@ -54,7 +58,7 @@ def load_sources(
         if isinstance(outcome, ReusedHeatsError):
             mode = replace(mode, suspects=mode.suspects | outcome.heats)
         elif isinstance(outcome, LoadReport):
-            given = _quantities(source, mapping)
+            given = _quantities(source, plans[source.name])
             if outcome.id and (outcome.counts.values_removed or outcome.counts.details_changed):
                 again |= {other.name: other for other, theirs in loaded if theirs & given}
             loaded.append((source, given))
@@ -64,13 +68,13 @@ def load_sources(
             yield source.name, outcome
 
 
-def _former_origin(store: Store, source: Source, mapping: Mapping) -> str | None:
+def _former_origin(store: Store, plan: Plan, mapping: Mapping) -> str | None:
     """A source that has left the mapping, and that read the rows which this new one reads."""
     if stored_revision(store) is None:
         return None
     with store.reading() as connection:
         newest = {past.origin: past for past in loads.standing(loads.past_loads(connection))}
-    plan, names = plan_of(source, mapping), {other.name for other in mapping.source}
+    names = {other.name for other in mapping.source}
     if plan.origin in newest:
         return None
     for origin, past in newest.items():
@@ -81,7 +85,6 @@ def _former_origin(store: Store, source: Source, mapping: Mapping) -> str | None
     return None
 
 
-def _quantities(source: Source, mapping: Mapping) -> set[tuple[str, str]]:
-    plan = plan_of(source, mapping)
+def _quantities(source: Source, plan: Plan) -> set[tuple[str, str]]:
     given = {(plan.level_of(slot), slot.quantity.name) for slot in plan.slots}
     return given | ({("sample", "billet")} if source.billet and source.sample else set())

@@ -4,6 +4,7 @@ import polars as pl
 
 from platctl.errors import PlatctlError, listing
 from platctl.ingest.changes import Writer
+from platctl.ingest.entries import OWNER
 from platctl.ingest.fates import tells_apart
 from platctl.ingest.matching import Matcher
 from platctl.ingest.mode import Mode
@@ -11,8 +12,6 @@ from platctl.ingest.plan import Plan
 from platctl.ingest.rivals import superseded_files
 from platctl.progress import Progress
 from platctl.store import lists, owners, tallies
-
-_OWNER = ["level", "owner_id"]
 
 
 def take_file(writer: Writer, mode: Mode, progress: Progress) -> Matcher:
@@ -108,7 +107,7 @@ def _moved(matcher: Matcher, vanished: pl.Series) -> pl.Series:
 
 def _unmet(matcher: Matcher, before: pl.DataFrame) -> pl.DataFrame:
     met = matcher.met.to_frame("owner_id").with_columns(level=pl.lit(matcher.plan.level))
-    return before.join(met, on=_OWNER, how="anti").unique(_OWNER)
+    return before.join(met, on=OWNER, how="anti").unique(OWNER)
 
 
 def _strike(writer: Writer, vanished: pl.DataFrame, origins: set[str], *, everything: bool) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict
 
-from sqlalchemy import Connection, Table, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Table, func, insert, select, update
 
 from platctl.plant.quantities import Quantity, Step
 from platctl.store.tables.plant import lab_property, lab_result, measurement, parameter
@@ -38,21 +38,22 @@ def quantity_ids(connection: Connection) -> dict[tuple[str, str], int]:
 
 def has_values(connection: Connection, quantity: Quantity, beyond: Collection[int] = ()) -> bool:
     """Whether the store holds a value of the quantity from any load but those `beyond`."""
-    table = _table(quantity)
-    values = lab_result if table is lab_property else measurement
-    number = select(table.c.id).filter_by(name=quantity.name).scalar_subquery()
-    query = select(values.c.load_id).where(
-        values.c[f"{table.name}_id"] == number, values.c.load_id.not_in(beyond)
-    )
+    values, of_quantity = _values_of(quantity)
+    query = select(values.c.load_id).where(of_quantity, values.c.load_id.not_in(beyond))
     return connection.execute(query.limit(1)).first() is not None
 
 
 def count_values(connection: Connection, quantity: Quantity) -> int:
+    values, of_quantity = _values_of(quantity)
+    query = select(func.count()).select_from(values).where(of_quantity)
+    return connection.execute(query).scalar_one()
+
+
+def _values_of(quantity: Quantity) -> tuple[Table, ColumnElement[bool]]:
     table = _table(quantity)
     values = lab_result if table is lab_property else measurement
     number = select(table.c.id).filter_by(name=quantity.name).scalar_subquery()
-    query = select(func.count()).where(values.c[f"{table.name}_id"] == number)
-    return connection.execute(query).scalar_one()
+    return values, values.c[f"{table.name}_id"] == number
 
 
 def _table(quantity: Quantity) -> Table:
