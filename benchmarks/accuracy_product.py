@@ -7,7 +7,7 @@ from pathlib import Path
 from platctl.api.loading import ingest_file
 from platctl.api.predicting import predict_file
 from platctl.api.training import Request, train
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 
 
 @contextmanager

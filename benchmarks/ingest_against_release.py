@@ -17,7 +17,7 @@ from ingest_speed import apart, run_ingest, write_source
 
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
-from servers import new_database, running_postgres  # noqa: E402
+from fixtures.servers import new_database, running_postgres  # noqa: E402
 
 
 def main():

@@ -24,11 +24,11 @@ import polars as pl
 from sqlalchemy import func, insert, select
 
 from platctl.plant.catalogue import PARAMETERS
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 from platctl.store.tables.plant import measurement
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from servers import new_database, running_postgres
+from fixtures.servers import new_database, running_postgres
 
 BILLETS_PER_HEAT = 50
 BLOCK = 500

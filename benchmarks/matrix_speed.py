@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from ingest_speed import BILLETS_PER_HEAT, apart, new_database, running_postgres, write_source
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 
 LAB = """
 [[source]]
@@ -53,7 +53,7 @@ def measured(build, location):
 def with_platctl(location):
     import pyarrow  # noqa: F401  (an import, though polars would make it only at first use)
 
-    from platctl.datasets.assembly import lab_samples, read_records, sample_matrix
+    from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
 
     def build(connection):
         records = read_records(connection)

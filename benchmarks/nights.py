@@ -18,12 +18,12 @@ from pathlib import Path
 
 from platctl.api.loading import ingest_mapping
 from platctl.api.loads import undo_load
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from ingest_process import Ingest
-from nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
-from servers import new_database, running_postgres
+from fixtures.ingest_process import Ingest
+from fixtures.nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
+from fixtures.servers import new_database, running_postgres
 
 SOURCES = [("first", "second"), ("soak", "exit"), ("Rm", "Rp")]
 

@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 import torch
 
-from platctl.training.paper_kernel import Network
+from platctl.training.paper.update_rule import Network
 
 SAMPLES, INPUTS, HIDDEN, PROPERTIES = 1879, 34, 25, 5
 # A fifth of the heats calibrate the intervals, so this many leave 1,879 to learn from.

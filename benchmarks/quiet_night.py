@@ -18,11 +18,11 @@ import polars as pl
 import sqlalchemy as sa
 
 from ingest_speed import BILLETS_PER_HEAT, NAMES, apart, blocks, run_ingest, stored_values
-from platctl.ingest.urls import address_of
+from platctl.ingest.readers.databases.urls import address_of
 from platctl.store.bulk import insert_rows
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from servers import new_database, running_postgres
+from fixtures.servers import new_database, running_postgres
 
 TARGET = 0.1
 MILL = sa.Table(

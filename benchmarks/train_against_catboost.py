@@ -17,7 +17,7 @@ import numpy as np
 from platctl.api.loading import ingest_file
 from platctl.api.models import open_model
 from platctl.simulation.plant import DEMO_HEATS, simulate
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 
 CATBOOST = """
 import sys

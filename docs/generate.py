@@ -9,7 +9,7 @@ from sqlalchemy import inspect
 
 from platctl import bundled
 from platctl.store.queries import named_queries
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 from platctl.store.tables import all_tables
 from platctl_cli.main import app
 

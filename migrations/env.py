@@ -6,8 +6,8 @@ from alembic.util import CommandError
 from platctl.errors import PlatctlError
 from platctl.store.connection import Store
 from platctl.store.location import store_url
-from platctl.store.migrating import migration
-from platctl.store.schema import VERSION_TABLE
+from platctl.store.schema.migrating import migration
+from platctl.store.schema.revisions import VERSION_TABLE
 from platctl.store.tables import all_tables
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 from platctl_cli.main import run
 
-pytest_plugins = ["servers", "plants"]
+pytest_plugins = ["fixtures.browser", "fixtures.loading", "fixtures.plants", "fixtures.servers"]
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
 

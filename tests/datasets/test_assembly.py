@@ -4,9 +4,9 @@ import polars as pl
 import pytest
 
 from platctl.api.loading import ingest_mapping
-from platctl.datasets import assembly, widening
+from platctl.datasets.assembly import joins, widening
 from platctl.datasets.request import Request, choose_samples
-from platctl.datasets.screening import sample_rules
+from platctl.datasets.screening.rules import sample_rules
 from platctl.errors import PlatctlError, UsageError
 
 FILES = {
@@ -61,8 +61,8 @@ def plant(store):
         Path(name).write_text(text)
     ingest_mapping(store)
     with store.reading() as connection:
-        records = assembly.read_records(connection)
-        yield connection, records, assembly.lab_samples(connection, records)
+        records = joins.read_records(connection)
+        yield connection, records, joins.lab_samples(connection, records)
 
 
 def by_sample(matrix, column):
@@ -72,7 +72,7 @@ def by_sample(matrix, column):
 @pytest.mark.parametrize("chunk", [1, 4000])
 def test_the_most_specific_value_wins(plant, chunk, monkeypatch):
     monkeypatch.setattr(widening, "_OWNERS_PER_CHUNK", chunk)
-    matrix, loads = assembly.sample_matrix(*plant)
+    matrix, loads = joins.sample_matrix(*plant)
     assert by_sample(matrix, matrix.inputs["oven"]) == {
         "own": 1111,
         "billet": 1200,
@@ -96,7 +96,7 @@ def test_the_most_specific_value_wins(plant, chunk, monkeypatch):
 def test_named_rules_exclude_samples(plant):
     connection, records, samples = plant
     chosen, request, passed_over = choose_samples(samples, Request(dimension=140))
-    matrix, _ = assembly.sample_matrix(connection, records, chosen)
+    matrix, _ = joins.sample_matrix(connection, records, chosen)
     rules = by_sample(matrix, sample_rules(matrix, 140, ["Rm"]))
     assert (request.condition, passed_over) == ("rolled", {"other_dimension": 2})
     assert {name: rule for name, rule in rules.items() if rule} == {
@@ -122,7 +122,7 @@ def test_dimensions_and_conditions_are_never_pooled(plant):
 
 
 def test_a_heat_has_a_row_for_each_billet_or_one_of_its_own(plant):
-    matrix = assembly.billet_matrix(*plant[:2])
+    matrix = joins.billet_matrix(*plant[:2])
     assert matrix.samples["heat", "billet", "dimension"].rows() == [
         *[("H1", "1", 140), ("H1", "2", 140), ("H1", "3", 180), ("H1", "4", 140)],
         *[("H2", "1", 180), ("H3", None, 140)],

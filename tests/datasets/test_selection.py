@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from matrices import matrix_of, prepared, reasons
+from fixtures.matrices import matrix_of, prepared, reasons
 from platctl.errors import PlatctlError
 
 ROWS = 300

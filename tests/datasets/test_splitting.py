@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from matrices import dataset_of, matrix_of
+from fixtures.matrices import dataset_of, matrix_of
 from platctl.datasets.dataset import folds, tables
 from platctl.errors import PlatctlError
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from flat_plant import flat_plant, load_flat
+from fixtures.flat_plant import flat_plant, load_flat
 from platctl.api.explaining import explain
 from platctl.api.loading import ingest_file
 from platctl.api.monitoring import drift

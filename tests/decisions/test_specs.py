@@ -6,7 +6,7 @@ import pytest
 from platctl.api.specs import list_specs, load_specs
 from platctl.errors import PlatctlError, UsageError
 from platctl.plant.specs import Limit, parse_requirements
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 
 
 def load(store, text):

@@ -2,7 +2,7 @@ import os
 import sqlite3
 from contextlib import closing
 
-from hostile_plant import BAD_HEAT, LONG, SCRIPT
+from fixtures.hostile_plant import BAD_HEAT, LONG, SCRIPT
 
 # For each figure: its title, its size on screen, and how many lines and marks it holds.
 FIGURES = """return [...document.querySelectorAll('figure')].map(figure => {

@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.image import imread
 
-from hostile_plant import BAD_HEAT, SCRIPT
-from platctl.report import style
+from fixtures.hostile_plant import BAD_HEAT, SCRIPT
+from platctl.report.charts import style
 
 Y = "<b>$y$</b>"
 

@@ -7,16 +7,16 @@ import numpy as np
 import polars as pl
 import pytest
 
-from flat_plant import flat_plant
-from hostile_plant import load
+from fixtures.flat_plant import flat_plant
+from fixtures.hostile_plant import load
 from platctl.api.loads import undo_load
 from platctl.api.models import model_accuracy, open_model
 from platctl.api.reporting import write_report
 from platctl.api.training import Request, train
 from platctl.api.tuning import tune
 from platctl.datasets.table import Variable
-from platctl.report.accuracy_charts import predicted_against_measured
-from platctl.report.drawing import inline_svg
+from platctl.report.charts.accuracy import predicted_against_measured
+from platctl.report.charts.drawing import inline_svg
 
 RM = Variable("Rm", "lab", "MPa", 800, 1200, 1000)
 

@@ -2,8 +2,8 @@ import polars as pl
 import pytest
 
 from platctl.datasets.table import Variable
+from platctl.report.labels import number, short
 from platctl.report.trust import Trust, judge
-from platctl.report.words import number, short
 
 RM = Variable("Rm", "lab", "MPa", 800, 1200, 1000)
 SOUND = {

@@ -4,10 +4,10 @@ import pytest
 from sqlalchemy import func, insert, select
 from sqlalchemy.exc import IntegrityError
 
+from fixtures.servers import free_port
 from platctl.errors import PlatctlError
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 from platctl.store.tables.plant import billet, heat, lab_result
-from servers import free_port
 
 
 def heats(connection):

@@ -4,7 +4,7 @@ import re
 import uuid
 from pathlib import Path
 
-from released import run
+from fixtures.released import run
 
 PAGE = Path(__file__).parents[2] / "docs" / "store.md"
 

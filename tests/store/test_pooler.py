@@ -3,12 +3,12 @@
 import psycopg
 import pytest
 
-from flat_plant import flat_plant
+from fixtures.flat_plant import flat_plant
+from fixtures.servers import behind_pgbouncer
 from platctl.api.loading import ingest_file
 from platctl.api.models import list_models
 from platctl.api.stores import open_store
 from platctl.api.tuning import tune
-from servers import behind_pgbouncer
 
 
 @pytest.mark.parametrize("mode", ["transaction", "session"])

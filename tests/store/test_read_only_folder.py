@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 import platctl as api
-from released import run
-from servers import program
+from fixtures.released import run
+from fixtures.servers import program
 
 OVERTAKEN_READER = """
 import platctl

@@ -13,8 +13,8 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import CheckConstraint, inspect, select, text
 
 from platctl.errors import PlatctlError
-from platctl.store import schema
-from platctl.store.schema import VERSION_TABLE, open_store
+from platctl.store.schema import revisions
+from platctl.store.schema.revisions import VERSION_TABLE, open_store
 from platctl.store.tables import all_tables
 from platctl.store.tables.plant import lab_property, parameter
 
@@ -40,7 +40,7 @@ def test_migrations_and_table_definitions_agree(store):
 
 def test_file_names_give_the_revisions_that_alembic_finds():
     found = ScriptDirectory(ROOT / "migrations").walk_revisions()
-    assert [script.revision for script in found][::-1] == schema.revisions()
+    assert [script.revision for script in found][::-1] == revisions.revisions()
 
 
 def test_views_start_with_the_promised_columns(store):
@@ -95,13 +95,13 @@ def test_another_programs_file_is_left_as_it_is(tmp_path, create):
 def test_an_unknown_schema_asks_for_a_newer_package(store, location):
     with store.writing() as connection:
         connection.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = 'f00'"))
-    for attempt in (lambda: open_store(location, create=True), lambda: schema.upgrade(store)):
+    for attempt in (lambda: open_store(location, create=True), lambda: revisions.upgrade(store)):
         with pytest.raises(PlatctlError, match=r"schema f00.*Upgrade platctl"):
             attempt()
 
 
 def test_an_older_schema_asks_for_a_migration(store, location, monkeypatch):
-    later = [*schema.revisions(), "f00"]
-    monkeypatch.setattr(schema, "revisions", lambda: later)
+    later = [*revisions.revisions(), "f00"]
+    monkeypatch.setattr(revisions, "revisions", lambda: later)
     with pytest.raises(PlatctlError, match="platctl db upgrade"):
         open_store(location)

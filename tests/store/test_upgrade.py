@@ -13,12 +13,12 @@ import pytest
 from sqlalchemy import Table, inspect
 
 import platctl as api
+from fixtures.released import RELEASES, contents, restore, run
 from platctl import bundled
 from platctl.store.connection import Store
 from platctl.store.location import store_url
-from platctl.store.schema import revisions, stored_revision
+from platctl.store.schema.revisions import revisions, stored_revision
 from platctl.store.tables import all_tables
-from released import RELEASES, contents, restore, run
 
 OWN_VIEWS = """
 CREATE VIEW "Strong heats" AS

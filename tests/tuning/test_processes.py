@@ -8,10 +8,10 @@ from contextlib import closing
 import psycopg
 import pytest
 
-from flat_plant import flat_plant, load_flat
+from fixtures.flat_plant import flat_plant, load_flat
 from platctl.api.models import list_models
 from platctl.api.tuning import tune
-from platctl.store.scratch import claim
+from platctl.store.models.search_scratch import claim
 from platctl.training.recipes import RECIPES
 
 SEARCH = {"recipe": "paper", "trials": 4, "settings": {"epochs": 6}}
@@ -28,7 +28,7 @@ def fit(*arguments, settings, **options):
 
 defaults = {RECIPES["paper"].resolved({})}
 Settings = dataclasses.make_dataclass("Settings", [(k, float, v) for k, v in defaults.items()])
-sys.modules["platctl.training.paper"] = types.SimpleNamespace(Settings=Settings, fit=fit)
+sys.modules["platctl.training.paper.recipe"] = types.SimpleNamespace(Settings=Settings, fit=fit)
 tune(open_store(), jobs=1, **{SEARCH})
 """
 
@@ -40,12 +40,12 @@ def column(store, query):
 
 def until_another_finishes(store, monkeypatch, on_start=lambda: None):
     """Holds this process in its first trial until another has finished all the others."""
-    from platctl.training import paper
+    from platctl.training.paper import recipe
 
-    fit = paper.fit
+    fit = recipe.fit
 
     def slow_fit(*arguments, **options):
-        monkeypatch.setattr(paper, "fit", fit)
+        monkeypatch.setattr(recipe, "fit", fit)
         on_start()
         deadline = time.monotonic() + 180
         while len(column(store, "SELECT id FROM trial")) < 3:
@@ -53,7 +53,7 @@ def until_another_finishes(store, monkeypatch, on_start=lambda: None):
             time.sleep(0.3)
         return fit(*arguments, **options)
 
-    monkeypatch.setattr(paper, "fit", slow_fit)
+    monkeypatch.setattr(recipe, "fit", slow_fit)
 
 
 def test_a_killed_search_resumes_with_the_trial_that_died():
@@ -110,8 +110,8 @@ def test_two_processes_share_one_search(postgres_url, platctl_process, monkeypat
 
 def test_a_claim_ends_with_its_process(store, location):
     code = (
-        "import sys; from platctl.store.schema import open_store;"
-        " from platctl.store.scratch import claim\n"
+        "import sys; from platctl.store.schema.revisions import open_store;"
+        " from platctl.store.models.search_scratch import claim\n"
         "with claim(open_store(sys.argv[1]), 'task') as mine: print(mine, flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

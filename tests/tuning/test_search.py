@@ -6,15 +6,15 @@ import numpy as np
 import polars as pl
 import pytest
 
-from flat_plant import flat_plant, load_flat
-from matrices import table_of
+from fixtures.flat_plant import flat_plant, load_flat
+from fixtures.matrices import table_of
 from platctl.api.models import list_models
 from platctl.api.training import train
 from platctl.api.tuning import Request, model_trials, tune
 from platctl.datasets.table import Fold
 from platctl.errors import PlatctlError
 from platctl.training.recipes import RECIPES
-from platctl.training.tuning_trial import score
+from platctl.tuning.trial import score
 
 TUNE = ("tune", "--recipe", "paper", "--epochs", 6, "--jobs", 1)
 

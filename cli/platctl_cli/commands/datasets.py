@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platctl.errors import listing
-from platctl_cli import model_views, output
+from platctl_cli import output
 from platctl_cli.options import (
     AuthorOption,
     ConditionOption,
@@ -18,6 +18,7 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
+from platctl_cli.views import model_views
 
 if TYPE_CHECKING:
     from platctl.api.datasets import Summary

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from platctl_cli import decision_views, model_views, output
+from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
     DimensionOption,
@@ -13,6 +13,7 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
+from platctl_cli.views import decision_views, model_views
 
 if TYPE_CHECKING:
     import polars as pl

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from platctl.errors import UsageError
-from platctl_cli import influence_views, output, requests, sweep_views
+from platctl_cli import output, requests
 from platctl_cli.options import (
     ConditionOption,
     DimensionOption,
@@ -17,6 +17,7 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
+from platctl_cli.views import influence_views, sweep_views
 
 app = typer.Typer()
 

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platctl.errors import UsageError
-from platctl_cli import load_report, output, reading
+from platctl_cli import output, reading
 from platctl_cli.options import FormatOption
 from platctl_cli.output import Format
+from platctl_cli.views import load_views
 
 if TYPE_CHECKING:
     from platctl.api.loading import LoadReport
@@ -183,11 +184,11 @@ def _print(report: "LoadReport", form: Format) -> None:
     if report.columns is not None:
         output.table(report.columns, form)
         output.say(form=form)
-    load_report.summary(report, form)
-    load_report.rejections(report, _REJECTIONS_SHOWN, form)
+    load_views.summary(report, form)
+    load_views.rejections(report, _REJECTIONS_SHOWN, form)
     if report.dry_run and form == Format.TABLE:
-        load_report.corrections(report.corrections)
-        load_report.lost_rows(report.lost)
+        load_views.corrections(report.corrections)
+        load_views.lost_rows(report.lost)
     if report.columns is not None and "property" not in report.columns["role"]:
         output.warn(
             "No column is a property, so these rows cannot train a model. Run the command again"

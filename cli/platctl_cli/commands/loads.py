@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from platctl_cli import load_report, output
+from platctl_cli import output
 from platctl_cli.options import FormatOption, store_of
 from platctl_cli.output import Format
+from platctl_cli.views import load_views
 
 app = typer.Typer()
 loads = typer.Typer(invoke_without_command=True)
@@ -37,10 +38,10 @@ def show(context: typer.Context, load_id: LoadId, form: FormatOption = Format.TA
     from platctl.api.loads import show_load
 
     report = show_load(store_of(context), load_id)
-    load_report.summary(report, form)
+    load_views.summary(report, form)
     if form == Format.TABLE:
-        load_report.corrections(report.corrections)
-        load_report.lost_rows(report.lost)
+        load_views.corrections(report.corrections)
+        load_views.lost_rows(report.lost)
     if form != Format.TABLE or report.rejections.height:
         output.table(report.rejections, form, "Rejected")
 

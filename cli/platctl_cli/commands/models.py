@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from platctl.errors import listing
-from platctl_cli import model_views, output
+from platctl_cli import output
 from platctl_cli.options import (
     AuthorOption,
     ConditionOption,
@@ -16,6 +16,7 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
+from platctl_cli.views import model_views
 
 app = typer.Typer()
 models = typer.Typer()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from platctl.errors import UsageError
-from platctl_cli import decision_views, model_views, output, reading
+from platctl_cli import output, reading
 from platctl_cli.options import (
     ConditionOption,
     DimensionOption,
@@ -16,6 +16,7 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
+from platctl_cli.views import decision_views, model_views
 
 if TYPE_CHECKING:
     from platctl.api.predicting import Predictions

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from platctl_cli import model_views, output
+from platctl_cli import output
 from platctl_cli.options import ConditionOption, DimensionOption, ModelOption, model_of, store_of
+from platctl_cli.views import model_views
 
 app = typer.Typer()
 

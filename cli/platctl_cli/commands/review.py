@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from platctl.errors import listing
-from platctl_cli import model_views, output
+from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
     DimensionOption,
@@ -15,6 +15,7 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
+from platctl_cli.views import model_views
 
 if TYPE_CHECKING:
     import polars as pl

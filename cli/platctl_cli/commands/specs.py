@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from platctl.errors import listing
-from platctl_cli import model_views, output
+from platctl_cli import output
 from platctl_cli.options import FormatOption, store_of
 from platctl_cli.output import Format
+from platctl_cli.views import model_views
 
 app = typer.Typer()
 specs = typer.Typer(invoke_without_command=True)

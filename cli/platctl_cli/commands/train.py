@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 import typer
 
 from platctl.errors import listing
-from platctl_cli import influence_views, model_views, output, requests
+from platctl_cli import output, requests
 from platctl_cli.options import DimensionOption, FormatOption, store_of
 from platctl_cli.output import Format
+from platctl_cli.views import influence_views, model_views
 
 if TYPE_CHECKING:
     from platctl.api.stores import Store

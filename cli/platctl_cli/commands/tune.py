@@ -6,9 +6,9 @@ import typer
 
 from platctl_cli import output, requests
 from platctl_cli.commands.train import print_trained, print_warnings
-from platctl_cli.model_views import heading
 from platctl_cli.options import DimensionOption, FormatOption, store_of
 from platctl_cli.output import Format
+from platctl_cli.views.model_views import heading
 
 if TYPE_CHECKING:
     from platctl.api.tuning import Tuned

@@ -8,22 +8,22 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection, Table, select
 
-from platctl.analysis.agreement import ROUNDING, disagreements, misranked
 from platctl.api.datasets import Draft
 from platctl.api.influence import SETTINGS, Results, influence_results
 from platctl.api.models import StoredModel, TrainingData
 from platctl.api.training import with_rounds
+from platctl.audit.agreement import ROUNDING, disagreements, misranked
+from platctl.datasets.assembly.todays_samples import changes_since
 from platctl.datasets.dataset import Dataset, tables
-from platctl.datasets.freezing import thaw
-from platctl.datasets.later import changes_since
+from platctl.datasets.freezing.frozen_dataset import thaw
 from platctl.errors import PlatctlError, listing
 from platctl.progress import Progress, silent
-from platctl.registry.choosing import Chooser, Scope
+from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord
+from platctl.store.analyses.runs import save_run
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame, storable
-from platctl.store.runs import save_run
 from platctl.store.tables import analyses
 from platctl.store.tables.models import held_out_prediction, model_metric
 from platctl.store.tables.reviews import audit_result

@@ -6,17 +6,17 @@ from pathlib import Path
 import polars as pl
 from sqlalchemy import Connection, func, select
 
-from platctl.datasets.assembly import lab_samples, read_records, sample_matrix
+from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
 from platctl.datasets.dataset import Dataset, Tables, split_matrix, tables
-from platctl.datasets.export import write_matrix
-from platctl.datasets.freezing import thaw
+from platctl.datasets.freezing.export import write_matrix
+from platctl.datasets.freezing.frozen_dataset import thaw
+from platctl.datasets.freezing.summary import Summary, summarise
 from platctl.datasets.request import Request, choose_samples
-from platctl.datasets.summary import Summary, summarise
 from platctl.errors import PlatctlError
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
-from platctl.store.current import last_load_id
 from platctl.store.frames import read_frame
+from platctl.store.plant.current_values import last_load_id
 from platctl.store.tables.datasets import dataset, dataset_parameter, dataset_sample
 
 __all__ = [

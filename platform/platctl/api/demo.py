@@ -8,7 +8,7 @@ from sqlalchemy import select
 from platctl.errors import PlatctlError
 from platctl.simulation.plant import simulate
 from platctl.simulation.systems import write_systems
-from platctl.store.schema import open_store
+from platctl.store.schema.revisions import open_store
 from platctl.store.tables.plant import load
 
 

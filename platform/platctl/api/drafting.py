@@ -5,8 +5,8 @@ from pathlib import Path
 
 from platctl.errors import PlatctlError
 from platctl.files import write_whole
-from platctl.ingest.drafting import draft
-from platctl.ingest.inspecting import candidates
+from platctl.ingest.plans.draft_mapping import draft
+from platctl.ingest.plans.draft_sources import candidates
 from platctl.ingest.spool import spooling
 from platctl.plant.lists import as_names
 from platctl.progress import Progress, silent

@@ -7,21 +7,26 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection
 
-from platctl.analysis import explanation
-from platctl.analysis.comparable import FEWEST_HEATS
-from platctl.analysis.predictions import Forecast
-from platctl.api.advising import Adviser
-from platctl.api.fitting import asked_condition, billets_in_condition, models_for, stated_conditions
-from platctl.api.subjects import heat_records, inputs_at
-from platctl.datasets.assembly import Records, lab_samples, sample_matrix
+from platctl.analysis.explanation import contributions
+from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
+from platctl.analysis.forecast.predictions import Forecast
+from platctl.datasets.assembly.joins import Records, lab_samples, sample_matrix
 from platctl.datasets.matrix import Matrix, encode
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Floats, Variable
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.model_for_rows import (
+    asked_condition,
+    billets_in_condition,
+    models_for,
+    stated_conditions,
+)
+from platctl.decisions.stored_heats import heat_records, inputs_at
 from platctl.errors import listing
 from platctl.plant.lists import as_names
-from platctl.registry.choosing import Chooser, Scope
+from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
-from platctl.store.answers import Answer, Receipt, store_promptly
+from platctl.store.analyses.answers import Answer, Receipt, store_promptly
 from platctl.store.connection import Store
 from platctl.store.tables import decisions
 from platctl.store.tables.analyses import base_point
@@ -81,7 +86,7 @@ def explain(
     predictor, past, x = adviser.forecaster.predictor, adviser.forecaster.past, case.found.x[0]
     typical, typical_row = past.peers(grade).typical(predictor)
     typical_id = None if typical_row is None else past.keys["sample_id"][typical_row]
-    shares = explanation.contributions(
+    shares = contributions.contributions(
         predictor, typical, x, case.found.value[0], case.measured, case.properties
     )
     gaps = _gaps(case, predictor.values(typical[None])[0])
@@ -90,7 +95,7 @@ def explain(
         point.with_columns(point=number, sample_id=pl.lit(key, pl.Int64))
         for number, point, key in ((1, usual, typical_id), (2, own, case.sample_id))
     )
-    settings = adviser.settings() | {"heat": heat.strip(), "orders": explanation.ORDERS}
+    settings = adviser.settings() | {"heat": heat.strip(), "orders": contributions.ORDERS}
     results = {decisions.explained_gap: gaps, decisions.contribution: shares, base_point: points}
     record = adviser.model.record
     return Explanation(
@@ -155,7 +160,7 @@ def _cases(adviser: Adviser, matrix: Matrix, rows: list[int], asked: Sequence[st
         untested = np.isnan(measured[row, among]).all()
         results = found.value[row] if untested else measured[row]
         usual, spread = typical[grades[row]].value[0], typical[grades[row]].scale[0]
-        inside = explanation.tightness(results, found.bounds[row], spread)[among]
+        inside = contributions.tightness(results, found.bounds[row], spread)[among]
         unusual = np.nanmax((np.abs(results - usual) / spread)[among])
         order = np.argsort(inside, kind="stable")
         tight = among[order[: max((inside < 0).sum(), 1)]] if np.isfinite(inside).any() else among

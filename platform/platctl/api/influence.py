@@ -9,19 +9,19 @@ import polars as pl
 from sqlalchemy import Connection, Table, func, select
 from threadpoolctl import threadpool_limits
 
-from platctl.analysis import curves
-from platctl.analysis.observed import observed
-from platctl.analysis.skill import skilled_properties
-from platctl.analysis.study import Study
-from platctl.analysis.swing import swing
+from platctl.analysis.evaluation.skill import skilled_properties
+from platctl.analysis.influence import curves
+from platctl.analysis.influence.observed import observed
+from platctl.analysis.influence.study import Study
+from platctl.analysis.influence.swing import swing
 from platctl.api.models import StoredModel, TrainingData, model_accuracy
 from platctl.datasets.dataset import Tables
 from platctl.errors import UsageError, listing
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
+from platctl.store.analyses.runs import save_run
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
-from platctl.store.runs import save_run
 from platctl.store.tables import analyses
 from platctl.store.tables.datasets import dataset_parameter
 
@@ -133,7 +133,7 @@ def _results(
         elif method == "observed":
             frames = {analyses.influence: observed(study, **settings, progress=progress)}
         else:
-            from platctl.analysis.sobol import sobol  # SciPy takes a second to import
+            from platctl.analysis.influence.sobol import sobol  # SciPy takes a second to import
 
             frames = {analyses.influence: sobol(study, **settings, progress=progress)}
     return Results(method, settings, frames)

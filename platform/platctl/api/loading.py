@@ -4,17 +4,17 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from platctl.errors import PlatctlError, UsageError, listing, suggestion
-from platctl.ingest.mapping import read_mapping
+from platctl.ingest.load_mapping import load_sources
+from platctl.ingest.load_source import load_file
 from platctl.ingest.mode import Mode
 from platctl.ingest.options import ReadOptions, Roles
+from platctl.ingest.plans.mapping_file import read_mapping
 from platctl.ingest.report import Counts, LoadReport
-from platctl.ingest.rounds import load_sources
-from platctl.ingest.runs import load_file
 from platctl.plant.lists import as_names
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.location import Location, store_url
-from platctl.store.schema import open_store, stored_revision
+from platctl.store.schema.revisions import open_store, stored_revision
 
 __all__ = ["Counts", "LoadReport", "ReadOptions", "SourcesError", "ingest_file", "ingest_mapping"]
 

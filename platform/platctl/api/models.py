@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import polars as pl
 from sqlalchemy import Connection, select
 
-from platctl.analysis.constants import Constants, constants_of
-from platctl.analysis.skill import deciding_metrics, skilled_properties
-from platctl.datasets.freezing import thaw, thaw_screened, thaw_tables
+from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
+from platctl.analysis.forecast.constant_inputs import Constants, constants_of
+from platctl.datasets.freezing.frozen_dataset import thaw, thaw_screened, thaw_tables
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Table
 from platctl.errors import PlatctlError, UsageError
-from platctl.registry.calibration import heats_needed
-from platctl.registry.choosing import Chooser, Scope, choose_model
+from platctl.registry.default_model import Chooser, Scope, choose_model
+from platctl.registry.intervals import heats_needed
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, load_model, model_records
 from platctl.store.connection import Store
-from platctl.store.current import read_parameters
 from platctl.store.frames import read_frame
+from platctl.store.plant.current_values import read_parameters
 from platctl.store.tables.datasets import dataset_parameter
 from platctl.store.tables.models import model_metric
 

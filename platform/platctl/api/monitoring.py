@@ -6,20 +6,25 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection
 
-from platctl.analysis import drift as drifting
-from platctl.analysis.accuracy import bootstrap_mean
-from platctl.analysis.sensors import dead_sensors, readings_by_heat
+from platctl.analysis.evaluation import drift as drifting
+from platctl.analysis.evaluation.accuracy import bootstrap_mean
+from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
 from platctl.api.models import StoredModel, TrainingData
-from platctl.api.untested import stuck_sensors
-from platctl.datasets.freezing import stored_request
-from platctl.datasets.later import already_in, current_table, shares_a_heat, subset
+from platctl.datasets.assembly.todays_samples import (
+    already_in,
+    current_table,
+    shares_a_heat,
+    subset,
+)
+from platctl.datasets.freezing.frozen_dataset import stored_request
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Table
+from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import PlatctlError, UsageError
 from platctl.progress import Progress, silent
+from platctl.store.analyses.runs import save_run
 from platctl.store.connection import Store
-from platctl.store.current import last_load_id
-from platctl.store.runs import save_run
+from platctl.store.plant.current_values import last_load_id
 from platctl.store.tables import reviews
 
 LEAST_HEATS = drifting.LEAST_HEATS

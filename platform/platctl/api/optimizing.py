@@ -9,10 +9,10 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from platctl.analysis import predictions
-from platctl.analysis.aims import Aims
-from platctl.analysis.predictions import Forecast
-from platctl.analysis.proposals import (
+from platctl.analysis.forecast import predictions
+from platctl.analysis.forecast.predictions import Forecast
+from platctl.analysis.optimization.aims import Aims
+from platctl.analysis.optimization.proposals import (
     InfeasibleError,
     Proposal,
     cost_goal,
@@ -20,8 +20,9 @@ from platctl.analysis.proposals import (
     propose,
     undominated,
 )
-from platctl.api.advising import Adviser
-from platctl.api.aiming import (
+from platctl.datasets.table import Floats
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.optimization.question import (
     Subject,
     all_limits,
     check_request,
@@ -30,15 +31,14 @@ from platctl.api.aiming import (
     heat_subject,
     varied_inputs,
 )
-from platctl.datasets.table import Floats
 from platctl.errors import listing
 from platctl.plant.lists import as_names
 from platctl.plant.specs import limits_text
 from platctl.plant.text import unused_name
 from platctl.progress import Progress, silent
-from platctl.registry.choosing import Chooser, Scope
+from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
-from platctl.store.answers import Answer, Receipt, store_promptly
+from platctl.store.analyses.answers import Answer, Receipt, store_promptly
 from platctl.store.connection import Store
 from platctl.store.tables import decisions
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import polars as pl
 
-from platctl.api.advising import Adviser
-from platctl.api.fitting import Fitting, billets_in_condition, fit_rows, models_for
 from platctl.api.models import StoredModel
-from platctl.api.scoring import (
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.model_for_rows import Fitting, billets_in_condition, fit_rows, models_for
+from platctl.decisions.prediction.scored_rows import (
     Predictions,
     answer,
     over_samples,
@@ -17,7 +17,7 @@ from platctl.api.scoring import (
     score,
     similar_heats,
 )
-from platctl.api.subjects import (
+from platctl.decisions.stored_heats import (
     Changes,
     averaged,
     checked_changes,
@@ -29,7 +29,7 @@ from platctl.api.subjects import (
 )
 from platctl.ingest.options import ReadOptions
 from platctl.progress import Progress, silent
-from platctl.registry.choosing import Chooser, Scope
+from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Store
 
@@ -53,7 +53,7 @@ def predict_file(
 
     Without `model`, each row takes the default model of its dimension, condition and grade.
     """
-    from platctl.api import file_rows  # a stored heat needs no reader
+    from platctl.decisions.prediction import file_rows  # a stored heat needs no reader
 
     parts, notes, wanted = [], [], model.record.id if model else None
     with store.reading() as connection:

@@ -7,10 +7,10 @@ import polars as pl
 from sqlalchemy import Connection, insert, select
 
 from platctl.api.models import StoredModel
-from platctl.api.signing import author_of
+from platctl.decisions.author import author_of
 from platctl.errors import UsageError
 from platctl.files import write_whole
-from platctl.registry.choosing import Scope, choose_model
+from platctl.registry.default_model import Scope, choose_model
 from platctl.registry.exporting import export_description
 from platctl.registry.promotions import rival, undoing
 from platctl.registry.records import ModelRecord, load_model, model_records

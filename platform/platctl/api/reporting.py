@@ -8,8 +8,8 @@ import polars as pl
 from sqlalchemy import Connection, select
 from threadpoolctl import threadpool_limits
 
-from platctl.analysis import curves
-from platctl.analysis.accuracy import near_copies
+from platctl.analysis.evaluation.accuracy import near_copies
+from platctl.analysis.influence import curves
 from platctl.api.datasets import show_dataset
 from platctl.api.influence import SETTINGS, ranking
 from platctl.api.models import StoredModel, TrainingData, model_accuracy
@@ -17,18 +17,18 @@ from platctl.api.sweeps import Sweep
 from platctl.api.tuning import model_trials
 from platctl.files import write_whole
 from platctl.progress import Progress, silent
-from platctl.report.drawing import Chart, figure_file
+from platctl.report.charts.drawing import Chart, figure_file
+from platctl.report.charts.influence import ranked_bars
+from platctl.report.charts.sweeps import sweep_chart
+from platctl.report.content import Memo, Search, WhatIf
 from platctl.report.files import checked_path
-from platctl.report.influence_charts import ranked_bars
-from platctl.report.memo import Memo, Search, WhatIf
+from platctl.report.labels import sample_name, short
 from platctl.report.page import render_page
-from platctl.report.sweep_charts import sweep_chart
 from platctl.report.trust import Trust, judge
-from platctl.report.words import sample_name, short
 from platctl.store.connection import Store
-from platctl.store.current import read_properties
 from platctl.store.frames import read_frame
-from platctl.store.loads import loads_overview
+from platctl.store.loads.history import loads_overview
+from platctl.store.plant.current_values import read_properties
 from platctl.store.tables import models as stored
 from platctl.store.tables.datasets import dataset, dataset_load
 from platctl.store.tables.plant import load

@@ -9,14 +9,14 @@ from sqlalchemy import Connection, func, select, union
 
 from platctl.datasets.request import NO_CONDITION
 from platctl.errors import PlatctlError, listing, suggestion
-from platctl.ingest.specs import read_specs_file
+from platctl.ingest.plans.specs_file import read_specs_file
 from platctl.plant.specs import GradeSpec, Specs
 from platctl.progress import Progress, silent
-from platctl.registry.choosing import spelled
+from platctl.registry.default_model import spelled
 from platctl.store.connection import Store
-from platctl.store.current import read_parameters, read_properties
 from platctl.store.frames import read_frame
-from platctl.store.specs import add_version, newest_version, read_specs
+from platctl.store.plant.current_values import read_parameters, read_properties
+from platctl.store.plant.specs import add_version, newest_version, read_specs
 from platctl.store.tables.decisions import spec_entry, spec_version
 from platctl.store.tables.plant import heat, load, sample
 

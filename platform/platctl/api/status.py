@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 from platctl import bundled
 from platctl.plant.quantities import Step
 from platctl.store.connection import Store
-from platctl.store.loads import loads_overview
+from platctl.store.loads.history import loads_overview
 from platctl.store.tables.plant import billet, heat, sample
 
 

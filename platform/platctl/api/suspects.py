@@ -6,13 +6,13 @@ import polars as pl
 from sqlalchemy import Connection, Double, Integer, Text, column, select, table
 
 from platctl.api.models import StoredModel
-from platctl.api.signing import author_of
 from platctl.datasets.request import resolve_name
+from platctl.decisions.author import author_of
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.lists import as_names
 from platctl.store.connection import Store
-from platctl.store.exclusions import excluded_results
 from platctl.store.frames import read_frame, write_frame
+from platctl.store.plant.exclusions import excluded_results
 from platctl.store.tables.plant import heat as heat_table
 from platctl.store.tables.plant import lab_property, lab_result
 from platctl.store.tables.plant import sample as sample_table

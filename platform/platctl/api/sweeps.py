@@ -6,15 +6,15 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection
 
-from platctl.analysis import curves
-from platctl.analysis.constants import departures
-from platctl.analysis.predictions import model_inputs
+from platctl.analysis.forecast.constant_inputs import departures
+from platctl.analysis.forecast.predictions import model_inputs
+from platctl.analysis.influence import curves
 from platctl.api.influence import Results, save_results
 from platctl.api.models import StoredModel
 from platctl.datasets.table import Floats, Variable
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.progress import Progress, silent
-from platctl.registry.choosing import Chooser, Scope
+from platctl.registry.default_model import Chooser, Scope
 from platctl.store.connection import Store
 from platctl.store.tables import analyses
 
@@ -135,8 +135,8 @@ def save_sweep(store: Store, model: StoredModel, found: Sweep, progress: Progres
 
 def _billets(connection: Connection, model: StoredModel, heat: str) -> pl.DataFrame:
     """The inputs of the heat's billets of the model's dimension."""
-    from platctl.api.fitting import billets_in_condition  # only a line needs DuckDB
-    from platctl.api.subjects import heat_records, inputs_at
+    from platctl.decisions.model_for_rows import billets_in_condition  # only a line needs DuckDB
+    from platctl.decisions.stored_heats import heat_records, inputs_at
 
     chooser = Chooser(connection, model.record.id, Scope())
     _, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))

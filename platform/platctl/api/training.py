@@ -6,13 +6,13 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from platctl.analysis.accuracy import evaluate, near_copies
+from platctl.analysis.evaluation.accuracy import evaluate, near_copies
 from platctl.api.datasets import Draft, Request, draft_dataset
 from platctl.api.influence import first_swings, save_results
 from platctl.api.models import StoredModel, TrainingData, open_model
 from platctl.datasets.dataset import folds
-from platctl.datasets.freezing import freeze
-from platctl.datasets.inner import calibration_split
+from platctl.datasets.freezing.frozen_dataset import freeze
+from platctl.datasets.splitting.inner_heats import calibration_split
 from platctl.datasets.table import Fold
 from platctl.progress import Progress, silent
 from platctl.registry.model import Fit

@@ -10,18 +10,17 @@ import polars as pl
 
 from platctl.api.datasets import Draft, Request, draft_dataset
 from platctl.api.models import StoredModel, list_models, open_model
-from platctl.api.searching import Search, run_trials
 from platctl.api.training import Trained, store_fit, with_rounds
 from platctl.datasets.dataset import Dataset, folds
-from platctl.datasets.inner import inner_fold
+from platctl.datasets.splitting.inner_heats import inner_fold
 from platctl.datasets.table import Fold
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.progress import Progress, silent
 from platctl.registry.records import check_name
 from platctl.store.connection import Store
 from platctl.store.digests import digest_of
-from platctl.store.scratch import awaited_claim, scratch_database, scratch_label
-from platctl.store.searches import (
+from platctl.store.models.search_scratch import awaited_claim, scratch_database, scratch_label
+from platctl.store.models.searches import (
     Trial,
     find_or_add_search,
     link_model,
@@ -30,7 +29,8 @@ from platctl.store.searches import (
     search_of_model,
 )
 from platctl.training.recipes import Recipe, Span, option, recipe_named
-from platctl.training.tuning_trial import Problem, scored_properties
+from platctl.tuning.trial import Problem, scored_properties
+from platctl.tuning.trial_runner import Search, run_trials
 
 __all__ = ["Request", "Trial", "Trials", "Tuned", "model_trials", "tune"]
 
@@ -87,7 +87,7 @@ def tune(
     search = _open(store, draft.dataset, method, defaults, space, inner, trials)
     _check_name(search, name)
     if search.pending():
-        from platctl.training.tuning_study import Study
+        from platctl.tuning.optuna_study import Study
 
         seed = draft.dataset.request.seed
         within = folds(draft.dataset, inner.learn, progress) if method.cross_validates else [inner]

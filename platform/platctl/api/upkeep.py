@@ -5,10 +5,10 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from platctl.store.backup import back_up
 from platctl.store.connection import Store
 from platctl.store.location import Location, store_url
-from platctl.store.schema import open_store, revisions, stored_revision, upgrade
+from platctl.store.schema.backup import back_up
+from platctl.store.schema.revisions import open_store, revisions, stored_revision, upgrade
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,9 @@ import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from platctl.datasets.identifiers import Verdicts, not_settings
-from platctl.datasets.leaks import find_leaks
 from platctl.datasets.matrix import Matrix, encode, fill_blanks
 from platctl.datasets.request import Request, resolve_name
-from platctl.datasets.screening import (
+from platctl.datasets.screening.rules import (
     EDITION,
     Screen,
     apply_screen,
@@ -19,8 +17,10 @@ from platctl.datasets.screening import (
     learn_screen,
     sample_rules,
 )
-from platctl.datasets.selection import Choice, describe, select_parameters
-from platctl.datasets.splitting import (
+from platctl.datasets.selection.choose_inputs import Choice, describe, select_parameters
+from platctl.datasets.selection.identifiers import Verdicts, not_settings
+from platctl.datasets.selection.leaks import find_leaks
+from platctl.datasets.splitting.verification_heats import (
     LEAST_HEATS,
     check_heats,
     fold_numbers,

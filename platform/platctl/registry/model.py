@@ -15,8 +15,8 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from platctl.datasets.table import Floats, Integers, Mask, Variable
-from platctl.registry.calibration import Calibration
-from platctl.registry.support import Support
+from platctl.registry.extrapolation import Support
+from platctl.registry.intervals import Calibration
 
 Split = Literal["training", "verification"]
 

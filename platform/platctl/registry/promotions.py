@@ -6,7 +6,7 @@ Each dimension and condition has at most one production model of all grades, and
 from sqlalchemy import Connection, select
 
 from platctl.errors import PlatctlError, UsageError, listing
-from platctl.registry.choosing import Scope
+from platctl.registry.default_model import Scope
 from platctl.registry.records import ModelRecord, model_records
 from platctl.store.tables.models import model_event
 

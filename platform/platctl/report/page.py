@@ -13,10 +13,12 @@ from markupsafe import Markup
 from platctl.plant.names import is_chemistry
 from platctl.progress import Progress, silent
 from platctl.registry.model import CurvePoint
-from platctl.report import accuracy_charts, influence_charts, sweep_charts, training_charts, words
-from platctl.report.drawing import Chart, inline_svg
-from platctl.report.memo import Memo
-from platctl.report.style import STEP_COLOURS
+from platctl.report import labels
+from platctl.report.charts import accuracy, influence, training
+from platctl.report.charts import sweeps as sweep_charts
+from platctl.report.charts.drawing import Chart, inline_svg
+from platctl.report.charts.style import STEP_COLOURS
+from platctl.report.content import Memo
 from platctl.report.trust import Trust, judge
 from platctl.training.overfit import overfit
 
@@ -38,16 +40,16 @@ def _charts(memo: Memo) -> Iterable[tuple[object, Chart | None]]:
     tested = set(held_out["property"])
     outputs = [p for p in memo.model.properties if p.name in tested and p.low < p.high]
     held_out = held_out.filter(pl.col("property").is_in([output.name for output in outputs]))
-    yield "steps", training_charts.coverage_by_step(memo.dataset.parameters)
+    yield "steps", training.coverage_by_step(memo.dataset.parameters)
     if outputs:
-        yield "parity", accuracy_charts.predicted_against_measured(outputs, held_out)
-        yield "grades", accuracy_charts.residuals_by_grade(outputs, held_out)
-        yield "time", accuracy_charts.residuals_over_time(outputs, held_out)
-        yield "coverage", accuracy_charts.interval_coverage(outputs, memo.metrics)
-    yield "convergence", training_charts.convergence(memo.convergence, memo.search)
+        yield "parity", accuracy.predicted_against_measured(outputs, held_out)
+        yield "grades", accuracy.residuals_by_grade(outputs, held_out)
+        yield "time", accuracy.residuals_over_time(outputs, held_out)
+        yield "coverage", accuracy.interval_coverage(outputs, memo.metrics)
+    yield "convergence", training.convergence(memo.convergence, memo.search)
     for part in memo.rankings["swing"].partition_by("property"):
         if part["value"].sum():
-            yield ("swing", part["property"][0]), influence_charts.ranked_bars(part)
+            yield ("swing", part["property"][0]), influence.ranked_bars(part)
     for name, sweeps in memo.what_ifs.items():
         yield ("what_if", name), sweep_charts.curves(sweeps) if sweeps else None
 
@@ -99,7 +101,7 @@ def _largest_misses(memo: Memo) -> list[dict[str, Any]]:
 
 def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
     """One property's ranking: the inputs that move it at all, and those that its chart omits."""
-    drawn = influence_charts.drawn_rows(ranking)
+    drawn = influence.drawn_rows(ranking)
     return {
         "moving": ranking.filter(pl.col("value") > 0).to_dicts(),
         "partnered": drawn.drop_nulls("partners").to_dicts(),
@@ -111,7 +113,7 @@ def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
 def _opinions(memo: Memo, name: str) -> dict[str, dict[str, Any]]:
     """For each input that some method puts forward, its row in every stored ranking."""
     parts = [ranking.filter(property=name) for ranking in memo.rankings.values()]
-    drawn = pl.concat(influence_charts.drawn_rows(part) for part in parts)
+    drawn = pl.concat(influence.drawn_rows(part) for part in parts)
     leaders = set(drawn.filter(pl.col("value") > 0)["parameter"])
     rows: dict[str, dict[str, Any]] = defaultdict(dict)
     for row in pl.concat(parts).to_dicts():
@@ -127,20 +129,27 @@ def _templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: words.printable(value) if type(value) is str else value,
+        finalize=lambda value: labels.printable(value) if type(value) is str else value,
     )
     templates.tests["chemistry"] = lambda row: is_chemistry(row["parameter"], row["step"])
     for function in (
-        *(words.number, words.percent, words.spaced, words.counted, words.short, words.with_unit),
-        *(words.with_interval, words.sample_name, words.settings_line),
+        *(
+            labels.number,
+            labels.percent,
+            labels.spaced,
+            labels.counted,
+            labels.short,
+            labels.with_unit,
+        ),
+        *(labels.with_interval, labels.sample_name, labels.settings_line),
     ):
         templates.filters[function.__name__] = function
     templates.filters["thousands"] = "{:,}".format
     templates.globals |= {
-        "SPLITS": words.SPLITS,
-        "METHODS": influence_charts.METHODS,
+        "SPLITS": labels.SPLITS,
+        "METHODS": influence.METHODS,
         "STEP_COLOURS": STEP_COLOURS,
-        "SIGNS": influence_charts.SIGNS,
+        "SIGNS": influence.SIGNS,
         "Trust": Trust,
     }
     return templates

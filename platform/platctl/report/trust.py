@@ -6,10 +6,10 @@ from enum import StrEnum
 
 import polars as pl
 
-from platctl.analysis.skill import deciding_metrics, skilled_properties
+from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
 from platctl.datasets.table import Variable
-from platctl.registry.calibration import heats_needed
-from platctl.report.words import SPLITS, Row, counted, number, percent, short
+from platctl.registry.intervals import heats_needed
+from platctl.report.labels import SPLITS, Row, counted, number, percent, short
 
 LEVEL = 0.9
 _FEW_HEATS = 30

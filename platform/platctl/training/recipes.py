@@ -41,7 +41,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Recipe:
-    """The module of this name has a `Settings` dataclass, with the defaults, and a `fit`."""
+    """The folder of this name has a `recipe.py` with a `Settings` dataclass and a `fit`."""
 
     name: str
     cross_validates: bool  # else it is one fit, which sets some heats aside to calibrate on
@@ -51,7 +51,7 @@ class Recipe:
 
     @property
     def module(self) -> ModuleType:
-        return import_module(f"platctl.training.{self.name}")
+        return import_module(f"platctl.training.{self.name}.recipe")
 
     def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
         """The given settings as plain values, or a usage error."""

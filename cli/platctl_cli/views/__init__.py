@@ -1,0 +1,1 @@
+"""How each kind of result reads in a terminal."""

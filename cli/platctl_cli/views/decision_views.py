@@ -1,0 +1,62 @@
+"""How predictions and chances read in the terminal."""
+
+import math
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from platctl.errors import listing
+from platctl_cli import output
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from platctl.decisions.adviser import Receipt
+
+RequireOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="LIMIT", help='A limit on a property, like "Rm>=1100". Repeatable.'),
+]
+
+_FLAGS = ("extrapolation", "trained_on")
+
+
+def percent(chance: float | None) -> str:
+    """Rounded away from certainty."""
+    if chance is None:
+        return ""
+    if not 0.01 <= chance <= 0.99:
+        return "<1%" if chance < 0.01 else ">99%"
+    return f"{math.floor(100 * chance + 1e-9)}%"
+
+
+def print_forecasts(rows: "pl.DataFrame", title: str) -> None:
+    """Each property in one column, the chance before them, and no column that says nothing."""
+    columns = {column.name: column.to_list() for column in rows if column.is_not_null().any()}
+    for name in list(columns):
+        if name in columns and f"{name}_low" in columns:
+            parts = zip(
+                columns[name], columns.pop(f"{name}_low"), columns.pop(f"{name}_high"), strict=True
+            )
+            columns[name] = [output.interval(*part) for part in parts]
+            if chances := columns.pop(f"{name}_chance", None):
+                cells = zip(columns[name], chances, strict=True)
+                columns[name] = [f"{text} {percent(chance):>4}" for text, chance in cells]
+    for name in _FLAGS:
+        if not any(columns.get(name, ())):
+            columns.pop(name, None)
+    for name in {"filled", "extrapolated"} & columns.keys():
+        columns[name] = [text and listing(text.split(", "), 3) for text in columns[name]]
+    names = list(columns)
+    if "chance" in columns:
+        columns["chance"] = [f"{percent(chance):>6}" for chance in columns["chance"]]
+        first = next(at for at, name in enumerate(names) if f"{name}_low" in rows.schema)
+        names.insert(first, names.pop(names.index("chance")))
+    output.rows(names, zip(*(columns[name] for name in names), strict=True), title=title)
+
+
+def print_receipt(receipt: "Receipt") -> None:
+    if receipt.failure:
+        output.warn(f"This answer was not stored. {receipt.failure}")
+    elif receipt.run_ids:
+        output.note(f"Stored as run {listing(receipt.run_ids)}.", "dim")

@@ -1,0 +1,1 @@
+"""How well a model predicts, when it is trained and afterwards."""

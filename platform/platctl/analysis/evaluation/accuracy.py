@@ -1,0 +1,157 @@
+"""How well a model predicts: its errors, the baselines' errors, and the lab's own scatter."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
+from platctl.datasets.selection.dependence import correlations, ranks
+from platctl.datasets.table import Floats, Fold, Integers, Table, Variable
+from platctl.plant.names import is_chemistry
+from platctl.registry.model import Fit, HeldOut
+from platctl.registry.predictor import Predictor
+
+GAIN_LEVEL = 0.99
+_RESAMPLES = 1000
+_LEAST_REPLICATES = 5
+
+
+@dataclass(frozen=True)
+class Evidence:
+    metrics: pl.DataFrame  # a row for each property and split
+    held_out: pl.DataFrame  # a row for each held-out result
+
+
+def evaluate(
+    fit: Fit, training: Table, verification: Table | None, folds: list[Fold], samples: pl.DataFrame
+) -> Evidence:
+    """`samples` describes the rows of the dataset's matrix.
+
+    One fold is no cross-validation: the model learned from its `learn`, and calibrated on the rest.
+    """
+    grades = samples["grade"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
+    predictor = Predictor(fit.model)
+
+    def predicted(table: Table) -> HeldOut:
+        prediction = predictor.predict(table.x)
+        return HeldOut(prediction.value, prediction.low, prediction.high)
+
+    out_of_fold = np.full((4, *training.y.shape), np.nan)
+    for fold in folds:
+        at = np.searchsorted(training.rows, fold.test.rows)
+        out_of_fold[:, at] = _baselines(fold.learn, fold.test, grades)
+    learned, inner = (
+        (training, "cross_validation") if folds[1:] else (folds[0].learn, "calibration")
+    )
+    splits = {
+        "training": (learned, predicted(learned), _baselines(learned, learned, grades)),
+        inner: (training, fit.held_out, out_of_fold),
+    }
+    if verification:
+        baselines = _baselines(learned, verification, grades)
+        splits["verification"] = verification, predicted(verification), baselines
+    replicates = samples["replicate_group"].to_numpy()[training.rows]
+    metrics, held_out = [], []
+    for column, variable in enumerate(training.properties):
+        floor, sets = replicate_error(training.y[:, column], replicates)
+        for split, (table, guess, baselines) in splits.items():
+            results = pl.DataFrame(
+                {
+                    "sample_id": samples["sample_id"].gather(table.rows),
+                    "property": variable.name,
+                    "split": split,
+                    "measured": table.y[:, column],
+                    "predicted": guess.value[:, column],
+                    "low": guess.low[:, column],
+                    "high": guess.high[:, column],
+                }
+            )
+            known = ~np.isnan(table.y[:, column] + guess.value[:, column])
+            if known.any():
+                results = results.filter(known)
+                scores = _scores(results, baselines[:, known, column], table.heats[known], variable)
+                metrics.append(
+                    scores | {"split": split, "replicate_mae": floor, "replicates": sets}
+                )
+                held_out.append(results.clear() if split == "training" else results)
+    return Evidence(pl.DataFrame(metrics), pl.concat(held_out))
+
+
+def bootstrap_mean(values: Floats, heats: Integers, level: float) -> tuple[float, float]:
+    """An interval for the mean of the values, from resampling whole heats."""
+    position = np.unique(heats, return_inverse=True)[1]
+    sums, counts = np.bincount(position, values), np.bincount(position)
+    if len(sums) < 5:
+        return -np.inf, np.inf
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
+    means = np.array([sums[draw].sum() / counts[draw].sum() for draw in draws])
+    low, high = np.quantile(means, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)
+
+
+def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
+    """The mean absolute error that a perfect model would have, judged by tests with equal inputs,
+    and the number of such sets of tests."""
+    known = ~np.isnan(results)
+    _, position, counts = np.unique(groups[known], return_inverse=True, return_counts=True)
+    sets = int((counts > 1).sum())
+    if sets < _LEAST_REPLICATES:
+        return np.nan, sets
+    deviations = results[known] - (np.bincount(position, results[known]) / counts)[position]
+    repeated = counts[position] > 1
+    size = counts[position][repeated]
+    # A result lies closer to the mean of its own few tests than to the true value.
+    return float(np.mean(abs(deviations[repeated]) * np.sqrt(size / (size - 1)))), sets
+
+
+def near_copies(table: Table) -> list[tuple[str, str, float]]:
+    """Inputs that nearly predict a property alone, as one measured on the test piece would.
+
+    Chemistry is known before the test, so it is named only when it is all but the property.
+    """
+    plain, ranked = correlations(table.x, table.y), correlations(ranks(table.x), ranks(table.y))
+    strength = np.maximum(abs(plain), abs(ranked))
+    limits = [0.99 if is_chemistry(v.name, v.step) else 0.9 for v in table.inputs]
+    return [
+        (table.inputs[row].name, table.properties[column].name, float(strength[row, column]))
+        for row, column in np.argwhere(strength >= np.array(limits)[:, None])
+    ]
+
+
+def _baselines(learn: Table, test: Table, grades: Integers) -> Floats:
+    """(4, samples, properties): ridge, then the guesses that use no input."""
+    mean, median = (np.broadcast_to(guess, test.y.shape) for guess in constant_guesses(learn))
+    with threadpool_limits(1, "blas"):
+        return np.stack([ridge(learn, test), grade_mean(learn, test, grades), mean, median])
+
+
+def _scores(
+    results: pl.DataFrame, baselines: Floats, heats: Integers, variable: Variable
+) -> dict[str, object]:
+    measured, predicted, low, high = results["measured", "predicted", "low", "high"].to_numpy().T
+    errors, of_baselines = abs(predicted - measured), abs(baselines - measured)
+    of_baselines = np.where(np.isnan(of_baselines), errors, of_baselines)
+    # Against the best guess that uses no input, so that merely being a median is no gain.
+    gains = min(of_baselines[1:], key=np.mean) - errors
+    gain_low, gain_high = bootstrap_mean(gains, heats, GAIN_LEVEL)
+    bounded, span = np.isfinite(high - low), variable.high - variable.low
+    inside = (low <= measured) & (measured <= high)
+    return {
+        "property": variable.name,
+        "unit": variable.unit,
+        "samples": len(measured),
+        "heats": len(np.unique(heats)),
+        "mae": errors.mean(),
+        "rmse": np.sqrt(np.mean(errors**2)),
+        "r2": 1 - np.mean(errors**2) / measured.var() if np.ptp(measured) else np.nan,
+        "max_relative_error": errors.max() / span if span else np.nan,
+        "coverage": inside[bounded].mean() if bounded.any() else np.nan,
+        "ridge_mae": of_baselines[0].mean(),
+        "grade_mean_mae": of_baselines[1].mean(),
+        "gain": gains.mean(),
+        "gain_low": gain_low,
+        "gain_high": gain_high,
+    }

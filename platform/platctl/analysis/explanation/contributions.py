@@ -1,0 +1,64 @@
+"""Why a sample differs from a typical heat, parameter by parameter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.explanation.shapley import shapley
+from platctl.analysis.forecast.comparable_heats import SEED
+from platctl.datasets.table import Floats
+from platctl.registry.predictor import Predictor
+
+ORDERS = 64
+
+_MEMBER_ORDERS = 8
+_NINETY_PERCENT = 1.645
+_SCHEMA = dict.fromkeys(("property", "kind", "parameter", "step"), str) | dict.fromkeys(
+    ("contribution", "low", "high"), float
+)
+
+
+def contributions(
+    predictor: Predictor,
+    typical: Floats,
+    x: Floats,
+    predicted: Floats,
+    measured: Floats,
+    properties: Sequence[int],
+) -> pl.DataFrame:
+    """Rows that add up, for each property, to the measured result minus the typical prediction.
+
+    `x` and `measured` are NaN where unknown. `predicted` allows for the unknown inputs, and what
+    that adds is the row `unrecorded`. Parameters are ranked by size.
+    """
+    model, known = predictor.model, ~np.isnan(x)
+    filled = np.where(known, x, typical)
+    shares = shapley(predictor.values, typical, filled, ORDERS, SEED)
+    by_member = shapley(
+        lambda rows: np.hstack(list(predictor.members(rows))), typical, filled, _MEMBER_ORDERS, SEED
+    ).reshape(len(x), -1, len(model.properties))
+    reach = _NINETY_PERCENT * model.standard_error(by_member.transpose(1, 0, 2))
+    unrecorded = predicted - predictor.values(typical[None])[0] - shares.sum(axis=0)
+    if known.all():  # then that is only the graph's rounding, which differs with the batch
+        shares += unrecorded * np.abs(shares) / np.abs(shares).sum(axis=0).clip(1e-300)
+    rows: list[tuple[object, ...]] = []
+    for at in properties:
+        name = model.properties[at].name
+        for column in np.argsort(-np.abs(shares[:, at]), kind="stable"):
+            if known[column]:
+                variable, share, half = model.inputs[column], shares[column, at], reach[column, at]
+                figures = share, share - half, share + half
+                rows.append((name, "parameter", variable.name, variable.step, *figures))
+        if not known.all():
+            rows.append((name, "unrecorded", None, None, unrecorded[at], None, None))
+        if not np.isnan(measured[at]):
+            rows.append((name, "unexplained", None, None, measured[at] - predicted[at], None, None))
+    frame = pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)
+    return frame.insert_column(1, pl.int_range(1, pl.len() + 1).over("property").alias("rank"))
+
+
+def tightness(results: Floats, bounds: Floats, spread: Floats) -> Floats:
+    """(rows, properties): how far each result lies inside its limits; below 0 if it fails."""
+    inside = np.minimum(results - bounds[..., 0], bounds[..., 1] - results) / spread
+    return np.where(np.isnan(inside), np.inf, inside)

@@ -1,0 +1,1 @@
+"""Will it pass? Predictions, their intervals and the chance of meeting the limits."""

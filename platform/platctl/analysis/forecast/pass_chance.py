@@ -1,0 +1,90 @@
+"""The chance that a lab test meets its limits, from the model's errors on heats it had not seen.
+
+`bounds` is (..., properties, 2): each property's least and greatest allowed result, or ±inf.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from platctl.analysis.forecast.comparable_heats import SEED, completed
+from platctl.datasets.table import Floats, Integers, Variable
+from platctl.plant.specs import Limit, Limits
+from platctl.registry.intervals import Calibration, heats_needed
+
+TESTS = 4096  # a multiple of every count of draws
+HEATS_FOR_A_CHANCE = heats_needed(0.9)
+
+_RESOLUTIONS = (10, 5, 1, 0.5, 0.1, 0.05, 0.01)
+
+
+def bounds_of(properties: tuple[Variable, ...], limits: Limits) -> Floats:
+    each = [limits.get(variable.name, Limit()) for variable in properties]
+    return np.array([(limit.low, limit.high) for limit in each])
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """The errors of equally likely lab tests: the lab's scatter and the model's error together."""
+
+    errors: Floats  # (properties, TESTS) in units of the local scale; a column is one sample's
+    heats: Integers  # (properties,) how many heats they come from
+    resolution: Floats  # (properties,) what the lab rounds to, or 0
+
+    @classmethod
+    def of(cls, calibration: Calibration, results: Floats) -> Self:
+        """Every heat gets the same share of the tests, whatever its number of samples."""
+        _, heat, samples = np.unique(calibration.heats, return_inverse=True, return_counts=True)
+        votes = np.cumsum(1 / samples[heat]) / len(samples)
+        picked = np.searchsorted(votes, (np.arange(TESTS) + 0.5) / TESTS)
+        picked = np.random.default_rng(SEED).permutation(picked)
+        errors = completed(calibration.residuals[picked], heat[picked])
+        heats = [len(np.unique(heat[known])) for known in ~np.isnan(calibration.residuals.T)]
+        return cls(
+            np.nan_to_num(errors.T).copy(),
+            np.array(heats),
+            np.array([_resolution(column) for column in results.T]),
+        )
+
+    def tests(self, value: Floats, scale: Floats) -> Floats:
+        """(rows, properties, TESTS) from predictions for (rows, draws, properties)."""
+        value, scale = (part.transpose(0, 2, 1)[..., None] for part in (value, scale))
+        errors = self.errors.reshape(len(self.errors), value.shape[2], -1)
+        return (value + scale * errors).reshape(len(value), *self.errors.shape)
+
+    def unrounded(self, bounds: Floats) -> Floats:
+        """The bounds before the lab rounds: where it reports whole numbers, 9.5 meets 10."""
+        step = np.where(self.resolution > 0, self.resolution, 1.0)
+        low = np.ceil(bounds[..., 0] / step - 1e-9) - 0.5
+        high = np.floor(bounds[..., 1] / step + 1e-9) + 0.5
+        widened = np.stack([low * step, high * step], axis=-1)
+        return np.where(self.resolution[:, None] > 0, widened, bounds)
+
+    def chances(self, tests: Floats, bounds: Floats) -> tuple[Floats, Floats]:
+        """(rows, properties) for each limit and (rows,) for all together; NaN without a limit."""
+        limited, ends = np.isfinite(bounds).any(axis=-1), self.unrounded(bounds)
+        met = (tests >= ends[..., :1]) & (tests <= ends[..., 1:])
+        each = np.where(limited, _supported(met.mean(axis=2), self.heats), np.inf)
+        fewest = np.where(limited, self.heats, self.heats.max()).min(axis=-1)
+        together = np.minimum(_supported(met.all(axis=1).mean(axis=1), fewest), each.min(axis=1))
+        return np.where(limited, each, np.nan), np.where(limited.any(axis=-1), together, np.nan)
+
+    def share_needed(self, chance: float, bounds: Floats) -> float:
+        """The share of the tests that must pass for this chance; above 1 with too few heats."""
+        heats = self.heats[np.isfinite(bounds).any(axis=-1)].min()
+        return float((chance * (heats + 1) - 0.5) / heats)
+
+
+def _supported(share: Floats, heats: Integers) -> Floats:
+    """The heat still to come has a vote too, and it may go either way. So no chance is 0 or 1."""
+    return np.where(heats >= HEATS_FOR_A_CHANCE, (share * heats + 0.5) / (heats + 1), np.nan)
+
+
+def _resolution(results: Floats) -> float:
+    results = results[~np.isnan(results)]
+    if len(results) >= HEATS_FOR_A_CHANCE and len(np.unique(results)) > 2:
+        for step in _RESOLUTIONS:
+            if (np.abs(results / step - np.round(results / step)) < 1e-3).mean() >= 0.98:
+                return step
+    return 0.0

@@ -1,0 +1,247 @@
+"""Predictions with their intervals and their chances of passing, and the tables that hold them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from platctl.analysis.forecast.comparable_heats import DRAWS, Past
+from platctl.analysis.forecast.constant_inputs import Names, no_names
+from platctl.analysis.forecast.pass_chance import Scatter
+from platctl.datasets.matrix import encode
+from platctl.datasets.screening.missing_codes import is_code
+from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.plant.text import unused_name
+from platctl.progress import Progress, silent
+from platctl.registry.model import Model
+from platctl.registry.physical_limits import interval, physical_limits
+from platctl.registry.predictor import Predictor
+
+_ROWS_AT_ONCE = 256
+_FEW_DRAWS = 8
+_SLIGHT_MOVE = 0.2  # of the model's error
+
+
+def model_inputs(inputs: tuple[Variable, ...], values: pl.DataFrame, rows: int) -> Floats:
+    """(rows, inputs), NaN for a blank, an unseen text, or a sensor's code for "not measured"."""
+    x = encode(values, inputs, rows)
+    low, high = np.array([(variable.low, variable.high) for variable in inputs]).T
+    return np.where(is_code(x, low, high), np.nan, x)
+
+
+def unseen_texts(inputs: tuple[Variable, ...], values: pl.DataFrame, x: Floats) -> Mask:
+    unseen = np.zeros(x.shape, dtype=bool)
+    for column, variable in enumerate(inputs):
+        if variable.levels and variable.name in values.schema:
+            given = values[variable.name].is_not_null().to_numpy()
+            unseen[:, column] = np.isnan(x[:, column]) & given
+    return unseen
+
+
+@dataclass(frozen=True, eq=False)
+class Forecast:
+    x: Floats  # (rows, inputs), NaN where an input was drawn
+    value: Floats  # (rows, properties)
+    low: Floats
+    high: Floats
+    bounds: Floats  # (rows, properties, 2)
+    chances: Floats  # (rows, properties), NaN without a limit or with too few heats
+    chance: Floats  # (rows,) of meeting all limits in one test
+    causes: Mask  # (rows, inputs): those that make a row an extrapolation
+    departures: Names  # what makes it one beside the inputs
+
+    @classmethod
+    def joined(cls, parts: Sequence["Forecast"]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def spanning(self, others: "Forecast", rows: Integers) -> "Forecast":
+        """Each of the others widens one of these rows: outer bounds, and the least chances."""
+        wider = self.take(np.arange(len(self.x)))
+        for name in ("low", "chances", "chance"):
+            np.fmin.at(getattr(wider, name), rows, getattr(others, name))
+        for name in ("high", "causes"):
+            np.maximum.at(getattr(wider, name), rows, getattr(others, name))
+        np.bitwise_or.at(wider.departures, rows, others.departures)
+        return wider
+
+    def extrapolation(self) -> Mask:
+        return np.asarray(self.causes.any(axis=1) | self.departures.astype(bool))
+
+    def extrapolated(self, inputs: tuple[Variable, ...]) -> pl.Series:
+        """For each row, the names of all that makes it an extrapolation."""
+        texts = marked_names(inputs, self.causes).to_list()
+        for row in np.flatnonzero(self.departures.astype(bool)):
+            texts[row] = ", ".join(filter(None, (*sorted(self.departures[row]), texts[row])))
+        return pl.Series(texts, dtype=pl.String)
+
+    def limited(self) -> Mask:
+        """(properties,): those for which any row has a limit."""
+        return np.asarray(np.isfinite(self.bounds).any(axis=(0, 2)))
+
+    def take(self, rows: Integers | list[int]) -> "Forecast":
+        return Forecast(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+class Forecaster:
+    """A model together with the heats that it learned from."""
+
+    def __init__(self, predictor: Predictor, past: Past) -> None:
+        self.predictor, self.model, self.past = predictor, predictor.model, past
+        self.scatter = Scatter.of(self.model.calibration, past.table.y)
+
+    def forecast(
+        self,
+        x: Floats,
+        grades: Sequence[str | None],
+        bounds: Floats,
+        level: float = 0.9,
+        progress: Progress = silent,
+    ) -> Forecast:
+        """A row's figures depend on that row alone."""
+        parts, order = [], list[int]()
+        with threadpool_limits(1):  # idle threads of NumPy's would slow the model's own
+            for rows in _alike(x, grades):
+                progress("Predicting", len(order), len(x))
+                for some, drawn in self._scenarios(x[rows], grades[rows[0]]):
+                    at = np.array(rows)[some].tolist()
+                    parts.append(self.summary(x[at], grades[at[0]], drawn, bounds[at], level))
+                    order += at
+        return Forecast.joined(parts).take(np.argsort(order))
+
+    def _scenarios(self, x: Floats, grade: str | None) -> Iterator[tuple[Integers, Floats]]:
+        """Some rows at a time, with their (rows, draws, inputs). All lack the same inputs.
+
+        A row gets one draw if it lacks none, and a few if its blanks hardly move the prediction.
+        """
+        if not np.isnan(x).any():
+            yield np.arange(len(x)), x[:, None]
+            return
+        drawn = self.past.peers(grade).draws(x)
+        few = drawn[:, :: DRAWS // _FEW_DRAWS]
+        trial, shape = self.predictor.predict(few.reshape(-1, x.shape[1])), (*few.shape[:2], -1)
+        moves = trial.value.reshape(shape).std(axis=1) / trial.scale.reshape(shape).mean(axis=1)
+        slight = moves.max(axis=1) < _SLIGHT_MOVE
+        for rows, draws in ((np.flatnonzero(slight), few), (np.flatnonzero(~slight), drawn)):
+            if len(rows):
+                yield rows, draws[rows]
+
+    def summary(
+        self,
+        x: Floats,
+        grade: str | None,
+        drawn: Floats,
+        bounds: Floats,
+        level: float = 0.9,
+        doubt: Floats | None = None,
+    ) -> Forecast:
+        """The forecast over each row's scenarios. `doubt` (rows, properties) widens the errors."""
+        found = self.predictor.predict(drawn.reshape(-1, x.shape[1]), level)
+        shape = *drawn.shape[:2], -1
+        values, scale, low, high = (
+            part.reshape(shape) for part in (found.value, found.scale, found.low, found.high)
+        )
+        causes = _usual_causes(found.causes.reshape(shape))
+        if doubt is not None:
+            scale = scale * doubt[:, None]
+        value, low, high = values.mean(axis=1), low[:, 0], high[:, 0]
+        chances, chance = np.full(value.shape, np.nan), np.full(len(x), np.nan)
+        uncertain = drawn.shape[1] > 1 or doubt is not None
+        if uncertain or np.isfinite(bounds).any():
+            tests = self.scatter.tests(values, scale)
+            chances, chance = self.scatter.chances(tests, bounds)
+        if uncertain:
+            heats = self.scatter.heats
+            if drawn.shape[1] > _FEW_DRAWS:
+                heats = heats.clip(max=min(len(self.past.peers(grade).x), drawn.shape[1]))
+            low, high = self._interval(tests, value, scale.mean(axis=1), level, heats)
+        return Forecast(x, value, low, high, bounds, chances, chance, causes, no_names(len(x)))
+
+    def _interval(
+        self, tests: Floats, value: Floats, scale: Floats, level: float, heats: Integers
+    ) -> tuple[Floats, Floats]:
+        """Wider for resting on few heats, and never narrower than if every input were known."""
+        shares = np.minimum(level * (1 + 1 / np.maximum(heats, 1)), 1)
+        sizes = np.abs(tests - value[..., None])
+        widths = [np.quantile(sizes[:, at], share, axis=1) for at, share in enumerate(shares)]
+        least = scale * self.model.calibration.half_widths(level)
+        limits = physical_limits(self.model.properties)
+        return interval(value, np.maximum(np.column_stack(widths), least), limits)
+
+
+def _alike(x: Floats, grades: Sequence[str | None]) -> Iterator[list[int]]:
+    """Rows in batches that lack the same inputs, and are of one grade if they lack any."""
+    groups = defaultdict(list)
+    for row, (blank, grade) in enumerate(zip(np.isnan(x), grades, strict=True)):
+        groups[(blank.tobytes(), grade) if blank.any() else None].append(row)
+    for rows in groups.values():
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            yield rows[start : start + _ROWS_AT_ONCE]
+
+
+def _usual_causes(causes: Mask) -> Mask:
+    """(rows, inputs) from (rows, draws, inputs). A row is an extrapolation if most draws are."""
+    often = causes.mean(axis=1)
+    mostly = causes.any(axis=2).mean(axis=1, keepdims=True) > 0.5
+    usual: Mask = mostly & (often >= often.max(axis=1, keepdims=True) / 2)
+    return usual
+
+
+def figure_columns(model: Model, found: Forecast, taken: Sequence[str]) -> list[pl.Series]:
+    """Each property with its interval and, where any row has a limit for it, its chance."""
+    columns: list[pl.Series] = []
+    limited = found.limited()
+    for at, output in enumerate(model.properties):
+        parts = {"": found.value, "_low": found.low, "_high": found.high}
+        for suffix, part in (parts | ({"_chance": found.chances} if limited[at] else {})).items():
+            name = unused_name(output.name + suffix, [*taken, *(c.name for c in columns)])
+            finite = np.where(np.isfinite(part[:, at]), part[:, at], np.nan)
+            columns.append(pl.Series(name, finite, nan_to_null=True))
+    return columns
+
+
+def verdict_frame(model: Model, found: Forecast) -> pl.DataFrame:
+    """Each row's chance, and what makes it less sure than its figures say."""
+    return pl.DataFrame(
+        {
+            "chance": pl.Series(found.chance, nan_to_null=True),
+            "extrapolation": found.extrapolation(),
+            "extrapolated": found.extrapolated(model.inputs),
+            "filled": marked_names(model.inputs, np.isnan(found.x)),
+        }
+    )
+
+
+def long_frame(model: Model, found: Forecast) -> pl.DataFrame:
+    """A row for each position, from 1, and property."""
+    names = pl.Series([variable.name for variable in model.properties])
+    row, column = np.indices(found.value.shape).reshape(2, -1)
+    figures = {"predicted": found.value, "low": found.low, "high": found.high}
+    figures |= {"minimum": found.bounds[..., 0], "maximum": found.bounds[..., 1]}
+    figures |= {"chance": found.chances}
+    return pl.DataFrame(
+        {"position": row + 1, "property": names.gather(column)}
+        | {name: part.ravel() for name, part in figures.items()}
+    )
+
+
+def inputs_as_json(inputs: tuple[Variable, ...], x: Floats) -> pl.Series:
+    columns = []
+    for variable, values in zip(inputs, x.T, strict=True):
+        column = pl.Series(variable.name, values, nan_to_null=True)
+        if variable.levels:
+            column = pl.Series(variable.name, variable.levels).gather(column.cast(pl.Int64))
+        columns.append(column)
+    return pl.DataFrame(columns).to_struct("inputs").struct.json_encode()
+
+
+def marked_names(inputs: tuple[Variable, ...], marked: Mask) -> pl.Series:
+    """For each row, the names of its marked inputs."""
+    names = np.array([variable.name for variable in inputs])
+    texts: list[str | None] = [None] * len(marked)
+    for row in np.flatnonzero(marked.any(axis=1)):
+        texts[row] = ", ".join(names[marked[row]])
+    return pl.Series(texts, dtype=pl.String)

@@ -1,0 +1,128 @@
+"""The best settings that meet every limit together, or what stands in their way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from platctl.analysis.forecast.pass_chance import bounds_of
+from platctl.analysis.forecast.predictions import Forecast
+from platctl.analysis.optimization.aims import Aims, Demand
+from platctl.analysis.optimization.search import Goal, Search, allowed
+from platctl.datasets.table import Floats
+from platctl.errors import PlatctlError, listing
+from platctl.plant.specs import Limit, Limits
+from platctl.progress import Progress, silent
+
+# After the best proposal come the best with these shares of its risk.
+_SAFER = (0.5, 0.2)
+_AMPLE_MARGIN = 0.3
+
+
+class InfeasibleError(PlatctlError):
+    """No setting will do."""
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    setting: Floats
+    billet: int  # the riskiest
+    forecast: Forecast
+
+
+def cost_goal(prices: Floats) -> Goal:
+    return Goal(lambda found: found.settings @ prices, prices == 0)
+
+
+def property_goal(position: int, sign: int, varied: int) -> Goal:
+    """Minimise a property, or with the sign -1 maximise it."""
+    return Goal(lambda found: sign * found.value[:, position], np.ones(varied, dtype=bool))
+
+
+def propose(
+    aims: Aims,
+    ranges: Floats,
+    limits: Limits,
+    goals: Sequence[Goal],
+    confidence: float,
+    progress: Progress = silent,
+) -> list[Proposal]:
+    """Best first. `ranges` is (varied, 2). Two goals give their Pareto front."""
+    progress("Searching", 0, None)
+    search, demand = Search(aims, *ranges.T), _demand(aims, limits, confidence)
+    bounds = bounds_of(aims.forecaster.model.properties, limits)
+    safest = search.safest(demand, _AMPLE_MARGIN)
+    safe = safest.settings[0]
+    if aims.unsupported.all() or safest.novelty.max() > 1:
+        causes = aims.forecast(safe, bounds)[1].causes[0]
+        names = [v.name for v, c in zip(aims.forecaster.model.inputs, causes, strict=True) if c]
+        raise InfeasibleError(
+            "No setting in these ranges is like the training heats"
+            + (f", because of {listing(names)}" if names else "")
+            + ". Check the heat's values, widen --vary, or train on heats like this one."
+        )
+    if not allowed(safest)[0]:
+        raise InfeasibleError(_obstacle(aims, search, limits, confidence, safe))
+    if len(goals) > 1:
+        settings = search.front(goals, demand, safe)
+    else:
+        stricter = (_demand(aims, limits, 1 - share * (1 - confidence)) for share in _SAFER)
+        settings = search.ever_safer(
+            goals[0], [demand, *(d for d in stricter if d.share < 1)], safe
+        )
+    distinct = {setting.tobytes(): setting for setting in settings}.values()
+    return [Proposal(setting, *aims.forecast(setting, bounds)) for setting in distinct]
+
+
+def undominated(scores: Floats) -> list[int]:
+    """The rows that no other matches in every score, where less is better; best first."""
+    kept: list[int] = []
+    for row in np.lexsort(scores.T[::-1]).tolist():
+        if not (scores[kept] <= scores[row]).all(axis=1).any():
+            kept.append(row)
+    return kept
+
+
+def _demand(aims: Aims, limits: Limits, confidence: float) -> Demand:
+    scatter, bounds = aims.forecaster.scatter, bounds_of(aims.forecaster.model.properties, limits)
+    share = scatter.share_needed(confidence, bounds) if limits else 1.0
+    return Demand(scatter.unrounded(bounds), share)
+
+
+def _obstacle(aims: Aims, search: Search, limits: Limits, confidence: float, safe: Floats) -> str:
+    """Name the limit that cannot be met even alone, else those that cannot be met together."""
+    model = aims.forecaster.model
+
+    def chance(setting: Floats, of: Limits) -> float:
+        return float(aims.forecast(setting, bounds_of(model.properties, of))[1].chance[0])
+
+    def at_best(of: Limits, setting: Floats) -> str:
+        # The widest margin at one level of chance is not quite the best chance.
+        likeliest = search.safest(_demand(aims, of, max(chance(setting, of), 0.05))).settings[0]
+        best, *values = max((chance(s, of), *s) for s in (setting, likeliest))
+        names = (model.inputs[column].name for column in aims.varied)
+        place = listing(f"{name}={value:g}" for name, value in zip(names, values, strict=True))
+        return f"{'under 1' if best < 0.01 else int(100 * best)}%, at {place}"
+
+    ends = {
+        end.text(name): {name: end}
+        for name, limit in limits.items()
+        for end in (Limit(low=limit.low), Limit(high=limit.high))
+        if end != Limit()
+    }
+    risks = {text: 1 - chance(safe, end) for text, end in ends.items()}
+    ranked = sorted(risks, key=risks.__getitem__, reverse=True)
+    opening = f"No setting meets every requirement with {100 * confidence:g}% probability."
+    remedy = "widen or add a --vary, or lower --confidence."
+    for text in (text for text in ranked if risks[text] > 1 - confidence):
+        alone = search.safest(_demand(aims, ends[text], confidence), _AMPLE_MARGIN)
+        if not allowed(alone)[0]:
+            best = at_best(ends[text], alone.settings[0])
+            return f"{opening} {text} blocks: its best chance is {best}. Relax it, {remedy}"
+    rivals = [
+        text for text in ranked if risks[text] >= 0.1 * risks[ranked[0]] or text in ranked[:2]
+    ]
+    return (
+        f"{opening} {' and '.join(rivals)} block each other: the best chance of meeting all is"
+        f" {at_best(limits, safe)}. Relax one, {remedy}"
+    )

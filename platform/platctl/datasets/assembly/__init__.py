@@ -1,0 +1,1 @@
+"""Step 1: heats, billets, measurements and lab results become one wide matrix."""

@@ -1,0 +1,1 @@
+"""Step 2: corrupt values are blanked, and unusable samples are excluded."""

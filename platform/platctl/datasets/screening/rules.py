@@ -1,0 +1,179 @@
+"""Named rules that blank corrupt values, and exclude the samples that nothing can be made of."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.matrix import Matrix, numbers
+from platctl.datasets.screening.fences import Fence, learn_fence, plain_fence
+from platctl.datasets.screening.zeros import dropouts
+from platctl.datasets.table import Floats, Integers, Mask
+from platctl.plant.quantities import Quantity, Step
+
+RULES = {
+    "other_grade": "of another grade",
+    "other_period": "outside the period",
+    "other_dimension": "of another dimension",
+    "other_condition": "tested in another condition",
+    "void": "voided by the lab",
+    "ambiguous_dimension": "known only by a heat that was cast in several dimensions",
+    "unknown_dimension": "of no known dimension",
+    "no_process_data": "with no process data",
+    "no_result": "with no sound result for these properties",
+    "outside_limits": "outside the physical limits",
+    "sensor_code": "a sensor's code for not measured",
+    "zero_reading": "a stray zero among readings far from zero",
+    "slipped_decimal": "a power of ten away from all other readings",
+    "overshoot": "alone, and far beyond all other readings",
+    "loose_bound": "a bound far above every measured value",
+    "excluded": "left out with `datasets exclude`",
+    "yield_above_tensile": "Rp above Rm; either may be the wrong one",
+}
+
+# A dataset is stored with the edition of these rules, and is retrained by it. The first edition
+# has plain fences.
+EDITION = 2
+
+_FINDINGS = pl.Schema({"row": int, "step": str, "parameter": str, "value": float, "rule": str})
+
+
+@dataclass(frozen=True)
+class Screen:
+    """The thresholds that some training heats gave."""
+
+    inputs: dict[str, Fence]
+    results: dict[str, Fence]
+
+
+def sample_rules(matrix: Matrix, dimension: float | None, properties: list[str]) -> pl.Series:
+    """For each sample, the rule that excludes it whatever the other samples hold."""
+    samples = matrix.samples
+    rule = (
+        pl.when("void")
+        .then(pl.lit("void"))
+        .when("ambiguous_dimension")
+        .then(pl.lit("ambiguous_dimension"))
+        .when(pl.col("dimension").ne_missing(dimension))
+        .then(pl.lit("unknown_dimension"))
+        .when(pl.Series(~has_any(matrix.inputs, matrix.inputs.columns, len(samples))))
+        .then(pl.lit("no_process_data"))
+        .when(pl.Series(~has_any(matrix.results, properties, len(samples))))
+        .then(pl.lit("no_result"))
+    )
+    return samples.select(rule=rule).to_series()
+
+
+def has_any(frame: pl.DataFrame, names: list[str], rows: int) -> Mask:
+    found = np.zeros(rows, dtype=bool)
+    for name in set(names) & set(frame.columns):
+        found |= frame[name].is_not_null().to_numpy()
+    return found
+
+
+def grade_codes(matrix: Matrix) -> Integers:
+    """A code for each sample's grade, and -1 where that is unknown."""
+    return matrix.samples["grade"].rank("dense").cast(int).fill_null(-1).to_numpy()
+
+
+def learn_screen(matrix: Matrix, rows: Integers, edition: int = EDITION) -> Screen:
+    heats = matrix.samples["heat_group"].to_numpy().astype(np.int64)
+    grades = grade_codes(matrix)
+    learning = np.isin(np.arange(len(heats)), rows)
+    failing = dropouts(matrix, rows, grades)
+
+    def fences(
+        quantities: tuple[Quantity, ...], frame: pl.DataFrame, marks: dict[str, pl.DataFrame]
+    ) -> dict[str, Fence]:
+        learned = {}
+        for quantity in quantities:
+            if quantity.name in frame.schema and not quantity.is_text:
+                at, values, bound = _readings(frame[quantity.name], marks.get(quantity.name))
+                use = learning[at] & ~bound
+                readings = quantity, values[use], heats[at[use]], grades[at[use]]
+                drops_out = quantity.step != Step.LAB and quantity.name in failing
+                learned[quantity.name] = (
+                    plain_fence(*readings) if edition == 1 else learn_fence(*readings, drops_out)
+                )
+        return learned
+
+    return Screen(
+        fences(matrix.parameters, matrix.inputs, _marks_by_parameter(matrix)),
+        fences(matrix.properties, matrix.results, {}),
+    )
+
+
+def apply_screen(screen: Screen, matrix: Matrix) -> tuple[Matrix, pl.DataFrame]:
+    """The matrix with its corrupt values blanked, and a row for each of them."""
+    inputs, of_inputs = _blank(screen.inputs, matrix.inputs, _marks_by_parameter(matrix))
+    results, findings = _blank(screen.results, matrix.results, {})
+
+    def blank_results(name: str, rows: Integers, rule: str) -> pl.DataFrame:
+        findings.append(_findings(Step.LAB, name, rows, numbers(results[name])[rows], rule))
+        return results.with_columns(results[name].clone().scatter(rows, None))
+
+    for name in results.columns:
+        excluded = matrix.samples["excluded"].list.contains(name) & results[name].is_not_null()
+        results = blank_results(name, np.flatnonzero(excluded.fill_null(False)), "excluded")
+    if "Rm" in results.schema:
+        # No specimen has no strength: that row's other zeros stand for a test that was not made.
+        untested = numbers(matrix.results["Rm"]) == 0
+        for name in (n for n, fence in screen.results.items() if fence.true_from == 0):
+            rows = np.flatnonzero(untested & (numbers(results[name]) == 0))
+            results = blank_results(name, rows, "zero_reading")
+    if "Rp" in results.schema and "Rm" in results.schema:
+        rows = np.flatnonzero(numbers(results["Rp"]) > numbers(results["Rm"]))
+        for name in ("Rp", "Rm"):
+            results = blank_results(name, rows, "yield_above_tensile")
+    found = pl.concat([pl.DataFrame(schema=_FINDINGS), *of_inputs, *findings])
+    found = found.unique(["row", "step", "parameter"], keep="first", maintain_order=True)
+    return replace(matrix, inputs=inputs, results=results), found
+
+
+def _blank(
+    fences: dict[str, Fence], frame: pl.DataFrame, marks: dict[str, pl.DataFrame]
+) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+    columns, findings = frame.to_dict(), []
+    for name in filter(fences.__contains__, frame.columns):
+        fence = fences[name]
+        at, values, bound = _readings(frame[name], marks.get(name))
+        faults = {rule: found & ~bound for rule, found in fence.faults(values).items()}
+        faults["loose_bound"] = bound & (values > fence.high) & (fence.high > 0)
+        for rule, found in faults.items():
+            if found.any():
+                findings.append(
+                    _findings(fence.quantity.step, name, at[found], values[found], rule)
+                )
+                columns[name] = columns[name].clone().scatter(np.unique(at[found]), None)
+    return pl.DataFrame(columns), findings
+
+
+def _readings(column: pl.Series, marks: pl.DataFrame | None) -> tuple[Integers, Floats, Mask]:
+    """The row of each reading behind a column, its value, and whether it is an upper bound.
+
+    A mean would hide one corrupt billet, so it stands here as its lowest and its highest part.
+    """
+    rows, values = np.arange(len(column)), numbers(column)
+    bound = np.zeros(len(column), dtype=bool)
+    if marks is None:
+        return rows, values, bound
+    marked, values = marks["row"].to_numpy().astype(np.int64), values.copy()
+    values[marked] = numbers(marks["lowest"])
+    bound[marked] = marks["bound"].to_numpy()
+    return (
+        np.concatenate([rows, marked]),
+        np.concatenate([values, numbers(marks["highest"])]),
+        np.concatenate([bound, bound[marked]]),
+    )
+
+
+def _marks_by_parameter(matrix: Matrix) -> dict[str, pl.DataFrame]:
+    parts = matrix.marks.partition_by("parameter", as_dict=True)
+    return {name: marks for (name,), marks in parts.items()}
+
+
+def _findings(step: Step, name: str, rows: Integers, values: Floats, rule: str) -> pl.DataFrame:
+    return pl.DataFrame(
+        {"row": rows, "step": step.value, "parameter": name, "value": values, "rule": rule},
+        schema=_FINDINGS,
+    )

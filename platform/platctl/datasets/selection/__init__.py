@@ -1,0 +1,1 @@
+"""Step 4: the plant's parameters are reduced to a model's inputs."""

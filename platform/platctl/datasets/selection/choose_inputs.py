@@ -1,0 +1,138 @@
+"""Reducing the plant's parameters to a model's inputs, with a reason for each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.matrix import Matrix, encode, numbers
+from platctl.datasets.request import Request
+from platctl.datasets.selection.dependence import correlations, derived_columns, likeness
+from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
+from platctl.datasets.selection.information import most_informative
+from platctl.datasets.table import Floats, Integers, Variable
+from platctl.errors import listing
+from platctl.plant.quantities import Quantity
+
+_LEAST_COVERAGE = 0.2
+_REDUNDANT = 0.98
+# A parameter that is left out and moves this closely with an input may be the true cause.
+_PARTNER = 0.9
+# More rows than this change no choice, and only cost time.
+_MOST_ROWS = 6000
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Why a parameter stayed or went. `partners` are the inputs that stand for a dropped one."""
+
+    parameter: Quantity
+    coverage: float
+    reason: str = "kept"
+    detail: str = ""
+    partners: tuple[str, ...] = ()
+
+    @property
+    def kept(self) -> bool:
+        return self.reason == "kept"
+
+
+def describe(quantity: Quantity, column: pl.Series) -> Variable:
+    """A quantity's range and fill value in the training rows that `column` holds."""
+    known = column.drop_nulls()
+    about = quantity.name, quantity.step.value, quantity.unit
+    if quantity.is_text:
+        levels, counts = np.unique(known.to_list() or [""], return_counts=True)
+        return Variable(*about, 0, len(levels) - 1, float(counts.argmax()), tuple(levels.tolist()))
+    values = numbers(known) if len(known) else np.zeros(1)
+    return Variable(*about, float(values.min()), float(values.max()), float(np.median(values)))
+
+
+def select_parameters(
+    matrix: Matrix, rows: Integers, properties: list[str], request: Request, unfit: Verdicts
+) -> list[Choice]:
+    """Judge each parameter on the training `rows` of a screened matrix."""
+    inputs = matrix.inputs[rows]
+    choices = {c.parameter.name: c for c in _first_checks(matrix, inputs, request, unfit)}
+
+    def drop(name: str, reason: str, detail: str, partners: tuple[str, ...] = ()) -> None:
+        choices[name] = replace(choices[name], reason=reason, detail=detail, partners=partners)
+
+    candidates = [c.parameter for name, c in choices.items() if c.kept and name not in request.keep]
+    if isinstance(request.parameters, tuple) or not candidates:
+        return list(choices.values())
+    names = [quantity.name for quantity in candidates]
+    every = -(-len(rows) // _MOST_ROWS)
+    x = encode(inputs, [describe(q, inputs[q.name]) for q in candidates], len(rows))[::every]
+    y = np.column_stack([numbers(matrix.results[name])[rows[::every]] for name in properties])
+    is_text = np.array([quantity.is_text for quantity in candidates])
+    amounts = np.where(is_text, np.nan, x)
+
+    derived = derived_columns(candidates, amounts)
+    for column, parts in derived.items():
+        named = tuple(names[part] for part in parts)
+        drop(names[column], "derived", f"a linear function of {listing(named, 16)}", named)
+
+    alike = likeness(amounts)
+    kept: list[int] = []
+    for column in _by_preference(amounts, y):
+        if column in derived:
+            continue
+        if twins := [other for other in kept if alike[column, other] >= _REDUNDANT]:
+            detail = f"moves with {names[twins[0]]} (r = {alike[column, twins[0]]:.3f})"
+            drop(names[column], "redundant", detail, tuple(names[twin] for twin in twins))
+        else:
+            kept.append(column)
+
+    cap = request.parameters
+    room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
+    if len(kept) > room:
+        kept.sort()
+        best = [kept[at] for at in most_informative(x[:, kept], is_text[kept], y, room)]
+        for place, column in enumerate(best, 1):
+            drop(names[column], "kept", f"number {place} by information")
+        for column in set(kept) - set(best):
+            close = tuple(names[other] for other in best if alike[column, other] >= _PARTNER)
+            detail = f"adds less than the {len(best)} that stay"
+            drop(names[column], "least_informative", detail, close)
+    return list(choices.values())
+
+
+def _first_checks(
+    matrix: Matrix, inputs: pl.DataFrame, request: Request, unfit: Verdicts
+) -> list[Choice]:
+    """What can be said of each parameter by itself."""
+    named = request.parameters if isinstance(request.parameters, tuple) else ()
+    columns = inputs.to_dict()
+    choices = []
+    for quantity in matrix.parameters:
+        name = quantity.name
+        known = columns[name].drop_nulls() if name in columns else pl.Series()
+        coverage = len(known) / max(len(inputs), 1)
+        option = "--keep" if name in request.keep else "--parameters" if name in named else None
+        too_many_levels = quantity.is_text and known.n_unique() > MOST_LEVELS
+        if name in request.exclude:
+            verdict = "excluded", "left out by --exclude"
+        elif known.is_empty():
+            verdict = "unrecorded", "no training sample has a value"
+        elif named and not option:
+            verdict = "not_named", "--parameters does not name it"
+        elif name in unfit and (not option or too_many_levels):
+            verdict = unfit[name]
+        elif coverage < _LEAST_COVERAGE and not option:
+            verdict = "unrecorded", f"only {len(known)} training samples have a value"
+        elif known.n_unique() == 1:
+            verdict = "constant", f"always {known[0]}"
+        elif option:
+            verdict = "kept", f"named by {option}"
+        else:
+            verdict = "kept", "varies, and is no copy of others"
+        choices.append(Choice(quantity, coverage, *verdict))
+    return choices
+
+
+def _by_preference(x: Floats, y: Floats) -> list[int]:
+    """Of two near copies keep the better recorded, else the one closer to a property."""
+    recorded = (~np.isnan(x)).mean(axis=0).round(1)
+    closeness = abs(correlations(x, y)).max(axis=1).round(6)
+    return sorted(range(x.shape[1]), key=lambda at: (-recorded[at], -closeness[at], at))

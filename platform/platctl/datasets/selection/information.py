@@ -1,0 +1,78 @@
+"""Which inputs tell the most about the properties."""
+
+import numpy as np
+
+from platctl.datasets.selection.dependence import ranks, standardised
+from platctl.datasets.table import Floats, Mask
+
+
+def most_informative(x: Floats, is_text: Mask, y: Floats, count: int) -> list[int]:
+    """`count` columns of x, by forward selection of additive curves, best first.
+
+    Each step takes the input whose curve most raises the likelihood, summed over the properties,
+    beyond what the inputs taken so far explain and what chance would give.
+    """
+    basis = _curves(x, is_text)  # (samples, inputs, terms)
+    _, inputs, terms = basis.shape
+    freedom = basis.any(axis=0).sum(axis=1)
+    fits = [_Regression(basis, results) for results in y.T[standardised(y).any(axis=0)]]
+    chosen: list[int] = []
+    for _ in range(count):
+        gains = np.zeros(inputs)
+        for fit in fits:
+            beyond_chance = fit.gains() - freedom
+            # The second term orders the inputs that no property needs.
+            gains += np.maximum(beyond_chance, 0) + 1e-3 * beyond_chance
+        gains[chosen] = -np.inf
+        chosen.append(int(np.argmax(gains)))
+        for fit in fits:
+            fit.take(slice(chosen[-1] * terms, (chosen[-1] + 1) * terms))
+    return chosen
+
+
+class _Regression:
+    """A ridge regression of one property that grows by one input's terms at a time."""
+
+    def __init__(self, basis: Floats, results: Floats) -> None:
+        known = ~np.isnan(results)
+        self._samples, (_, self._inputs, self._terms) = int(known.sum()), basis.shape
+        self._design = basis[known].reshape(self._samples, -1)
+        self._design = self._design - self._design.mean(axis=0)
+        # Clipped, so that one wild result does not choose the inputs.
+        target = standardised(np.clip(standardised(results[known, None]), -4, 4))[:, 0]
+        blocks = self._design.reshape(self._samples, self._inputs, self._terms)
+        self._blocks = np.einsum("sit,siu->itu", blocks, blocks) + np.eye(self._terms)
+        self._shared = self._design.T @ target
+        self._left = float(target @ target)
+        self._factors = np.zeros((0, self._design.shape[1]))
+
+    def gains(self) -> Floats:
+        shared = self._shared.reshape(self._inputs, self._terms, 1)
+        blocks = self._blocks + 1e-6 * np.eye(self._terms)
+        explained = (shared * np.linalg.solve(blocks, shared)).sum(axis=(1, 2))
+        share = np.clip(explained / self._left, 0, 1 - 1e-9)
+        return np.asarray(-self._samples * np.log1p(-share))
+
+    def take(self, terms: slice) -> None:
+        rows = self._design[:, terms].T @ self._design - self._factors[:, terms].T @ self._factors
+        rows[:, terms] += np.eye(self._terms)
+        root = np.linalg.cholesky(rows[:, terms])
+        factor, step = np.linalg.solve(root, rows), np.linalg.solve(root, self._shared[terms])
+        self._factors = np.vstack([self._factors, factor])
+        self._shared = self._shared - factor.T @ step
+        self._left -= float(step @ step)
+        parts = factor.reshape(self._terms, self._inputs, self._terms)
+        self._blocks = self._blocks - np.einsum("kit,kiu->itu", parts, parts)
+
+
+def _curves(x: Floats, is_text: Mask) -> Floats:
+    """Terms that draw a bent curve for a number, and a step for each level of a text."""
+    levels = int(np.nanmax(x[:, is_text], initial=0))
+    basis = np.zeros((*x.shape, max(3, levels)))
+    order = standardised(ranks(x))
+    for term, values in enumerate((np.clip(standardised(x), -4, 4), order**2, order**3)):
+        basis[:, :, term] = standardised(values)
+    for column in np.flatnonzero(is_text):
+        steps = x[:, [column]] == np.arange(1, basis.shape[2] + 1)
+        basis[:, column] = standardised(steps.astype(float))
+    return basis

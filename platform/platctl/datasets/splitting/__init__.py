@@ -1,0 +1,1 @@
+"""Step 3: some heats are held out."""

@@ -1,0 +1,41 @@
+"""Holding out some of the training heats, once, with screening and selection learned anew."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.dataset import Dataset, Tables, split_tables, tables
+from platctl.datasets.splitting.verification_heats import fold_numbers
+from platctl.datasets.table import Fold, Table
+from platctl.errors import PlatctlError
+
+
+def inner_fold(dataset: Dataset, training: Table) -> Fold:
+    """A fifth of these heats as the test, and tables that were learned from the others alone."""
+    return _held_out(dataset, training)[1]
+
+
+def calibration_split(dataset: Dataset, training: Table) -> tuple[Tables, Fold]:
+    """`inner_fold`, and the dataset's tables with the inputs that its learning heats chose."""
+    inner, fold = _held_out(dataset, training)
+    screened = inner.preparation.screened.with_samples(dataset.matrix.samples["split"])
+    whole = split_tables(screened, fold.learn.inputs, fold.learn.properties)
+    return Tables(replace(inner.preparation, screened=screened), *whole), fold
+
+
+def _held_out(dataset: Dataset, training: Table) -> tuple[Tables, Fold]:
+    test = fold_numbers(training.heats, dataset.request.seed) == 0
+    split = pl.repeat(None, len(dataset.matrix.samples), dtype=pl.String, eager=True)
+    split = split.scatter(training.rows, np.where(test, "verification", "training").tolist())
+    inner = tables(replace(dataset, matrix=dataset.matrix.with_samples(split.alias("split"))))
+    learn = inner.training
+    unlearned = [
+        p.name for p, y in zip(learn.properties, learn.y.T, strict=True) if np.isnan(y).all()
+    ]
+    if unlearned or inner.verification is None:
+        raise PlatctlError(
+            f"Too few heats have {unlearned[0] if unlearned else 'a usable result'} to hold some"
+            " out. Load more results, or choose another --property or --seed."
+        )
+    return inner, Fold(learn, inner.verification)

@@ -1,0 +1,94 @@
+"""Which samples belong together, and which heats are held out."""
+
+from collections.abc import Collection
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.matrix import Matrix, equal_rows
+from platctl.datasets.request import Request
+from platctl.datasets.selection.identifiers import not_settings
+from platctl.datasets.table import Integers, Mask
+from platctl.errors import PlatctlError
+from platctl.plant.quantities import Step
+
+LEAST_HEATS = 5
+FOLDS = 5
+
+
+def group_samples(matrix: Matrix, usable: Mask, leaks: Collection[str] = ()) -> tuple[Matrix, str]:
+    """Add `heat_group` and `replicate_group` to the samples, and name the grouping.
+
+    Samples of one heat share their chemistry, so a split must keep them on one side. Where no heat
+    is named, equal composition stands for it; failing that, equal inputs. Groups are numbered by
+    name and content, so that the order of loading decides no split.
+    """
+    heat = matrix.samples["heat"]
+    skipped = {*not_settings(matrix), *leaks}
+    settings = sorted((q for q in matrix.recorded() if q.name not in skipped), key=lambda q: q.name)
+    elements = [matrix.inputs[q.name] for q in settings if q.step == Step.COMPOSITION]
+    blank = pl.repeat(0, len(heat), eager=True)
+    same_inputs = equal_rows([blank, *(matrix.inputs[quantity.name] for quantity in settings)])
+    unnamed = heat.is_null().to_numpy()
+    stand_in, kind = equal_rows([blank, *elements]), "equal composition"
+    if len(np.unique(stand_in[usable])) < LEAST_HEATS:
+        stand_in, kind = same_inputs, "equal inputs"
+    # Shorter names first, so that H9 comes before H10.
+    groups = equal_rows([heat.str.len_chars(), heat, pl.Series(np.where(unnamed, stand_in, 0))])
+    if not (unnamed & usable).any():
+        kind = "heat"
+    elif (~unnamed & usable).any():
+        kind = f"heat, else {kind}"
+        groups = _join_named(groups, stand_in, unnamed)
+    replicates = equal_rows([pl.Series(groups), pl.Series(same_inputs)])
+    columns = pl.Series("heat_group", groups), pl.Series("replicate_group", replicates)
+    return matrix.with_samples(*columns), kind
+
+
+def _join_named(groups: Integers, stand_in: Integers, unnamed: Mask) -> Integers:
+    """Put a row that names no heat with the named heat that it equals, if there is one."""
+    named = dict(sorted(zip(stand_in[~unnamed].tolist(), groups[~unnamed].tolist(), strict=True)))
+    joined = groups.copy()
+    joined[unnamed] = [named.get(stand_in[row], groups[row]) for row in np.flatnonzero(unnamed)]
+    return joined
+
+
+def check_heats(samples: pl.DataFrame, usable: Mask) -> None:
+    heats = samples["heat_group"].filter(usable).n_unique()
+    if heats < LEAST_HEATS:
+        raise PlatctlError(
+            f"Too few samples to train on: {usable.sum()} usable of {len(samples)}, from"
+            f" {heats} heats, and {LEAST_HEATS} heats are the least. Load more, or widen the"
+            " filters; `platctl status` shows what is missing."
+        )
+
+
+def verification_mask(samples: pl.DataFrame, usable: Mask, request: Request) -> Mask:
+    """The samples of the heats that are held out."""
+    groups = samples["heat_group"].to_numpy()
+    heats = np.unique(groups[usable])
+    count = max(1, round(request.verification * len(heats))) if request.verification else 0
+    count = min(count, len(heats) - LEAST_HEATS + 1)
+    if request.split == "time":
+        held_out = _newest(samples.filter(usable), count)
+    else:
+        held_out = np.random.default_rng(request.seed).permutation(heats)[:count]
+    return np.isin(groups, held_out) & usable
+
+
+def fold_numbers(heats: Integers, seed: int) -> Integers:
+    """Each sample's round of cross-validation."""
+    distinct, position = np.unique(heats, return_inverse=True)
+    return (np.random.default_rng([seed, 1]).permutation(len(distinct)) % FOLDS)[position]
+
+
+def _newest(samples: pl.DataFrame, count: int) -> Integers:
+    times = samples.group_by("heat_group").agg(pl.col("time").min())
+    if missing := times["time"].null_count():
+        raise PlatctlError(
+            f"--split time needs each heat's time, and {missing} of {len(times)} have none. Load"
+            " the times with --time or a mapping's `time`, or pass those heats over with --since."
+        )
+    if times["time"].n_unique() == 1:
+        raise PlatctlError("--split time finds one time for all heats. Use --split random.")
+    return times.sort("time", "heat_group")["heat_group"].tail(count).to_numpy()

@@ -1,0 +1,1 @@
+"""Joins the store and the analyses: which model, which rows, which limits."""

@@ -1,0 +1,1 @@
+"""Trying models on lab results that they did not learn from."""

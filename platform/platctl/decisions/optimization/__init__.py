@@ -1,0 +1,1 @@
+"""From a question about aims to stored proposals."""

@@ -1,0 +1,1 @@
+"""From a table or a stored heat to stored predictions."""

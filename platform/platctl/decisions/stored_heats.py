@@ -1,0 +1,128 @@
+"""What a question is about: stored heats, and what-if settings."""
+
+from collections.abc import Mapping
+
+import polars as pl
+from sqlalchemy import Connection, select
+
+from platctl.api.models import StoredModel
+from platctl.datasets.assembly.engine import run_query
+from platctl.datasets.assembly.joins import Records, read_records, sample_matrix
+from platctl.datasets.matrix import Matrix
+from platctl.datasets.request import resolve_name
+from platctl.errors import PlatctlError, UsageError, listing
+from platctl.plant.quantities import Quantity
+from platctl.store.bulk import in_parts
+from platctl.store.plant.current_values import read_parameters
+from platctl.store.plant.exclusions import excluded_results
+from platctl.store.tables.plant import heat as heat_table
+from platctl.store.tables.plant import lab_result, sample
+
+Changes = Mapping[str, float | str]
+
+
+def pending_records(connection: Connection) -> Records:
+    """The heats that have no valid lab result."""
+    tested = select(sample.c.heat_id).join(lab_result, lab_result.c.sample_id == sample.c.id)
+    tested = tested.where(~sample.c.void)
+    keys = list(connection.scalars(select(heat_table.c.id).except_(tested)))
+    parts = [read_records(connection, part) for part in in_parts(pl.Series([0, *keys]))]
+    return Records(
+        *(pl.concat(frames) for frames in zip(*(vars(p).values() for p in parts), strict=True))
+    )
+
+
+def heat_records(connection: Connection, heat: str) -> Records:
+    heat_id = connection.scalar(select(heat_table.c.id).filter_by(name=heat.strip()))
+    if heat_id is None:
+        newest = connection.scalars(select(heat_table.c.name).order_by(-heat_table.c.id).limit(3))
+        examples = listing(newest)
+        raise PlatctlError(
+            f"The store has no heat {heat}. "
+            + (
+                f"Type it exactly as loaded, like {examples}."
+                if examples
+                else "Its files name no heats: load them with --heat, or use `predict FILE`."
+            )
+        )
+    return read_records(connection, [heat_id])
+
+
+def averaged(model: StoredModel, billets: Matrix, rows: list[int]) -> list[str]:
+    """The model's inputs in which these billets' samples differ, as in a flat table they may."""
+    means = set(billets.marks.filter(pl.col("row").is_in(rows), ~pl.col("bound"))["parameter"])
+    return [variable.name for variable in model.predictor.model.inputs if variable.name in means]
+
+
+def own_samples(connection: Connection, records: Records) -> Matrix:
+    """Every valid sample with its own inputs, tested or not."""
+    valid = records.samples.filter(~pl.col("void"))
+    listed = valid.select(sample_id="id", source_row=pl.lit(None, pl.Int64))
+    samples = run_query(
+        "samples", **vars(records), results=listed, excluded=excluded_results(connection)
+    )
+    return sample_matrix(connection, records, samples)[0]
+
+
+def samples_of(billets: pl.DataFrame, samples: Matrix) -> pl.DataFrame:
+    """Each `billet_row` with the `sample_row` of every sample that may be of that billet."""
+    keys = "heat", "billet", "dimension"
+    pairs = billets.select(keys).with_row_index("billet_row")
+    pairs = pairs.join(samples.samples.select(keys).with_row_index("sample_row"), "heat")
+    fits = ((pl.col(key) == pl.col(f"{key}_right")).fill_null(True) for key in keys[1:])
+    return pairs.filter(*fits).select("billet_row", "sample_row").sort(pl.all())
+
+
+def inputs_at(inputs: pl.DataFrame, rows: list[int]) -> pl.DataFrame:
+    """Some rows of the inputs, which have no column at all where nothing was recorded."""
+    return inputs[rows] if inputs.width else inputs
+
+
+def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:
+    """The model's inputs with their physical limits, in the units that it was trained in."""
+    stored = {quantity.name: quantity for quantity in read_parameters(connection).values()}
+    return [
+        Quantity(
+            v.name,
+            stored[v.name].step,
+            v.unit,
+            stored[v.name].low,
+            stored[v.name].high,
+            bool(v.levels),
+        )
+        for v in model.predictor.model.inputs
+    ]
+
+
+def checked_changes(
+    connection: Connection, model: StoredModel, changes: Changes
+) -> dict[str, float | str]:
+    """Settings for a what-if, under their inputs' names, each possible in itself."""
+    quantities, checked = input_quantities(connection, model), dict[str, float | str]()
+    for typed, value in changes.items():
+        position = model.input_position(connection, typed)
+        quantity, levels = quantities[position], model.predictor.model.inputs[position].levels
+        checked[quantity.name] = (
+            resolve_name(str(value), list(levels), quantity.name)
+            if levels
+            else _possible(quantity, value)
+        )
+    return checked
+
+
+def _possible(quantity: Quantity, typed: float | str) -> float:
+    low = -1e300 if quantity.low is None else quantity.low
+    high = 1e300 if quantity.high is None else quantity.high
+    unit = quantity.unit or "its own unit"
+    try:
+        value = float(typed)
+    except ValueError:
+        raise UsageError(
+            f"{quantity.name} is set to '{typed}'. Give a number in {unit}, written like 0.52."
+        ) from None
+    if not low <= value <= high:
+        raise PlatctlError(
+            f"{quantity.name} is set to {value:g}; allowed {low:g} to {high:g} in {unit}."
+            " Is the unit right?"
+        )
+    return value

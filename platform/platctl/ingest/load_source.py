@@ -1,0 +1,121 @@
+"""A flat file or a mapping's source, from reading to commit.
+
+Everything is read and checked before the store is made or locked: a failure leaves no trace, and
+a slow source keeps no other writer waiting.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sqlalchemy import Connection
+
+from platctl.errors import PlatctlError
+from platctl.ingest.mode import Mode
+from platctl.ingest.notation.numbers import Survey
+from platctl.ingest.options import ReadOptions, Roles
+from platctl.ingest.plans import column_roles, mapped_source
+from platctl.ingest.plans.mapping_file import Source
+from platctl.ingest.plans.plan import Plan
+from platctl.ingest.readers.databases import cursors
+from platctl.ingest.readers.files import file_digest, read_file
+from platctl.ingest.report import LoadReport
+from platctl.ingest.spool import spooling
+from platctl.ingest.writing.earlier_loads import past_of, with_stored_quantities
+from platctl.ingest.writing.guards.forgotten_options import refuse_forgotten_options
+from platctl.ingest.writing.staging import Staged, stage
+from platctl.ingest.writing.transaction import OvertakenError, Seen, commit
+from platctl.progress import Progress
+from platctl.store.connection import Store
+from platctl.store.loads.tallies import tallies_of
+from platctl.store.plant.quantities import stored_quantities
+from platctl.store.schema.revisions import open_store, stored_revision
+
+_ATTEMPTS = 10
+
+
+def load_file(
+    store: Store, path: Path, roles: Roles, reading: ReadOptions, mode: Mode, progress: Progress
+) -> LoadReport:
+    def attempt() -> LoadReport:
+        with spooling() as spool:
+            sheet = read_file(path, reading, spool, progress)
+            if not sheet.rows:
+                raise PlatctlError(f"{path} has a header but no rows. Check the export.")
+            digest = f"{file_digest(path)} {sheet.page}".strip()
+            with _snapshot(store) as connection:
+                known = stored_quantities(connection) if connection else {}
+                origin = f"{path.resolve()} {sheet.page}".strip()
+                given, survey = column_roles.flat_plan(
+                    sheet, origin, roles, reading, {n for _, n in known}
+                )
+                past = past_of(connection, given, digest)
+                plan = with_stored_quantities(connection, given, past, mode.stored_units)
+            refuse_forgotten_options(plan, past)
+            staged = stage(plan, survey, spool, progress)
+            staged.digest = digest
+            report = _commit(store, staged, Seen(past, known, given), mode, progress)
+            return replace(report, columns=column_roles.describe(staged.plan, sheet))
+
+    return _until_in_turn(attempt)
+
+
+def load_source(
+    store: Store, source: Source, plan: Plan, folder: Path, mode: Mode, progress: Progress
+) -> LoadReport:
+    def attempt() -> LoadReport:
+        with _snapshot(store) as connection:
+            past = past_of(connection, plan)
+            in_full = past.redo or mode.reads_all
+            tallies = tallies_of(connection, plan.origin) if connection and not in_full else None
+        start = cursors.start_of(past.cursor, source.overlap) if plan.cursor else None
+        with spooling() as spool:
+            sheets, changes = mapped_source.read_source(
+                source, plan, folder, tallies, start, spool, progress
+            )
+            given = mapped_source.with_written_units(plan, sheets)
+            with _snapshot(store) as connection:
+                known = stored_quantities(connection) if connection else {}
+                exact = with_stored_quantities(connection, given, past, mode.stored_units)
+            labels = {
+                sheet.header(c) for sheet in sheets for c in mapped_source.label_columns(plan)
+            }
+            staged = stage(exact, Survey(sheets, labels), spool, progress)
+            if changes:
+                staged.tallies, staged.unread = changes.tallies, changes.unread
+                staged.cursor, staged.overlap_start = changes.mark or past.cursor, start
+            return _commit(store, staged, Seen(past, known, given), mode, progress)
+
+    return _until_in_turn(attempt)
+
+
+def _until_in_turn(attempt: Callable[[], LoadReport]) -> LoadReport:
+    for _ in range(_ATTEMPTS):
+        try:
+            return attempt()
+        except OvertakenError:
+            continue
+    raise PlatctlError("Other programs keep loading the same source. Let them finish, and rerun.")
+
+
+@contextmanager
+def _snapshot(store: Store) -> Iterator[Connection | None]:
+    if stored_revision(store) is None:
+        yield None
+    else:
+        with open_store(_location(store)).reading() as connection:
+            yield connection
+
+
+def _commit(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progress) -> LoadReport:
+    if mode.dry_run and stored_revision(store) is None:
+        with TemporaryDirectory() as folder:
+            scratch = open_store(Path(folder, "plant.db"), create=True)
+            return commit(scratch, staged, seen, mode, progress)
+    return commit(open_store(_location(store), create=True), staged, seen, mode, progress)
+
+
+def _location(store: Store) -> str:
+    return str(store.path or store.url.render_as_string(hide_password=False))

@@ -1,0 +1,1 @@
+"""How people write numbers, times, durations, keys and headers."""

@@ -1,0 +1,124 @@
+"""Faults that show only in a whole column, and that stop a load."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.notation.durations import WHICH_CLOCK
+from platctl.ingest.parsing.cells import NOT_A_NUMBER, SHEET_STRIDE
+from platctl.ingest.plans.plan import CATALOGUE, Plan, Slot
+from platctl.plant.names import is_chemistry
+from platctl.plant.units import spelled
+
+DISAGREES = "another row has the same key and a different value"
+# One or two bad cells say nothing about a column, however short it is.
+_FEWEST_FOR_A_VERDICT = 3
+
+
+def refuse_mostly_rejected(
+    plan: Plan,
+    places: list[str],
+    rejected: pl.DataFrame,
+    stated: Counter[int],
+    counts: Counter[str],
+) -> None:
+    for (index,), cells in rejected.sort("slot", "row").group_by("slot", maintain_order=True):
+        whole = counts["rows_read"] if index is None else stated[index]
+        if 2 * cells.height <= whole or cells.height < min(_FEWEST_FOR_A_VERDICT, max(2, whole)):
+            continue
+        usual = cells["problem"].mode().sort()[0]
+        row, _, raw, problem = cells.filter(problem=usual).row(0)
+        place = f"{places[row // SHEET_STRIDE]} row {row % SHEET_STRIDE}"
+        if index is None:
+            raise PlatctlError(
+                f"{place}: {problem}. So it is with {cells.height:,} of {whole:,} rows, and nothing"
+                " was loaded. Check the key columns, the delimiter and the quoting."
+            )
+        slot = plan.slots[index]
+        if problem == WHICH_CLOCK:
+            raise which_clock(place, slot, raw)
+        raise PlatctlError(
+            f"{place}: {slot.column} is {raw[:40]}; {problem}. That column has {cells.height:,} of"
+            f" {whole:,} cells rejected, so nothing was loaded. {_remedy(plan, slot, problem)}"
+        )
+
+
+def which_clock(place: str, slot: Slot, cell: str) -> UsageError:
+    return UsageError(
+        f"{place}: {slot.column} is {cell}; {WHICH_CLOCK}. Give --unit {_option(slot, 'h:mm')} or"
+        f" --unit {_option(slot, 'mm:ss')} (in a mapping, unit)."
+    )
+
+
+def percent_tally(cells: pl.DataFrame) -> pl.DataFrame:
+    """The typical size of each slot's cells with a percent sign, and of those without."""
+    sizes = cells.filter(pl.col("value") != 0).group_by("slot", "percent")
+    return sizes.agg(size=pl.col("value").abs().median())
+
+
+def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
+    """Refuse 0.22 where it may mean 22%. A column with the sign throughout gets it as its unit."""
+    slots = list(plan.slots)
+    if not tallies:
+        return slots
+    rows = pl.concat(tallies).group_by("slot", "percent").agg(pl.col("size").median()).rows()
+    sizes = {(index, signed): size for index, signed, size in rows}
+    for index, slot in enumerate(slots):
+        signed, bare = sizes.get((index, True)), sizes.get((index, False))
+        if signed is None and bare is not None and bare < 1 and _may_be_fraction(slot):
+            raise UsageError(
+                f"{plan.name}: {slot.column} looks like a fraction, being typically {bare:.3g}."
+                f" Give --unit {_option(slot, 'fraction')} if that means {100 * bare:.3g}%, or"
+                f" --unit {_option(slot, '%')} if it means {bare:.3g}% (in a mapping, unit)."
+            )
+        if signed is None or (slot.unit and not slot.unit_in_file):
+            continue
+        if bare is not None and (slot.quantity.unit is None or signed > 10 * bare):
+            raise UsageError(
+                f"{plan.name}: column {slot.column} holds numbers with a percent sign beside"
+                f" numbers without. Give --unit {_option(slot, 'fraction')} if 0.22 means 22%, or"
+                f" --unit {_option(slot, '%')} if it means 0.22% (in a mapping, unit)."
+            )
+        slots[index] = replace(
+            slot, quantity=replace(slot.quantity, unit=slot.quantity.unit or "%")
+        )
+    return slots
+
+
+def _may_be_fraction(slot: Slot) -> bool:
+    """Whether the quantity is a percentage that is seldom below one, and nobody vouches for it.
+
+    A spreadsheet's 22% is exported as 0.22 under the same header, so for an elongation or a
+    reduction of area, a % in the file proves nothing.
+    """
+    quantity = slot.quantity
+    if slot.unit:
+        is_result = slot.kind == "property" and quantity.name in CATALOGUE
+        return is_result and slot.unit_in_file and spelled(slot.unit) == "%"
+    return quantity.unit == "%" and not is_chemistry(quantity.name, quantity.step)
+
+
+def _option(slot: Slot, unit: str) -> str:
+    option = f"{slot.column}={unit}"
+    return option if slot.column.isidentifier() else f'"{option}"'
+
+
+def _remedy(plan: Plan, slot: Slot, problem: str) -> str:
+    name = slot.quantity.name
+    if problem == DISAGREES:
+        return "Add `reduce` or `where` to the source, or give it a key of more columns."
+    if problem == NOT_A_NUMBER and plan.flat:
+        return "Name a marker with --missing, check --decimal, or --ignore the column."
+    if problem == NOT_A_NUMBER:
+        return "Name a marker in `missing`, check `decimal`, or say `text = true`."
+    if not problem.startswith(f"{name} must lie"):
+        return "Is it the right column?"
+    if plan.flat:
+        return (
+            f"Is the unit right? Give --unit {_option(slot, 'UNIT')}, or --missing for a marker;"
+            f" if it is not {name}, give --parameter NAME={slot.column}."
+        )
+    return "Is the unit right? Give the column a `unit`, or name a marker in `missing`."

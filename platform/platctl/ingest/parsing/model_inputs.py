@@ -1,0 +1,219 @@
+"""A model's inputs from a file, read by the same rules as a file that is loaded."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+from platctl.errors import PlatctlError, listing, suggestion
+from platctl.ingest.notation.durations import WHICH_CLOCK
+from platctl.ingest.notation.headers import header_unit, label_header, stored_names
+from platctl.ingest.notation.numbers import Survey
+from platctl.ingest.options import ReadOptions
+from platctl.ingest.parsing.cells import CellReader
+from platctl.ingest.parsing.column_checks import percent_tally, settle_percent, which_clock
+from platctl.ingest.plans import column_roles
+from platctl.ingest.plans.plan import KEYS, Plan, Slot
+from platctl.ingest.readers.files import read_file
+from platctl.ingest.readers.layout.extent import confine
+from platctl.ingest.sheet import Sheet, find_header, texts
+from platctl.ingest.spool import spooling
+from platctl.plant.names import storable
+from platctl.plant.quantities import Quantity
+from platctl.plant.units import CLOCKS, OPEN_CLOCK, spelled
+from platctl.store.connection import Store
+from platctl.store.loads.history import past_loads
+
+_NOTES_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class LoadedRoles:
+    """How the flat files behind a model were read: their key columns by role, and by quantity
+    the header, the unit and the markers for a missing value."""
+
+    keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    columns: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`keys` and `values` have one row for each row of data, in the file's order.
+
+    `keys` holds `row`, and those of heat, billet, sample, grade, condition and dimension (in mm)
+    that the file has.
+    """
+
+    keys: pl.DataFrame
+    values: pl.DataFrame
+    notes: list[str]
+
+
+def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
+    """Where the loads differ, the newest counts."""
+    with store.reading() as connection:
+        options = [past.options for past in past_loads(connection) if past.id in load_ids]
+    keys: dict[str, Sequence[str]] = {}
+    columns, units, missing = {}, {}, {}
+    for given in options:
+        keys |= given.get("keys", {})
+        if condition := given.get("roles", {}).get("condition"):
+            keys["condition"] = [condition]
+        for name, header in given.get("columns", {}).items():
+            columns[name] = header
+        for name in (*given.get("columns", ()), *given.get("keys", {}).keys() & {"dimension"}):
+            units[name] = given["units"].get(name)
+            missing[name] = given["missing"].get(name, ())
+    return LoadedRoles(keys, columns, {name: u for name, u in units.items() if u}, missing)
+
+
+def read_inputs(
+    path: Path | str,
+    quantities: Sequence[Quantity],
+    reading: ReadOptions | None = None,
+    roles: LoadedRoles | None = None,
+    optional: Collection[str] = (),
+) -> Inputs:
+    """The quantities named in `optional` are read only if the file has them."""
+    reading, roles = reading or ReadOptions(), roles or LoadedRoles()
+    with spooling() as spool:
+        sheet = read_file(Path(path), reading, spool)
+        if not sheet.rows:
+            raise PlatctlError(f"{path} has a header but no rows. Check the export.")
+        column_roles.check_columns_named(
+            sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
+        )
+        keys = _key_columns(sheet, roles)
+        sizes = [_dimension(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
+        slots = [*_slots(sheet, quantities, reading, roles, optional), *sizes]
+        confine(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
+        survey = Survey([sheet], [header for headers in keys.values() for header in headers])
+        plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
+        reader, chunks = CellReader(plan, survey), [chunk() for chunk in sheet.chunks]
+        rows, cells = (pl.concat(f) for f in zip(*(reader.read(0, c) for c in chunks), strict=True))
+    settle_percent(plan, [percent_tally(cells)])
+    for row, index, raw in cells.filter(problem=WHICH_CLOCK)["row", "slot", "raw"].head(1).rows():
+        raise which_clock(f"{sheet.place} row {row}", slots[index], raw)
+    notes = [*sheet.notes, *_faults(sheet, slots, rows, cells)]
+    key_frame = pl.concat(_keys(sheet, keys, chunk) for chunk in chunks)
+    columns = _values(slots, rows, cells)
+    count = len(slots) - len(sizes)
+    values, dimensions = columns[:count], columns[count:]
+    return Inputs(key_frame.hstack(dimensions), pl.DataFrame(values), notes)
+
+
+def _wanted(sheet: Sheet, slots: list[Slot]) -> list[str]:
+    """A second column of an input's name may belong to a second table."""
+    columns = [slot.column for slot in slots]
+    return [*columns, *(twin for twin, original in sheet.twins.items() if original in columns)]
+
+
+def _slots(
+    sheet: Sheet,
+    quantities: Sequence[Quantity],
+    reading: ReadOptions,
+    roles: LoadedRoles,
+    optional: Collection[str],
+) -> list[Slot]:
+    names = [quantity.name for quantity in quantities]
+    by_name = {storable(n): h for h, (n, _) in stored_names(sheet.headers, names).items()}
+    slots, absent = [], []
+    for quantity in quantities:
+        name = quantity.name
+        as_loaded = roles.columns.get(name)
+        header = next((h for h in (as_loaded, name) if h in sheet.headers), by_name.get(name))
+        if header is None:
+            absent += [] if name in optional else [name]
+            continue
+        slot = Slot(
+            quantity,
+            header,
+            column_roles.unit_of(sheet, header, quantity, reading, evident=header == as_loaded),
+            column_roles.markers_of(sheet, header, name, reading),
+            unit_in_file=not column_roles.told_unit(sheet, header, name, reading),
+        )
+        slots.append(_as_loaded(sheet, slot, roles) if header == as_loaded else slot)
+    if absent:
+        spare = set(sheet.headers) - {slot.column for slot in slots}
+        nearest = suggestion(absent[0], sorted(spare))
+        raise PlatctlError(
+            f"{sheet.place} has no column for {listing(absent)}, which the model needs. "
+            + (nearest if nearest.endswith("?") else "Add it; its cells may be blank.")
+        )
+    return slots
+
+
+def _dimension(sheet: Sheet, header: str, reading: ReadOptions, roles: LoadedRoles) -> Slot:
+    loaded = header in roles.keys.get("dimension", ())
+    slot = column_roles.detail_of(sheet, header, "dimension", reading, evident=loaded)
+    return _as_loaded(sheet, slot, roles) if loaded else slot
+
+
+def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
+    """A column under the training file's header has that file's unit and markers too."""
+    name = slot.quantity.name
+    slot = replace(slot, missing=(*slot.missing, *roles.missing.get(name, ())))
+    # Plain numbers in a column that was loaded as h:mm are in minutes, as the model has them.
+    is_clock = spelled(roles.units.get(name, "")) in CLOCKS
+    if is_clock and slot.column not in sheet.durations | sheet.times_of_day:
+        return slot
+    # The header is the same, so a unit that overrode it then does so again.
+    in_header = slot.unit_in_file and slot.column not in sheet.units
+    if (in_header or slot.unit in (None, OPEN_CLOCK)) and name in roles.units:
+        slot = replace(slot, unit=roles.units[name], unit_in_file=False)
+        if slot.conversion() != (1, 0) and slot.unit != header_unit(slot.column):
+            sheet.notes.append(
+                f"{slot.column} is read in {slot.unit}, as when it was loaded; --unit overrides it."
+            )
+    return slot
+
+
+def _key_columns(sheet: Sheet, roles: LoadedRoles) -> dict[str, list[str]]:
+    keys = {}
+    for label in (*KEYS, "grade", "condition", "dimension"):
+        loaded = [find_header(column, sheet.headers) for column in roles.keys.get(label, ())]
+        if loaded and all(loaded):
+            keys[label] = list(map(str, loaded))
+        elif header := label_header(label, sheet.headers):
+            keys[label] = [header]
+    return keys
+
+
+def _keys(sheet: Sheet, keys: dict[str, list[str]], chunk: pl.DataFrame) -> pl.DataFrame:
+    parts = {
+        label: [texts(chunk[sheet.position(header)], key=label in KEYS) for header in headers]
+        for label, headers in keys.items()
+    }
+    return chunk.select("row", **{k: pl.concat_str(p, separator="/") for k, p in parts.items()})
+
+
+def _values(slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[pl.Series]:
+    below = pl.col("qualifier").eq_missing("<")
+    cells = cells.with_columns(pl.when(below).then(pl.col("value") / 2).otherwise("value"))
+    cells = cells.sort("slot", "row")
+    return [
+        cells["text_value" if slot.quantity.is_text else "value"]
+        .slice(index * rows.height, rows.height)
+        .alias(slot.quantity.name)
+        for index, slot in enumerate(slots)
+    ]
+
+
+def _faults(sheet: Sheet, slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[str]:
+    faulty = pl.col("problem").is_not_null()
+    found = pl.concat(
+        [rows.filter(faulty).select("row", "problem"), cells.filter(faulty)], how="diagonal"
+    )
+    notes = []
+    for row, slot, raw, problem in (
+        found.sort("row", "slot")["row", "slot", "raw", "problem"].head(_NOTES_SHOWN).rows()
+    ):
+        cell = "" if slot is None else f"{slots[slot].column} is {raw}; "
+        notes.append(f"{sheet.place} row {row}: {cell}{problem}. It counts as blank.")
+    if found.height > _NOTES_SHOWN:
+        columns = [slots[index].column for index in found["slot"].drop_nulls().unique().sort()]
+        notes.append(f"In all {found.height:,} cells count as blank, in {listing(columns)}.")
+    return notes

@@ -1,0 +1,262 @@
+"""The role of each column of a flat table, from the user's options and from its header."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import asdict, replace
+
+import polars as pl
+
+from platctl.errors import PlatctlError, UsageError
+from platctl.ingest.notation.headers import header_unit, label_header, property_name, stored_names
+from platctl.ingest.notation.numbers import Survey
+from platctl.ingest.options import ReadOptions, Roles, name_and_column
+from platctl.ingest.plans.column_glance import first_cells, typical_value
+from platctl.ingest.plans.plan import (
+    CATALOGUE,
+    DETAIL_QUANTITIES,
+    KEYS,
+    Plan,
+    Slot,
+    detail_slot,
+    new_quantity,
+)
+from platctl.ingest.readers.layout.extent import confine
+from platctl.ingest.sheet import Sheet, find_header, texts
+from platctl.plant.names import element_of, storable
+from platctl.plant.quantities import Quantity, Step
+from platctl.plant.results import result_name
+from platctl.plant.units import CLOCKS, spelled
+
+_LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
+
+
+def flat_plan(
+    sheet: Sheet, origin: str, roles: Roles, reading: ReadOptions, known: Collection[str]
+) -> tuple[Plan, Survey]:
+    """`known` are the quantities that the store has, whose spelling a header takes on."""
+    named = _named(sheet, roles)
+    ignored = {sheet.header(column) for column in roles.ignore}
+    labels = _labels(sheet, roles, {*named, *ignored})
+    in_labels = [header for headers in labels.values() for header in headers]
+    for header in named.keys() & {*in_labels, *ignored}:
+        raise UsageError(f"Column {header} has two roles. Name it in one option only.")
+    keys = {key: labels[key] for key in KEYS if key in labels}
+    confine(sheet, keys, [header for header in sheet.headers if header not in ignored])
+    categories = {sheet.header(name_and_column(c, sheet.headers)[1]) for c in roles.categories}
+    survey = Survey([sheet], {*in_labels, *ignored, *categories})
+    ignored |= {
+        header for header in sheet.unnamed if header not in named and _is_idle(survey, header)
+    }
+    headers = [h for h in sheet.headers if h not in ignored and h not in in_labels]
+    names = stored_names([h for h in headers if h not in named], known, _given(named))
+    names |= _chosen_names(named, headers)
+    slots = [_slot(survey, h, names[h], reading, is_category=h in categories) for h in headers]
+    slots += [
+        detail_of(sheet, c[0], label, reading) for label, c in labels.items() if label not in KEYS
+    ]
+    if isinstance(roles.dimension, int | float):
+        slots.append(detail_slot("dimension", roles.dimension))
+    _check(sheet, slots, reading)
+    options = {
+        "keys": {key: labels[key] for key in (*KEYS, "grade", "dimension") if key in labels},
+        "columns": {slot.quantity.name: slot.column for slot in slots if not slot.is_detail},
+        "units": {slot.quantity.name: slot.unit for slot in slots if slot.unit},
+        "missing": {slot.quantity.name: slot.missing for slot in slots if slot.missing},
+        "named": sorted({*named, *map(sheet.header, roles.ignore)}),
+        "roles": {role: given for role, given in asdict(roles).items() if role != "categories"},
+        "reading": asdict(reading),
+    }
+    rare = {"categories": sorted(categories), "findings": sorted(sheet.findings)}
+    options |= {name: entries for name, entries in rare.items() if entries}
+    time = labels["time"][0] if "time" in labels else None
+    plan = Plan(sheet.place, origin, "sample", keys, slots, reading, options, True, time=time)
+    return plan, survey
+
+
+def unit_of(
+    sheet: Sheet, header: str, quantity: Quantity, reading: ReadOptions, *, evident: bool = False
+) -> str | None:
+    """With `evident`, a word in the header counts only if it is surely a unit."""
+    told = told_unit(sheet, header, quantity.name, reading)
+    return told or sheet.units.get(header) or header_unit(header, None if evident else quantity)
+
+
+def told_unit(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> str | None:
+    options = (option.rpartition("=") for option in reversed(reading.units))
+    return next(
+        (u.strip() for column, _, u in options if _means(column, header, name, sheet)), None
+    )
+
+
+def markers_of(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> tuple[str, ...]:
+    options = (option.rpartition("=") for option in reading.missing)
+    return tuple(
+        marker.strip()
+        for column, _, marker in options
+        if not column or _means(column, header, name, sheet)
+    )
+
+
+def detail_of(
+    sheet: Sheet, header: str, label: str, reading: ReadOptions, *, evident: bool = False
+) -> Slot:
+    slot = detail_slot(
+        label, header, unit_of(sheet, header, DETAIL_QUANTITIES[label], reading, evident=evident)
+    )
+    # A marker for all columns, such as N or 0, may be what `void` or a grade really says.
+    if slot.quantity.is_text:
+        reading = replace(reading, missing=[m for m in reading.missing if m.rpartition("=")[0]])
+    return replace(slot, missing=markers_of(sheet, header, label, reading))
+
+
+def check_columns_named(sheet: Sheet, reading: ReadOptions, names: Collection[str]) -> None:
+    for option in (*reading.units, *reading.missing):
+        column = option.rpartition("=")[0]
+        if column and column not in names:
+            sheet.header(column)
+
+
+def describe(plan: Plan, sheet: Sheet) -> pl.DataFrame:
+    """Each column with its role, and the name and unit under which it is stored."""
+    roles: dict[str, tuple[str, str | None, str | None]] = {
+        header: (key, None, None) for key, headers in plan.keys.items() for header in headers
+    }
+    for slot in plan.slots:
+        quantity, unit = slot.quantity, slot.quantity.unit
+        if slot.conversion() != (1, 0):
+            unit = f"{slot.unit} to {unit}"
+        name = None if slot.is_detail else quantity.name
+        roles[slot.column] = _role(slot, sheet), name, unit
+    rows = [(header, *roles.get(header, ("ignored", None, None))) for header in sheet.headers]
+    schema = dict.fromkeys(["column", "role", "stored_as", "unit"], pl.String)
+    return pl.DataFrame(rows, schema=schema, orient="row")
+
+
+def _role(slot: Slot, sheet: Sheet) -> str:
+    quantity = slot.quantity
+    if slot.kind != "parameter":
+        return quantity.name if slot.is_detail else "property"
+    if quantity.step == Step.COMPOSITION:
+        return "composition"
+    named = result_name(quantity.name, quantity.unit)
+    if named and named.fits(typical_value(first_cells(sheet, slot.column))):
+        return "test result, no input"
+    return "text parameter" if quantity.is_text else "parameter"
+
+
+def _means(typed: str, header: str, name: str, sheet: Sheet) -> bool:
+    found = find_header(typed, sheet.headers)
+    return found == header or (found is None and typed.strip() == name)
+
+
+def _named(sheet: Sheet, roles: Roles) -> dict[str, tuple[str | None, Step]]:
+    named: dict[str, tuple[str | None, Step]] = {}
+    for options, step in (
+        (roles.properties, Step.LAB),
+        (roles.composition, Step.COMPOSITION),
+        (roles.parameters, Step.OTHER),
+        (roles.categories, Step.OTHER),
+    ):
+        for option in options:
+            name, column = name_and_column(option, sheet.headers)
+            if options is roles.categories and not name:
+                name = named.get(sheet.header(column), (None,))[0]
+            if named.setdefault(sheet.header(column), (name, step)) != (name, step):
+                raise UsageError(f"Column {column} has two roles. Name it in one option only.")
+    return named
+
+
+def _given(named: Mapping[str, tuple[str | None, Step]]) -> set[str]:
+    return {name or header for header, (name, _) in named.items()}
+
+
+def _chosen_names(
+    named: Mapping[str, tuple[str | None, Step]], headers: list[str]
+) -> dict[str, tuple[str, Step]]:
+    usual = stored_names(headers, ())
+    chosen = {}
+    for header, (name, step) in named.items():
+        if name is None:
+            name = usual[header][0] if usual[header][1] == step else header
+        elif step == Step.LAB:
+            name = property_name(name) or name
+        chosen[header] = (
+            name,
+            Step.COMPOSITION if element_of(name) == name and step != Step.LAB else step,
+        )
+    return chosen
+
+
+def _labels(sheet: Sheet, roles: Roles, taken: set[str]) -> dict[str, list[str]]:
+    labels = {}
+    for label in _LABELS:
+        given = getattr(roles, label)
+        if given and not isinstance(given, int | float):
+            labels[label] = [
+                sheet.header(c) for c in ([given] if isinstance(given, str) else given)
+            ]
+    free = [h for h in sheet.headers if h not in taken and not any(h in c for c in labels.values())]
+    # A column called time is as likely to hold a duration.
+    for label in _LABELS[:-1]:
+        if getattr(roles, label) in (None, (), []) and (header := label_header(label, free)):
+            labels[label] = [header]
+    if "billet" in labels and "heat" not in labels:
+        if roles.billet:
+            raise UsageError("A billet belongs to a heat. Name the heat's column with --heat.")
+        del labels["billet"]
+    return labels
+
+
+def _is_idle(survey: Survey, header: str) -> bool:
+    """Whether a column without a header is empty, or only counts the rows."""
+    sheet = survey.sheets[0]
+    if not survey.tallies[0][header]["filled"]:
+        return True
+    if header != sheet.headers[0] or len(sheet.unnamed) == len(sheet.headers):
+        return False
+    first = sheet.chunks[0]().filter(pl.col("problem").is_null())["0"]
+    counter = texts(first).cast(pl.Int64, strict=False)
+    return not counter.null_count() and counter.is_unique().all()
+
+
+def _slot(
+    survey: Survey, header: str, role: tuple[str, Step], reading: ReadOptions, *, is_category: bool
+) -> Slot:
+    sheet, (name, step) = survey.sheets[0], role
+    missing = markers_of(sheet, header, name, reading)
+    if is_category:
+        if name in CATALOGUE:
+            raise UsageError(
+                f"{name} is a built-in number. Name the category with --category NAME={header}."
+            )
+        return Slot(Quantity(storable(name), Step.OTHER, is_text=True), header, None, missing)
+    unit = unit_of(sheet, header, new_quantity(name, step, None), reading)
+    quantity = new_quantity(name, step, unit)
+    is_open = step == Step.OTHER and name not in CATALOGUE and spelled(unit or "") not in CLOCKS
+    if is_open and not survey.holds_numbers(header, missing):
+        quantity = replace(quantity, is_text=True, unit=None)
+        if header in sheet.times_of_day:
+            sheet.notes.append(
+                f"Column {header} is stored as text. If it holds durations, give it the --unit"
+                " h:mm or mm:ss."
+            )
+        elif numbers := survey.tallies[0][header]["numbers"]:
+            sheet.notes.append(
+                f"Column {header} is stored as text, though {numbers:,} of its cells are numbers."
+                " If the others mean that nothing was measured, name them with --missing."
+            )
+    in_file = not told_unit(sheet, header, name, reading)
+    return Slot(quantity, header, unit, missing, unit_in_file=in_file)
+
+
+def _check(sheet: Sheet, slots: list[Slot], reading: ReadOptions) -> None:
+    columns: dict[str, str] = {}
+    for slot in slots:
+        name = slot.quantity.name
+        if not slot.is_detail and columns.setdefault(name, slot.column) != slot.column:
+            raise UsageError(
+                f"Columns {columns[name]} and {slot.column} would both be stored as {name}."
+                " Give one another name, or --ignore it."
+            )
+    if not columns:
+        raise PlatctlError(f"{sheet.place} has no column of values. Check the file and --ignore.")
+    check_columns_named(sheet, reading, [slot.quantity.name for slot in slots])

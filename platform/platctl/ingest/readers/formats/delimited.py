@@ -1,0 +1,89 @@
+"""The lines of a text file, split into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice, tee
+from typing import TextIO
+
+from platctl.errors import PlatctlError
+from platctl.ingest.options import ReadOptions
+from platctl.ingest.readers.layout.find_table import HEAD_LINES, tabulate
+from platctl.ingest.readers.layout.line_kinds import Line, is_number
+from platctl.ingest.sheet import Sheet
+from platctl.ingest.spool import Spool
+from platctl.progress import Progress
+
+# The comma comes last: it may be a decimal mark.
+_DELIMITERS = ["\t", ";", "|", ","]
+_SPACES = ["  ", " "]
+
+
+def read_delimited(
+    file: TextIO, place: str, reading: ReadOptions, spool: Spool, progress: Progress
+) -> Sheet:
+    head = list(islice(file, HEAD_LINES))
+    delimiter = _delimiter(head)
+    lines = _split(place, chain(head, file), delimiter)
+    sheet = tabulate(place, lines, spool, progress, header=reading.header, cut=False)
+    sheet.points_may_group = delimiter != ","
+    return sheet
+
+
+def _delimiter(head: list[str]) -> str:
+    """The delimiter that splits most lines into the same number of cells."""
+    if head and (told := re.fullmatch(r"sep=(.)\r?\n?", head[0])):
+        return told[1]
+    lines = [line for line in head if line.strip()]
+    even = {delimiter: _even_lines(lines, delimiter) for delimiter in _DELIMITERS + _SPACES}
+    sign, spaces = max(_DELIMITERS, key=even.__getitem__), max(_SPACES, key=even.__getitem__)
+    # Spaces also occur within cells, so they must do clearly better.
+    clearly = even[spaces] == len(lines) or even[spaces] > len(lines) / 2 > even[sign]
+    return spaces if even[spaces] > even[sign] and clearly else sign
+
+
+def _even_lines(lines: list[str], delimiter: str) -> int:
+    widths: Counter[int] = Counter()
+    with suppress(PlatctlError):
+        for _, cells in _split("", lines, delimiter, wary=False):
+            widths[len(cells)] += len(cells) > 1
+    return max(widths.values(), default=0)
+
+
+def _split(place: str, lines: Iterable[str], delimiter: str, wary: bool = True) -> Iterator[Line]:
+    if delimiter in _SPACES:
+        lines = (line.strip() + "\n" for line in lines)
+    if delimiter == "  ":
+        lines, delimiter = (re.sub(r"\s{2,}(?=\S)", "\t", line) for line in lines), "\t"
+    lines, copy = tee(lines)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number, width = 1, 0
+    try:
+        for cells in reader:
+            if '"' in (start := next(copy)):
+                written = [start, *islice(copy, reader.line_num - number)]
+                if wary and _swallows(written, len(cells), width, delimiter):
+                    raise csv.Error("it takes in the cells after it")
+            yield number, [] if number == 1 and cells[:1] == ["sep="] else cells
+            number, width = reader.line_num + 1, len(cells) if len(cells) > 1 else width
+    except csv.Error as error:
+        raise PlatctlError(
+            f"{place} row {number}: a quotation mark stands alone, or is not closed where its cell"
+            f" ends ({error}). If it is a ditto mark, write the value in its place; else mend that"
+            " line, or export the file again."
+        ) from error
+
+
+def _swallows(written: list[str], cells: int, width: int, delimiter: str) -> bool:
+    """Whether a stray quotation mark has made one cell of several, or one row of several."""
+    if len(written) == 1 and cells >= width:
+        return False
+    first, *later = ([cell.strip() for cell in line.split(delimiter)] for line in written)
+    if len(first) < max(width, 2):
+        return False
+    if not later:
+        return first.count('"') > 1 and len(first) == width
+    rows = [row for row in later if len(row) >= width]
+    return bool(rows) and ('"' in first or (width > 2 and any(map(is_number, rows[0][:-1]))))

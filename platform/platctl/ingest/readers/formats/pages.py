@@ -1,0 +1,91 @@
+"""The sheets of a workbook, or the tables of a web page, whatever the file's format."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from platctl.errors import PlatctlError, UsageError, listing, suggestion
+from platctl.ingest.options import ReadOptions
+from platctl.ingest.readers.layout.find_table import HEAD_LINES, tabulate
+from platctl.ingest.readers.layout.line_kinds import Line, filled, is_number
+from platctl.ingest.sheet import Sheet
+from platctl.ingest.spool import Spool
+from platctl.progress import Progress
+
+# By the line and the column (from 0) at which a merged cell starts, the line at which it ends.
+Merges = dict[tuple[int, int], int]
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    hidden: bool
+    lines: Callable[[], Iterable[Line]]
+    merges: Callable[[], Merges]
+
+
+def read_page(
+    pages: Sequence[Page], place: str, reading: ReadOptions, spool: Spool, progress: Progress
+) -> Sheet:
+    page, findings = _choose(place, pages, reading.sheet), set[str]()
+    lines = _unmerged(page.lines(), page.merges(), findings)
+    sheet = tabulate(place, lines, spool, progress, header=reading.header, cut=True)
+    sheet.findings |= findings
+    sheet.page = page.title
+    if page.title:
+        sheet.notes.insert(0, f"Sheet: {page.title}.")
+    return sheet
+
+
+def tables(place: str, pages: Sequence[Page]) -> Sequence[Page]:
+    """The visible pages that hold a table, else the first."""
+    shown = [page for page in pages if not page.hidden]
+    if found := [page for page in shown if _holds_table(page)]:
+        return found
+    if hidden := [page.title for page in pages if page.hidden and _holds_table(page)]:
+        raise UsageError(
+            f"{place} has no table but on hidden sheets: {listing(hidden)}. If one holds the data,"
+            " name it with --sheet (in a mapping, sheet)."
+        )
+    if not shown:
+        raise PlatctlError(f"{place} holds no table. Export it as .xlsx or CSV.")
+    return shown[:1]
+
+
+def _holds_table(page: Page) -> bool:
+    wide = [cells for _, cells in islice(page.lines(), HEAD_LINES) if len(filled(cells)) > 1]
+    return any(is_number(cell) for cells in wide[1:] for cell in cells)
+
+
+def _choose(place: str, pages: Sequence[Page], wanted: str | None) -> Page:
+    by_title = {page.title: page for page in pages if page.title}
+    if wanted is not None:
+        if wanted not in by_title:
+            raise PlatctlError(f"{place} has no sheet {wanted}. {suggestion(wanted, by_title)}")
+        return by_title[wanted]
+    found = tables(place, pages)
+    if len(found) > 1:
+        raise UsageError(
+            f"{place} has tables on several sheets: {listing(page.title for page in found)}."
+            " Choose one with --sheet (in a mapping, sheet)."
+        )
+    return found[0]
+
+
+def _unmerged(lines: Iterable[Line], merges: Merges, findings: set[str]) -> Iterator[Line]:
+    """A cell that is merged downwards counts for each line that has numbers of its own."""
+    starts = {number for number, _ in merges}
+    spans: dict[int, tuple[int, str]] = {}
+    for number, cells in lines:
+        spans = {at: span for at, span in spans.items() if span[0] >= number}
+        if spans and any(map(is_number, cells)):
+            cells += [""] * (max(spans) + 1 - len(cells))
+            for at, (_, text) in spans.items():
+                cells[at] = text
+            findings.add("merged cells")
+        if number in starts:
+            ends = ((at, merges.get((number, at), 0), text) for at, text in enumerate(cells))
+            spans |= {at: (end, text) for at, end, text in ends if end > number and text}
+        while cells and not cells[-1]:
+            cells.pop()
+        yield number, cells

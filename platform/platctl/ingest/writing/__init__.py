@@ -1,0 +1,1 @@
+"""From checked values to one load: compare, merge, write and undo."""

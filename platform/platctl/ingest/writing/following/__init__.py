@@ -1,0 +1,1 @@
+"""Keeping the store equal to a mapping's source, as rows change and vanish there."""

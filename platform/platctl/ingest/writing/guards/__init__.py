@@ -1,0 +1,1 @@
+"""Checks that stop a load which would spoil what the store holds."""

@@ -1,0 +1,63 @@
+"""Stopping a flat file that lacks an option with which its columns were loaded before."""
+
+from platctl.errors import UsageError
+from platctl.ingest.plans.plan import Plan, Slot
+from platctl.ingest.writing.earlier_loads import Past
+from platctl.plant.units import conversion
+from platctl.store.loads.history import PastLoad, standing
+
+
+def refuse_forgotten_options(plan: Plan, past: Past) -> None:
+    """Else ksi would lie beside MPa, or a result would come back as an input that predicts it."""
+    for slot in plan.slots:
+        if slot.column in plan.options.get("categories", ()) and not slot.quantity.is_text:
+            raise UsageError(
+                f"{plan.name}: the store has {slot.quantity.name} as a number, so it cannot be a"
+                f" category. Load the earlier files again with --category {slot.column} first, or"
+                f" give --category NAME={slot.column}."
+            )
+    if past.redo:
+        return
+    newest = {
+        header: (load, role)
+        for load in standing(past.loads)
+        if load.digest
+        for header, role in _roles(load).items()
+    }
+    for slot in plan.slots:
+        if slot.constant is None and slot.column in newest:
+            load, role = newest[slot.column]
+            _check_role(plan, slot, load, role)
+            _check_unit(plan, slot, load, role)
+
+
+def _roles(load: PastLoad) -> dict[str, str | None]:
+    """By header, the key or the quantity that a column gave. None for an ignored one."""
+    options = load.options
+    return {
+        **dict.fromkeys(options.get("named", ())),
+        **{header: key for key, headers in options["keys"].items() for header in headers},
+        **{header: name for name, header in options["columns"].items()},
+    }
+
+
+def _check_role(plan: Plan, slot: Slot, load: PastLoad, role: str | None) -> None:
+    header = slot.column
+    if slot.is_detail or header in plan.options["named"] or role == slot.quantity.name:
+        return
+    if header in load.options.get("named", ()) or role in load.options["keys"]:
+        before = f"was loaded as {role}" if role else "was ignored"
+        raise UsageError(
+            f"{plan.name}: column {header} {before} in load {load.id} ({load.source}), and no"
+            f" option names it now. Repeat that load's options, or give --{slot.kind} {header}."
+        )
+
+
+def _check_unit(plan: Plan, slot: Slot, load: PastLoad, role: str | None) -> None:
+    unit, stored = load.options["units"].get(role), slot.quantity.unit
+    if slot.unit or role != slot.quantity.name or conversion(unit, stored) == (1, 0):
+        return
+    raise UsageError(
+        f"{plan.name}: column {slot.column} was in {unit} in load {load.id} ({load.source}), and"
+        f" has no unit now. Give --unit {slot.column}={unit}, or --unit {slot.column}={stored}."
+    )

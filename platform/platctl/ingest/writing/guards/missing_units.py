@@ -1,0 +1,51 @@
+"""No stored value gets a unit that nobody gave it."""
+
+from collections.abc import Mapping, Sequence
+
+from platctl.errors import UsageError
+from platctl.ingest.notation.headers import header_unit
+from platctl.ingest.plans.plan import Plan
+from platctl.ingest.writing.differences import Writer
+from platctl.plant.quantities import Quantity
+from platctl.store.plant.quantities import count_values
+
+
+def refuse_relabelling(
+    writer: Writer, displaced: Sequence[Quantity], stated: Mapping[str, str]
+) -> None:
+    """A quantity may get another unit only if this load has read every value that it has."""
+    plan = writer.staged.plan
+    before = {old.name: old.unit for old in displaced if old.name not in stated}
+    for index, slot in enumerate(plan.slots):
+        name, unit = slot.quantity.name, slot.quantity.unit
+        # A name such as `Soak (hrs)` states the unit of all its values.
+        if slot.is_detail or unit in (None, before.get(name, unit), header_unit(name)):
+            continue
+        read = writer.written[index] + writer.unchanged[index]
+        if (unread := count_values(writer.connection, slot.quantity) - read) <= 0:
+            continue
+        stored, remedy = f"is in {before[name]}", "Store the column under another name"
+        if before[name] is None:
+            stored = "has no unit"
+            remedy = (
+                f"Say which unit those are in: run the command once with --stored-unit"
+                f" {name}={unit}, or with their true unit"
+            )
+        raise UsageError(
+            f"{plan.name} gives {name} in {unit}, but the stored {name} {stored}, and {unread:,} of"
+            f" its values are not in this load. {remedy}."
+        )
+
+
+def refuse_borrowing(writer: Writer, given: Plan) -> None:
+    """Nor may new values take the stored unit. `given` is the plan before it met the store."""
+    plan = writer.staged.plan
+    for index, (slot, bare) in enumerate(zip(plan.slots, given.slots, strict=True)):
+        name, unit = slot.quantity.name, slot.quantity.unit
+        borrowed = unit and not (bare.unit or bare.quantity.unit or index in writer.staged.signed)
+        if borrowed and writer.written[index]:
+            how = f"Give --unit {slot.column}={unit}" if plan.flat else f'Add unit = "{unit}" to it'
+            raise UsageError(
+                f"{plan.name}: {slot.column} has no unit, and the stored {name} is in {unit}."
+                f" {how}, or give its true unit."
+            )

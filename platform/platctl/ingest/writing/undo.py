@@ -1,0 +1,112 @@
+"""Reversing a load, as a new load."""
+
+from collections import Counter
+from typing import NoReturn
+
+from sqlalchemy import Connection
+
+from platctl.errors import PlatctlError, listing
+from platctl.plant.quantities import Quantity
+from platctl.store.connection import Store
+from platctl.store.loads import history, source_lists, tallies
+from platctl.store.loads.history import PastLoad
+from platctl.store.plant import owners
+from platctl.store.plant.quantities import define, has_values, stored_quantities
+from platctl.store.plant.values import KEY, SHELVES, Shelf
+
+
+def undo(store: Store, undone: int) -> int:
+    """Returns the id of the load that records the undo."""
+    with store.writing() as connection:
+        earlier = history.past_loads(connection)
+        target = _undoable(earlier, undone)
+        standing = {past.id for past in history.standing(earlier)}
+        if later := history.loads_that_replaced(connection, undone) & standing:
+            _refuse(undone, later)
+        load_id = history.open_load(
+            connection,
+            source=f"undo of load {undone}",
+            options={},
+            simulated=target.simulated,
+            undoes=undone,
+        )
+        if not owners.revive(connection, undone):
+            _refuse(undone, {number for number in standing if number > undone})
+        _refuse_other_units(connection, undone, history.standing(earlier))
+        counts: Counter[str] = Counter()
+        for shelf in SHELVES:
+            removed = shelf.take_back_load(connection, undone, load_id)
+            restored = _restore(connection, shelf, undone, standing)
+            if shelf.kind != "detail":
+                counts.update(
+                    values_read=restored, values_corrected=restored, values_removed=removed
+                )
+        _restore_definitions(connection, target, standing)
+        _restore_names(connection, target, standing)
+        source_lists.undo_lists(connection, undone, target.origin)
+        tallies.forget_all(connection)
+        owners.retire_empty(connection, load_id)
+        note = (
+            f"Took out the {counts['values_removed']:,} values of load {undone} ({target.source})"
+            f" and put back the {counts['values_corrected']:,} that it had replaced. The next"
+            " ingest reads every source in full."
+        )
+        history.close_load(connection, load_id, notes=[note], **counts)
+    return load_id
+
+
+def _undoable(earlier: list[PastLoad], undone: int) -> PastLoad:
+    target = next((past for past in earlier if past.id == undone), None)
+    if target is None:
+        raise PlatctlError(f"There is no load {undone}. `platctl loads` lists them.")
+    if target.undoes is not None:
+        raise PlatctlError(f"Load {undone} is itself an undo. Ingest the source again instead.")
+    if undo := next((past for past in earlier if past.undoes == undone), None):
+        raise PlatctlError(f"Load {undone} was already undone, by load {undo.id}.")
+    return target
+
+
+def _restore(connection: Connection, shelf: Shelf, undone: int, standing: set[int]) -> int:
+    old = shelf.replaced_by(connection, undone)
+    taken = shelf.read(connection, old["owner_id"]).join(old, on=KEY, how="semi")
+    if taken.height:
+        _refuse(undone, set(taken["load_id"]))
+    if retiring := owners.retired_by(connection, shelf.level, old["owner_id"]):
+        _refuse(undone, retiring & standing or retiring)
+    shelf.add(connection, old.sort(KEY), None)
+    return old.height
+
+
+def _restore_definitions(connection: Connection, target: PastLoad, standing: set[int]) -> None:
+    """Give back the unit or type that the load changed, unless later values rely on the new one."""
+    earlier = [number for number in standing if number < target.id]
+    for fields in target.options.get("redefined", ()):
+        quantity = Quantity(**fields)
+        if has_values(connection, quantity, beyond=earlier):
+            _refuse(target.id, {number for number in standing if number > target.id})
+        define(connection, quantity)
+
+
+def _restore_names(connection: Connection, target: PastLoad, standing: set[int]) -> None:
+    """Later loads know the heats by the names that this one gave them."""
+    if names := dict(target.options.get("former_names", ())):
+        if later := {number for number in standing if number > target.id}:
+            _refuse(target.id, later)
+        owners.rename_heats(connection, names)
+
+
+def _refuse_other_units(connection: Connection, undone: int, standing: list[PastLoad]) -> None:
+    """A value must not come back under a unit that a later load gave its quantity."""
+    units = {name: quantity.unit for (_, name), quantity in stored_quantities(connection).items()}
+    for later in (past for past in standing if past.id > undone):
+        displaced = later.options.get("redefined", ())
+        changed = [old["name"] for old in displaced if old["unit"] != units[old["name"]]]
+        if changed and history.replaced_any(connection, undone, changed):
+            _refuse(undone, {later.id})
+
+
+def _refuse(undone: int, later: set[int]) -> NoReturn:
+    raise PlatctlError(
+        f"Load {undone} cannot be undone: later loads touched the same values. Undo those first,"
+        f" newest first: {listing(sorted(later, reverse=True))}. Or mend the source and ingest it."
+    )

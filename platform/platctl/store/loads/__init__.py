@@ -1,0 +1,1 @@
+"""The record of each load, and of what each source holds."""

@@ -1,0 +1,1 @@
+"""Frozen datasets, trained models and searches for their settings."""

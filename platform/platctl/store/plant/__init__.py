@@ -1,0 +1,1 @@
+"""What the plant recorded, and what its grades must meet."""

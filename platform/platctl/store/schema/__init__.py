@@ -1,0 +1,1 @@
+"""Creating, upgrading and backing up a store."""

@@ -1,0 +1,1 @@
+"""The default recipe: gated networks and a Gaussian process, blended."""

@@ -1,0 +1,39 @@
+"""A table made ready for learning, with the heats that each member may see."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import torch
+
+from platctl.datasets.table import Integers, Mask, Table
+from platctl.training.committee.encoding import Encoding, Units, View
+
+_PARTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    table: Table
+    encoding: Encoding
+    units: Units
+    views: dict[View, torch.Tensor]  # (samples, terms, columns)
+    targets: torch.Tensor  # (samples, properties), standardised; NaN for nothing to learn
+    bags: Mask  # (members, samples)
+
+    @classmethod
+    def of(cls, table: Table, members: int, random: np.random.Generator) -> Self:
+        encoding, units = Encoding.of(table), Units.of(table.y)
+        views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
+        targets = torch.tensor(units.standardised(table.y), dtype=torch.float32)
+        return cls(table, encoding, units, views, targets, _bags(table.heats, members, random))
+
+
+def _bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:
+    """Deal the heats into fifths, again for every five members; each member leaves one out."""
+    codes, heat = np.unique(heats, return_inverse=True)
+    parts = min(_PARTS, len(codes))
+    if parts == 1:
+        return np.ones((members, len(heats)), dtype=bool)
+    deals = [random.permutation(len(codes)) % parts for _ in range(0, members, parts)]
+    return np.array([deals[m // parts][heat] != m % parts for m in range(members)])

@@ -1,0 +1,98 @@
+"""From physical units to the numbers that a learner sees, and back."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from platctl.datasets.table import Floats, Table
+from platctl.registry.standardised_columns import Columns
+from platctl.training.onnx.graph import Tensor, evaluate
+
+View = Literal["plain", "soft", "ranked", "ramps"]
+
+_KNOTS = 13
+# Past the training range, a trend is followed for this share of the range and then held.
+_OVERHANG = 0.25
+_SOFT_LIMIT = 3.0
+_RAMPS = 8
+_TOP_RANK = 3**0.5  # gives ranks a spread of 1
+
+
+@dataclass(frozen=True, eq=False)
+class Encoding:
+    """Gives four views of the inputs, a text input being one column per level.
+
+    `plain` is standardised, and `soft` also has its tails drawn in. `ranked` adds each value's
+    rank to `soft`, and `ramps` adds that rank cut into pieces.
+    """
+
+    columns: Columns
+    knots: Floats  # (knots, columns) standardised quantiles, from the least to the most
+    ranks: Floats  # (knots, columns) the rank view at each knot
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        columns = Columns.of(table.inputs, table.x)
+        z = columns.standardised(table.x)
+        knots = np.quantile(z, np.linspace(0, 1, _KNOTS), axis=0, method="nearest")
+        below = np.array([((z < knot).mean(axis=0) + (z <= knot).mean(axis=0)) for knot in knots])
+        return cls(columns, knots, (below - 1) * _TOP_RANK)
+
+    def write(self, inputs: Tensor) -> dict[View, Tensor]:
+        """Each view as float32 (rows, terms × columns)."""
+        z = self._standardised(inputs)
+        overhang = _OVERHANG * (self.knots[-1] - self.knots[0])
+        plain = z.clip(self.knots[0] - overhang, self.knots[-1] + overhang).cast(np.float32)
+        soft = plain / (plain * plain + _SOFT_LIMIT**2).apply("Sqrt") * _SOFT_LIMIT
+        widths = np.maximum(np.diff(self.knots, axis=0), 1e-6)
+        passed = ((plain.along("Unsqueeze", [1]) - self.knots[:-1]) * (1 / widths)).clip(0, 1)
+        rank = (passed * np.diff(self.ranks, axis=0)).sum(1) + self.ranks[0]
+        # Term k climbs from -1 to 1 while the rank passes through its k-th equal part.
+        middles = np.repeat(np.arange(1 - _RAMPS, _RAMPS, 2), len(self.columns.source))
+        ramps = ((rank * (_RAMPS / _TOP_RANK)).along("Tile", [1, _RAMPS]) - middles).clip(-1, 1)
+        return {
+            "plain": plain,
+            "soft": soft,
+            "ranked": soft.apply("Concat", rank, axis=1),
+            "ramps": soft.apply("Concat", ramps, axis=1),
+        }
+
+    def views(self, x: Floats) -> dict[View, NDArray[np.float32]]:
+        """(rows, terms, columns), by running `write`: training sees what the stored graph will."""
+        views = evaluate(x, self.write)
+        shape = len(x), -1, len(self.columns.source)
+        return {name: view.astype(np.float32).reshape(shape) for name, view in views.items()}
+
+    def _standardised(self, inputs: Tensor) -> Tensor:
+        if (text := self.columns.level >= 0).any():
+            inputs = inputs.take(self.columns.source, axis=1)
+            marks = ((inputs - self.columns.level).apply("Abs") * -1 + 1).clip(0, 1)
+            inputs = marks * text + inputs * ~text
+        return (inputs - self.columns.centre) / self.columns.spread
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """Standardises the properties. One that is constant, or has no results, has no spread."""
+
+    centre: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, y: Floats) -> Self:
+        results = [column[~np.isnan(column)] for column in y.T]
+        centre = [np.median(r) if len(r) else 0.0 for r in results]
+        spread = [r.std() if len(r) and np.ptp(r) > 0 else 0.0 for r in results]
+        return cls(np.array(centre), np.array(spread))
+
+    def standardised(self, y: Floats) -> Floats:
+        """NaN for a property with no spread, of which there is nothing to learn."""
+        return (y - self.centre) / np.where(self.spread > 0, self.spread, np.nan)
+
+    def write(self, standardised: Tensor) -> Tensor:
+        return standardised.cast(np.float64) * self.spread + self.centre
+
+    def physical(self, standardised: Floats) -> Floats:
+        return standardised * self.spread + self.centre

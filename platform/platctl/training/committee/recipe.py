@@ -1,0 +1,180 @@
+"""The default recipe: two families of gated networks and a Gaussian process, blended.
+
+docs/model.md gives the method and its reasons.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+
+from platctl.datasets.table import Fold, Table
+from platctl.progress import Progress, silent
+from platctl.registry.extrapolation import Support
+from platctl.registry.model import CurvePoint, Fit, Model, Split
+from platctl.training.committee.blend import PARTS
+from platctl.training.committee.calibration import Judgement, Opinions, judge
+from platctl.training.committee.encoded_table import Lesson
+from platctl.training.committee.gaussian_process import Process
+from platctl.training.committee.joined_graph import Parts
+from platctl.training.committee.network_trainer import School
+from platctl.training.committee.networks import Design
+from platctl.training.convergence import curve_point
+from platctl.training.lightning import one_thread, run_steps
+from platctl.training.onnx.graph import Tensor, evaluate
+from platctl.training.settings import Settings
+
+__all__ = ["Settings", "fit"]
+
+_DEFAULTS = Settings()
+_USUAL_SAMPLES = 2000
+# Few steps ask for a quick model, so they cut the process down too.
+_STEPS_PER_KERNEL_STEP = 12
+_POINTS_PER_STEP = 5
+_STEPS_PER_CURVE_POINT = 25
+
+
+def fit(
+    table: Table,
+    folds: Sequence[Fold],
+    *,
+    seed: int,
+    settings: Settings = _DEFAULTS,
+    verification: Table | None = None,
+    progress: Progress = silent,
+) -> Fit:
+    """Learn from `table`, and weigh and calibrate by `folds`. `verification` is only watched."""
+    random = np.random.default_rng(seed)
+    with one_thread():
+        whole = Lesson.of(table, settings.members, random)
+        lessons = [whole, *(Lesson.of(fold.learn, settings.fold_members, random) for fold in folds)]
+        school = _school(lessons, settings, random)
+        with _processes(lessons, settings, random) as processes:
+            curve = _train(school, whole, verification, progress)
+            sparse, dense = school.families
+            trained = []
+            for done, (lesson, process) in enumerate(zip(lessons, processes, strict=True)):
+                progress("Fitting the Gaussian process", done, len(lessons))
+                trained.append(Parts(lesson, sparse, dense, process.result()))
+        progress("Calibrating", 0, None)
+        opinions = Opinions.of(table, folds, trained[1:])
+        judgement = judge(table, folds, opinions, seed)
+        model = Model(
+            inputs=table.inputs,
+            properties=table.properties,
+            graph=trained[0].exported(judgement.weights, judgement.scale, judgement.scale_unit),
+            calibration=judgement.calibration,
+            support=Support.of(table),
+            member_heats=tuple(tuple(np.unique(table.heats[bag]).tolist()) for bag in whole.bags),
+            embeds_training_rows=True,
+        )
+    return Fit(model, judgement.held_out, curve, _choices(table, opinions, judgement))
+
+
+def _school(lessons: Sequence[Lesson], settings: Settings, random: np.random.Generator) -> School:
+    sparse = Design(
+        view="soft",
+        skip_view="plain",
+        hidden=settings.sparse_hidden,
+        activation="silu",
+        per_property=True,
+        dropout=0,
+        weight_decay=0.1,
+        huber=1.5,
+        penalty=settings.sparse_penalty,
+        least_samples=100,
+    )
+    dense = Design(
+        view="ramps",
+        skip_view="soft",
+        hidden=settings.dense_hidden,
+        activation="relu",
+        per_property=False,
+        dropout=settings.dense_dropout,
+        weight_decay=0.3,
+        huber=1.0,
+        penalty=settings.dense_penalty,
+        least_samples=500,
+    )
+    samples = len(lessons[0].targets)
+    growth = max(1, samples / _USUAL_SAMPLES)
+    return School(
+        lessons,
+        (sparse, dense),
+        steps=round(settings.steps * growth**0.5),
+        batch=min(round(settings.batch * growth**0.25), samples),
+        learning_rate=settings.learning_rate,
+        seed=int(random.integers(2**31)),
+    )
+
+
+@contextmanager
+def _processes(
+    lessons: Sequence[Lesson], settings: Settings, random: np.random.Generator
+) -> Iterator[list[Future[Process]]]:
+    """Fit each lesson's process on the spare cores, while the networks train."""
+    spare = min(max((os.cpu_count() or 1) - 1, 1), len(lessons))
+    pool = ThreadPoolExecutor(spare, initializer=torch.set_num_threads, initargs=(1,))
+
+    def start(lesson: Lesson) -> Future[Process]:
+        bags = np.ones((1, len(lesson.targets)), dtype=bool)
+        return pool.submit(
+            Process.of,
+            lesson,
+            np.vstack([bags, lesson.bags]) if lesson is lessons[0] else bags,
+            steps=settings.steps // _STEPS_PER_KERNEL_STEP,
+            most_points=min(settings.process_points, settings.steps * _POINTS_PER_STEP),
+            seed=int(random.integers(2**31)),
+        )
+
+    try:
+        yield [start(lesson) for lesson in lessons]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _train(
+    school: School, whole: Lesson, verification: Table | None, progress: Progress
+) -> tuple[CurvePoint, ...]:
+    """Train the networks. The curve is that of their plain mean."""
+    watched: dict[Split, Table] = {"training": whole.table}
+    if verification is not None and len(verification.x):
+        watched["verification"] = verification
+    x = np.vstack([table.x for table in watched.values()])
+    every = max(_STEPS_PER_CURVE_POINT, school.steps // 20)
+    points: dict[tuple[int, Split], CurvePoint] = {}
+
+    def write(inputs: Tensor) -> dict[str, Tensor]:
+        views = whole.encoding.write(inputs)
+        sparse, dense = (family.write(whole, views).mean(0) for family in school.families)
+        return {"mean": whole.units.write((sparse + dense) * 0.5)}
+
+    def after_step(done: int) -> None:
+        progress("Training the networks", done, school.steps)
+        if done % every == 0 or done == school.steps:
+            epoch = max(1, round(done * school.batch / whole.bags[0].sum()))
+            values = np.split(evaluate(x, write)["mean"], [len(whole.table.x)])
+            for (split, table), value in zip(watched.items(), values, strict=False):
+                points[epoch, split] = curve_point(
+                    epoch, split, value - table.y, whole.table.properties
+                )
+
+    school.after_step = after_step
+    run_steps(school, school.steps)
+    return tuple(points.values())
+
+
+def _choices(table: Table, opinions: Opinions, judgement: Judgement) -> dict[str, Any]:
+    """By property: each part's weight, and its mean absolute error out of fold."""
+    weights, errors = {}, {}
+    for at, variable in enumerate(table.properties):
+        weights[variable.name] = dict(zip(PARTS, judgement.weights[:, at].tolist(), strict=True))
+        sizes = np.abs(opinions.parts[:, :, at] - table.y[:, at])
+        if (known := ~np.isnan(sizes[0])).any():
+            means = sizes[:, known].mean(axis=1).tolist()
+            errors[variable.name] = dict(zip(PARTS, means, strict=True))
+    return {"weights": weights, "errors": errors}

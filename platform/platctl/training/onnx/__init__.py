@@ -1,0 +1,1 @@
+"""Writing a trained model as an ONNX graph."""

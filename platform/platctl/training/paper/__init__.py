@@ -1,0 +1,1 @@
+"""The paper's recipe: one sigmoid network, corrected after every sample."""

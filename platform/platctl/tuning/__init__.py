@@ -1,0 +1,1 @@
+"""Searching for a recipe's best settings, in as many processes as there are cores."""

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from fixtures.made_up_tables import folds_of, table_of
+from platctl.errors import UsageError
+from platctl.registry.intervals import Calibration, heats_needed
+from platctl.registry.model import Model
+from platctl.training.committee.blend import blend_weights
+from platctl.training.committee.calibration import Opinions, judge
+
+
+@pytest.mark.parametrize(("level", "heats"), [(0.5, 1), (0.8, 4), (0.9, 9), (0.95, 19), (0.99, 99)])
+def test_an_interval_is_finite_from_the_heats_needed(level, heats):
+    def half_width(count):
+        errors = np.arange(1.0, count + 1).repeat(3)[:, None]
+        return Calibration(-errors, np.arange(count).repeat(3)).half_widths(level)[0]
+
+    assert heats_needed(level) == heats
+    assert half_width(heats) == heats
+    assert half_width(heats - 1) == np.inf
+
+
+@pytest.mark.parametrize("level", [0, 1, 90, np.nan])
+def test_a_level_is_a_share(level):
+    with pytest.raises(UsageError, match="between 0 and 1"):
+        heats_needed(level)
+
+
+def test_a_much_tested_heat_has_one_vote():
+    errors = np.append(np.zeros(1000), np.arange(1.0, 19))[:, None]
+    heats = np.append(np.zeros(1000, dtype=int), np.arange(1, 19))
+    assert Calibration(errors, heats).half_widths(0.9) == [17]
+
+
+def test_the_members_spread_gives_the_standard_error_of_a_mean():
+    random = np.random.default_rng(0)
+    results = random.normal(size=100)
+    bags = [random.permutation(100)[:80] for _ in range(2000)]
+    model = Model((), (), b"", None, None, tuple(map(tuple, bags)))
+    error = model.standard_error(np.array([[results[bag].mean()] for bag in bags]))
+    assert error == pytest.approx(results.std(ddof=1) / 10, rel=0.05)
+    single = Model((), (), b"", None, None, ((1, 2, 3),))
+    assert np.isnan(single.standard_error(np.ones((1, 2)))).all()
+
+
+def test_the_blend_takes_the_best_part_and_shares_between_equals():
+    random = np.random.default_rng(0)
+    own_errors = np.array([[0, 1], [5, 1], [5, 9], [9, 9]])[:, None] * random.normal(
+        size=(4, 900, 2)
+    )
+    weights = blend_weights(own_errors + random.normal(size=(900, 2)), np.arange(900), random)
+    np.testing.assert_allclose(weights.T, [[1, 0, 0, 0], [0.5, 0.5, 0, 0]], atol=0.06)
+
+
+def test_a_rounds_own_results_do_not_choose_its_blend():
+    random = np.random.default_rng(0)
+    results, rounds = random.normal(size=100), np.arange(100) % 5
+    parts = results[:, None] + random.normal(size=(4, 100, 1))
+    opinions = Opinions(rounds, parts, random.uniform(size=(3, 100, 1)), np.ones((100, 1)))
+
+    def held_out(results):
+        table = table_of({"x": np.arange(100)}, {"y": results})
+        return judge(table, folds_of(table), opinions, seed=0).held_out.value
+
+    before, after = held_out(results), held_out(np.where(rounds == 0, parts[1, :, 0], results))
+    np.testing.assert_array_equal(after[rounds == 0], before[rounds == 0])
+    assert (after != before)[rounds != 0].all()
