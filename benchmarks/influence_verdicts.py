@@ -15,7 +15,6 @@ from platctl.api.training import Request, train
 from platctl.simulation import truth
 from platctl.simulation.plant import simulate
 from platctl.simulation.systems import write_systems
-from platctl.store.tables.analyses import base_point
 
 
 def trained_store(folder, seed):
@@ -32,7 +31,7 @@ def true_swings(store, model, seed):
     """Around the model's base point. A cause that is no input counts too, and is then missed."""
     rows = simulate(seed, corrupt=False).flat(140)
     base = rows.select(truth.INPUTS).median().row(0, named=True)
-    base |= dict(influence_results(store, model).frames[base_point]["parameter", "value"].rows())
+    base |= dict(influence_results(store, model).frames["base_point"]["parameter", "value"].rows())
     ranges = {name: (rows[name].min(), rows[name].max()) for name in truth.INPUTS}
     ranges |= {v.name: (v.low, v.high) for v in model.predictor.model.inputs}
     return truth.swings(ranges, base)

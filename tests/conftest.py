@@ -8,7 +8,7 @@ import pytest
 from platctl.store.schema.revisions import open_store
 from platctl_cli.main import run
 
-pytest_plugins = ["fixtures.browser", "fixtures.loading", "fixtures.plants", "fixtures.servers"]
+pytest_plugins = ["fixtures.servers", "fixtures.plants", "fixtures.loading", "fixtures.browser"]
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from platctl.plant.text import spreadsheet_text
 from platctl.progress import Progress
+from platctl_cli.wording import in_own_words
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,12 +31,14 @@ class Format(StrEnum):
 
 def say(text: str = "", style: str = "", *, form: Format = Format.TABLE) -> None:
     """A line of a command's answer. Beside a csv or json table, it goes to standard error."""
-    _console(stderr=form != Format.TABLE).print(_printable(text), style=style, soft_wrap=True)
+    _console(stderr=form != Format.TABLE).print(
+        _printable(in_own_words(text)), style=style, soft_wrap=True
+    )
 
 
 def note(text: str, style: str = "") -> None:
     """A line about the work, on standard error."""
-    _console(stderr=True).print(_printable(text), style=style, soft_wrap=True)
+    _console(stderr=True).print(_printable(in_own_words(text)), style=style, soft_wrap=True)
 
 
 def warn(text: str) -> None:

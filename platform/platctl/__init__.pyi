@@ -42,5 +42,7 @@ from .api.training import train as train
 from .api.tuning import tune as tune
 from .api.upkeep import back_up_store as back_up_store
 from .api.upkeep import upgrade_store as upgrade_store
+from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError
 from .errors import UsageError as UsageError
+from .progress import Cancelled as Cancelled

@@ -1,9 +1,14 @@
-"""How long work tells its caller where it stands."""
+"""How long work tells its caller where it stands, and how the caller stops it."""
 
 from collections.abc import Callable
 
 # Called with the task's name, the work done and the whole work (None while that is unknown).
+# Whatever it raises ends the work, reaches the caller unchanged, and leaves nothing half stored.
 Progress = Callable[[str, int, int | None], None]
+
+
+class Cancelled(Exception):
+    """Raise it from a `progress` function to stop the work."""
 
 
 def silent(task: str, done: int, total: int | None) -> None:

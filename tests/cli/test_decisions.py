@@ -87,7 +87,8 @@ def test_a_stated_limit_replaces_the_grades_in_a_file_too(plant, ask):
     assert easy["Z_chance"].equals(hard["Z_chance"])
 
 
-def test_a_busy_store_does_not_hold_up_the_answer(plant, platctl, ask):
+def test_a_store_that_stays_busy_does_not_withhold_the_answer(plant, platctl, ask, monkeypatch):
+    monkeypatch.setattr("platctl.store.analyses.runs.ANSWER_WAIT_MINUTES", 0)
     with plant.writing():
         result = platctl("predict", "--heat", ROLLED)
     assert "not stored" in result.err

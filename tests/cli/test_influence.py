@@ -36,7 +36,7 @@ def assert_repeatable(method):
     with store.reading() as connection:
         settings = connection.scalar(query)
     assert settings.get("seed") == (None if method == "swing" else 3)
-    again = influence_results(store, model, method, settings).frames[analyses.influence]
+    again = influence_results(store, model, method, settings).frames["influence"]
     assert again.sort("property", "rank").equals(stored.select(again.columns))
 
 

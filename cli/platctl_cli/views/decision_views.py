@@ -11,7 +11,7 @@ from platctl_cli import output
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl.decisions.adviser import Receipt
+    from platctl.api.predicting import Receipt
 
 RequireOption = Annotated[
     list[str] | None,

@@ -9,8 +9,7 @@ import polars as pl
 from sqlalchemy import Connection, Table, select
 
 from platctl.api.datasets import Draft
-from platctl.api.influence import SETTINGS, Results, influence_results
-from platctl.api.models import StoredModel, TrainingData
+from platctl.api.influence import SETTINGS, influence_results
 from platctl.api.training import with_rounds
 from platctl.audit.agreement import ROUNDING, disagreements, misranked
 from platctl.datasets.assembly.todays_samples import changes_since
@@ -21,12 +20,12 @@ from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord
-from platctl.store.analyses.runs import save_run
+from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.store.analyses.runs import Run, save_run
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame, storable
-from platctl.store.tables import analyses
+from platctl.store.tables import all_tables, analyses
 from platctl.store.tables.models import held_out_prediction, model_metric
-from platctl.store.tables.reviews import audit_result
 from platctl.training.recipes import recipe_named
 
 Finding = tuple[str, str, str]  # subject, status, detail
@@ -53,8 +52,8 @@ def audit(
         progress("Auditing", done, len(records))
         rows = list(_findings(store, record, retrain, progress))
         findings = pl.DataFrame(rows, schema=["subject", "status", "detail"], orient="row")
-        with store.writing(progress) as connection:
-            save_run(connection, record.id, "audit", {"retrain": retrain}, {audit_result: findings})
+        run = Run(record.id, "audit", {"retrain": retrain}, {"audit_result": findings})
+        save_run(store, run, progress)
         found.append(findings.select(pl.lit(record.id).alias("model_id"), pl.all()))
     return pl.concat(found)
 
@@ -135,7 +134,7 @@ def _influence_findings(
     query = select(*run["id", "method", "settings"]).where(
         run.model_id == model.record.id, run.method.in_(SETTINGS)
     )
-    computed: dict[str, Results] = {}
+    computed: dict[str, Run] = {}
     faults: dict[str, list[str]] = {}
     runs = connection.execute(query.order_by(run.id)).all()
     for run_id, method, settings in runs:
@@ -145,7 +144,7 @@ def _influence_findings(
         faults.setdefault(method, []).extend(
             f"run {run_id}, {fault}"
             for table, fresh in computed[key].frames.items()
-            for fault in _run_faults(connection, run_id, table, fresh, spans)
+            for fault in _run_faults(connection, run_id, all_tables().tables[table], fresh, spans)
         )
     for method, found in faults.items():
         ids = listing(run_id for run_id, name, _ in runs if name == method)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.analysis.explanation import contributions
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
@@ -26,10 +25,8 @@ from platctl.errors import listing
 from platctl.plant.lists import as_names
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
-from platctl.store.analyses.answers import Answer, Receipt, store_promptly
-from platctl.store.connection import Store
-from platctl.store.tables import decisions
-from platctl.store.tables.analyses import base_point
+from platctl.store.analyses.runs import Receipt, Run, save_answers
+from platctl.store.connection import Connection, Store
 
 
 @dataclass(frozen=True)
@@ -96,13 +93,13 @@ def explain(
         for number, point, key in ((1, usual, typical_id), (2, own, case.sample_id))
     )
     settings = adviser.settings() | {"heat": heat.strip(), "orders": contributions.ORDERS}
-    results = {decisions.explained_gap: gaps, decisions.contribution: shares, base_point: points}
+    results = {"explained_gap": gaps, "contribution": shares, "base_point": points}
     record = adviser.model.record
     return Explanation(
         _rows(shares, gaps, usual, own).with_columns(model_id=record.id),
         record,
         notes + _cautions(case, cases, typical_row),
-        store_promptly(store, [Answer(record.id, "explain", settings, results)]),
+        save_answers(store, [Run(record.id, "explain", settings, results)]),
     )
 
 

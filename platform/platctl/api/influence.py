@@ -2,24 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, Table, func, select
-from threadpoolctl import threadpool_limits
+from sqlalchemy import func, select
 
 from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.influence import curves
 from platctl.analysis.influence.observed import observed
 from platctl.analysis.influence.study import Study
 from platctl.analysis.influence.swing import swing
-from platctl.api.models import StoredModel, TrainingData, model_accuracy
+from platctl.api.models import model_accuracy
 from platctl.datasets.dataset import Tables
 from platctl.errors import UsageError, listing
+from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
-from platctl.store.analyses.runs import save_run
+from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.store.analyses.runs import Run, save_run
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
 from platctl.store.tables import analyses
@@ -33,15 +33,6 @@ SETTINGS: dict[str, dict[str, int]] = {
 }
 
 
-@dataclass(frozen=True)
-class Results:
-    """An analysis run that is not stored yet."""
-
-    method: str
-    settings: dict[str, Any]
-    frames: dict[Table, pl.DataFrame]
-
-
 def influence(
     store: Store,
     model: StoredModel,
@@ -52,9 +43,7 @@ def influence(
 ) -> pl.DataFrame:
     """Compute and store the influence of every input on every property; return the ranking."""
     settings = {"seed": seed} if "seed" in SETTINGS.get(method, ()) else {}
-    results = influence_results(store, model, method, settings, progress)
-    with store.writing(progress) as connection:
-        save_results(connection, model.record.id, results)
+    save_run(store, influence_results(store, model, method, settings, progress), progress)
     return ranking(store, model, method)
 
 
@@ -64,7 +53,7 @@ def influence_results(
     method: str = "swing",
     settings: dict[str, Any] | None = None,
     progress: Progress = silent,
-) -> Results:
+) -> Run:
     """Compute, and store nothing. A stored run's method and settings give its results again."""
     if method not in SETTINGS:
         raise UsageError(f"There is no influence method {method}. Choose from {listing(SETTINGS)}.")
@@ -75,20 +64,17 @@ def influence_results(
         data = model.training_data(connection)
         choices = [tuple(row) for row in connection.execute(query.order_by("position"))]
     study = _study(model.predictor, data, choices, model_accuracy(store, model))
-    return _results(study, data, method, SETTINGS[method] | (settings or {}), progress)
+    settings = SETTINGS[method] | (settings or {})
+    return Run(model.record.id, method, settings, _results(study, data, method, settings, progress))
 
 
 def first_swings(
     predictor: Predictor, tables: Tables, data: TrainingData, metrics: pl.DataFrame
-) -> Results:
+) -> dict[str, pl.DataFrame]:
     """The swings of a model that is about to be stored."""
     choices = [(c.parameter.name, c.reason, c.partners) for c in tables.preparation.choices]
     study = _study(predictor, data, choices, metrics)
     return _results(study, data, "swing", SETTINGS["swing"], silent)
-
-
-def save_results(connection: Connection, model_id: int, results: Results) -> int:
-    return save_run(connection, model_id, results.method, results.settings, results.frames)
 
 
 def ranking(store: Store, model: StoredModel, method: str = "swing") -> pl.DataFrame:
@@ -125,27 +111,27 @@ def _study(
 
 def _results(
     study: Study, data: TrainingData, method: str, settings: dict[str, Any], progress: Progress
-) -> Results:
+) -> dict[str, pl.DataFrame]:
     # On one thread, sums come out the same whatever the number of cores.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         if method == "swing":
             frames = _swing_frames(study, data, **settings)
         elif method == "observed":
-            frames = {analyses.influence: observed(study, **settings, progress=progress)}
+            frames = {"influence": observed(study, **settings, progress=progress)}
         else:
             from platctl.analysis.influence.sobol import sobol  # SciPy takes a second to import
 
-            frames = {analyses.influence: sobol(study, **settings, progress=progress)}
-    return Results(method, settings, frames)
+            frames = {"influence": sobol(study, **settings, progress=progress)}
+    return frames
 
 
-def _swing_frames(study: Study, data: TrainingData, points: int) -> dict[Table, pl.DataFrame]:
+def _swing_frames(study: Study, data: TrainingData, points: int) -> dict[str, pl.DataFrame]:
     row = [curves.central_row(data.training)]
     sample_ids = data.samples["sample_id"].gather(data.training.rows[row])
     base = data.training.x[row]
     influences, drawn = swing(study, base[0], points)
     return {
-        analyses.base_point: curves.point_frame(data.training.inputs, base, sample_ids),
-        analyses.influence: influences,
-        analyses.curve_point: drawn,
+        "base_point": curves.point_frame(data.training.inputs, base, sample_ids),
+        "influence": influences,
+        "curve_point": drawn,
     }

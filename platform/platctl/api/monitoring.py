@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.analysis.evaluation import drift as drifting
 from platctl.analysis.evaluation.accuracy import bootstrap_mean
 from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
-from platctl.api.models import StoredModel, TrainingData
+from platctl.analysis.forecast.constant_inputs import constants_of
 from platctl.datasets.assembly.todays_samples import (
     already_in,
     current_table,
@@ -22,10 +21,10 @@ from platctl.datasets.table import Table
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import PlatctlError, UsageError
 from platctl.progress import Progress, silent
-from platctl.store.analyses.runs import save_run
-from platctl.store.connection import Store
+from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.store.analyses.runs import Run, save_run
+from platctl.store.connection import Connection, Store
 from platctl.store.plant.current_values import last_load_id
-from platctl.store.tables import reviews
 
 LEAST_HEATS = drifting.LEAST_HEATS
 
@@ -47,7 +46,7 @@ def drift(store: Store, model: StoredModel, progress: Progress = silent) -> Drif
     with store.reading() as connection:
         data, tested, today = _today(connection, model, progress)
         frozen = model.screened(connection)
-        constants = model.constants(connection, frozen)
+        constants = constants_of(frozen, model.reasons(connection))
         settings = {"last_load_id": last_load_id(connection)}
         learned, table = list(filter(None, (data.training, data.verification))), tested
         for old in learned:
@@ -60,16 +59,15 @@ def drift(store: Store, model: StoredModel, progress: Progress = silent) -> Drif
         errors = drifting.drift(model.predictor, table, today.samples[table.rows])
         moved = drifting.moved_inputs(data.training, table)
         moved = pl.concat([drifting.moved_constants(constants, today, table.rows), moved])
-        frames = {reviews.drift_result: errors, reviews.drift_input: moved}
+        frames = {"drift_result": errors, "drift_input": moved}
     dead = dead_sensors(
         table.inputs,
         readings_by_heat(frozen, np.concatenate([old.rows for old in learned]), table.inputs),
         readings_by_heat(today, table.rows, table.inputs),
     )
     dead = pl.concat([dead, stuck]).unique("parameter", keep="first", maintain_order=True)
-    frames[reviews.dead_sensor] = dead
-    with store.writing(progress) as connection:
-        save_run(connection, model.record.id, "drift", settings, frames)
+    frames["dead_sensor"] = dead
+    save_run(store, Run(model.record.id, "drift", settings, frames), progress)
     alarms = dead.select(
         "heats", "samples", "unit", scope=pl.lit("input"), part="parameter", drift="fault"
     )
@@ -123,8 +121,7 @@ def compare(
             }
         )
     compared = pl.DataFrame(rows)
-    with store.writing(progress) as connection:
-        save_run(connection, first.id, "compare", settings, {reviews.comparison_result: compared})
+    save_run(store, Run(first.id, "compare", settings, {"comparison_result": compared}), progress)
     return compared
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from platctl.analysis.forecast import predictions
 from platctl.analysis.forecast.predictions import Forecast
@@ -32,15 +31,15 @@ from platctl.decisions.optimization.question import (
     varied_inputs,
 )
 from platctl.errors import listing
+from platctl.numerics.threads import one_blas_thread
 from platctl.plant.lists import as_names
 from platctl.plant.specs import limits_text
 from platctl.plant.text import unused_name
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
-from platctl.store.analyses.answers import Answer, Receipt, store_promptly
+from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
-from platctl.store.tables import decisions
 
 __all__ = ["InfeasibleError", "Proposals", "optimize"]
 
@@ -113,12 +112,12 @@ def optimize(
     record = adviser.model.record
     try:
         # The matrices are small, so more threads would only wait for each other.
-        with threadpool_limits(1):
+        with one_blas_thread():
             ranges = varied["low", "high"].to_numpy()
             found = propose(aims, ranges, limits, goals, confidence, progress)
     except InfeasibleError as error:
-        blocked = Answer(record.id, "optimize", settings | {"infeasible": str(error)}, {})
-        unstored = " This answer was not stored." * bool(store_promptly(store, [blocked]).failure)
+        blocked = Run(record.id, "optimize", settings | {"infeasible": str(error)}, {})
+        unstored = " This answer was not stored." * bool(save_answers(store, [blocked]).failure)
         raise InfeasibleError(f"Model {record}: {error}{unstored}") from None
     found = _worth_showing(found, prices if by_cost else None, senses)
     return _answer(store, subject, found, varied, settings)
@@ -141,8 +140,8 @@ def _answer(
     keys = subject.keys[[proposal.billet for proposal in found]]
     money, values = _money(chosen, varied), _long_values(chosen, varied)
     results = adviser.results(keys, forecast) | {
-        decisions.proposal: money.with_row_index("position", 1),
-        decisions.proposed_value: values,
+        "proposal": money.with_row_index("position", 1),
+        "proposed_value": values,
     }
     return Proposals(
         _rows(adviser, keys, chosen, varied, forecast, money),
@@ -150,7 +149,7 @@ def _answer(
         settings["limits"],
         record,
         subject.notes + _cautions(subject, varied, forecast, by_cost=settings["cost_is_a_goal"]),
-        store_promptly(store, [Answer(record.id, "optimize", settings, results)]),
+        save_answers(store, [Run(record.id, "optimize", settings, results)]),
     )
 
 

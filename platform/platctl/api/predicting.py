@@ -6,7 +6,6 @@ from pathlib import Path
 
 import polars as pl
 
-from platctl.api.models import StoredModel
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import Fitting, billets_in_condition, fit_rows, models_for
 from platctl.decisions.prediction.scored_rows import (
@@ -31,9 +30,11 @@ from platctl.ingest.options import ReadOptions
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
+from platctl.registry.stored_model import StoredModel
+from platctl.store.analyses.runs import Receipt
 from platctl.store.connection import Store
 
-__all__ = ["Predictions", "predict_file", "predict_heat", "predict_pending"]
+__all__ = ["Predictions", "Receipt", "predict_file", "predict_heat", "predict_pending"]
 
 
 def predict_file(

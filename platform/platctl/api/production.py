@@ -6,14 +6,14 @@ from pathlib import Path
 import polars as pl
 from sqlalchemy import Connection, insert, select
 
-from platctl.api.models import StoredModel
 from platctl.decisions.author import author_of
 from platctl.errors import UsageError
 from platctl.files import write_whole
 from platctl.registry.default_model import Scope, choose_model
 from platctl.registry.exporting import export_description
 from platctl.registry.promotions import rival, undoing
-from platctl.registry.records import ModelRecord, load_model, model_records
+from platctl.registry.records import ModelRecord, model_records
+from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
 from platctl.store.tables.datasets import dataset
@@ -29,7 +29,7 @@ def promote(
         record = choose_model(connection, model)
         if record.production:
             return record
-        load_model(connection, record)  # refuses a damaged one
+        StoredModel.load(connection, record)  # refuses a damaged one
         replaced = rival(model_records(connection), record)
         return _appoint(connection, record, replaced, "promoted", reason, author)
 

@@ -6,17 +6,18 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from sqlalchemy import Connection, select
-from threadpoolctl import threadpool_limits
 
 from platctl.analysis.evaluation.accuracy import near_copies
 from platctl.analysis.influence import curves
 from platctl.api.datasets import show_dataset
 from platctl.api.influence import SETTINGS, ranking
-from platctl.api.models import StoredModel, TrainingData, model_accuracy
+from platctl.api.models import model_accuracy
 from platctl.api.sweeps import Sweep
 from platctl.api.tuning import model_trials
 from platctl.files import write_whole
+from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
+from platctl.registry.stored_model import StoredModel, TrainingData
 from platctl.report.charts.drawing import Chart, figure_file
 from platctl.report.charts.influence import ranked_bars
 from platctl.report.charts.sweeps import sweep_chart
@@ -150,7 +151,7 @@ def _leading_curves(
     leaders = swings.filter(pl.col("value") > 0, pl.col("rank") <= _LEADERS)
     for name, parameter in leaders["property", "parameter"].iter_rows():
         output, column = list(found).index(name), inputs.index(parameter)
-        with threadpool_limits(1, "blas"):
+        with one_blas_thread():
             drawn = curves.sweep(model.predictor, table.x[rows], column, output)
         found[name].append(_what_if(data, output, [column], rows, drawn))
     return found

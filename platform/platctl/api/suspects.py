@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import polars as pl
 from sqlalchemy import Connection, Double, Integer, Text, column, select, table
 
-from platctl.api.models import StoredModel
 from platctl.datasets.request import resolve_name
 from platctl.decisions.author import author_of
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.lists import as_names
+from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame, write_frame
 from platctl.store.plant.exclusions import excluded_results

@@ -4,19 +4,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection
 
-from platctl.analysis.forecast.constant_inputs import departures
+from platctl.analysis.forecast.constant_inputs import constants_of, departures
 from platctl.analysis.forecast.predictions import model_inputs
 from platctl.analysis.influence import curves
-from platctl.api.influence import Results, save_results
-from platctl.api.models import StoredModel
 from platctl.datasets.table import Floats, Variable
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, Scope
-from platctl.store.connection import Store
-from platctl.store.tables import analyses
+from platctl.registry.stored_model import StoredModel
+from platctl.store.analyses.runs import Run, save_run
+from platctl.store.connection import Connection, Store
 
 
 @dataclass(frozen=True)
@@ -96,7 +94,7 @@ def sweep_line(store: Store, model: StoredModel, start: str, end: str, property:
     stored, output = model.predictor.model, model.property_position(property)
     with store.reading() as connection:
         billets = [_billets(connection, model, heat) for heat in (start, end)]
-        constants = model.constants(connection, model.screened(connection))
+        constants = constants_of(model.screened(connection), model.reasons(connection))
     ends = np.array([_mean_point(stored.inputs, values) for values in billets])
     departed = [frozenset().union(*departures(constants, b, len(b))) for b in billets]
     notes = [
@@ -127,10 +125,8 @@ def sweep_line(store: Store, model: StoredModel, start: str, end: str, property:
 
 def save_sweep(store: Store, model: StoredModel, found: Sweep, progress: Progress = silent) -> int:
     """Store a sweep as an analysis run, and return the run's id."""
-    frames = {analyses.base_point: found.bases, analyses.curve_point: found.curves}
-    results = Results(found.method, found.settings, frames)
-    with store.writing(progress) as connection:
-        return save_results(connection, model.record.id, results)
+    frames = {"base_point": found.bases, "curve_point": found.curves}
+    return save_run(store, Run(model.record.id, found.method, found.settings, frames), progress)
 
 
 def _billets(connection: Connection, model: StoredModel, heat: str) -> pl.DataFrame:

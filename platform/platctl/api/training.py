@@ -4,12 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection
-
 from platctl.analysis.evaluation.accuracy import evaluate, near_copies
 from platctl.api.datasets import Draft, Request, draft_dataset
-from platctl.api.influence import first_swings, save_results
-from platctl.api.models import StoredModel, TrainingData, open_model
+from platctl.api.influence import SETTINGS, first_swings
+from platctl.api.models import open_model
 from platctl.datasets.dataset import folds
 from platctl.datasets.freezing.frozen_dataset import freeze
 from platctl.datasets.splitting.inner_heats import calibration_split
@@ -18,7 +16,9 @@ from platctl.progress import Progress, silent
 from platctl.registry.model import Fit
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import check_name, register
-from platctl.store.connection import Store
+from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.store.analyses.runs import Run, add_run
+from platctl.store.connection import Connection, Store
 from platctl.store.frames import write_frame
 from platctl.store.tables.models import held_out_prediction, model_metric
 from platctl.training.overfit import Overfit, overfit
@@ -105,7 +105,7 @@ def store_fit(
         )
         write_frame(connection, model_metric, evidence.metrics, model_id=model_id)
         write_frame(connection, held_out_prediction, evidence.held_out, model_id=model_id)
-        save_results(connection, model_id, swings)
+        add_run(connection, Run(model_id, "swing", SETTINGS["swing"], swings))
         if link:
             link(connection, model_id)
     model, copies = open_model(store, model_id), near_copies(data.training)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from platctl.api.datasets import Draft, Request, draft_dataset
-from platctl.api.models import StoredModel, list_models, open_model
+from platctl.api.models import list_models, open_model
 from platctl.api.training import Trained, store_fit, with_rounds
 from platctl.datasets.dataset import Dataset, folds
 from platctl.datasets.splitting.inner_heats import inner_fold
@@ -17,6 +17,7 @@ from platctl.datasets.table import Fold
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.progress import Progress, silent
 from platctl.registry.records import check_name
+from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
 from platctl.store.digests import digest_of
 from platctl.store.models.search_scratch import awaited_claim, scratch_database, scratch_label

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from platctl.datasets.matrix import Matrix, encode, fill_blanks
 from platctl.datasets.request import Request, resolve_name
@@ -29,6 +28,7 @@ from platctl.datasets.splitting.verification_heats import (
 )
 from platctl.datasets.table import Fold, Integers, Table, Variable
 from platctl.errors import PlatctlError, listing
+from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 
 
@@ -97,7 +97,7 @@ def prepare(dataset: Dataset, rows: Integers) -> Preparation:
     screened, findings = apply_screen(screen, dataset.matrix)
     rows = _with_results(screened, rows, names)
     # Many small products: threads only wait on each other, and could change a last digit.
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         choices = select_parameters(screened, rows, names, dataset.request, dataset.unfit)
     kept = [choice.parameter for choice in choices if choice.kept]
     properties = [quantity for quantity in screened.properties if quantity.name in names]
@@ -159,7 +159,7 @@ def screened_table(
 
 def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts) -> Verdicts:
     screened, _ = apply_screen(learn_screen(matrix, rows), matrix)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return find_leaks(screened, rows, unfit)
 
 

@@ -6,15 +6,20 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection
 
 from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.forecast import comparable_heats, predictions
 from platctl.analysis.forecast.comparable_heats import Past
-from platctl.analysis.forecast.constant_inputs import Constants, Names, departures, differs
+from platctl.analysis.forecast.constant_inputs import (
+    Constants,
+    Names,
+    constants_of,
+    departures,
+    differs,
+)
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE, bounds_of
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
-from platctl.api.models import StoredModel
 from platctl.datasets import table as tables
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, encode
@@ -22,11 +27,8 @@ from platctl.errors import UsageError, listing
 from platctl.plant.lists import as_names
 from platctl.plant.specs import GradeSpec, Limit, Limits, Specs, limits_text, parse_requirements
 from platctl.progress import Progress, silent
-from platctl.store.analyses.answers import Receipt
+from platctl.registry.stored_model import StoredModel
 from platctl.store.plant.specs import read_specs
-from platctl.store.tables import decisions
-
-__all__ = ["Adviser", "Receipt"]
 
 _GRADES_SHOWN = 6
 
@@ -51,7 +53,7 @@ class Adviser:
             read_specs(connection).tested_in(model.record.tested_in),
             required,
             [v.name for v in model.predictor.model.properties if v.name not in better],
-            model.constants(connection, screened),
+            constants_of(screened, model.reasons(connection)),
         )
 
     @property
@@ -164,7 +166,7 @@ class Adviser:
             "seed": comparable_heats.SEED,
         }
 
-    def results(self, keys: pl.DataFrame, found: Forecast) -> dict[Table, pl.DataFrame]:
+    def results(self, keys: pl.DataFrame, found: Forecast) -> dict[str, pl.DataFrame]:
         """A forecast as the store keeps it."""
         model = self.forecaster.model
         rows = keys.rename({"row": "source_row"}, strict=False).with_columns(
@@ -172,8 +174,8 @@ class Adviser:
             predictions.inputs_as_json(model.inputs, found.x),
         )
         return {
-            decisions.predicted_row: rows.with_row_index("position", 1),
-            decisions.prediction: predictions.long_frame(model, found),
+            "predicted_row": rows.with_row_index("position", 1),
+            "prediction": predictions.long_frame(model, found),
         }
 
 

@@ -4,9 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, fields, replace
 
 import polars as pl
-from sqlalchemy import Connection
 
-from platctl.api.models import StoredModel
 from platctl.datasets.assembly.joins import Records, billet_matrix
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import NO_CONDITION
@@ -14,6 +12,8 @@ from platctl.errors import PlatctlError, UsageError, listing
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, NoModelError, Scope, spelled
 from platctl.registry.records import ModelRecord
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection
 
 
 @dataclass(frozen=True)

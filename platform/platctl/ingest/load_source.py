@@ -10,8 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sqlalchemy import Connection
-
 from platctl.errors import PlatctlError
 from platctl.ingest.mode import Mode
 from platctl.ingest.notation.numbers import Survey
@@ -28,7 +26,7 @@ from platctl.ingest.writing.guards.forgotten_options import refuse_forgotten_opt
 from platctl.ingest.writing.staging import Staged, stage
 from platctl.ingest.writing.transaction import OvertakenError, Seen, commit
 from platctl.progress import Progress
-from platctl.store.connection import Store
+from platctl.store.connection import Connection, Store
 from platctl.store.loads.tallies import tallies_of
 from platctl.store.plant.quantities import stored_quantities
 from platctl.store.schema.revisions import open_store, stored_revision

@@ -3,12 +3,22 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Annotated
 
 from sqlalchemy import Connection, func, select
 
-from platctl.errors import PlatctlError, UsageError, listing
+from platctl.arguments import AS_IT_IS, Id, Text, give
+from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.registry.records import ModelRecord, model_records
+from platctl.registry.stored_model import StoredModel
 from platctl.store.tables.datasets import dataset_sample
+
+# What `model` is in every function: an opened model, a listed one, an ID or a name.
+NamedModel = Annotated[
+    Annotated[StoredModel, AS_IT_IS] | Annotated[ModelRecord, AS_IT_IS] | Id | Text,
+    give("a model's ID or name, or an opened model"),
+]
+ModelChoice = NamedModel | None  # None is the default model
 
 
 class NoModelError(PlatctlError):
@@ -61,13 +71,13 @@ def spelled(typed: str | None, known: Iterable[str | None]) -> str | None:
 class Chooser:
     """The models that --model, --dimension and --condition leave to choose from."""
 
-    def __init__(self, connection: Connection, wanted: int | str | None, given: Scope) -> None:
+    def __init__(self, connection: Connection, wanted: ModelChoice, given: Scope) -> None:
         self._connection, self.named = connection, wanted is not None
         self.stored = self.records = model_records(connection)
         if not self.stored:
             raise PlatctlError("The store holds no model yet. Make one with `platctl train`.")
         if wanted is not None:
-            self.records = [_named(self.stored, str(wanted))]
+            self.records = [_named(self.stored, wanted)]
         self.given, self.records = given, self._fitting(given)
 
     def choose(self, scope: Scope) -> ModelRecord:
@@ -139,7 +149,7 @@ class Chooser:
 
 def choose_model(
     connection: Connection,
-    wanted: int | str | None = None,
+    wanted: ModelChoice = None,
     dimension: float | None = None,
     condition: str | None = None,
 ) -> ModelRecord:
@@ -147,7 +157,31 @@ def choose_model(
     return Chooser(connection, wanted, Scope(dimension, condition)).in_use()
 
 
-def _named(records: list[ModelRecord], wanted: str) -> ModelRecord:
+def opened(
+    connection: Connection,
+    wanted: ModelChoice = None,
+    dimension: float | None = None,
+    condition: str | None = None,
+) -> StoredModel:
+    record = choose_model(connection, wanted, dimension, condition)
+    if isinstance(wanted, StoredModel):
+        return replace(wanted, record=record)
+    return StoredModel.load(connection, record)
+
+
+def _named(records: list[ModelRecord], wanted: NamedModel) -> ModelRecord:
+    if isinstance(wanted, StoredModel | ModelRecord):
+        given = wanted.record if isinstance(wanted, StoredModel) else wanted
+        for record in records:
+            if (record.id, record.digest) == (given.id, given.digest):
+                return record
+        raise PlatctlError(
+            f"Model {given} is of another store.",
+            "Open the model from the store that you ask.",
+            code=Code.NO_MODEL,
+            argument="model",
+        )
+    wanted = str(wanted)
     for record in records:
         if wanted in (str(record.id), record.name):
             return record

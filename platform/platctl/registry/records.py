@@ -10,7 +10,7 @@ from sqlalchemy import Connection, insert, select
 
 from platctl.datasets.request import NO_CONDITION, Request
 from platctl.errors import PlatctlError, UsageError
-from platctl.registry.model import Fit, Model
+from platctl.registry.model import Fit
 from platctl.store.digests import digest_of
 from platctl.store.frames import write_frame
 from platctl.store.tables import models as stored
@@ -102,17 +102,6 @@ def register(
     write_frame(connection, stored.convergence, pl.DataFrame(fit.curve), model_id=key)
     connection.execute(insert(stored.model_event).values(model_id=key, event="registered"))
     return key
-
-
-def load_model(connection: Connection, record: ModelRecord) -> Model:
-    query = select(*stored.model.c["description", "graph"]).where(stored.model.c.id == record.id)
-    description, graph = connection.execute(query).one()
-    if digest_of(graph, description) != record.digest:
-        raise PlatctlError(
-            f"Model {record.id} no longer matches its digest: the store was edited or damaged."
-            " Restore a backup, or train a new model."
-        )
-    return Model.from_description(description, graph)
 
 
 def model_records(connection: Connection) -> list[ModelRecord]:

@@ -9,12 +9,13 @@ from pathlib import Path
 from sqlalchemy import URL, Connection, NullPool, create_engine
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, OperationalError
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.progress import Progress, silent
 from platctl.store.location import label
 from platctl.store.sqlite_files import check_undisturbed, connect_file
 
-WRITE_WAIT_SECONDS = 3600
+__all__ = ["Connection", "Store"]
+
 _WRITE_LOCK = int.from_bytes(b"platctl")
 # Behind a pooler, a prepared statement would stay on a connection that another client gets next.
 _SERVER_OPTIONS = {"connect_timeout": 10, "client_encoding": "utf8", "prepare_threshold": None}
@@ -57,18 +58,19 @@ class Store:
 
     @contextmanager
     def writing(
-        self, progress: Progress = silent, *, foreign_keys: bool = True
+        self, progress: Progress = silent, *, minutes: float = 60, foreign_keys: bool = True
     ) -> Iterator[Connection]:
-        """One transaction, committed if the block ends well. Other writers wait their turn."""
+        """One transaction, committed if the block ends well. It waits `minutes` for its turn."""
         with self._connection() as connection:
             if self.path and foreign_keys:
                 connection.exec_driver_sql("PRAGMA foreign_keys = on")
-            deadline = time.monotonic() + WRITE_WAIT_SECONDS
+            deadline = time.monotonic() + 60 * minutes
             while not self._take_write_lock(connection):
                 if time.monotonic() > deadline:
                     raise PlatctlError(
-                        f"Another program has been writing to {self.label} for an hour."
-                        " Let it finish, or stop it, and try again."
+                        f"Another program has been writing to {self.label} for {minutes:g} min.",
+                        "Let it finish, or stop it, and try again.",
+                        code=Code.STORE_BUSY,
                     )
                 progress("Waiting for another writer", 0, None)
                 time.sleep(0.1)
@@ -111,14 +113,18 @@ class Store:
         if "full" in cause or "space" in cause or "I/O" in cause:
             remedy = "Free some disk space and run the command again"
         elif self.path:
-            remedy = "Check that --db or PLATCTL_DB names a store that you may read and write"
+            remedy = (
+                "Check that `location=` or PLATCTL_DB names a store that you may read and write"
+            )
         elif "pooling mode" in cause:
             remedy = "Set PgBouncer's pool_mode to transaction or session"
         elif (code := getattr(error, "sqlstate", None)) in _REMEDIES:
             remedy = _REMEDIES[code]
         else:
-            remedy = "Check the server, and the URL in --db or PLATCTL_DB"
-        return PlatctlError(f"The store {self.label} failed: {cause}. {remedy}.")
+            remedy = "Check the server, and the URL in `location=` or PLATCTL_DB"
+        return PlatctlError(
+            f"The store {self.label} failed: {cause}.", f"{remedy}.", code=Code.STORE_FAILED
+        )
 
 
 def _unless_busy(connection: Connection, statement: str) -> bool:

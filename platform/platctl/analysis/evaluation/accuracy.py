@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
 from platctl.datasets.selection.dependence import correlations, ranks
 from platctl.datasets.table import Floats, Fold, Integers, Table, Variable
+from platctl.numerics.threads import one_blas_thread
 from platctl.plant.names import is_chemistry
 from platctl.registry.model import Fit, HeldOut
 from platctl.registry.predictor import Predictor
@@ -124,7 +124,7 @@ def near_copies(table: Table) -> list[tuple[str, str, float]]:
 def _baselines(learn: Table, test: Table, grades: Integers) -> Floats:
     """(4, samples, properties): ridge, then the guesses that use no input."""
     mean, median = (np.broadcast_to(guess, test.y.shape) for guess in constant_guesses(learn))
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         return np.stack([ridge(learn, test), grade_mean(learn, test, grades), mean, median])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from platctl.datasets.matrix import Matrix
 from platctl.datasets.screening.missing_codes import SENSOR_CODES
 
 Constants = Mapping[str, float | str]
@@ -15,10 +16,10 @@ _ROUNDING = 1e-4  # of the value, as a change of unit may leave
 _LEAST_COVERAGE = 0.2
 
 
-def constants_of(training: pl.DataFrame, reasons: Mapping[str, str]) -> Constants:
-    """`training` holds the screened inputs, and `reasons` what became of each parameter."""
+def constants_of(screened: Matrix, reasons: Mapping[str, str]) -> Constants:
+    """`reasons` say what became of each parameter."""
     found = {}
-    for column in training:
+    for column in screened.inputs[screened.rows("training")]:
         known, reason = column.drop_nulls(), reasons.get(column.name)
         passed_over = reason == "not_named" and len(known) >= _LEAST_COVERAGE * len(column)
         if len(known) and (reason == "constant" or (passed_over and known.n_unique() == 1)):

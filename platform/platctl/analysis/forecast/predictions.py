@@ -7,7 +7,6 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from threadpoolctl import threadpool_limits
 
 from platctl.analysis.forecast.comparable_heats import DRAWS, Past
 from platctl.analysis.forecast.constant_inputs import Names, no_names
@@ -15,6 +14,7 @@ from platctl.analysis.forecast.pass_chance import Scatter
 from platctl.datasets.matrix import encode
 from platctl.datasets.screening.missing_codes import is_code
 from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.numerics.threads import one_blas_thread
 from platctl.plant.text import unused_name
 from platctl.progress import Progress, silent
 from platctl.registry.model import Model
@@ -103,7 +103,7 @@ class Forecaster:
     ) -> Forecast:
         """A row's figures depend on that row alone."""
         parts, order = [], list[int]()
-        with threadpool_limits(1):  # idle threads of NumPy's would slow the model's own
+        with one_blas_thread():  # idle threads of NumPy's would slow the model's own
             for rows in _alike(x, grades):
                 progress("Predicting", len(order), len(x))
                 for some, drawn in self._scenarios(x[rows], grades[rows[0]]):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
 from platctl.datasets.dataset import screened_table
@@ -14,6 +13,7 @@ from platctl.datasets.screening.rules import apply_screen, learn_screen, sample_
 from platctl.datasets.splitting.verification_heats import group_samples
 from platctl.datasets.table import Floats, Mask, Table
 from platctl.progress import Progress, silent
+from platctl.store.connection import Connection
 
 
 def current_table(

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.datasets.assembly.engine import run_query
 from platctl.datasets.screening.missing_codes import SENSOR_CODES
 from platctl.plant.quantities import Quantity, Step
 from platctl.progress import Progress
+from platctl.store.connection import Connection
 from platctl.store.plant.current_values import read_measurements
 
 # Heats, billets and samples read at a time. It bounds the memory beside the matrix itself.

@@ -1,7 +1,6 @@
 """Stuck sensors in the heats that the lab has not tested, whose predictions rest on them."""
 
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
 from platctl.datasets.assembly.joins import billet_matrix
@@ -9,6 +8,7 @@ from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Integers, Table
 from platctl.decisions.stored_heats import pending_records
 from platctl.registry.records import ModelRecord
+from platctl.store.connection import Connection
 
 
 def stuck_sensors(

@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
 from platctl.analysis.optimization.proposals import InfeasibleError
-from platctl.api.models import StoredModel
 from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Integers
 from platctl.decisions.adviser import Adviser
@@ -26,6 +24,8 @@ from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.specs import Limit, finite_number
 from platctl.registry.default_model import Chooser
 from platctl.registry.intervals import heats_needed
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection
 from platctl.store.plant.current_values import read_parameters
 
 _MOST_VARIED = 12

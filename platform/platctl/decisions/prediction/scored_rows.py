@@ -17,11 +17,10 @@ from platctl.errors import listing
 from platctl.progress import Progress, silent
 from platctl.registry.intervals import heats_needed
 from platctl.registry.records import ModelRecord
-from platctl.store.analyses.answers import Answer, Receipt, store_promptly
+from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
 from platctl.store.plant.exclusions import excluded_results
-from platctl.store.tables.decisions import similar_heat
 from platctl.store.tables.plant import lab_property, lab_result, sample
 
 _SIMILAR_HEATS = 5
@@ -140,11 +139,11 @@ def answer(
         adviser = part.adviser
         results = adviser.results(part.keys.hstack(part.flags), part.found)
         if part.similar is not None:
-            results[similar_heat] = part.similar
+            results["similar_heat"] = part.similar
         settings = about | adviser.settings()
         settings |= {"level": level, "set": dict(part.changed), "draws": DRAWS}
         method = "what_if" if part.changed else "predict"
-        answers.append(Answer(adviser.model.record.id, method, settings, results))
+        answers.append(Run(adviser.model.record.id, method, settings, results))
         notes = notes + _cautions(part, level)
         limits += adviser.limit_lines(_grades(part.keys))
     rows = pl.concat([part.frame() for part in parts] or [pl.DataFrame()], how="diagonal")
@@ -153,7 +152,7 @@ def answer(
         [part.adviser.model.record for part in parts],
         list(dict.fromkeys(notes)),
         list(dict.fromkeys(limits)),
-        store_promptly(store, answers) if answers else Receipt(),
+        save_answers(store, answers) if answers else Receipt(),
     )
 
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.ingest.parsing.cells import STATED, by_slot
 from platctl.ingest.plans.plan import Plan
 from platctl.ingest.writing.earlier_loads import Past
 from platctl.ingest.writing.following.lost_rows import PARTLY_PURGED
+from platctl.store.connection import Connection
 from platctl.store.plant.quantities import quantity_ids
 from platctl.store.plant.values import CONTENT, DETAILS, KEY, SHELVES, Shelf
 

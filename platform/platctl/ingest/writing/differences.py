@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.ingest.parsing.cells import SHEET_STRIDE, STATED
 from platctl.ingest.writing.compare_values import VERDICTS, Comparer
 from platctl.ingest.writing.earlier_loads import Past
 from platctl.ingest.writing.guards.mass_losses import Losses
 from platctl.ingest.writing.staging import REJECTED, Staged
+from platctl.store.connection import Connection
 from platctl.store.plant.values import CONTENT, KEY, SHELVES, Shelf
 
 

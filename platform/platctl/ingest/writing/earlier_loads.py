@@ -5,12 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection
-
 from platctl.errors import PlatctlError, UsageError, suggestion
 from platctl.ingest.plans.plan import CATALOGUE, KEYS, Plan, Slot
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.units import conversion, spelled
+from platctl.store.connection import Connection
 from platctl.store.loads.history import PastLoad, past_loads, standing
 from platctl.store.plant.quantities import has_values, stored_quantities
 

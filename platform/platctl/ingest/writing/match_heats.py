@@ -4,10 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.ingest.plans.plan import Plan
 from platctl.ingest.writing.following.purges import PURGED
+from platctl.store.connection import Connection
 from platctl.store.plant import owners as stored
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.errors import listing
 from platctl.ingest.mode import Mode
@@ -19,7 +18,7 @@ from platctl.ingest.writing.supersede_files import take_file
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
 from platctl.store.bulk import update_statistics
-from platctl.store.connection import Store
+from platctl.store.connection import Connection, Store
 from platctl.store.loads import history, source_lists, tallies
 from platctl.store.plant.quantities import define, stored_quantities
 

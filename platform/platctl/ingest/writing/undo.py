@@ -3,11 +3,9 @@
 from collections import Counter
 from typing import NoReturn
 
-from sqlalchemy import Connection
-
 from platctl.errors import PlatctlError, listing
 from platctl.plant.quantities import Quantity
-from platctl.store.connection import Store
+from platctl.store.connection import Connection, Store
 from platctl.store.loads import history, source_lists, tallies
 from platctl.store.loads.history import PastLoad
 from platctl.store.plant import owners

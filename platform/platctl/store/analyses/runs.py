@@ -1,24 +1,66 @@
 """Recording a question put to a model, with its answer."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, Table, insert
+from sqlalchemy import Connection, insert
 
+from platctl.errors import Code, PlatctlError
+from platctl.progress import Progress, silent
 from platctl.store.bulk import insert_rows
+from platctl.store.connection import Store
 from platctl.store.frames import storable
+from platctl.store.tables import all_tables
 from platctl.store.tables.analyses import analysis_run
 
+ANSWER_WAIT_MINUTES = 1.0
 
-def save_run(
-    connection: Connection,
-    model_id: int,
-    method: str,
-    settings: dict[str, Any],
-    results: dict[Table, pl.DataFrame],
-) -> int:
-    statement = insert(analysis_run).values(model_id=model_id, method=method, settings=settings)
-    run_id: int = connection.execute(statement.returning(analysis_run.c.id)).scalar_one()
-    for table, frame in results.items():
+
+@dataclass(frozen=True)
+class Run:
+    """An analysis of any kind, before it is stored. `frames` are by the name of their table."""
+
+    model_id: int
+    method: str
+    settings: dict[str, Any]
+    frames: dict[str, pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """The runs that hold an answer, or why there are none."""
+
+    run_ids: tuple[int, ...] = ()
+    failure: str | None = None
+
+
+def add_run(connection: Connection, run: Run) -> int:
+    facts = {"model_id": run.model_id, "method": run.method, "settings": run.settings}
+    statement = insert(analysis_run).values(facts).returning(analysis_run.c.id)
+    run_id: int = connection.execute(statement).scalar_one()
+    for name, frame in run.frames.items():
+        table = all_tables().tables[name]
         insert_rows(connection, table, storable(table, frame), analysis_run_id=run_id)
     return run_id
+
+
+def save_run(store: Store, run: Run, progress: Progress = silent) -> int:
+    with store.writing(progress) as connection:
+        return add_run(connection, run)
+
+
+def save_answers(store: Store, runs: Sequence[Run], progress: Progress = silent) -> Receipt:
+    """Store all the runs or none, once a load that holds the store has finished.
+
+    Somebody is waiting. So where the store is read-only or stays busy, they still get the answer,
+    and the receipt says why it was not stored.
+    """
+    try:
+        with store.writing(progress, minutes=ANSWER_WAIT_MINUTES) as connection:
+            return Receipt(tuple(add_run(connection, run) for run in runs))
+    except PlatctlError as error:
+        if error.code not in (Code.STORE_FAILED, Code.STORE_BUSY):
+            raise
+        return Receipt(failure=str(error))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pytorch_lightning as pl
-from threadpoolctl import threadpool_limits
 
 from platctl.datasets.table import Floats, Fold, Table
 from platctl.errors import listing
+from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration
@@ -157,7 +157,7 @@ def _train(
 
     progress("Compiling", 0, None)
     learner.learn_until(0)
-    with threadpool_limits(1, "blas"):
+    with one_blas_thread():
         run_steps(_Blocks(run_block), len(stops))
     return tuple(curve)
 

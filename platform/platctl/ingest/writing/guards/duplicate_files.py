@@ -1,11 +1,11 @@
 """Earlier flat files that hold a new source's tests, though no key and no whole row joins them."""
 
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.errors import PlatctlError, listing
 from platctl.ingest.writing.earlier_loads import Past
 from platctl.ingest.writing.match_heats import Matcher
+from platctl.store.connection import Connection
 from platctl.store.loads import source_lists
 from platctl.store.loads.history import standing
 from platctl.store.plant.values import CONTENT, Shelf

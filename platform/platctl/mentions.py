@@ -1,0 +1,42 @@
+"""How a message mentions an argument or a function, so that each front end can word its own.
+
+The library speaks Python, in backticks: `dimension=` is an argument, `replace=True` one with its
+value, and `platctl.train()` a function. Notes that are stored keep this form, and are reworded
+when they are shown.
+"""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+Value = str | float | bool | None
+
+_MENTION = re.compile(r"`(?:platctl\.(?P<function>\w+)\(\)|(?P<name>[a-z_]+)=(?P<value>[^`]*))`")
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    value: Value = None
+
+    def __str__(self) -> str:
+        shown = "" if self.value is None else repr(self.value).replace("`", r"\x60")
+        return f"`{self.name}={shown}`"
+
+
+def reworded(
+    text: str, argument: Callable[[Argument], str | None], function: Callable[[str], str | None]
+) -> str:
+    """The text in a front end's words. A mention for which that has none stays as it is."""
+
+    def own_words(found: re.Match[str]) -> str:
+        if found["function"]:
+            return function(found["function"]) or found[0]
+        try:
+            value = ast.literal_eval(found["value"] or "None")
+        except (ValueError, TypeError, SyntaxError):  # a user's text, which only looks like one
+            return found[0]
+        return argument(Argument(found["name"], value)) or found[0]
+
+    return _MENTION.sub(own_words, text)
