@@ -102,7 +102,7 @@ predicting.predict_pending(stores.open_store())"""
     command = [sys.executable, "-X", "importtime", "-c", script]
     lines = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in lines.splitlines()}
-    assert imported & {"numpy", "scipy", "pydantic", "torch"} == {"numpy"}
+    assert imported & {"numpy", "scipy", "matplotlib", "torch"} == {"numpy"}
 
 
 def test_an_unrolled_heats_explanation_adds_up_to_its_prediction(plant, ask):
