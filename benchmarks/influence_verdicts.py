@@ -7,7 +7,8 @@ from pathlib import Path
 
 import polars as pl
 
-from platctl.api.influence import SETTINGS, influence, influence_results
+from platctl.analysis.influence.methods import SETTINGS
+from platctl.api.influence import influence, influence_results
 from platctl.api.loading import ingest_mapping
 from platctl.api.models import list_models, open_model
 from platctl.api.stores import open_store

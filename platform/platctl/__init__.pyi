@@ -6,6 +6,7 @@ from .api.datasets import show_dataset as show_dataset
 from .api.drafting import draft_mapping as draft_mapping
 from .api.explaining import explain as explain
 from .api.influence import influence as influence
+from .api.influence import influence_results as influence_results
 from .api.influence import ranking as ranking
 from .api.loading import ReadOptions as ReadOptions
 from .api.loading import ingest_file as ingest_file
@@ -27,6 +28,9 @@ from .api.production import model_history as model_history
 from .api.production import promote as promote
 from .api.production import rollback as rollback
 from .api.queries import run_query as run_query
+from .api.reporting import draw_influence as draw_influence
+from .api.reporting import draw_sweep as draw_sweep
+from .api.reporting import figure_path as figure_path
 from .api.reporting import write_report as write_report
 from .api.specs import list_specs as list_specs
 from .api.specs import load_specs as load_specs

@@ -20,12 +20,12 @@ from pathlib import Path
 
 import numpy as np
 from invented_plant import cast_heats, correct_records, write_flat_file
+from released import NOWHERE, contents
+from servers import new_database, running_postgres
 from sqlalchemy import inspect, text
 
 import platctl
 from platctl_cli.main import app
-from released import NOWHERE, contents
-from servers import new_database, running_postgres
 
 TENSILE = '--property Rm --property A --condition "as rolled"'
 FIRST_DAYS = f"""

@@ -8,13 +8,14 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection, Table, select
 
+from platctl.analysis.influence.methods import SETTINGS
 from platctl.api.datasets import Draft
-from platctl.api.influence import SETTINGS, influence_results
 from platctl.api.training import with_rounds
 from platctl.audit.agreement import ROUNDING, disagreements, misranked
 from platctl.datasets.assembly.todays_samples import changes_since
 from platctl.datasets.dataset import Dataset, tables
 from platctl.datasets.freezing.frozen_dataset import thaw
+from platctl.decisions.influence.rankings import influence_run
 from platctl.errors import PlatctlError, listing
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, Scope
@@ -139,7 +140,7 @@ def _influence_findings(
     runs = connection.execute(query.order_by(run.id)).all()
     for run_id, method, settings in runs:
         if (key := json.dumps([method, settings], sort_keys=True)) not in computed:
-            computed[key] = influence_results(store, model, method, settings, progress)
+            computed[key] = influence_run(connection, model, method, settings, progress)
         spans = dict.fromkeys(_spans(model), 1.0) if method == "sobol" else _spans(model)
         faults.setdefault(method, []).extend(
             f"run {run_id}, {fault}"

@@ -9,11 +9,12 @@ from sqlalchemy import Connection, select
 
 from platctl.analysis.evaluation.accuracy import near_copies
 from platctl.analysis.influence import curves
+from platctl.analysis.influence.methods import SETTINGS
 from platctl.api.datasets import show_dataset
-from platctl.api.influence import SETTINGS, ranking
 from platctl.api.models import model_accuracy
 from platctl.api.sweeps import Sweep
 from platctl.api.tuning import model_trials
+from platctl.decisions.influence.rankings import stored_ranking
 from platctl.files import write_whole
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
@@ -101,7 +102,7 @@ def _memo(store: Store, model: StoredModel) -> Memo:
         convergence = read_frame(connection, select(points).filter_by(model_id=record.id))
         descriptions = {p.name: p.description for p in read_properties(connection).values()}
         loads, later_loads = _loads(connection, record.dataset_id)
-    rankings = {method: ranking(store, model, method) for method in SETTINGS}
+        rankings = {method: stored_ranking(connection, model, method) for method in SETTINGS}
     return Memo(
         record=record,
         model=model.predictor.model,

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from platctl.analysis.evaluation.accuracy import evaluate, near_copies
+from platctl.analysis.influence.methods import SETTINGS, first_swings
 from platctl.api.datasets import Draft, Request, draft_dataset
-from platctl.api.influence import SETTINGS, first_swings
 from platctl.api.models import open_model
 from platctl.datasets.dataset import folds
 from platctl.datasets.freezing.frozen_dataset import freeze
@@ -89,7 +89,9 @@ def store_fit(
         draft.dataset.matrix.samples, draft.tables.training, draft.tables.verification
     )
     evidence = evaluate(fit, data.training, data.verification, rounds, data.samples)
-    swings = first_swings(Predictor(fit.model), draft.tables, data, evidence.metrics)
+    swings = first_swings(
+        Predictor(fit.model), draft.tables, data.samples, evidence.metrics, progress
+    )
     with store.writing(progress) as connection:
         dataset_id = freeze(
             connection, draft.dataset, draft.tables, draft.loads, draft.last_load_id

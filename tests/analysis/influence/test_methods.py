@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fixtures.formulas import METHODS, always, least_squares, rows_of, study_of
+from fixtures.formulas import METHODS, always, fitted_to, least_squares, rows_of
 from platctl.analysis.influence.effects import margin
 from platctl.analysis.influence.observed import _donors
 from platctl.errors import PlatctlError
@@ -19,7 +19,7 @@ def uniform(inputs, rows=400):
 
 
 def exact(method, formula, x, **options):
-    return METHODS[method](study_of(x, formula(x), always(formula), **options))
+    return METHODS[method](fitted_to(x, formula(x), always(formula), **options))
 
 
 def test_boron_swings_by_six():
@@ -90,7 +90,7 @@ def test_observed_scores_no_heat_that_its_member_learned():
         return lambda rows: y[abs(rows[:, :1] - x[:, 0]).argmin(axis=1)]
 
     noise = np.random.default_rng(1).normal(size=300)
-    row = rows_of(METHODS["observed"](study_of(uniform(1, 300), noise, memorise)))["x0"]
+    row = rows_of(METHODS["observed"](fitted_to(uniform(1, 300), noise, memorise)))["x0"]
     assert row["value"] < 0.15  # on the heats that they learned, the members would lose 1.13
     assert row["verdict"] != "supported"
 
@@ -98,7 +98,7 @@ def test_observed_scores_no_heat_that_its_member_learned():
 def test_observed_needs_unseen_heats():
     x = uniform(1, 10)
     with pytest.raises(PlatctlError, match=r"needs 5 heats .* there are 2"):
-        METHODS["observed"](study_of(x, x, least_squares(), members=1))
+        METHODS["observed"](fitted_to(x, x, least_squares(), members=1))
 
 
 def test_a_heat_takes_all_its_values_from_one_other_heat():
@@ -113,7 +113,7 @@ def test_a_heat_takes_all_its_values_from_one_other_heat():
 @pytest.mark.parametrize("level", [0.9, 0.99])
 def test_the_margin_is_students_t(members, level):
     x = uniform(1)
-    model = study_of(x, x, least_squares(), members=members).model
+    model = fitted_to(x, x, least_squares(), members=members).model
     assert margin(model, level) == pytest.approx(
         stats.t.ppf((1 + level) / 2, members - 1), rel=0.02
     )

@@ -3,14 +3,14 @@ from itertools import cycle
 import numpy as np
 import pytest
 
-from fixtures.formulas import METHODS, always, least_squares, rows_of, study_of, verdicts
+from fixtures.formulas import METHODS, always, fitted_to, least_squares, rows_of, verdicts
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture(params=METHODS)
 def judge(request):
-    return lambda *data, **options: METHODS[request.param](study_of(*data, **options))
+    return lambda *data, **options: METHODS[request.param](fitted_to(*data, **options))
 
 
 @pytest.fixture
@@ -72,8 +72,8 @@ def test_members_that_agree_on_a_trifle_do_not_support_it(judge, random):
 
 def test_members_that_disagree_leave_a_large_swing_uncertain(random):
     x, formulas = random.random((300, 1)), cycle([lambda x: 9 * x, lambda x: x])
-    study = study_of(x, 5 * x, lambda *_: next(formulas))
-    assert verdicts(METHODS["swing"](study)) == verdicts(METHODS["sobol"](study)) == ["uncertain"]
+    fitted = fitted_to(x, 5 * x, lambda *_: next(formulas))
+    assert verdicts(METHODS["swing"](fitted)) == verdicts(METHODS["sobol"](fitted)) == ["uncertain"]
 
 
 def test_nothing_is_supported_by_a_model_no_better_than_the_mean(judge, random):
@@ -95,7 +95,7 @@ def test_a_swings_interval_holds_the_truth_nine_times_in_ten(random):
     heats = np.arange(80).repeat(4)
     x = random.random((80, 1))[heats]
     y = 5 * x + random.normal(size=(80, 200))[heats]  # 200 properties, as so many repeats
-    ranking = METHODS["swing"](study_of(x, y, least_squares(), heats=heats))
+    ranking = METHODS["swing"](fitted_to(x, y, least_squares(), heats=heats))
     held = (ranking["low"] <= 5 * np.ptp(x)) & (ranking["high"] >= 5 * np.ptp(x))
     assert 0.87 <= held.mean() <= 0.98
 
@@ -103,6 +103,6 @@ def test_a_swings_interval_holds_the_truth_nine_times_in_ten(random):
 def test_a_shut_input_keeps_room_for_the_effect_that_the_data_could_hide(random):
     x = random.random((300, 2))
     y = 5 * x[:, 0] + random.normal(size=300)
-    shut = rows_of(METHODS["swing"](study_of(x, y, least_squares([0]))))["x1"]
+    shut = rows_of(METHODS["swing"](fitted_to(x, y, least_squares([0]))))["x1"]
     assert shut["value"] == shut["low"] == 0
     assert shut["high"] == pytest.approx(1.83 * np.sqrt(12 / 300), rel=0.15)

@@ -7,10 +7,10 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.influence.effects import LEVEL, SUPPORT_LEVEL, Effect, directions, rise
-from platctl.analysis.influence.study import Study, unseen_mean
+from platctl.analysis.influence.model_with_data import ModelWithData, unseen_mean
 from platctl.analysis.influence.verdicts import ranked
 from platctl.datasets.table import Floats, Integers, Mask, Table
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.progress import Progress, silent
 
 _LEAST_HEATS = 5
@@ -18,55 +18,61 @@ _RESAMPLES = 2000
 _MOST_SHUFFLES = 20
 
 
-def observed(study: Study, rows: int, seed: int, progress: Progress = silent) -> pl.DataFrame:
+def observed(
+    fitted: ModelWithData, rows: int, seed: int, progress: Progress = silent
+) -> pl.DataFrame:
     """The ranked rises in mean absolute error, from about `rows` predictions for each input.
 
     Tight partners are shuffled as one, and each of them is given the group's loss.
     """
     random = np.random.default_rng(seed)
-    table = _unseen_samples(study, rows, random)
+    table = _unseen_samples(fitted, rows, random)
     heats = np.unique(table.heats, return_inverse=True)[1]
     shuffles = min(max(rows // len(heats), 1), _MOST_SHUFFLES)
     donors = np.concatenate([_donors(heats, random) for _ in range(shuffles)])
     takers = np.tile(np.arange(len(heats)), shuffles)
-    unseen = study.model.out_of_bag(table.heats)
-    before = unseen_mean(study.predictor.members(table.x), unseen)[takers]
+    unseen = fitted.model.out_of_bag(table.heats)
+    before = unseen_mean(fitted.predictor.members(table.x), unseen)[takers]
     start, measured = table.x[takers], table.y[takers]
     count = heats.max() + 1
     draws = random.multinomial(count, np.full(count, 1 / count), _RESAMPLES).astype(float)
 
     effects: dict[int, Effect] = {}
-    groups: Mask = np.unique(study.ties.tight, axis=0)
+    groups: Mask = np.unique(fitted.ties.tight, axis=0)
     for done, group in enumerate(groups):
         progress("Shuffling each input", done, len(groups))
         end = np.where(group, table.x[donors], start)
-        after = unseen_mean(study.predictor.members(end), unseen[:, takers])
+        after = unseen_mean(fitted.predictor.members(end), unseen[:, takers])
         losses = abs(after - measured) - abs(before - measured)
         value, low, high, least = np.maximum(_resampled(losses, heats[takers], draws), 0)
         for column in np.flatnonzero(group).tolist():
             variable = table.inputs[column]
             moves = variable, start[:, column], end[:, column], after - before
             effects[column] = Effect(value, low, high, rise(*moves), least > 0, directions(*moves))
-    return ranked(study, [effects[column] for column in sorted(effects)])
+    return ranked(fitted, [effects[column] for column in sorted(effects)])
 
 
-def _unseen_samples(study: Study, most: int, random: np.random.Generator) -> Table:
+def _unseen_samples(fitted: ModelWithData, most: int, random: np.random.Generator) -> Table:
     """The samples of heats that some member did not learn from: whole heats, about `most` rows."""
-    tables = [table for table in (study.training, study.verification) if table]
+    tables = [table for table in (fitted.training, fitted.verification) if table]
     arrays: dict[str, Any] = {
         name: np.concatenate([getattr(table, name) for table in tables])
         for name in ("x", "y", "heats", "rows")
     }
-    unseen = study.model.out_of_bag(arrays["heats"]).any(axis=0)
+    unseen = fitted.model.out_of_bag(arrays["heats"]).any(axis=0)
     heats = random.permutation(np.unique(arrays["heats"][unseen]))
     if len(heats) < _LEAST_HEATS:
         raise PlatctlError(
-            f"--method observed needs {_LEAST_HEATS} heats that the model did not learn from, and"
-            f" there are {len(heats)}. Train with a larger --verification, or use another method."
+            f"`method='observed'` needs {_LEAST_HEATS} heats that the model did not learn from,"
+            f" and there are {len(heats)}.",
+            "Train with a larger `verification=`, or use another method.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="method",
+            candidates=["swing", "sobol"],
         )
     wanted = max(len(heats) * most // int(unseen.sum()), 100)
     chosen = np.isin(arrays["heats"], heats[:wanted])
-    return replace(study.training, **{name: array[chosen] for name, array in arrays.items()})
+    return replace(fitted.training, **{name: array[chosen] for name, array in arrays.items()})
 
 
 def _donors(heats: Integers, random: np.random.Generator) -> Integers:

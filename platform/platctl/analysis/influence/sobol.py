@@ -14,7 +14,7 @@ from platctl.analysis.influence.effects import (
     share,
     stride,
 )
-from platctl.analysis.influence.study import Study
+from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.analysis.influence.verdicts import ranked
 from platctl.datasets.table import Floats, Variable
 from platctl.progress import Progress, silent
@@ -25,9 +25,11 @@ _UNDEFINED = "The Sobol indices of {} are undefined: its prediction has no varia
 _MEMBER_POINTS = 256
 
 
-def sobol(study: Study, samples: int, seed: int, progress: Progress = silent) -> pl.DataFrame:
+def sobol(
+    fitted: ModelWithData, samples: int, seed: int, progress: Progress = silent
+) -> pl.DataFrame:
     """The ranked total indices, with the first-order ones. `samples` is a power of two."""
-    inputs, predictor = study.model.inputs, study.predictor
+    inputs, predictor = fitted.model.inputs, fitted.predictor
     unit_cube = qmc.Sobol(2 * len(inputs), rng=np.random.default_rng(seed)).random(samples)
     a, b = (_spread(inputs, half) for half in np.hsplit(unit_cube, 2))
     at_a, at_b = predictor.values(a), predictor.values(b)
@@ -47,23 +49,23 @@ def sobol(study: Study, samples: int, seed: int, progress: Progress = silent) ->
     effects = []
     for column, variable in enumerate(inputs):
         moves = a[:, column], b[:, column], at_mixed[column] - at_a
-        least = study.resolution[column] * stride(variable, *moves[:2]) / spread
-        error = study.model.standard_error(share(contrasts[column], spreads))
-        low, high = bounds(study.model, np.sqrt(total[column]), np.maximum(error, least))
+        least = fitted.resolution[column] * stride(variable, *moves[:2]) / spread
+        error = fitted.model.standard_error(share(contrasts[column], spreads))
+        low, high = bounds(fitted.model, np.sqrt(total[column]), np.maximum(error, least))
         effects.append(
             Effect(
                 total[column],
                 low**2,
                 np.minimum(high**2, 1),
                 rise(variable, *moves),
-                is_steady(study.model, contrasts[column]),
+                is_steady(fitted.model, contrasts[column]),
                 directions(variable, *moves),
                 first[column],
             )
         )
     why = pl.format(_UNDEFINED, "property")
     explained = pl.concat_str("note", why, separator=" ", ignore_nulls=True)
-    return ranked(study, effects, UNIT).with_columns(
+    return ranked(fitted, effects, UNIT).with_columns(
         note=pl.when(pl.col("value").is_null()).then(explained).otherwise("note")
     )
 

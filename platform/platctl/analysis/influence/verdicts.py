@@ -6,28 +6,28 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.influence.effects import Effect, along, is_steady, rise
-from platctl.analysis.influence.study import Study
+from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.datasets.table import Floats, Mask, Variable
 
-# How many times `Study.resolve` an effect must be.
+# How many times `ModelWithData.resolve` an effect must be.
 _CLEAR = 3.0
 _SWAPS = 96
 
 _SINGLE_FIT = "The model is a single fit, so nothing shows how its influences vary with the heats."
 
 
-def ranked(study: Study, effects: list[Effect], unit: str | None = None) -> pl.DataFrame:
+def ranked(fitted: ModelWithData, effects: list[Effect], unit: str | None = None) -> pl.DataFrame:
     """The rows of the `influence` table. `unit` stands in for the properties' own."""
-    inputs, rows = study.model.inputs, []
-    judge = _Judge(study, effects)
-    for column, output in enumerate(study.model.properties):
+    inputs, rows = fitted.model.inputs, []
+    judge = _Judge(fitted, effects)
+    for column, output in enumerate(fitted.model.properties):
         judged = zip(inputs, effects, judge.verdicts(column), strict=True)
         for variable, effect, (verdict, partners) in judged:
             moves = verdict != "no_evidence" and effect.rise[column] > 0
             figures = {
                 "value": effect.value,
-                "low": None if study.single_fit else effect.low,
-                "high": None if study.single_fit else effect.high,
+                "low": None if fitted.single_fit else effect.low,
+                "high": None if fitted.single_fit else effect.high,
                 "first_order": effect.first_order,
             }
             rows.append(
@@ -38,7 +38,7 @@ def ranked(study: Study, effects: list[Effect], unit: str | None = None) -> pl.D
                     "direction": effect.direction[column] if moves else "none",
                     "verdict": verdict,
                     "partners": ", ".join(partners) or None,
-                    "note": _note(study, output),
+                    "note": _note(fitted, output),
                 }
             )
     texts = dict.fromkeys(("unit", "partners", "note"), pl.String)
@@ -51,40 +51,40 @@ def ranked(study: Study, effects: list[Effect], unit: str | None = None) -> pl.D
     )
 
 
-def _note(study: Study, output: Variable) -> str | None:
+def _note(fitted: ModelWithData, output: Variable) -> str | None:
     if output.low == output.high:
         return f"{output.name} is {output.low:g} in every training sample, so nothing moves it."
-    if output.name not in study.learned:
+    if output.name not in fitted.learned:
         return (
             f"On held-out heats the model does not predict {output.name} clearly better than the"
             " mean does, so no influence on it is supported."
         )
-    return _SINGLE_FIT if study.single_fit else None
+    return _SINGLE_FIT if fitted.single_fit else None
 
 
 class _Judge:
-    def __init__(self, study: Study, effects: list[Effect]) -> None:
-        self._study, x = study, study.training.x
+    def __init__(self, fitted: ModelWithData, effects: list[Effect]) -> None:
+        self._fitted, x = fitted, fitted.training.x
         self._pairs = x[np.random.default_rng(0).integers(len(x), size=(2, _SWAPS))]
         self._swapped = cache(self._members_after_swap)
         # Both are (inputs, properties). A clear effect stands beside all the other inputs, and a
         # visible one is at least above the error that it would have as the only input.
         rises, nothing = np.array([effect.rise for effect in effects]), np.zeros(len(effects), bool)
         steady = np.array([effect.steady for effect in effects])
-        self._clear = steady & (rises > _CLEAR * study.resolution)
-        self._visible = rises > [study.resolve(at, nothing) for at in range(len(effects))]
+        self._clear = steady & (rises > _CLEAR * fitted.resolution)
+        self._visible = rises > [fitted.resolve(at, nothing) for at in range(len(effects))]
 
     def verdicts(self, column: int) -> list[tuple[str, list[str]]]:
         """For one property, each input's verdict and partners."""
-        study = self._study
-        judged = not study.single_fit and study.model.properties[column].name in study.learned
-        groups = self._carriers(column) if judged else np.zeros_like(study.ties.tight)
+        fitted = self._fitted
+        judged = not fitted.single_fit and fitted.model.properties[column].name in fitted.learned
+        groups = self._carriers(column) if judged else np.zeros_like(fitted.ties.tight)
         found = []
-        for position, (group, tight) in enumerate(zip(groups, study.ties.tight, strict=True)):
+        for position, (group, tight) in enumerate(zip(groups, fitted.ties.tight, strict=True)):
             partners = self._partners(position, group | tight)
             if group.any():
                 verdict = "inseparable" if partners else "supported"
-            elif study.single_fit or self._visible[position, column]:
+            elif fitted.single_fit or self._visible[position, column]:
                 verdict = "uncertain"
             else:
                 verdict = "no_evidence"
@@ -93,7 +93,7 @@ class _Judge:
 
     def _carriers(self, column: int) -> Mask:
         """(inputs, inputs): with whom each input shares an established effect, itself included."""
-        ties = self._study.ties
+        ties = self._fitted.ties
         clear = ties.tight @ self._clear[:, column]
         groups = ties.tight & clear
         for position in np.flatnonzero(~clear).tolist():
@@ -104,7 +104,7 @@ class _Judge:
         return np.asarray(groups | groups.T)
 
     def _partners(self, position: int, group: Mask) -> list[str]:
-        inputs, dropped = self._study.model.inputs, self._study.dropped
+        inputs, dropped = self._fitted.model.inputs, self._fitted.dropped
         names = [inputs[at].name for at in np.flatnonzero(group)]
         names += [twin for name in names for twin in dropped.get(name, ())]
         return [name for name in dict.fromkeys(names) if name != inputs[position].name]
@@ -113,13 +113,13 @@ class _Judge:
         """Whether the property follows a group of inputs as they move from sample to sample."""
         if group.sum() == 1 or not self._visible[group, column].any():
             return False
-        study, (start, donors) = self._study, self._pairs
+        fitted, (start, donors) = self._fitted, self._pairs
         by_member = self._swapped(tuple(group)) - self._swapped((False,) * len(group))
         changes = by_member.mean(axis=0)
-        size = rise(study.model.inputs[position], start[:, position], donors[:, position], changes)
-        large = size > _CLEAR * study.resolve(position, ~group)
-        return bool((large & is_steady(study.model, along(changes, by_member)))[column])
+        size = rise(fitted.model.inputs[position], start[:, position], donors[:, position], changes)
+        large = size > _CLEAR * fitted.resolve(position, ~group)
+        return bool((large & is_steady(fitted.model, along(changes, by_member)))[column])
 
     def _members_after_swap(self, group: tuple[bool, ...]) -> Floats:
         start, donors = self._pairs
-        return self._study.predictor.members(np.where(group, donors, start))
+        return self._fitted.predictor.members(np.where(group, donors, start))

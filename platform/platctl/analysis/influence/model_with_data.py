@@ -1,12 +1,16 @@
 """A model with the data behind it, and how small an effect those data can show."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
+from typing import Self
 
 import numpy as np
+import polars as pl
 
+from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.influence.partners import Ties
 from platctl.datasets.table import Floats, Integers, Mask, Table
 from platctl.registry.model import Model
@@ -18,12 +22,30 @@ _LEAST_OWN_VARIANCE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class ModelWithData:
     predictor: Predictor
     training: Table
     verification: Table | None
     dropped: Mapping[str, list[str]]  # for an input, the parameters left out that move with it
     learned: frozenset[str]  # the properties that the model predicts better than the mean does
+
+    @classmethod
+    def of(
+        cls,
+        predictor: Predictor,
+        training: Table,
+        verification: Table | None,
+        fates: Iterable[tuple[str, str, Sequence[str]]],
+        metrics: pl.DataFrame,
+    ) -> Self:
+        """`fates` holds each parameter's name, why it stayed or went, and its partners."""
+        dropped = defaultdict(list)
+        for name, reason, partners in fates:
+            for partner in partners if reason in ("redundant", "least_informative") else ():
+                dropped[partner].append(name)
+        return cls(
+            predictor, training, verification, dropped, frozenset(skilled_properties(metrics))
+        )
 
     @property
     def model(self) -> Model:

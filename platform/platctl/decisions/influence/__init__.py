@@ -1,0 +1,1 @@
+"""Putting the questions of influence to a stored model: rankings and what-if curves."""
