@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from platctl import Request, ingest_file, ingest_mapping, open_store
-from platctl.api.datasets import draft_dataset
+from platctl.datasets.draft import draft_dataset
 from platctl.datasets.selection.leaks import RESULT_REASONS
 from platctl.plant.names import element_of, is_chemistry
 from platctl.simulation.plant import simulate

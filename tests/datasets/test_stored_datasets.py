@@ -11,6 +11,7 @@ from fixtures.flat_plant import flat_plant, load_flat
 from platctl import Request, audit, ingest_file, open_store, train
 from platctl.api import datasets
 from platctl.datasets.dataset import folds, split_matrix
+from platctl.datasets.draft import draft_dataset
 
 PAPER = "--recipe", "paper", "--epochs", 30
 
@@ -43,7 +44,7 @@ def test_the_order_of_loading_decides_no_split(without):
         for number, night in enumerate(nights):
             night.write_csv(f"{name}{number}.csv")
             ingest_file(f"{name}.db", f"{name}{number}.csv")
-        draft = datasets.draft_dataset(open_store(f"{name}.db"), Request(seed=5))
+        draft = draft_dataset(open_store(f"{name}.db"), Request(seed=5))
         names = draft.dataset.matrix.samples["sample"]
         rounds = folds(draft.dataset, draft.tables.training)
         held_out = draft.tables.verification, *(fold.test for fold in rounds)

@@ -9,11 +9,11 @@ import polars as pl
 from sqlalchemy import Connection, Table, select
 
 from platctl.analysis.influence.methods import SETTINGS
-from platctl.api.datasets import Draft
 from platctl.api.training import with_rounds
 from platctl.audit.agreement import ROUNDING, disagreements, misranked
 from platctl.datasets.assembly.todays_samples import changes_since
 from platctl.datasets.dataset import Dataset, tables
+from platctl.datasets.draft import Draft
 from platctl.datasets.freezing.frozen_dataset import thaw
 from platctl.decisions.influence.rankings import influence_run
 from platctl.errors import PlatctlError, listing

@@ -1,58 +1,26 @@
 """Building a dataset, and looking into a frozen one."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 from sqlalchemy import Connection, func, select
 
-from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
-from platctl.datasets.dataset import Dataset, Tables, split_matrix, tables
 from platctl.datasets.freezing.export import write_matrix
 from platctl.datasets.freezing.frozen_dataset import thaw
 from platctl.datasets.freezing.summary import Summary, summarise
-from platctl.datasets.request import Request, choose_samples
+from platctl.datasets.request import Request
 from platctl.errors import PlatctlError
-from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
-from platctl.store.plant.current_values import last_load_id
 from platctl.store.tables.datasets import dataset, dataset_parameter, dataset_sample
 
 __all__ = [
-    "Draft",
     "Request",
     "Summary",
-    "draft_dataset",
     "export_dataset",
     "list_datasets",
     "show_dataset",
 ]
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A dataset that is not stored yet. It is frozen together with its first model."""
-
-    dataset: Dataset
-    tables: Tables
-    loads: pl.DataFrame = field(default_factory=pl.DataFrame)
-    last_load_id: int = 0
-    scarce_properties: list[str] = field(default_factory=list)
-
-
-def draft_dataset(store: Store, request: Request, progress: Progress = silent) -> Draft:
-    """Assemble, screen, split and select, from one snapshot of the store."""
-    with store.reading() as connection:
-        records = read_records(connection)
-        samples, request, passed_over = choose_samples(lab_samples(connection, records), request)
-        matrix, loads = sample_matrix(connection, records, samples, progress)
-        last = last_load_id(connection)
-    progress("Screening and selecting", 0, None)
-    found = split_matrix(matrix, request, passed_over)
-    learned = matrix.results.columns if request.properties else found.request.properties
-    scarce = [name for name in matrix.results.columns if name not in learned]
-    return Draft(found, tables(found), loads, last, scarce)
 
 
 def list_datasets(store: Store) -> pl.DataFrame:

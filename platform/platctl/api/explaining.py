@@ -11,7 +11,6 @@ from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.datasets.assembly.joins import Records, lab_samples, sample_matrix
 from platctl.datasets.matrix import Matrix, encode
-from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Floats, Variable
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import (
@@ -23,6 +22,7 @@ from platctl.decisions.model_for_rows import (
 from platctl.decisions.stored_heats import heat_records, inputs_at
 from platctl.errors import listing
 from platctl.plant.lists import as_names
+from platctl.plant.spelling import resolve_name
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
 from platctl.store.analyses.runs import Receipt, Run, save_answers

@@ -11,8 +11,8 @@ from platctl.datasets.request import NO_CONDITION
 from platctl.errors import PlatctlError, listing, suggestion
 from platctl.ingest.plans.specs_file import read_specs_file
 from platctl.plant.specs import GradeSpec, Specs
+from platctl.plant.spelling import spelled
 from platctl.progress import Progress, silent
-from platctl.registry.default_model import spelled
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
 from platctl.store.plant.current_values import read_parameters, read_properties

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import polars as pl
 from sqlalchemy import Connection, Double, Integer, Text, column, select, table
 
-from platctl.datasets.request import resolve_name
 from platctl.decisions.author import author_of
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.lists import as_names
+from platctl.plant.spelling import resolve_name
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame, write_frame

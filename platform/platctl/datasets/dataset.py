@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import Matrix, encode, fill_blanks
-from platctl.datasets.request import Request, resolve_name
+from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import (
     EDITION,
     Screen,
@@ -29,6 +29,7 @@ from platctl.datasets.splitting.verification_heats import (
 from platctl.datasets.table import Fold, Integers, Table, Variable
 from platctl.errors import PlatctlError, listing
 from platctl.numerics.threads import one_blas_thread
+from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress, silent
 
 

@@ -8,8 +8,9 @@ from typing import Any, Literal
 
 import polars as pl
 
-from platctl.errors import PlatctlError, UsageError, listing, suggestion
+from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.lists import as_names
+from platctl.plant.spelling import resolve_name
 
 # How --condition names the samples that state none.
 NO_CONDITION = "none"
@@ -68,16 +69,6 @@ def _count_or_names(given: object) -> int | Sequence[str]:
     if isinstance(given, Iterable) and (names := as_names(given)):
         return names
     raise UsageError("--parameters takes a number from 1, all, or a list of names.")
-
-
-def resolve_name(typed: str, known: list[str], kind: str) -> str:
-    """The known name that `typed` means: itself, else the only one that differs just in case."""
-    alike = [name for name in known if name.casefold() == typed.strip().casefold()]
-    if typed.strip() in alike:
-        return typed.strip()
-    if len(alike) == 1:
-        return alike[0]
-    raise PlatctlError(f"There is no {kind} {typed}. {suggestion(typed, known)}")
 
 
 def choose_samples(

@@ -9,8 +9,9 @@ from platctl.datasets.assembly.joins import Records, billet_matrix
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import NO_CONDITION
 from platctl.errors import PlatctlError, UsageError, listing
+from platctl.plant.spelling import spelled
 from platctl.progress import Progress, silent
-from platctl.registry.default_model import Chooser, NoModelError, Scope, spelled
+from platctl.registry.default_model import Chooser, NoModelError, Scope
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection

@@ -8,9 +8,9 @@ from sqlalchemy import Connection, select
 from platctl.datasets.assembly.engine import run_query
 from platctl.datasets.assembly.joins import Records, read_records, sample_matrix
 from platctl.datasets.matrix import Matrix
-from platctl.datasets.request import resolve_name
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.quantities import Quantity
+from platctl.plant.spelling import resolve_name
 from platctl.registry.stored_model import StoredModel
 from platctl.store.bulk import in_parts
 from platctl.store.plant.current_values import read_parameters

@@ -1,6 +1,5 @@
 """Choosing the model for a dimension, a test condition and a grade, or asking the user to."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated
@@ -9,6 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from platctl.arguments import AS_IT_IS, Id, Text, give
 from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.plant.spelling import spelled
 from platctl.registry.records import ModelRecord, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.tables.datasets import dataset_sample
@@ -58,14 +58,6 @@ class Scope:
             and condition in (None, record.tested_in)
             and (grade is None or record.grade in (None, grade))
         ]
-
-
-def spelled(typed: str | None, known: Iterable[str | None]) -> str | None:
-    """The known name that differs just in case, unless `typed` itself is known."""
-    if typed is None:
-        return None
-    alike = {name for name in known if name and name.casefold() == typed.strip().casefold()}
-    return alike.pop() if len(alike) == 1 else typed.strip()
 
 
 class Chooser:

@@ -8,9 +8,9 @@ import polars as pl
 
 from platctl.datasets.freezing.frozen_dataset import thaw, thaw_screened, thaw_tables
 from platctl.datasets.matrix import Matrix
-from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Table
 from platctl.errors import Code, PlatctlError
+from platctl.plant.spelling import resolve_name
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord

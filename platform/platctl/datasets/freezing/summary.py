@@ -7,7 +7,9 @@ from sqlalchemy import Connection, select
 
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import RULES
+from platctl.plant.catalogue import PARAMETERS
 from platctl.store.frames import read_frame
+from platctl.store.models.datasets import recorded_parameters
 from platctl.store.tables.datasets import dataset, dataset_parameter, dataset_sample, screened_value
 
 
@@ -54,8 +56,20 @@ def summarise(connection: Connection, dataset_id: int) -> Summary:
         int(usable["billet_mean"].sum()),
         _funnel(samples, record.layout["passed_over"]),
         blanked,
-        read_frame(connection, choices.order_by(dataset_parameter.c.position)),
+        _of_this_plant(
+            read_frame(connection, choices.order_by(dataset_parameter.c.position)),
+            recorded_parameters(connection, dataset_id),
+        ),
     )
+
+
+def _of_this_plant(parameters: pl.DataFrame, recorded: set[str]) -> pl.DataFrame:
+    """Every store knows the catalogue of the paper's bar mill. Where a plant records most of it,
+    the rest are gaps worth listing. In any other plant they are parameters that it never had."""
+    lacking = [quantity.name for quantity in PARAMETERS if quantity.name not in recorded]
+    if len(lacking) < len(PARAMETERS) / 2:
+        return parameters
+    return parameters.filter(~pl.col("parameter").is_in(lacking))
 
 
 def _funnel(samples: pl.DataFrame, passed_over: dict[str, int]) -> pl.DataFrame:

@@ -9,7 +9,6 @@ import polars as pl
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
 from platctl.analysis.optimization.proposals import InfeasibleError
-from platctl.datasets.request import resolve_name
 from platctl.datasets.table import Integers
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import billets_in_condition, models_for
@@ -22,6 +21,7 @@ from platctl.decisions.stored_heats import (
 )
 from platctl.errors import PlatctlError, UsageError, listing
 from platctl.plant.specs import Limit, finite_number
+from platctl.plant.spelling import resolve_name
 from platctl.registry.default_model import Chooser
 from platctl.registry.intervals import heats_needed
 from platctl.registry.stored_model import StoredModel

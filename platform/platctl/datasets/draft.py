@@ -1,0 +1,37 @@
+"""The steps from the store to a dataset, in order: assemble, screen, split and select."""
+
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
+from platctl.datasets.dataset import Dataset, Tables, split_matrix, tables
+from platctl.datasets.request import Request, choose_samples
+from platctl.progress import Progress, silent
+from platctl.store.connection import Store
+from platctl.store.plant.current_values import last_load_id
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A dataset that is not stored yet. It is frozen together with its first model."""
+
+    dataset: Dataset
+    tables: Tables
+    loads: pl.DataFrame = field(default_factory=pl.DataFrame)
+    last_load_id: int = 0
+    scarce_properties: list[str] = field(default_factory=list)
+
+
+def draft_dataset(store: Store, request: Request, progress: Progress = silent) -> Draft:
+    """Assemble, screen, split and select, from one snapshot of the store."""
+    with store.reading() as connection:
+        records = read_records(connection)
+        samples, request, passed_over = choose_samples(lab_samples(connection, records), request)
+        matrix, loads = sample_matrix(connection, records, samples, progress)
+        last = last_load_id(connection)
+    progress("Screening and selecting", 0, None)
+    found = split_matrix(matrix, request, passed_over)
+    learned = matrix.results.columns if request.properties else found.request.properties
+    scarce = [name for name in matrix.results.columns if name not in learned]
+    return Draft(found, tables(found), loads, last, scarce)

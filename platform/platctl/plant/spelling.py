@@ -1,0 +1,27 @@
+"""Finding the known name that a user means, whatever its case."""
+
+from collections.abc import Iterable
+
+from platctl.errors import Code, PlatctlError, suggestion
+
+
+def spelled(typed: str | None, known: Iterable[str | None]) -> str | None:
+    """The only known name that differs just in case, else `typed` itself."""
+    if typed is None:
+        return None
+    alike = {name for name in known if name and name.casefold() == typed.strip().casefold()}
+    return alike.pop() if len(alike) == 1 else typed.strip()
+
+
+def resolve_name(typed: str, known: Iterable[str], kind: str, argument: str | None = None) -> str:
+    """As `spelled`, for a name that must be known. `argument` is the one that gave it."""
+    names = list(known)
+    if (name := spelled(typed, names)) is not None and name in names:
+        return name
+    raise PlatctlError(
+        f"There is no {kind} {typed}.",
+        suggestion(typed, names),
+        code=Code.UNKNOWN_NAME,
+        argument=argument,
+        candidates=names,
+    )
