@@ -1,6 +1,6 @@
 """Nights of random edits at a simulated source, with undos and kills, checked against the store.
 
-    python benchmarks/nights.py [--nights 1000] [--kills 500] [--only sqlite|postgresql]
+    python -m benchmarks.nights [--nights 1000] [--kills 500] [--only sqlite|postgresql]
 
 The nights are shared among both kinds of store and four kinds of mapping. A killed ingest gets
 SIGKILL at a random statement or commit. Each source must then be wholly as before or wholly new,
@@ -11,19 +11,16 @@ import argparse
 import contextlib
 import itertools
 import random
-import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-from platctl.api.loading import ingest_mapping
-from platctl.api.loads import undo_load
-from platctl.store.schema.revisions import open_store
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from fixtures.ingest_process import Ingest
 from fixtures.nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
 from fixtures.servers import new_database, running_postgres
+from platctl.api.loading import ingest_mapping
+from platctl.api.loads import undo_load
+from platctl.store.schema.revisions import open_store
 
 SOURCES = [("first", "second"), ("soak", "exit"), ("Rm", "Rp")]
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import typer
 from sqlalchemy import inspect
 
-from platctl import bundled
-from platctl.store.queries import named_queries
+from platctl import bundled, named_queries
 from platctl.store.schema.revisions import open_store
 from platctl.store.tables import all_tables
 from platctl_cli.main import app
@@ -56,7 +55,7 @@ def schema():
             stored = inspect(connection)
             views = {name: stored.get_columns(name) for name in sorted(stored.get_view_names())}
     for name, columns in views.items():
-        question = bundled.sql_text("views", name).splitlines()[0].removeprefix("-- ")
+        question = bundled.sql_texts("views")[name].splitlines()[0].removeprefix("-- ")
         yield f"| `{name}` | {cell(question)} | {', '.join(c['name'] for c in columns)} |"
     yield "\n## Named queries\n\n| `platctl sql` | Question |\n| --- | --- |"
     yield from (f"| `{name}` | {cell(question)} |" for name, question in named_queries().items())

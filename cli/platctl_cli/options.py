@@ -9,8 +9,8 @@ from platctl_cli import output
 from platctl_cli.output import Format
 
 if TYPE_CHECKING:
+    from platctl import Store
     from platctl.api.models import StoredModel
-    from platctl.api.stores import Store
 
 FormatOption = Annotated[
     Format,

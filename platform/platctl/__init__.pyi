@@ -3,6 +3,7 @@ from .api.datasets import Request as Request
 from .api.datasets import export_dataset as export_dataset
 from .api.datasets import list_datasets as list_datasets
 from .api.datasets import show_dataset as show_dataset
+from .api.demo import write_demo_plant as write_demo_plant
 from .api.drafting import draft_mapping as draft_mapping
 from .api.explaining import explain as explain
 from .api.influence import influence as influence
@@ -27,6 +28,8 @@ from .api.production import export_model as export_model
 from .api.production import model_history as model_history
 from .api.production import promote as promote
 from .api.production import rollback as rollback
+from .api.queries import named_queries as named_queries
+from .api.queries import query_text as query_text
 from .api.queries import run_query as run_query
 from .api.reporting import draw_influence as draw_influence
 from .api.reporting import draw_sweep as draw_sweep
@@ -34,8 +37,11 @@ from .api.reporting import figure_path as figure_path
 from .api.reporting import write_report as write_report
 from .api.specs import list_specs as list_specs
 from .api.specs import load_specs as load_specs
-from .api.status import store_status as store_status
+from .api.stores import back_up_store as back_up_store
+from .api.stores import holds_simulated_data as holds_simulated_data
 from .api.stores import open_store as open_store
+from .api.stores import store_status as store_status
+from .api.stores import upgrade_store as upgrade_store
 from .api.suspects import exclude as exclude
 from .api.suspects import suspects as suspects
 from .api.sweeps import save_sweep as save_sweep
@@ -44,9 +50,12 @@ from .api.sweeps import sweep_line as sweep_line
 from .api.sweeps import sweep_map as sweep_map
 from .api.training import train as train
 from .api.tuning import tune as tune
-from .api.upkeep import back_up_store as back_up_store
-from .api.upkeep import upgrade_store as upgrade_store
 from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError
 from .errors import UsageError as UsageError
 from .progress import Cancelled as Cancelled
+from .simulation.demo import DemoPlant as DemoPlant
+from .store.connection import Store as Store
+from .store.plant.status import Status as Status
+from .store.queries import QueryResult as QueryResult
+from .store.schema.backup import Upgrade as Upgrade

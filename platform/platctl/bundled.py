@@ -9,5 +9,7 @@ def folder(name: str) -> Path:
     return (installed if installed.is_dir() else package.parents[1]) / name
 
 
-def sql_text(group: str, name: str) -> str:
-    return (folder("sql") / group / f"{name}.sql").read_text(encoding="utf-8")
+def sql_texts(group: str) -> dict[str, str]:
+    """The statements of a folder of `sql` and of those below it, in the order of their names."""
+    paths = (folder("sql") / group).rglob("*.sql")
+    return dict(sorted((path.stem, path.read_text(encoding="utf-8")) for path in paths))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 
 _LOCK, _CONTENT = "lock", "content"
 
@@ -41,8 +41,9 @@ def replacing(path: Path) -> Iterator[Path]:
             partial.replace(target)
     except OSError as error:
         raise PlatctlError(
-            f"Cannot write {path}: {error.strerror}. Check its folder and the disk space, and"
-            " close it if it is open."
+            f"Cannot write {path}: {error.strerror}.",
+            "Check its folder and the disk space, and close it if it is open.",
+            code=Code.CANNOT_WRITE,
         ) from error
 
 

@@ -23,7 +23,7 @@ def test_status_takes_work_in_proportion_to_the_store(plant, query, heat):
             database.execute(f"{numbers} INSERT OR IGNORE INTO {rows}")
         ticks = []
         database.set_progress_handler(lambda: ticks.append(1), 100)
-        database.execute(bundled.sql_text("queries", query)).fetchall()
+        database.execute(bundled.sql_texts("queries")[query]).fetchall()
         return len(ticks)
 
     with closing(sqlite3.connect(plant.location)) as database:

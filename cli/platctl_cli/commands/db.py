@@ -17,7 +17,7 @@ def backup(
     context: typer.Context, file: Annotated[Path, typer.Argument(help="A new file.")]
 ) -> None:
     """Copy a SQLite store, even one in use. For PostgreSQL, use pg_dump."""
-    from platctl.api.upkeep import back_up_store
+    from platctl.api.stores import back_up_store
 
     back_up_store(context.obj, file)
     output.say(f"Wrote {file}. It is a whole store: `platctl --db {file} status` reads it.")
@@ -27,7 +27,7 @@ def backup(
 def upgrade(context: typer.Context) -> None:
     """Migrate the store to this version's schema. A SQLite file is backed up first; back up a
     PostgreSQL store yourself, with pg_dump."""
-    from platctl.api.upkeep import upgrade_store
+    from platctl.api.stores import upgrade_store
 
     done = upgrade_store(context.obj)
     if done.before == done.after:

@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command(rich_help_panel="Data")
 def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     """Show what is stored: coverage by process step, the sources, and orphans."""
-    from platctl.api.status import store_status
+    from platctl.api.stores import store_status
 
     store = store_of(context)
     found = store_status(store)

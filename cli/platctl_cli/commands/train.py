@@ -11,7 +11,7 @@ from platctl_cli.output import Format
 from platctl_cli.views import influence_views, model_views
 
 if TYPE_CHECKING:
-    from platctl.api.stores import Store
+    from platctl import Store
     from platctl.api.training import Trained
 
 app = typer.Typer()

@@ -1,33 +1,40 @@
 """Asking the store in SQL."""
 
+from __future__ import annotations
+
 from contextlib import AbstractContextManager
+from typing import Annotated
 
-from sqlalchemy import select
+from pydantic import Field
 
-from platctl import bundled
-from platctl.errors import PlatctlError, suggestion
+from platctl.api.use_case import use_case
+from platctl.arguments import Text, give
+from platctl.progress import Progress, silent
 from platctl.store.connection import Store
-from platctl.store.queries import Answer, named_queries, read_only
-from platctl.store.tables.plant import load
+from platctl.store.queries import QueryResult, questions, read_only, sql_of
 
-__all__ = ["Answer", "holds_simulated_data", "named_queries", "query_text", "run_query"]
-
-
-def query_text(query: str) -> str:
-    """The SQL of a named query; any other text of several words is SQL already."""
-    if len(query.split()) > 1:
-        return query
-    name = query.strip().lower().replace("-", "_").removesuffix(".sql")
-    if name not in named_queries():
-        raise PlatctlError(f"There is no query named {query}. {suggestion(name, named_queries())}")
-    return bundled.sql_text("queries", name)
+Seconds = Annotated[float, Field(gt=0), give("a number of seconds above 0")]
 
 
-def run_query(store: Store, query: str) -> AbstractContextManager[Answer]:
-    """Run a SELECT or a named query: `with run_query(store, "top_three") as answer: ...`"""
-    return read_only(store, query_text(query))
+@use_case
+def run_query(
+    store: Store, query: Text, *, timeout: Seconds = 60, progress: Progress = silent
+) -> AbstractContextManager[QueryResult]:
+    """Run a SELECT or a named query: `with run_query(store, "top_three") as answer: ...`
+
+    The database may work on it for `timeout` seconds. The time that the caller spends
+    between rows does not count.
+    """
+    return read_only(store, sql_of(query), timeout, progress)
 
 
-def holds_simulated_data(store: Store) -> bool:
-    with store.reading() as connection:
-        return connection.scalar(select(load.c.id).where(load.c.simulated).limit(1)) is not None
+@use_case
+def named_queries() -> dict[str, str]:
+    """The name of each ready-made query, with the question that it answers."""
+    return questions()
+
+
+@use_case
+def query_text(query: Text) -> str:
+    """The SQL of a named query. Any other text of several words is SQL already."""
+    return sql_of(query)

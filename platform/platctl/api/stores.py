@@ -1,6 +1,50 @@
-"""Opening the store that every other use case takes."""
+"""Opening the store that every other use case takes, looking into it, and keeping it up."""
 
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from platctl.api.use_case import use_case
+from platctl.arguments import FilePath, Text, give
 from platctl.store.connection import Store
-from platctl.store.schema.revisions import open_store
+from platctl.store.plant.status import Status, a_source, read_status
+from platctl.store.schema import backup, revisions
 
-__all__ = ["Store", "open_store"]
+Location = Annotated[Text | Path, give("a file's path or a postgresql:// URL")] | None
+
+
+@use_case
+def open_store(location: Location = None, *, create: bool = False) -> Store:
+    """Open the store at `location`, else PLATCTL_DB, else ./plant.db.
+
+    A store needs no closing, and any number of threads may share it. With `create`, an empty one
+    is made where there is none.
+    """
+    return revisions.open_store(location, create=create)
+
+
+@use_case
+def store_status(store: Store) -> Status:
+    """What the store holds by process step, its sources, and the records that lack a partner."""
+    with store.reading() as connection:
+        return read_status(connection)
+
+
+@use_case
+def holds_simulated_data(store: Store) -> bool:
+    """Whether anything that is shown from this store should be labelled as simulated."""
+    with store.reading() as connection:
+        return a_source(connection, simulated=True) is not None
+
+
+@use_case
+def back_up_store(location: Store | Location, target: FilePath) -> None:
+    """Copy a SQLite store, of this schema or an older one and even in use, to a new file."""
+    backup.back_up(Store.at(location), Path(target))
+
+
+@use_case
+def upgrade_store(location: Store | Location = None) -> backup.Upgrade:
+    """Migrate the store in one transaction. A SQLite file is first backed up beside itself."""
+    return backup.upgrade_with_backup(Store.at(location))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.plant.quantities import Step
 from platctl.simulation import truth
@@ -102,8 +102,9 @@ def simulate(
     """
     if seed < 0 or not 0 <= pending < heats:
         raise UsageError(
-            f"Cannot simulate {heats} heats, {pending} of them awaiting the lab, with seed {seed}."
-            " Ask for more heats than await the lab, and use no negative number."
+            f"Cannot simulate {heats} heats, {pending} of them awaiting the lab, with seed {seed}.",
+            "Ask for more heats than await the lab, and use no negative number.",
+            code=Code.INVALID_ARGUMENT,
         )
     calendar = _calendar(heats, after)
     rng = np.random.default_rng([seed, _number(calendar["heat"][0])])

@@ -1,17 +1,16 @@
 """Writes a simulated plant as the databases of four systems, with the mapping that joins them."""
 
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import polars as pl
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.files import write_whole
 from platctl.plant.quantities import Step
 from platctl.simulation.grades import SPECS_HEADER, specs_toml
 from platctl.simulation.plant import SimulatedPlant
 from platctl.simulation.sources import SOURCES, Source, SourceColumn
+from platctl.store.plant.simulated_sources import database_bytes
 
 # Factor and offset from the catalogue's unit. They are apart from ingest's conversions, so that
 # a round trip tests those.
@@ -58,7 +57,10 @@ def write_systems(plant: SimulatedPlant, directory: Path) -> Path:
         write_whole({directory / name: content for name, (content, _) in files.items()})
     except OSError as error:
         raise PlatctlError(
-            f"{error.filename or directory}: {error.strerror}. Choose another directory."
+            f"{error.filename or directory}: {error.strerror}.",
+            "Choose another directory.",
+            code=Code.CANNOT_WRITE,
+            argument="directory",
         ) from error
     return directory / "plant.toml"
 
@@ -68,30 +70,16 @@ def _refuse_foreign(path: Path, mark: bytes) -> None:
         with path.open("rb") as file:
             if mark not in file.read(1024):
                 raise PlatctlError(
-                    f"{path} is not the simulator's file, and would be overwritten."
-                    " Choose another directory."
+                    f"{path} is not the simulator's file, and would be overwritten.",
+                    "Choose another directory.",
+                    code=Code.NAME_TAKEN,
+                    argument="directory",
                 )
 
 
 def _database(plant: SimulatedPlant, name: str) -> bytes:
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION_ID)}")
-        for source in SOURCES:
-            if source.database == name:
-                _insert(database, source.table, _rows(plant, source))
-        database.commit()
-        return database.serialize()
-
-
-def _insert(database: sqlite3.Connection, table: str, rows: pl.DataFrame) -> None:
-    columns = ", ".join(
-        f"{name} {'TEXT' if kind == pl.String else 'REAL' if kind.is_float() else 'INTEGER'}"
-        for name, kind in rows.schema.items()
-    )
-    database.execute(f"CREATE TABLE {table} ({columns})")
-    database.executemany(
-        f"INSERT INTO {table} VALUES ({', '.join('?' * rows.width)})", rows.iter_rows()
-    )
+    tables = {source.table: _rows(plant, source) for source in SOURCES if source.database == name}
+    return database_bytes(tables, int.from_bytes(_APPLICATION_ID))
 
 
 def _rows(plant: SimulatedPlant, source: Source) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Operationa
 
 from platctl.errors import Code, PlatctlError
 from platctl.progress import Progress, silent
-from platctl.store.location import label
+from platctl.store.location import Location, label, store_url
 from platctl.store.sqlite_files import check_undisturbed, connect_file
 
 __all__ = ["Connection", "Store"]
@@ -21,7 +21,7 @@ _WRITE_LOCK = int.from_bytes(b"platctl")
 _SERVER_OPTIONS = {"connect_timeout": 10, "client_encoding": "utf8", "prepare_threshold": None}
 # By PostgreSQL's code for the error.
 _REMEDIES = {
-    "42501": "Ask the store's owner for the grant, or to run the command",
+    "42501": "Ask the store's owner for the grant, or to do this for you",
     "22P05": "Move the store, with pg_dump, to a database created with ENCODING 'UTF8'",
 }
 
@@ -41,6 +41,14 @@ class Store:
             self.engine = create_engine(url, poolclass=NullPool, connect_args=self.server_options)
         except ArgumentError as error:
             raise self._failure(error) from error
+
+    @staticmethod
+    def at(location: "Store | Location") -> "Store":
+        """The store there, which need not exist yet or have this version's schema."""
+        return location if isinstance(location, Store) else Store(store_url(location))
+
+    def __repr__(self) -> str:
+        return f"Store({self.label!r})"
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -87,7 +95,9 @@ class Store:
 
     def _connect_file(self) -> sqlite3.Connection:
         # Without isolation_level=None, sqlite3 would open and commit transactions by itself.
-        return connect_file(Path(str(self.path)), "rwc", isolation_level=None, timeout=5)
+        return connect_file(
+            Path(str(self.path)), "rwc", isolation_level=None, timeout=5, check_same_thread=False
+        )
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -111,7 +121,7 @@ class Store:
     def _failure(self, error: BaseException | None) -> PlatctlError:
         cause = str(error).strip().splitlines()[0].rstrip(".")
         if "full" in cause or "space" in cause or "I/O" in cause:
-            remedy = "Free some disk space and run the command again"
+            remedy = "Free some disk space and try again"
         elif self.path:
             remedy = (
                 "Check that `location=` or PLATCTL_DB names a store that you may read and write"

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 from platctl.passwords import masked, meant_as_connection
 
 Location = str | Path | None
@@ -23,15 +23,20 @@ def store_url(location: Location = None) -> URL:
         url = parsed_url(text)
         if url is None:
             raise UsageError(
-                "The store's URL cannot be read. Write it as"
-                " postgresql://USER:PASSWORD@HOST/DATABASE, with %40 for an @ in the password."
-                " If it is a file's name, put ./ before it."
+                "The store's URL cannot be read.",
+                "Write it as postgresql://USER:PASSWORD@HOST/DATABASE, with %40 for an @ in the"
+                " password. If it is a file's name, put ./ before it.",
+                code=Code.INVALID_ARGUMENT,
+                argument="location",
             )
         if url.get_backend_name() in ("postgresql", "postgres"):
             return url.set(drivername="postgresql+psycopg")
         if url.get_backend_name() != "sqlite" or not url.database:
             raise UsageError(
-                f"The store cannot be {label(url)}. Give a file's path or a postgresql:// URL."
+                f"The store cannot be {label(url)}.",
+                "Give a file's path or a postgresql:// URL.",
+                code=Code.INVALID_ARGUMENT,
+                argument="location",
             )
         text = url.database
     return URL.create("sqlite", database=str(Path(text).expanduser().absolute()))

@@ -1,15 +1,20 @@
-"""Users' own SQL, which can read the store and nothing more."""
+"""Users' own SQL, which can read the store and nothing more, for a limited time."""
 
 import sqlite3
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+import polars as pl
+
 from platctl import bundled
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError, suggestion
 from platctl.plant.text import unused_name
+from platctl.progress import Progress
 from platctl.store.connection import Store
 
 _READING = {
@@ -18,24 +23,48 @@ _READING = {
     sqlite3.SQLITE_FUNCTION,
     sqlite3.SQLITE_RECURSIVE,
 }
+_ROWS_PER_FETCH = 2000
 
 
 @dataclass(frozen=True)
-class Answer:
+class QueryResult:
+    """`rows` gives each row once, as a tuple, and only inside the `with` block."""
+
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]
 
+    def frame(self) -> pl.DataFrame:
+        """The rows that have not been taken yet, as one table."""
+        return pl.DataFrame(
+            list(self.rows), self.columns, orient="row", infer_schema_length=None, strict=False
+        )
 
-def named_queries() -> dict[str, str]:
+
+def questions() -> dict[str, str]:
     """Each query in sql/queries, with the question that it answers."""
-    paths = sorted((bundled.folder("sql") / "queries").glob("*.sql"))
-    return {p.stem: p.read_text("utf-8").splitlines()[0].removeprefix("-- ") for p in paths}
+    texts = bundled.sql_texts("queries")
+    return {name: text.splitlines()[0].removeprefix("-- ") for name, text in texts.items()}
+
+
+def sql_of(query: str) -> str:
+    if len(query.split()) > 1:
+        return query
+    name, known = query.strip().lower().replace("-", "_").removesuffix(".sql"), list(questions())
+    if name not in known:
+        raise PlatctlError(
+            f"There is no query named {query}.",
+            suggestion(name, known),
+            code=Code.UNKNOWN_NAME,
+            argument="query",
+            candidates=known,
+        )
+    return bundled.sql_texts("queries")[name]
 
 
 @contextmanager
-def read_only(store: Store, text: str) -> Iterator[Answer]:
+def read_only(store: Store, text: str, seconds: float, progress: Progress) -> Iterator[QueryResult]:
     """Run one statement, and stream its rows."""
-    with store.reading() as connection:
+    with store.reading() as connection, ThreadPoolExecutor(1) as thread:
         driver: Any = connection.connection.driver_connection
         if store.path:
             # query_only still lets ATTACH and VACUUM INTO make files.
@@ -44,19 +73,58 @@ def read_only(store: Store, text: str) -> Iterator[Answer]:
             )
         # A server-side cursor takes one query and nothing else: no COMMIT; DROP, and no COPY.
         cursor = driver.cursor() if store.path else driver.cursor("answer")
+        stop = driver.interrupt if store.path else driver.cancel_safe
+        watch = _Stopwatch(thread, stop, seconds, progress)
         try:
-            cursor.execute(text)
+            watch.run(cursor.execute, text)
             names = [column[0] for column in cursor.description or ()]
-            yield Answer(_distinct(names), (tuple(map(_plain, row)) for row in cursor))
+            batches = iter(lambda: watch.run(cursor.fetchmany, _ROWS_PER_FETCH), [])
+            rows = (tuple(map(_plain, row)) for batch in batches for row in batch)
+            yield QueryResult(_distinct(names), rows)
         except connection.dialect.loaded_dbapi.Error as error:
             raise PlatctlError(
-                f"The query failed: {str(error).splitlines()[0].rstrip('.')}. Give one SELECT"
-                " statement, since `sql` only reads; `platctl sql` lists the named queries."
+                f"The query failed: {str(error).splitlines()[0].rstrip('.')}.",
+                "Give one SELECT statement, since a query only reads;"
+                " `platctl.named_queries()` lists the named ones.",
+                code=Code.QUERY_FAILED,
+                argument="query",
             ) from error
         finally:
             cursor.close()
             if store.path:
                 driver.set_authorizer(None)
+
+
+@dataclass
+class _Stopwatch:
+    """Counts the database's time, and not the time that the caller spends on the rows."""
+
+    thread: ThreadPoolExecutor
+    stop: Callable[[], None]
+    seconds: float
+    progress: Progress
+    spent: float = 0.0
+
+    def run(self, step: Callable[[Any], Any], argument: object) -> Any:
+        start, running = time.monotonic() - self.spent, self.thread.submit(step, argument)
+        try:
+            while True:
+                done = wait([running], 0.1).done
+                self.spent = time.monotonic() - start
+                if self.spent > self.seconds:
+                    raise PlatctlError(
+                        f"The query was stopped after {self.seconds:g} s.",
+                        "Check its joins, ask for fewer rows, or allow more time with `timeout=`.",
+                        code=Code.QUERY_TIMED_OUT,
+                        argument="timeout",
+                    )
+                if done:
+                    return running.result()
+                self.progress("Running the query", 0, None)
+        finally:
+            while not running.done():  # a stop that comes before the statement has no effect
+                self.stop()
+                wait([running], 0.1)
 
 
 def _plain(value: object) -> object:

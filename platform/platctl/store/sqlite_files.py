@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 
 _NO_ROOM_FOR_LOG = ("SQLITE_CANTOPEN", "SQLITE_READONLY_DIRECTORY")
 
@@ -36,8 +36,9 @@ def check_undisturbed(connection: Connection) -> None:
     file = None if connection.invalidated else connection.connection.driver_connection
     if isinstance(file, _Unlocked) and file.path.stat().st_mtime_ns != file.written_at:
         raise PlatctlError(
-            f"{file.path} changed while it was read. Run the command again, or as a user who may"
-            " write in its folder."
+            f"{file.path} changed while it was read.",
+            "Try again, or as a user who may write in its folder.",
+            code=Code.STORE_BUSY,
         )
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
-from platctl.store.schema.views import view_names
+from platctl import bundled
 from platctl.store.tables import all_tables
 
 Grant = tuple[str, str]  # privilege, role
@@ -38,7 +38,7 @@ def grants_extended(connection: Connection) -> Iterator[None]:
 
 def _grants(connection: Connection) -> dict[tuple[str, str], set[Grant]]:
     tables = all_tables().tables
-    ours = {*tables, *view_names(), *(f"{table}_id_seq" for table in tables)}
+    ours = {*tables, *bundled.sql_texts("views"), *(f"{table}_id_seq" for table in tables)}
     found: dict[tuple[str, str], set[Grant]] = {}
     for kind, quoted, name, privilege, role in connection.exec_driver_sql(_GRANTS):
         if name in ours:

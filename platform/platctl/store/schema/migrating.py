@@ -6,7 +6,7 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection, insert, select
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.store.connection import Store
 from platctl.store.schema.grants import grants_extended
@@ -24,8 +24,10 @@ def migration(store: Store) -> Iterator[Connection]:
     """
     if stored_revision(store) is None and store.path and not store.path.parent.is_dir():
         raise PlatctlError(
-            f"Cannot create the store {store.label}: its folder does not exist."
-            " Check --db or PLATCTL_DB, or make the folder."
+            f"Cannot create the store {store.label}: its folder does not exist.",
+            "Check `location=` or PLATCTL_DB, or make the folder.",
+            code=Code.NO_STORE,
+            argument="location",
         )
     with (
         store.writing(foreign_keys=False) as connection,
@@ -36,7 +38,9 @@ def migration(store: Store) -> Iterator[Connection]:
         if store.path and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise PlatctlError(
                 f"Migrating {store.label} would leave rows without their parents, so nothing was"
-                " changed. Restore a backup, and migrate that."
+                " changed.",
+                "Restore a backup, and migrate that.",
+                code=Code.DAMAGED_RECORD,
             )
         if checked_revision(store, connection) == revisions()[-1]:
             write_views(connection)

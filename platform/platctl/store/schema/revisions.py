@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, inspect
 
 from platctl import bundled
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.store.connection import Store
-from platctl.store.location import Location, store_url
+from platctl.store.location import Location
 from platctl.store.tables import all_tables
 
 if TYPE_CHECKING:
@@ -20,20 +20,28 @@ VERSION_TABLE = "platctl_version"
 
 def open_store(location: Location = None, *, create: bool = False) -> Store:
     """Open the store at `location`, else PLATCTL_DB, else ./plant.db."""
-    store = Store(store_url(location))
+    store = Store.at(location)
     revision = stored_revision(store)
     if revision is None and create:
         upgrade(store)
     elif revision is None:
-        raise PlatctlError(
-            f"There is no store at {store.label}. Check --db or PLATCTL_DB, or make one with"
-            " `platctl ingest`."
-        )
+        raise no_store(store)
     elif revision != revisions()[-1]:
         raise PlatctlError(
-            f"The store {store.label} has an older schema. Run `platctl db upgrade`."
+            f"The store {store.label} has an older schema.",
+            "Run `platctl.upgrade_store()`.",
+            code=Code.STORE_OUTDATED,
         )
     return store
+
+
+def no_store(store: Store) -> PlatctlError:
+    return PlatctlError(
+        f"There is no store at {store.label}.",
+        "Check `location=` or PLATCTL_DB, or make one with `platctl.ingest_file()`.",
+        code=Code.NO_STORE,
+        argument="location",
+    )
 
 
 def stored_revision(store: Store) -> str | None:
@@ -55,12 +63,16 @@ def checked_revision(store: Store, connection: Connection) -> str | None:
         if foreign:
             raise PlatctlError(
                 f"{store.label} is not a platctl store: it holds another program's table"
-                f" {min(foreign)}. Point --db or PLATCTL_DB at a store, or at a new file."
+                f" {min(foreign)}.",
+                "Point `location=` or PLATCTL_DB at a store, or at a new file.",
+                code=Code.NO_STORE,
+                argument="location",
             )
     elif revision not in revisions():
         raise PlatctlError(
-            f"The store {store.label} has schema {revision}, which this platctl does not know."
-            " Upgrade platctl to the version that wrote it."
+            f"The store {store.label} has schema {revision}, which this platctl does not know.",
+            "Upgrade platctl to the version that wrote it.",
+            code=Code.STORE_TOO_NEW,
         )
     return revision
 

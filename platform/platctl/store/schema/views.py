@@ -7,18 +7,14 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from platctl import bundled
-from platctl.errors import PlatctlError
-
-
-def view_names() -> list[str]:
-    return sorted(path.stem for path in (bundled.folder("sql") / "views").glob("*.sql"))
+from platctl.errors import Code, PlatctlError
 
 
 def write_views(connection: Connection) -> None:
     """PostgreSQL replaces a view in place, which keeps its grants and what is built on it."""
     create = "CREATE" if connection.dialect.name == "sqlite" else "CREATE OR REPLACE"
-    for view in view_names():
-        _run(connection, f"{create} VIEW {view} AS\n{bundled.sql_text('views', view)}")
+    for view, query in bundled.sql_texts("views").items():
+        _run(connection, f"{create} VIEW {view} AS\n{query}")
 
 
 @contextmanager
@@ -30,7 +26,7 @@ def views_set_aside(connection: Connection) -> Iterator[None]:
         return
     query = "SELECT type, name, sql FROM sqlite_master WHERE type IN ('view', 'trigger')"
     found = connection.exec_driver_sql(f"{query} ORDER BY type = 'trigger', rowid").all()
-    ours = view_names()
+    ours = bundled.sql_texts("views")
     theirs = [row for row in found if row.type != "view" or row.name not in ours]
     working = [r.name for r in theirs if r.type == "view" and not _fault(connection, r.name)]
     for kind, name, _ in reversed(found):
@@ -41,9 +37,10 @@ def views_set_aside(connection: Connection) -> Iterator[None]:
     for view in working:
         if fault := _fault(connection, view):
             raise PlatctlError(
-                f"Your view {view} would fail after the upgrade ({fault}), so nothing was changed."
-                " In that view, name each column with its table, as in heat.grade, and write no *."
-                " Then upgrade again."
+                f"Your view {view} would fail after the upgrade ({fault}), so nothing was changed.",
+                "In that view, name each column with its table, as in heat.grade, and write no *."
+                " Then upgrade again.",
+                code=Code.STORE_OUTDATED,
             )
 
 

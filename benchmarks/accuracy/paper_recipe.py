@@ -1,6 +1,6 @@
 """How does the paper's recipe score on the simulated demo plant, beside the committee?
 
-python benchmarks/paper_accuracy.py
+python -m benchmarks.accuracy.paper_recipe
 """
 
 import tempfile

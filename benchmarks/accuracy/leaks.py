@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from benchmarks import ROOT
 from platctl import Request, ingest_file, ingest_mapping, open_store
 from platctl.datasets.draft import draft_dataset
 from platctl.datasets.selection.leaks import RESULT_REASONS
@@ -18,7 +19,7 @@ from platctl.plant.names import element_of, is_chemistry
 from platctl.simulation.plant import simulate
 from platctl.simulation.systems import write_systems
 
-FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "benchmarks"
+FOLDER = ROOT.parent / "shared" / "data" / "benchmarks"
 PROPERTIES = ("Rp", "Rm", "A", "Z")
 rng = np.random.default_rng(0)
 

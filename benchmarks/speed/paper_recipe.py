@@ -1,6 +1,6 @@
 """How fast is the paper's recipe at the paper's size: 1,879 samples, 34 inputs, 5 properties?
 
-    python benchmarks/paper_speed.py [--epochs 100000]
+    python -m benchmarks.speed.paper_recipe [--epochs 100000]
 
 The data is made up; speed does not depend on it. The exit status is 1 if a target is missed.
 """

@@ -1,6 +1,6 @@
 """Ingest beside SQLAlchemy's executemany of the same simulated values, into both kinds of store.
 
-    python benchmarks/ingest_speed.py [--billets 20000 200000] [--source csv|sqlite]
+    python -m benchmarks.speed.ingest [--billets 20000 200000] [--source csv|sqlite]
 
 Ingest is the whole command, from start-up to exit: reading, checking, comparing and committing.
 The peer gets its values ready-made, and only its inserts and its commit are timed. Each runs in a
@@ -23,12 +23,10 @@ import numpy as np
 import polars as pl
 from sqlalchemy import func, insert, select
 
+from fixtures.servers import new_database, running_postgres
 from platctl.plant.catalogue import PARAMETERS
 from platctl.store.schema.revisions import open_store
 from platctl.store.tables.plant import measurement
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from fixtures.servers import new_database, running_postgres
 
 BILLETS_PER_HEAT = 50
 BLOCK = 500

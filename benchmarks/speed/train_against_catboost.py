@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import ROOT
 from platctl.api.loading import ingest_file
 from platctl.api.models import open_model
 from platctl.simulation.plant import DEMO_HEATS, simulate
@@ -22,7 +23,7 @@ from platctl.store.schema.revisions import open_store
 CATBOOST = """
 import sys
 import numpy as np
-from accuracy_peers import catboost_with_intervals
+from benchmarks.accuracy.peers import catboost_with_intervals
 x, y, heats = np.load(sys.argv[1]).values()
 for results in y.T:
     known = ~np.isnan(results)
@@ -33,7 +34,7 @@ for results in y.T:
 def timed(label, *arguments):
     start = time.perf_counter()
     command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=Path(__file__).parent) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=ROOT) as process:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{label} failed.")

@@ -1,6 +1,6 @@
 """Time, memory and size of the report on the demo's simulated plant, which has the paper's size.
 
-    python benchmarks/report_speed.py [DIR]
+    python -m benchmarks.speed.report [DIR]
 
 DIR is a finished `platctl demo`; without it, one is made. Times are the median of three runs.
 """
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from commands import run
+from benchmarks.speed.commands import run
 from platctl.api.demo import write_demo_plant
 
 RUNS = 3

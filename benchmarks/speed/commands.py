@@ -1,6 +1,6 @@
 """Time and memory of everyday commands on the demo's simulated plant, each as a whole process.
 
-    python benchmarks/commands.py
+    python -m benchmarks.speed.commands
 
 A quick command's figure is the median of five runs. Memory is read through wait4, on a Unix.
 """

@@ -1,6 +1,6 @@
 """How often `drift` catches a planted caster change, and how often it alarms without one.
 
-    python benchmarks/drift.py [--streams 200]
+    python -m benchmarks.advice.drift [--streams 200]
 
 One model learns the demo's simulated plant. Each stream is 100 fresh 140 mm heats of that plant,
 corrupt records included, loaded into a copy of the store and checked once.

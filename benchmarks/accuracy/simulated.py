@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 import polars as pl
 
-from accuracy_product import trained_on
+from benchmarks.accuracy.product import trained_on
 from platctl.api.influence import ranking
 from platctl.simulation import truth
 from platctl.simulation.plant import simulate

@@ -12,7 +12,7 @@ import polars as pl
 from scipy.optimize import minimize
 from scipy.special import ndtr
 
-from decisions_chances import AFTER_CASTING
+from benchmarks.advice.chances import AFTER_CASTING
 from platctl.api.optimizing import InfeasibleError, optimize
 from platctl.simulation import truth
 from platctl.simulation.grades import GRADES

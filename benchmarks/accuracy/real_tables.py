@@ -7,8 +7,8 @@ from statistics import geometric_mean
 import numpy as np
 import polars as pl
 
-from accuracy_product import trained_on
-from accuracy_tables import FOLDER, TABLES, peers_out_of_fold, read_table
+from benchmarks.accuracy.product import trained_on
+from benchmarks.accuracy.tables import FOLDER, TABLES, peers_out_of_fold, read_table
 
 
 def out_of_fold(table, properties, seed):

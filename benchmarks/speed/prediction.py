@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from accuracy_product import trained_on
+from benchmarks.accuracy.product import trained_on
 from platctl.simulation.plant import simulate
 
 

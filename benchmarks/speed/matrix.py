@@ -1,6 +1,6 @@
 """Building the wide matrix, beside pandas' read_sql and pivot_table, from both kinds of store.
 
-    python benchmarks/matrix_speed.py [--billets 20000 200000]
+    python -m benchmarks.speed.matrix [--billets 20000 200000]
 
 Each simulated billet has 123 values and one lab sample. Each side runs in a process of its own.
 Memory is the peak above what the process held after its imports.
@@ -13,7 +13,13 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from ingest_speed import BILLETS_PER_HEAT, apart, new_database, running_postgres, write_source
+from benchmarks.speed.ingest import (
+    BILLETS_PER_HEAT,
+    apart,
+    new_database,
+    running_postgres,
+    write_source,
+)
 from platctl.store.schema.revisions import open_store
 
 LAB = """

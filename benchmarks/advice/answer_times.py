@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from decisions_chances import AFTER_CASTING
+from benchmarks.advice.chances import AFTER_CASTING
 
 WAITING = 3000
 

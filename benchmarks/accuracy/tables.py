@@ -1,14 +1,13 @@
 """The real tables of ../shared/data/benchmarks, and the peers' predictions on their folds."""
 
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 from joblib import Memory
 
-from accuracy_peers import peer_predictions
+from benchmarks import ROOT
+from benchmarks.accuracy.peers import peer_predictions
 
-FOLDER = Path(__file__).resolve().parents[2] / "shared" / "data" / "benchmarks"
+FOLDER = ROOT.parent / "shared" / "data" / "benchmarks"
 TABLES = ("matbench-steels", "hot-strip", "low-alloy", "plate-mill")
 
 

@@ -1,13 +1,12 @@
 """A quiet night beside the full load of the same simulated source database.
 
-    python benchmarks/quiet_night.py [--billets 200000] [--kinds sqlite postgresql]
+    python -m benchmarks.speed.quiet_night [--billets 200000] [--kinds sqlite postgresql]
 
 Source and store are of the same kind. In the night a heat arrives, the oldest is purged, and ten
 billets are deleted and ten corrected far behind the cursor. Times are of the whole command.
 """
 
 import argparse
-import sys
 import tempfile
 from contextlib import ExitStack
 from datetime import datetime, timedelta
@@ -17,12 +16,17 @@ import numpy as np
 import polars as pl
 import sqlalchemy as sa
 
-from ingest_speed import BILLETS_PER_HEAT, NAMES, apart, blocks, run_ingest, stored_values
+from benchmarks.speed.ingest import (
+    BILLETS_PER_HEAT,
+    NAMES,
+    apart,
+    blocks,
+    run_ingest,
+    stored_values,
+)
+from fixtures.servers import new_database, running_postgres
 from platctl.ingest.readers.databases.urls import address_of
 from platctl.store.bulk import insert_rows
-
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from fixtures.servers import new_database, running_postgres
 
 TARGET = 0.1
 MILL = sa.Table(

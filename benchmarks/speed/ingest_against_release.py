@@ -1,6 +1,6 @@
 """Ingest beside that of the released commit, on the same simulated source and in turns.
 
-    python benchmarks/ingest_against_release.py [--billets 200000] [--source csv|sqlite]
+    python -m benchmarks.speed.ingest_against_release [--billets 200000] [--source csv|sqlite]
 
 Times are of the whole command, into a new store. The release's own dependencies must be installed.
 """
@@ -13,11 +13,11 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from ingest_speed import apart, run_ingest, write_source
+from benchmarks import ROOT
+from benchmarks.speed.ingest import apart, run_ingest, write_source
 
-ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
-from fixtures.servers import new_database, running_postgres  # noqa: E402
+from fixtures.servers import new_database, running_postgres
 
 
 def main():

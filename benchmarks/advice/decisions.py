@@ -1,6 +1,6 @@
 """Pass chances, explanations and proposals against the simulated plant's known truth.
 
-    python benchmarks/decisions.py [chances] [causes] [aims] [speed] [--store demo/plant.db]
+    python -m benchmarks.advice.decisions [chances] [causes] [aims] [speed] [--store demo/plant.db]
 
 It trains on the demo's plant, or copies the store that `platctl demo` made. Every heat that is
 then judged is a fresh one. `speed` runs only when it is named.
@@ -13,23 +13,19 @@ from pathlib import Path
 
 import polars as pl
 
-import decisions_aims
-import decisions_causes
-import decisions_chances
-import decisions_speed
+from benchmarks.advice import aims, answer_times, causes, chances
 from platctl.api.loading import ingest_mapping
 from platctl.api.specs import load_specs
-from platctl.api.stores import open_store
+from platctl.api.stores import back_up_store, open_store
 from platctl.api.training import Request, train
-from platctl.api.upkeep import back_up_store
 from platctl.simulation.plant import SimulatedPlant, simulate
 from platctl.simulation.systems import write_systems
 
 PARTS = {
-    "chances": decisions_chances,
-    "causes": decisions_causes,
-    "aims": decisions_aims,
-    "speed": decisions_speed,
+    "chances": chances,
+    "causes": causes,
+    "aims": aims,
+    "speed": answer_times,
 }
 
 
