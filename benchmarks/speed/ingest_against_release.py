@@ -8,15 +8,12 @@ Times are of the whole command, into a new store. The release's own dependencies
 import argparse
 import os
 import subprocess
-import sys
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks import ROOT
 from benchmarks.speed.ingest import apart, run_ingest, write_source
-
-sys.path.insert(0, str(ROOT / "tests"))
 from fixtures.servers import new_database, running_postgres
 
 

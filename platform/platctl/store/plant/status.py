@@ -55,7 +55,9 @@ def read_status(connection: Connection) -> Status:
 
 def a_source(connection: Connection, *, simulated: bool) -> str | None:
     """The name of some source of simulated data, or of real data, that was ever loaded."""
-    return connection.scalar(select(load.c.source).filter_by(simulated=simulated).limit(1))
+    query = select(load.c.source).filter_by(simulated=simulated).limit(1)
+    source: str | None = connection.scalar(query)
+    return source
 
 
 def _ask(connection: Connection, name: str, schema: pl.Schema) -> pl.DataFrame:

@@ -1,4 +1,4 @@
-"""A consistent copy of a SQLite store, taken while others read and write it, or before an upgrade."""
+"""A consistent copy of a SQLite store, taken while others use it, or before an upgrade."""
 
 import sqlite3
 from contextlib import closing
