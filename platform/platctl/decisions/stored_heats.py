@@ -3,49 +3,53 @@
 from collections.abc import Mapping
 
 import polars as pl
-from sqlalchemy import Connection, select
 
 from platctl.datasets.assembly.engine import run_query
 from platctl.datasets.assembly.joins import Records, read_records, sample_matrix
 from platctl.datasets.matrix import Matrix
-from platctl.errors import PlatctlError, UsageError, listing
+from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.mentions import Argument
 from platctl.plant.quantities import Quantity
 from platctl.plant.spelling import resolve_name
 from platctl.registry.stored_model import StoredModel
 from platctl.store.bulk import in_parts
+from platctl.store.connection import Connection
+from platctl.store.plant import lookups
 from platctl.store.plant.current_values import read_parameters
 from platctl.store.plant.exclusions import excluded_results
-from platctl.store.tables.plant import heat as heat_table
-from platctl.store.tables.plant import lab_result, sample
 
 Changes = Mapping[str, float | str]
 
 
 def pending_records(connection: Connection) -> Records:
     """The heats that have no valid lab result."""
-    tested = select(sample.c.heat_id).join(lab_result, lab_result.c.sample_id == sample.c.id)
-    tested = tested.where(~sample.c.void)
-    keys = list(connection.scalars(select(heat_table.c.id).except_(tested)))
-    parts = [read_records(connection, part) for part in in_parts(pl.Series([0, *keys]))]
+    keys = pl.Series([0, *lookups.untested_heats(connection)])
+    parts = [read_records(connection, part) for part in in_parts(keys)]
     return Records(
         *(pl.concat(frames) for frames in zip(*(vars(p).values() for p in parts), strict=True))
     )
 
 
-def heat_records(connection: Connection, heat: str) -> Records:
-    heat_id = connection.scalar(select(heat_table.c.id).filter_by(name=heat.strip()))
-    if heat_id is None:
-        newest = connection.scalars(select(heat_table.c.name).order_by(-heat_table.c.id).limit(3))
-        examples = listing(newest)
-        raise PlatctlError(
-            f"The store has no heat {heat}. "
-            + (
-                f"Type it exactly as loaded, like {examples}."
-                if examples
-                else "Its files name no heats: load them with --heat, or use `predict FILE`."
-            )
-        )
-    return read_records(connection, [heat_id])
+def heat_records(connection: Connection, heat: str, instead: str | None = None) -> Records:
+    """`instead` is the remedy for a store without heats, if naming a sample is none."""
+    if (key := lookups.heat_id(connection, heat.strip())) is not None:
+        return read_records(connection, [key])
+    examples = listing(lookups.newest_heats(connection))
+    raise PlatctlError(
+        f"The store has no heat {heat}{'' if examples else ': its files name no heats'}.",
+        f"Type it exactly as loaded, like {examples}."
+        if examples
+        else instead or ways_to_name(connection),
+        code=Code.UNKNOWN_NAME,
+        argument="heat",
+    )
+
+
+def ways_to_name(connection: Connection) -> str:
+    """A remedy with only those ways of naming some steel that work in this store."""
+    named = {"heat": lookups.newest_heats(connection), "sample": lookups.newest_samples(connection)}
+    ways = [f"a {k}, like {Argument(k, names[0])}" for k, names in named.items() if names]
+    return f"Name {'; or '.join([*ways, 'a row of a loaded file with `row=`'])}."
 
 
 def averaged(model: StoredModel, billets: Matrix, rows: list[int]) -> list[str]:

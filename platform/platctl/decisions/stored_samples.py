@@ -1,0 +1,132 @@
+"""Finding a stored sample by its name, or by the row of the file that brought it."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+import polars as pl
+
+from platctl.datasets.assembly.joins import read_records
+from platctl.datasets.matrix import Matrix
+from platctl.decisions.model_for_rows import billets_in_condition
+from platctl.decisions.stored_heats import heat_records, own_samples, ways_to_name
+from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.registry.default_model import Chooser
+from platctl.store.connection import Connection
+from platctl.store.plant import lookups
+
+# How answers name a sample that has no name of its own.
+_ROW = re.compile(r"row (\d{1,9})(?: of (.+))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Found:
+    """A sample with its retests, or a heat's billets, and how a text calls them."""
+
+    matrix: Matrix
+    label: str
+
+
+def find_sample(
+    connection: Connection,
+    name: str | None = None,
+    row: int | None = None,
+    file: str | None = None,
+    heat: str | None = None,
+) -> Found:
+    """A `file` or a `heat` settles it where several samples have that row or name."""
+    if row is None:
+        name = str(name).strip()
+        found, label = lookups.samples_named(connection, name), f"sample {name}"
+        if found.is_empty() and (written := _ROW.fullmatch(name)):
+            return find_sample(connection, None, int(written[1]), written[2], heat)
+    else:
+        name = label = f"row {row}"
+        found = lookups.samples_in_row(connection, row)
+    if heat is not None:
+        found = found.filter(heat_id=heat_records(connection, heat).heats["id"][0])
+    if row is not None and len(found):
+        found = _of_one_file(found, row, file)
+        label += f" of {found['file'][0]}"
+    found = _of_one_heat(connection, found, label, heat, "sample" if row is None else "row")
+    records = read_records(connection, found["heat_id"].drop_nulls()[:1].to_list() or None)
+    own = records.samples.filter(pl.col("id").is_in(found["sample_id"].implode()))
+    matrix = own_samples(connection, replace(records, samples=own))
+    return Found(matrix.with_samples(pl.col("sample").fill_null(name)), label)
+
+
+def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) -> Found:
+    """The heat of that name, else the sample, else "row 12" or "row 12 of tests.csv".
+
+    A number alone is a row only where no heat or sample has a name that it could be a slip for.
+    """
+    name = typed.strip()
+    if lookups.heat_id(connection, name) is not None:
+        billets = billets_in_condition(connection, chooser, heat_records(connection, name))[1]
+        return Found(billets, f"heat {name}")
+    if len(lookups.samples_named(connection, name)) or _ROW.fullmatch(name):
+        return find_sample(connection, name)
+    names = [*lookups.newest_heats(connection), *lookups.newest_samples(connection)]
+    if not names and _ROW.fullmatch(f"row {name}"):
+        return find_sample(connection, f"row {name}")
+    by_name = f"a name exactly as loaded, like {listing(names)}, or " if names else ""
+    raise PlatctlError(
+        f"The store has no heat or sample {typed}.",
+        f'Give {by_name}the row of a loaded file, like "row 12" or "row 12 of tests.csv".',
+        code=Code.UNKNOWN_NAME,
+    )
+
+
+def _of_one_file(found: pl.DataFrame, row: int, file: str | None) -> pl.DataFrame:
+    """A file that was loaded again with other rows is told apart by its load."""
+    path = pl.col("file")
+    again = pl.col("sample_id").n_unique().over(path) > 1
+    with_load = pl.format("{} (load {})", path, "load")
+    found = found.with_columns(path=path, file=pl.when(again).then(with_load).otherwise(path))
+    files = found["file"].unique(maintain_order=True).to_list()
+    if file is not None:
+        alike = [PurePath(path).name == PurePath(file).name for path in found["path"]]
+        found = found.filter(file=file) if file in files else found.filter(pl.Series(alike))
+    if found.is_empty():
+        raise PlatctlError(
+            f"No stored sample came from row {row} of {file}.",
+            f"Choose `file=` from {listing(files)}.",
+            code=Code.UNKNOWN_NAME,
+            argument="file",
+            candidates=files,
+        )
+    if found["sample_id"].n_unique() > 1 and found["file"].n_unique() > 1:
+        files = found["file"].unique(maintain_order=True).to_list()
+        raise UsageError(
+            f"Several files have a sample in row {row}: {listing(files)}.",
+            f'Choose one with `file=`, or name the sample "row {row} of {files[0]}".',
+            code=Code.AMBIGUOUS,
+            argument="file",
+            candidates=files,
+        )
+    return found
+
+
+def _of_one_heat(
+    connection: Connection, found: pl.DataFrame, label: str, heat: str | None, argument: str
+) -> pl.DataFrame:
+    valid = found.filter(~pl.col("void"))
+    if valid.is_empty():
+        place = "The store" if heat is None else f"Heat {heat}"
+        lacks = f"{place} has no {'sample from ' * (argument == 'row')}{label}."
+        raise PlatctlError(
+            f"The test of {label} is void." if len(found) else lacks,
+            ways_to_name(connection),
+            code=Code.UNKNOWN_NAME,
+            argument=argument,
+        )
+    if valid["heat_id"].n_unique() > 1:
+        heats = valid["heat"].drop_nulls().unique(maintain_order=True).to_list()
+        raise UsageError(
+            f"There is a {label} in several heats: {listing(heats)}.",
+            "Add `heat=`, or give the sample's row in its file.",
+            code=Code.AMBIGUOUS,
+            argument="heat",
+            candidates=heats,
+        )
+    return valid

@@ -1,0 +1,91 @@
+"""Finding heats and samples: by name, by the row of a file, or by what they lack."""
+
+import polars as pl
+from sqlalchemy import and_, func, select, union
+
+from platctl.store.connection import Connection
+from platctl.store.frames import read_frame
+from platctl.store.plant.exclusions import excluded_results
+from platctl.store.tables.loads import load_file
+from platctl.store.tables.plant import heat, lab_property, lab_result, load, measurement, sample
+
+_SAMPLES = select(
+    sample.c.id.label("sample_id"), *sample.c["heat_id", "void"], heat.c.name.label("heat")
+).join_from(sample, heat, isouter=True)
+
+
+def heat_id(connection: Connection, name: str) -> int | None:
+    key: int | None = connection.scalar(select(heat.c.id).filter_by(name=name))
+    return key
+
+
+def newest_heats(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(heat.c.name).order_by(heat.c.id.desc()).limit(3)))
+
+
+def newest_samples(connection: Connection) -> list[str]:
+    """Three names at most, and none where no sample has one."""
+    query = select(sample.c.name).where(sample.c.name.is_not(None), ~sample.c.void)
+    return list(dict.fromkeys(connection.scalars(query.order_by(sample.c.id.desc()).limit(3))))
+
+
+def samples_named(connection: Connection, name: str) -> pl.DataFrame:
+    """sample_id, heat_id, void, heat"""
+    return read_frame(connection, _SAMPLES.where(sample.c.name == name).order_by(sample.c.id))
+
+
+def samples_in_row(connection: Connection, row: int) -> pl.DataFrame:
+    """The samples that have a value from this row: sample_id, heat_id, void, heat, load, file."""
+    values = union(
+        select(*lab_result.c["sample_id", "load_id", "source_file"]).filter_by(source_row=row),
+        select(*measurement.c["owner_id", "load_id", "source_file"]).filter_by(
+            level="sample", source_row=row
+        ),
+    ).subquery()
+    own_file = and_(load_file.c.load_id == load.c.id, load_file.c.number == values.c.source_file)
+    query = (
+        _SAMPLES.add_columns(
+            load.c.id.label("load"), func.coalesce(load_file.c.path, load.c.source).label("file")
+        )
+        .join(values, values.c.sample_id == sample.c.id)
+        .join(load, load.c.id == values.c.load_id)
+        .outerjoin(load_file, own_file)
+    )
+    return read_frame(connection, query.order_by(load.c.id, sample.c.id))
+
+
+def untested_heats(connection: Connection) -> list[int]:
+    """Those with no valid lab result."""
+    tested = select(sample.c.heat_id).join(lab_result, lab_result.c.sample_id == sample.c.id)
+    return list(connection.scalars(select(heat.c.id).except_(tested.where(~sample.c.void))))
+
+
+def untested_lone_samples(connection: Connection) -> pl.DataFrame:
+    """The valid samples that have neither a heat nor a lab result: sample_id, source_row."""
+    own = and_(measurement.c.level == "sample", measurement.c.owner_id == sample.c.id)
+    row = select(func.min(measurement.c.source_row)).where(own).scalar_subquery()
+    tested = select(lab_result).where(lab_result.c.sample_id == sample.c.id).exists()
+    query = select(sample.c.id.label("sample_id"), row.label("source_row"))
+    return read_frame(connection, query.where(sample.c.heat_id.is_(None), ~sample.c.void, ~tested))
+
+
+def has_conditions(connection: Connection) -> bool:
+    query = select(sample.c.id).where(sample.c.condition.is_not(None)).limit(1)
+    return connection.scalar(query) is not None
+
+
+def valid_results(connection: Connection, samples: list[int] | None = None) -> pl.DataFrame:
+    """sample_id, property, measured. No result is void, excluded, or a bound such as `>1200`."""
+    query = (
+        select(sample.c.id.label("sample_id"), lab_property.c.name.label("property"))
+        .add_columns(lab_result.c.value.label("measured"))
+        .join_from(sample, lab_result, lab_result.c.sample_id == sample.c.id)
+        .join(lab_property, lab_property.c.id == lab_result.c.property_id)
+        .where(~sample.c.void, lab_result.c.qualifier.is_(None))
+        .order_by(lab_property.c.id)
+    )
+    if samples is not None:
+        query = query.where(sample.c.id.in_(samples))
+    results = read_frame(connection, query)
+    excluded = excluded_results(connection)
+    return results.join(excluded, ["sample_id", "property"], "anti", maintain_order="left")
