@@ -20,6 +20,7 @@ _FLAGS = {
 }
 _COMMANDS = {
     "back_up_store": "db backup",
+    "draft_mapping": "init",
     "ingest_file": "ingest",
     "ingest_mapping": "ingest",
     "list_datasets": "datasets",

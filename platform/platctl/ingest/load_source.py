@@ -18,7 +18,8 @@ from platctl.ingest.plans import column_roles, mapped_source
 from platctl.ingest.plans.mapping_file import Source
 from platctl.ingest.plans.plan import Plan
 from platctl.ingest.readers.databases import cursors
-from platctl.ingest.readers.files import file_digest, read_file
+from platctl.ingest.readers.files import read_file
+from platctl.ingest.readers.given_table import given_table
 from platctl.ingest.report import LoadReport
 from platctl.ingest.spool import spooling
 from platctl.ingest.writing.earlier_loads import past_of, with_stored_quantities
@@ -42,7 +43,7 @@ def load_file(
             sheet = read_file(path, reading, spool, progress)
             if not sheet.rows:
                 raise PlatctlError(f"{path} has a header but no rows. Check the export.")
-            digest = f"{file_digest(path)} {sheet.page}".strip()
+            digest = f"{given_table(path).digest} {sheet.page}".strip()
             with _snapshot(store) as connection:
                 known = stored_quantities(connection) if connection else {}
                 origin = f"{path.resolve()} {sheet.page}".strip()

@@ -1,7 +1,7 @@
 """A table of cells as its source holds them: no type is guessed while reading."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -9,7 +9,8 @@ from decimal import Decimal
 import polars as pl
 
 from platctl.errors import PlatctlError, suggestion
-from platctl.ingest.spool import Piece
+from platctl.ingest.spool import Piece, Spool
+from platctl.progress import Progress
 
 # Leads the text of a cell that its source holds as a number, whose point is a decimal point
 # whatever the text cells around it use.
@@ -49,6 +50,16 @@ class Sheet:
     times_of_day: set[str] = field(default_factory=set)
     # What was not taken as it stands. A load records it, since it decides which rows there are.
     findings: set[str] = field(default_factory=set)
+
+    def fill(
+        self, chunks: Iterable[pl.DataFrame], spool: Spool, progress: Progress, total: int | None
+    ) -> None:
+        """Take the rows of a source that has no lines. They count from 1."""
+        for chunk in chunks:
+            rows = pl.int_range(pl.len(), dtype=pl.Int64) + self.rows + 1
+            self.chunks.append(spool(chunk.with_columns(row=rows, problem=pl.lit(None, pl.String))))
+            self.rows += chunk.height
+            progress(f"Reading {self.place}", self.rows, total)
 
     def header(self, typed: str) -> str:
         """The header that a user means."""

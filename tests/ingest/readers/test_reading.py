@@ -243,7 +243,7 @@ def test_parquet(plant):
         ("a.xlsx", "heat,Rm\nH1,900\n", "damaged"),
         ("a.parquet", "PAR1 cut short", "damaged"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "damaged, or has a password"),
-        ("a.db", "", "platctl init"),
+        ("a.db", "", "platctl.draft_mapping"),
     ],
     ids=range(10),
 )

@@ -1,4 +1,4 @@
-"""A model's inputs from a file, read by the same rules as a file that is loaded."""
+"""A model's inputs from a file or a frame, read by the same rules as a file that is loaded."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,12 +16,14 @@ from platctl.ingest.parsing.column_checks import percent_tally, settle_percent, 
 from platctl.ingest.plans import column_roles
 from platctl.ingest.plans.plan import KEYS, Plan, Slot
 from platctl.ingest.readers.files import read_file
+from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
 from platctl.ingest.readers.layout.extent import confine
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.ingest.spool import spooling
 from platctl.plant.names import storable
 from platctl.plant.quantities import Quantity
 from platctl.plant.units import CLOCKS, OPEN_CLOCK, spelled
+from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.loads.history import past_loads
 
@@ -71,18 +73,19 @@ def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
 
 
 def read_inputs(
-    path: Path | str,
+    given: GivenTable | Path | str,
     quantities: Sequence[Quantity],
     reading: ReadOptions | None = None,
     roles: LoadedRoles | None = None,
     optional: Collection[str] = (),
+    progress: Progress = silent,
 ) -> Inputs:
     """The quantities named in `optional` are read only if the file has them."""
     reading, roles = reading or ReadOptions(), roles or LoadedRoles()
     with spooling() as spool:
-        sheet = read_file(Path(path), reading, spool)
+        sheet = read_file(table := given_table(given), reading, spool, progress)
         if not sheet.rows:
-            raise PlatctlError(f"{path} has a header but no rows. Check the export.")
+            raise unreadable(f"{table} has a header but no rows.", "Check the export.")
         column_roles.check_columns_named(
             sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
         )

@@ -13,7 +13,8 @@ from platctl.ingest.readers.databases.connecting import connected
 from platctl.ingest.readers.databases.rows import Selection, read_selection
 from platctl.ingest.readers.databases.schemas import every_table
 from platctl.ingest.readers.databases.urls import SECRET_KEY, Address, address_of, holds_password
-from platctl.ingest.readers.files import DATABASE_SUFFIXES, matching_files, read_file, table_titles
+from platctl.ingest.readers.files import matching_files, read_file, table_titles
+from platctl.ingest.readers.given_table import DATABASE_SUFFIXES
 from platctl.ingest.sheet import new_sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress

@@ -16,6 +16,7 @@ from platctl.ingest.readers.databases.connecting import connected
 from platctl.ingest.readers.databases.rows import Selection, SourceTable, read_selection
 from platctl.ingest.readers.databases.urls import address_of, expand, holds_password, query_to_keep
 from platctl.ingest.readers.files import matching_files, read_file
+from platctl.ingest.readers.given_table import given_table
 from platctl.ingest.readers.layout.extent import confine
 from platctl.ingest.sheet import Sheet, tidy_header
 from platctl.ingest.spool import Spool
@@ -83,7 +84,7 @@ def read_source(
     columns = [*label_columns(plan), *numbers, *filter(None, [plan.value, plan.cursor])]
     if source.url is None:
         sheets = [
-            read_file(path, plan.reading, spool, progress, place)
+            read_file(given_table(path, place), plan.reading, spool, progress)
             for path, place in matching_files(folder, expand(str(source.path)))
         ]
         for sheet in sheets:

@@ -1,24 +1,22 @@
-"""Reading a file of any kind as a sheet."""
+"""Reading a file of any kind, or a frame, as a sheet."""
 
 import glob
-import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
-from platctl.errors import PlatctlError
-from platctl.ingest import limits
 from platctl.ingest.notation.durations import find_durations
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.formats.delimited import read_delimited
 from platctl.ingest.readers.formats.pages import Page, read_page, tables
-from platctl.ingest.readers.formats.text import encoding_of, opened
+from platctl.ingest.readers.formats.text import decoded, encoding_of
+from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress, silent
 
-DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 # How each kind of file starts, less any zero bytes. Systems give all kinds the name .xls.
 _SIGNATURES = {
     "xls": rb"\xd0\xcf\x11\xe0|\x09[\x02\x04\x08]?[\x04\x06\x08\x10]",
@@ -31,36 +29,29 @@ _BY_SUFFIX = {".xlsx": "xlsx", ".xlsm": "xlsx", ".parquet": "parquet"}
 
 
 def read_file(
-    path: Path, reading: ReadOptions, spool: Spool, progress: Progress = silent, place: str = ""
+    given: GivenTable | Path, reading: ReadOptions, spool: Spool, progress: Progress = silent
 ) -> Sheet:
-    place, kind, encoding = place or path.name, _kind(path), reading.encoding
-    if kind in ("text", "html"):
-        encoding = encoding or encoding_of(path, place)
-    if kind == "parquet":
-        from platctl.ingest.readers.formats.parquet import read_parquet
-
-        sheet = read_parquet(path, place, spool, progress)
-    elif kind == "text":
-        with opened(path, place, str(encoding)) as file:
-            sheet = read_delimited(file, place, reading, spool, progress)
+    table = given_table(given)
+    if isinstance(table.content, Path | bytes):
+        with table.open() as file:
+            sheet = _read(file, _kind(file, table.suffix), table.name, reading, spool, progress)
     else:
-        with _pages(path, place, kind, encoding) as pages:
-            sheet = read_page(pages, place, reading, spool, progress)
-    if kind in ("text", "html"):
-        sheet.notes.insert(0, f"Encoding: {encoding}.")
-        if not reading.encoding and not str(encoding).startswith(("ascii", "utf", "cp1252")):
-            sheet.findings.add(str(encoding))
+        from platctl.ingest.readers.formats.frames import read_frame
+
+        sheet = read_frame(table.content, table.name, spool, progress)
     find_durations(sheet)
     return sheet
 
 
 def table_titles(path: Path) -> list[str]:
     """The sheets that hold a table. A file without sheets has one table, whose title is empty."""
-    if (kind := _kind(path)) in ("text", "parquet"):
-        return [""]
-    encoding = encoding_of(path, path.name) if kind == "html" else None
-    with _pages(path, path.name, kind, encoding) as pages:
-        return [page.title for page in tables(path.name, pages)]
+    table = given_table(path)
+    with table.open() as file:
+        if (kind := _kind(file, table.suffix)) in ("text", "parquet"):
+            return [""]
+        encoding = encoding_of(file, table.name) if kind == "html" else None
+        with _pages(file, kind, table.name, encoding) as pages:
+            return [page.title for page in tables(table.name, pages)]
 
 
 def matching_files(folder: Path, pattern: str) -> list[tuple[Path, str]]:
@@ -71,56 +62,52 @@ def matching_files(folder: Path, pattern: str) -> list[tuple[Path, str]]:
     # Excel keeps a lock file, ~$NAME, beside a workbook that is open.
     paths = [Path(name) for name in sorted(names) if not Path(name).name.startswith("~$")]
     if not (paths := [path for path in paths if (folder / path).is_file()]):
-        raise PlatctlError(f"No file matches {folder / pattern}. Check the path.")
+        raise unreadable(f"No file matches {folder / pattern}.", "Check the path.")
     return [(folder / path, path.as_posix()) for path in paths]
 
 
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _check(path: Path) -> None:
-    # The message must not repeat a URL, which may hold a password.
-    if len(path.parts) > 1 and len(path.parts[0]) > 2 and path.parts[0].endswith(":"):
-        raise PlatctlError("That is a URL, not a file. Draft a mapping with `platctl init URL`.")
-    if not path.is_file():
-        cause = "is not a file" if path.exists() else "does not exist"
-        raise PlatctlError(f"{path} {cause}. Check the path.")
-    # Opening and closing a SQLite file would drop this process's locks on it.
-    if path.suffix.lower() in DATABASE_SUFFIXES:
-        raise PlatctlError(f"{path} is a database. Draft a mapping with `platctl init {path}`.")
-    size = path.stat().st_size
-    if size > limits.FILE_BYTES:
-        raise PlatctlError(
-            f"{path} holds {size / 1024**3:.1f} GiB, and the limit is"
-            f" {limits.FILE_BYTES / 1024**3:g} GiB. Export it in parts, or map its database."
-        )
-    if size == 0:
-        raise PlatctlError(f"{path} is empty. Check the export that wrote it.")
-
-
-def _kind(path: Path) -> str:
-    _check(path)
-    with path.open("rb") as file:
-        start = file.read(4096).replace(b"\0", b"")
+def _kind(file: BinaryIO, suffix: str) -> str:
+    start = file.read(4096).replace(b"\0", b"")
+    file.seek(0)
     kinds = (kind for kind, signs in _SIGNATURES.items() if re.match(signs, start, re.I | re.S))
-    return next(kinds, _BY_SUFFIX.get(path.suffix.lower(), "text"))
+    return next(kinds, _BY_SUFFIX.get(suffix, "text"))
+
+
+def _read(
+    file: BinaryIO, kind: str, place: str, reading: ReadOptions, spool: Spool, progress: Progress
+) -> Sheet:
+    if kind == "parquet":
+        from platctl.ingest.readers.formats.parquet import read_parquet
+
+        return read_parquet(file, place, spool, progress)
+    is_text = kind in ("text", "html")
+    encoding = reading.encoding or (encoding_of(file, place) if is_text else None)
+    if kind == "text":
+        with decoded(file, place, str(encoding)) as text:
+            sheet = read_delimited(text, place, reading, spool, progress)
+    else:
+        with _pages(file, kind, place, encoding) as pages:
+            sheet = read_page(pages, place, reading, spool, progress)
+    if is_text:
+        sheet.notes.insert(0, f"Encoding: {encoding}.")
+        if not reading.encoding and not str(encoding).startswith(("ascii", "utf", "cp1252")):
+            sheet.findings.add(str(encoding))
+    return sheet
 
 
 @contextmanager
-def _pages(path: Path, place: str, kind: str, encoding: str | None) -> Iterator[list[Page]]:
+def _pages(file: BinaryIO, kind: str, place: str, encoding: str | None) -> Iterator[list[Page]]:
     # A text file need not wait for the libraries behind these.
     from platctl.ingest.readers.formats import markup, xls, xlsx
 
     if kind == "xlsx":
-        with xlsx.xlsx_pages(path, place) as pages:
+        with xlsx.xlsx_pages(file, place) as pages:
             yield pages
     elif kind == "xls":
-        yield xls.xls_pages(path, place, encoding)
+        yield xls.xls_pages(file.read(), place, encoding)
     elif kind == "xml":
-        yield markup.spreadsheet_pages(path, place)
+        yield markup.spreadsheet_pages(file.read(), place)
     else:
-        with opened(path, place, str(encoding)) as file:
-            pages = markup.web_pages(file.read(), place)
+        with decoded(file, place, str(encoding)) as text:
+            pages = markup.web_pages(text.read(), place)
         yield pages

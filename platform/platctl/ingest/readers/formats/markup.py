@@ -6,7 +6,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from lxml import etree, html
@@ -22,10 +21,10 @@ _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _Cell = tuple[str, int | None, int, int]
 
 
-def spreadsheet_pages(path: Path, place: str) -> list[Page]:
+def spreadsheet_pages(content: bytes, place: str) -> list[Page]:
     """An XML Spreadsheet 2003, which states its own encoding."""
     try:
-        book = etree.fromstring(path.read_bytes().lstrip(), etree.XMLParser(resolve_entities=False))
+        book = etree.fromstring(content.lstrip(), etree.XMLParser(resolve_entities=False))
         formats = {
             found.getparent().get(f"{_SS}ID"): found.get(f"{_SS}Format")
             for found in book.iter(f"{_SS}NumberFormat")

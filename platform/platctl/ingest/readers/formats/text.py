@@ -1,11 +1,11 @@
 """From a file's bytes to its text."""
 
 import codecs
+import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 import chardet
 
@@ -16,11 +16,11 @@ _ENCODINGS += ["cp1252", "cp1250", "cp1251", "cp1254", "gb18030", "cp932", "cp94
 _LINES_JUDGED = 2000
 
 
-def encoding_of(path: Path, place: str) -> str:
+def encoding_of(file: BinaryIO, place: str) -> str:
     # Lines of plain digits say nothing, and would drown the few letters that do.
-    with path.open(encoding="latin-1", newline="") as file:
-        telling = (line for line in file if not line.isascii() or "charset=" in line)
-        sample = "".join([file.readline(), *islice(telling, _LINES_JUDGED)]).encode("latin-1")
+    with decoded(file, place, "latin-1") as text:
+        telling = (line for line in text if not line.isascii() or "charset=" in line)
+        sample = "".join([text.readline(), *islice(telling, _LINES_JUDGED)]).encode("latin-1")
     found = chardet.detect(
         sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
     )["encoding"]
@@ -33,11 +33,16 @@ def encoding_of(path: Path, place: str) -> str:
 
 
 @contextmanager
-def opened(path: Path, place: str, encoding: str) -> Iterator[TextIO]:
+def decoded(file: BinaryIO, place: str, encoding: str) -> Iterator[TextIO]:
+    """The file's text from its start. The file stays open."""
+    file.seek(0)
     try:
         is_utf8 = codecs.lookup(encoding).name == "utf-8"
-        with path.open(encoding="utf-8-sig" if is_utf8 else encoding, newline="") as file:
-            yield file
+        text = io.TextIOWrapper(file, "utf-8-sig" if is_utf8 else encoding, newline="")
+        try:
+            yield text
+        finally:
+            text.detach()
     except (LookupError, UnicodeError) as error:
         raise PlatctlError(
             f"{place} cannot be read as {encoding}. Name its encoding with --encoding (in a"

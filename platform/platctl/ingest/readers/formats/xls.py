@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from struct import unpack_from
 from typing import Any
 
@@ -23,8 +22,7 @@ _NO_RESULT = (0, 0xFFFF_0000_0000_0003)
 _Place = tuple[int, int, int]
 
 
-def xls_pages(path: Path, place: str, encoding: str | None) -> list[Page]:
-    content = path.read_bytes()
+def xls_pages(content: bytes, place: str, encoding: str | None) -> list[Page]:
     try:
         book = xlrd.open_workbook(
             file_contents=content,

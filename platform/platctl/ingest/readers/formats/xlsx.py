@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from lxml import etree
@@ -25,9 +24,9 @@ _DAMAGE = (BadZipFile, LookupError, OSError, SyntaxError, ValueError, TypeError,
 
 
 @contextmanager
-def xlsx_pages(path: Path, place: str) -> Iterator[list[Page]]:
+def xlsx_pages(file: BinaryIO, place: str) -> Iterator[list[Page]]:
     try:
-        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):
             reader: Any = ExcelReader(file, read_only=True, data_only=True, keep_links=False)
             reader.archive = _Unstyled(file)
             _check_unpacked_size(place, reader.archive)

@@ -15,6 +15,7 @@ from platctl.ingest.readers.layout.line_kinds import (
     is_units,
     length,
     padded,
+    units_in,
 )
 from platctl.ingest.sheet import tidy_header
 from platctl.plant.results import result_name
@@ -47,6 +48,20 @@ def find_heading(place: str, lines: list[Line]) -> Heading:
         top -= 1
         _put_above(heading, lines[top][1], needed=_fills_gap(lines[top][1], heading.names, rows))
     heading.lines = lines[top : bottom + 1]
+    return heading
+
+
+def heading_of_levels(levels: list[list[str]]) -> Heading:
+    """The heading of a frame, whose lines are known. Each column repeats its group's title."""
+    units: dict[int, str] = {}
+    if len(levels) > 1 and is_units(levels[-1]):
+        *levels, last = levels
+        units = units_in(last, range(len(last)))
+    heading = Heading(names=levels[-1], units=units)
+    for titles in reversed(levels[:-1]):
+        goes_on = zip(titles, ["", *titles], heading.names, ["", *heading.names], strict=False)
+        upper = ["" if title == left and a and b else title for title, left, a, b in goes_on]
+        _put_above(heading, upper, needed=True)
     return heading
 
 

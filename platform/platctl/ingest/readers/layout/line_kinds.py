@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 from platctl.ingest.notation.headers import built_in
 from platctl.ingest.sheet import NO_VALUE, TYPED, tidy_header
@@ -9,6 +10,7 @@ from platctl.plant.units import is_unit
 
 # A line's number, from 1, and its cells.
 Line = tuple[int, list[str]]
+_Column = TypeVar("_Column", str, int)
 
 # Stands for a workbook's formula that has no result.
 UNCALCULATED = "\ue001"
@@ -71,6 +73,6 @@ def is_units(cells: Sequence[str], below: Sequence[str] = ()) -> bool:
     return over_number or 2 * len(units) >= len(stated)
 
 
-def units_in(cells: Iterable[str], headers: Iterable[str]) -> dict[str, str]:
+def units_in(cells: Iterable[str], headers: Iterable[_Column]) -> dict[_Column, str]:
     units = (cell.strip("[]() ") for cell in map(tidy_header, cells))
     return {header: u for header, u in zip(headers, units, strict=False) if u not in NO_VALUE}
