@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation import drift as drifting
-from platctl.analysis.evaluation.accuracy import bootstrap_mean
 from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
 from platctl.analysis.forecast.constant_inputs import constants_of
 from platctl.datasets.assembly.todays_samples import (
@@ -20,6 +19,7 @@ from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Table
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import PlatctlError, UsageError
+from platctl.numerics.by_heat import bootstrap_mean
 from platctl.progress import Progress, silent
 from platctl.registry.stored_model import StoredModel, TrainingData
 from platctl.store.analyses.runs import Run, save_run

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
+from platctl.numerics.arrays import Floats, Integers, Mask
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
-Mask = NDArray[np.bool_]
+__all__ = ["Floats", "Fold", "Integers", "Mask", "Table", "Variable"]
 
 
 @dataclass(frozen=True)

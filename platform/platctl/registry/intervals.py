@@ -8,6 +8,7 @@ import numpy as np
 
 from platctl.datasets.table import Floats, Integers
 from platctl.errors import UsageError
+from platctl.numerics.by_heat import votes
 
 _ROUNDING = 1e-9
 
@@ -45,11 +46,11 @@ class Calibration:
 def _half_width(residuals: Floats, heats: Integers, level: float) -> float:
     """Every heat has one vote, shared among its samples, and so has the heat still to come."""
     known = ~np.isnan(residuals)
-    _, heat, samples = np.unique(heats[known], return_inverse=True, return_counts=True)
-    if len(samples) < heats_needed(level):
+    count = len(np.unique(heats[known]))
+    if count < heats_needed(level):
         return math.inf
     errors = np.abs(residuals[known])
     order = np.argsort(errors, kind="stable")
-    votes = np.cumsum(1 / samples[heat[order]])
-    enough = int(np.searchsorted(votes, level * (len(samples) + 1) - _ROUNDING))
+    gathered = np.cumsum(votes(heats[known])[order])
+    enough = int(np.searchsorted(gathered, level * (count + 1) - _ROUNDING))
     return float(errors[order[min(enough, len(order) - 1)]])

@@ -15,6 +15,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.numerics.factors import t_factor
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration
 
@@ -49,6 +50,10 @@ class Model:
             return np.full(by_member.shape[1:], np.nan)
         error: Floats = by_member.std(axis=0) * np.sqrt(kept / (heats - kept))
         return error
+
+    def margin(self, level: float) -> float:
+        """How many of those standard errors lie on each side of an interval."""
+        return t_factor(level, max(len(self.member_heats) - 1, 1))
 
     def description(self) -> dict[str, Any]:
         """Everything but the graph, as plain JSON."""

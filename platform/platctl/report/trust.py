@@ -8,6 +8,7 @@ import polars as pl
 
 from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
 from platctl.datasets.table import Variable
+from platctl.numerics.factors import normal_factor
 from platctl.registry.intervals import heats_needed
 from platctl.report.labels import SPLITS, Row, counted, number, percent, short
 
@@ -80,7 +81,7 @@ def judge(
 
 def coverage_margin(heats: int) -> float:
     """How far chance moves the coverage of a sound interval on so many heats, 19 times in 20."""
-    return 1.96 * math.sqrt(LEVEL * (1 - LEVEL) / heats)
+    return normal_factor(0.95) * math.sqrt(LEVEL * (1 - LEVEL) / heats)
 
 
 def _gain(figures: Row) -> float:

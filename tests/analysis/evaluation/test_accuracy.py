@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from fixtures.matrices import table_of
-from platctl.analysis.evaluation.accuracy import bootstrap_mean, near_copies, replicate_error
+from platctl.analysis.evaluation.accuracy import near_copies, replicate_error
 from platctl.analysis.evaluation.baselines import grade_mean, ridge
 from platctl.analysis.influence.curves import central_row, random_rows
+from platctl.numerics.by_heat import bootstrap_mean
 
 
 def test_grade_mean_falls_back_to_the_mean_for_a_new_grade():

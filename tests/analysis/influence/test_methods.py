@@ -3,7 +3,6 @@ import pytest
 from scipy import stats
 
 from fixtures.formulas import METHODS, always, fitted_to, least_squares, rows_of
-from platctl.analysis.influence.effects import margin
 from platctl.analysis.influence.observed import _donors
 from platctl.errors import PlatctlError
 
@@ -114,6 +113,4 @@ def test_a_heat_takes_all_its_values_from_one_other_heat():
 def test_the_margin_is_students_t(members, level):
     x = uniform(1)
     model = fitted_to(x, x, least_squares(), members=members).model
-    assert margin(model, level) == pytest.approx(
-        stats.t.ppf((1 + level) / 2, members - 1), rel=0.02
-    )
+    assert model.margin(level) == pytest.approx(stats.t.ppf((1 + level) / 2, members - 1), rel=0.02)

@@ -6,15 +6,15 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
-from platctl.datasets.selection.dependence import correlations, ranks
 from platctl.datasets.table import Floats, Fold, Integers, Table, Variable
+from platctl.numerics.by_heat import bootstrap_mean, deviations
+from platctl.numerics.correlation import correlations, ranks
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.names import is_chemistry
 from platctl.registry.model import Fit, HeldOut
 from platctl.registry.predictor import Predictor
 
 GAIN_LEVEL = 0.99
-_RESAMPLES = 1000
 _LEAST_REPLICATES = 5
 
 
@@ -79,19 +79,6 @@ def evaluate(
     return Evidence(pl.DataFrame(metrics), pl.concat(held_out))
 
 
-def bootstrap_mean(values: Floats, heats: Integers, level: float) -> tuple[float, float]:
-    """An interval for the mean of the values, from resampling whole heats."""
-    position = np.unique(heats, return_inverse=True)[1]
-    sums, counts = np.bincount(position, values), np.bincount(position)
-    if len(sums) < 5:
-        return -np.inf, np.inf
-    rng = np.random.default_rng(0)
-    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
-    means = np.array([sums[draw].sum() / counts[draw].sum() for draw in draws])
-    low, high = np.quantile(means, [(1 - level) / 2, (1 + level) / 2])
-    return float(low), float(high)
-
-
 def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
     """The mean absolute error that a perfect model would have, judged by tests with equal inputs,
     and the number of such sets of tests."""
@@ -100,11 +87,11 @@ def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
     sets = int((counts > 1).sum())
     if sets < _LEAST_REPLICATES:
         return np.nan, sets
-    deviations = results[known] - (np.bincount(position, results[known]) / counts)[position]
+    apart = deviations(results[known], position)
     repeated = counts[position] > 1
     size = counts[position][repeated]
     # A result lies closer to the mean of its own few tests than to the true value.
-    return float(np.mean(abs(deviations[repeated]) * np.sqrt(size / (size - 1)))), sets
+    return float(np.mean(abs(apart[repeated]) * np.sqrt(size / (size - 1)))), sets
 
 
 def near_copies(table: Table) -> list[tuple[str, str, float]]:

@@ -3,6 +3,8 @@
 import numpy as np
 
 from platctl.datasets.table import Floats, Integers, Table
+from platctl.numerics.by_heat import numbered
+from platctl.numerics.ridge import ridge_path
 
 _PENALTIES = 10.0 ** np.arange(-5, 3.1, 0.5)  # per sample
 
@@ -37,22 +39,12 @@ def ridge(learn: Table, test: Table) -> Floats:
         if not known.any():
             continue
         x, y = design[known], results[known]
-        part = np.unique(learn.heats[known], return_inverse=True)[1] % 5
+        part = numbered(learn.heats[known]) % 5
         errors = np.zeros(len(_PENALTIES))
         for out in (part == number for number in range(part.max() + 1 if part.any() else 0)):
-            errors += abs(_ridge_path(x[~out], y[~out], x[out]) - y[out, None]).sum(axis=0)
-        predicted[:, column] = _ridge_path(x, y, new)[:, errors.argmin()]
+            errors += abs(ridge_path(x[~out], y[~out], x[out], _PENALTIES) - y[out, None]).sum(0)
+        predicted[:, column] = ridge_path(x, y, new, _PENALTIES)[:, errors.argmin()]
     return predicted
-
-
-def _ridge_path(x: Floats, y: Floats, new: Floats) -> Floats:
-    """(new rows, penalties)"""
-    centre = x.mean(axis=0)
-    x = x - centre
-    strengths, directions = np.linalg.eigh(x.T @ x)
-    along = directions.T @ (x.T @ (y - y.mean()))
-    weights = directions @ (along[:, None] / (strengths[:, None] + len(x) * _PENALTIES))
-    return np.asarray(y.mean() + (new - centre) @ weights)
 
 
 def _design(table: Table) -> Floats:

@@ -12,6 +12,7 @@ from scipy.special import stdtr
 from platctl.analysis.forecast.constant_inputs import Constants, differs
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Floats, Integers, Mask, Table
+from platctl.numerics.by_heat import heat_means
 from platctl.registry.predictor import Predictor
 
 LEAST_HEATS = 10
@@ -88,7 +89,7 @@ def moved_inputs(training: Table, later: Table) -> pl.DataFrame:
         ]
         for name, old, new in levels or [(variable.name, before, after)]:
             shift = (new.mean() - old.mean()) / old.std() if old.std() else np.nan
-            chance = _p_value(_by_heat(new, later.heats), _by_heat(old, training.heats))
+            chance = _p_value(heat_means(new, later.heats), heat_means(old, training.heats))
             rows.append(
                 {
                     "parameter": name,
@@ -135,18 +136,13 @@ def _alarm(
     # One mistyped result is no drift.
     reach = 4 * np.sqrt(np.mean(before**2))
     errors, before = np.clip(errors, -reach, reach), np.clip(before, -reach, reach)
-    new, old = _by_heat(errors, heats), _by_heat(before, before_heats)
+    new, old = heat_means(errors, heats), heat_means(before, before_heats)
     if abs(new.mean()) > _LEAST_BIAS * before.std() and _p_value(new, old) < level:
         return "bias"
-    new, old = _by_heat(abs(errors), heats), _by_heat(abs(before), before_heats)
+    new, old = heat_means(abs(errors), heats), heat_means(abs(before), before_heats)
     if new.mean() > _LEAST_GROWTH * old.mean() and _p_value(new, old) < 2 * level:
         return "error"
     return None
-
-
-def _by_heat(values: Floats, heats: Integers) -> Floats:
-    position = np.unique(heats, return_inverse=True)[1]
-    return np.asarray(np.bincount(position, values) / np.bincount(position))
 
 
 def _p_value(new: Floats, old: Floats) -> float:

@@ -13,7 +13,6 @@ from platctl.registry.predictor import Predictor
 ORDERS = 64
 
 _MEMBER_ORDERS = 8
-_NINETY_PERCENT = 1.645
 _SCHEMA = dict.fromkeys(("property", "kind", "parameter", "step"), str) | dict.fromkeys(
     ("contribution", "low", "high"), float
 )
@@ -38,7 +37,7 @@ def contributions(
     by_member = shapley(
         lambda rows: np.hstack(list(predictor.members(rows))), typical, filled, _MEMBER_ORDERS, SEED
     ).reshape(len(x), -1, len(model.properties))
-    reach = _NINETY_PERCENT * model.standard_error(by_member.transpose(1, 0, 2))
+    reach = model.margin(0.9) * model.standard_error(by_member.transpose(1, 0, 2))
     unrecorded = predicted - predictor.values(typical[None])[0] - shares.sum(axis=0)
     if known.all():  # then that is only the graph's rounding, which differs with the batch
         shares += unrecorded * np.abs(shares) / np.abs(shares).sum(axis=0).clip(1e-300)

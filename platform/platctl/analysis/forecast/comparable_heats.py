@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.table import Floats, Integers, Mask, Table, Variable
+from platctl.numerics.ridge import ridge_slopes
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns
 
@@ -54,7 +55,7 @@ class Peers:
         low, high = np.array([(variable.low, variable.high) for variable in self.inputs]).T
         wanted, past = blank[self.columns.source], self.columns.standardised(self.x)
         known = self.columns.standardised(x.clip(low, high))[:, ~wanted]
-        slopes, left_out = _ridge(past[:, ~wanted], past[:, wanted])
+        slopes, left_out = ridge_slopes(past[:, ~wanted], past[:, wanted], _PENALTIES)
         # Near means alike in what the known inputs imply, and then alike in themselves.
         plain = np.eye(len(slopes)) * np.sqrt(_PLAIN_DISTANCE / max(len(slopes), 1))
         view = np.hstack([slopes, plain])
@@ -68,7 +69,8 @@ class Peers:
     def slopes(self, leaders: Integers) -> Floats:
         """(leaders, inputs): how far each numeric input goes along with one unit of these."""
         z, leading = self.columns.standardised(self.x), self.columns.source.searchsorted(leaders)
-        per_unit = _ridge(z[:, leading], z)[0] / self.columns.spread[leading, None]
+        per_unit = ridge_slopes(z[:, leading], z, _PENALTIES)[0]
+        per_unit = per_unit / self.columns.spread[leading, None]
         return per_unit @ self._physical()
 
     def typical(self, predictor: Predictor) -> tuple[Floats, int | None]:
@@ -157,18 +159,3 @@ def distances(predictor: Predictor, x: Floats, others: Floats) -> Floats:
     apart = np.where(text, others != base, (others - base) / np.maximum(ends[1] - ends[0], 1e-300))
     found: Floats = np.linalg.norm((apart * effect)[:, ~np.isnan(x)], axis=1)
     return found
-
-
-def _ridge(known: Floats, wanted: Floats) -> tuple[Floats, Floats]:
-    """Slopes between centred columns, and each row's fit had it been left out.
-
-    Each wanted column takes the strongest penalty that is within 1% of the best.
-    """
-    left, sizes, right = np.linalg.svd(known, full_matrices=False)
-    gains = sizes / (sizes**2 + len(known) * _PENALTIES[:, None])  # (penalties, directions)
-    along = left.T @ wanted
-    leverage = 1 / (len(known) + 1e-9) + (gains * sizes) @ (left**2).T
-    errors = (wanted - (left * (gains * sizes)[:, None]) @ along) / (1 - leverage)[:, :, None]
-    misfit = (errors**2).sum(axis=1)
-    best = (misfit <= 1.01 * misfit.min(axis=0)).argmax(axis=0)
-    return right.T @ (gains[best].T * along), wanted - errors[best, :, np.arange(len(best))].T

@@ -10,6 +10,7 @@ import numpy as np
 
 from platctl.analysis.forecast.comparable_heats import SEED, completed
 from platctl.datasets.table import Floats, Integers, Variable
+from platctl.numerics.by_heat import numbered, votes
 from platctl.plant.specs import Limit, Limits
 from platctl.registry.intervals import Calibration, heats_needed
 
@@ -35,9 +36,9 @@ class Scatter:
     @classmethod
     def of(cls, calibration: Calibration, results: Floats) -> Self:
         """Every heat gets the same share of the tests, whatever its number of samples."""
-        _, heat, samples = np.unique(calibration.heats, return_inverse=True, return_counts=True)
-        votes = np.cumsum(1 / samples[heat]) / len(samples)
-        picked = np.searchsorted(votes, (np.arange(TESTS) + 0.5) / TESTS)
+        heat = numbered(calibration.heats)
+        gathered = np.cumsum(votes(heat)) / len(np.unique(heat))
+        picked = np.searchsorted(gathered, (np.arange(TESTS) + 0.5) / TESTS)
         picked = np.random.default_rng(SEED).permutation(picked)
         errors = completed(calibration.residuals[picked], heat[picked])
         heats = [len(np.unique(heat[known])) for known in ~np.isnan(calibration.residuals.T)]

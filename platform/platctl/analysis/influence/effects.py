@@ -1,7 +1,6 @@
 """What every influence method reports about one input, and the arithmetic that they share."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
@@ -28,30 +27,15 @@ class Effect:
     first_order: Floats | None = None
 
 
-def margin(model: Model, level: float) -> float:
-    """How many of the members' standard errors lie on each side of an interval.
-
-    Student's t by the Cornish-Fisher series, which spares `influence` the import of SciPy.
-    """
-    z, freedom = NormalDist().inv_cdf((1 + level) / 2), max(len(model.member_heats) - 1, 1)
-    terms = (
-        z,
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    )
-    return sum(term / freedom**power for power, term in enumerate(terms))
-
-
 def is_steady(model: Model, contrast: Floats) -> Mask:
     """Whether a signed figure, given by member on axis 0, is clearly above zero."""
-    least = margin(model, SUPPORT_LEVEL) * model.standard_error(contrast)
+    least = model.margin(SUPPORT_LEVEL) * model.standard_error(contrast)
     return np.asarray(contrast.mean(axis=0) > least)
 
 
 def bounds(model: Model, value: Floats, error: Floats) -> tuple[Floats, Floats]:
     """The interval of a figure that cannot be negative."""
-    half = margin(model, LEVEL) * error
+    half = model.margin(LEVEL) * error
     return np.maximum(value - half, 0), value + half
 
 

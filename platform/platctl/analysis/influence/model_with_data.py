@@ -13,6 +13,7 @@ import polars as pl
 from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.influence.partners import Ties
 from platctl.datasets.table import Floats, Integers, Mask, Table
+from platctl.numerics.by_heat import numbered
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns
@@ -101,7 +102,7 @@ class _Lines:
     def __init__(self, columns: Floats, errors: Floats, heats: Integers) -> None:
         known = ~np.isnan(errors)
         self._errors = errors[known]
-        self._heat = np.unique(heats[known], return_inverse=True)[1]
+        self._heat = numbered(heats[known])
         self._columns = columns[known] - columns[known].sum(axis=0) / max(known.sum(), 1)
         self._gram = self._columns.T @ self._columns
 

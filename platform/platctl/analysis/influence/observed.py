@@ -11,6 +11,7 @@ from platctl.analysis.influence.model_with_data import ModelWithData, unseen_mea
 from platctl.analysis.influence.verdicts import ranked
 from platctl.datasets.table import Floats, Integers, Mask, Table
 from platctl.errors import Code, PlatctlError
+from platctl.numerics.by_heat import numbered
 from platctl.progress import Progress, silent
 
 _LEAST_HEATS = 5
@@ -27,7 +28,7 @@ def observed(
     """
     random = np.random.default_rng(seed)
     table = _unseen_samples(fitted, rows, random)
-    heats = np.unique(table.heats, return_inverse=True)[1]
+    heats = numbered(table.heats)
     shuffles = min(max(rows // len(heats), 1), _MOST_SHUFFLES)
     donors = np.concatenate([_donors(heats, random) for _ in range(shuffles)])
     takers = np.tile(np.arange(len(heats)), shuffles)

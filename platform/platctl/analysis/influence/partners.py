@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.selection.dependence import correlations, likeness
 from platctl.datasets.table import Mask, Table
+from platctl.numerics.correlation import correlations, likeness
 from platctl.registry.standardised_columns import Columns
 
 _TIGHT = 0.9

@@ -4,9 +4,9 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import Matrix, numbers
-from platctl.datasets.selection.dependence import correlations, ranks
 from platctl.datasets.selection.specimen_readings import unexplained
 from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.correlation import correlations, ranks
 from platctl.plant.quantities import Quantity
 
 # Lower numbers may be a time or an amount, of which a heat can truly have none.

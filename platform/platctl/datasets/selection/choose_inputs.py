@@ -7,11 +7,12 @@ import polars as pl
 
 from platctl.datasets.matrix import Matrix, encode, numbers
 from platctl.datasets.request import Request
-from platctl.datasets.selection.dependence import correlations, derived_columns, likeness
+from platctl.datasets.selection.dependence import derived_columns
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.information import most_informative
 from platctl.datasets.table import Floats, Integers, Variable
 from platctl.errors import listing
+from platctl.numerics.correlation import correlations, likeness
 from platctl.plant.quantities import Quantity
 
 _LEAST_COVERAGE = 0.2

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import Matrix, numbers
-from platctl.datasets.selection.dependence import correlations, ranks
+from platctl.numerics.correlation import correlations, ranks
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import STRENGTHS, result_name
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from platctl.datasets.selection.dependence import ranks, standardised
 from platctl.datasets.table import Floats, Mask
+from platctl.numerics.correlation import ranks, standardised
 
 
 def most_informative(x: Floats, is_text: Mask, y: Floats, count: int) -> list[int]:

@@ -7,13 +7,13 @@ import polars as pl
 
 from platctl.datasets.matrix import Matrix, numbers
 from platctl.datasets.screening.rules import grade_codes
-from platctl.datasets.selection.dependence import correlations
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.lab_verdicts import MOST_VALUES, sorted_by
 from platctl.datasets.selection.result_copies import Copy, Readings, find_copy
 from platctl.datasets.selection.specimen_readings import Pair, follows_result
 from platctl.datasets.table import Floats, Integers
 from platctl.errors import listing
+from platctl.numerics.correlation import correlations
 from platctl.plant.names import is_chemistry
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import names_a_setting, names_an_aim

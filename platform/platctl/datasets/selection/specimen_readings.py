@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.selection.dependence import standardised
 from platctl.datasets.table import Floats, Integers
+from platctl.numerics.by_heat import deviations
+from platctl.numerics.correlation import standardised
 
 _LEAST_HEATS = 20
 _MOST_CAUSES = 20
@@ -90,8 +91,7 @@ def _shown_effects(pair: Pair, causes: Floats) -> list[int] | None:
 
 def unexplained(result: Floats, causes: Floats, groups: Integers) -> tuple[Floats, Floats]:
     """A result about its group's mean, in its own unit, and what the `causes` leave of that."""
-    _, member, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    centred = result - (np.bincount(member, result) / sizes)[member]
+    centred = deviations(result, groups)
     _, directions = _strongest(_within(causes, groups), centred, len(result))
     return centred, centred - directions @ (directions.T @ centred)
 

@@ -10,6 +10,7 @@ from platctl.datasets.request import Request
 from platctl.datasets.selection.identifiers import not_settings
 from platctl.datasets.table import Integers, Mask
 from platctl.errors import PlatctlError
+from platctl.numerics.by_heat import shuffled
 from platctl.plant.quantities import Step
 
 LEAST_HEATS = 5
@@ -78,8 +79,7 @@ def verification_mask(samples: pl.DataFrame, usable: Mask, request: Request) -> 
 
 def fold_numbers(heats: Integers, seed: int) -> Integers:
     """Each sample's round of cross-validation."""
-    distinct, position = np.unique(heats, return_inverse=True)
-    return (np.random.default_rng([seed, 1]).permutation(len(distinct)) % FOLDS)[position]
+    return shuffled(heats, np.random.default_rng([seed, 1])) % FOLDS
 
 
 def _newest(samples: pl.DataFrame, count: int) -> Integers:

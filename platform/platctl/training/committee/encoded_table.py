@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from platctl.datasets.table import Integers, Mask, Table
+from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoding import Encoding, Units, View
 
 _PARTS = 5
@@ -31,9 +32,8 @@ class Lesson:
 
 def _bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:
     """Deal the heats into fifths, again for every five members; each member leaves one out."""
-    codes, heat = np.unique(heats, return_inverse=True)
-    parts = min(_PARTS, len(codes))
+    parts = min(_PARTS, len(np.unique(heats)))
     if parts == 1:
         return np.ones((members, len(heats)), dtype=bool)
-    deals = [random.permutation(len(codes)) % parts for _ in range(0, members, parts)]
-    return np.array([deals[m // parts][heat] != m % parts for m in range(members)])
+    deals = [shuffled(heats, random) % parts for _ in range(0, members, parts)]
+    return np.array([deals[m // parts] != m % parts for m in range(members)])

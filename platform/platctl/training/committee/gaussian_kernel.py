@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from platctl.datasets.table import Integers
+from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoded_table import Lesson
 
 # Added to every squared distance: it rounds the kernel's cusp, where float32 would be noisy.
@@ -63,8 +64,7 @@ def factorised(covariance: torch.Tensor) -> torch.Tensor:
 
 def by_shuffled_heat(heats: Integers, random: np.random.Generator) -> Integers:
     """Positions in an order whose every beginning is a random choice of whole heats."""
-    codes, heat = np.unique(heats, return_inverse=True)
-    return np.argsort(random.permutation(len(codes))[heat], kind="stable")
+    return np.argsort(shuffled(heats, random), kind="stable")
 
 
 def search_kernels(lesson: Lesson, steps: int, random: np.random.Generator) -> list[Kernel]:

@@ -1,0 +1,52 @@
+"""Averaging, weighing and resampling by heat, which is the smallest unit of evidence.
+
+`heats` holds a code for each sample. Any other grouping of the samples will do as well.
+"""
+
+import numpy as np
+
+from platctl.numerics.arrays import Floats, Integers
+
+LEAST_TO_RESAMPLE = 5
+_RESAMPLES = 1000
+
+
+def numbered(heats: Integers) -> Integers:
+    """Each sample's heat as a number from 0, in the order of the codes."""
+    return np.unique(heats, return_inverse=True)[1]
+
+
+def heat_means(values: Floats, heats: Integers) -> Floats:
+    """(heats,), in the order of the codes."""
+    heat = numbered(heats)
+    return np.asarray(np.bincount(heat, values) / np.bincount(heat))
+
+
+def deviations(values: Floats, heats: Integers) -> Floats:
+    """Each value less the mean of its own heat."""
+    return values - heat_means(values, heats)[numbered(heats)]
+
+
+def votes(heats: Integers) -> Floats:
+    """Each sample's weight, where every heat has one vote to share among its samples."""
+    heat = numbered(heats)
+    return np.asarray(1 / np.bincount(heat)[heat])
+
+
+def shuffled(heats: Integers, random: np.random.Generator) -> Integers:
+    """Each sample's heat as a number from 0, in a random order of the heats."""
+    codes, heat = np.unique(heats, return_inverse=True)
+    return random.permutation(len(codes))[heat]
+
+
+def bootstrap_mean(values: Floats, heats: Integers, level: float) -> tuple[float, float]:
+    """An interval for the mean of the values, from resampling whole heats."""
+    heat = numbered(heats)
+    sums, counts = np.bincount(heat, values), np.bincount(heat)
+    if len(sums) < LEAST_TO_RESAMPLE:
+        return -np.inf, np.inf
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
+    means = np.array([sums[draw].sum() / counts[draw].sum() for draw in draws])
+    low, high = np.quantile(means, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)
