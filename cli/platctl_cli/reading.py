@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from platctl.api.reading import ReadOptions
+    from platctl import ReadOptions
 
 
 def _option(name: str, metavar: str | None, text: str) -> object:
@@ -44,7 +44,7 @@ def read_options(
     sheet: str | None,
     no_header: bool,
 ) -> "ReadOptions":
-    from platctl.api.reading import ReadOptions
+    from platctl import ReadOptions
 
     order = date_order.lower() if date_order else None
     return ReadOptions(

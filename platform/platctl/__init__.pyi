@@ -9,7 +9,6 @@ from .api.explaining import explain as explain
 from .api.influence import influence as influence
 from .api.influence import influence_results as influence_results
 from .api.influence import ranking as ranking
-from .api.loading import ReadOptions as ReadOptions
 from .api.loading import ingest_file as ingest_file
 from .api.loading import ingest_mapping as ingest_mapping
 from .api.loads import list_loads as list_loads
@@ -53,6 +52,12 @@ from .api.tuning import tune as tune
 from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError
 from .errors import UsageError as UsageError
+from .ingest.load_mapping import SourcesError as SourcesError
+from .ingest.options import ReadOptions as ReadOptions
+from .ingest.plans.draft_mapping import DraftMapping as DraftMapping
+from .ingest.report import Counts as Counts
+from .ingest.report import LoadReport as LoadReport
+from .ingest.report import LoadReports as LoadReports
 from .progress import Cancelled as Cancelled
 from .simulation.demo import DemoPlant as DemoPlant
 from .store.connection import Store as Store

@@ -128,7 +128,8 @@ def ingest(
                 progress=progress,
                 on_load=partial(_print, form=form),
             )
-        _print_counts(reports, form)
+        if form != Format.TABLE:
+            output.table(reports.frame(), form)
         return
     for option, given in {
         "--source": source,
@@ -189,14 +190,5 @@ def _print(report: "LoadReport", form: Format) -> None:
     if report.dry_run and form == Format.TABLE:
         load_views.corrections(report.corrections)
         load_views.lost_rows(report.lost)
-    if report.columns is not None and "property" not in report.columns["role"]:
-        output.warn(
-            "No column is a property, so these rows cannot train a model. Run the command again"
-            " with --property NAME=COL, as in --property Rm=tensile."
-        )
-
-
-def _print_counts(reports: list["LoadReport"], form: Format) -> None:
-    if form != Format.TABLE:
-        rows = [(r.id, r.source, r.simulated, *vars(r.counts).values()) for r in reports]
-        output.rows(["id", "source", "simulated", *vars(reports[0].counts)], rows, form)
+    for warning in report.warnings:
+        output.warn(warning)

@@ -1,6 +1,5 @@
 """`platctl init`."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -24,15 +23,12 @@ def init(
     from platctl.api.drafting import draft_mapping
 
     with output.progress() as progress:
-        text = draft_mapping(sources, target, progress)
-    lines = text.splitlines()
-    count = lines.count("[[source]]")
-    output.say(f"Wrote {target} with {count} {'source' if count == 1 else 'sources'}.")
-    if unsure := lines.count("# [[source]]"):
+        draft = draft_mapping(sources, target, progress)
+    output.say(f"Wrote {target} with {draft.sources} source{'s' * (draft.sources != 1)}.")
+    if unsure := draft.commented_out:
         output.say(f"{unsure} more are commented out: no heat number or no values were found.")
-    for line in lines:
-        if line.startswith("# Left out: "):
-            output.warn(line.removeprefix("# "))
-    if variables := sorted(set(re.findall(r"\$\{(\w+)\}", text))):
-        output.say(f"Set these in the environment: {', '.join(variables)}.")
+    for warning in draft.warnings:
+        output.warn(warning)
+    if draft.variables:
+        output.say(f"Set these in the environment: {', '.join(draft.variables)}.")
     output.say(f"Check its guesses, then run: platctl ingest {target} --dry-run")

@@ -1,41 +1,41 @@
 """Looking back at loads, and undoing one."""
 
-from dataclasses import fields
+from __future__ import annotations
+
+from typing import Annotated
 
 import polars as pl
+from pydantic import Field
 
-from platctl.errors import PlatctlError
-from platctl.ingest.report import Counts, LoadReport
+from platctl.api.use_case import use_case
+from platctl.arguments import Id, give
+from platctl.ingest.report import LoadReport, stored_report
 from platctl.ingest.writing.undo import undo
+from platctl.progress import Progress, silent
 from platctl.store.connection import Store
-from platctl.store.loads import history, source_lists
+from platctl.store.loads.history import loads_overview
+
+Most = Annotated[int, Field(ge=0, lt=2**63), give("a whole number from 0, or None for all")]
 
 
+@use_case
 def list_loads(store: Store) -> pl.DataFrame:
+    """A row for each load, oldest first, with its source, its counts and the load that undid it."""
     with store.reading() as connection:
-        return history.loads_overview(connection)
+        return loads_overview(connection)
 
 
-def show_load(store: Store, load_id: int, corrections: int | None = 20) -> LoadReport:
+@use_case
+def show_load(store: Store, load_id: Id, corrections: Most | None = 20) -> LoadReport:
     """A load's counts, every rejected cell, and so many of the values that it replaced."""
-    with store.reading() as connection:
-        found = history.loads_overview(connection).filter(id=load_id)
-        if found.is_empty():
-            raise PlatctlError(f"There is no load {load_id}. `platctl loads` lists them.")
-        row = found.row(0, named=True)
-        undone = [f"It was undone by load {row['undone_by']}."] if row["undone_by"] else []
-        return LoadReport(
-            load_id,
-            row["source"],
-            row["simulated"],
-            Counts(**{field.name: row[field.name] for field in fields(Counts)}),
-            [*history.notes_of(connection, load_id), *undone],
-            history.rejections_of(connection, load_id),
-            history.corrections_of(connection, load_id, corrections),
-            lost=source_lists.lost_rows(connection, load_id),
-        )
+    return stored_report(store, load_id, corrections)
 
 
-def undo_load(store: Store, load_id: int) -> LoadReport:
-    """Reverse a load by a new one, unless a later load changed the same values."""
-    return show_load(store, undo(store, load_id), corrections=0)
+@use_case
+def undo_load(store: Store, load_id: Id, *, progress: Progress = silent) -> LoadReport:
+    """Reverse a load by a new one, unless a later load changed the same values.
+
+    Its values go to the history, and those that it replaced come back. The report is the new
+    load's.
+    """
+    return stored_report(store, undo(store, load_id, progress), corrections=0)

@@ -1,6 +1,6 @@
 """How much ingest takes in, and how much it holds in memory at a time."""
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 
 FILE_BYTES = 1024**3
 UNPACKED_WORKBOOK_BYTES = 2 * 1024**3
@@ -16,6 +16,8 @@ def rows_per_chunk(columns: int) -> int:
 def check_columns(place: str, count: int) -> None:
     if count > COLUMNS:
         raise PlatctlError(
-            f"{place} has {count:,} columns, and the limit is {COLUMNS:,}. Export fewer, or as"
-            " tag and value rows."
+            f"{place} has {count:,} columns, and the limit is {COLUMNS:,}.",
+            "Export fewer, or as tag and value rows.",
+            code=Code.TOO_LARGE,
+            place=place,
         )

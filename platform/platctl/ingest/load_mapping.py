@@ -1,27 +1,76 @@
 """The sources of a mapping, one after another, and what one of them means for the others."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from platctl.errors import PlatctlError
-from platctl.ingest.load_source import load_source
-from platctl.ingest.mode import Mode
+from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
+from platctl.ingest.load_source import existing, load_source
+from platctl.ingest.options import Mode
 from platctl.ingest.plans.mapped_source import plan_of
-from platctl.ingest.plans.mapping_file import Mapping, Source
+from platctl.ingest.plans.mapping_file import Mapping, Source, read_mapping
 from platctl.ingest.plans.plan import Plan
-from platctl.ingest.report import LoadReport
+from platctl.ingest.report import LoadReport, LoadReports
 from platctl.ingest.writing.guards.reused_heats import ReusedHeatsError
 from platctl.progress import Progress
 from platctl.store.connection import Store
 from platctl.store.loads import history
-from platctl.store.schema.revisions import stored_revision
 
 _PLACE = ("database", "table", "query", "path", "sheet", "where")
+_log = logging.getLogger(__name__)
 
 
-def load_sources(
+class SourcesError(PlatctlError):
+    """Some sources failed: by name, `errors` has why, and `failures` has it as text. The others
+    are in the store, and `loaded` has their reports."""
+
+    code = Code.SOURCES_FAILED
+
+    def __init__(self, errors: dict[str, Exception], loaded: LoadReports) -> None:
+        self.errors, self.loaded = errors, loaded
+        self.failures = {name: str(error) for name, error in errors.items()}
+        lines = [f"Source {name}: {cause}" for name, cause in self.failures.items()]
+        spared = f"Not affected: {listing(report.source for report in loaded)}." if loaded else ""
+        super().__init__("\n".join(lines), spared, argument="sources", candidates=errors)
+
+
+def load_mapping(
+    store: Store,
+    path: Path,
+    names: Iterable[str],
+    mode: Mode,
+    progress: Progress,
+    on_load: Callable[[LoadReport], None] | None,
+) -> LoadReports:
+    mapping = read_mapping(path)
+    existing(store)  # one that cannot be used fails once, and not for each source
+    known, names = [source.name for source in mapping.source], set(names)
+    for name in sorted(names - set(known)):
+        raise UsageError(
+            f"{path} has no source {name}.",
+            suggestion(name, known),
+            code=Code.UNKNOWN_NAME,
+            argument="sources",
+            candidates=known,
+        )
+    chosen = [source for source in mapping.source if not names or source.name in names]
+    reports, errors = LoadReports(), {}
+    for name, outcome in _outcomes(store, mapping, chosen, path.parent, mode, progress):
+        if isinstance(outcome, Exception):
+            _log.warning("Source %s failed: %s", name, outcome)
+            errors[name] = outcome
+        else:
+            reports.append(outcome)
+            if on_load:
+                on_load(outcome)
+    if errors:
+        raise SourcesError(errors, reports)
+    return reports
+
+
+def _outcomes(
     store: Store,
     mapping: Mapping,
     sources: Sequence[Source],
@@ -34,20 +83,30 @@ def load_sources(
     A value that two sources give is stored once. When it leaves with one of them, the other is
     loaded again if its turn has passed.
     """
-
     plans: dict[str, Plan] = {}
+    stops: list[Exception] = []
+
+    def watched(task: str, done: int, total: int | None) -> None:
+        """What the caller raises here ends the run, though it may look like a source's failure."""
+        try:
+            progress(task, done, total)
+        except Exception as stop:
+            stops.append(stop)
+            raise
 
     def outcome_of(source: Source, mode: Mode) -> LoadReport | Exception:
         try:
             plan = plans[source.name] = plan_of(source, mapping)
             load = partial(load_source, store, source, plan, folder)
             if not mode.dry_run and (former := _former_origin(store, plan, mapping)):
-                trial = load(replace(mode, dry_run=True), progress).counts
+                trial = load(replace(mode, dry_run=True), watched).counts
                 if trial.values_unchanged > trial.values_new + trial.values_rejected:
-                    with store.writing(progress) as connection:
+                    with store.writing(watched) as connection:
                         history.rename_origin(connection, former, plan.origin)
-            return load(mode, progress)
+            return load(mode, watched)
         except (PlatctlError, OSError) as error:
+            if stops:
+                raise stops[0] from None
             return error
 
     loaded: list[tuple[Source, set[tuple[str, str]]]] = []
@@ -70,7 +129,7 @@ def load_sources(
 
 def _former_origin(store: Store, plan: Plan, mapping: Mapping) -> str | None:
     """A source that has left the mapping, and that read the rows which this new one reads."""
-    if stored_revision(store) is None:
+    if not existing(store):
         return None
     with store.reading() as connection:
         newest = {past.origin: past for past in history.standing(history.past_loads(connection))}

@@ -4,16 +4,15 @@ Everything is read and checked before the store is made or locked: a failure lea
 a slow source keeps no other writer waiting.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from platctl.errors import PlatctlError
-from platctl.ingest.mode import Mode
+from platctl.errors import Code, PlatctlError
 from platctl.ingest.notation.numbers import Survey
-from platctl.ingest.options import ReadOptions, Roles
+from platctl.ingest.options import Mode, ReadOptions, Roles
 from platctl.ingest.plans import column_roles, mapped_source
 from platctl.ingest.plans.mapping_file import Source
 from platctl.ingest.plans.plan import Plan
@@ -42,7 +41,8 @@ def load_file(
         with spooling() as spool:
             sheet = read_file(path, reading, spool, progress)
             if not sheet.rows:
-                raise PlatctlError(f"{path} has a header but no rows. Check the export.")
+                cause = f"{path} has a header but no rows."
+                raise PlatctlError(cause, "Check the export.", code=Code.UNREADABLE_FILE)
             digest = f"{given_table(path).digest} {sheet.page}".strip()
             with _snapshot(store) as connection:
                 known = stored_quantities(connection) if connection else {}
@@ -58,6 +58,7 @@ def load_file(
             report = _commit(store, staged, Seen(past, known, given), mode, progress)
             return replace(report, columns=column_roles.describe(staged.plan, sheet))
 
+    existing(store)  # one that cannot be used fails before any reading
     return _until_in_turn(attempt)
 
 
@@ -96,25 +97,22 @@ def _until_in_turn(attempt: Callable[[], LoadReport]) -> LoadReport:
             return attempt()
         except OvertakenError:
             continue
-    raise PlatctlError("Other programs keep loading the same source. Let them finish, and rerun.")
+    cause = "Other programs keep loading the same source."
+    raise PlatctlError(cause, "Let them finish, and rerun.", code=Code.STORE_BUSY)
 
 
-@contextmanager
-def _snapshot(store: Store) -> Iterator[Connection | None]:
-    if stored_revision(store) is None:
-        yield None
-    else:
-        with open_store(_location(store)).reading() as connection:
-            yield connection
+def existing(store: Store) -> Store | None:
+    """The store, unless it is yet to be made. One with another schema is refused."""
+    return None if stored_revision(store) is None else open_store(store)
+
+
+def _snapshot(store: Store) -> AbstractContextManager[Connection | None]:
+    return store.reading() if existing(store) else nullcontext()
 
 
 def _commit(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progress) -> LoadReport:
-    if mode.dry_run and stored_revision(store) is None:
+    if mode.dry_run and not existing(store):
         with TemporaryDirectory() as folder:
             scratch = open_store(Path(folder, "plant.db"), create=True)
             return commit(scratch, staged, seen, mode, progress)
-    return commit(open_store(_location(store), create=True), staged, seen, mode, progress)
-
-
-def _location(store: Store) -> str:
-    return str(store.path or store.url.render_as_string(hide_password=False))
+    return commit(open_store(store, create=True), staged, seen, mode, progress)

@@ -1,59 +1,103 @@
-"""What a user can say about a file: how to read it, and what its columns are."""
+"""What a user can say about a load: how to read a table, what its columns are, how to store it."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import field
+from typing import Annotated
 
-from platctl.errors import UsageError
-from platctl.plant.lists import as_names
+from pydantic import AfterValidator, Field, StringConstraints
+from pydantic.dataclasses import dataclass
+
+from platctl.arguments import STRICTNESS, Checked, Names, Text, give
+from platctl.errors import Code, UsageError
+from platctl.mentions import Argument
+
+_Word = Annotated[Text, StringConstraints(min_length=1)]
+StoredUnits = Annotated[Mapping[_Word, _Word], give("units by name, such as {'Speed': 'm/s'}")]
+SizeOrColumn = Annotated[
+    str | Annotated[int | float, Field(gt=0, le=5000)], give("a size in mm, or a column")
+]
 
 
-@dataclass(frozen=True)
-class ReadOptions:
-    """`units` are written COLUMN=UNIT, and `missing` markers TEXT or COLUMN=TEXT."""
+def _with_columns(units: tuple[str, ...]) -> tuple[str, ...]:
+    for unit in units:
+        if not all(unit.rpartition("=")):
+            raise UsageError(
+                f"{Argument('units', unit)} is not COLUMN=UNIT.",
+                "Write it as in `units='N=ppm'`.",
+                code=Code.INVALID_ARGUMENT,
+                argument="units",
+            )
+    return units
 
-    units: Sequence[str] = ()
-    missing: Sequence[str] = ()
-    decimal: str | None = None
-    date_order: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
+
+@dataclass(frozen=True, config=STRICTNESS)
+class ReadOptions(Checked):
+    """How to read a table, where the table itself leaves that open.
+
+    `units` are written COLUMN=UNIT, and `missing` markers TEXT or COLUMN=TEXT. `sheet` chooses
+    among a workbook's sheets. Without a `header`, the columns are called 1, 2 and so on.
+    """
+
+    units: Annotated[Names, AfterValidator(_with_columns)] = ()
+    missing: Names = ()
+    decimal: Annotated[str, Field(pattern=r"^[.,]$"), give("a point or a comma")] | None = None
+    date_order: Annotated[str, Field(pattern="^(dmy|mdy|ymd)$"), give("dmy, mdy or ymd")] | None = (
+        None
+    )
+    encoding: Text | None = None
+    sheet: Text | None = None
     header: bool = True
 
-    def __post_init__(self) -> None:
-        for name in ("units", "missing"):
-            object.__setattr__(self, name, as_names(getattr(self, name)))
-        if self.decimal not in (None, ".", ","):
-            raise UsageError(f"The decimal mark cannot be {self.decimal}. Give . or ,")
-        if self.date_order not in (None, "dmy", "mdy", "ymd"):
-            raise UsageError(f"The date order cannot be {self.date_order}. Give dmy, mdy or ymd.")
-        for unit in self.units:
-            if not all(unit.rpartition("=")):
-                raise UsageError(f"--unit {unit} is not COLUMN=UNIT, as in --unit N=ppm.")
 
-
-@dataclass(frozen=True)
-class Roles:
+@dataclass(frozen=True, config=STRICTNESS)
+class Roles(Checked):
     """A flat table's columns. Several `heat` columns make one key; a `dimension` is a column or
     a size in mm for all rows; properties, composition, parameters and categories are
     [NAME=]COLUMN."""
 
-    heat: str | Sequence[str] | None = None
-    billet: str | None = None
-    sample: str | None = None
-    grade: str | None = None
-    time: str | None = None
-    dimension: str | float | None = None
-    condition: str | None = None
-    void: str | None = None
-    properties: Sequence[str] = ()
-    composition: Sequence[str] = ()
-    parameters: Sequence[str] = ()
-    ignore: Sequence[str] = ()
-    categories: Sequence[str] = ()
+    heat: Text | Names | None = None
+    billet: Text | None = None
+    sample: Text | None = None
+    grade: Text | None = None
+    time: Text | None = None
+    dimension: SizeOrColumn | None = None
+    condition: Text | None = None
+    void: Text | None = None
+    properties: Names = ()
+    composition: Names = ()
+    parameters: Names = ()
+    ignore: Names = ()
+    categories: Names = ()
+
+
+@dataclass(frozen=True, config=STRICTNESS)
+class Mode(Checked):
+    """`stored_units` give the unit of values that were stored without one. `suspects` are heats
+    whose numbers an earlier source of this run has shown to be reused."""
+
+    replace: bool = False
+    append: bool = False
+    dry_run: bool = False
+    stored_units: StoredUnits = field(default_factory=dict)
+    full: bool = False
+    accept: bool = False
+    remove_doubtful: bool = False
+    remove_heats: Names = ()
+    suspects: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
-        if isinstance(self.dimension, int | float) and not 0 < self.dimension <= 5000:
-            raise UsageError(f"The dimension cannot be {self.dimension:g}. Give it in mm.")
+        if self.replace and self.append:
+            raise UsageError(
+                "`replace=True` and `append=True` exclude each other.",
+                "Give one.",
+                code=Code.CONFLICTING_ARGUMENTS,
+                argument="append",
+            )
+
+    @property
+    def reads_all(self) -> bool:
+        told = self.replace, self.append, self.remove_doubtful, self.remove_heats, self.stored_units
+        return self.full or any(told)
 
 
 def name_and_column(text: str, headers: Collection[str]) -> tuple[str | None, str]:

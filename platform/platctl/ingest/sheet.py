@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import polars as pl
 
-from platctl.errors import PlatctlError, suggestion
+from platctl.errors import Code, PlatctlError, suggestion
 from platctl.ingest.spool import Piece, Spool
 from platctl.progress import Progress
 
@@ -61,12 +61,18 @@ class Sheet:
             self.rows += chunk.height
             progress(f"Reading {self.place}", self.rows, total)
 
-    def header(self, typed: str) -> str:
-        """The header that a user means."""
+    def header(self, typed: str, argument: str | None = None) -> str:
+        """The header that a user means, in this `argument`."""
         found = find_header(typed, self.headers)
         if found is None:
             raise PlatctlError(
-                f"{self.place} has no column {typed}. {suggestion(typed, self.headers)}"
+                f"{self.place} has no column {typed}.",
+                suggestion(typed, self.headers),
+                code=Code.UNKNOWN_NAME,
+                argument=argument,
+                candidates=self.headers,
+                place=self.place,
+                column=typed,
             )
         return found
 

@@ -9,7 +9,7 @@ from threading import Lock
 
 import polars as pl
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 
 # Call it to get the frame back. Naming columns makes that quicker, and may leave out the others.
 Piece = Callable[..., pl.DataFrame]
@@ -32,8 +32,9 @@ def spooling() -> Iterator[Spool]:
                 file.flush()
         except OSError as error:
             raise PlatctlError(
-                f"Cannot write a temporary file in {gettempdir()}: {error.strerror}."
-                " Free some disk space there, or set TMPDIR."
+                f"Cannot write a temporary file in {gettempdir()}: {error.strerror}.",
+                "Free some disk space there, or set TMPDIR.",
+                code=Code.CANNOT_WRITE,
             ) from error
 
         def fetch(*columns: str) -> pl.DataFrame:

@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 from unicodedata import digit
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 
 if TYPE_CHECKING:
     from pint import UnitRegistry
@@ -156,16 +156,18 @@ def conversion(
     if written == wanted:
         return 1.0, 0.0
     if open_ := _AMBIGUOUS.search(f"{written} {wanted}"):
-        raise PlatctlError(
+        raise _inconvertible(
+            source,
+            target,
             f"{open_[0]} has several meanings (for tons, write t, short_ton or long_ton, or as a"
-            f" force tf), so {source} cannot be converted to {target}"
+            " force tf), so ",
         )
     if scaled := _SCALED.fullmatch(written):
         step = float(scaled[1].replace(",", ".")) if scaled[1] else 0.1 ** digit(scaled[2])
         # Without the sign, 10^-6 may be a share of the whole or of a percent.
         if scaled[3]:
             return step * conversion("%", target)[0], 0.0
-        raise PlatctlError(f"{source} cannot be converted to {target}")
+        raise _inconvertible(source, target)
     if written in ("C", "F") and wanted in ("°C", "°F", "K"):
         written = f"°{written}"
     try:
@@ -175,8 +177,13 @@ def conversion(
         )
     # pint's parser lets the errors of Python's tokenizer and arithmetic through.
     except Exception as error:
-        raise PlatctlError(f"{source} cannot be converted to {target}") from error
+        raise _inconvertible(source, target) from error
     return (far - zero) / 1e6, 0.0 if difference else zero
+
+
+def _inconvertible(source: str, target: str, reason: str = "") -> PlatctlError:
+    cause = f"{reason}{source} cannot be converted to {target}."
+    return PlatctlError(cause, "Correct the unit.", code=Code.COLUMN_CONFLICT)
 
 
 def _look_up(unit: str, patterns: dict[str, str]) -> str:

@@ -42,7 +42,7 @@ def test_a_duration_takes_the_unit_in_its_header(plant):
 @pytest.mark.parametrize(("clock", "minutes"), [("h:mm", [150, 45]), ("mm:ss", [2.5, 0.75])])
 def test_two_parts_are_asked_about(new_plant, header, clock, minutes):
     flat, mapped = new_plant(), new_plant()
-    with pytest.raises(UsageError, match=rf"row 2: .* --unit {header}=h:mm or .*=mm:ss"):
+    with pytest.raises(UsageError, match=rf"row 2: .* `units=.{header}=h:mm.` or .*=mm:ss"):
         flat.file(column(header, "2:30", "0:45"))
     flat.file(None, reading={"units": [f"{header}={clock}"]})
     mapped.mapping(
@@ -126,5 +126,5 @@ def test_codes_are_declared_a_category_and_stay_one(plant, platctl):
 
 def test_a_category_is_never_stored_as_a_number(plant):
     plant.file(column("Strand;Rm", "1;700"))
-    with pytest.raises(PlatctlError, match="--category"):
+    with pytest.raises(PlatctlError, match="categories="):
         plant.file(column("Strand;Rm", "2;710", first=5), "later.csv", categories=["Strand"])

@@ -27,7 +27,7 @@ def test_a_fraction_under_a_percent_sign_is_asked_about(new_plant, header, below
 
 
 def test_the_answer_may_be_the_headers_own_unit(plant):
-    with pytest.raises(UsageError, match=r'--unit "Z \(%\)=%"'):
+    with pytest.raises(UsageError, match=r"units=.Z \(%\)=%"):
         plant.file("heat;Z (%)\nK1;55%\nK2;0,6\n")
     plant.file(None, reading={"units": ["Z (%)=%"]})
     assert plant.column("Z") == [55, 0.6]

@@ -70,7 +70,7 @@ def test_a_unit_is_told_from_a_remark(plant, name, header, cell, stored):
     ],
 )
 def test_an_unknown_unit_is_asked_for(plant, name, header):
-    with pytest.raises(PlatctlError, match=r"cannot be converted to .* --unit"):
+    with pytest.raises(PlatctlError, match=r"cannot be converted to .* `units="):
         plant.file(one_value(header, 30), **named(name, header))
     role = "properties" if "properties" in named(name, header) else "parameters"
     source = f"[[source]]\nname='a'\npath='lab.csv'\nheat='heat'\n{role}.{name}='{header}'"

@@ -168,7 +168,7 @@ def test_a_lab_result_that_arrives_before_its_heat_joins_it_later(plant):
 def test_heat_numbers_that_restart_each_year(plant):
     plant.mapping(CARBON, {"mill.csv": "year,heat,c\n2023,1,0.5\n"})
     cells = {"mill.csv": "year,heat,c\n2023,1,0.5\n2024,1,0.6\n"}
-    with pytest.raises(PlatctlError, match=r"keys have changed.*--replace"):
+    with pytest.raises(PlatctlError, match=r"keys have changed.*replace=True"):
         plant.mapping(CARBON.replace('heat = "heat"', 'heat = ["year", "heat"]'), cells)
     plant.mapping(replace=True)
     assert (plant.by_heat("C"), plant.count("heat")) == ({"2023/1": 0.5, "2024/1": 0.6}, 2)

@@ -77,7 +77,7 @@ def test_a_bad_cell_is_rejected_and_the_rest_of_its_row_loads(plant):
 
 def test_a_mostly_rejected_column_fails_the_load_with_its_likely_cause(plant):
     content = table("N;Rm", "80;900", "75;910", "3;920", "90;930")
-    with pytest.raises(PlatctlError, match=r"row 2: N is 80; .* 3 of 4 .* --unit N=UNIT"):
+    with pytest.raises(PlatctlError, match=r"row 2: N is 80; .* 3 of 4 .* `units=.N=UNIT"):
         plant.file(content)
     assert plant.count("load") == plant.count("sample") == 0
     plant.file(content, reading={"units": ["N=ppm"]})
@@ -87,7 +87,7 @@ def test_a_mostly_rejected_column_fails_the_load_with_its_likely_cause(plant):
 @pytest.mark.parametrize("header", ["share", "A", "A (%)"])
 def test_22_percent_never_stands_as_22_beside_0_22(plant, header):
     content = table(header, "0.21", "22%", "0.23")
-    with pytest.raises(UsageError, match="--unit"):
+    with pytest.raises(UsageError, match="units="):
         plant.file(content)
     plant.file(content, reading={"units": [f"{header}=fraction"]})
     expected = [0.21, 0.22, 0.23] if header == "share" else [21, 22, 23]

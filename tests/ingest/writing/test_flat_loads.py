@@ -73,7 +73,7 @@ def test_another_file_that_numbers_its_samples_from_1_needs_replace(plant):
     plant.file("sample,x,Rm\n1,7,900\n2,8,910\n3,9,920\n", "north.csv")
     other = "sample,y,Rm\n1,1,700\n2,2,710\n"
     with pytest.raises(
-        PlatctlError, match=r"2 samples that north.csv .* --replace.* another store"
+        PlatctlError, match=r"2 samples that north.csv .* `replace=True`.* another store"
     ):
         plant.file(other, "south.csv")
     assert plant.column("Rm") == [900, 910, 920]
@@ -83,7 +83,7 @@ def test_another_file_that_numbers_its_samples_from_1_needs_replace(plant):
 
 def test_a_new_export_over_the_old_name_that_reuses_the_keys_needs_replace(plant):
     plant.file("sample,x,Rm\n1,7,900\n2,8,910\n3,9,920\n")
-    with pytest.raises(PlatctlError, match="--replace"):
+    with pytest.raises(PlatctlError, match="replace=True"):
         plant.file("sample,x,Rm\n1,1,700\n2,2,710\n3,3,720\n")
 
 
@@ -153,7 +153,9 @@ def test_a_keyless_file_with_rows_added_adds_only_those(plant):
 def test_keyless_rows_that_vanish_and_appear_need_a_choice(plant, name, choice, expected):
     plant.file(KEYLESS)
     changed = KEYLESS.replace("950", "955")
-    with pytest.raises(PlatctlError, match=r"1 new rows and lacks 1 .* --replace .* --append"):
+    with pytest.raises(
+        PlatctlError, match=r"1 new rows and lacks 1 .* `replace=True` .* `append=True`"
+    ):
         plant.file(changed, name)
     plant.file(changed, name, **{choice: True})
     assert plant.column("Rm") == expected

@@ -194,7 +194,7 @@ def test_a_retest_does_not_overwrite_a_purged_first_test(table):
 def test_what_looks_like_an_accident_stops(table, slip, message, options):
     table.fill().load(LAB, CLOCKS["cursor"], 'where = { state = "final" }')
     table.run(slip)
-    table.stops(f"{message}.*--accept", **options)
+    table.stops(f"{message}.*accept=True", **options)
     table.load(accept=True)
     assert len(table.stored()) == {"DELETE FROM t": 8}.get(slip, 5 if "6" in slip else 0)
 

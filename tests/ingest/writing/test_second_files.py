@@ -16,7 +16,7 @@ def test_a_new_period_loads_though_it_shares_a_heat(plant):
 def test_results_for_the_heats_of_a_chemistry_file_point_to_a_mapping(plant):
     plant.file("heat,C\nH1,0.5\nH2,0.6\n", "chemistry.csv")
     results = "heat,sample,Rm\nH1,a,900\nH2,a,950\n"
-    with pytest.raises(PlatctlError, match=r"chemistry\.csv loaded.*platctl init"):
+    with pytest.raises(PlatctlError, match=r"chemistry\.csv loaded.*draft_mapping"):
         plant.file(results, "results.csv")
     assert plant.file(results, "results.csv", append=True).counts.values_new == 2
 
@@ -25,7 +25,7 @@ def test_results_for_the_heats_of_a_chemistry_file_point_to_a_mapping(plant):
 def test_an_export_with_another_column_and_name_is_not_counted_twice(plant, ignore):
     plant.file(JANUARY, "lab.csv", ignore=ignore)
     wider = "heat,C,Rm,HB\nH3,0.7,990,300\nH1,0.5,900,270\nH2,0.6,950,280\n"
-    with pytest.raises(PlatctlError, match=r"--replace .* --append"):
+    with pytest.raises(PlatctlError, match=r"replace=True` .* `append=True`"):
         plant.file(wider, "lab-v2.csv", ignore=ignore)
     plant.file(wider, "lab-v2.csv", ignore=ignore, replace=True)
     assert (plant.column("Rm"), plant.count("sample")) == ([990, 900, 950], 3)
@@ -53,7 +53,7 @@ LAB = '[[source]]\nname = "lab"\npath = "*.csv"\nheat = "heat"\nproperties.Rm = 
 
 def test_a_mapping_does_not_double_the_flat_file_that_it_follows(plant):
     plant.file(JANUARY)
-    with pytest.raises(PlatctlError, match=r"lab\.csv loaded.*--replace"):
+    with pytest.raises(PlatctlError, match=r"lab\.csv loaded.*replace=True"):
         plant.mapping(LAB)
     plant.mapping(replace=True)
     assert (plant.column("Rm"), plant.count("sample")) == ([900, 950, 990], 3)

@@ -21,7 +21,7 @@ def feeds(plant):
 )
 def test_a_later_file_s_unit_is_not_given_to_earlier_values(plant, later, reading):
     plant.file(BARE)
-    with pytest.raises(PlatctlError, match=r"stored Feed has no unit.*--stored-unit Feed="):
+    with pytest.raises(PlatctlError, match=r"stored Feed has no unit.*stored_units=.Feed="):
         plant.file(later, "later.csv", reading)
     assert feeds(plant) == [(2, None), (3, None)]
     load = plant.file(None, "later.csv", reading, stored_units={"Feed": "m/s"})
@@ -32,7 +32,7 @@ def test_a_later_file_s_unit_is_not_given_to_earlier_values(plant, later, readin
 
 def test_an_earlier_file_s_unit_is_not_given_to_later_values(plant):
     plant.file(BARE, reading={"units": ("Feed=m/s",)})
-    with pytest.raises(PlatctlError, match=r"stored Feed is in m/s\. Give --unit Feed=m/s"):
+    with pytest.raises(PlatctlError, match=r"stored Feed is in m/s\. Give `units=.Feed=m/s"):
         plant.file(LATER, "later.csv")
     plant.file(None, "later.csv", {"units": ("Feed=m/min",)})
     assert feeds(plant) == [(2, "m/s"), (3, "m/s")] * 2

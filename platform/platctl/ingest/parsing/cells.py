@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.ingest.notation.durations import read_durations
 from platctl.ingest.notation.keys import date_pattern, dated, may_be_dates, rounded
 from platctl.ingest.notation.numbers import Survey, parse_numbers
@@ -217,8 +217,12 @@ class CellReader:
         if not slot.quantity.unit or not converts(unit, slot.quantity.unit):
             raise PlatctlError(
                 f"{sheet.place} row {line}: {slot.column} is in {unit} from there on, which cannot"
-                f" be converted to {slot.quantity.unit or 'the unstated unit of the rows above'}."
-                " Correct the rows of units, or save each table as a file of its own."
+                f" be converted to {slot.quantity.unit or 'the unstated unit of the rows above'}.",
+                "Correct the rows of units, or save each table as a file of its own.",
+                code=Code.COLUMN_CONFLICT,
+                place=sheet.place,
+                row=line,
+                column=slot.column,
             )
         return replace(slot, unit=unit)
 

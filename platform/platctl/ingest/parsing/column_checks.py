@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
-from platctl.errors import PlatctlError, UsageError
+from platctl.errors import Code, PlatctlError, UsageError
 from platctl.ingest.notation.durations import WHICH_CLOCK
 from platctl.ingest.parsing.cells import NOT_A_NUMBER, SHEET_STRIDE
 from platctl.ingest.plans.plan import CATALOGUE, Plan, Slot
+from platctl.mentions import Argument
 from platctl.plant.names import is_chemistry
 from platctl.plant.units import spelled
 
@@ -31,25 +32,41 @@ def refuse_mostly_rejected(
             continue
         usual = cells["problem"].mode().sort()[0]
         row, _, raw, problem = cells.filter(problem=usual).row(0)
-        place = f"{places[row // SHEET_STRIDE]} row {row % SHEET_STRIDE}"
-        if index is None:
-            raise PlatctlError(
-                f"{place}: {problem}. So it is with {cells.height:,} of {whole:,} rows, and nothing"
-                " was loaded. Check the key columns, the delimiter and the quoting."
-            )
-        slot = plan.slots[index]
-        if problem == WHICH_CLOCK:
+        file, line = places[row // SHEET_STRIDE], row % SHEET_STRIDE
+        place, slot = f"{file} row {line}", None if index is None else plan.slots[index]
+        if slot is None:
+            cause = f"{problem}. So it is with {cells.height:,} of {whole:,} rows, and"
+            remedy = "Check the key columns, the delimiter and the quoting."
+        elif problem == WHICH_CLOCK:
             raise which_clock(place, slot, raw)
+        else:
+            share = f"{cells.height:,} of {whole:,} cells"
+            cause = f"{slot.column} is {raw[:40]}; {problem}. That column has {share} rejected, so"
+            remedy = _remedy(plan, slot, problem)
         raise PlatctlError(
-            f"{place}: {slot.column} is {raw[:40]}; {problem}. That column has {cells.height:,} of"
-            f" {whole:,} cells rejected, so nothing was loaded. {_remedy(plan, slot, problem)}"
+            f"{place}: {cause} nothing was loaded.",
+            remedy,
+            code=Code.BAD_VALUES,
+            place=file,
+            row=line,
+            column=slot and slot.column,
         )
 
 
 def which_clock(place: str, slot: Slot, cell: str) -> UsageError:
+    cause = f"{place}: {slot.column} is {cell}; {WHICH_CLOCK}."
+    return _which_unit(cause, slot, {"h:mm": "", "mm:ss": ""})
+
+
+def _which_unit(cause: str, slot: Slot, meanings: dict[str, str]) -> UsageError:
+    ways = (f"{slot.in_unit(unit)}{meaning}" for unit, meaning in meanings.items())
     return UsageError(
-        f"{place}: {slot.column} is {cell}; {WHICH_CLOCK}. Give --unit {_option(slot, 'h:mm')} or"
-        f" --unit {_option(slot, 'mm:ss')} (in a mapping, unit)."
+        cause,
+        f"Give {' or '.join(ways)} (in a mapping, unit).",
+        code=Code.UNCLEAR_NOTATION,
+        argument="units",
+        candidates=[f"{slot.column}={unit}" for unit in meanings],
+        column=slot.column,
     )
 
 
@@ -69,18 +86,22 @@ def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
     for index, slot in enumerate(slots):
         signed, bare = sizes.get((index, True)), sizes.get((index, False))
         if signed is None and bare is not None and bare < 1 and _may_be_fraction(slot):
-            raise UsageError(
-                f"{plan.name}: {slot.column} looks like a fraction, being typically {bare:.3g}."
-                f" Give --unit {_option(slot, 'fraction')} if that means {100 * bare:.3g}%, or"
-                f" --unit {_option(slot, '%')} if it means {bare:.3g}% (in a mapping, unit)."
+            raise _which_unit(
+                f"{plan.name}: {slot.column} looks like a fraction, being typically {bare:.3g}.",
+                slot,
+                {
+                    "fraction": f" if that means {100 * bare:.3g}%,",
+                    "%": f" if it means {bare:.3g}%",
+                },
             )
         if signed is None or (slot.unit and not slot.unit_in_file):
             continue
         if bare is not None and (slot.quantity.unit is None or signed > 10 * bare):
-            raise UsageError(
+            raise _which_unit(
                 f"{plan.name}: column {slot.column} holds numbers with a percent sign beside"
-                f" numbers without. Give --unit {_option(slot, 'fraction')} if 0.22 means 22%, or"
-                f" --unit {_option(slot, '%')} if it means 0.22% (in a mapping, unit)."
+                " numbers without.",
+                slot,
+                {"fraction": " if 0.22 means 22%,", "%": " if it means 0.22%"},
             )
         slots[index] = replace(
             slot, quantity=replace(slot.quantity, unit=slot.quantity.unit or "%")
@@ -101,24 +122,19 @@ def _may_be_fraction(slot: Slot) -> bool:
     return quantity.unit == "%" and not is_chemistry(quantity.name, quantity.step)
 
 
-def _option(slot: Slot, unit: str) -> str:
-    option = f"{slot.column}={unit}"
-    return option if slot.column.isidentifier() else f'"{option}"'
-
-
 def _remedy(plan: Plan, slot: Slot, problem: str) -> str:
     name = slot.quantity.name
     if problem == DISAGREES:
         return "Add `reduce` or `where` to the source, or give it a key of more columns."
     if problem == NOT_A_NUMBER and plan.flat:
-        return "Name a marker with --missing, check --decimal, or --ignore the column."
+        return "Name a marker with `missing=`, check `decimal=`, or leave it out with `ignore=`."
     if problem == NOT_A_NUMBER:
         return "Name a marker in `missing`, check `decimal`, or say `text = true`."
     if not problem.startswith(f"{name} must lie"):
         return "Is it the right column?"
     if plan.flat:
         return (
-            f"Is the unit right? Give --unit {_option(slot, 'UNIT')}, or --missing for a marker;"
-            f" if it is not {name}, give --parameter NAME={slot.column}."
+            f"Is the unit right? Give {slot.in_unit('UNIT')}, or `missing=` for a marker;"
+            f" if it is not {name}, give {Argument('parameters', f'NAME={slot.column}')}."
         )
     return "Is the unit right? Give the column a `unit`, or name a marker in `missing`."

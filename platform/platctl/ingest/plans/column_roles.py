@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 import polars as pl
 
-from platctl.errors import PlatctlError, UsageError
+from platctl.errors import Code, PlatctlError, UsageError
 from platctl.ingest.notation.headers import header_unit, label_header, property_name, stored_names
 from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles, name_and_column
@@ -21,12 +21,19 @@ from platctl.ingest.plans.plan import (
 )
 from platctl.ingest.readers.layout.extent import confine
 from platctl.ingest.sheet import Sheet, find_header, texts
+from platctl.mentions import Argument
 from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import result_name
 from platctl.plant.units import CLOCKS, spelled
 
 _LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
+_NAMING = {
+    "properties": Step.LAB,
+    "composition": Step.COMPOSITION,
+    "parameters": Step.OTHER,
+    "categories": Step.OTHER,
+}
 
 
 def flat_plan(
@@ -34,11 +41,11 @@ def flat_plan(
 ) -> tuple[Plan, Survey]:
     """`known` are the quantities that the store has, whose spelling a header takes on."""
     named = _named(sheet, roles)
-    ignored = {sheet.header(column) for column in roles.ignore}
+    ignored = {sheet.header(column, "ignore") for column in roles.ignore}
     labels = _labels(sheet, roles, {*named, *ignored})
     in_labels = [header for headers in labels.values() for header in headers]
     for header in named.keys() & {*in_labels, *ignored}:
-        raise UsageError(f"Column {header} has two roles. Name it in one option only.")
+        raise _two_roles(header)
     keys = {key: labels[key] for key in KEYS if key in labels}
     confine(sheet, keys, [header for header in sheet.headers if header not in ignored])
     categories = {sheet.header(name_and_column(c, sheet.headers)[1]) for c in roles.categories}
@@ -81,7 +88,7 @@ def unit_of(
 
 
 def told_unit(sheet: Sheet, header: str, name: str, reading: ReadOptions) -> str | None:
-    options = (option.rpartition("=") for option in reversed(reading.units))
+    options = (option.rpartition("=") for option in reversed([*reading.units]))
     return next(
         (u.strip() for column, _, u in options if _means(column, header, name, sheet)), None
     )
@@ -109,10 +116,11 @@ def detail_of(
 
 
 def check_columns_named(sheet: Sheet, reading: ReadOptions, names: Collection[str]) -> None:
-    for option in (*reading.units, *reading.missing):
-        column = option.rpartition("=")[0]
-        if column and column not in names:
-            sheet.header(column)
+    for argument in ("units", "missing"):
+        for option in getattr(reading, argument):
+            column = option.rpartition("=")[0]
+            if column and column not in names:
+                sheet.header(column, argument)
 
 
 def describe(plan: Plan, sheet: Sheet) -> pl.DataFrame:
@@ -150,19 +158,20 @@ def _means(typed: str, header: str, name: str, sheet: Sheet) -> bool:
 
 def _named(sheet: Sheet, roles: Roles) -> dict[str, tuple[str | None, Step]]:
     named: dict[str, tuple[str | None, Step]] = {}
-    for options, step in (
-        (roles.properties, Step.LAB),
-        (roles.composition, Step.COMPOSITION),
-        (roles.parameters, Step.OTHER),
-        (roles.categories, Step.OTHER),
-    ):
-        for option in options:
+    for argument, step in _NAMING.items():
+        for option in getattr(roles, argument):
             name, column = name_and_column(option, sheet.headers)
-            if options is roles.categories and not name:
-                name = named.get(sheet.header(column), (None,))[0]
-            if named.setdefault(sheet.header(column), (name, step)) != (name, step):
-                raise UsageError(f"Column {column} has two roles. Name it in one option only.")
+            header = sheet.header(column, argument)
+            if argument == "categories" and not name:
+                name = named.get(header, (None,))[0]
+            if named.setdefault(header, (name, step)) != (name, step):
+                raise _two_roles(column)
     return named
+
+
+def _two_roles(column: str) -> UsageError:
+    cause, remedy = f"Column {column} has two roles.", "Name it in one option only."
+    return UsageError(cause, remedy, code=Code.CONFLICTING_ARGUMENTS, column=column)
 
 
 def _given(named: Mapping[str, tuple[str | None, Step]]) -> set[str]:
@@ -192,7 +201,7 @@ def _labels(sheet: Sheet, roles: Roles, taken: set[str]) -> dict[str, list[str]]
         given = getattr(roles, label)
         if given and not isinstance(given, int | float):
             labels[label] = [
-                sheet.header(c) for c in ([given] if isinstance(given, str) else given)
+                sheet.header(c, label) for c in ([given] if isinstance(given, str) else given)
             ]
     free = [h for h in sheet.headers if h not in taken and not any(h in c for c in labels.values())]
     # A column called time is as likely to hold a duration.
@@ -201,7 +210,13 @@ def _labels(sheet: Sheet, roles: Roles, taken: set[str]) -> dict[str, list[str]]
             labels[label] = [header]
     if "billet" in labels and "heat" not in labels:
         if roles.billet:
-            raise UsageError("A billet belongs to a heat. Name the heat's column with --heat.")
+            raise UsageError(
+                "A billet belongs to a heat.",
+                "Name the heat's column with `heat=`.",
+                code=Code.INVALID_ARGUMENT,
+                argument="heat",
+                candidates=free,
+            )
         del labels["billet"]
     return labels
 
@@ -226,7 +241,11 @@ def _slot(
     if is_category:
         if name in CATALOGUE:
             raise UsageError(
-                f"{name} is a built-in number. Name the category with --category NAME={header}."
+                f"{name} is a built-in number.",
+                f"Name the category with {Argument('categories', f'NAME={header}')}.",
+                code=Code.COLUMN_CONFLICT,
+                argument="categories",
+                column=header,
             )
         return Slot(Quantity(storable(name), Step.OTHER, is_text=True), header, None, missing)
     unit = unit_of(sheet, header, new_quantity(name, step, None), reading)
@@ -236,13 +255,13 @@ def _slot(
         quantity = replace(quantity, is_text=True, unit=None)
         if header in sheet.times_of_day:
             sheet.notes.append(
-                f"Column {header} is stored as text. If it holds durations, give it the --unit"
-                " h:mm or mm:ss."
+                f"Column {header} is stored as text. If it holds durations, give it the unit"
+                " h:mm or mm:ss with `units=`."
             )
         elif numbers := survey.tallies[0][header]["numbers"]:
             sheet.notes.append(
                 f"Column {header} is stored as text, though {numbers:,} of its cells are numbers."
-                " If the others mean that nothing was measured, name them with --missing."
+                " If the others mean that nothing was measured, name them with `missing=`."
             )
     in_file = not told_unit(sheet, header, name, reading)
     return Slot(quantity, header, unit, missing, unit_in_file=in_file)
@@ -254,9 +273,18 @@ def _check(sheet: Sheet, slots: list[Slot], reading: ReadOptions) -> None:
         name = slot.quantity.name
         if not slot.is_detail and columns.setdefault(name, slot.column) != slot.column:
             raise UsageError(
-                f"Columns {columns[name]} and {slot.column} would both be stored as {name}."
-                " Give one another name, or --ignore it."
+                f"Columns {columns[name]} and {slot.column} would both be stored as {name}.",
+                "Give one another name, or leave it out with `ignore=`.",
+                code=Code.COLUMN_CONFLICT,
+                argument="ignore",
+                candidates=[columns[name], slot.column],
+                column=slot.column,
             )
     if not columns:
-        raise PlatctlError(f"{sheet.place} has no column of values. Check the file and --ignore.")
+        raise PlatctlError(
+            f"{sheet.place} has no column of values.",
+            "Check the file and `ignore=`.",
+            code=Code.COLUMN_CONFLICT,
+            place=sheet.place,
+        )
     check_columns_named(sheet, reading, [slot.quantity.name for slot in slots])

@@ -31,8 +31,8 @@ _ROLES = {
 }
 _LIMIT = re.compile(r"(?<![a-z])(min|max)", re.I)
 _OPENING = """\
-# A draft by `platctl init`. Its keys, names and units are guesses: check them all.
-# Then see what would be loaded, with `platctl ingest --dry-run`.
+# A draft. Its keys, names and units are guesses: check them all.
+# Then see what would be loaded, with a dry run of ingest.
 #
 # A parameter is NAME = "COLUMN", or with more to say:
 #   N = { column = "N_PPM", unit = "ppm", missing = [-999] }
@@ -51,22 +51,44 @@ class Candidate:
     unread: str = ""  # why it could not be read
 
 
+class DraftMapping(str):
+    """The text of a draft, which also tells what became of the tables that were inspected."""
+
+    @property
+    def sources(self) -> int:
+        return self.splitlines().count("[[source]]")
+
+    @property
+    def commented_out(self) -> int:
+        """The sources in which no heat number, or nothing to load, was found."""
+        return self.splitlines().count("# [[source]]")
+
+    @property
+    def warnings(self) -> list[str]:
+        return re.findall(r"^# (Left out: .*)", self, re.M)
+
+    @property
+    def variables(self) -> list[str]:
+        """What the environment must hold when the mapping is loaded, such as passwords."""
+        return sorted(set(re.findall(r"\$\{(\w+)\}", self)))
+
+
 @dataclass
-class _Draft:
+class _Guess:
     keys: list[str] = field(default_factory=list)
     parameters: list[str] = field(default_factory=list)
     properties: list[str] = field(default_factory=list)
     usable: bool = True
 
 
-def draft(candidates: Sequence[Candidate]) -> str:
+def draft(candidates: Sequence[Candidate]) -> DraftMapping:
     blocks, names = [_OPENING], []
     for candidate in candidates:
         names.append(candidate.name)
         copy = names.count(candidate.name)
         name = candidate.name + (f" {copy}" if copy > 1 else "")
         blocks.append("\n".join(_source(name, candidate)) + "\n")
-    return "\n".join(blocks)
+    return DraftMapping("\n".join(blocks))
 
 
 def _source(name: str, candidate: Candidate) -> Iterator[str]:
@@ -84,10 +106,10 @@ def _source(name: str, candidate: Candidate) -> Iterator[str]:
         yield line if found.usable or line.startswith("#") else f"# {line}".rstrip()
 
 
-def _guess(sheet: Sheet, is_database: bool) -> _Draft:
+def _guess(sheet: Sheet, is_database: bool) -> _Guess:
     roles = _roles(sheet, is_database)
     rest = [header for header in sheet.headers if header not in roles.values()]
-    found = _Draft()
+    found = _Guess()
     if "tag" in roles:
         tags, values = (first_cells(sheet, roles[role]) for role in ("tag", "value"))
         distinct = tags.drop_nulls().unique(maintain_order=True)
@@ -134,7 +156,7 @@ def _roles(sheet: Sheet, is_database: bool) -> dict[str, str]:
 
 
 def _add_columns(
-    found: _Draft, columns: dict[str, pl.Series], sheet: Sheet, survey: Survey | None
+    found: _Guess, columns: dict[str, pl.Series], sheet: Sheet, survey: Survey | None
 ) -> None:
     names = stored_names(list(columns), ())
     numeric = {h: cells for h, cells in columns.items() if not survey or survey.holds_numbers(h)}

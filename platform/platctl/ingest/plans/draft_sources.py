@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import urlencode
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
+from platctl.files import write_whole
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.plans.draft_mapping import Candidate
+from platctl.ingest.plans.draft_mapping import Candidate, DraftMapping, draft
 from platctl.ingest.readers.databases.connecting import connected
 from platctl.ingest.readers.databases.rows import Selection, read_selection
 from platctl.ingest.readers.databases.schemas import every_table
@@ -16,13 +17,27 @@ from platctl.ingest.readers.databases.urls import SECRET_KEY, Address, address_o
 from platctl.ingest.readers.files import matching_files, read_file, table_titles
 from platctl.ingest.readers.given_table import DATABASE_SUFFIXES
 from platctl.ingest.sheet import new_sheet
-from platctl.ingest.spool import Spool
+from platctl.ingest.spool import Spool, spooling
 from platctl.progress import Progress
 
 _ROWS_INSPECTED = 2000
 
 
-def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> Iterator[Candidate]:
+def write_draft(sources: Iterable[str], target: Path, progress: Progress) -> DraftMapping:
+    if target.exists():
+        raise PlatctlError(
+            f"{target} exists, and a draft overwrites nothing.",
+            "Give another `target=`.",
+            code=Code.NAME_TAKEN,
+            argument="target",
+        )
+    with spooling() as spool:
+        text = draft([c for s in sources for c in _candidates(s, target.parent, spool, progress)])
+    write_whole({target: text.encode()})
+    return text
+
+
+def _candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> Iterator[Candidate]:
     """Paths are written relative to `folder`, where the mapping will be."""
     if "://" not in given and Path(given).suffix.lower() not in DATABASE_SUFFIXES:
         files = [file for file, _ in matching_files(Path(), given)]
@@ -38,7 +53,12 @@ def candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> It
     with connected(address) as connection:
         tables = every_table(connection)
     if not tables:
-        raise PlatctlError(f"{address.label} has no tables. Check the URL and the user's rights.")
+        raise PlatctlError(
+            f"{address.label} has no tables.",
+            "Check the URL and the user's rights.",
+            code=Code.SOURCE_UNREACHABLE,
+            argument="sources",
+        )
     for table in tables:
         try:
             with connected(address) as connection:

@@ -6,10 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
-from platctl.errors import PlatctlError
 from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.plans.mapping_file import Column, Mapping, Source
+from platctl.ingest.plans.mapping_file import Column, Mapping, Source, invalid_mapping
 from platctl.ingest.plans.plan import DETAIL_QUANTITIES, KEYS, Filter, Plan, Slot, new_quantity
 from platctl.ingest.readers.databases.changed_heats import Census, Changes
 from platctl.ingest.readers.databases.connecting import connected
@@ -116,8 +115,10 @@ def with_written_units(plan: Plan, sheets: list[Sheet]) -> Plan:
             # A file whose column of durations is empty shows no notation.
             units -= {None} if units & set(CLOCKS) else set()
             if len(units) > 1:
-                raise PlatctlError(
-                    f"The files give different units for {slot.column}. Map them as two sources."
+                raise invalid_mapping(
+                    f"The files give different units for {slot.column}.",
+                    "Map them as two sources.",
+                    column=slot.column,
                 )
             unit = units.pop()
             quantity = replace(slot.quantity, unit=slot.quantity.unit or stored_unit(unit))
@@ -130,7 +131,7 @@ def _slot(source: Source, name: str, column: Column, step: Step | None) -> Slot:
     given = column.step or source.step
     quantity = new_quantity(name, step or (Step.OTHER if given == Step.LAB else given), column.unit)
     if column.text and quantity.description:
-        raise PlatctlError(f"{name} is a built-in number, so give the text another name.")
+        raise invalid_mapping(f"{name} is a built-in number.", "Give the text another name.")
     quantity = replace(
         quantity,
         is_text=column.text,
@@ -182,9 +183,11 @@ def _readings_needed(source: Source, name: str, result: Column, mapping: Mapping
             if place(other, column) != place(source, result):
                 continue
             if {other.reduction(column), source.reduction(result)} != {"first", "last"}:
-                raise PlatctlError(
+                raise invalid_mapping(
                     f"The parameter {parameter} and the property {name} share readings of"
-                    f" {column.column}. Reduce one by first and the other by last, or drop one."
+                    f" {column.column}.",
+                    "Reduce one by first and the other by last, or drop one.",
+                    column=column.column,
                 )
             needed = 2
     return needed

@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 
-from platctl.errors import PlatctlError, suggestion
+from platctl.errors import Code, PlatctlError, suggestion
 from platctl.plant.quantities import Step
 
+_UNKNOWN = "unknown_key"
 Reduction = Literal["first", "last", "mean", "min", "max", "sum"]
 
 
@@ -35,7 +37,7 @@ class _Table(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
             if key not in known:
-                raise ValueError(f"unknown key {key}. {suggestion(key, known)}")
+                raise PydanticCustomError(_UNKNOWN, "unknown key", {"key": key, "known": known})
         return given
 
 
@@ -187,36 +189,46 @@ class Mapping(_Table):
 def read_mapping(path: Path) -> Mapping:
     if not path.is_file():
         raise PlatctlError(
-            f"There is no mapping {path}. Draft one with `platctl init URL_OR_FILE`, or load one"
-            " flat table with `platctl ingest FILE`."
+            f"There is no mapping {path}.",
+            "Draft one with `platctl.draft_mapping()`, or give one flat table to"
+            " `platctl.ingest_file()`.",
+            code=Code.UNREADABLE_FILE,
+            argument="path",
         )
     try:
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeError:
-        raise PlatctlError(f"{path} is not UTF-8. Save it in that encoding.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise PlatctlError(
-            f"{path}: {error}. Mend that line; write a Windows path in 'single quotes'."
-        ) from None
-    try:
         return Mapping.model_validate(written)
+    except UnicodeError:
+        raise invalid_mapping(f"{path} is not UTF-8.", "Save it in that encoding.") from None
+    except tomllib.TOMLDecodeError as error:
+        remedy = "Mend that line; write a Windows path in 'single quotes'."
+        raise invalid_mapping(f"{path}: {error}.", remedy) from None
     except ValidationError as error:
         # Pydantic's own text would show the input, and with it any password.
-        raise PlatctlError(f"{path}: {_explain(error, written)}") from None
+        raise _first_fault(path, error, written) from None
 
 
-def _explain(error: ValidationError, written: dict[str, Any]) -> str:
-    first = error.errors()[0]
-    place, keys = [], list(first["loc"])
+def invalid_mapping(cause: str, remedy: str, **fields: Any) -> PlatctlError:
+    return PlatctlError(cause, remedy, code=Code.INVALID_MAPPING, **fields)
+
+
+def _first_fault(path: Path, error: ValidationError, written: dict[str, Any]) -> PlatctlError:
+    first, name = error.errors()[0], None
+    keys, context = list(first["loc"]), first.get("ctx", {})
     if len(keys) > 1 and keys[0] == "source" and isinstance(keys[1], int):
         source = written["source"][keys[1]]
-        name = source.get("name") if isinstance(source, dict) else None
-        place, keys = [f"source {name or keys[1] + 1}"], keys[2:]
-    place += [".".join(map(str, keys))] if keys else []
-    message = first["msg"].removeprefix("Value error, ")
-    if first["type"] in ("enum", "literal_error"):
-        choices = first["ctx"]["expected"].split("'")[1::2]
-        message = f"{first['input']} is not allowed. {suggestion(str(first['input']), choices)}"
+        name = str((source.get("name") if isinstance(source, dict) else None) or keys[1] + 1)
+        keys = keys[2:]
+    key = ".".join(map(str, keys))
+    place = ", ".join(filter(None, [name and f"source {name}", key]))
+    cause, remedy, choices = first["msg"].removeprefix("Value error, "), "Mend the mapping.", []
+    if first["type"] == _UNKNOWN:
+        choices = context["known"]
+        cause, remedy = f"unknown key {context['key']}", suggestion(context["key"], choices)
+    elif first["type"] in ("enum", "literal_error"):
+        choices, typed = context["expected"].split("'")[1::2], str(first["input"])
+        cause, remedy = f"{typed} is not allowed", suggestion(typed, choices)
     elif first["type"] == "missing":
-        message = "this key is missing, so add it"
-    return f"{', '.join(place)}{': ' if place else ''}{message}{'' if message[-1] in '.?' else '.'}"
+        cause, remedy = "this key is missing", "Add it."
+    cause = ": ".join(filter(None, [str(path), place, f"{cause}."]))
+    return invalid_mapping(cause, remedy, candidates=choices, source=name, key=key)

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from platctl.errors import PlatctlError, UsageError
+from platctl.errors import Code, PlatctlError, UsageError
 from platctl.ingest.options import ReadOptions
+from platctl.mentions import Argument
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
@@ -49,14 +50,22 @@ class Slot:
         low, high = self.quantity.low, self.quantity.high
         return -1e300 if low is None else low, 1e300 if high is None else high
 
+    def in_unit(self, unit: str | None) -> Argument:
+        """How a user says that the column is in this unit."""
+        return Argument("units", f"{self.column}={unit}")
+
     def conversion(self) -> tuple[float, float]:
         name, unit = self.quantity.name, self.quantity.unit
         try:
             return conversion(self.unit, unit, difference=unit == "K" and name in CATALOGUE)
         except PlatctlError as error:
             raise PlatctlError(
-                f"Column {self.column}: {error}, the unit of {name}. Correct the unit with --unit"
-                " (in a mapping, unit), or store the column under another name."
+                f"Column {self.column}: {error.cause.rstrip('.')}, the unit of {name}.",
+                "Correct the unit with `units=` (in a mapping, unit), or store the column under"
+                " another name.",
+                code=error.code,
+                argument="units",
+                column=self.column,
             ) from error
 
 
@@ -117,7 +126,12 @@ def new_quantity(name: str, step: Step, unit: str | None) -> Quantity:
     if name in CATALOGUE:
         if (CATALOGUE[name].step == Step.LAB) != (step == Step.LAB):
             kind = "parameter" if step == Step.LAB else "property"
-            raise UsageError(f"{name} is a built-in {kind}. Use it as one, or choose another name.")
+            raise UsageError(
+                f"{name} is a built-in {kind}.",
+                "Use it as one, or choose another name.",
+                code=Code.COLUMN_CONFLICT,
+                argument="properties" if step == Step.LAB else "parameters",
+            )
         return CATALOGUE[name]
     if step == Step.COMPOSITION and element_of(name) and "ppm" not in name.lower():
         return Quantity(name, step, "%", 0, 100)

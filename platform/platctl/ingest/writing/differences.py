@@ -149,5 +149,5 @@ class Writer:
             for prefix in ("", "new_")
         )
         source = pl.col("load_id").replace_strict(sources, default="a load", return_dtype=pl.String)
-        problem = pl.format("{} already gives {}; --replace overrides it", source, old)
+        problem = pl.format("{} already gives {}; load with replace to override it", source, old)
         self.rejected.append(both.select("row", "slot", raw=new, problem=problem).cast(REJECTED))

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from platctl.errors import PlatctlError, UsageError, suggestion
+from platctl.errors import Code, PlatctlError, UsageError, suggestion
 from platctl.ingest.plans.plan import CATALOGUE, KEYS, Plan, Slot
 from platctl.plant.quantities import Quantity, Step
-from platctl.plant.units import conversion, spelled
+from platctl.plant.units import conversion, converts, spelled
 from platctl.store.connection import Connection
 from platctl.store.loads.history import PastLoad, past_loads, standing
 from platctl.store.plant.quantities import has_values, stored_quantities
@@ -75,7 +75,10 @@ def with_stored_quantities(
             if other and has_values(connection, other, past.own):
                 raise PlatctlError(
                     f"{plan.name}: {name} cannot be a {slot.kind}, since the store has it in the"
-                    " other role. Give it that role, or another name."
+                    " other role.",
+                    "Give it that role, or another name.",
+                    code=Code.COLUMN_CONFLICT,
+                    column=slot.column,
                 )
             if (old := stored.get((slot.kind, name))) and old != slot.quantity:
                 slot = replace(slot, quantity=_reconcile(connection, plan, slot, old, past))
@@ -88,12 +91,21 @@ def _with_stated_units(stored: Definitions, units: Mapping[str, str]) -> Definit
     stated, keys = dict(stored), {key[1]: key for key in stored}
     for name, unit in units.items():
         if name not in keys:
-            raise UsageError(f"--stored-unit: the store has no {name}. {suggestion(name, keys)}")
+            raise UsageError(
+                f"`stored_units=`: the store has no {name}.",
+                suggestion(name, keys),
+                code=Code.UNKNOWN_NAME,
+                argument="stored_units",
+                candidates=keys,
+            )
         old = stored[keys[name]]
         if old.is_text or name in CATALOGUE or old.unit not in (None, spelled(unit)):
             kept = "as text" if old.is_text else f"in {old.unit}" if old.unit else "without a unit"
             raise UsageError(
-                f"{name} is stored {kept}, and that cannot change. Drop --stored-unit."
+                f"{name} is stored {kept}, and that cannot change.",
+                "Drop `stored_units=`.",
+                code=Code.COLUMN_CONFLICT,
+                argument="stored_units",
             )
         stated[keys[name]] = replace(old, unit=spelled(unit))
     return stated
@@ -126,11 +138,7 @@ def _reconcile(
 
 
 def _converts(new: Quantity, old: Quantity) -> bool:
-    try:
-        conversion(new.unit, old.unit)
-    except PlatctlError:
-        return False
-    return new.is_text == old.is_text
+    return new.is_text == old.is_text and converts(new.unit, old.unit)
 
 
 def _settings(options: dict[str, Any]) -> str:

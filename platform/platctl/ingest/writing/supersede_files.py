@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from platctl.errors import PlatctlError, listing
-from platctl.ingest.mode import Mode
+from platctl.errors import Code, PlatctlError, listing
+from platctl.ingest.options import Mode
 from platctl.ingest.plans.plan import Plan
 from platctl.ingest.writing.differences import Writer
 from platctl.ingest.writing.following.lost_rows import tells_apart
@@ -43,8 +43,11 @@ def refuse_unexplained_rows(plan: Plan, appeared: int, vanished: int, *, rekeyed
         cause = "its keys have changed" if rekeyed else "it has no sample key"
         raise PlatctlError(
             f"{plan.name} has {appeared:,} new rows and lacks {vanished:,} that were"
-            f" loaded before, and {cause}. Give --replace if the rows were corrected, or"
-            " --append if it covers a new period."
+            f" loaded before, and {cause}.",
+            "Give `replace=True` if the rows were corrected, or `append=True` if it covers a new"
+            " period.",
+            code=Code.DUPLICATE_DATA,
+            argument="replace",
         )
 
 
@@ -57,8 +60,11 @@ def _refuse_overwriting(writer: Writer) -> None:
         sources = {past.source for past in writer.past.loads if past.id in writer.overwritten}
         raise PlatctlError(
             f"{writer.staged.plan.name} would overwrite {clashes['changed_samples']:,} samples that"
-            f" {listing(sorted(sources))} loaded under the same keys. If it supersedes them, give"
-            " --replace; if these are other samples, use another store (--db)."
+            f" {listing(sorted(sources))} loaded under the same keys.",
+            "If it supersedes them, give `replace=True`; if these are other samples, use another"
+            " store.",
+            code=Code.DUPLICATE_DATA,
+            argument="replace",
         )
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import polars as pl
 
 from platctl.errors import listing
-from platctl.ingest.mode import Mode
+from platctl.ingest.options import Mode
 from platctl.ingest.plans.plan import CATALOGUE, Plan
 from platctl.ingest.report import Counts, LoadReport
 from platctl.ingest.writing.differences import Writer

@@ -1,21 +1,23 @@
 """Reversing a load, as a new load."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NoReturn
 
-from platctl.errors import PlatctlError, listing
+from platctl.errors import Code, PlatctlError, listing
 from platctl.plant.quantities import Quantity
+from platctl.progress import Progress
 from platctl.store.connection import Connection, Store
 from platctl.store.loads import history, source_lists, tallies
-from platctl.store.loads.history import PastLoad
+from platctl.store.loads.history import PastLoad, numbered
 from platctl.store.plant import owners
 from platctl.store.plant.quantities import define, has_values, stored_quantities
 from platctl.store.plant.values import KEY, SHELVES, Shelf
 
 
-def undo(store: Store, undone: int) -> int:
+def undo(store: Store, undone: int, progress: Progress) -> int:
     """Returns the id of the load that records the undo."""
-    with store.writing() as connection:
+    with store.writing(progress) as connection:
         earlier = history.past_loads(connection)
         target = _undoable(earlier, undone)
         standing = {past.id for past in history.standing(earlier)}
@@ -32,7 +34,8 @@ def undo(store: Store, undone: int) -> int:
             _refuse(undone, {number for number in standing if number > undone})
         _refuse_other_units(connection, undone, history.standing(earlier))
         counts: Counter[str] = Counter()
-        for shelf in SHELVES:
+        for done, shelf in enumerate(SHELVES):
+            progress(f"Undoing load {undone}", done, len(SHELVES))
             removed = shelf.take_back_load(connection, undone, load_id)
             restored = _restore(connection, shelf, undone, standing)
             if shelf.kind != "detail":
@@ -54,13 +57,12 @@ def undo(store: Store, undone: int) -> int:
 
 
 def _undoable(earlier: list[PastLoad], undone: int) -> PastLoad:
-    target = next((past for past in earlier if past.id == undone), None)
-    if target is None:
-        raise PlatctlError(f"There is no load {undone}. `platctl loads` lists them.")
+    target = numbered(earlier, undone)
     if target.undoes is not None:
-        raise PlatctlError(f"Load {undone} is itself an undo. Ingest the source again instead.")
+        raise _cannot(f"Load {undone} is itself an undo.", "Ingest the source again instead.")
     if undo := next((past for past in earlier if past.undoes == undone), None):
-        raise PlatctlError(f"Load {undone} was already undone, by load {undo.id}.")
+        cause = f"Load {undone} was already undone, by load {undo.id}."
+        raise _cannot(cause, "Ingest its source to have the values back.")
     return target
 
 
@@ -104,7 +106,13 @@ def _refuse_other_units(connection: Connection, undone: int, standing: list[Past
 
 
 def _refuse(undone: int, later: set[int]) -> NoReturn:
-    raise PlatctlError(
-        f"Load {undone} cannot be undone: later loads touched the same values. Undo those first,"
-        f" newest first: {listing(sorted(later, reverse=True))}. Or mend the source and ingest it."
+    first = sorted(later, reverse=True)
+    raise _cannot(
+        f"Load {undone} cannot be undone: later loads touched the same values.",
+        f"Undo those first, newest first: {listing(first)}. Or mend the source and ingest it.",
+        first,
     )
+
+
+def _cannot(cause: str, remedy: str, first: Iterable[int] = ()) -> PlatctlError:
+    return PlatctlError(cause, remedy, code=Code.CANNOT_UNDO, argument="load_id", candidates=first)

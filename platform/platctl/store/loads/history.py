@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 from sqlalchemy import Connection, column, delete, func, insert, select, table, update
 
+from platctl.errors import Code, PlatctlError
 from platctl.store.bulk import insert_rows
 from platctl.store.frames import read_frame
 from platctl.store.tables.loads import history, load_file, rejection
@@ -29,6 +30,19 @@ class PastLoad:
 def past_loads(connection: Connection) -> list[PastLoad]:
     query = select(*load.c[*PastLoad.__annotations__]).order_by(load.c.id)
     return [PastLoad(*row) for row in connection.execute(query)]
+
+
+def numbered(loads: Sequence[PastLoad], load_id: int) -> PastLoad:
+    for past in loads:
+        if past.id == load_id:
+            return past
+    raise PlatctlError(
+        f"There is no load {load_id}.",
+        "`platctl.list_loads()` lists them.",
+        code=Code.UNKNOWN_NAME,
+        argument="load_id",
+        candidates=[past.id for past in loads],
+    )
 
 
 def standing(loads: Sequence[PastLoad]) -> list[PastLoad]:

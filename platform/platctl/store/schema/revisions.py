@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 VERSION_TABLE = "platctl_version"
 
 
-def open_store(location: Location = None, *, create: bool = False) -> Store:
+def open_store(location: Store | Location = None, *, create: bool = False) -> Store:
     """Open the store at `location`, else PLATCTL_DB, else ./plant.db."""
     store = Store.at(location)
     revision = stored_revision(store)

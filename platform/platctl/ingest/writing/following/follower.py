@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from platctl.errors import listing
-from platctl.ingest.mode import Mode
+from platctl.ingest.options import Mode
 from platctl.ingest.read_ahead import one_ahead
 from platctl.ingest.readers.databases import cursors
 from platctl.ingest.writing.differences import Writer

@@ -18,14 +18,14 @@ def notes_on_losses(writer: Writer, entries: pl.DataFrame) -> Iterator[str]:
     if (doubtful := entries.filter(IS_DOUBTFUL)).height:
         yield (
             f"In doubt, as a purge or a deletion ({rows}): {doubtful.height:,}{_of(doubtful)}."
-            " `platctl sql lost_rows` lists them. If they were deleted, ingest this source with"
-            " --remove-doubtful."
+            " The view lost_rows lists them. If they were deleted, ingest this source with"
+            " `remove_doubtful=True`."
         )
     held_back = pl.col("owner_id").is_in(list(writer.held_back))
     if (cut := entries.filter(IS_CUT, ~IS_DOUBTFUL, held_back)).height:
         yield (
             f"Values that stay as they were, since their first readings are purged ({rows}):"
-            f" {cut.height:,}{_of(cut)}. --remove-heat takes the remaining readings instead."
+            f" {cut.height:,}{_of(cut)}. `remove_heats=` takes the remaining readings instead."
         )
     if writer.past.redo and (kept := entries.filter(IS_KEPT | IS_CUT).height):
         yield (

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from platctl.errors import PlatctlError, listing
+from platctl.errors import Code, PlatctlError, listing
 from platctl.ingest.writing.earlier_loads import Past
 from platctl.ingest.writing.match_heats import Matcher
 from platctl.store.connection import Connection
@@ -13,8 +13,8 @@ from platctl.store.plant.values import CONTENT, Shelf
 # The first rows of the newest files are sought among the first rows of the new one.
 _FILES, _ROWS_SOUGHT, _ROWS_SEARCHED = 5, 100, 5000
 _JOINING = (
-    " To join chemistry and results by heat, undo the earlier load and draft a mapping:"
-    " platctl init FILE FILE."
+    " To join chemistry and results by heat, undo the earlier load and draft a mapping of both"
+    " files with `platctl.draft_mapping()`."
 )
 
 
@@ -32,8 +32,12 @@ def superseded_files(matcher: Matcher, past: Past, *, replace: bool) -> set[str]
         sources = sorted({load.source for load in past.loads if load.origin in rivals})
         raise PlatctlError(
             f"{plan.name} repeats heats or values that {listing(sources)} loaded, and no sample key"
-            " joins their rows. Give --replace if it supersedes those, or --append if these are"
-            f" further tests.{_JOINING if plan.flat else ''}"
+            " joins their rows.",
+            "Give `replace=True` if it supersedes those, or `append=True` if these are further"
+            f" tests.{_JOINING if plan.flat else ''}",
+            code=Code.DUPLICATE_DATA,
+            argument="replace",
+            sources=sources,
         )
     return rivals
 

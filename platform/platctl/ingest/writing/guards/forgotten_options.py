@@ -1,8 +1,9 @@
 """Stopping a flat file that lacks an option with which its columns were loaded before."""
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 from platctl.ingest.plans.plan import Plan, Slot
 from platctl.ingest.writing.earlier_loads import Past
+from platctl.mentions import Argument
 from platctl.plant.units import conversion
 from platctl.store.loads.history import PastLoad, standing
 
@@ -13,8 +14,12 @@ def refuse_forgotten_options(plan: Plan, past: Past) -> None:
         if slot.column in plan.options.get("categories", ()) and not slot.quantity.is_text:
             raise UsageError(
                 f"{plan.name}: the store has {slot.quantity.name} as a number, so it cannot be a"
-                f" category. Load the earlier files again with --category {slot.column} first, or"
-                f" give --category NAME={slot.column}."
+                " category.",
+                f"Load the earlier files again with {Argument('categories', slot.column)} first,"
+                f" or give {Argument('categories', f'NAME={slot.column}')}.",
+                code=Code.COLUMN_CONFLICT,
+                argument="categories",
+                column=slot.column,
             )
     if past.redo:
         return
@@ -47,9 +52,15 @@ def _check_role(plan: Plan, slot: Slot, load: PastLoad, role: str | None) -> Non
         return
     if header in load.options.get("named", ()) or role in load.options["keys"]:
         before = f"was loaded as {role}" if role else "was ignored"
+        argument = "properties" if slot.kind == "property" else "parameters"
+        named = f"{slot.quantity.name}={header}"
         raise UsageError(
             f"{plan.name}: column {header} {before} in load {load.id} ({load.source}), and no"
-            f" option names it now. Repeat that load's options, or give --{slot.kind} {header}."
+            " option names it now.",
+            f"Repeat that load's options, or give {Argument(argument, named)}.",
+            code=Code.COLUMN_CONFLICT,
+            argument=argument,
+            column=header,
         )
 
 
@@ -59,5 +70,10 @@ def _check_unit(plan: Plan, slot: Slot, load: PastLoad, role: str | None) -> Non
         return
     raise UsageError(
         f"{plan.name}: column {slot.column} was in {unit} in load {load.id} ({load.source}), and"
-        f" has no unit now. Give --unit {slot.column}={unit}, or --unit {slot.column}={stored}."
+        " has no unit now.",
+        f"Give {slot.in_unit(unit)}, or {slot.in_unit(stored)}.",
+        code=Code.UNCLEAR_NOTATION,
+        argument="units",
+        candidates=[f"{slot.column}={one}" for one in (unit, stored)],
+        column=slot.column,
     )

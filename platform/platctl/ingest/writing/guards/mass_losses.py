@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import polars as pl
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.ingest.readers.databases.cursors import DAY
 from platctl.ingest.writing.following.lost_rows import FILTERED_OUT, MOVED
 from platctl.ingest.writing.following.purges import IN_DOUBT, PURGED
@@ -71,6 +71,9 @@ def refuse_lost_values(staged: Staged, losses: Losses, unread: int) -> None:
 
 def _refuse(staged: Staged, cause: str) -> NoReturn:
     raise PlatctlError(
-        f"{cause}. That looks like an accident, such as a failed refresh, so nothing was loaded."
-        " Mend the source; or, if the change is meant, ingest this source once with --accept."
+        f"{cause}. That looks like an accident, such as a failed refresh, so nothing was loaded.",
+        "Mend the source; or, if the change is meant, ingest this source once with `accept=True`.",
+        code=Code.SUSPICIOUS_CHANGE,
+        argument="accept",
+        source=staged.plan.name,
     )

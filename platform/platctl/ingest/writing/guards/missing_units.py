@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.plans.plan import Plan
 from platctl.ingest.writing.differences import Writer
+from platctl.mentions import Argument
 from platctl.plant.quantities import Quantity
 from platctl.store.plant.quantities import count_values
 
@@ -28,12 +29,16 @@ def refuse_relabelling(
         if before[name] is None:
             stored = "has no unit"
             remedy = (
-                f"Say which unit those are in: run the command once with --stored-unit"
-                f" {name}={unit}, or with their true unit"
+                "Say which unit those are in: load once with"
+                f" {Argument('stored_units', f'{name}={unit}')}, or with their true unit"
             )
         raise UsageError(
             f"{plan.name} gives {name} in {unit}, but the stored {name} {stored}, and {unread:,} of"
-            f" its values are not in this load. {remedy}."
+            " its values are not in this load.",
+            f"{remedy}.",
+            code=Code.COLUMN_CONFLICT,
+            argument=None if before[name] else "stored_units",
+            column=slot.column,
         )
 
 
@@ -44,8 +49,12 @@ def refuse_borrowing(writer: Writer, given: Plan) -> None:
         name, unit = slot.quantity.name, slot.quantity.unit
         borrowed = unit and not (bare.unit or bare.quantity.unit or index in writer.staged.signed)
         if borrowed and writer.written[index]:
-            how = f"Give --unit {slot.column}={unit}" if plan.flat else f'Add unit = "{unit}" to it'
+            how = f"Give {slot.in_unit(unit)}" if plan.flat else f'Add unit = "{unit}" to it'
             raise UsageError(
-                f"{plan.name}: {slot.column} has no unit, and the stored {name} is in {unit}."
-                f" {how}, or give its true unit."
+                f"{plan.name}: {slot.column} has no unit, and the stored {name} is in {unit}.",
+                f"{how}, or give its true unit.",
+                code=Code.UNCLEAR_NOTATION,
+                argument="units",
+                candidates=[f"{slot.column}={unit}"],
+                column=slot.column,
             )

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import polars as pl
 
-from platctl.errors import PlatctlError, listing
+from platctl.errors import Code, PlatctlError, listing
 from platctl.ingest.readers.databases.cursors import DAY, HALF_A_YEAR
 from platctl.ingest.writing.following.lost_rows import FILTERED_OUT, IS_KEPT
 from platctl.ingest.writing.following.purges import PURGED
@@ -14,12 +14,17 @@ _FEWEST_FOR_A_RESTART = 3
 
 
 class ReusedHeatsError(PlatctlError):
+    code = Code.REUSED_HEATS
+
     def __init__(self, heats: Collection[str], evidence: str) -> None:
         super().__init__(
             f"Heat numbers seem to be in use a second time: {listing(sorted(heats))}. {evidence},"
-            " so nothing was loaded. If the numbers restart, add the year to the key of every"
-            ' source, as in heat = ["YEAR", "NO"], and ingest with --replace. If these are the'
-            " same heats, ingest once with --accept."
+            " so nothing was loaded.",
+            "If the numbers restart, add the year to the key of every source, as in"
+            ' heat = ["YEAR", "NO"], and ingest with `replace=True`. If these are the same heats,'
+            " ingest once with `accept=True`.",
+            argument="accept",
+            heats=sorted(heats),
         )
         self.heats = frozenset(heats)
 

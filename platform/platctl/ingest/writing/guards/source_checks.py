@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from platctl.ingest.mode import Mode
+from platctl.ingest.options import Mode
 from platctl.ingest.readers.databases import cursors
 from platctl.ingest.writing.differences import Writer
 from platctl.ingest.writing.following.lost_rows import IS_KEPT
