@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from platctl_cli.main import run
 pytest_plugins = ["fixtures.servers", "fixtures.plants", "fixtures.loading", "fixtures.browser"]
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
+# Or the width of the terminal that runs the tests would wrap what commands print.
+os.environ["COLUMNS"] = ""
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,33 +13,60 @@ if TYPE_CHECKING:
     from platctl import Store
     from platctl.api.models import StoredModel
 
-FormatOption = Annotated[
-    Format,
-    typer.Option(
-        "--format",
+
+def option(spelling: str, text: str, panel: str | None = None, default: str | None = None) -> Any:
+    """Spelled as in the help: "--grade GRADE". `default` tells what the library does without it."""
+    flags = [word for word in spelling.split() if word.startswith("-")]
+    return typer.Option(
+        *flags,
+        metavar=" ".join(spelling.split()[len(flags) :]) or None,
+        help=text,
+        rich_help_panel=panel,
+        show_default=default or True,
         case_sensitive=False,
-        help="With csv or json, standard output holds one table alone, at full precision.",
-    ),
+    )
+
+
+def argument(metavar: str, text: str, default: str | None = None) -> Any:
+    return typer.Argument(metavar=metavar, help=text, show_default=default or True)
+
+
+def given(**options: object) -> dict[str, Any]:
+    """Those that were typed. The library has the defaults of the others."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+WHICH_MODEL = "Which model"
+DEFAULT_MODEL = "the one promoted to production, else the newest fully trained one for all grades"
+FOUND_SOMETHING = 3
+
+FormatOption = Annotated[
+    Format, option("--format", "With csv or json, the output is one table, at full precision.")
 ]
 ModelOption = Annotated[
     str | None,
-    typer.Option(
-        "--model",
-        metavar="ID_OR_NAME",
-        help="Default: the production model, else the newest full committee trained on all grades.",
-    ),
+    option("--model ID_OR_NAME", "As `platctl models` lists it.", WHICH_MODEL, DEFAULT_MODEL),
 ]
 DimensionOption = Annotated[
-    float | None, typer.Option("--dimension", metavar="MM", help="The billet dimension.")
+    float | None,
+    option("--dimension MM", "The billet dimension, where models are for several.", WHICH_MODEL),
 ]
 ConditionOption = Annotated[
     str | None,
-    typer.Option(
-        "--condition", help="The test condition, where models are for several; `none` for none."
+    option(
+        "--condition CONDITION",
+        "The test condition, such as QT, where models are for several. `none` is for samples that"
+        " state none.",
+        WHICH_MODEL,
     ),
 ]
-AuthorOption = Annotated[
-    str | None, typer.Option("--by", metavar="NAME", help="Who decided. Default: the login name.")
+AuthorOption = Annotated[str | None, option("--by NAME", "Who decided.", default="your login name")]
+RequireOption = Annotated[
+    list[str] | None,
+    option("--require LIMIT", 'A limit on a property, like "Rm>=1100".', default="the grade's"),
+]
+FigureOption = Annotated[
+    Path | None, option("-o --output FILE", "Also draw it, in a .png, .svg or .pdf file.")
 ]
 
 

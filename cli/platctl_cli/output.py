@@ -3,24 +3,30 @@
 import csv
 import json
 import math
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
-from platctl.plant.text import spreadsheet_text
-from platctl.progress import Progress
+import typer
+
+import platctl
+from platctl_cli import layout
 from platctl_cli.wording import in_own_words
 
 if TYPE_CHECKING:
     import polars as pl
-    from rich.console import Console
+    import rich.progress
 
 # Escape sequences and direction overrides in a header or a heat number must not steer a terminal.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+_NARROWEST_TERMINAL = 20
+_open_bars: "list[rich.progress.Progress]" = []
 
 
 class Format(StrEnum):
@@ -29,16 +35,24 @@ class Format(StrEnum):
     JSON = "json"
 
 
+def width(stream: TextIO) -> int | None:
+    """COLUMNS, else the terminal's width. A log or a pipe has none."""
+    stated = os.environ.get("COLUMNS", "")
+    try:
+        columns = (stated.isdecimal() and int(stated)) or os.get_terminal_size(stream.fileno())[0]
+    except (OSError, ValueError):
+        return None
+    return max(columns, _NARROWEST_TERMINAL) if columns else None
+
+
 def say(text: str = "", style: str = "", *, form: Format = Format.TABLE) -> None:
     """A line of a command's answer. Beside a csv or json table, it goes to standard error."""
-    _console(stderr=form != Format.TABLE).print(
-        _printable(in_own_words(text)), style=style, soft_wrap=True
-    )
+    _prose(in_own_words(text), style, sys.stdout if form == Format.TABLE else sys.stderr)
 
 
 def note(text: str, style: str = "") -> None:
     """A line about the work, on standard error."""
-    _console(stderr=True).print(_printable(in_own_words(text)), style=style, soft_wrap=True)
+    _prose(in_own_words(text), style, sys.stderr)
 
 
 def warn(text: str) -> None:
@@ -49,8 +63,10 @@ def error(text: str) -> None:
     note(f"Error: {text}", "red")
 
 
-def table(frame: "pl.DataFrame", form: Format = Format.TABLE, title: str = "") -> None:
-    rows(frame.columns, frame.iter_rows(), form, title)
+def table(
+    frame: "pl.DataFrame", form: Format = Format.TABLE, title: str = "", keys: int | None = None
+) -> None:
+    rows(frame.columns, frame.iter_rows(), form, title, keys)
 
 
 def rows(
@@ -58,7 +74,9 @@ def rows(
     values: Iterable[Sequence[object]],
     form: Format = Format.TABLE,
     title: str = "",
+    keys: int | None = None,
 ) -> None:
+    """`keys` is how many leading columns a table repeats when it goes on in a further block."""
     if form == Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(_csv_cell(name) for name in columns)
@@ -67,7 +85,11 @@ def rows(
         records = [dict(zip(columns, map(_finite, row), strict=True)) for row in values]
         print(json.dumps(records, indent=1, ensure_ascii=False, default=str))
     else:
-        _draw(columns, list(values), title)
+        cells = list(zip(*values, strict=True)) or [()] * len(columns)
+        if title:
+            _prose(title, "bold", sys.stdout)
+        for line in layout.table(list(map(_column, columns, cells)), width(sys.stdout), keys):
+            write(*line)
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -88,22 +110,35 @@ def interval(value: float | None, low: float | None, high: float | None) -> str:
     return f"{value:.{decimals}f} ({low:.{decimals}f} to {high:.{decimals}f})"
 
 
-@contextmanager
-def progress() -> Iterator[Progress]:
-    """A bar on a terminal; elsewhere, such as in a scheduler's log, nothing."""
-    from rich import progress as bars
+def command_line(text: str, indent: str = "  ", style: str = "") -> None:
+    """A command to copy: where it is too long, a backslash carries it on."""
+    most, lines = width(sys.stdout) or sys.maxsize, [indent]
+    for part in re.findall(r"""(?:-\S+ (?!-))?(?:'[^']*'|"[^"]*"|\S)+""", _printable(text)):
+        if lines[-1].strip() and layout.width_of(lines[-1] + part) + 2 > most:
+            lines[-1:] = [lines[-1] + "\\", indent + "  "]
+        lines[-1] += part + " "
+    _prose("\n".join(lines).rstrip(), style, sys.stdout)
 
-    console = _console(stderr=True)
+
+@contextmanager
+def progress() -> Iterator[platctl.Progress]:
+    """A bar on a terminal; elsewhere, such as in a scheduler's log, nothing."""
+    if not sys.stderr.isatty():
+        yield lambda task, done, total: None
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
     display = bars.Progress(
         bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TaskProgressColumn(),
         bars.TimeElapsedColumn(),
         bars.TimeRemainingColumn(),
-        console=console,
+        console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
-        disable=not console.is_terminal,
+        redirect_stderr=False,
     )
 
     def report(task: str, done: int, total: int | None) -> None:
@@ -113,51 +148,64 @@ def progress() -> Iterator[Progress]:
                 display.remove_task(old)
             display.add_task(task, total=total)
         display.update(display.task_ids[0], completed=done, total=total)
+        if not _open_bars:
+            _open_bars.append(display)
+            display.start()
 
-    with display:
+    try:
         yield report
+    finally:
+        _clear_bar()
 
 
-def _draw(columns: Sequence[str], values: list[Sequence[object]], title: str) -> None:
-    """Align the columns. No cell is ever cut or folded: a number cut short is a wrong number."""
-    from rich.cells import cell_len
+def write(text: str, style: str = "", stream: TextIO | None = None) -> None:
+    """Lines that are laid out already, and printable."""
+    _clear_bar()
+    stream = stream or sys.stdout
+    is_plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    if style and stream.isatty() and not is_plain:
+        codes = ";".join(str(_STYLES[word]) for word in style.split())
+        typer.echo(f"\x1b[{codes}m{text}\x1b[0m", err=stream is sys.stderr)
+    else:
+        print(text, file=stream, flush=True)
 
-    cells = [[_cell(value).replace("\n", " ") for value in row] for row in [columns, *values]]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    numeric = [any(type(row[i]) in (int, float) for row in values) for i in range(len(columns))]
 
-    def line(row: list[str]) -> str:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        parts = zip(row, gaps, numeric, strict=True)
-        return "  ".join(gap + cell if right else cell + gap for cell, gap, right in parts).rstrip()
+def _clear_bar() -> None:
+    """Until the next report, or a line would be printed into it."""
+    while _open_bars:
+        _open_bars.pop().stop()
 
-    if title:
-        say(title, "bold")
-    say(line(cells[0]), "cyan")
-    say(line(["─" * width for width in widths]), "dim")
-    for row in cells[1:]:
-        print(line(row))
+
+def _prose(text: str, style: str, stream: TextIO) -> None:
+    most = width(stream)
+    for paragraph in _printable(text).split("\n"):
+        margin = len(paragraph) - len(paragraph.lstrip(" "))
+        indent = " " * min(margin + 2, 8) if margin else ""
+        if paragraph.lstrip().startswith("-- "):  # a comment in SQL must stay one
+            indent = "-- "
+        write("\n".join(layout.wrapped(paragraph, most, indent)), style, stream)
+
+
+def _column(name: str, values: Sequence[object]) -> layout.Column:
+    is_numeric = not {int, float}.isdisjoint(map(type, values))
+    return layout.Column.of(_cell(name), list(map(_cell, values)), is_numeric)
 
 
 def _cell(value: object) -> str:
-    match _finite(value):
-        case None:
-            return ""
-        case bool(flag):
-            return "yes" if flag else "no"
-        case float(amount):
-            return number(amount)
-        case datetime() as moment:
-            return moment.isoformat(" ", "seconds")
-        case other:
-            return _printable(str(other))
+    if isinstance(value, float):
+        return number(value) if math.isfinite(value) else ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
+    return "" if value is None else _printable(str(value)).replace("\n", " ")
 
 
 def _csv_cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        return spreadsheet_text(_printable(value) if sys.stdout.isatty() else value)
+        return platctl.spreadsheet_text(_printable(value) if sys.stdout.isatty() else value)
     return _finite(value)
 
 
@@ -167,9 +215,3 @@ def _finite(value: object) -> object:
 
 def _printable(text: str) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
-
-
-def _console(*, stderr: bool) -> "Console":
-    from rich.console import Console
-
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)

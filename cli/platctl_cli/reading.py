@@ -2,36 +2,34 @@
 
 from typing import TYPE_CHECKING, Annotated
 
-import typer
+from platctl_cli.options import option
 
 if TYPE_CHECKING:
     from platctl import ReadOptions
 
 
-def _option(name: str, metavar: str | None, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Reading a file")
+_PANEL = "Reading a file"
 
-
-UnitOption = Annotated[
+Units = Annotated[
     list[str] | None,
-    _option("--unit", "COL=UNIT", "A column's unit, such as ppm, °F, ksi or h:mm. Repeatable."),
+    option("--unit COL=UNIT", "A column's unit, such as ppm, °F, ksi or h:mm.", _PANEL),
 ]
-MissingOption = Annotated[
-    list[str] | None,
-    _option("--missing", "[COL=]TEXT", "A marker for no value, such as -999. Repeatable."),
+Missing = Annotated[
+    list[str] | None, option("--missing [COL=]TEXT", "A marker for no value, such as -999.", _PANEL)
 ]
-DecimalOption = Annotated[
-    str | None, _option("--decimal", ".|,", "The decimal mark, where the file leaves it open.")
+Decimal = Annotated[
+    str | None, option("--decimal .|,", "The decimal mark, where the file leaves it open.", _PANEL)
 ]
-DateOrderOption = Annotated[
-    str | None, _option("--date-order", "dmy|mdy|ymd", "How to read a date such as 03/05/19.")
+DateOrder = Annotated[
+    str | None, option("--date-order dmy|mdy|ymd", "How to read a date such as 03/05/19.", _PANEL)
 ]
-EncodingOption = Annotated[
-    str | None, _option("--encoding", "NAME", "The encoding, such as cp1252. Default: detected.")
+Encoding = Annotated[
+    str | None,
+    option("--encoding NAME", "The text's encoding, such as cp1252.", _PANEL, "detected"),
 ]
-SheetOption = Annotated[str | None, _option("--sheet", "NAME", "The sheet of a workbook.")]
-NoHeaderOption = Annotated[
-    bool, _option("--no-header", None, "The file has no header. Its columns are 1, 2 and so on.")
+Sheet = Annotated[str | None, option("--sheet NAME", "The sheet of a workbook.", _PANEL)]
+NoHeader = Annotated[
+    bool, option("--no-header", "The file has no header. Its columns are 1, 2 and so on.", _PANEL)
 ]
 
 

@@ -1,10 +1,12 @@
 """The options that say what to train on, and how."""
 
-from datetime import date, datetime
+from datetime import datetime
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+from platctl_cli.options import given, option
 
 if TYPE_CHECKING:
     from platctl.api.training import Request
@@ -20,105 +22,127 @@ class Split(StrEnum):
     TIME = "time"
 
 
-Grade = Annotated[str | None, typer.Option(help="Train on this grade alone.")]
+_SAMPLES, _INPUTS = "Which samples", "Which parameters"
+_CHECK, _RECIPE = "Checking the model", "How it learns"
+
+Dimension = Annotated[
+    float | None,
+    option("--dimension MM", "The billet dimension, where there are several.", _SAMPLES),
+]
+Grade = Annotated[str | None, option("--grade GRADE", "This grade alone.", _SAMPLES, "all")]
 Condition = Annotated[
     str | None,
-    typer.Option(help="The test condition, where there are several; `none` for samples without."),
+    option(
+        "--condition CONDITION",
+        "The test condition, where there are several. `none` is for samples that state none.",
+        _SAMPLES,
+    ),
 ]
 Properties = Annotated[
-    list[str] | None,
-    typer.Option("--property", help="A property to predict; repeatable. Default: all."),
+    list[str] | None, option("--property NAME", "A property to predict.", _SAMPLES, "all")
 ]
-Since = Annotated[
-    datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The first day of casting to use.")
-]
-Until = Annotated[
-    datetime | None, typer.Option(formats=["%Y-%m-%d"], help="The last day of casting to use.")
-]
+
+
+def _day_option(flag: str, text: str) -> Any:
+    return typer.Option(
+        flag, metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help=text, rich_help_panel=_SAMPLES
+    )
+
+
+Since = Annotated[datetime | None, _day_option("--since", "The first day of casting to use.")]
+Until = Annotated[datetime | None, _day_option("--until", "The last day of casting to use.")]
 Parameters = Annotated[
-    str,
-    typer.Option(
-        metavar="N|all|NAME,NAME",
-        help="At most N inputs, all that pass the other checks, or exactly the named ones.",
+    str | None,
+    option(
+        "--parameters N|all|NAME,NAME",
+        "The model's inputs: the N most informative parameters, all usable ones, or those named.",
+        _INPUTS,
+        "34",
     ),
 ]
 Exclude = Annotated[
-    list[str] | None, typer.Option(metavar="NAME", help="A parameter to leave out; repeatable.")
+    list[str] | None, option("--exclude NAME", "A parameter to leave out.", _INPUTS)
 ]
 Keep = Annotated[
     list[str] | None,
-    typer.Option(
-        metavar="NAME", help="A parameter to take though it looks like a test result; repeatable."
-    ),
+    option("--keep NAME", "A parameter to take, even if it looks like a test result.", _INPUTS),
 ]
 Verification = Annotated[
-    float,
-    typer.Option(
-        help="The share of heats held out. With 0, the figures come from within the training heats."
+    float | None,
+    option(
+        "--verification SHARE",
+        "The share of heats to keep out of training, and test the finished model on. With 0, its"
+        " accuracy is estimated within the training heats.",
+        _CHECK,
+        "0.15",
     ),
 ]
 SplitOption = Annotated[
-    Split, typer.Option(case_sensitive=False, help="Hold out random heats, or the newest.")
+    Split | None, option("--split", "Keep out random heats, or the newest.", _CHECK, "random")
 ]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same result.")]
-Name = Annotated[str | None, typer.Option(help="A name to use with --model.")]
+Seed = Annotated[
+    int | None, option("--seed N", "The same seed gives the same result.", default="0")
+]
+Name = Annotated[str | None, option("--name NAME", "A name for the model, to use with --model.")]
 RecipeOption = Annotated[
-    Recipe,
-    typer.Option(
-        case_sensitive=False,
-        help="The committee is the more accurate. `paper` is the paper's one sigmoid network.",
+    Recipe | None,
+    option(
+        "--recipe",
+        "A committee averages many small models, and is the more accurate. `paper` is the one"
+        " neural network of the paper that platctl follows.",
+        _RECIPE,
+        "committee",
     ),
 ]
-
-
-def _setting(text: str) -> object:
-    return typer.Option(help=text, rich_help_panel="The recipe's settings")
-
-
 Steps = Annotated[
-    int | None, _setting("Committee: its training steps. Fewer give a quick, rough model.")
+    int | None,
+    option("--steps N", "Committee: training steps. Fewer give a quick, rough model.", _RECIPE),
 ]
 Epochs = Annotated[
     int | None,
-    _setting("Paper: passes over the samples. Default: 100,000, and 10,000 in a search."),
+    option(
+        "--epochs N", "Paper: passes over the samples.", _RECIPE, "100,000, and 10,000 in a search"
+    ),
 ]
-Hidden = Annotated[int | None, _setting("Paper: units in the hidden layer. Default: 25.")]
+Hidden = Annotated[
+    int | None, option("--hidden N", "Paper: units in the network's hidden layer.", _RECIPE, "25")
+]
 LearningRate = Annotated[
-    float | None, _setting("Either recipe's learning rate. The paper's is 0.4.")
+    float | None,
+    option("--learning-rate RATE", "The size of each training step. The paper's is 0.4.", _RECIPE),
 ]
-Momentum = Annotated[float | None, _setting("Paper: the momentum, below 1. Default: 0.6.")]
-Alpha = Annotated[float | None, _setting("Paper: the sigmoid's steepness. Default: 1.")]
+Momentum = Annotated[
+    float | None,
+    option("--momentum SHARE", "Paper: how much of a step carries into the next.", _RECIPE, "0.6"),
+]
+Alpha = Annotated[
+    float | None, option("--alpha SLOPE", "Paper: the steepness of a unit's S-curve.", _RECIPE, "1")
+]
 
 _SETTINGS = ("steps", "epochs", "hidden", "learning_rate", "momentum", "alpha")
 
 
 def settings_of(context: typer.Context) -> dict[str, Any]:
     """The recipe's settings that the command was given."""
-    return {name: value for name in _SETTINGS if (value := context.params[name]) is not None}
+    return given(**{name: context.params[name] for name in _SETTINGS})
 
 
 def request_of(context: typer.Context) -> "Request":
     """The request that the command's dataset options make."""
     from platctl.api.training import Request
 
-    given = context.params
+    typed = context.params
+    plain = "dimension", "grade", "condition", "verification", "seed"
     return Request(
-        **{
-            name: given[name]
-            for name in ("dimension", "grade", "condition", "verification", "seed")
-        },
-        properties=tuple(given["properties"] or ()),
-        since=_day(given["since"]),
-        until=_day(given["until"]),
-        parameters=parameters_of(given["parameters"]),
-        exclude=tuple(given["exclude"] or ()),
-        keep=tuple(given["keep"] or ()),
-        split=Split(given["split"]).value,
+        **given(
+            **{name: typed[name] for name in plain},
+            **{name: tuple(typed[name] or ()) for name in ("properties", "exclude", "keep")},
+            since=typed["since"] and typed["since"].date(),
+            until=typed["until"] and typed["until"].date(),
+            parameters=None if typed["parameters"] is None else parameters_of(typed["parameters"]),
+            split=typed["split"] and str(typed["split"]),
+        )
     )
-
-
-def _day(moment: datetime | None) -> date | None:
-    return moment.date() if moment else None
 
 
 def parameters_of(text: str) -> int | Literal["all"] | tuple[str, ...]:

@@ -1,23 +1,17 @@
-"""The library's messages in the command line's words: its flags and its commands."""
+"""The library's messages in the command line's words: its flags and its commands.
+
+A command's parameter has the name of the API's argument, and so gives that argument its flag.
+"""
 
 import re
+from collections.abc import Iterator
+from contextvars import ContextVar
+from itertools import chain
+from typing import Any
 
-from platctl.mentions import Argument, reworded
+import platctl
 
-# Any other argument's flag is its own name.
-_FLAGS = {
-    "author": "--by",
-    "categories": "--category",
-    "changes": "--set",
-    "costs": "--cost",
-    "location": "--db",
-    "properties": "--property",
-    "remove_heats": "--remove-heat",
-    "sources": "--source",
-    "stored_units": "--stored-unit",
-    "target": "--output",
-    "units": "--unit",
-}
+# Any other function's command has the function's own name.
 _COMMANDS = {
     "back_up_store": "db backup",
     "draft_mapping": "init",
@@ -36,24 +30,72 @@ _COMMANDS = {
     "undo_load": "loads undo",
     "upgrade_store": "db upgrade",
 }
+# The API's arguments that the command line takes under another name.
+_PARAMETERS = {"header": "no_header", "model": "wanted"}
+# These commands show what another one noted.
+_NOTED_BY = {"loads": "ingest", "datasets": "train", "models": "train"}
+_SENTENCE_END = re.compile(r"(?<=[.?] )(?=(?:[^`]*`[^`]*`)*[^`]*$)")
+
+_running: ContextVar[Any] = ContextVar("running")
 
 
-def in_own_words(text: str) -> str:
-    return reworded(text, _flag, lambda name: f"`platctl {_COMMANDS.get(name, name)}`")
+def speak_for(context: Any) -> None:
+    _running.set(context)
 
 
-def _flag(argument: Argument) -> str:
-    flag = _FLAGS.get(argument.name, f"--{argument.name.replace('_', '-')}")
-    match argument.value:
-        case None | True:
-            return flag
-        case False:
-            return flag.replace("--", "--no-")
-        case float(number):
-            return f"{flag} {number:g}"
-        case value:
-            return (
-                f"{flag} {value}"
-                if re.fullmatch(r"[\w.,:=%/+-]+", str(value))
-                else f'{flag} "{value}"'
-            )
+def commands_under(command: Any, words: str = "platctl") -> Iterator[tuple[str, Any]]:
+    yield words, command
+    for name in command.list_commands(None) if hasattr(command, "list_commands") else ():
+        yield from commands_under(command.get_command(None, name), f"{words} {name}")
+
+
+def in_own_words(message: str) -> str:
+    """For the library's messages and notes, and never for users' data."""
+    return "".join(map(_sentence, _SENTENCE_END.split(message))) if "`" in message else message
+
+
+def _sentence(text: str) -> str:
+    named = [command for name in re.findall(r"`platctl\.(\w+)\(", text) if (command := _of(name))]
+
+    def flag(argument: "platctl.Argument") -> str | None:
+        names = argument.name, _PARAMETERS.get(argument.name)
+        fitting = (p for each in _candidates(named) for p in each.params if p.name in names)
+        return (parameter := next(fitting, None)) and _spelled(parameter, argument.value)
+
+    return platctl.reworded(text, flag, lambda name: _of(name) and f"`platctl {_words(name)}`")
+
+
+def _words(function: str) -> str:
+    return _COMMANDS.get(function, function)
+
+
+def _of(function: str) -> Any:
+    """The command that calls this function of the API, if one does."""
+    command = _running.get().find_root().command
+    for word in filter(str.islower, _words(function).split()):
+        if command is not None and not word.startswith("-"):
+            command = command.get_command(None, word)
+    return command
+
+
+def _candidates(named: list[Any]) -> Iterator[Any]:
+    """The commands that an argument may belong to, the likeliest first."""
+    context = _running.get()
+    root = context.find_root()
+    yield from chain(named, (context.command, root.command))
+    if author := _NOTED_BY.get(root.invoked_subcommand):
+        yield root.command.get_command(None, author)
+    yield from (command for _, command in commands_under(root.command))
+
+
+def _spelled(parameter: Any, value: object) -> str:
+    is_option = parameter.param_type_name == "option"
+    flag = max(parameter.opts, key=len) if is_option else parameter.metavar.rstrip(".")
+    if value is None or isinstance(value, bool):
+        return str(flag)
+    words = []
+    for each in value if isinstance(value, list | tuple) else [value]:
+        text = f"{each:.12g}" if isinstance(each, float) else str(each)
+        words += [flag] * is_option
+        words.append(text if re.fullmatch(r"[\w.,:=%/+-]+", text) else f'"{text}"')
+    return " ".join(words)

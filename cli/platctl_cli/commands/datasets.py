@@ -14,7 +14,10 @@ from platctl_cli.options import (
     DimensionOption,
     FormatOption,
     ModelOption,
+    argument,
+    given,
     model_of,
+    option,
     store_of,
 )
 from platctl_cli.output import Format
@@ -24,10 +27,9 @@ if TYPE_CHECKING:
     from platctl.api.datasets import Summary
 
 app = typer.Typer()
-datasets = typer.Typer()
-app.add_typer(datasets, name="datasets", rich_help_panel="Models")
 
 _MOST_BLANKED = 20
+_WHICH = "A dataset, as `platctl datasets` lists it."
 
 
 class Part(StrEnum):
@@ -36,28 +38,37 @@ class Part(StrEnum):
     PARAMETERS = "parameters"
 
 
-@datasets.callback(invoke_without_command=True)
+@app.callback(invoke_without_command=True)
 def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
-    """List the frozen datasets that models were trained on."""
+    """List the datasets: the samples that each model was trained on.
+
+    platctl datasets
+    """
     if context.invoked_subcommand is None:
         from platctl.api.datasets import list_datasets
 
         output.table(list_datasets(store_of(context)), form)
 
 
-@datasets.command()
+@app.command()
 def show(
     context: typer.Context,
-    dataset_id: Annotated[
-        int | None, typer.Argument(metavar="[ID]", help="Default: the newest.")
-    ] = None,
+    dataset_id: Annotated[int | None, argument("ID", _WHICH, "the newest")] = None,
     part: Annotated[
         Part | None,
-        typer.Option(help="Print this table alone, in full. For csv and json: parameters."),
+        option(
+            "--part",
+            "One table alone, in full: the count of samples at each stage, the values blanked as"
+            " faulty, or the parameters. For csv and json, the default is parameters.",
+        ),
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show the funnel from lab samples to training rows, and why each parameter stayed or went."""
+    """Show which samples and parameters went into a dataset, and why others did not.
+
+    platctl datasets show
+    platctl datasets show 1 --part blanked
+    """
     from platctl.api.datasets import show_dataset
 
     dataset = show_dataset(store_of(context), dataset_id)
@@ -68,17 +79,23 @@ def show(
         _print_summary(dataset)
 
 
-@datasets.command()
+@app.command()
 def export(
     context: typer.Context,
-    dataset_id: Annotated[int, typer.Argument(metavar="ID")],
+    dataset_id: Annotated[int, argument("ID", _WHICH)],
     path: Annotated[
         Path | None,
-        typer.Option("--output", "-o", help="A .csv or .parquet file. Default: standard output."),
+        option("-o --output FILE", "A .csv or .parquet file.", default="standard output"),
     ] = None,
     form: FormatOption = Format.CSV,
 ) -> None:
-    """Write a dataset's matrix: as recorded, before screening, with each sample's split."""
+    """Write a dataset as one table, with a row for each sample.
+
+    The values are as recorded, faulty ones too. The column `split` tells what each sample was used
+    for.
+
+    platctl datasets export 1 -o samples.csv
+    """
     from platctl.api.datasets import export_dataset, show_dataset
 
     store = store_of(context)
@@ -89,20 +106,23 @@ def export(
     output.note(f"Wrote {len(matrix):,} samples of {about}{f' to {path}' if path else ''}.")
 
 
-@datasets.command()
+@app.command()
 def suspects(
     context: typer.Context,
-    count: Annotated[int, typer.Option(min=1, help="How many to list.")] = 20,
-    wanted: ModelOption = None,
+    count: Annotated[int | None, option("--count N", "How many to list.", default="20")] = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Rank the lab results that a model's held-out predictions find least plausible."""
+    """List the lab results that lie furthest from what a model expects.
+
+    platctl datasets suspects --count 5
+    """
     from platctl.api.suspects import suspects
 
     store = store_of(context)
-    ranked = suspects(store, model_of(store, wanted, dimension, condition), count)
+    ranked = suspects(store, model_of(store, model, dimension, condition), **given(count=count))
     if form == Format.TABLE:
         ranked = ranked[[c.name for c in ranked.drop("model_id") if c.is_not_null().any()]]
     output.table(ranked, form)
@@ -112,25 +132,29 @@ def suspects(
     )
 
 
-@datasets.command()
+@app.command()
 def exclude(
     context: typer.Context,
-    reason: Annotated[str, typer.Option(help="Why; it is kept with your name.")],
+    reason: Annotated[str, option("--reason TEXT", "Why. It is kept with your name.")],
     sample_id: Annotated[
-        int | None, typer.Argument(metavar="[SAMPLE_ID]", help="As `suspects` lists it.")
+        int | None, argument("SAMPLE_ID", "As `platctl datasets suspects` lists it.")
     ] = None,
-    heat: Annotated[str | None, typer.Option(help="The sample's heat, in place of the id.")] = None,
+    heat: Annotated[
+        str | None, option("--heat HEAT", "The sample's heat, in place of the ID.")
+    ] = None,
     sample: Annotated[
-        str | None, typer.Option(help="The sample's name, in place of the id.")
+        str | None, option("--sample NAME", "The sample's name, in place of the ID.")
     ] = None,
     properties: Annotated[
-        list[str] | None,
-        typer.Option("--property", help="Only this result; repeatable. Default: all of them."),
+        list[str] | None, option("--property NAME", "Only this result.", default="all of them")
     ] = None,
     author: AuthorOption = None,
-    undo: Annotated[bool, typer.Option("--undo", help="Take the results back in.")] = False,
+    undo: Annotated[bool, option("--undo", "Take the results back in.")] = False,
 ) -> None:
-    """Leave a lab result out of datasets from now on, and record who did so and why."""
+    """Leave a lab result out of later datasets, and record who did so and why.
+
+    platctl datasets exclude 2265 --reason "Broke in the grip"
+    """
     from platctl.api.suspects import exclude
 
     results = exclude(

@@ -6,27 +6,41 @@ from typing import Annotated
 import typer
 
 from platctl_cli import output
+from platctl_cli.options import (
+    argument,
+)
 
 app = typer.Typer()
-db = typer.Typer(help="Back up the store, or upgrade its schema.", no_args_is_help=True)
-app.add_typer(db, name="db", rich_help_panel="Data")
 
 
-@db.command()
-def backup(
-    context: typer.Context, file: Annotated[Path, typer.Argument(help="A new file.")]
-) -> None:
-    """Copy a SQLite store, even one in use. For PostgreSQL, use pg_dump."""
+@app.callback(no_args_is_help=True)
+def db() -> None:
+    """Back up the store, or upgrade it for this version of platctl.
+
+    platctl db backup monday.db
+    """
+
+
+@app.command()
+def backup(context: typer.Context, file: Annotated[Path, argument("FILE", "A new file.")]) -> None:
+    """Copy a SQLite store, even one in use. For PostgreSQL, use pg_dump.
+
+    platctl db backup tuesday.db
+    """
     from platctl.api.stores import back_up_store
 
     back_up_store(context.obj, file)
     output.say(f"Wrote {file}. It is a whole store: `platctl --db {file} status` reads it.")
 
 
-@db.command()
+@app.command()
 def upgrade(context: typer.Context) -> None:
-    """Migrate the store to this version's schema. A SQLite file is backed up first; back up a
-    PostgreSQL store yourself, with pg_dump."""
+    """Bring the store's tables up to this version of platctl.
+
+    A SQLite file is backed up first. Back up a PostgreSQL store yourself, with pg_dump.
+
+    platctl db upgrade
+    """
     from platctl.api.stores import upgrade_store
 
     done = upgrade_store(context.obj)

@@ -8,19 +8,28 @@ from typing import Annotated
 import typer
 
 from platctl_cli import output
+from platctl_cli.options import (
+    argument,
+    option,
+)
 
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Start here")
+@app.command()
 def demo(
     context: typer.Context,
-    directory: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo"),
+    directory: Annotated[
+        Path, argument("FOLDER", "Where to put it. Nothing is written elsewhere.")
+    ] = Path("demo"),
     sources_only: Annotated[
-        bool, typer.Option("--sources-only", help="Write the plant's databases, and stop.")
+        bool, option("--sources-only", "Write the plant's databases, and stop.")
     ] = False,
 ) -> None:
-    """Simulate a spring-steel plant, then ingest, train and report. Writes only inside DIR."""
+    """Simulate a spring-steel plant, then ingest, train and report.
+
+    platctl demo
+    """
     from platctl.api.demo import write_demo_plant
 
     plant = write_demo_plant(directory)
@@ -42,5 +51,5 @@ def demo(
         ["report", "--dimension", "140", "-o", str(directory / "report.html")],
     ):
         output.say()
-        output.say(f"$ platctl {shlex.join(store + arguments)}", "bold green")
+        output.command_line(f"$ platctl {shlex.join(store + arguments)}", "", "bold green")
         context.find_root().command.main(store + arguments, "platctl", standalone_mode=False)

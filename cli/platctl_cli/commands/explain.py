@@ -10,6 +10,8 @@ from platctl_cli.options import (
     DimensionOption,
     FormatOption,
     ModelOption,
+    RequireOption,
+    option,
     store_of,
 )
 from platctl_cli.output import Format
@@ -21,26 +23,38 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _PARAMETERS_SHOWN = 8
+_WORST = "that of the worst result"
 _KINDS = {"unrecorded": "inputs not recorded", "unexplained": "unexplained by the model"}
 
 
-@app.command(rich_help_panel="Answers")
+@app.command()
 def explain(
     context: typer.Context,
-    heat: Annotated[str, typer.Option(help="A stored heat.")],
+    heat: Annotated[str, option("--heat HEAT", "A stored heat.")],
     properties: Annotated[
         list[str] | None,
-        typer.Option("--property", help="Repeatable. Default: those that fail, else the tightest."),
+        option(
+            "--property NAME",
+            "A property to explain.",
+            default="those that fail, else the one nearest its limit",
+        ),
     ] = None,
-    billet: Annotated[str | None, typer.Option(help="Default: that of the worst result.")] = None,
-    sample: Annotated[str | None, typer.Option(help="Default: that of the worst result.")] = None,
-    require: decision_views.RequireOption = None,
-    wanted: ModelOption = None,
+    billet: Annotated[
+        str | None, option("--billet BILLET", "One billet of the heat.", default=_WORST)
+    ] = None,
+    sample: Annotated[
+        str | None, option("--sample NAME", "One sample of the heat.", default=_WORST)
+    ] = None,
+    require: RequireOption = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Split a heat's gap from its grade's typical heat among the parameters and steps."""
+    """Show which parameters made a heat differ from its grade's typical heat.
+
+    platctl explain --heat H100002 --property Rm
+    """
     from platctl.api.explaining import explain
 
     found = explain(
@@ -50,7 +64,7 @@ def explain(
         billet=billet,
         sample=sample,
         require=require or (),
-        model=wanted,
+        model=model,
         dimension=dimension,
         condition=condition,
     )

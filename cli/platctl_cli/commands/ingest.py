@@ -8,7 +8,11 @@ import typer
 
 from platctl.errors import UsageError
 from platctl_cli import output, reading
-from platctl_cli.options import FormatOption
+from platctl_cli.options import (
+    FormatOption,
+    argument,
+    option,
+)
 from platctl_cli.output import Format
 from platctl_cli.views import load_views
 
@@ -17,94 +21,100 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 _REJECTIONS_SHOWN = 5
+_role = partial(option, panel="Columns of a flat table")
+_on_sources = partial(option, panel="Sources of a mapping")
 
 
-def _role(name: str, metavar: str, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Columns of a flat table")
-
-
-def _on_sources(name: str, metavar: str | None, text: str) -> object:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Sources of a mapping")
-
-
-def _flag(name: str, text: str) -> object:
-    return typer.Option(name, help=text)
-
-
-@app.command(rich_help_panel="Start here")
+@app.command()
 def ingest(
     context: typer.Context,
     file: Annotated[
-        Path, typer.Argument(help="A mapping (.toml), or a CSV, Excel, HTML or Parquet table.")
+        Path,
+        argument(
+            "FILE",
+            "A flat table (CSV, Excel, HTML or Parquet), or a mapping: a .toml file that names the"
+            " plant's databases and files, and says what their columns are.",
+        ),
     ] = Path("plant.toml"),
     heat: Annotated[
-        list[str] | None, _role("--heat", "COL", "The heat number. Repeat for a key of several.")
+        list[str] | None, _role("--heat COL", "The heat number, or each part of it.")
     ] = None,
-    billet: Annotated[str | None, _role("--billet", "COL", "The billet within its heat.")] = None,
-    sample: Annotated[str | None, _role("--sample", "COL", "The sample's key.")] = None,
-    grade: Annotated[str | None, _role("--grade", "COL", "The steel grade.")] = None,
-    time: Annotated[str | None, _role("--time", "COL", "When the sample was tested.")] = None,
+    billet: Annotated[str | None, _role("--billet COL", "The billet within its heat.")] = None,
+    sample: Annotated[str | None, _role("--sample COL", "The sample's key.")] = None,
+    grade: Annotated[str | None, _role("--grade COL", "The steel grade.")] = None,
+    time: Annotated[str | None, _role("--time COL", "When the sample was tested.")] = None,
     dimension: Annotated[
         str | None,
-        _role("--dimension", "MM|COL", "The billet dimension of all rows, or its column."),
+        _role("--dimension MM|COL", "The billet dimension of all rows, or its column."),
     ] = None,
     condition: Annotated[
-        str | None, _role("--condition", "COL", "The sample's condition, such as as-rolled.")
+        str | None, _role("--condition COL", "The sample's condition, such as as-rolled.")
     ] = None,
-    void: Annotated[str | None, _role("--void", "COL", "Yes for a test that is void.")] = None,
+    void: Annotated[
+        str | None, _role("--void COL", "The column that says yes for a void test.")
+    ] = None,
     properties: Annotated[
         list[str] | None,
-        _role("--property", "[NAME=]COL", "A result: A, Rm, Rp, HB, Z or a new one. Repeatable."),
+        _role("--property [NAME=]COL", "A result: A, Rm, Rp, HB, Z or a new one."),
     ] = None,
     composition: Annotated[
-        list[str] | None, _role("--composition", "[NAME=]COL", "Part of the chemistry. Repeatable.")
+        list[str] | None, _role("--composition [NAME=]COL", "Part of the chemistry.")
     ] = None,
     parameters: Annotated[
         list[str] | None,
-        _role("--parameter", "NAME=COL", "A parameter, stored under another name. Repeatable."),
+        _role("--parameter NAME=COL", "A parameter, stored under another name."),
     ] = None,
     categories: Annotated[
         list[str] | None,
-        _role("--category", "[NAME=]COL", "Codes, such as furnace 1, 2 and 3. Repeatable."),
+        _role("--category [NAME=]COL", "Codes, such as furnace 1, 2 and 3."),
     ] = None,
-    ignore: Annotated[list[str] | None, _role("--ignore", "COL", "Leave out. Repeatable.")] = None,
-    unit: reading.UnitOption = None,
-    missing: reading.MissingOption = None,
-    decimal: reading.DecimalOption = None,
-    date_order: reading.DateOrderOption = None,
-    encoding: reading.EncodingOption = None,
-    sheet: reading.SheetOption = None,
-    no_header: reading.NoHeaderOption = False,
-    source: Annotated[
-        list[str] | None, _on_sources("--source", "NAME", "Load only this source. Repeatable.")
+    ignore: Annotated[list[str] | None, _role("--ignore COL", "A column to leave out.")] = None,
+    units: reading.Units = None,
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    no_header: reading.NoHeader = False,
+    sources: Annotated[
+        list[str] | None, _on_sources("--source NAME", "Load only this source.")
     ] = None,
     full: Annotated[
-        bool, _on_sources("--full", None, "Compare every row, even those that have not changed.")
+        bool, _on_sources("--full", "Compare every row, even those that have not changed.")
     ] = False,
     accept: Annotated[
-        bool, _on_sources("--accept", None, "Load a change that looks like an accident.")
+        bool, _on_sources("--accept", "Load a change that looks like an accident.")
     ] = False,
     remove_doubtful: Annotated[
         bool,
-        _on_sources("--remove-doubtful", None, "The lost rows that are in doubt were deleted."),
+        _on_sources(
+            "--remove-doubtful",
+            "Remove the rows that a source has lost, where they may only have been archived.",
+        ),
     ] = False,
-    remove_heat: Annotated[
+    remove_heats: Annotated[
         list[str] | None,
-        _on_sources("--remove-heat", "HEAT", "This heat's lost rows were deleted. Repeatable."),
+        _on_sources("--remove-heat HEAT", "Remove this heat's lost rows: they were deleted."),
     ] = None,
-    stored_unit: Annotated[
+    stored_units: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=UNIT", help="The unit of values stored without one."),
+        option("--stored-unit NAME=UNIT", "The unit of values that were stored without one."),
     ] = None,
-    replace: Annotated[bool, _flag("--replace", "What is read supersedes earlier loads.")] = False,
-    append: Annotated[bool, _flag("--append", "The rows are a new period; keep the old.")] = False,
-    dry_run: Annotated[bool, _flag("--dry-run", "Show what would change; store nothing.")] = False,
+    replace: Annotated[
+        bool, option("--replace", "What is read takes the place of earlier loads.")
+    ] = False,
+    append: Annotated[bool, option("--append", "The rows are a new period; keep the old.")] = False,
+    dry_run: Annotated[bool, option("--dry-run", "Show what would change; store nothing.")] = False,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Load one flat table, or every source that a mapping names."""
+    """Load one flat table, or every source that a mapping names.
+
+    platctl ingest plant.toml --dry-run
+    platctl ingest tests.csv --heat Cast --property Rm=UTS
+    """
     from platctl.api.loading import ReadOptions, ingest_file, ingest_mapping
 
-    how = reading.read_options(unit, missing, decimal, date_order, encoding, sheet, no_header)
+    how = reading.read_options(units, missing, decimal, date_order, encoding, sheet, no_header)
     labels = heat, billet, sample, grade, time, dimension, condition, void
     if file.suffix.lower() == ".toml":
         columns = properties, composition, parameters, categories, ignore
@@ -116,29 +126,29 @@ def ingest(
             reports = ingest_mapping(
                 context.obj,
                 file,
-                sources=source or (),
+                sources=sources or (),
                 full=full,
                 replace=replace,
                 append=append,
                 dry_run=dry_run,
                 accept=accept,
                 remove_doubtful=remove_doubtful,
-                remove_heats=remove_heat or (),
-                stored_units=_units_by_name(stored_unit),
+                remove_heats=remove_heats or (),
+                stored_units=_units_by_name(stored_units),
                 progress=progress,
                 on_load=partial(_print, form=form),
             )
         if form != Format.TABLE:
             output.table(reports.frame(), form)
         return
-    for option, given in {
-        "--source": source,
+    for flag, typed in {
+        "--source": sources,
         "--accept": accept,
         "--remove-doubtful": remove_doubtful,
-        "--remove-heat": remove_heat,
+        "--remove-heat": remove_heats,
     }.items():
-        if given:
-            raise UsageError(f"{option} is for a mapping, and {file} is a flat table. Drop it.")
+        if typed:
+            raise UsageError(f"{flag} is for a mapping, and {file} is a flat table. Drop it.")
     with output.progress() as progress:
         report = ingest_file(
             context.obj,
@@ -160,7 +170,7 @@ def ingest(
             replace=replace,
             append=append,
             dry_run=dry_run,
-            stored_units=_units_by_name(stored_unit),
+            stored_units=_units_by_name(stored_units),
             progress=progress,
         )
     _print(report, form)

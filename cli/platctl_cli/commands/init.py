@@ -6,20 +6,27 @@ from typing import Annotated
 import typer
 
 from platctl_cli import output
+from platctl_cli.options import (
+    argument,
+    option,
+)
 
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Data")
+@app.command()
 def init(
     sources: Annotated[
-        list[str], typer.Argument(metavar="URL_OR_FILE...", help="Databases, files or globs.")
+        list[str], argument("URL_OR_FILE...", "Databases, files, or patterns such as lab/*.csv.")
     ],
-    target: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The mapping to write.")
-    ] = Path("plant.toml"),
+    target: Annotated[Path, option("-o --output FILE", "The mapping to write.")] = Path(
+        "plant.toml"
+    ),
 ) -> None:
-    """Inspect databases and files, and write a commented draft of their mapping."""
+    """Draft a mapping: the file that tells `platctl ingest` what each column is.
+
+    platctl init melt_shop.db lab.db -o draft.toml
+    """
     from platctl.api.drafting import draft_mapping
 
     with output.progress() as progress:

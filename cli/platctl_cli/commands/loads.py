@@ -5,21 +5,26 @@ from typing import Annotated
 import typer
 
 from platctl_cli import output
-from platctl_cli.options import FormatOption, store_of
+from platctl_cli.options import (
+    FormatOption,
+    argument,
+    store_of,
+)
 from platctl_cli.output import Format
 from platctl_cli.views import load_views
 
 app = typer.Typer()
-loads = typer.Typer(invoke_without_command=True)
-app.add_typer(loads, name="loads", rich_help_panel="Data")
 
-LoadId = Annotated[int, typer.Argument(metavar="ID", help="A load, as `platctl loads` lists it.")]
+LoadId = Annotated[int, argument("ID", "A load, as `platctl loads` lists it.")]
 _BRIEF = ["read", "new", "corrected", "unchanged", "rejected", "skipped", "removed"]
 
 
-@loads.callback()
+@app.callback(invoke_without_command=True)
 def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
-    """List the loads, show one, or undo one."""
+    """List what each ingest loaded, show one load, or undo one.
+
+    platctl loads
+    """
     if context.invoked_subcommand:
         return
     from platctl.api.loads import list_loads
@@ -32,9 +37,12 @@ def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     output.table(frame, form)
 
 
-@loads.command()
+@app.command()
 def show(context: typer.Context, load_id: LoadId, form: FormatOption = Format.TABLE) -> None:
-    """Show a load's counts, the values that it replaced, lost rows, and every rejected cell."""
+    """Show a load's counts, the values that it replaced, lost rows, and every rejected cell.
+
+    platctl loads show 9
+    """
     from platctl.api.loads import show_load
 
     report = show_load(store_of(context), load_id)
@@ -46,9 +54,12 @@ def show(context: typer.Context, load_id: LoadId, form: FormatOption = Format.TA
         output.table(report.rejections, form, "Rejected")
 
 
-@loads.command()
+@app.command()
 def undo(context: typer.Context, load_id: LoadId) -> None:
-    """Reverse a load. Its values go to the history, and those that it replaced come back."""
+    """Reverse a load. Its values go to the history, and those that it replaced come back.
+
+    platctl loads undo 9
+    """
     from platctl.api.loads import undo_load
 
     report = undo_load(store_of(context), load_id)

@@ -8,22 +8,26 @@ import typer
 from platctl.errors import listing
 from platctl_cli import output
 from platctl_cli.options import (
+    DEFAULT_MODEL,
+    WHICH_MODEL,
     AuthorOption,
     ConditionOption,
     DimensionOption,
     FormatOption,
+    argument,
     model_of,
+    option,
     store_of,
 )
 from platctl_cli.output import Format
 from platctl_cli.views import model_views
 
 app = typer.Typer()
-models = typer.Typer()
-app.add_typer(models, name="models", rich_help_panel="Models")
 
-ModelArgument = Annotated[str, typer.Argument(metavar="ID_OR_NAME")]
-Reason = Annotated[str | None, typer.Option(help="Why, for the history.")]
+_WHICH = "A model, as `platctl models` lists it."
+ModelArgument = Annotated[str, argument("ID_OR_NAME", _WHICH)]
+AnyModel = Annotated[str | None, argument("ID_OR_NAME", _WHICH, DEFAULT_MODEL)]
+Reason = Annotated[str | None, option("--reason TEXT", "Why, for the history.")]
 
 _LISTED = (
     *("id", "name", "recipe", "dimension", "grade", "condition", "dataset_id", "seed"),
@@ -31,9 +35,12 @@ _LISTED = (
 )
 
 
-@models.callback(invoke_without_command=True)
+@app.callback(invoke_without_command=True)
 def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
-    """List the stored models."""
+    """List the models, show or compare them, and choose which is in use.
+
+    platctl models
+    """
     if context.invoked_subcommand is None:
         from platctl.api.models import list_models
 
@@ -41,15 +48,18 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
         output.rows(_LISTED, [[getattr(r, name) for name in _LISTED] for r in records], form)
 
 
-@models.command()
+@app.command()
 def show(
     context: typer.Context,
-    wanted: Annotated[str | None, typer.Argument(metavar="[ID_OR_NAME]")] = None,
+    wanted: AnyModel = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show a model's accuracy, its inputs, and all that is needed to repeat it."""
+    """Show a model's accuracy, its inputs, and all that is needed to repeat it.
+
+    platctl models show 1
+    """
     from platctl.api.models import model_accuracy
 
     store = store_of(context)
@@ -76,14 +86,17 @@ def show(
     )
 
 
-@models.command()
+@app.command()
 def promote(
     context: typer.Context,
     wanted: ModelArgument,
     reason: Reason = None,
     author: AuthorOption = None,
 ) -> None:
-    """Make a model the one that commands use for its dimension, condition and grade."""
+    """Put a model in production: commands then use it for its dimension, condition and grade.
+
+    platctl models promote 1 --reason "Checked by the lab"
+    """
     from platctl.api.production import promote
 
     record = promote(store_of(context), wanted, reason=reason, author=author)
@@ -92,16 +105,21 @@ def promote(
         output.note(f"It is used for the heats of grade {record.grade} alone.")
 
 
-@models.command()
+@app.command()
 def rollback(
     context: typer.Context,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
-    grade: Annotated[str | None, typer.Option(help="Take back the model of this grade.")] = None,
+    grade: Annotated[
+        str | None, option("--grade GRADE", "For this grade's own model.", WHICH_MODEL)
+    ] = None,
     reason: Reason = None,
     author: AuthorOption = None,
 ) -> None:
-    """Put the previous production model back in use."""
+    """Put the previous production model back in use.
+
+    platctl models rollback --dimension 140
+    """
     from platctl.api.production import rollback
 
     record = rollback(
@@ -110,22 +128,28 @@ def rollback(
     output.say(f"Back in use: model {record}.")
 
 
-@models.command()
+@app.command()
 def history(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
-    """List every registration, promotion and rollback."""
+    """List when each model was stored, promoted or rolled back.
+
+    platctl models history
+    """
     from platctl.api.production import model_history
 
     output.table(model_history(store_of(context)), form)
 
 
-@models.command()
+@app.command()
 def compare(
     context: typer.Context,
-    first: ModelArgument,
-    second: ModelArgument,
+    first: Annotated[str, argument("MODEL", "The ID or name of one model.")],
+    second: Annotated[str, argument("OTHER", "That of the other.")],
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Compare two models' errors on the heats that neither trained on."""
+    """Compare two models' errors on the heats that neither trained on.
+
+    platctl models compare 1 2
+    """
     from platctl.api.monitoring import compare
 
     store = store_of(context)
@@ -151,17 +175,22 @@ def compare(
     )
 
 
-@models.command()
+@app.command()
 def export(
     context: typer.Context,
-    wanted: Annotated[str | None, typer.Argument(metavar="[ID_OR_NAME]")] = None,
+    wanted: AnyModel = None,
     path: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Default: model-ID.onnx.")
+        Path | None, option("-o --output FILE", "Where to write it.", default="model-ID.onnx")
     ] = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
 ) -> None:
-    """Write an ONNX file that takes and gives physical units, with a JSON description."""
+    """Write a model as an ONNX file for other programs, with a description in JSON.
+
+    It takes and gives values in the plant's units.
+
+    platctl models export 1 -o springs.onnx
+    """
     from platctl.api.production import export_model
 
     model = model_of(store_of(context), wanted, dimension, condition)

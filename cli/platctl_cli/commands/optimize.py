@@ -10,7 +10,10 @@ from platctl_cli.options import (
     DimensionOption,
     FormatOption,
     ModelOption,
+    RequireOption,
     assignments,
+    given,
+    option,
     store_of,
 )
 from platctl_cli.output import Format
@@ -18,39 +21,56 @@ from platctl_cli.views import decision_views, model_views
 
 app = typer.Typer()
 
-Goals = Annotated[
-    list[str] | None,
-    typer.Option(metavar="PROPERTY", help="A goal. Two goals give their Pareto front."),
-]
+_GOALS = "What is best"
 
 
-@app.command(rich_help_panel="Answers")
+@app.command()
 def optimize(
     context: typer.Context,
-    heat: Annotated[str | None, typer.Option(help="Start from this stored heat.")] = None,
-    grade: Annotated[str | None, typer.Option(help="Start from this grade's usual heats.")] = None,
+    heat: Annotated[str | None, option("--heat HEAT", "Start from this stored heat.")] = None,
+    grade: Annotated[
+        str | None, option("--grade GRADE", "Start from this grade's usual heats.")
+    ] = None,
     vary: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME[=LOW:HIGH]", help="A parameter to choose. Repeatable."),
+        option("--vary NAME[=LOW:HIGH]", "A parameter to choose, and the range that it may take."),
     ] = None,
-    require: decision_views.RequireOption = None,
-    cost: Annotated[
+    require: RequireOption = None,
+    costs: Annotated[
         list[str] | None,
-        typer.Option(
-            metavar="NAME=COST", help="Per unit of the parameter. Default: the stored price."
+        option(
+            "--cost NAME=COST", "The cost of one unit of a parameter.", _GOALS, "its stored price"
         ),
     ] = None,
-    maximize: Goals = None,
-    minimize: Goals = None,
+    maximize: Annotated[
+        list[str] | None,
+        option(
+            "--maximize PROPERTY",
+            "A property to raise. With two goals, you get the best compromises between them.",
+            _GOALS,
+        ),
+    ] = None,
+    minimize: Annotated[
+        list[str] | None, option("--minimize PROPERTY", "A property to lower.", _GOALS)
+    ] = None,
     confidence: Annotated[
-        float, typer.Option(help="The least chance that a lab test meets every requirement.")
-    ] = 0.9,
-    wanted: ModelOption = None,
+        float | None,
+        option(
+            "--confidence CHANCE",
+            "The least chance that a lab test meets every limit.",
+            default="0.9",
+        ),
+    ] = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Find the cheapest, or best, settings that meet every requirement together."""
+    """Find the cheapest, or best, settings that meet every limit together.
+
+    platctl optimize --grade 51CrV4 --vary V --vary Cr
+    platctl optimize --heat H100002 --vary V --maximize Rm
+    """
     from platctl.api.optimizing import optimize
 
     with output.progress() as progress:
@@ -60,14 +80,14 @@ def optimize(
             grade=grade,
             vary=vary or (),
             require=require or (),
-            costs=assignments(cost, "--cost"),
+            costs=assignments(costs, "--cost"),
             maximize=maximize or (),
             minimize=minimize or (),
-            confidence=confidence,
-            model=wanted,
+            model=model,
             dimension=dimension,
             condition=condition,
             progress=progress,
+            **given(confidence=confidence),
         )
     for note in [f"Using model {found.model}.", *found.notes]:
         output.note(note)

@@ -1,7 +1,7 @@
 """`platctl predict`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,7 +12,11 @@ from platctl_cli.options import (
     DimensionOption,
     FormatOption,
     ModelOption,
+    RequireOption,
+    argument,
     assignments,
+    given,
+    option,
     store_of,
 )
 from platctl_cli.output import Format
@@ -24,37 +28,43 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Answers")
+@app.command()
 def predict(
     context: typer.Context,
-    path: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="A table with the model's inputs.")
-    ] = None,
-    heat: Annotated[str | None, typer.Option(help="A stored heat, in place of a file.")] = None,
+    path: Annotated[Path | None, argument("FILE", "A table with the model's inputs.")] = None,
+    heat: Annotated[str | None, option("--heat HEAT", "A stored heat, in place of a file.")] = None,
     pending: Annotated[
-        bool, typer.Option("--pending", help="Every heat that awaits the lab, riskiest first.")
+        bool, option("--pending", "Every heat that awaits the lab, riskiest first.")
     ] = False,
-    require: decision_views.RequireOption = None,
+    require: RequireOption = None,
     changes: Annotated[
         list[str] | None,
-        typer.Option("--set", metavar="NAME=VALUE", help="What if an input were so? Repeatable."),
+        option("--set NAME=VALUE", "What if a parameter had this value?"),
     ] = None,
     level: Annotated[
-        float, typer.Option(help="The share of results that an interval holds.")
-    ] = 0.9,
-    wanted: ModelOption = None,
+        float | None,
+        option(
+            "--level SHARE", "The share of lab results that an interval should hold.", default="0.9"
+        ),
+    ] = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
-    unit: reading.UnitOption = None,
-    missing: reading.MissingOption = None,
-    decimal: reading.DecimalOption = None,
-    date_order: reading.DateOrderOption = None,
-    encoding: reading.EncodingOption = None,
-    sheet: reading.SheetOption = None,
-    no_header: reading.NoHeaderOption = False,
+    units: reading.Units = None,
+    missing: reading.Missing = None,
+    decimal: reading.Decimal = None,
+    date_order: reading.DateOrder = None,
+    encoding: reading.Encoding = None,
+    sheet: reading.Sheet = None,
+    no_header: reading.NoHeader = False,
 ) -> None:
-    """Predict each property and the chance of passing, for a file's rows or for stored heats."""
+    """Predict each property and the chance of passing, for heats or a file's rows.
+
+    platctl predict --pending
+    platctl predict --heat H100002 --set V=0.12
+    platctl predict samples.csv --require "Rm>=1100"
+    """
     if (path is not None) + (heat is not None) + pending != 1:
         raise UsageError("Give one of FILE, --heat and --pending.")
     if pending and changes:
@@ -63,20 +73,22 @@ def predict(
     from platctl.api.predicting import predict_file, predict_heat, predict_pending
 
     store, settings = store_of(context), assignments(changes, "--set")
-    asked: dict[str, Any] = {"require": require or (), "level": level}
+    asked = given(require=require, level=level)
     asked |= {"dimension": dimension, "condition": condition}
     if heat is not None:
-        found = predict_heat(store, heat, model=wanted, changes=settings, **asked)
+        found = predict_heat(store, heat, model=model, changes=settings, **asked)
     else:
         with output.progress() as asked["progress"]:
             if path is None:
-                found = predict_pending(store, model=wanted, **asked)
+                found = predict_pending(store, model=model, **asked)
             else:
                 options = reading.read_options(
-                    unit, missing, decimal, date_order, encoding, sheet, no_header
+                    units, missing, decimal, date_order, encoding, sheet, no_header
                 )
-                model = None if wanted is None else open_model(store, wanted)
-                found = predict_file(store, model, path, changes=settings, reading=options, **asked)
+                opened = None if model is None else open_model(store, model)
+                found = predict_file(
+                    store, opened, path, changes=settings, reading=options, **asked
+                )
     for note in [*(f"Using model {record}." for record in found.models), *found.notes]:
         output.note(note)
     if found.rows.is_empty():
@@ -86,7 +98,7 @@ def predict(
     if form != Format.TABLE:
         output.table(found.rows, form)
     elif len(found.rows):
-        _print_compactly(found, level)
+        _print_compactly(found, level or 0.9)
     for line in found.limits:
         output.say(line, form=form)
     if form == Format.TABLE and found.similar is not None and len(found.similar):

@@ -6,23 +6,33 @@ from typing import Annotated
 import typer
 
 from platctl_cli import output
-from platctl_cli.options import ConditionOption, DimensionOption, ModelOption, model_of, store_of
+from platctl_cli.options import (
+    ConditionOption,
+    DimensionOption,
+    ModelOption,
+    model_of,
+    option,
+    store_of,
+)
 from platctl_cli.views import model_views
 
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Answers")
+@app.command()
 def report(
     context: typer.Context,
-    path: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.html", help="Where to write it.")
-    ] = Path("report.html"),
+    path: Annotated[Path, option("-o --output FILE.html", "Where to write it.")] = Path(
+        "report.html"
+    ),
     wanted: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
 ) -> None:
-    """Write a model's accuracy, influences and what-if curves as one page that opens offline."""
+    """Write a model's accuracy, influences and what-if curves as one offline page.
+
+    platctl report -o springs.html
+    """
     from platctl.api.reporting import write_report
 
     store = store_of(context)

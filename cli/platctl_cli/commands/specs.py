@@ -7,22 +7,30 @@ import typer
 
 from platctl.errors import listing
 from platctl_cli import output
-from platctl_cli.options import FormatOption, store_of
+from platctl_cli.options import (
+    FormatOption,
+    argument,
+    option,
+    store_of,
+)
 from platctl_cli.output import Format
 from platctl_cli.views import model_views
 
 app = typer.Typer()
-specs = typer.Typer(invoke_without_command=True)
-app.add_typer(specs, name="specs", rich_help_panel="Data")
 
 
-@specs.callback()
+@app.callback(invoke_without_command=True)
 def overview(
     context: typer.Context,
-    version: Annotated[int | None, typer.Option(help="Default: the one in force.")] = None,
+    version: Annotated[
+        int | None, option("--version N", "An earlier version.", default="the one in force")
+    ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """List the grades' limits and the alloy prices, or load new ones."""
+    """List the grades' limits and the alloy prices, or load new ones.
+
+    platctl specs
+    """
     if context.invoked_subcommand:
         return
     from platctl.api.specs import list_specs
@@ -44,16 +52,22 @@ def overview(
         output.rows(shown.columns, rows, title=title)
 
 
-@specs.command()
+@app.command()
 def load(
     context: typer.Context,
-    path: Annotated[Path, typer.Argument(metavar="FILE", help="TOML, like the demo's specs.toml.")],
+    path: Annotated[Path, argument("FILE", "A TOML file like the demo's specs.toml.")],
     condition: Annotated[
         str | None,
-        typer.Option(help="The file's limits on properties are for this test condition alone."),
+        option(
+            "--condition CONDITION",
+            "The file's limits on properties are for this test condition alone.",
+        ),
     ] = None,
 ) -> None:
-    """Load limits and prices as a new version. Those that the file does not name stay."""
+    """Load limits and prices as a new version. Those that the file does not name stay.
+
+    platctl specs load specs.toml
+    """
     from platctl.api.specs import load_specs
 
     with output.progress() as progress:

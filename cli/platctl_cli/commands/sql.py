@@ -1,13 +1,19 @@
 """`platctl sql`"""
 
 from itertools import islice
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import platctl
 from platctl_cli import output
-from platctl_cli.options import FormatOption, store_of
+from platctl_cli.options import (
+    FormatOption,
+    argument,
+    given,
+    option,
+    store_of,
+)
 from platctl_cli.output import Format
 
 app = typer.Typer()
@@ -15,21 +21,25 @@ app = typer.Typer()
 _MOST_TABLE_ROWS = 10_000
 
 
-@app.command(rich_help_panel="Answers")
+@app.command()
 def sql(
     context: typer.Context,
     query: Annotated[
         str | None,
-        typer.Argument(help="A SELECT statement, or a query's name. Without it, lists the names."),
+        argument("QUERY", "A SELECT statement, or a query's name. Without it, lists the names."),
     ] = None,
-    show: Annotated[bool, typer.Option("--show", help="Print a named query's SQL.")] = False,
+    show: Annotated[bool, option("--show", "Print a named query's SQL.")] = False,
     timeout: Annotated[
         float | None,
-        typer.Option(metavar="SECONDS", help="Stop a query that takes longer. Default: 60."),
+        option("--timeout SECONDS", "Stop a query that takes longer.", default="60"),
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Run a read-only query on the store."""
+    """Run a read-only query on the store.
+
+    platctl sql top_three
+    platctl sql "SELECT * FROM model_accuracy" --format csv
+    """
     if query is None:
         output.rows(["name", "question"], platctl.named_queries().items(), form)
         return
@@ -37,8 +47,7 @@ def sql(
         output.say(platctl.query_text(query).rstrip())
         return
     store = store_of(context)
-    limit: dict[str, Any] = {} if timeout is None else {"timeout": timeout}
-    with platctl.run_query(store, query, **limit) as answer:
+    with platctl.run_query(store, query, **given(timeout=timeout)) as answer:
         if platctl.holds_simulated_data(store):
             output.note("This store holds simulated data.")
         most = _MOST_TABLE_ROWS if form == Format.TABLE else None

@@ -4,15 +4,21 @@ import typer
 
 from platctl.errors import listing
 from platctl_cli import output
-from platctl_cli.options import FormatOption, store_of
+from platctl_cli.options import (
+    FormatOption,
+    store_of,
+)
 from platctl_cli.output import Format
 
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Data")
+@app.command()
 def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
-    """Show what is stored: coverage by process step, the sources, and orphans."""
+    """Show what is stored for each process step, and what is missing.
+
+    platctl status
+    """
     from platctl.api.stores import store_status
 
     store = store_of(context)

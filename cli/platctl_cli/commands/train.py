@@ -6,7 +6,11 @@ import typer
 
 from platctl.errors import listing
 from platctl_cli import output, requests
-from platctl_cli.options import DimensionOption, FormatOption, store_of
+from platctl_cli.options import (
+    FormatOption,
+    given,
+    store_of,
+)
 from platctl_cli.output import Format
 from platctl_cli.views import influence_views, model_views
 
@@ -17,23 +21,23 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-@app.command(rich_help_panel="Models")
+@app.command()
 def train(
     context: typer.Context,
-    dimension: DimensionOption = None,
+    dimension: requests.Dimension = None,
     grade: requests.Grade = None,
     condition: requests.Condition = None,
     properties: requests.Properties = None,
     since: requests.Since = None,
     until: requests.Until = None,
-    parameters: requests.Parameters = "34",
+    parameters: requests.Parameters = None,
     exclude: requests.Exclude = None,
     keep: requests.Keep = None,
-    verification: requests.Verification = 0.15,
-    split: requests.SplitOption = requests.Split.RANDOM,
-    seed: requests.Seed = 0,
+    verification: requests.Verification = None,
+    split: requests.SplitOption = None,
+    seed: requests.Seed = None,
     name: requests.Name = None,
-    recipe: requests.RecipeOption = requests.Recipe.COMMITTEE,
+    recipe: requests.RecipeOption = None,
     steps: requests.Steps = None,
     epochs: requests.Epochs = None,
     hidden: requests.Hidden = None,
@@ -42,14 +46,23 @@ def train(
     alpha: requests.Alpha = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Train a model, verify it on held-out heats, and store it with its influences."""
+    """Train a model, test it on heats that it has not seen, and store it.
+
+    platctl train --dimension 140
+    platctl train --dimension 140 --property Rm --split time
+    """
     from platctl.api import training
 
     request, settings = requests.request_of(context), requests.settings_of(context)
     store = store_of(context)
     with output.progress() as progress:
         trained = training.train(
-            store, request, recipe=recipe.value, settings=settings, name=name, progress=progress
+            store,
+            request,
+            settings=settings,
+            name=name,
+            progress=progress,
+            **given(recipe=recipe and recipe.value),
         )
     print_trained(store, trained, form)
 

@@ -6,7 +6,7 @@ import typer
 
 from platctl_cli import output, requests
 from platctl_cli.commands.train import print_trained, print_warnings
-from platctl_cli.options import DimensionOption, FormatOption, store_of
+from platctl_cli.options import FormatOption, given, option, store_of
 from platctl_cli.output import Format
 from platctl_cli.views.model_views import heading
 
@@ -15,29 +15,34 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-Trials = Annotated[int, typer.Option(help="Trials in all. A higher number continues the search.")]
-Jobs = Annotated[int | None, typer.Option(help="Trials to run at once. Default: one per core.")]
+Trials = Annotated[
+    int | None,
+    option(
+        "--trials N", "How many settings to try. A higher number continues a search.", default="15"
+    ),
+]
+Jobs = Annotated[int | None, option("--jobs N", "Trials to run at once.", default="one per core")]
 
 
-@app.command(rich_help_panel="Models")
+@app.command()
 def tune(
     context: typer.Context,
-    trials: Trials = 15,
+    trials: Trials = None,
     jobs: Jobs = None,
-    dimension: DimensionOption = None,
+    dimension: requests.Dimension = None,
     grade: requests.Grade = None,
     condition: requests.Condition = None,
     properties: requests.Properties = None,
     since: requests.Since = None,
     until: requests.Until = None,
-    parameters: requests.Parameters = "34",
+    parameters: requests.Parameters = None,
     exclude: requests.Exclude = None,
     keep: requests.Keep = None,
-    verification: requests.Verification = 0.15,
-    split: requests.SplitOption = requests.Split.RANDOM,
-    seed: requests.Seed = 0,
+    verification: requests.Verification = None,
+    split: requests.SplitOption = None,
+    seed: requests.Seed = None,
     name: requests.Name = None,
-    recipe: requests.RecipeOption = requests.Recipe.COMMITTEE,
+    recipe: requests.RecipeOption = None,
     steps: requests.Steps = None,
     epochs: requests.Epochs = None,
     hidden: requests.Hidden = None,
@@ -46,10 +51,13 @@ def tune(
     alpha: requests.Alpha = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Compare a recipe's settings on inner heats, and register the best.
+    """Try several training settings, and store a model with the best.
 
-    A setting that you give is held fixed. The same command resumes an interrupted search, and
-    with a PostgreSQL store it joins the search from any machine.
+    Each trial is scored on training heats that it has not seen. A setting that you give is held
+    fixed. The same command resumes an interrupted search, and with a PostgreSQL store it joins the
+    search from any machine.
+
+    platctl tune --dimension 140 --trials 5
     """
     from platctl.api import tuning
 
@@ -59,12 +67,11 @@ def tune(
         tuned = tuning.tune(
             store,
             request,
-            recipe=recipe.value,
-            trials=trials,
             settings=settings,
             name=name,
             jobs=jobs,
             progress=progress,
+            **given(recipe=recipe and recipe.value, trials=trials),
         )
     _print_trials(tuned, form)
     if tuned.trained and form == Format.TABLE:

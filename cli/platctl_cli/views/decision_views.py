@@ -1,9 +1,7 @@
 """How predictions and chances read in the terminal."""
 
 import math
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from platctl.errors import listing
 from platctl_cli import output
@@ -13,10 +11,6 @@ if TYPE_CHECKING:
 
     from platctl.api.predicting import Receipt
 
-RequireOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="LIMIT", help='A limit on a property, like "Rm>=1100". Repeatable.'),
-]
 
 _FLAGS = ("extrapolation", "trained_on")
 

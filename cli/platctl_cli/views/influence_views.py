@@ -1,5 +1,6 @@
 """How influences read in the terminal."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from platctl.plant.names import is_chemistry
@@ -77,6 +78,12 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
 def print_notes(ranking: "pl.DataFrame", form: Format = Format.TABLE) -> None:
     for note in ranking["note"].drop_nulls().unique(maintain_order=True):
         output.say(note, "yellow", form=form)
+
+
+def note_figure(path: Path, warnings: list[str]) -> None:
+    output.note(f"Wrote the figure to {path}.")
+    for warning in warnings:
+        output.warn(warning)
 
 
 def _by_property(ranking: "pl.DataFrame") -> dict[str, list[Row]]:

@@ -1,12 +1,13 @@
-"""`platctl drift` and `platctl audit`"""
+"""`platctl drift`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
 from platctl.errors import listing
 from platctl_cli import output
 from platctl_cli.options import (
+    FOUND_SOMETHING,
     ConditionOption,
     DimensionOption,
     FormatOption,
@@ -24,10 +25,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
-FOUND_SOMETHING = 3
 
-
-@app.command(rich_help_panel="Checks")
+@app.command()
 def drift(
     context: typer.Context,
     wanted: ModelOption = None,
@@ -35,9 +34,12 @@ def drift(
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Check a model against the lab results that came after its dataset.
+    """Check a model against the lab results that came after its training.
 
-    Exits 3 on drift, or on a dead sensor.
+    Drift is a model's errors growing or leaning to one side. A dead sensor is one that has turned
+    blank or stuck. With either, the exit status is 3.
+
+    platctl drift
     """
     from platctl.api import monitoring
 
@@ -60,36 +62,6 @@ def drift(
         )
     else:
         output.say(f"No drift found in {found.heats:,} later heats.", form=form)
-
-
-@app.command(rich_help_panel="Checks")
-def audit(
-    context: typer.Context,
-    wanted: Annotated[
-        str | None, typer.Option("--model", metavar="ID_OR_NAME", help="Default: every model.")
-    ] = None,
-    dimension: DimensionOption = None,
-    condition: ConditionOption = None,
-    retrain: Annotated[
-        bool,
-        typer.Option(
-            "--retrain", help="Also rebuild one model from its frozen dataset, and compare."
-        ),
-    ] = False,
-    form: FormatOption = Format.TABLE,
-) -> None:
-    """Verify digests, and recompute stored influences and errors. Exits 3 on a mismatch."""
-    from platctl.api.auditing import audit
-    from platctl.api.models import list_models
-
-    store = store_of(context)
-    with output.progress() as progress:
-        findings = audit(store, wanted, dimension, condition, retrain=retrain, progress=progress)
-    audited = (record for record in list_models(store) if record.id in findings["model_id"])
-    output.note(f"Audited model {listing(audited)}.")
-    output.table(findings, form)
-    if "mismatch" in findings["status"]:
-        raise typer.Exit(FOUND_SOMETHING)
 
 
 def _print_alarms(found: "Drift", form: Format) -> None:

@@ -1,0 +1,91 @@
+"""`platctl sweep`"""
+
+from typing import Annotated
+
+import typer
+
+from platctl.errors import UsageError
+from platctl_cli import output, requests
+from platctl_cli.options import (
+    ConditionOption,
+    DimensionOption,
+    FigureOption,
+    FormatOption,
+    ModelOption,
+    argument,
+    given,
+    model_of,
+    option,
+    store_of,
+)
+from platctl_cli.output import Format
+from platctl_cli.views import influence_views, sweep_views
+
+app = typer.Typer()
+
+
+@app.command()
+def sweep(
+    context: typer.Context,
+    names: Annotated[
+        list[str],
+        argument("[PARAMETER] PROPERTY", "The parameter to move, and the property to predict."),
+    ],
+    second: Annotated[
+        str | None, option("--and PARAMETER", "Move this one too, for a contour map.")
+    ] = None,
+    start: Annotated[
+        str | None, option("--from HEAT", "Move all parameters, from this heat's values.")
+    ] = None,
+    end: Annotated[str | None, option("--to HEAT", "The heat where --from ends.")] = None,
+    points: Annotated[
+        int | None,
+        option("--points N", "How many curves, each around another past heat.", default="5"),
+    ] = None,
+    seed: requests.Seed = None,
+    figure: FigureOption = None,
+    wanted: ModelOption = None,
+    dimension: DimensionOption = None,
+    condition: ConditionOption = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Show how a property moves with one parameter, with two, or from heat to heat.
+
+    platctl sweep C HB -o carbon.png
+    platctl sweep V Rm --and Cr
+    platctl sweep Rm --from H100002 --to H100003
+    """
+    is_line = start is not None or end is not None
+    well_formed = None not in (start, end) and second is None if is_line else True
+    if not well_formed or len(names) != 2 - is_line:
+        raise UsageError(
+            "Give `sweep PARAMETER PROPERTY`, `sweep PARAMETER PROPERTY --and PARAMETER`"
+            " or `sweep PROPERTY --from HEAT --to HEAT`."
+        )
+    if points and (is_line or second is not None):
+        raise UsageError("--points is for the curves of one parameter. Leave it out.")
+    from platctl.api import sweeps
+
+    store = store_of(context)
+    if figure:
+        from platctl.api import reporting  # matplotlib takes a second to import
+
+        figure = reporting.figure_path(store, figure)
+    model = model_of(store, wanted, dimension, condition)
+    if start is not None and end is not None:
+        found = sweeps.sweep_line(store, model, start, end, names[0])
+    elif second is not None:
+        found = sweeps.sweep_map(store, model, names[0], second, names[1])
+    else:
+        found = sweeps.sweep(store, model, names[0], names[1], **given(points=points, seed=seed))
+    with output.progress() as progress:
+        run_id = sweeps.save_sweep(store, model, found, progress)
+    for note in found.notes:
+        output.warn(note)
+    if figure:
+        influence_views.note_figure(figure, reporting.draw_sweep(store, model, found, figure))
+    if form != Format.TABLE:
+        output.table(found.curves, form)
+        return
+    sweep_views.print_sweep(found, model.record.simulated)
+    output.say(f"Stored as run {run_id}. --format csv gives every point, with its 90% band.")
