@@ -59,7 +59,8 @@ def measured(build, location):
 def with_platctl(location):
     import pyarrow  # noqa: F401  (an import, though polars would make it only at first use)
 
-    from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
+    from platctl.datasets.assembly.joins import lab_samples, sample_matrix
+    from platctl.store.plant.samples import read_records
 
     def build(connection):
         records = read_records(connection)

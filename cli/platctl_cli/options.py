@@ -10,8 +10,7 @@ from platctl_cli import output
 from platctl_cli.output import Format
 
 if TYPE_CHECKING:
-    from platctl import Store
-    from platctl.api.models import StoredModel
+    from platctl import Store, StoredModel
 
 
 def option(spelling: str, text: str, panel: str | None = None, default: str | None = None) -> Any:

@@ -1,5 +1,5 @@
+from .analysis.evaluation.accuracy_verdicts import AccuracyVerdict as AccuracyVerdict
 from .api.auditing import audit as audit
-from .api.datasets import Request as Request
 from .api.datasets import export_dataset as export_dataset
 from .api.datasets import list_datasets as list_datasets
 from .api.datasets import show_dataset as show_dataset
@@ -14,6 +14,8 @@ from .api.loading import ingest_mapping as ingest_mapping
 from .api.loads import list_loads as list_loads
 from .api.loads import show_load as show_load
 from .api.loads import undo_load as undo_load
+from .api.models import accuracy_verdicts as accuracy_verdicts
+from .api.models import default_beside as default_beside
 from .api.models import list_models as list_models
 from .api.models import model_accuracy as model_accuracy
 from .api.models import open_model as open_model
@@ -49,6 +51,9 @@ from .api.sweeps import sweep_line as sweep_line
 from .api.sweeps import sweep_map as sweep_map
 from .api.training import train as train
 from .api.tuning import tune as tune
+from .datasets.freezing.summary import Summary as Summary
+from .datasets.request import Request as Request
+from .decisions.suspect_results import SURPRISE_NOTE as SURPRISE_NOTE
 from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError
 from .errors import UsageError as UsageError
@@ -65,6 +70,8 @@ from .passwords import masked as masked
 from .plant.text import spreadsheet_text as spreadsheet_text
 from .progress import Cancelled as Cancelled
 from .progress import Progress as Progress
+from .registry.records import ModelRecord as ModelRecord
+from .registry.stored_model import StoredModel as StoredModel
 from .simulation.demo import DemoPlant as DemoPlant
 from .store.connection import Store as Store
 from .store.plant.status import Status as Status

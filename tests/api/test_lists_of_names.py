@@ -30,7 +30,7 @@ def test_a_request_takes_the_inputs_that_it_names(asked, inputs):
 def test_a_request_is_the_same_however_it_is_written():
     request = Request(properties="Rm", parameters=["C"], exclude=None)
     assert request == Request(properties=("Rm",), parameters=("C",))
-    assert Request.from_record(request.record()) == request
+    assert Request(**request.record()) == request
     assert Request(parameters=np.int64(5)).record()["parameters"] == 5
 
 

@@ -8,6 +8,7 @@ from platctl.datasets.assembly import joins, widening
 from platctl.datasets.request import Request, choose_samples
 from platctl.datasets.screening.rules import sample_rules
 from platctl.errors import PlatctlError, UsageError
+from platctl.store.plant.samples import read_records
 
 FILES = {
     "heats.csv": "heat,grade,C,V,oven,line\nH1,55Cr3,0.55,<0.01,1000,a\nH2,51CrV4,0.5,0.15,,b\n",
@@ -61,7 +62,7 @@ def plant(store):
         Path(name).write_text(text)
     ingest_mapping(store)
     with store.reading() as connection:
-        records = joins.read_records(connection)
+        records = read_records(connection)
         yield connection, records, joins.lab_samples(connection, records)
 
 
@@ -108,9 +109,9 @@ def test_named_rules_exclude_samples(plant):
 
 def test_dimensions_and_conditions_are_never_pooled(plant):
     samples = plant[2]
-    with pytest.raises(UsageError, match=r"140, 180 mm.*--dimension"):
+    with pytest.raises(UsageError, match=r"140, 180 mm.*`dimension=`"):
         choose_samples(samples, Request())
-    with pytest.raises(UsageError, match=r"QT, rolled.*--condition"):
+    with pytest.raises(UsageError, match=r"QT, rolled.*`condition=`"):
         choose_samples(samples, Request(dimension=180))
     unstated = samples.with_columns(pl.col("condition").replace("rolled", None))
     with pytest.raises(UsageError, match="QT, none"):

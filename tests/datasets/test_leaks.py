@@ -146,7 +146,7 @@ def test_keep_and_parameters_bring_a_column_back():
     assert inputs(keep="X7") == ["C", "Mn", "oven", "x7"]
     assert inputs(keep=["x7", "HV"], parameters=3) == ["C", "x7", "HV"]
     assert inputs(keep="HV", parameters=["Mn", "x7"]) == ["Mn", "x7", "HV"]
-    with pytest.raises(PlatctlError, match=r"left out by --exclude\. Take it out of --keep"):
+    with pytest.raises(PlatctlError, match=r"left out on request\. Take it out of `keep=`"):
         inputs(keep="x7", exclude="x7")
     with pytest.raises(PlatctlError, match="fixed cannot be an input: always 1"):
         inputs(keep="fixed")

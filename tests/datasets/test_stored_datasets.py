@@ -29,7 +29,7 @@ def test_a_leak_is_left_out_with_its_reason_until_it_is_kept(platctl):
     assert fates(platctl)["x7"] == ("copies_result", "equals 0.145 × Rp, but for rounding")
     assert fates(platctl)["YP"][0] == "test_result"
     platctl("tune", "--property", "Rm", "--keep", "x7", "--trials", 1, "--jobs", 1, *PAPER)
-    assert fates(platctl)["x7"] == ("kept", "named by --keep")
+    assert fates(platctl)["x7"] == ("kept", "asked for by name")
     assert fates(platctl)["YP"][0] == "test_result"
     assert "mismatch" not in platctl("audit", "--model", 1, "--retrain").out
 

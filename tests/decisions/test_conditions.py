@@ -93,7 +93,7 @@ def test_the_report_and_the_audit_take_a_condition(plant, platctl):
     assert "--condition" in platctl("report", status=2).err
     assert "no model for condition N" in platctl("report", "--condition=N", status=1).err
     assert set(audit(plant, condition="QT")["model_id"]) == {2}
-    with pytest.raises(UsageError, match="--condition"):
+    with pytest.raises(UsageError, match="`condition=`"):
         audit(plant, retrain=True)
     with pytest.raises(PlatctlError, match="not for condition QT"):
         open_model(plant, 1, condition="QT")
@@ -116,7 +116,7 @@ def test_samples_in_another_condition_do_not_blur_a_heats_inputs(plant):
 def test_a_waiting_heat_of_no_stated_condition_is_asked_about(plant):
     pl.DataFrame({"heat": ["W3"], "C": [0.5], "bar": [10.0]}).write_csv("cast.csv")
     ingest_file(plant, "cast.csv")
-    with pytest.raises(UsageError, match="--condition"):
+    with pytest.raises(UsageError, match="`condition=`"):
         predict_pending(plant)
     assert set(predict_pending(plant, condition="QT").rows["model_id"]) == {2}
 
@@ -141,7 +141,7 @@ def test_a_row_never_takes_the_model_of_another_condition(plant, platctl):
         assert "row 3: the condition is QT" in platctl("predict", "new.csv", option, status=1).err
     with pytest.raises(PlatctlError, match="row 3: the condition is annealed"):
         predict_file(plant, None, write_rows("QT", "annealed"))
-    with pytest.raises(UsageError, match="--condition"):
+    with pytest.raises(UsageError, match="`condition=`"):
         predict_file(plant, None, write_rows("QT", ""))
     assert predict_file(plant, None, "new.csv", condition="QT").rows["model_id"].to_list() == [2, 2]
 
@@ -163,7 +163,7 @@ def test_each_condition_has_its_own_production_model(plant):
     for key in (1, 3, 2):
         promote(plant, key)
     assert [record.id for record in list_models(plant) if record.production] == [2, 3]
-    with pytest.raises(UsageError, match="--condition"):
+    with pytest.raises(UsageError, match="`condition=`"):
         rollback(plant)
     with pytest.raises(PlatctlError, match="before model 2"):
         rollback(plant, condition="QT")

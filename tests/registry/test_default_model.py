@@ -94,7 +94,7 @@ def test_without_a_model_of_all_grades_each_grade_takes_its_own():
     assert [predict_heat(store, h).models[0].id for h in ("H0", "H1")] == [first, second]
     with pytest.raises(PlatctlError, match="no model for grade C"):
         predict_heat(store, "H2")
-    with pytest.raises(UsageError, match="--model"):
+    with pytest.raises(UsageError, match="`model=`"):
         open_model(store)
     named = predict_heat(store, "H2", model=first).rows
     assert "grade" in named["extrapolated"][0]

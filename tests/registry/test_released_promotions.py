@@ -6,10 +6,10 @@ import pytest
 from alembic import command
 from sqlalchemy import column, insert, table
 
-from platctl.api.datasets import Request
 from platctl.api.models import list_models
 from platctl.api.production import rollback
 from platctl.api.queries import run_query
+from platctl.datasets.request import Request
 from platctl.store.connection import Store
 from platctl.store.location import store_url
 from platctl.store.schema.revisions import alembic_config, revisions, upgrade

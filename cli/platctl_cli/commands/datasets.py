@@ -24,7 +24,7 @@ from platctl_cli.output import Format
 from platctl_cli.views import model_views
 
 if TYPE_CHECKING:
-    from platctl.api.datasets import Summary
+    from platctl import Summary
 
 app = typer.Typer()
 
@@ -119,17 +119,14 @@ def suspects(
 
     platctl datasets suspects --count 5
     """
-    from platctl.api.suspects import suspects
+    from platctl import SURPRISE_NOTE, suspects
 
     store = store_of(context)
     ranked = suspects(store, model_of(store, model, dimension, condition), **given(count=count))
     if form == Format.TABLE:
         ranked = ranked[[c.name for c in ranked.drop("model_id") if c.is_not_null().any()]]
     output.table(ranked, form)
-    output.note(
-        "`surprise` is in standard errors; by chance alone about one result in 400 exceeds 3."
-        " Check the lab's record before you exclude one."
-    )
+    output.note(SURPRISE_NOTE)
 
 
 @app.command()
@@ -144,6 +141,12 @@ def exclude(
     ] = None,
     sample: Annotated[
         str | None, option("--sample NAME", "The sample's name, in place of the ID.")
+    ] = None,
+    row: Annotated[
+        int | None, option("--row N", "The sample's row in the loaded file, in place of the ID.")
+    ] = None,
+    file: Annotated[
+        str | None, option("--file FILE", "That file, where several have such a row.")
     ] = None,
     properties: Annotated[
         list[str] | None, option("--property NAME", "Only this result.", default="all of them")
@@ -163,6 +166,8 @@ def exclude(
         reason=reason,
         heat=heat,
         sample=sample,
+        row=row,
+        file=file,
         properties=properties or (),
         author=author,
         undo=undo,

@@ -29,11 +29,6 @@ ModelArgument = Annotated[str, argument("ID_OR_NAME", _WHICH)]
 AnyModel = Annotated[str | None, argument("ID_OR_NAME", _WHICH, DEFAULT_MODEL)]
 Reason = Annotated[str | None, option("--reason TEXT", "Why, for the history.")]
 
-_LISTED = (
-    *("id", "name", "recipe", "dimension", "grade", "condition", "dataset_id", "seed"),
-    *("created_at", "production", "simulated"),
-)
-
 
 @app.callback(invoke_without_command=True)
 def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
@@ -44,8 +39,7 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     if context.invoked_subcommand is None:
         from platctl.api.models import list_models
 
-        records = list_models(store_of(context))
-        output.rows(_LISTED, [[getattr(r, name) for name in _LISTED] for r in records], form)
+        output.table(list_models(store_of(context)).frame(), form)
 
 
 @app.command()
@@ -60,7 +54,7 @@ def show(
 
     platctl models show 1
     """
-    from platctl.api.models import model_accuracy
+    from platctl.api.models import accuracy_verdicts, model_accuracy
 
     store = store_of(context)
     model = model_of(store, wanted, dimension, condition)
@@ -72,15 +66,13 @@ def show(
     output.say(f"Seed: {record.seed}. Digest: {record.digest}")
     for title, facts in (("Settings", record.settings), ("Versions", record.versions)):
         output.say(f"{title}: {listing((f'{key} {value}' for key, value in facts.items()), 99)}")
-    model_views.print_accuracy(metrics, record.simulated)
+    model_views.print_accuracy(metrics, accuracy_verdicts(store, model), record.simulated)
     output.say()
     output.rows(
         ["input", "step", "unit", "lowest", "highest", "fill", "levels"],
         [
-            (v.name, v.step, v.unit, None, None, v.levels[int(v.fill)], ", ".join(v.levels))
-            if v.levels
-            else (v.name, v.step, v.unit, v.low, v.high, v.fill, None)
-            for v in model.predictor.model.inputs
+            (*cells, text or fill, levels and ", ".join(levels))
+            for *cells, fill, text, levels in model.inputs().iter_rows()
         ],
         title="Inputs, with their training ranges",
     )

@@ -70,7 +70,7 @@ def train(
 def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
     from platctl.api.datasets import show_dataset
     from platctl.api.influence import ranking
-    from platctl.api.models import default_beside, model_accuracy
+    from platctl.api.models import accuracy_verdicts, default_beside, model_accuracy
 
     record, metrics = trained.model.record, model_accuracy(store, trained.model)
     print_warnings(trained)
@@ -85,7 +85,7 @@ def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
         return
     model_views.print_overview(show_dataset(store, record.dataset_id))
     output.say(f"Stored model {record}.")
-    model_views.print_accuracy(metrics, record.simulated)
+    model_views.print_accuracy(metrics, accuracy_verdicts(store, trained.model), record.simulated)
     influence_views.print_top_three(ranking(store, trained.model), record.simulated)
 
 

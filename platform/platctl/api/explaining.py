@@ -9,7 +9,7 @@ import polars as pl
 from platctl.analysis.explanation import contributions
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.predictions import Forecast
-from platctl.datasets.assembly.joins import Records, lab_samples, sample_matrix
+from platctl.datasets.assembly.joins import lab_samples, sample_matrix
 from platctl.datasets.matrix import Matrix, encode
 from platctl.datasets.table import Floats, Variable
 from platctl.decisions.adviser import Adviser
@@ -27,6 +27,7 @@ from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
 from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Connection, Store
+from platctl.store.plant.samples import Records
 
 
 @dataclass(frozen=True)

@@ -1,55 +1,70 @@
 """Finding a stored model, and what is known about it."""
 
-from contextlib import suppress
+from __future__ import annotations
 
 import polars as pl
 
-from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
-from platctl.errors import UsageError
-from platctl.registry.default_model import Chooser, Scope, choose_model
-from platctl.registry.intervals import heats_needed
-from platctl.registry.records import ModelRecord, model_records
+from platctl.analysis.evaluation.accuracy_verdicts import AccuracyVerdicts, judge_accuracy
+from platctl.api.use_case import use_case
+from platctl.arguments import Dimension, Text
+from platctl.registry.default_model import (
+    ModelChoice,
+    NamedModel,
+    choose_model,
+    default_for_same_steel,
+    opened,
+)
+from platctl.registry.records import ModelList, ModelRecord, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
 
-__all__ = [
-    "ModelRecord",
-    "StoredModel",
-    "deciding_metrics",
-    "default_beside",
-    "heats_needed",
-    "list_models",
-    "model_accuracy",
-    "open_model",
-    "skilled_properties",
-]
 
-
+@use_case
 def open_model(
     store: Store,
-    model: int | str | None = None,
-    dimension: float | None = None,
-    condition: str | None = None,
+    model: ModelChoice = None,
+    dimension: Dimension | None = None,
+    condition: Text | None = None,
 ) -> StoredModel:
-    """The model with this id or name, else the default one for the dimension and condition."""
+    """Open a model. Its `record` says what it is for, and its `predictor` runs it.
+
+    Args:
+        model: An ID, a name, or a model that is listed or opened already. By default it is the
+            production model, else the newest committee that knows as much as any earlier model.
+        dimension: The billet dimension in mm, where there are models for several.
+        condition: The test condition, likewise; "none" for samples without one.
+    """
     with store.reading() as connection:
-        return StoredModel.load(connection, choose_model(connection, model, dimension, condition))
+        return opened(connection, model, dimension, condition)
 
 
-def default_beside(store: Store, record: ModelRecord) -> ModelRecord | None:
-    """The model that commands use for the steel that this one is for. None where they would ask."""
-    scope = Scope(record.dimension, record.tested_in, record.grade)
-    with store.reading() as connection, suppress(UsageError):
-        return Chooser(connection, None, scope).choose(scope)
-    return None
+@use_case
+def default_beside(store: Store, model: NamedModel) -> ModelRecord | None:
+    """The default model for the steel that this one is for. None where the user must choose."""
+    with store.reading() as connection:
+        return default_for_same_steel(connection, choose_model(connection, model))
 
 
-def list_models(store: Store) -> list[ModelRecord]:
+@use_case
+def list_models(store: Store) -> ModelList:
+    """The record of every model, oldest first. The list's `frame()` is a table of them."""
     with store.reading() as connection:
         return model_records(connection)
 
 
-def model_accuracy(store: Store, model: StoredModel) -> pl.DataFrame:
-    """A row for each property and split, beside the baselines."""
+@use_case
+def model_accuracy(store: Store, model: ModelChoice = None) -> pl.DataFrame:
+    """A model's errors beside those of the baselines, in a row for each property and split."""
     with store.reading() as connection:
-        return model.metrics(connection)
+        return opened(connection, model).metrics(connection)
+
+
+@use_case
+def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdicts:
+    """For which properties a model beats the mean, and for which it must not be relied on.
+
+    Each verdict has a `kind` (skill, no_skill, untested or no_interval), its `properties`, and a
+    `text` to show.
+    """
+    with store.reading() as connection:
+        return judge_accuracy(opened(connection, model).metrics(connection))

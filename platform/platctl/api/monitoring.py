@@ -14,7 +14,6 @@ from platctl.datasets.assembly.todays_samples import (
     shares_a_heat,
     subset,
 )
-from platctl.datasets.freezing.frozen_dataset import stored_request
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Table
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
@@ -129,7 +128,7 @@ def _today(
     connection: Connection, model: StoredModel, progress: Progress
 ) -> tuple[TrainingData, Table, Matrix]:
     data = model.training_data(connection)
-    request = stored_request(connection, model.record.dataset_id)
+    request = model.record.request
     return data, *current_table(connection, request, data.training, progress)
 
 

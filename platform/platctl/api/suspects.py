@@ -1,113 +1,62 @@
 """Finding implausible lab results, and leaving one out of later training."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from typing import Annotated
 
 import polars as pl
-from sqlalchemy import Connection, Double, Integer, Text, column, select, table
+from pydantic import Field
 
+from platctl.api.use_case import use_case
+from platctl.arguments import Count, FilePath, Id, Names, Text, give
 from platctl.decisions.author import author_of
-from platctl.errors import PlatctlError, UsageError, listing
-from platctl.plant.lists import as_names
-from platctl.plant.spelling import resolve_name
-from platctl.registry.stored_model import StoredModel
+from platctl.decisions.suspect_results import decide, ranked_suspects, results_of_sample
+from platctl.registry.default_model import ModelChoice, choose_model
 from platctl.store.connection import Store
-from platctl.store.frames import read_frame, write_frame
-from platctl.store.plant.exclusions import excluded_results
-from platctl.store.tables.plant import heat as heat_table
-from platctl.store.tables.plant import lab_property, lab_result
-from platctl.store.tables.plant import sample as sample_table
-from platctl.store.tables.reviews import exclusion
 
-_HELD_OUT = table(
-    "held_out_results",
-    *(column(name, Integer) for name in ("model_id", "sample_id")),
-    *(column(name, Text) for name in ("heat", "billet", "sample")),
-    column("source_row", Integer),
-    column("property", Text),
-    *(column(name, Double) for name in ("measured", "predicted", "low", "high", "surprise")),
-)
+Name = Annotated[Text | Annotated[int, Field(strict=True)], give("its name as a text")]
 
 
-def suspects(store: Store, model: StoredModel, count: int = 20) -> pl.DataFrame:
-    """The results furthest from their held-out prediction; `surprise` is in standard errors."""
-    of = _HELD_OUT.c
-    query = select(*of).where(of.model_id == model.record.id, of.surprise.is_not(None))
+@use_case
+def suspects(store: Store, model: ModelChoice = None, count: Count = 20) -> pl.DataFrame:
+    """The `count` lab results that lie furthest from a prediction made without their heat.
+
+    `surprise` is that distance in standard errors, and `excluded` tells whether a result is left
+    out already. `exclude` takes the `sample_id`.
+    """
     with store.reading() as connection:
-        ranked = read_frame(connection, query.order_by(-of.surprise, of.sample_id).limit(count))
-        excluded = excluded_results(connection).with_columns(excluded=True)
-    marked = ranked.join(excluded, on=["sample_id", "property"], how="left", maintain_order="left")
-    return marked.with_columns(pl.col("excluded").fill_null(False))
+        return ranked_suspects(connection, choose_model(connection, model).id, count)
 
 
+@use_case
 def exclude(
     store: Store,
-    sample_id: int | None = None,
+    sample_id: Id | None = None,
     *,
-    reason: str,
-    heat: str | None = None,
-    sample: str | None = None,
-    properties: Sequence[str] = (),
-    author: str | None = None,
+    reason: Text,
+    heat: Name | None = None,
+    sample: Name | None = None,
+    row: Count | None = None,
+    file: FilePath | None = None,
+    properties: Names = (),
+    author: Text | None = None,
     undo: bool = False,
 ) -> pl.DataFrame:
-    """Leave a sample's results, or just some `properties`, out of new datasets; return them.
+    """Leave a sample's lab results out of new datasets, and return them.
 
-    The sample is given by its id, or by `heat` and `sample`. No stored value or model changes.
+    No stored value or model changes.
+
+    Args:
+        sample_id: As `suspects` lists it. `heat`, `sample` or `row` can name the sample instead.
+        reason: Why. It is kept with the author's name.
+        row: The sample's row in the file that was loaded.
+        file: That file, where several have such a row.
+        properties: Only these results. By default all of the sample's.
+        author: Who decided. By default the login name.
+        undo: Take the results back in.
     """
-    properties = as_names(properties)
-    if not reason.strip():
-        raise UsageError("--reason is empty. Say why, for whoever audits this later.")
+    heat, sample, file = (None if name is None else str(name) for name in (heat, sample, file))
     with store.writing() as connection:
-        results = _results_of(connection, sample_id, heat, sample)
-        known = results["property"].to_list()
-        if names := [resolve_name(name, known, "result of this sample") for name in properties]:
-            results = results.filter(pl.col("property").is_in(names))
-        if undo:
-            results = results.join(
-                excluded_results(connection), on=["sample_id", "property"], how="semi"
-            )
-            if results.is_empty():
-                raise PlatctlError(
-                    "No such result is excluded. The view excluded_results lists them."
-                )
-        results = results.with_columns(
-            excluded=not undo, author=pl.lit(author_of(author)), reason=pl.lit(reason.strip())
-        )
-        write_frame(connection, exclusion, results)
-    return results.drop("property_id")
-
-
-def _results_of(
-    connection: Connection, sample_id: int | None, heat: str | None, sample: str | None
-) -> pl.DataFrame:
-    keys = (
-        (sample_table.c.id, sample_id),
-        (heat_table.c.name, heat),
-        (sample_table.c.name, sample),
-    )
-    given = [key == value for key, value in keys if value is not None]
-    if not given:
-        raise UsageError("Name the sample: its sample_id from `datasets suspects`, or --sample.")
-    query = select(
-        lab_result.c.sample_id,
-        heat_table.c.name.label("heat"),
-        sample_table.c.name.label("sample"),
-        lab_result.c.property_id,
-        lab_property.c.name.label("property"),
-        lab_result.c.value,
-    ).select_from(
-        lab_result.join(lab_property, lab_property.c.id == lab_result.c.property_id)
-        .join(sample_table, sample_table.c.id == lab_result.c.sample_id)
-        .outerjoin(heat_table)
-    )
-    results = read_frame(connection, query.where(*given).order_by(lab_property.c.id))
-    found = results["sample_id"].unique().sort()
-    if len(found) > 1:
-        raise UsageError(
-            f"Several samples fit, with sample_id {listing(found)}. Give one of those."
-        )
-    if found.is_empty():
-        raise PlatctlError(
-            "No such sample has a lab result. Take its sample_id from `datasets suspects`."
-        )
-    return results
+        results = results_of_sample(connection, sample_id, heat, sample, row, file)
+        who = author_of(author)
+        return decide(connection, results, properties, excluded=not undo, author=who, reason=reason)

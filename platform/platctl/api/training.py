@@ -6,11 +6,11 @@ from typing import Any
 
 from platctl.analysis.evaluation.accuracy import evaluate, near_copies
 from platctl.analysis.influence.methods import SETTINGS, first_swings
-from platctl.api.datasets import Request
 from platctl.api.models import open_model
 from platctl.datasets.dataset import folds
 from platctl.datasets.draft import Draft, draft_dataset
 from platctl.datasets.freezing.frozen_dataset import freeze
+from platctl.datasets.request import Request
 from platctl.datasets.splitting.inner_heats import calibration_split
 from platctl.datasets.table import Fold
 from platctl.progress import Progress, silent

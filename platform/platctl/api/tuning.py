@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from platctl.api.datasets import Request
 from platctl.api.models import list_models, open_model
 from platctl.api.training import Trained, store_fit, with_rounds
 from platctl.datasets.dataset import Dataset, folds
 from platctl.datasets.draft import Draft, draft_dataset
+from platctl.datasets.request import Request
 from platctl.datasets.splitting.inner_heats import inner_fold
 from platctl.datasets.table import Fold
 from platctl.errors import PlatctlError, UsageError, listing

@@ -27,7 +27,7 @@ from platctl.datasets.splitting.verification_heats import (
     verification_mask,
 )
 from platctl.datasets.table import Fold, Integers, Table, Variable
-from platctl.errors import PlatctlError, listing
+from platctl.errors import Code, PlatctlError, listing
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress, silent
@@ -169,17 +169,17 @@ def _with_results(matrix: Matrix, rows: Integers, names: list[str]) -> Integers:
 
 
 def _with_stored_names(request: Request, matrix: Matrix) -> Request:
-    def stored(typed: Sequence[str], known: list[str], kind: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(resolve_name(name, known, kind) for name in typed))
+    def stored(argument: str, known: list[str], kind: str = "parameter") -> tuple[str, ...]:
+        typed = getattr(request, argument)
+        return tuple(dict.fromkeys(resolve_name(name, known, kind, argument) for name in typed))
 
-    parameters = [quantity.name for quantity in matrix.parameters]
-    named = request.parameters
+    parameters, named = [quantity.name for quantity in matrix.parameters], request.parameters
     return replace(
         request,
-        properties=stored(request.properties, matrix.results.columns, "measured property"),
-        exclude=stored(request.exclude, parameters, "parameter"),
-        keep=stored(request.keep, parameters, "parameter"),
-        parameters=stored(named, parameters, "parameter") if isinstance(named, tuple) else named,
+        properties=stored("properties", matrix.results.columns, "measured property"),
+        exclude=stored("exclude", parameters),
+        keep=stored("keep", parameters),
+        parameters=stored("parameters", parameters) if isinstance(named, tuple) else named,
     )
 
 
@@ -195,7 +195,11 @@ def _trainable(dataset: Dataset, wanted: list[str]) -> tuple[str, ...]:
     if scarce and (dataset.request.properties or scarce == wanted):
         raise PlatctlError(
             f"Too few samples have {listing(scarce)}: a property needs results from {least}"
-            " training heats. Load more results, or choose another --property."
+            " training heats.",
+            "Load more results, or choose others with `properties=`.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="properties",
+            candidates=[name for name in wanted if name not in scarce],
         )
     return tuple(name for name in matrix.results.columns if name in set(wanted) - set(scarce))
 
@@ -205,13 +209,19 @@ def _check_inputs(preparation: Preparation, request: Request) -> None:
     for choice in preparation.choices:
         name = choice.parameter.name
         if name in (*named, *request.keep) and not choice.kept:
-            option = "--parameters" if name in named else "--keep"
+            argument = "parameters" if name in named else "keep"
             raise PlatctlError(
-                f"{name} cannot be an input: {choice.detail}. Take it out of {option}."
+                f"{name} cannot be an input: {choice.detail}.",
+                f"Take it out of `{argument}=`.",
+                code=Code.NOT_AN_INPUT,
+                argument=argument,
             )
     if not preparation.inputs:
         reasons = [f"{c.parameter.name} ({c.reason})" for c in preparation.choices if c.coverage]
         raise PlatctlError(
-            f"No parameter is left to learn from: {listing(reasons, 5) or 'none is recorded'}."
-            " Load process data, or name an input with --keep."
+            f"No parameter is left to learn from: {listing(reasons, 5) or 'none is recorded'}.",
+            "Load process data, or name an input with `keep=`.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="keep",
+            candidates=[c.parameter.name for c in preparation.choices if c.coverage],
         )

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
+from platctl.datasets.assembly.joins import lab_samples, sample_matrix
 from platctl.datasets.dataset import Dataset, Tables, split_matrix, tables
 from platctl.datasets.request import Request, choose_samples
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.plant.current_values import last_load_id
+from platctl.store.plant.samples import read_records
 
 
 @dataclass(frozen=True)

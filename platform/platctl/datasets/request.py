@@ -1,74 +1,93 @@
 """Which samples and parameters a dataset is to hold."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from datetime import date
-from numbers import Integral
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
 
 import polars as pl
+from pydantic import BeforeValidator, Field, GetPydanticSchema, Strict, WrapValidator
+from pydantic.dataclasses import dataclass
 
-from platctl.errors import PlatctlError, UsageError, listing
-from platctl.plant.lists import as_names
+from platctl.arguments import STRICTNESS, Checked, Names, Seed, Text, give
+from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import resolve_name
 
-# How --condition names the samples that state none.
+# How `condition=` names the samples that state none.
 NO_CONDITION = "none"
 
 
-@dataclass(frozen=True)
-class Request:
-    """Where a field takes names, it takes a list, a tuple, or one name as a text."""
+def _day_of(given: object) -> object:
+    moment = datetime.fromisoformat(given.strip()) if isinstance(given, str) else given
+    return moment.date() if isinstance(moment, datetime) else moment
 
-    dimension: float | None = None
-    grade: str | None = None
-    condition: str | None = None
-    properties: Sequence[str] = ()
-    since: date | None = None
-    until: date | None = None
-    # At most this many, or "all" that pass the other checks, or exactly the named ones.
-    parameters: int | Sequence[str] = 34
-    exclude: Sequence[str] = ()
-    verification: float = 0.15
-    split: Literal["random", "time"] = "random"
-    seed: int = 0
-    # Inputs to take, though they look like results or would lose in the selection.
-    keep: Sequence[str] = ()
+
+def _whole_stays_whole(given: object, validate: Any) -> Any:
+    """140 and 140.0 are written differently, and so give different digests."""
+    number = validate(given)
+    return given if type(given) is int else number
+
+
+_Number = Annotated[float, WrapValidator(_whole_stays_whole)]
+_Day = Annotated[date, Strict(), BeforeValidator(_day_of), give("a day, such as 2024-03-01")]
+_Names = Annotated[Sequence[str], GetPydanticSchema(lambda _, schema: schema(Names))]
+_Inputs = Annotated[
+    Literal["all"] | Annotated[int, Field(ge=1)] | Annotated[_Names, Field(min_length=1)],
+    Field(union_mode="left_to_right"),
+    give("a number from 1, all, or a list of names"),
+]
+
+
+@dataclass(frozen=True, config=STRICTNESS)
+class Request(Checked):
+    """What to train on. A field that takes names takes a list of them, or one as a text.
+
+    Attributes:
+        dimension: The billet dimension in mm. It is needed where the samples have several.
+        grade: Train on this grade alone.
+        condition: The test condition, where there are several; "none" for samples without one.
+        properties: The properties to predict. By default all that enough heats have.
+        since: The first day of casting to use, as a date, a datetime or ISO text.
+        until: The last such day.
+        parameters: At most so many inputs, "all" that pass the other checks, or exactly the
+            named ones.
+        exclude: Parameters to leave out.
+        verification: The share of heats that is held out.
+        split: Hold out "random" heats, or by "time" the newest.
+        seed: The same seed gives the same model.
+        keep: Inputs to take, though they look like results or would lose in the selection.
+    """
+
+    dimension: Annotated[_Number, give("a size in mm, such as 140")] | None = None
+    grade: Text | None = None
+    condition: Text | None = None
+    properties: _Names = ()
+    since: _Day | None = None
+    until: _Day | None = None
+    parameters: _Inputs = 34
+    exclude: _Names = ()
+    verification: Annotated[
+        float,
+        Field(ge=0, le=0.5),
+        WrapValidator(_whole_stays_whole),
+        give("a share of heats from 0 to 0.5"),
+    ] = 0.15
+    split: Annotated[Literal["random", "time"], give("random or time")] = "random"
+    seed: Seed = 0
+    keep: _Names = ()
 
     def __post_init__(self) -> None:
-        for name in ("properties", "exclude", "keep"):
-            object.__setattr__(self, name, as_names(getattr(self, name)))
-        object.__setattr__(self, "parameters", _count_or_names(self.parameters))
-        if not 0 <= self.verification <= 0.5:
-            raise UsageError(
-                f"--verification is {self.verification:g}. Give a share of heats from 0 to 0.5."
-            )
-        if self.split not in ("random", "time"):
-            raise UsageError(f"--split is {self.split}. Give random or time.")
         if self.split == "time" and not self.verification:
-            raise UsageError("--split time needs heats to verify on. Give --verification above 0.")
-        if not 0 <= self.seed < 2**32:
-            raise UsageError(f"--seed is {self.seed}. Give a whole number from 0 to {2**32 - 1}.")
+            raise UsageError(
+                "`split='time'` needs heats to verify on.",
+                "Give `verification=` above 0.",
+                code=Code.CONFLICTING_ARGUMENTS,
+                argument="verification",
+            )
 
     def record(self) -> dict[str, Any]:
+        """Plain JSON, from which `Request(**record)` makes the request again."""
         return {k: v.isoformat() if isinstance(v, date) else v for k, v in vars(self).items()}
-
-    @staticmethod
-    def from_record(record: dict[str, Any]) -> "Request":
-        values = dict(record)
-        for key in ("since", "until"):
-            values[key] = values[key] and date.fromisoformat(values[key])
-        return Request(**values)
-
-
-def _count_or_names(given: object) -> int | Sequence[str]:
-    if isinstance(given, str) and given == "all":
-        return given
-    if isinstance(given, Integral) and int(given) >= 1:
-        return int(given)
-    if isinstance(given, Iterable) and (names := as_names(given)):
-        return names
-    raise UsageError("--parameters takes a number from 1, all, or a list of names.")
 
 
 def choose_samples(
@@ -78,8 +97,9 @@ def choose_samples(
     samples each filter passed over."""
     if samples.is_empty():
         raise PlatctlError(
-            "The store holds no lab results. Load some with `platctl ingest`, naming the result"
-            " columns with --property."
+            "The store holds no lab results.",
+            "Load some with `platctl.ingest_file()`, naming the result columns with `properties=`.",
+            code=Code.NOT_ENOUGH_DATA,
         )
     passed_over: dict[str, int] = {}
 
@@ -91,7 +111,7 @@ def choose_samples(
         samples = kept
 
     if request.grade is not None:
-        grade = resolve_name(request.grade, _present(samples["grade"]), "grade")
+        grade = resolve_name(request.grade, _present(samples["grade"]), "grade", "grade")
         request = replace(request, grade=grade)
         keep("other_grade", pl.col("grade") == grade)
     if request.since or request.until:
@@ -99,8 +119,10 @@ def choose_samples(
         keep("other_period", day.is_between(request.since or date.min, request.until or date.max))
         if samples.is_empty():
             raise PlatctlError(
-                "No sample has a time between --since and --until. Widen the period, or load the"
-                " times with --time."
+                "No sample has a time between `since=` and `until=`.",
+                "Widen the period, or load the times with `time=`.",
+                code=Code.NOT_ENOUGH_DATA,
+                argument="since" if request.since else "until",
             )
     request = replace(request, dimension=_dimension(samples, request.dimension))
     if request.dimension is not None:
@@ -115,13 +137,15 @@ def _dimension(samples: pl.DataFrame, wanted: float | None) -> float | None:
     known: list[float] = _present(samples["dimension"])
     names = listing(f"{dimension:g}" for dimension in known)
     if wanted is not None and wanted not in known:
-        remedy = f"Choose from {names}." if known else "They state none: leave out --dimension."
-        raise PlatctlError(f"No lab sample has dimension {wanted:g} mm. {remedy}")
-    if wanted is None and len(known) > 1:
-        raise UsageError(
-            f"The samples have several dimensions ({names} mm), which train apart."
-            " Choose one with --dimension."
+        raise PlatctlError(
+            f"No lab sample has dimension {wanted:g} mm.",
+            f"Choose from {names}." if known else "They state none: leave out `dimension=`.",
+            code=Code.UNKNOWN_NAME,
+            argument="dimension",
+            candidates=known,
         )
+    if wanted is None and len(known) > 1:
+        raise _train_apart(f"have several dimensions ({names} mm)", "dimension", known)
     return known[0] if wanted is None and known else wanted
 
 
@@ -129,12 +153,20 @@ def _condition(samples: pl.DataFrame, request: Request) -> str | None:
     usable = samples.filter(pl.col("dimension").eq_missing(request.dimension), ~pl.col("void"))
     known: list[str] = _present(usable["condition"].fill_null(NO_CONDITION)) or [NO_CONDITION]
     if request.condition is None and len(known) > 1:
-        raise UsageError(
-            f"The samples were tested in several conditions ({listing(known)}), which train apart."
-            " Choose one with --condition."
-        )
-    chosen = resolve_name(request.condition or known[0], known, "condition")
+        several = f"were tested in several conditions ({listing(known)})"
+        raise _train_apart(several, "condition", known)
+    chosen = resolve_name(request.condition or known[0], known, "condition", "condition")
     return chosen if chosen in _present(usable["condition"]) else None
+
+
+def _train_apart(several: str, argument: str, known: list[Any]) -> UsageError:
+    return UsageError(
+        f"The samples {several}, which train apart.",
+        f"Choose one with `{argument}=`.",
+        code=Code.AMBIGUOUS,
+        argument=argument,
+        candidates=known,
+    )
 
 
 def _present(column: pl.Series) -> list[Any]:

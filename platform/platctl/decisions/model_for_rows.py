@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import polars as pl
 
-from platctl.datasets.assembly.joins import Records, billet_matrix
+from platctl.datasets.assembly.joins import billet_matrix
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import NO_CONDITION
 from platctl.errors import PlatctlError, UsageError, listing
@@ -15,6 +15,7 @@ from platctl.registry.default_model import Chooser, NoModelError, Scope
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
+from platctl.store.plant.samples import Records
 
 
 @dataclass(frozen=True)

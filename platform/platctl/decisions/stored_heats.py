@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from platctl.datasets.assembly.engine import run_query
-from platctl.datasets.assembly.joins import Records, read_records, sample_matrix
+from platctl.datasets.assembly.joins import sample_matrix
 from platctl.datasets.matrix import Matrix
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.mentions import Argument
@@ -17,6 +17,7 @@ from platctl.store.connection import Connection
 from platctl.store.plant import lookups
 from platctl.store.plant.current_values import read_parameters
 from platctl.store.plant.exclusions import excluded_results
+from platctl.store.plant.samples import Records, read_records
 
 Changes = Mapping[str, float | str]
 

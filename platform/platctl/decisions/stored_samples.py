@@ -6,7 +6,6 @@ from pathlib import PurePath
 
 import polars as pl
 
-from platctl.datasets.assembly.joins import read_records
 from platctl.datasets.matrix import Matrix
 from platctl.decisions.model_for_rows import billets_in_condition
 from platctl.decisions.stored_heats import heat_records, own_samples, ways_to_name
@@ -14,6 +13,7 @@ from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.registry.default_model import Chooser
 from platctl.store.connection import Connection
 from platctl.store.plant import lookups
+from platctl.store.plant.samples import read_records
 
 # How answers name a sample that has no name of its own.
 _ROW = re.compile(r"row (\d{1,9})(?: of (.+))?", re.IGNORECASE)
@@ -46,7 +46,7 @@ def find_sample(
     if heat is not None:
         found = found.filter(heat_id=heat_records(connection, heat).heats["id"][0])
     if row is not None and len(found):
-        found = _of_one_file(found, row, file)
+        found = of_one_file(found, row, file)
         label += f" of {found['file'][0]}"
     found = _of_one_heat(connection, found, label, heat, "sample" if row is None else "row")
     records = read_records(connection, found["heat_id"].drop_nulls()[:1].to_list() or None)
@@ -77,7 +77,7 @@ def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) ->
     )
 
 
-def _of_one_file(found: pl.DataFrame, row: int, file: str | None) -> pl.DataFrame:
+def of_one_file(found: pl.DataFrame, row: int, file: str | None) -> pl.DataFrame:
     """A file that was loaded again with other rows is told apart by its load."""
     path = pl.col("file")
     again = pl.col("sample_id").n_unique().over(path) > 1

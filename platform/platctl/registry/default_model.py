@@ -1,17 +1,22 @@
-"""Choosing the model for a dimension, a test condition and a grade, or asking the user to."""
+"""The choice of the default model for a dimension, a test condition and a grade.
 
+A named model comes first, then the one in production, then the newest committee that knows as much
+as any earlier model. Where that leaves a choice, the user is asked.
+"""
+
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated
 
-from sqlalchemy import Connection, func, select
-
 from platctl.arguments import AS_IT_IS, Id, Text, give
 from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.mentions import Argument
 from platctl.plant.spelling import spelled
 from platctl.registry.records import ModelRecord, model_records
 from platctl.registry.stored_model import StoredModel
-from platctl.store.tables.datasets import dataset_sample
+from platctl.store.connection import Connection
+from platctl.store.models.datasets import newest_sample
 
 # What `model` is in every function: an opened model, a listed one, an ID or a name.
 NamedModel = Annotated[
@@ -24,13 +29,15 @@ ModelChoice = NamedModel | None  # None is the default model
 class NoModelError(PlatctlError):
     """No model is for such steel."""
 
+    code = Code.NO_MODEL
+
 
 @dataclass(frozen=True)
 class Scope:
     """The steel that a question is about. None leaves a choice open."""
 
     dimension: float | None = None
-    condition: str | None = None  # as --condition takes it
+    condition: str | None = None  # as `condition=` takes it
     grade: str | None = None
 
     def __str__(self) -> str:
@@ -40,12 +47,6 @@ class Scope:
             self.grade and f"grade {self.grade}",
         )
         return ", ".join(part for part in parts if part)
-
-    def training_command(self) -> str:
-        size = f" --dimension {self.dimension:g}" if self.dimension is not None else ""
-        return f"platctl train{size}" + (
-            f' --condition "{self.condition}"' if self.condition else ""
-        )
 
     def among(self, records: list[ModelRecord]) -> list[ModelRecord]:
         """The models that are for such steel. A model of all grades is for each."""
@@ -61,13 +62,17 @@ class Scope:
 
 
 class Chooser:
-    """The models that --model, --dimension and --condition leave to choose from."""
+    """The models that `model=`, `dimension=` and `condition=` leave to choose from."""
 
     def __init__(self, connection: Connection, wanted: ModelChoice, given: Scope) -> None:
         self._connection, self.named = connection, wanted is not None
-        self.stored = self.records = model_records(connection)
+        self.stored = self.records = list(model_records(connection))
         if not self.stored:
-            raise PlatctlError("The store holds no model yet. Make one with `platctl train`.")
+            raise PlatctlError(
+                "The store holds no model yet.",
+                "Make one with `platctl.train()`.",
+                code=Code.NO_MODEL,
+            )
         if wanted is not None:
             self.records = [_named(self.stored, wanted)]
         self.given, self.records = given, self._fitting(given)
@@ -76,16 +81,15 @@ class Chooser:
         """The model for some heats or rows. One of a single grade needs that grade to be stated,
         unless there is no other."""
         fitting = self._fitting(scope)
-        if len({record.dimension for record in fitting}) > 1:
-            raise _several(fitting, "--dimension or --model")
-        if len({record.condition for record in fitting}) > 1:
-            raise _several(fitting, "--condition or --model")
+        for argument in ("dimension", "condition"):
+            if len({getattr(record, argument) for record in fitting}) > 1:
+                raise _several(fitting, argument)
         general = [record for record in fitting if record.grade is None]
         special = [record for record in fitting if record.grade is not None]
         if general and not (scope.grade and any(record.production for record in special)):
             return self._default(general)
         if len({record.grade for record in special}) > 1:
-            raise _several(special, "--model")
+            raise _several(special)
         return self._default(special)
 
     def in_use(self) -> ModelRecord:
@@ -99,16 +103,22 @@ class Chooser:
             scope = replace(scope, grade=None, dimension=record.dimension and scope.dimension)
         if fitting := scope.among(self.records):
             return fitting
-        raise NoModelError(self.lack(scope))
+        raise self.lack(scope)
 
-    def lack(self, scope: Scope) -> str:
+    def lack(self, scope: Scope) -> NoModelError:
         """Why no model here is for such steel, and the remedy."""
-        if self.named:
-            return f"Model {self.records[0]} is not for {scope}. Choose another --model."
-        return (
-            f"There is no model for {scope}. Make one with `{scope.training_command()}`, or choose"
-            f" from {listing(self.stored[::-1])}."
-        )
+        newest = self.stored[::-1]
+        cause = f"Model {self.records[0]} is not for {scope}."
+        remedy = "Choose another `model=`."
+        if not self.named:
+            steel = Argument("dimension", scope.dimension), Argument("condition", scope.condition)
+            given = " and ".join(str(each) for each in steel if each.value is not None)
+            cause = f"There is no model for {scope}."
+            remedy = (
+                f"Make one with `platctl.train()`{given and f', giving {given}'}, or choose from"
+                f" {listing(newest)}."
+            )
+        return NoModelError(cause, remedy, argument="model", candidates=choices_of(newest))
 
     def _default(self, records: list[ModelRecord]) -> ModelRecord:
         """Among models for the same steel, oldest first."""
@@ -121,7 +131,7 @@ class Chooser:
         if committees := [record for record in standing if record.recipe == "committee"]:
             return committees[-1]
         if len(standing) > 1:
-            raise _several(standing, "--model")
+            raise _several(standing)
         return standing[0]
 
     def _falls_short(self, record: ModelRecord, other: ModelRecord) -> bool:
@@ -131,11 +141,8 @@ class Chooser:
 
     def _last_heat(self, record: ModelRecord) -> datetime:
         """The time of the newest heat that a model could learn from. An undated one may be new."""
-        of = dataset_sample.c
         splits = ["training"] if record.request.split == "time" else ["training", "verification"]
-        query = select(func.max(of.time), func.count() - func.count(of.time))
-        query = query.where(of.dataset_id == record.dataset_id, of.split.in_(splits))
-        newest, undated = self._connection.execute(query).one()
+        newest, undated = newest_sample(self._connection, record.dataset_id, splits)
         return datetime.max if newest is None or (undated and not record.is_back_test) else newest
 
 
@@ -161,6 +168,21 @@ def opened(
     return StoredModel.load(connection, record)
 
 
+def default_for_same_steel(connection: Connection, record: ModelRecord) -> ModelRecord | None:
+    """The default model for the steel that this one is for. None where the user would be asked."""
+    scope = Scope(record.dimension, record.tested_in, record.grade)
+    with suppress(UsageError):
+        return Chooser(connection, None, scope).choose(scope)
+    return None
+
+
+def choices_of(records: list[ModelRecord], argument: str = "model") -> list[str | float]:
+    """The values of `model=`, `dimension=` or `condition=` that pick from these models."""
+    field = {"model": "id", "condition": "tested_in"}.get(argument, argument)
+    values = dict.fromkeys(getattr(record, field) for record in records)
+    return [value for value in values if value is not None]
+
+
 def _named(records: list[ModelRecord], wanted: NamedModel) -> ModelRecord:
     if isinstance(wanted, StoredModel | ModelRecord):
         given = wanted.record if isinstance(wanted, StoredModel) else wanted
@@ -177,8 +199,20 @@ def _named(records: list[ModelRecord], wanted: NamedModel) -> ModelRecord:
     for record in records:
         if wanted in (str(record.id), record.name):
             return record
-    raise PlatctlError(f"There is no model {wanted}. Choose from {listing(records[::-1])}.")
+    raise PlatctlError(
+        f"There is no model {wanted}.",
+        f"Choose from {listing(records[::-1])}.",
+        code=Code.UNKNOWN_NAME,
+        argument="model",
+        candidates=choices_of(records[::-1]),
+    )
 
 
-def _several(records: list[ModelRecord], options: str) -> UsageError:
-    return UsageError(f"Several models fit: {listing(records[::-1])}. Choose with {options}.")
+def _several(records: list[ModelRecord], argument: str = "model") -> UsageError:
+    return UsageError(
+        f"Several models fit: {listing(records[::-1])}.",
+        f"Choose with `{argument}=`{' or `model=`' * (argument != 'model')}.",
+        code=Code.AMBIGUOUS,
+        argument=argument,
+        candidates=choices_of(records[::-1], argument),
+    )

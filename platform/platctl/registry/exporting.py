@@ -1,10 +1,14 @@
-"""What other software must know to run a model's ONNX graph."""
+"""Handing a model to other software: its ONNX graph, and what must be known to run it."""
 
 import hashlib
+import json
 import math
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from platctl.errors import Code, UsageError
+from platctl.files import write_whole
 from platctl.registry.model import Model
 from platctl.registry.records import ModelRecord
 
@@ -16,7 +20,22 @@ _USAGE = (
 )
 
 
-def export_description(record: ModelRecord, model: Model) -> dict[str, Any]:
+def write_onnx(record: ModelRecord, model: Model, path: Path) -> Path:
+    """Returns the path of the description, which is written beside the graph."""
+    if path.suffix.lower() != ".onnx":
+        raise UsageError(
+            f"{path} does not end in .onnx.",
+            "Give a name such as model.onnx.",
+            code=Code.INVALID_ARGUMENT,
+            argument="path",
+        )
+    beside = path.with_suffix(".json")
+    about = json.dumps(_description(record, model), indent=1, ensure_ascii=False)
+    write_whole({path: model.graph, beside: about.encode()})
+    return beside
+
+
+def _description(record: ModelRecord, model: Model) -> dict[str, Any]:
     """Plain JSON, with no training row in it."""
     widths = model.calibration.half_widths(0.9).tolist()
     about = ("id", "name", "recipe", "dimension", "grade", "condition", "simulated", "digest")

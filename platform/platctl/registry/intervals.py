@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from platctl.datasets.table import Floats, Integers
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 from platctl.numerics.by_heat import votes
 
 _ROUNDING = 1e-9
@@ -16,7 +16,12 @@ _ROUNDING = 1e-9
 def heats_needed(level: float) -> int:
     """The fewest heats with a result that give a finite interval at this level."""
     if not 0 < level < 1:
-        raise UsageError(f"The level is {level:g}; give a share between 0 and 1, such as 0.9.")
+        raise UsageError(
+            f"The level is {level:g}.",
+            "Give a share between 0 and 1, such as 0.9.",
+            code=Code.INVALID_ARGUMENT,
+            argument="level",
+        )
     return max(1, math.ceil(level / (1 - level) - _ROUNDING))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from platctl.datasets.table import Floats, Mask
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.registry.model import Model
 from platctl.registry.physical_limits import interval, physical_limits
 from platctl.registry.runtime import Runtime
@@ -70,11 +70,19 @@ class Predictor:
         inputs = self.model.inputs
         if x.ndim != 2 or x.shape[1] != len(inputs):
             raise PlatctlError(
-                f"The values have shape {x.shape}; give one row of {len(inputs)} per prediction."
+                f"The values have shape {x.shape}.",
+                f"Give one row of {len(inputs)} per prediction.",
+                code=Code.INVALID_ARGUMENT,
+                argument="x",
             )
         if not np.isfinite(x).all():
-            row, column = np.argwhere(~np.isfinite(x))[0]
+            row, column = np.argwhere(~np.isfinite(x))[0].tolist()
             raise PlatctlError(
-                f"Row {row + 1}: {inputs[column].name} is {x[row, column]}; give a finite number."
+                f"Row {row + 1}: {inputs[column].name} is {x[row, column]}.",
+                "Give a finite number.",
+                code=Code.BAD_VALUES,
+                argument="x",
+                row=row + 1,
+                column=inputs[column].name,
             )
         return x

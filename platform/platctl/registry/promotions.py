@@ -3,59 +3,97 @@
 Each dimension and condition has at most one production model of all grades, and one of each grade.
 """
 
-from sqlalchemy import Connection, select
+import logging
 
-from platctl.errors import PlatctlError, UsageError, listing
-from platctl.registry.default_model import Scope
-from platctl.registry.records import ModelRecord, model_records
-from platctl.store.tables.models import model_event
+from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.registry.default_model import NamedModel, Scope, choices_of, choose_model
+from platctl.registry.records import ModelRecord, model_records, standing_promotions
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection
+from platctl.store.models.events import add_event
+
+_log = logging.getLogger(__name__)
 
 
-def rival(records: list[ModelRecord], record: ModelRecord) -> ModelRecord | None:
-    """The production model whose place this one would take."""
-    return next((r for r in records if r.production and _place(r) == _place(record)), None)
+def put_in_production(
+    connection: Connection, wanted: NamedModel, author: str, reason: str | None
+) -> ModelRecord:
+    record = choose_model(connection, wanted)
+    if record.production:
+        return record
+    StoredModel.load(connection, record)  # refuses a damaged one
+    replaced = _rival(model_records(connection), record)
+    return _appoint(connection, record, replaced, "promoted", author, reason)
 
 
-def undoing(connection: Connection, scope: Scope) -> tuple[ModelRecord, ModelRecord]:
-    """The model of the newest promotion that still stands, and the one that it gives way to."""
-    records, lines = model_records(connection), _standing_promotions(connection)
+def undo_promotion(
+    connection: Connection, scope: Scope, author: str, reason: str | None
+) -> ModelRecord:
+    """Undo the newest promotion that still stands, and return the model that is back in use."""
+    records, lines = model_records(connection), standing_promotions(connection)
+    leaving = max(_in_production(records, scope), key=lambda record: lines[record.id][-1])
+    back = _successor(records, leaving, [key for _, key in lines[leaving.id][:-1]])
+    return _appoint(connection, back, leaving, "rolled_back", author, reason)
+
+
+def _in_production(records: list[ModelRecord], scope: Scope) -> list[ModelRecord]:
     in_use = [
         record
         for record in scope.among(records)
         if record.production and (scope.grade is None or record.grade)
     ]
     if not in_use:
-        raise PlatctlError("No such model is in production. See `platctl models history`.")
-    for key in ("dimension", "condition"):
-        if len({getattr(record, key) for record in in_use}) > 1:
-            raise UsageError(f"Models {listing(in_use)} are in production. Give --{key}.")
-    leaving = max(in_use, key=lambda record: lines[record.id][-1])
+        raise PlatctlError(
+            "No such model is in production.",
+            "See `platctl.model_history()`.",
+            code=Code.CANNOT_UNDO,
+        )
+    for argument in ("dimension", "condition"):
+        if len({getattr(record, argument) for record in in_use}) > 1:
+            raise UsageError(
+                f"Models {listing(in_use)} are in production.",
+                f"Give `{argument}=`.",
+                code=Code.AMBIGUOUS,
+                argument=argument,
+                candidates=choices_of(in_use, argument),
+            )
+    return in_use
+
+
+def _successor(records: list[ModelRecord], leaving: ModelRecord, earlier: list[int]) -> ModelRecord:
+    """The model that one gives way to. `earlier` are those that were in its place before."""
     others = [record for record in records if record is not leaving]
-    if earlier := [key for _, key in lines[leaving.id][:-1]]:
+    if earlier:
         (back,) = (record for record in records if record.id == earlier[-1])
-        return leaving, rival(others, back) or back
+        return _rival(others, back) or back
     # A grade's first model gives its heats back to the model of all grades.
     for record in others:
         if record.production and _place(record) == (leaving.dimension, leaving.condition, None):
-            return leaving, record
+            return record
     raise PlatctlError(
-        f"No model was in production before model {leaving.id}. Name the one to use with"
-        " `platctl models promote`."
+        f"No model was in production before model {leaving.id}.",
+        "Name the one to use with `platctl.promote()`.",
+        code=Code.CANNOT_UNDO,
     )
 
 
-def _standing_promotions(connection: Connection) -> dict[int, list[tuple[int, int]]]:
-    """For each production model, the event and the model of each promotion that led up to it."""
-    query = select(*model_event.c["id", "event", "model_id", "replaced_model_id"])
-    query = query.where(model_event.c.event != "registered").order_by(model_event.c.id)
-    lines: dict[int, list[tuple[int, int]]] = {}
-    for key, event, model_id, replaced in connection.execute(query):
-        before = lines.pop(replaced, [])
-        if event == "promoted":
-            lines[model_id] = [*before, (key, model_id)]
-        else:
-            lines.setdefault(model_id, before[:-1])
-    return lines
+def _appoint(
+    connection: Connection,
+    record: ModelRecord,
+    replaced: ModelRecord | None,
+    event: str,
+    author: str,
+    reason: str | None,
+) -> ModelRecord:
+    former = replaced.id if replaced else None
+    add_event(connection, record.id, event, author=author, reason=reason, replaced_model_id=former)
+    _log.info("Model %d takes the place of %s (%s)", record.id, former or "none", event)
+    return choose_model(connection, record.id)
+
+
+def _rival(records: list[ModelRecord], record: ModelRecord) -> ModelRecord | None:
+    """The production model whose place this one would take."""
+    return next((r for r in records if r.production and _place(r) == _place(record)), None)
 
 
 def _place(record: ModelRecord) -> tuple[float | None, str | None, str | None]:

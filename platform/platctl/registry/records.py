@@ -1,25 +1,32 @@
-"""Models in the store: adding one, loading one, and listing them."""
+"""Models in the store: adding one, and listing them."""
 
+import logging
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, insert, select
 
 from platctl.datasets.request import NO_CONDITION, Request
-from platctl.errors import PlatctlError, UsageError
+from platctl.errors import Code, PlatctlError, UsageError
+from platctl.notebook import as_html
 from platctl.registry.model import Fit
+from platctl.store.connection import Connection
 from platctl.store.digests import digest_of
-from platctl.store.frames import write_frame
-from platctl.store.tables import models as stored
-from platctl.store.tables.datasets import dataset
+from platctl.store.models.events import add_event, appointments
+from platctl.store.models.trained import add_model, model_facts, name_is_taken
 
 _PACKAGES = (
     *("platctl", "torch", "pytorch-lightning", "numpy", "scipy", "numba"),
     *("polars", "duckdb", "onnx", "onnxruntime"),
 )
+_LISTED = {
+    **{"id": int, "name": str, "recipe": str, "dimension": float, "grade": str, "condition": str},
+    **{"dataset_id": int, "seed": int, "created_at": datetime, "production": bool},
+    "simulated": bool,
+}
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class ModelRecord:
 
     @property
     def tested_in(self) -> str:
-        """The condition, as --condition takes it."""
+        """The condition, as `condition=` takes it."""
         return self.condition or NO_CONDITION
 
     @property
@@ -64,14 +71,38 @@ class ModelRecord:
         )
         return f"{self.id} ({', '.join(str(fact) for fact in facts if fact)})"
 
+    def _repr_html_(self) -> str:
+        return ModelList([self])._repr_html_()
+
+
+class ModelList(list[ModelRecord]):
+    """A list of models, which can also be had as a table."""
+
+    def frame(self) -> pl.DataFrame:
+        rows = [[getattr(record, name) for name in _LISTED] for record in self]
+        return pl.DataFrame(rows, schema=_LISTED, orient="row")
+
+    def _repr_html_(self) -> str:
+        return as_html(self.frame())
+
 
 def check_name(connection: Connection, name: str | None) -> None:
     if name is None:
         return
     if not name.strip() or name.strip().isdecimal():
-        raise UsageError(f"--name '{name}' could be taken for an id. Give a name with a letter.")
-    if connection.scalar(select(stored.model.c.id).where(stored.model.c.name == name)):
-        raise PlatctlError(f"A model is named {name} already. Choose another --name.")
+        raise UsageError(
+            f"`name=` '{name}' could be taken for an id.",
+            "Give a name with a letter.",
+            code=Code.INVALID_ARGUMENT,
+            argument="name",
+        )
+    if name_is_taken(connection, name):
+        raise PlatctlError(
+            f"A model is named {name} already.",
+            "Choose another `name=`.",
+            code=Code.NAME_TAKEN,
+            argument="name",
+        )
 
 
 def register(
@@ -86,7 +117,9 @@ def register(
 ) -> int:
     check_name(connection, name)
     description = fit.model.description()
-    statement = insert(stored.model).values(
+    key = add_model(
+        connection,
+        pl.DataFrame(fit.curve),
         name=name,
         dataset_id=dataset_id,
         recipe=recipe,
@@ -98,30 +131,27 @@ def register(
         description=description,
         graph=fit.model.graph,
     )
-    key: int = connection.execute(statement.returning(stored.model.c.id)).scalar_one()
-    write_frame(connection, stored.convergence, pl.DataFrame(fit.curve), model_id=key)
-    connection.execute(insert(stored.model_event).values(model_id=key, event="registered"))
+    add_event(connection, key, "registered")
+    _log.info("Registering model %d (%s) on dataset %d", key, recipe, dataset_id)
     return key
 
 
-def model_records(connection: Connection) -> list[ModelRecord]:
+def model_records(connection: Connection) -> ModelList:
     """Every model, oldest first."""
-    model, event = stored.model, stored.model_event
-    query = select(
-        *model.c["id", "name", "recipe", "dataset_id", "seed", "settings", "versions", "digest"],
-        model.c.created_at,
-        *dataset.c["dimension", "grade", "condition", "simulated", "request"],
-    ).join_from(model, dataset)
-    rows = connection.execute(query.order_by(model.c.id)).mappings().all()
-    appointed = select(*event.c["model_id", "replaced_model_id"]).where(
-        event.c.event != "registered"
-    )
-    production: set[int] = set()
-    for key, replaced in connection.execute(appointed.order_by(event.c.id)):
-        production = production - {replaced} | {key}
-    return [
-        ModelRecord(
-            **{**row, "request": Request.from_record(row.request)}, production=row.id in production
-        )
-        for row in rows
-    ]
+    production, records = standing_promotions(connection), ModelList()
+    for facts in model_facts(connection):
+        facts |= {"request": Request(**facts["request"]), "production": facts["id"] in production}
+        records.append(ModelRecord(**facts))
+    return records
+
+
+def standing_promotions(connection: Connection) -> dict[int, list[tuple[int, int]]]:
+    """For each production model, the event and the model of each promotion that led up to it."""
+    lines: dict[int, list[tuple[int, int]]] = {}
+    for key, event, model_id, replaced in appointments(connection):
+        before = lines.pop(replaced, []) if replaced else []
+        if event == "promoted":
+            lines[model_id] = [*before, (key, model_id)]
+        else:
+            lines.setdefault(model_id, before[:-1])
+    return lines

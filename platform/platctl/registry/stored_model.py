@@ -6,10 +6,12 @@ from functools import lru_cache
 
 import polars as pl
 
-from platctl.datasets.freezing.frozen_dataset import thaw, thaw_screened, thaw_tables
+from platctl.datasets.dataset import split_tables
+from platctl.datasets.freezing.frozen_dataset import thaw_screened
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Table
-from platctl.errors import Code, PlatctlError
+from platctl.errors import Code, PlatctlError, listing
+from platctl.notebook import as_html
 from platctl.plant.spelling import resolve_name
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
@@ -19,6 +21,11 @@ from platctl.store.digests import digest_of
 from platctl.store.models.datasets import ParameterFate, parameter_fates
 from platctl.store.models.trained import model_content, read_metrics
 from platctl.store.plant.current_values import read_parameters
+
+_INPUTS = pl.Schema(
+    {"input": str, "step": str, "unit": str, "lowest": float, "highest": float, "fill": float}
+    | {"fill_text": str, "levels": pl.List(pl.String)}
+)
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,10 @@ class StoredModel:
     predictor: Predictor
 
     @staticmethod
-    def load(connection: Connection, record: ModelRecord) -> "StoredModel":
-        predictor = _predictor(record.digest, *model_content(connection, record.id))
+    def load(connection: Connection, record: ModelRecord, cached: bool = True) -> "StoredModel":
+        """A cached predictor is shared with whoever else has opened the model."""
+        build = _predictor if cached else _predictor.__wrapped__
+        predictor = build(record.digest, *model_content(connection, record.id))
         if predictor is None:
             raise PlatctlError(
                 f"Model {record.id} no longer matches its digest: the store was edited or damaged.",
@@ -49,15 +58,14 @@ class StoredModel:
         return StoredModel(record, predictor)
 
     def training_data(self, connection: Connection) -> TrainingData:
-        key, model = self.record.dataset_id, self.predictor.model
-        matrix = thaw(connection, key).matrix
-        tables = thaw_tables(connection, key, matrix, model.inputs, model.properties)
-        return TrainingData(matrix.samples, *tables)
+        screened, model = self.screened(connection), self.predictor.model
+        return TrainingData(
+            screened.samples, *split_tables(screened, model.inputs, model.properties)
+        )
 
     def screened(self, connection: Connection) -> Matrix:
         """Every parameter of the model's dataset, with its blanks."""
-        key = self.record.dataset_id
-        return thaw_screened(connection, key, thaw(connection, key).matrix)
+        return thaw_screened(connection, self.record.dataset_id)
 
     def fates(self, connection: Connection) -> dict[str, ParameterFate]:
         return parameter_fates(connection, self.record.dataset_id)
@@ -70,10 +78,12 @@ class StoredModel:
         metrics = read_metrics(connection, self.record.id)
         return metrics.sort("split", pl.col("property").cast(order))
 
-    def input_position(self, connection: Connection, typed: str) -> int:
+    def input_position(
+        self, connection: Connection, typed: str, argument: str | None = None
+    ) -> int:
         """Which input a user means. For a parameter outside the model, an error says why it is."""
         known = [quantity.name for quantity in read_parameters(connection).values()]
-        name = resolve_name(typed, known, "parameter")
+        name = resolve_name(typed, known, "parameter", argument)
         inputs = [variable.name for variable in self.predictor.model.inputs]
         if name in inputs:
             return inputs.index(name)
@@ -83,12 +93,27 @@ class StoredModel:
             f"{name} is no input of model {self.record.id} ({why}).",
             "Choose an input, or train with `parameters=` naming it.",
             code=Code.NOT_AN_INPUT,
+            argument=argument,
             candidates=inputs,
         )
 
-    def property_position(self, typed: str) -> int:
+    def property_position(self, typed: str, argument: str | None = None) -> int:
         names = [variable.name for variable in self.predictor.model.properties]
-        return names.index(resolve_name(typed, names, "predicted property"))
+        return names.index(resolve_name(typed, names, "predicted property", argument))
+
+    def inputs(self) -> pl.DataFrame:
+        """Each input's training range, and the value that fills a blank. A text has `levels`."""
+        rows = [
+            (v.name, v.step, v.unit, None, None, None, v.levels[int(v.fill)], v.levels)
+            if v.levels
+            else (v.name, v.step, v.unit, v.low, v.high, v.fill, None, None)
+            for v in self.predictor.model.inputs
+        ]
+        return pl.DataFrame(rows, schema=_INPUTS, orient="row")
+
+    def _repr_html_(self) -> str:
+        predicted = listing((v.name for v in self.predictor.model.properties), 99)
+        return as_html(self.inputs(), [f"Model {self.record} predicts {predicted} from:"])
 
 
 @lru_cache(maxsize=8)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from platctl.datasets.assembly.joins import lab_samples, read_records, sample_matrix
+from platctl.datasets.assembly.joins import lab_samples, sample_matrix
 from platctl.datasets.dataset import screened_table
 from platctl.datasets.matrix import Matrix, equal_rows, numbers
 from platctl.datasets.request import Request
@@ -14,6 +14,7 @@ from platctl.datasets.splitting.verification_heats import group_samples
 from platctl.datasets.table import Floats, Mask, Table
 from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
+from platctl.store.plant.samples import read_records
 
 
 def current_table(

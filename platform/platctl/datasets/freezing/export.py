@@ -5,32 +5,30 @@ from pathlib import Path
 
 import polars as pl
 
-from platctl.datasets.matrix import Matrix
-from platctl.errors import UsageError
+from platctl.datasets.freezing.frozen_dataset import thaw
+from platctl.errors import Code, UsageError
 from platctl.files import write_whole
 from platctl.plant.text import spreadsheet_text, unused_name
+from platctl.store.connection import Connection
+from platctl.store.models.datasets import sample_fates
 
 _KEYS = (
-    "sample_id",
-    "heat",
-    "billet",
-    "sample",
-    "source_row",
-    "grade",
-    "dimension",
-    "time",
-    "heat_group",
+    *("sample_id", "heat", "billet", "sample", "source_row", "grade", "dimension", "time"),
+    *("heat_group", "billet_mean"),
 )
 
 
-def write_matrix(matrix: Matrix, fates: pl.DataFrame, path: Path | None) -> pl.DataFrame:
-    keys = matrix.samples.select(*_KEYS, "billet_mean")
+def flat_table(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    matrix = thaw(connection, dataset_id).matrix
+    keys = matrix.samples.select(_KEYS)
+    fates = sample_fates(connection, dataset_id)["sample_id", "split", "rule"]
     columns = keys.join(fates, on="sample_id", how="left", maintain_order="left").to_dict()
     for column in (*matrix.inputs, *matrix.results):
         columns[unused_name(column.name, columns)] = column
-    frame = pl.DataFrame(columns)
-    if path is None:
-        return frame
+    return pl.DataFrame(columns)
+
+
+def write_table(frame: pl.DataFrame, path: Path) -> None:
     content = BytesIO()
     if path.suffix.lower() == ".parquet":
         frame.write_parquet(content)
@@ -38,9 +36,13 @@ def write_matrix(matrix: Matrix, fates: pl.DataFrame, path: Path | None) -> pl.D
         texts = {spreadsheet_text(column.name): _as_text(column) for column in frame}
         pl.DataFrame(texts).write_csv(content, include_bom=True)
     else:
-        raise UsageError(f"Cannot tell a format from {path}. End the name in .csv or .parquet.")
+        raise UsageError(
+            f"Cannot tell a format from {path}.",
+            "End the name in .csv or .parquet.",
+            code=Code.INVALID_ARGUMENT,
+            argument="path",
+        )
     write_whole({path: content.getvalue()})
-    return frame
 
 
 def _as_text(column: pl.Series) -> pl.Series:

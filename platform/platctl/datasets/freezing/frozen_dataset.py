@@ -1,26 +1,28 @@
 """Keeping a dataset in the store, so that later corrections cannot change what a model saw."""
 
 import io
-from collections import defaultdict
 from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection, insert, select
 
-from platctl.datasets.dataset import Dataset, Tables, split_tables
+from platctl.datasets.dataset import Dataset, Tables
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import Request
 from platctl.datasets.selection.identifiers import Verdicts
 from platctl.datasets.selection.leaks import RESULT_REASONS
-from platctl.datasets.table import Table, Variable
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.plant.quantities import Quantity, Step
+from platctl.store.connection import Connection
 from platctl.store.digests import digest_of
-from platctl.store.frames import write_frame
-from platctl.store.tables import datasets as stored
-from platctl.store.tables.plant import load
+from platctl.store.models.datasets import (
+    add_dataset,
+    blanked_values,
+    dataset_facts,
+    dataset_ids,
+    parameter_fates,
+)
 
 _BLOBS = ("samples", "inputs", "results", "marks")
 _SEALED = ("request", "grouping", "layout", *_BLOBS)
@@ -30,14 +32,12 @@ def freeze(
     connection: Connection, dataset: Dataset, tables: Tables, loads: pl.DataFrame, last_load_id: int
 ) -> int:
     matrix, request = dataset.matrix, dataset.request
-    simulated = set(connection.scalars(select(load.c.id).where(load.c.simulated)))
     record: dict[str, Any] = {
         "dimension": request.dimension,
         "grade": request.grade,
         "condition": request.condition,
         "request": request.record(),
         "grouping": dataset.grouping,
-        "simulated": not simulated.isdisjoint(loads["load_id"]),
         "last_load_id": last_load_id,
         "layout": {
             "parameters": [asdict(quantity) for quantity in matrix.parameters],
@@ -46,29 +46,43 @@ def freeze(
             "edition": dataset.edition,
         },
     } | {name: _parquet(getattr(matrix, name)) for name in _BLOBS}
-    statement = insert(stored.dataset).returning(stored.dataset.c.id)
-    key: int = connection.execute(
-        statement, record | {"digest": dataset_digest(record)}
-    ).scalar_one()
     findings = tables.preparation.findings
     sample_ids = matrix.samples["sample_id"].gather(findings["row"])
-    for table, frame in (
-        (stored.dataset_sample, _samples(dataset, tables)),
-        (stored.screened_value, findings.drop("row").with_columns(sample_ids)),
-        (stored.dataset_load, loads),
-    ):
-        write_frame(connection, table, frame, dataset_id=key)
-    connection.execute(insert(stored.dataset_parameter).values(dataset_id=key), _choices(tables))
-    return key
+    return add_dataset(
+        connection,
+        record | {"digest": _digest(record)},
+        samples=_samples(dataset, tables),
+        blanked=findings.drop("row").with_columns(sample_ids),
+        loads=loads,
+        parameters=_choices(tables),
+    )
+
+
+def existing_dataset(connection: Connection, wanted: int | None) -> int:
+    """None is the newest."""
+    ids = dataset_ids(connection)
+    if not ids:
+        raise PlatctlError(
+            "The store holds no dataset yet.", "`platctl.train()` makes one.", code=Code.NO_MODEL
+        )
+    if wanted is not None and wanted not in ids:
+        raise PlatctlError(
+            f"There is no dataset {wanted}.",
+            "`platctl.list_datasets()` lists them.",
+            code=Code.UNKNOWN_NAME,
+            argument="dataset_id",
+            candidates=ids,
+        )
+    return wanted or ids[-1]
 
 
 def thaw(connection: Connection, dataset_id: int) -> Dataset:
-    query = select(stored.dataset).where(stored.dataset.c.id == dataset_id)
-    record = dict(connection.execute(query).mappings().one())
-    if dataset_digest(record) != record["digest"]:
+    record = dataset_facts(connection, dataset_id, "digest", *_SEALED)
+    if _digest(record) != record["digest"]:
         raise PlatctlError(
-            f"Dataset {dataset_id} no longer matches its digest: the store was edited or damaged."
-            " Restore a backup, or train a new model."
+            f"Dataset {dataset_id} no longer matches its digest: the store was edited or damaged.",
+            "Restore a backup, or train a new model.",
+            code=Code.DAMAGED_RECORD,
         )
     layout = record["layout"]
     parameters, properties = (
@@ -77,51 +91,31 @@ def thaw(connection: Connection, dataset_id: int) -> Dataset:
     )
     frames = {name: pl.read_parquet(record[name]) for name in _BLOBS}
     matrix = Matrix(parameters=parameters, properties=properties, **frames)
-    request = Request.from_record(record["request"])
+    request = Request(**record["request"])
     unfit, edition = _unfit(connection, dataset_id), layout.get("edition", 1)
     return Dataset(request, matrix, record["grouping"], layout["passed_over"], unfit, edition)
 
 
 def _unfit(connection: Connection, dataset_id: int) -> Verdicts:
     """The verdicts as they fell, so that a model is retrained on the inputs that it had."""
-    of = stored.dataset_parameter.c
-    query = select(*of["parameter", "reason", "detail"]).where(
-        of.dataset_id == dataset_id, of.reason.in_(("identifier", *RESULT_REASONS))
-    )
-    return {name: (reason, detail) for name, reason, detail in connection.execute(query)}
+    fates, reasons = parameter_fates(connection, dataset_id), ("identifier", *RESULT_REASONS)
+    return {name: (f.reason, f.detail) for name, f in fates.items() if f.reason in reasons}
 
 
-def stored_request(connection: Connection, dataset_id: int) -> Request:
-    query = select(stored.dataset.c.request).filter_by(id=dataset_id)
-    return Request.from_record(connection.execute(query).scalar_one())
+def thaw_screened(connection: Connection, dataset_id: int) -> Matrix:
+    """The matrix with the blanks that screening made when the dataset was frozen."""
+    matrix = thaw(connection, dataset_id).matrix
+    inputs, results = matrix.inputs.to_dict(), matrix.results.to_dict()
+    rows = matrix.samples.select("sample_id").with_row_index("row")
+    blanked = blanked_values(connection, dataset_id).join(rows, "sample_id")
+    by_column = blanked.group_by("step", "parameter").agg(pl.col("row").sort())
+    for step, name, at in by_column.iter_rows():
+        columns = results if step == Step.LAB else inputs
+        columns[name] = columns[name].clone().scatter(at, None)
+    return replace(matrix, inputs=pl.DataFrame(inputs), results=pl.DataFrame(results))
 
 
-def thaw_tables(
-    connection: Connection,
-    dataset_id: int,
-    matrix: Matrix,
-    inputs: tuple[Variable, ...],
-    properties: tuple[Variable, ...],
-) -> tuple[Table, Table | None]:
-    """The training and verification tables as a model saw them, from the recorded screening."""
-    return split_tables(thaw_screened(connection, dataset_id, matrix), inputs, properties)
-
-
-def thaw_screened(connection: Connection, dataset_id: int, matrix: Matrix) -> Matrix:
-    position = {key: row for row, key in enumerate(matrix.samples["sample_id"])}
-    columns = {False: matrix.inputs.to_dict(), True: matrix.results.to_dict()}
-    blanked = stored.screened_value
-    query = select(blanked.c.step == Step.LAB.value, *blanked.c["parameter", "sample_id"])
-    rows = defaultdict(list)
-    for is_result, name, key in connection.execute(query.where(blanked.c.dataset_id == dataset_id)):
-        rows[bool(is_result), name].append(position[key])
-    for (is_result, name), at in rows.items():
-        columns[is_result][name] = columns[is_result][name].clone().scatter(sorted(at), None)
-    return replace(matrix, inputs=pl.DataFrame(columns[False]), results=pl.DataFrame(columns[True]))
-
-
-def dataset_digest(record: dict[str, Any]) -> str:
-    """The digest of a row of the `dataset` table."""
+def _digest(record: dict[str, Any]) -> str:
     return digest_of(*(record[name] for name in _SEALED))
 
 

@@ -3,62 +3,82 @@
 from dataclasses import dataclass
 
 import polars as pl
-from sqlalchemy import Connection, select
 
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import RULES
+from platctl.datasets.selection.leaks import RESULT_REASONS
+from platctl.notebook import as_html
 from platctl.plant.catalogue import PARAMETERS
-from platctl.store.frames import read_frame
-from platctl.store.models.datasets import recorded_parameters
-from platctl.store.tables.datasets import dataset, dataset_parameter, dataset_sample, screened_value
+from platctl.store.connection import Connection
+from platctl.store.models.datasets import (
+    blanked_values,
+    dataset_facts,
+    parameter_table,
+    recorded_parameters,
+    sample_fates,
+)
 
 
 @dataclass(frozen=True)
 class Summary:
+    """What became of a dataset's samples, values and parameters.
+
+    Attributes:
+        grouping: What keeps samples on one side of a split: the heat, or what stands for it.
+        groups: How many such groups the usable samples have.
+        billet_means: Usable samples that are known only by their heat.
+        excluded_samples: Samples that met the request, and that screening excluded.
+        funnel: stage, meaning, samples (negative where they leave), heats.
+        blanked: Each blanked value: its sample, step, parameter, value, rule and meaning.
+        parameters: parameter, step, unit, coverage, kept, reason, detail.
+    """
+
     id: int
     request: Request
     digest: str
     simulated: bool
     grouping: str
     groups: int
-    billet_means: int  # usable samples that are known only by their heat
-    funnel: pl.DataFrame  # stage, meaning, samples (negative where they leave), heats
-    blanked: pl.DataFrame  # the keys and source_row; step, parameter, value, rule, meaning
-    parameters: pl.DataFrame  # parameter, step, unit, coverage, kept, reason, detail
+    billet_means: int
+    excluded_samples: int
+    funnel: pl.DataFrame
+    blanked: pl.DataFrame
+    parameters: pl.DataFrame
+
+    @property
+    def dropped_results(self) -> list[str]:
+        """The parameters that were left out as test results. `keep=` would take them."""
+        return self.parameters.filter(pl.col("reason").is_in(RESULT_REASONS))["parameter"].to_list()
+
+    def _repr_html_(self) -> str:
+        title = f"Dataset {self.id}{' (simulated data)' * self.simulated}"
+        inputs = f"{self.parameters['kept'].sum()} of {len(self.parameters)} parameters stay"
+        return as_html(self.funnel, [f"{title}, grouped by {self.grouping}"]) + as_html(
+            self.parameters, [f"{len(self.blanked):,} values are blanked, and {inputs}"]
+        )
 
 
 def summarise(connection: Connection, dataset_id: int) -> Summary:
-    about = select(*dataset.c["request", "digest", "simulated", "grouping", "layout"])
-    record = connection.execute(about.where(dataset.c.id == dataset_id)).one()
-    samples = read_frame(
-        connection, select(dataset_sample).where(dataset_sample.c.dataset_id == dataset_id)
-    )
-    values = select(*screened_value.c["sample_id", "step", "parameter", "value", "rule"]).where(
-        screened_value.c.dataset_id == dataset_id
-    )
-    blanked = (
-        samples.select("sample_id", "heat", "billet", "sample", "source_row")
-        .join(read_frame(connection, values), on="sample_id")
-        .with_columns(meaning=pl.col("rule").replace(RULES))
-        .sort("rule", "parameter", "sample_id")
-    )
-    choices = select(
-        *dataset_parameter.c["parameter", "step", "unit", "coverage", "kept", "reason", "detail"]
-    ).where(dataset_parameter.c.dataset_id == dataset_id)
+    about = "request", "digest", "simulated", "grouping", "layout"
+    facts = dataset_facts(connection, dataset_id, *about)
+    samples = sample_fates(connection, dataset_id)
     usable = samples.drop_nulls("split")
     return Summary(
         dataset_id,
-        Request.from_record(record.request),
-        record.digest,
-        record.simulated,
-        record.grouping,
-        usable["heat_group"].n_unique(),
-        int(usable["billet_mean"].sum()),
-        _funnel(samples, record.layout["passed_over"]),
-        blanked,
-        _of_this_plant(
-            read_frame(connection, choices.order_by(dataset_parameter.c.position)),
-            recorded_parameters(connection, dataset_id),
+        Request(**facts["request"]),
+        facts["digest"],
+        facts["simulated"],
+        facts["grouping"],
+        groups=usable["heat_group"].n_unique(),
+        billet_means=int(usable["billet_mean"].sum()),
+        excluded_samples=len(samples) - len(usable),
+        funnel=_funnel(samples, facts["layout"]["passed_over"]),
+        blanked=samples.select("sample_id", "heat", "billet", "sample", "source_row")
+        .join(blanked_values(connection, dataset_id), on="sample_id")
+        .with_columns(meaning=pl.col("rule").replace(RULES))
+        .sort("rule", "parameter", "sample_id"),
+        parameters=_of_this_plant(
+            parameter_table(connection, dataset_id), recorded_parameters(connection, dataset_id)
         ),
     )
 

@@ -27,7 +27,7 @@ RULES = {
     "slipped_decimal": "a power of ten away from all other readings",
     "overshoot": "alone, and far beyond all other readings",
     "loose_bound": "a bound far above every measured value",
-    "excluded": "left out with `datasets exclude`",
+    "excluded": "left out by a recorded decision",
     "yield_above_tensile": "Rp above Rm; either may be the wrong one",
 }
 

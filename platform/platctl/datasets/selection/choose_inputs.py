@@ -110,22 +110,22 @@ def _first_checks(
         name = quantity.name
         known = columns[name].drop_nulls() if name in columns else pl.Series()
         coverage = len(known) / max(len(inputs), 1)
-        option = "--keep" if name in request.keep else "--parameters" if name in named else None
+        asked = name in request.keep or name in named
         too_many_levels = quantity.is_text and known.n_unique() > MOST_LEVELS
         if name in request.exclude:
-            verdict = "excluded", "left out by --exclude"
+            verdict = "excluded", "left out on request"
         elif known.is_empty():
             verdict = "unrecorded", "no training sample has a value"
-        elif named and not option:
-            verdict = "not_named", "--parameters does not name it"
-        elif name in unfit and (not option or too_many_levels):
+        elif named and not asked:
+            verdict = "not_named", "not among those asked for"
+        elif name in unfit and (not asked or too_many_levels):
             verdict = unfit[name]
-        elif coverage < _LEAST_COVERAGE and not option:
+        elif coverage < _LEAST_COVERAGE and not asked:
             verdict = "unrecorded", f"only {len(known)} training samples have a value"
         elif known.n_unique() == 1:
             verdict = "constant", f"always {known[0]}"
-        elif option:
-            verdict = "kept", f"named by {option}"
+        elif asked:
+            verdict = "kept", "asked for by name"
         else:
             verdict = "kept", "varies, and is no copy of others"
         choices.append(Choice(quantity, coverage, *verdict))

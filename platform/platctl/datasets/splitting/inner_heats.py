@@ -8,7 +8,7 @@ import polars as pl
 from platctl.datasets.dataset import Dataset, Tables, split_tables, tables
 from platctl.datasets.splitting.verification_heats import fold_numbers
 from platctl.datasets.table import Fold, Table
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 
 
 def inner_fold(dataset: Dataset, training: Table) -> Fold:
@@ -36,6 +36,9 @@ def _held_out(dataset: Dataset, training: Table) -> tuple[Tables, Fold]:
     if unlearned or inner.verification is None:
         raise PlatctlError(
             f"Too few heats have {unlearned[0] if unlearned else 'a usable result'} to hold some"
-            " out. Load more results, or choose another --property or --seed."
+            " out.",
+            "Load more results, or change `properties=` or `seed=`.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="properties",
         )
     return inner, Fold(learn, inner.verification)

@@ -9,7 +9,7 @@ from platctl.datasets.matrix import Matrix, equal_rows
 from platctl.datasets.request import Request
 from platctl.datasets.selection.identifiers import not_settings
 from platctl.datasets.table import Integers, Mask
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.numerics.by_heat import shuffled
 from platctl.plant.quantities import Step
 
@@ -59,8 +59,9 @@ def check_heats(samples: pl.DataFrame, usable: Mask) -> None:
     if heats < LEAST_HEATS:
         raise PlatctlError(
             f"Too few samples to train on: {usable.sum()} usable of {len(samples)}, from"
-            f" {heats} heats, and {LEAST_HEATS} heats are the least. Load more, or widen the"
-            " filters; `platctl status` shows what is missing."
+            f" {heats} heats, and {LEAST_HEATS} heats are the least.",
+            "Load more, or widen the filters; `platctl.store_status()` shows what is missing.",
+            code=Code.NOT_ENOUGH_DATA,
         )
 
 
@@ -86,9 +87,18 @@ def _newest(samples: pl.DataFrame, count: int) -> Integers:
     times = samples.group_by("heat_group").agg(pl.col("time").min())
     if missing := times["time"].null_count():
         raise PlatctlError(
-            f"--split time needs each heat's time, and {missing} of {len(times)} have none. Load"
-            " the times with --time or a mapping's `time`, or pass those heats over with --since."
+            f"`split='time'` needs each heat's time, and {missing} of {len(times)} have none.",
+            "Load the times with `time=` or a mapping's `time`, or pass those heats over with"
+            " `since=`.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="split",
         )
     if times["time"].n_unique() == 1:
-        raise PlatctlError("--split time finds one time for all heats. Use --split random.")
+        raise PlatctlError(
+            "`split='time'` finds one time for all heats.",
+            "Use `split='random'`.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="split",
+            candidates=["random"],
+        )
     return times.sort("time", "heat_group")["heat_group"].tail(count).to_numpy()

@@ -58,7 +58,7 @@ def models_of(
             for name in ("dimension", "condition", "grade")
             if (value := getattr(scope, name) and stated.get(name))
         )
-        remedy = chooser.lack(scope)
+        remedy = str(chooser.lack(scope))
         if scope.among(chooser.stored) and (chooser.named or str(chooser.given)):
             remedy = (
                 f"Model {chooser.records[-1]} is not for that. Leave out --model, --dimension and"

@@ -1,14 +1,23 @@
 """The rows of a frozen dataset."""
 
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, insert, select
 
 from platctl.plant.quantities import Step
-from platctl.store.frames import read_frame
+from platctl.store.frames import read_frame, write_frame
 from platctl.store.loads.history import loads_overview
-from platctl.store.tables.datasets import dataset, dataset_load, dataset_parameter
+from platctl.store.tables.datasets import (
+    dataset,
+    dataset_load,
+    dataset_parameter,
+    dataset_sample,
+    screened_value,
+)
 from platctl.store.tables.plant import load
 
 
@@ -19,6 +28,80 @@ class ParameterFate:
     reason: str
     detail: str
     partners: list[str]
+
+
+def add_dataset(
+    connection: Connection,
+    facts: Mapping[str, Any],
+    *,
+    samples: pl.DataFrame,
+    blanked: pl.DataFrame,
+    loads: pl.DataFrame,
+    parameters: Sequence[dict[str, Any]],
+) -> int:
+    """A dataset is simulated if any of its loads is."""
+    simulated = set(connection.scalars(select(load.c.id).where(load.c.simulated)))
+    row = {**facts, "simulated": not simulated.isdisjoint(loads["load_id"])}
+    key: int = connection.execute(insert(dataset).returning(dataset.c.id), row).scalar_one()
+    for table, rows in (dataset_sample, samples), (screened_value, blanked), (dataset_load, loads):
+        write_frame(connection, table, rows, dataset_id=key)
+    connection.execute(insert(dataset_parameter).values(dataset_id=key), parameters)
+    return key
+
+
+def dataset_ids(connection: Connection) -> list[int]:
+    return list(connection.scalars(select(dataset.c.id).order_by(dataset.c.id)))
+
+
+def datasets_overview(connection: Connection) -> pl.DataFrame:
+    samples, parameters = dataset_sample.c, dataset_parameter.c
+    counts = {
+        "training": (samples, samples.split == "training"),
+        "verification": (samples, samples.split == "verification"),
+        "excluded": (samples, samples.split.is_(None)),
+        "inputs": (parameters, parameters.kept),
+    }
+    query = select(
+        *dataset.c["id", "created_at", "dimension", "grade", "condition", "grouping"],
+        *(
+            select(func.count()).where(of.dataset_id == dataset.c.id, met).label(name)
+            for name, (of, met) in counts.items()
+        ),
+        dataset.c.simulated,
+    )
+    return read_frame(connection, query.order_by(dataset.c.id))
+
+
+def dataset_facts(connection: Connection, dataset_id: int, *names: str) -> dict[str, Any]:
+    """Some columns of a dataset's own row."""
+    query = select(*dataset.c[names]).where(dataset.c.id == dataset_id)
+    return dict(connection.execute(query).mappings().one())
+
+
+def sample_fates(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    return read_frame(connection, select(dataset_sample).filter_by(dataset_id=dataset_id))
+
+
+def newest_sample(
+    connection: Connection, dataset_id: int, splits: Collection[str]
+) -> tuple[datetime | None, int]:
+    """The newest time in these splits, and how many of their samples have none."""
+    of = dataset_sample.c
+    query = select(func.max(of.time), func.count() - func.count(of.time))
+    query = query.where(of.dataset_id == dataset_id, of.split.in_(splits))
+    newest, undated = connection.execute(query).one()
+    return newest, undated
+
+
+def blanked_values(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    query = select(*screened_value.c["sample_id", "step", "parameter", "value", "rule"])
+    return read_frame(connection, query.filter_by(dataset_id=dataset_id))
+
+
+def parameter_table(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    of = dataset_parameter.c
+    query = select(*of["parameter", "step", "unit", "coverage", "kept", "reason", "detail"])
+    return read_frame(connection, query.filter_by(dataset_id=dataset_id).order_by(of.position))
 
 
 def parameter_fates(connection: Connection, dataset_id: int) -> dict[str, ParameterFate]:

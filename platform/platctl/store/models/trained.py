@@ -1,10 +1,42 @@
 """The rows of a trained model."""
 
+from typing import Any
+
 import polars as pl
-from sqlalchemy import Connection, Text, cast, select
+from sqlalchemy import Connection, Double, Integer, Text, cast, column, insert, select, table
 
 from platctl.store.frames import read_frame, write_frame
+from platctl.store.tables.datasets import dataset
 from platctl.store.tables.models import convergence, held_out_prediction, model, model_metric
+
+_HELD_OUT = table(
+    "held_out_results",
+    *(column(name, Integer) for name in ("model_id", "sample_id")),
+    *(column(name, Text) for name in ("heat", "billet", "sample")),
+    column("source_row", Integer),
+    column("property", Text),
+    *(column(name, Double) for name in ("measured", "predicted", "low", "high", "surprise")),
+)
+
+
+def add_model(connection: Connection, curve: pl.DataFrame, **facts: object) -> int:
+    key: int = connection.execute(insert(model).values(facts).returning(model.c.id)).scalar_one()
+    write_frame(connection, convergence, curve, model_id=key)
+    return key
+
+
+def name_is_taken(connection: Connection, name: str) -> bool:
+    return connection.scalar(select(model.c.id).filter_by(name=name)) is not None
+
+
+def model_facts(connection: Connection) -> list[dict[str, Any]]:
+    """Every model without its weights, oldest first, with the steel of its dataset."""
+    query = select(
+        *model.c["id", "name", "recipe", "dataset_id", "seed", "settings", "versions", "digest"],
+        model.c.created_at,
+        *dataset.c["dimension", "grade", "condition", "simulated", "request"],
+    ).join_from(model, dataset)
+    return [dict(row) for row in connection.execute(query.order_by(model.c.id)).mappings()]
 
 
 def model_content(connection: Connection, model_id: int) -> tuple[str, bytes]:
@@ -20,6 +52,13 @@ def read_metrics(connection: Connection, model_id: int) -> pl.DataFrame:
 
 def read_held_out(connection: Connection, model_id: int) -> pl.DataFrame:
     return read_frame(connection, select(held_out_prediction).filter_by(model_id=model_id))
+
+
+def most_surprising(connection: Connection, model_id: int, count: int) -> pl.DataFrame:
+    """The lab results that lie furthest from their held-out predictions."""
+    of = _HELD_OUT.c
+    query = select(*of).where(of.model_id == model_id, of.surprise.is_not(None))
+    return read_frame(connection, query.order_by(-of.surprise, of.sample_id).limit(count))
 
 
 def read_convergence(connection: Connection, model_id: int) -> pl.DataFrame:

@@ -1,11 +1,12 @@
 """Lab results that someone has decided to leave out of training."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 from sqlalchemy import Connection, Integer, Text, column, insert, select, table
 
-from platctl.store.frames import read_frame
+from platctl.store.frames import read_frame, write_frame
+from platctl.store.tables.plant import heat, lab_property, lab_result, sample
 from platctl.store.tables.reviews import exclusion
 
 _VIEW = table("excluded_results", column("sample_id", Integer), column("property", Text))
@@ -14,6 +15,37 @@ _VIEW = table("excluded_results", column("sample_id", Integer), column("property
 def excluded_results(connection: Connection) -> pl.DataFrame:
     """sample_id, property"""
     return read_frame(connection, select(*_VIEW.c).order_by(*_VIEW.c))
+
+
+def results_of(
+    connection: Connection,
+    sample_ids: Sequence[int] | None,
+    heat_name: str | None,
+    sample_name: str | None,
+) -> pl.DataFrame:
+    """The lab results of the samples that meet all that is given."""
+    query = select(
+        lab_result.c.sample_id,
+        heat.c.name.label("heat"),
+        sample.c.name.label("sample"),
+        lab_result.c.property_id,
+        lab_property.c.name.label("property"),
+        lab_result.c.value,
+    ).select_from(
+        lab_result.join(lab_property, lab_property.c.id == lab_result.c.property_id)
+        .join(sample, sample.c.id == lab_result.c.sample_id)
+        .outerjoin(heat)
+    )
+    if sample_ids is not None:
+        query = query.where(sample.c.id.in_(sample_ids))
+    names = (heat.c.name, heat_name), (sample.c.name, sample_name)
+    query = query.where(*(key == name for key, name in names if name is not None))
+    return read_frame(connection, query.order_by(lab_property.c.id))
+
+
+def add_decisions(connection: Connection, decisions: pl.DataFrame) -> None:
+    """sample_id, property_id, excluded, author, reason"""
+    write_frame(connection, exclusion, decisions)
 
 
 def pass_on(connection: Connection, successors: Mapping[int, int]) -> None:
