@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint check-install
+.PHONY: demo test lint docs check-install
 
 demo: $(INSTALLED)
 	$(BIN)/platctl demo
@@ -15,6 +15,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build --strict
 
 check-install: $(INSTALLED)
 	$(BIN)/python .ci/check_install.py

@@ -108,7 +108,7 @@ def test_windows_arguments_reach_the_command_as_typed(monkeypatch):
 
 def test_no_page_or_message_installs_platctl_by_name():
     """The name is not ours on PyPI."""
-    patterns = "*.md", "docs/*.md", "platform/**/*.py", "cli/**/*.py", "benchmarks/*.py"
+    patterns = "*.md", "docs/**/*.md", "platform/**/*.py", "cli/**/*.py", "benchmarks/*.py"
     by_name = re.compile(r"""(install|add)( +-\S+)* +\\?["'`]?platctl|platctl\[""")
     files = [path for pattern in patterns for path in ROOT.glob(pattern)]
     assert [path for path in files if by_name.search(path.read_text("utf-8"))] == []

@@ -1,4 +1,4 @@
-"""The grants in docs/store.md are enough for what it says, and a reader's are no more."""
+"""The grants in docs/tasks/store.md are enough for what it says, and a reader's are no more."""
 
 import re
 import uuid
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fixtures.released import run
 
-PAGE = Path(__file__).parents[2] / "docs" / "store.md"
+PAGE = Path(__file__).parents[2] / "docs" / "tasks" / "store.md"
 
 
 def test_a_colleague_loads_and_a_reader_only_reads(postgres_url, platctl):

@@ -1,4 +1,4 @@
-"""The committee's settings. docs/model.md says what each part is for."""
+"""The committee's settings. docs/methods/model.md says what each part is for."""
 
 import math
 from dataclasses import asdict, dataclass

@@ -29,7 +29,7 @@ _SIMILAR_HEATS = 5
 @dataclass(frozen=True)
 class Predictions:
     """`rows` holds the keys; for each property P the columns P, P_low, P_high and, with a limit,
-    P_chance; the `chance` of meeting all limits; and the flags that docs/decisions.md lists."""
+    P_chance; the `chance` of meeting all limits; and the flags of docs/reference/output.md."""
 
     rows: pl.DataFrame
     models: list[ModelRecord]

@@ -1,6 +1,6 @@
 """The default recipe: two families of gated networks and a Gaussian process, blended.
 
-docs/model.md gives the method and its reasons.
+docs/methods/model.md gives the method and its reasons.
 """
 
 import os

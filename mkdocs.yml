@@ -1,0 +1,66 @@
+site_name: platctl
+site_dir: build/docs
+strict: true
+use_directory_urls: false  # so that the site opens from a folder, without a server
+exclude_docs: |
+  generate.py
+  __pycache__/
+
+theme:
+  name: readthedocs
+  highlightjs: false  # it would be fetched from the internet
+  navigation_depth: 3
+extra_css: [manual.css]
+plugins: []  # the search works only behind a server
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - index.md
+  - Getting started:
+      - getting-started/install.md
+      - getting-started/tutorial.md
+      - getting-started/first-file.md
+      - getting-started/demo-plant.md
+  - Tasks:
+      - tasks/databases.md
+      - tasks/nightly.md
+      - tasks/train.md
+      - tasks/influence.md
+      - tasks/predict.md
+      - tasks/explain.md
+      - tasks/optimize.md
+      - tasks/checks.md
+      - tasks/models.md
+      - tasks/store.md
+      - tasks/sql.md
+      - tasks/python.md
+  - Methods:
+      - methods/store.md
+      - methods/following.md
+      - methods/datasets.md
+      - methods/model.md
+      - methods/judging.md
+      - methods/tuning.md
+      - methods/influence.md
+      - methods/decisions.md
+      - methods/checks.md
+      - methods/paper.md
+  - Reference:
+      - reference/commands.md
+      - reference/python.md
+      - reference/errors.md
+      - reference/schema.md
+      - reference/files.md
+      - reference/mapping.md
+      - reference/specs.md
+      - reference/output.md
+      - reference/limits.md
+      - glossary.md
+  - The project:
+      - measurements.md
+      - development.md
