@@ -25,8 +25,8 @@ from benchmarks.speed.ingest import (
     stored_values,
 )
 from fixtures.servers import new_database, running_postgres
-from platctl.ingest.readers.databases.urls import address_of
 from platctl.store.bulk import insert_rows
+from platctl.store.sources.addresses import address_of
 
 TARGET = 0.1
 MILL = sa.Table(

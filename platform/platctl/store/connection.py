@@ -18,7 +18,9 @@ __all__ = ["Connection", "Store"]
 
 _WRITE_LOCK = int.from_bytes(b"platctl")
 # Behind a pooler, a prepared statement would stay on a connection that another client gets next.
-_SERVER_OPTIONS = {"connect_timeout": 10, "client_encoding": "utf8", "prepare_threshold": None}
+POSTGRESQL_OPTIONS: dict[str, object] = {"prepare_threshold": None}
+POSTGRESQL_SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+_SERVER_OPTIONS = POSTGRESQL_OPTIONS | {"connect_timeout": 10, "client_encoding": "utf8"}
 # By PostgreSQL's code for the error.
 _REMEDIES = {
     "42501": "Ask the store's owner for the grant, or to do this for you",
@@ -58,9 +60,7 @@ class Store:
                 connection.exec_driver_sql("PRAGMA query_only = on")
                 connection.exec_driver_sql("BEGIN")
             else:
-                connection.exec_driver_sql(
-                    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-                )
+                connection.exec_driver_sql(POSTGRESQL_SNAPSHOT)
             yield connection
             check_undisturbed(connection)
 

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
@@ -16,6 +16,7 @@ from platctl.errors import Code, PlatctlError, suggestion
 from platctl.plant.text import unused_name
 from platctl.progress import Progress
 from platctl.store.connection import Store
+from platctl.store.waiting import awaited
 
 _READING = {
     sqlite3.SQLITE_SELECT,
@@ -106,25 +107,25 @@ class _Stopwatch:
     spent: float = 0.0
 
     def run(self, step: Callable[[Any], Any], argument: object) -> Any:
-        start, running = time.monotonic() - self.spent, self.thread.submit(step, argument)
-        try:
-            while True:
-                done = wait([running], 0.1).done
-                self.spent = time.monotonic() - start
-                if self.spent > self.seconds:
-                    raise PlatctlError(
-                        f"The query was stopped after {self.seconds:g} s.",
-                        "Check its joins, ask for fewer rows, or allow more time with `timeout=`.",
-                        code=Code.QUERY_TIMED_OUT,
-                        argument="timeout",
-                    )
-                if done:
-                    return running.result()
-                self.progress("Running the query", 0, None)
-        finally:
-            while not running.done():  # a stop that comes before the statement has no effect
-                self.stop()
-                wait([running], 0.1)
+        start = time.monotonic() - self.spent
+
+        def meanwhile() -> None:
+            self._count(start)
+            self.progress("Running the query", 0, None)
+
+        answer = awaited(self.thread.submit(step, argument), meanwhile, self.stop)
+        self._count(start)
+        return answer
+
+    def _count(self, start: float) -> None:
+        self.spent = time.monotonic() - start
+        if self.spent > self.seconds:
+            raise PlatctlError(
+                f"The query was stopped after {self.seconds:g} s.",
+                "Check its joins, ask for fewer rows, or allow more time with `timeout=`.",
+                code=Code.QUERY_TIMED_OUT,
+                argument="timeout",
+            )
 
 
 def _plain(value: object) -> object:

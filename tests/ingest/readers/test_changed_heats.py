@@ -7,7 +7,7 @@ from sqlalchemy import Engine, event
 
 from fixtures.source_table import CLOCKS, LAB, Table, usual
 from platctl.errors import PlatctlError
-from platctl.ingest.readers.databases import rows
+from platctl.store.sources import source_table
 
 
 @pytest.mark.parametrize(("old", "new"), [(50_000, 0), (20_520_100, 20_240_100)])
@@ -57,8 +57,8 @@ def test_a_zero_date_is_no_cursor_value(plant, mariadb_url):
 
 def test_a_query_is_sent_as_written_to_a_server_that_forbids_it_as_a_subquery(table, monkeypatch):
     """No SQL Server is at hand, so SQLite stands in for it."""
-    assert "mssql" in rows.AS_WRITTEN
-    monkeypatch.setattr(rows, "AS_WRITTEN", ("sqlite",))
+    assert "mssql" in source_table.AS_WRITTEN
+    monkeypatch.setattr(source_table, "AS_WRITTEN", ("sqlite",))
     query, sent = "WITH tests AS (SELECT * FROM t) SELECT * FROM tests ORDER BY id DESC", set()
 
     def note(connection, cursor, statement, *_):

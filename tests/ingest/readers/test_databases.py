@@ -11,7 +11,7 @@ from fixtures.servers import free_port
 from platctl.api.loads import undo_load
 from platctl.errors import PlatctlError
 from platctl.ingest.readers.databases import cursors
-from platctl.ingest.readers.databases.urls import address_of
+from platctl.store.sources.addresses import address_of
 
 TEN = datetime(2024, 3, 1, 10)
 PASSWORD = "s3cr@t/p:w %41"

@@ -10,15 +10,15 @@ from platctl.errors import Code, PlatctlError
 from platctl.files import write_whole
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plans.draft_mapping import Candidate, DraftMapping, draft
-from platctl.ingest.readers.databases.connecting import connected
 from platctl.ingest.readers.databases.rows import Selection, read_selection
-from platctl.ingest.readers.databases.schemas import every_table
-from platctl.ingest.readers.databases.urls import SECRET_KEY, Address, address_of, holds_password
 from platctl.ingest.readers.files import matching_files, read_file, table_titles
 from platctl.ingest.readers.given_table import DATABASE_SUFFIXES
 from platctl.ingest.sheet import new_sheet
 from platctl.ingest.spool import Spool, spooling
 from platctl.progress import Progress
+from platctl.store.sources.addresses import SECRET_KEY, Address, address_of, holds_password
+from platctl.store.sources.connecting import connected
+from platctl.store.sources.table_names import every_table
 
 _ROWS_INSPECTED = 2000
 
@@ -61,9 +61,9 @@ def _candidates(given: str, folder: Path, spool: Spool, progress: Progress) -> I
         )
     for table in tables:
         try:
-            with connected(address) as connection:
-                selection = Selection(table, None, most=_ROWS_INSPECTED)
-                sheet = read_selection(connection, table, selection, spool, progress)
+            sheet = read_selection(
+                Selection(table, address, table), spool, progress, _ROWS_INSPECTED
+            )
         except PlatctlError as error:
             # A plant's reader account is often barred from some tables.
             yield Candidate(table, {}, new_sheet(table, []), unread=str(error))

@@ -10,10 +10,8 @@ from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plans.mapping_file import Column, Mapping, Source, invalid_mapping
 from platctl.ingest.plans.plan import DETAIL_QUANTITIES, KEYS, Filter, Plan, Slot, new_quantity
-from platctl.ingest.readers.databases.changed_heats import Census, Changes
-from platctl.ingest.readers.databases.connecting import connected
-from platctl.ingest.readers.databases.rows import Selection, SourceTable, read_selection
-from platctl.ingest.readers.databases.urls import address_of, expand, holds_password, query_to_keep
+from platctl.ingest.readers.databases.changed_heats import Changes, read_changes
+from platctl.ingest.readers.databases.rows import Selection, read_selection
 from platctl.ingest.readers.files import matching_files, read_file
 from platctl.ingest.readers.given_table import given_table
 from platctl.ingest.readers.layout.extent import confine
@@ -22,6 +20,7 @@ from platctl.ingest.spool import Spool
 from platctl.plant.quantities import Step
 from platctl.plant.units import CLOCKS, stored_unit
 from platctl.progress import Progress
+from platctl.store.sources.addresses import address_of, expand, holds_password, query_to_keep
 
 
 def plan_of(source: Source, mapping: Mapping) -> Plan:
@@ -91,15 +90,12 @@ def read_source(
                 sheet.header(column)
             confine(sheet, plan.keys, columns)
         return sheets, None
-    selection, changes = Selection(source.table, source.query, columns), None
-    with connected(address_of(source.url, folder)) as connection:
-        if source.cursor:
-            table = SourceTable(connection, source.name, selection)
-            census = Census(table, source.heat or source.sample, source.cursor, spool, progress)
-            changes = census.read(known, overlap_start)
-            sheet = changes.sheet
-        else:
-            sheet = read_selection(connection, source.name, selection, spool, progress)
+    address, changes = address_of(source.url, folder), None
+    selection = Selection(source.name, address, source.table, source.query, columns)
+    if cursor := source.cursor:
+        family = source.heat or source.sample
+        changes = read_changes(selection, family, cursor, known, overlap_start, spool, progress)
+    sheet = changes.sheet if changes else read_selection(selection, spool, progress)
     if holds_password(source.url):
         sheet.notes.append("The mapping holds a password. Write ${NAME}, and set NAME instead.")
     return [sheet], changes

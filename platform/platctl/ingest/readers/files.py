@@ -15,7 +15,7 @@ from platctl.ingest.readers.formats.text import decoded, encoding_of
 from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
-from platctl.progress import Progress, silent
+from platctl.progress import Progress, shielded, silent
 
 # How each kind of file starts, less any zero bytes. Systems give all kinds the name .xls.
 _SIGNATURES = {
@@ -33,8 +33,8 @@ def read_file(
 ) -> Sheet:
     table = given_table(given)
     if isinstance(table.content, Path | bytes):
-        with table.open() as file:
-            sheet = _read(file, _kind(file, table.suffix), table.name, reading, spool, progress)
+        with shielded(progress) as report, table.open() as file:
+            sheet = _read(file, _kind(file, table.suffix), table.name, reading, spool, report)
     else:
         from platctl.ingest.readers.formats.frames import read_frame
 

@@ -1,1 +1,1 @@
-"""Reading a plant's own databases, without ever writing to them."""
+"""A plant's database tables as sheets: whole, or the heats that have changed."""

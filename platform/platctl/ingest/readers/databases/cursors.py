@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import polars as pl
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.ingest.sheet import texts
 
 DAY = 86_400
@@ -50,8 +50,10 @@ def mark_of(column: str, tops: Iterable[pl.Series]) -> str | None:
         return position and (_EPOCH + timedelta(seconds=position)).isoformat(" ")
     if position is None:
         raise PlatctlError(
-            f"The cursor {column} holds {text!r}, which cannot be put in order of time."
-            " Use a column of timestamps, of ISO dates or of rising numbers, or drop `cursor`."
+            f"The cursor {column} holds {text!r}, which cannot be put in order of time.",
+            "Use a column of timestamps, of ISO dates or of rising numbers, or drop `cursor`.",
+            code=Code.INVALID_MAPPING,
+            column=column,
         )
     return text
 

@@ -4,6 +4,8 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
+from platctl.errors import Code, PlatctlError, suggestion
+
 _SYSTEM_SCHEMAS = {"information_schema", "mysql", "performance_schema", "sys"}
 _ORACLE_USERS = "SELECT username FROM all_users WHERE oracle_maintained = 'N'"
 _ORACLE_SYNONYMS = f"""
@@ -12,7 +14,7 @@ WHERE owner = :owner OR (owner = :everyone AND table_owner IN ({_ORACLE_USERS}))
 """
 
 
-def table_names(connection: sa.Connection, schema: str | None = None) -> list[str]:
+def _table_names(connection: sa.Connection, schema: str | None = None) -> list[str]:
     """A schema's tables, views and synonyms."""
     inspector = sa.inspect(connection)
     names = [*inspector.get_table_names(schema), *inspector.get_view_names(schema)]
@@ -21,24 +23,29 @@ def table_names(connection: sa.Connection, schema: str | None = None) -> list[st
     return sorted({*names, *_synonyms(connection, schema)})
 
 
-def has_table(connection: sa.Connection, name: str, schema: str | None) -> bool:
+def check_table(connection: sa.Connection, table: str) -> None:
+    prefix, _, name = table.rpartition(".")
+    schema = prefix or None
     if sa.inspect(connection).has_table(name, schema):
-        return True
-    return name.casefold() in map(str.casefold, _synonyms(connection, schema))
+        return
+    if name.casefold() not in map(str.casefold, _synonyms(connection, schema)):
+        known = _table_names(connection, schema)
+        cause, remedy = f"There is no table {table}.", suggestion(name, known)
+        raise PlatctlError(cause, remedy, code=Code.UNKNOWN_NAME, candidates=known, table=table)
 
 
 def every_table(connection: sa.Connection) -> list[str]:
     """Each table once: by its plain name where it has one, and else as SCHEMA.TABLE."""
     # What MySQL calls a schema is another database, of which the URL names one or none.
     is_mysql = connection.dialect.name in ("mysql", "mariadb")
-    plain = [] if is_mysql and not connection.engine.url.database else table_names(connection)
+    plain = [] if is_mysql and not connection.engine.url.database else _table_names(connection)
     if plain and is_mysql:
         return plain
     aliased = set(_synonyms(connection, None).values())
     others = (
         f"{schema}.{name}"
         for schema in _other_schemas(connection)
-        for name in table_names(connection, schema)
+        for name in _table_names(connection, schema)
     )
     return [*plain, *(name for name in others if name not in aliased)]
 

@@ -16,9 +16,10 @@ import sqlalchemy as sa
 from fixtures.released import run
 from platctl.api.drafting import draft_mapping
 from platctl.api.loading import SourcesError
-from platctl.ingest.readers.databases.connecting import connected
-from platctl.ingest.readers.databases.schemas import every_table, has_table
-from platctl.ingest.readers.databases.urls import address_of
+from platctl.errors import PlatctlError
+from platctl.store.sources.addresses import address_of
+from platctl.store.sources.connecting import connected
+from platctl.store.sources.table_names import check_table, every_table
 from platctl.store.sqlite_files import file_uri
 
 LAB = "CREATE TABLE lab (heat TEXT, c REAL, ladle TEXT)"
@@ -225,8 +226,9 @@ def test_oracles_synonyms_count_as_tables():
         connection.dialect.name, connection.dialect.default_schema_name = "oracle", "main"
         names = [name for name in every_table(connection) if not name.startswith("all_")]
         assert names == ["melts", "tests", "lims.hardness"]
-        assert has_table(connection, "TESTS", None)
-        assert not has_table(connection, "tests", "lims")
+        check_table(connection, "TESTS")
+        with pytest.raises(PlatctlError, match=r"no table lims\.tests"):
+            check_table(connection, "lims.tests")
 
 
 def test_windows_paths_become_uris_that_sqlite_opens(tmp_path):

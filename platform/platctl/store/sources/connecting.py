@@ -1,25 +1,29 @@
 """Opening a plant's database for reading, and saying why that failed."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
 from sqlalchemy.exc import NoSuchModuleError
 
-from platctl.errors import PlatctlError
-from platctl.ingest.readers.databases.drivers import install_step, server_engine
-from platctl.ingest.readers.databases.urls import Address
+from platctl.errors import Code, PlatctlError
+from platctl.store.connection import POSTGRESQL_SNAPSHOT
+from platctl.store.sources.addresses import Address
+from platctl.store.sources.drivers import install_step, server_engine
 from platctl.store.sqlite_files import check_undisturbed, connect_file
 
 _READ_ONLY = {
     # So that a census and the reading after it see the same rows.
-    "postgresql": "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
+    "postgresql": POSTGRESQL_SNAPSHOT,
     "mysql": "START TRANSACTION READ ONLY",
     "mariadb": "START TRANSACTION READ ONLY",
     "oracle": "SET TRANSACTION READ ONLY",
 }
 _NOT_UTF8 = "22021"
+_log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -28,6 +32,7 @@ def connected(address: Address) -> Iterator[sa.Connection]:
     remedy = "Check the server, the URL and the password"
     try:
         with _engine(address).connect() as connection:
+            _log.info("Connected to the source %s", address.label)
             remedy = "Check the table or query, and the connection, then run again"
             if statement := _READ_ONLY.get(connection.dialect.name):
                 connection.exec_driver_sql(statement)
@@ -47,7 +52,11 @@ def _failure(address: Address, error: BaseException, remedy: str) -> PlatctlErro
     elif getattr(error, "sqlstate", None) == _NOT_UTF8:
         remedy = "Add the encoding of its texts to the URL, as in ?client_encoding=win1252"
     cause = cause.splitlines()[0].rstrip(".")
-    return PlatctlError(f"Cannot read {address.label}: {cause}. {remedy}.")
+    return _unreachable(f"Cannot read {address.label}: {cause}.", f"{remedy}.")
+
+
+def _unreachable(cause: str, remedy: str) -> PlatctlError:
+    return PlatctlError(cause, remedy, code=Code.SOURCE_UNREACHABLE)
 
 
 def _engine(address: Address) -> sa.Engine:
@@ -55,14 +64,14 @@ def _engine(address: Address) -> sa.Engine:
     if url.get_backend_name() == "sqlite":
         path = Path(str(url.database))
         if not path.is_file():
-            raise PlatctlError(f"The database {path} does not exist. Check the URL.")
-        return sa.create_engine(
-            url, poolclass=sa.NullPool, creator=lambda: connect_file(path, "ro", timeout=60)
-        )
+            raise _unreachable(f"The database {path} does not exist.", "Check the URL.")
+        creator = partial(connect_file, path, "ro", timeout=60, check_same_thread=False)
+        return sa.create_engine(url, poolclass=sa.NullPool, creator=creator)
     try:
         return server_engine(url)
     except NoSuchModuleError:
-        raise PlatctlError(
-            f"No database is known as {url.drivername}. Use sqlite, postgresql, mysql, mariadb,"
-            " mssql or oracle, or install that SQLAlchemy dialect."
+        raise _unreachable(
+            f"No database is known as {url.drivername}.",
+            "Use sqlite, postgresql, mysql, mariadb, mssql or oracle, or install that SQLAlchemy"
+            " dialect.",
         ) from None

@@ -9,7 +9,7 @@ from urllib.parse import quote, quote_plus
 
 from sqlalchemy import URL
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.passwords import masked
 from platctl.store.location import label, parsed_url
 
@@ -49,7 +49,7 @@ def address_of(written: str, folder: Path) -> Address:
     """A relative SQLite path starts from `folder`."""
 
     def fill(found: re.Match[str]) -> str:
-        value = variable(found[1])
+        value = _variable(found[1])
         before, after = written[: found.start()], written[found.end() :]
         # A password may hold any character, so it is escaped for its place in the URL.
         return (
@@ -62,22 +62,29 @@ def address_of(written: str, folder: Path) -> Address:
         url = None
     if url is None or (url.host and "@" in (url.database or "")):
         raise PlatctlError(
-            "The URL cannot be read. Write it as postgresql://USER:${PASSWORD}@HOST/DATABASE or"
-            " sqlite:///FILE, with the password in the environment."
+            "The URL cannot be read.",
+            "Write it as postgresql://USER:${PASSWORD}@HOST/DATABASE or sqlite:///FILE, with the"
+            " password in the environment.",
+            code=Code.SOURCE_UNREACHABLE,
         )
     if url.get_backend_name() == "sqlite":
         url = URL.create("sqlite", database=str(folder / Path(url.database or "").expanduser()))
     return Address(url.set(drivername=_DRIVERS.get(url.drivername, url.drivername)))
 
 
-def variable(name: str) -> str:
+def _variable(name: str) -> str:
     if name not in os.environ:
-        raise PlatctlError(f"The environment variable {name} is not set. Set it, and run again.")
+        raise PlatctlError(
+            f"The environment variable {name} is not set.",
+            "Set it, and run again.",
+            code=Code.SOURCE_UNREACHABLE,
+            variable=name,
+        )
     return os.environ[name]
 
 
 def expand(text: str) -> str:
-    return _VARIABLE.sub(lambda found: variable(found[1]), text)
+    return _VARIABLE.sub(lambda found: _variable(found[1]), text)
 
 
 def query_to_keep(query: str) -> str:

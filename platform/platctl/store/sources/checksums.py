@@ -9,8 +9,6 @@ import polars as pl
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import BIT
 
-from platctl.ingest.readers.databases.rows import Batch, SourceTable
-
 # Few enough that a heat's sum stays a 64-bit integer, and enough that no change goes unseen.
 _BITS = 40
 # A CRC is linear, so that two changes in one sum might cancel. Its square is not.
@@ -19,14 +17,12 @@ _MOST_SQLITE_ARGUMENTS = 127
 
 
 def in_database(
-    table: SourceTable, columns: Sequence[sa.ColumnElement[Any]]
+    connection: sa.Connection, columns: Sequence[sa.ColumnElement[Any]]
 ) -> sa.ColumnElement[int] | None:
     """The checksum of these columns as SQL. None where the rows must be fetched for it."""
-    dialect, digits = table.connection.dialect.name, sa.literal_column(str(_BITS // 4), sa.Integer)
-    if table.as_written:
-        return None
+    dialect, digits = connection.dialect.name, sa.literal_column(str(_BITS // 4), sa.Integer)
     if dialect == "sqlite":
-        driver: Any = table.connection.connection.driver_connection
+        driver: Any = connection.connection.driver_connection
         driver.create_function("checksum", -1, _of_sqlite_cells, deterministic=True)
         most = _MOST_SQLITE_ARGUMENTS
         while len(columns) > most:
@@ -45,8 +41,8 @@ def in_database(
     return None
 
 
-def of_rows(batch: Batch) -> pl.Series:
-    sums = [crc32(repr(tuple(row)).encode(errors="replace")) ** 2 % _PRIME for row in batch]
+def of_rows(rows: Sequence[Sequence[Any]]) -> pl.Series:
+    sums = [crc32(repr(tuple(row)).encode(errors="replace")) ** 2 % _PRIME for row in rows]
     return pl.Series("checksum", sums, pl.Int64)
 
 

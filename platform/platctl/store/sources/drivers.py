@@ -1,27 +1,23 @@
 """What each database's driver needs, to read a plant's server as it is found."""
 
-import logging
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
+
+from platctl.store.connection import POSTGRESQL_OPTIONS
 
 _EXTRAS = {"pymysql": "mysql", "pyodbc": "mssql", "oracledb": "oracle"}
 _CONNECT_SECONDS = 20
 _SILENT_SECONDS = 3600
 _OPTIONS: dict[str, dict[str, object]] = {
-    # Behind a pooler, a prepared statement would stay on a connection that another client gets.
-    "psycopg": {
-        "connect_timeout": _CONNECT_SECONDS,
-        "keepalives_idle": 60,
-        "prepare_threshold": None,
-    },
+    "psycopg": POSTGRESQL_OPTIONS | {"connect_timeout": _CONNECT_SECONDS, "keepalives_idle": 60},
     "pymysql": {"connect_timeout": _CONNECT_SECONDS, "read_timeout": _SILENT_SECONDS},
 }
 _ACCESS_DENIED = 1045
-
-# They log a traceback as they clean up after a lost connection, which the error reports already.
-for _library in ("sqlalchemy", "psycopg"):
-    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 def server_engine(url: sa.URL) -> sa.Engine:
@@ -40,6 +36,26 @@ def install_step(driver: str) -> str:
     if driver in _EXTRAS:
         return f'Run pip install ".[{_EXTRAS[driver]}]" in your clone of platctl'
     return f"Install the driver {driver}, as its makers describe"
+
+
+def stopper(connection: sa.Connection) -> Callable[[], None] | None:
+    """What ends a running statement from another thread, if the driver has such a thing."""
+    driver: Any = connection.connection.driver_connection
+    if connection.dialect.driver == "pymysql":
+        return partial(_hang_up, driver)
+    method = {"pysqlite": "interrupt", "psycopg": "cancel_safe"}.get(connection.dialect.driver)
+    return getattr(driver, method) if method else None
+
+
+def abandon_rows(connection: sa.Connection) -> None:
+    """Merely to close a result, PyMySQL would fetch all its other rows."""
+    if connection.dialect.driver == "pymysql":
+        connection.invalidate()
+
+
+def _hang_up(driver: Any) -> None:
+    with suppress(AttributeError, OSError):  # it is closed already
+        driver._sock.shutdown(socket.SHUT_RDWR)
 
 
 def _connect_postgresql(dialect: sa.Dialect, _: object, arguments: Any, options: Any) -> Any:

@@ -1,0 +1,1 @@
+"""Reading a plant's own databases, without ever writing to them."""
