@@ -8,6 +8,7 @@ from .api.drafting import draft_mapping as draft_mapping
 from .api.explaining import explain as explain
 from .api.influence import influence as influence
 from .api.influence import influence_results as influence_results
+from .api.influence import leading_influences as leading_influences
 from .api.influence import ranking as ranking
 from .api.loading import ingest_file as ingest_file
 from .api.loading import ingest_mapping as ingest_mapping
@@ -53,6 +54,7 @@ from .api.training import train as train
 from .api.tuning import tune as tune
 from .datasets.freezing.summary import Summary as Summary
 from .datasets.request import Request as Request
+from .decisions.influence.sweeps import Sweep as Sweep
 from .decisions.suspect_results import SURPRISE_NOTE as SURPRISE_NOTE
 from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError

@@ -111,7 +111,7 @@ def test_a_line_runs_from_one_heats_prediction_to_the_others(small_plant, platct
         ("C HB --and c", 2, "both are C"),
         ("C HB --and Cr --points 3", 2, "--points"),
         ("C HB --and bed_cover", 1, "constant: always 0"),
-        ("HB --from H9 --to H100002", 1, "no heat H9"),
+        ("HB --from H9 --to H100002", 1, "no heat or sample H9"),
     ],
 )
 def test_a_wrong_sweep_is_refused(small_plant, platctl, arguments, status, message):

@@ -2,10 +2,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.font_manager import fontManager
 from matplotlib.image import imread
 
 from fixtures.hostile_plant import BAD_HEAT, SCRIPT
-from platctl.report.charts import style
+from platctl.report.charts import fonts
 
 Y = "<b>$y$</b>"
 
@@ -31,7 +32,7 @@ def test_a_map_has_units_and_says_when_data_are_simulated(small_plant, platctl):
 def test_a_map_takes_a_text_and_a_constant_property(hostile, platctl):
     platctl("sweep", "$x$", "HB", "--and", SCRIPT, "-o", "map.svg")
     assert {"$x$", "HB", "<b>oil", "=1+1", "_air"} <= set(texts("map.svg"))
-    assert "Do not act on this figure of HB." in " ".join(texts("map.svg"))
+    assert "Do not act on this sweep of HB." in " ".join(texts("map.svg"))
 
 
 def test_a_line_is_written_as_pdf(hostile, platctl):
@@ -41,14 +42,14 @@ def test_a_line_is_written_as_pdf(hostile, platctl):
 
 
 def test_curves_warn_of_letters_that_no_font_has(hostile, platctl, monkeypatch):
-    monkeypatch.setattr(style, "_FALLBACK_FONTS", ())
+    monkeypatch.setattr(fonts, "_FALLBACKS", ())
     printed = platctl("sweep", "终轧温度", Y, "-o", "curves.png")
     assert printed.err.count("Warning") == 1 and "some show as boxes" in printed.err
     assert imread("curves.png").shape[1] == 1440
 
 
 def test_chinese_names_use_an_installed_font(hostile, platctl):
-    if "Noto Sans CJK SC" not in style.settings()["font.family"]:
+    if "Noto Sans CJK SC" not in fontManager.get_font_names():
         pytest.skip("Noto Sans CJK is not installed")
     assert "Warning" not in platctl("sweep", "终轧温度", Y, "-o", "curves.pdf").err
     assert b"NotoSansCJK" in Path("curves.pdf").read_bytes()

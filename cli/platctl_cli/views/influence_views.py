@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from platctl.plant.names import is_chemistry
 from platctl_cli import output
 from platctl_cli.output import Format
 from platctl_cli.views.model_views import heading
@@ -48,10 +47,13 @@ def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
 
 def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
     """The paper's Table 4, and under it the leading parameter that is no element."""
-    properties = {
-        header: [row for row in rows if row["value"]]
-        for header, rows in _by_property(ranking).items()
-    }
+    from platctl.api.influence import leading_influences
+
+    leading, properties, process = leading_influences(ranking), {}, {}
+    for header, rows in _by_property(ranking).items():
+        own = leading.filter(property=rows[0]["property"])
+        properties[header] = own.filter("top_three").to_dicts()
+        process[header] = next(own.filter("leading_process").iter_rows(named=True), None)
     table: list[tuple[str, ...]] = []
     for place in range(3):
         cells = [_cell(rows[place : place + 1]) for rows in properties.values()]
@@ -59,15 +61,14 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
     title = heading(_WORDS[ranking["method"][0]][1], simulated)
     output.say()
     output.rows(["", *properties], table, title=title)
-    leaders = [row for rows in properties.values() for row in rows[:3]]
+    leaders = [row for rows in properties.values() for row in rows]
     tangled = [f"{r['parameter']} is {_verdict(r)}." for r in leaders if _is_inseparable(r)]
     for line in dict.fromkeys(tangled):
         output.say(line)
     output.say()
     output.say("The leading process parameter", "bold")
     width = max(map(len, properties))
-    for header, rows in properties.items():
-        row = next((row for row in rows if not is_chemistry(row["parameter"], row["step"])), None)
+    for header, row in process.items():
         entry = f"{row['parameter']} {_figure(row)}, {_reading(row, _verdict(row))}" if row else "-"
         output.say(f"  {header:{width}}  {entry}")
     output.say()

@@ -8,26 +8,19 @@ from platctl_cli.views.model_views import heading
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl.api.sweeps import Sweep
+    from platctl import Sweep
 
 
 def print_sweep(found: "Sweep", simulated: bool) -> None:
     """About ten points of each curve, a column for each curve."""
-    curves, name = found.curves.partition_by("point"), found.output.name
+    curves, title, headers = found.curves.partition_by("point"), found.title, found.names
     if not found.moved:
-        title = f"{name} from heat {found.settings['from']} to heat {found.settings['to']}"
-        headers = [f"{name} (90% interval)"]
+        headers = [f"{found.output.name} (90% interval)"]
     elif len(found.moved) == 2:
-        across, up = found.moved
-        title = f"{name} against {across.name} and {up.name}, around the central training point"
+        up = found.moved[1]
+        title += ", around the central training point"
         curves = curves if up.levels else curves[:: len(curves) // 5]
         headers = [f"{up.name} {_labels(curve, 'second_')[0]}" for curve in curves]
-    else:
-        title = f"{name} against {found.moved[0].name}"
-        headers = [
-            f"heat {c['heat'][0]}" if c["heat"][0] else f"sample {c['sample_id'][0]}"
-            for c in curves
-        ]
     if curves[0]["text_value"][0] is None:
         curves = [curve.gather_every(len(curve) // 10) for curve in curves]
     cells = [_cells(curve, banded=not found.moved) for curve in curves]

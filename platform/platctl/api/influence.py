@@ -6,16 +6,23 @@ from collections.abc import Mapping
 from typing import Annotated
 
 import polars as pl
+from pydantic import AfterValidator
 
 from platctl.analysis.influence.methods import Method, checked_settings
 from platctl.api.use_case import use_case
 from platctl.arguments import Seed, give
-from platctl.decisions.influence.rankings import influence_run, stored_ranking
+from platctl.decisions.influence.rankings import (
+    checked_ranking,
+    influence_run,
+    leaders,
+    stored_ranking,
+)
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.store.analyses.runs import Run, save_run
 from platctl.store.connection import Store
 
+Ranking = Annotated[pl.DataFrame, AfterValidator(checked_ranking)]
 Settings = Annotated[Mapping[str, Seed] | None, give("a stored run's settings, as a dict")]
 
 
@@ -73,3 +80,13 @@ def ranking(store: Store, model: ModelChoice = None, method: Method = "swing") -
     """
     with store.reading() as connection:
         return stored_ranking(connection, opened(connection, model), method)
+
+
+@use_case
+def leading_influences(ranked: Ranking) -> pl.DataFrame:
+    """The rows of a ranking that a summary shows, with two more columns that say why.
+
+    `top_three` marks each property's three largest influences, as in the paper's Table 4.
+    `leading_process` marks its largest one that is not chemistry. An influence of 0 leads nothing.
+    """
+    return leaders(ranked)

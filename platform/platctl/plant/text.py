@@ -1,7 +1,9 @@
-"""Users' text, where something else might take it for more than text."""
+"""How counts, numbers and samples read in a sentence, and keeping users' text as text."""
 
+import math
 import re
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from typing import Any
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -18,3 +20,24 @@ def unused_name(name: str, taken: Container[str]) -> str:
         number += 1
         candidate = f"{name}_{number}"
     return candidate
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """So many significant digits, and every digit before the point."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    if not 1e-3 <= abs(value) < 1e12:
+        return f"{value + 0.0:.{digits - 1}g}".replace("-", "−")
+    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
+    return f"{value:.{decimals}f}".replace("-", "−")
+
+
+def sample_name(sample: Mapping[str, Any]) -> str:
+    """What the plant knows a sample by: its heat, else its own key, else its row in the file."""
+    if sample["heat"]:
+        return f"heat {sample['heat']}"
+    return f"sample {sample['sample']}" if sample["sample"] else f"row {sample['source_row']}"

@@ -5,27 +5,24 @@ from typing import Any
 
 import polars as pl
 
-from platctl.datasets.freezing.summary import Summary
-from platctl.datasets.table import Floats, Variable
+from platctl.analysis.evaluation.accuracy import near_copies
+from platctl.analysis.influence.curves import central_row
+from platctl.analysis.influence.methods import SETTINGS
+from platctl.datasets.freezing.summary import Summary, summarise
+from platctl.decisions.influence.rankings import leaders, stored_ranking
+from platctl.decisions.influence.sweeps import Sweep, Sweeper
+from platctl.plant.text import sample_name
+from platctl.progress import Progress, silent
 from platctl.registry.model import Model
 from platctl.registry.records import ModelRecord
-from platctl.store.models.searches import Trial
+from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.store.connection import Connection
+from platctl.store.models.datasets import loads_behind
+from platctl.store.models.searches import Trial, read_curves, read_trials, search_of_model
+from platctl.store.models.trained import read_convergence, read_held_out
+from platctl.store.plant.current_values import read_properties
 
-
-@dataclass(frozen=True)
-class WhatIf:
-    """A sweep's curves, with the data around them."""
-
-    output: Variable
-    moved: tuple[Variable, ...]  # one input for curves, two for a map, none for a line
-    curves: pl.DataFrame  # point, position, predicted, low, high, extrapolation
-    names: list[str]  # of the samples that it starts from
-    bases: Floats  # (names, moved): those samples' own values
-    seen: Floats  # (training samples, moved)
-
-    @property
-    def bounded(self) -> bool:
-        return bool(self.curves["low"].count() and self.curves["high"].count())
+_KEYS = "sample_id", "heat", "sample", "source_row", "grade", "time"
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ class Search:
 
 
 @dataclass(frozen=True)
-class Memo:
+class Content:
     record: ModelRecord
     model: Model
     descriptions: dict[str, str]  # of the properties
@@ -56,6 +53,54 @@ class Memo:
     search: Search | None
     rankings: dict[str, pl.DataFrame]  # by method, for those that are stored
     centre: str  # the name of the sample that swings start from
-    what_ifs: dict[str, list[WhatIf]]  # by property
+    what_ifs: dict[str, list[Sweep]]  # by property
     loads: pl.DataFrame  # those that gave the dataset a value
     later_loads: int
+
+
+def read_content(
+    connection: Connection, model: StoredModel, progress: Progress = silent
+) -> Content:
+    progress("Reading the model's records", 0, None)
+    record, data = model.record, model.training_data(connection)
+    held_out = read_held_out(connection, record.id).join(data.samples[_KEYS], "sample_id")
+    rankings = {method: stored_ranking(connection, model, method) for method in SETTINGS}
+    centre = int(data.training.rows[central_row(data.training)])
+    loads, later_loads = loads_behind(connection, record.dataset_id)
+    return Content(
+        record=record,
+        model=model.predictor.model,
+        descriptions={p.name: p.description for p in read_properties(connection).values()},
+        dataset=summarise(connection, record.dataset_id),
+        metrics=model.metrics(connection),
+        held_out=held_out.sort("sample_id", "property"),
+        near_copies=near_copies(data.training),
+        convergence=read_convergence(connection, record.id),
+        search=_search(connection, record.id),
+        rankings={method: ranked for method, ranked in rankings.items() if len(ranked)},
+        centre=sample_name(data.samples.row(centre, named=True)),
+        what_ifs=_leading_curves(model, data, rankings["swing"], progress),
+        loads=loads,
+        later_loads=later_loads,
+    )
+
+
+def _search(connection: Connection, model_id: int) -> Search | None:
+    if (search_id := search_of_model(connection, model_id)) is None:
+        return None
+    trials = read_trials(connection, search_id)
+    chosen = next(trial.number for trial in trials if trial.model_id == model_id)
+    return Search(trials, read_curves(connection, search_id), chosen)
+
+
+def _leading_curves(
+    model: StoredModel, data: TrainingData, swings: pl.DataFrame, progress: Progress
+) -> dict[str, list[Sweep]]:
+    """For each property, the sweeps of the inputs with the largest swings."""
+    inputs, found = [variable.name for variable in data.training.inputs], {}
+    for at, output in enumerate(data.training.properties):
+        progress("Sweeping the leading inputs", at, len(data.training.properties))
+        names = leaders(swings).filter(property=output.name, top_three=True)["parameter"]
+        sweeper = Sweeper(model, data, at, notes=[])
+        found[output.name] = [sweeper.around_samples(inputs.index(name)) for name in names]
+    return found

@@ -1,26 +1,52 @@
-"""Where a report or a figure may be written."""
+"""Where a report or a figure may be written, and writing a figure there."""
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from platctl.errors import PlatctlError, UsageError, listing
+from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.files import write_whole
+from platctl.registry.records import ModelRecord
+from platctl.report.charts.drawing import Chart, figure_file
+
+PAGES, FIGURES = (".html", ".htm"), (".png", ".svg", ".pdf")
 
 
 def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) -> Path:
     """The path, once it is known that it can be written and is not the store."""
-    path = Path(path).expanduser()
-    if store and path.exists() and path.samefile(store):
-        raise UsageError(f"{path} is the store itself. Give another name with -o.")
-    if path.is_dir():
-        raise UsageError(f"{path} is a folder. Give a file's name with -o.")
-    if path.suffix.lower() not in suffixes:
-        raise UsageError(f"Cannot tell a format from {path}. End the name in {listing(suffixes)}.")
+    path = Path(path)
+    with suppress(RuntimeError):  # there is no such user, so the tilde is part of the name
+        path = path.expanduser()
     try:
+        if store and path.exists() and path.samefile(store):
+            raise _wrong(f"{path} is the store itself.", "Give another name.")
+        if path.is_dir():
+            raise _wrong(f"{path} is a folder.", "Give a file's name.")
+        if path.suffix.lower() not in suffixes:
+            remedy = f"End the name in {listing(suffixes)}."
+            raise _wrong(f"Cannot tell a format from {path}.", remedy)
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise PlatctlError(
-            f"Cannot write in {path.parent}: {error.strerror}. Create that folder, or give another"
-            " with -o."
+            f"Cannot write in {path.parent}: {error.strerror}.",
+            "Create that folder, or give another.",
+            code=Code.CANNOT_WRITE,
+            argument="path",
         ) from error
     return path
+
+
+def _wrong(cause: str, remedy: str) -> UsageError:
+    return UsageError(cause, remedy, code=Code.INVALID_ARGUMENT, argument="path")
+
+
+def write_figure(chart: Chart, record: ModelRecord, path: Path) -> list[str]:
+    """Returns warnings."""
+    drawn = figure_file(chart, path.suffix[1:].lower(), f"Model {record}.", record.simulated)
+    write_whole({path: drawn.content})
+    warning = (
+        f"No installed font has all the letters in {path}, so some show as boxes. Write an .svg"
+        " file, or install a Noto font for that script."
+    )
+    return [warning] if drawn.lacks_letters else []

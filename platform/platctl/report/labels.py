@@ -1,6 +1,5 @@
 """How names and numbers read, on the page and in a figure."""
 
-import math
 import re
 import textwrap
 import unicodedata
@@ -9,15 +8,10 @@ from itertools import accumulate
 from typing import Any
 
 from platctl.datasets.table import Variable
+from platctl.plant.text import number
 
 Row = Mapping[str, Any]
 
-SPLITS = {
-    "verification": "verification",
-    "cross_validation": "cross-validation",
-    "calibration": "calibration",
-    "training": "training",
-}
 # XML cannot hold most of these, and a direction override would reorder the numbers beside a name.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 
@@ -58,20 +52,6 @@ def spaced(code: str) -> str:
     return code.replace("_", " ")
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def number(value: float | None, digits: int = 3) -> str:
-    """So many significant digits, and every digit before the point."""
-    if value is None or not math.isfinite(value):
-        return "–"
-    if not 1e-3 <= abs(value) < 1e12:
-        return f"{value + 0.0:.{digits - 1}g}".replace("-", "−")
-    decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
-    return f"{value:.{decimals}f}".replace("-", "−")
-
-
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}"
 
@@ -85,13 +65,6 @@ def with_interval(row: Row) -> str:
     if row["low"] is None:
         return value
     return f"{value} ({low} to {'unbounded' if row['high'] is None else high})"
-
-
-def sample_name(sample: Row) -> str:
-    """What the plant knows a sample by: its heat, else its own key, else its row in the file."""
-    if sample["heat"]:
-        return f"heat {sample['heat']}"
-    return f"sample {sample['sample']}" if sample["sample"] else f"row {sample['source_row']}"
 
 
 def settings_line(settings: Row) -> str:

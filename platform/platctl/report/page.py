@@ -10,7 +10,9 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from platctl.plant.names import is_chemistry
+from platctl.analysis.evaluation.trust import SPLITS, Trust, judge
+from platctl.decisions.influence.rankings import leaders
+from platctl.plant.text import counted, number, sample_name
 from platctl.progress import Progress, silent
 from platctl.registry.model import CurvePoint
 from platctl.report import labels
@@ -18,106 +20,109 @@ from platctl.report.charts import accuracy, influence, training
 from platctl.report.charts import sweeps as sweep_charts
 from platctl.report.charts.drawing import Chart, inline_svg
 from platctl.report.charts.style import STEP_COLOURS
-from platctl.report.content import Memo
-from platctl.report.trust import Trust, judge
+from platctl.report.content import Content
 from platctl.training.overfit import overfit
 
 _MISSES = 3
 
 
-def render_page(memo: Memo, progress: Progress = silent) -> str:
-    charts = {name: chart for name, chart in _charts(memo) if chart}
-    footer = "Simulated data" if memo.record.simulated else ""
+def render_page(content: Content, progress: Progress = silent) -> str:
+    charts = {name: chart for name, chart in _charts(content) if chart}
+    footer = "Simulated data" if content.record.simulated else ""
     figures = {}
     for done, (name, chart) in enumerate(charts.items()):
         progress("Drawing", done, len(charts))
         figures[name] = {"chart": chart, "svg": Markup(inline_svg(chart, footer))}
-    return _templates().get_template("report.html").render(_facts(memo), figures=figures)
+    return _templates().get_template("report.html").render(_facts(content), figures=figures)
 
 
-def _charts(memo: Memo) -> Iterable[tuple[object, Chart | None]]:
-    held_out = memo.held_out
+def _charts(content: Content) -> Iterable[tuple[object, Chart | None]]:
+    held_out = content.held_out
     tested = set(held_out["property"])
-    outputs = [p for p in memo.model.properties if p.name in tested and p.low < p.high]
+    outputs = [p for p in content.model.properties if p.name in tested and p.low < p.high]
     held_out = held_out.filter(pl.col("property").is_in([output.name for output in outputs]))
-    yield "steps", training.coverage_by_step(memo.dataset.parameters)
+    yield "steps", training.coverage_by_step(content.dataset.parameters)
     if outputs:
         yield "parity", accuracy.predicted_against_measured(outputs, held_out)
         yield "grades", accuracy.residuals_by_grade(outputs, held_out)
         yield "time", accuracy.residuals_over_time(outputs, held_out)
-        yield "coverage", accuracy.interval_coverage(outputs, memo.metrics)
-    yield "convergence", training.convergence(memo.convergence, memo.search)
-    for part in memo.rankings["swing"].partition_by("property"):
+        yield "coverage", accuracy.interval_coverage(outputs, content.metrics)
+    yield "convergence", training.convergence(content.convergence, content.search)
+    for part in content.rankings["swing"].partition_by("property"):
         if part["value"].sum():
             yield ("swing", part["property"][0]), influence.ranked_bars(part)
-    for name, sweeps in memo.what_ifs.items():
+    for name, sweeps in content.what_ifs.items():
         yield ("what_if", name), sweep_charts.curves(sweeps) if sweeps else None
 
 
-def _facts(memo: Memo) -> dict[str, Any]:
-    names = [output.name for output in memo.model.properties]
-    grades = memo.held_out["grade"].drop_nulls().n_unique()
-    funnel = memo.dataset.funnel.to_dicts()
-    blanked = memo.dataset.blanked.group_by("rule", "meaning").agg(
+def _facts(content: Content) -> dict[str, Any]:
+    names = [output.name for output in content.model.properties]
+    grades = content.held_out["grade"].drop_nulls().n_unique()
+    funnel = content.dataset.funnel.to_dicts()
+    blanked = content.dataset.blanked.group_by("rule", "meaning").agg(
         pl.col("parameter").unique().sort(), count=pl.len()
     )
     return {
-        "memo": memo,
-        "record": memo.record,
-        "dataset": memo.dataset,
+        "content": content,
+        "record": content.record,
+        "dataset": content.dataset,
         "grades": grades,
         "judgements": {
-            output.name: judge(output, memo.metrics, memo.near_copies, grades > 1)
-            for output in memo.model.properties
+            output.name: judge(output, content.metrics, content.near_copies, grades > 1)
+            for output in content.model.properties
         },
-        "overfit": overfit([CurvePoint(**row) for row in memo.convergence.to_dicts()]),
+        "overfit": overfit([CurvePoint(**row) for row in content.convergence.to_dicts()]),
         "funnel": funnel,
         "stages": {stage["stage"]: stage for stage in funnel},
         "blanked": blanked.sort("count", "rule", descending=[True, False]).to_dicts(),
-        "parameters": memo.dataset.parameters.to_dicts(),
-        "inputs": {variable.name: variable for variable in memo.model.inputs},
-        "metrics": memo.metrics.to_dicts(),
-        "misses": _largest_misses(memo),
+        "parameters": content.dataset.parameters.to_dicts(),
+        "inputs": {variable.name: variable for variable in content.model.inputs},
+        "metrics": content.metrics.to_dicts(),
+        "misses": _largest_misses(content),
         "swings": {
             part["property"][0]: _ranked(part)
-            for part in memo.rankings["swing"].partition_by("property")
+            for part in content.rankings["swing"].partition_by("property")
         },
-        "opinions": {name: _opinions(memo, name) for name in names},
+        "opinions": {name: _opinions(content, name) for name in names},
         "written": datetime.now(UTC),
         "version": version("platctl"),
     }
 
 
-def _largest_misses(memo: Memo) -> list[dict[str, Any]]:
+def _largest_misses(content: Content) -> list[dict[str, Any]]:
     miss = (pl.col("measured") - pl.col("predicted")).abs()
-    worst = memo.held_out.sort(miss, "sample_id", descending=[True, False])
+    worst = content.held_out.sort(miss, "sample_id", descending=[True, False])
     return [
         row | {"unit": output.unit}
-        for output in memo.model.properties
+        for output in content.model.properties
         if output.low < output.high
         for row in worst.filter(property=output.name).head(_MISSES).to_dicts()
     ]
 
 
 def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
-    """One property's ranking: the inputs that move it at all, and those that its chart omits."""
-    drawn = influence.drawn_rows(ranking)
+    """One property's ranking: its leaders, and the inputs that its chart omits."""
+    drawn, leading = influence.drawn_rows(ranking), leaders(ranking)
     return {
-        "moving": ranking.filter(pl.col("value") > 0).to_dicts(),
+        "top": leading.filter("top_three").to_dicts(),
+        "process": leading.filter("leading_process").to_dicts(),
+        "supported": ranking.filter(pl.col("value") > 0, verdict="supported")[
+            "parameter"
+        ].to_list(),
         "partnered": drawn.drop_nulls("partners").to_dicts(),
         "omitted": ranking.join(drawn, "rank", "anti", maintain_order="left").to_dicts(),
         "note": ranking["note"][0],
     }
 
 
-def _opinions(memo: Memo, name: str) -> dict[str, dict[str, Any]]:
+def _opinions(content: Content, name: str) -> dict[str, dict[str, Any]]:
     """For each input that some method puts forward, its row in every stored ranking."""
-    parts = [ranking.filter(property=name) for ranking in memo.rankings.values()]
+    parts = [ranking.filter(property=name) for ranking in content.rankings.values()]
     drawn = pl.concat(influence.drawn_rows(part) for part in parts)
-    leaders = set(drawn.filter(pl.col("value") > 0)["parameter"])
+    named = set(drawn.filter(pl.col("value") > 0)["parameter"])
     rows: dict[str, dict[str, Any]] = defaultdict(dict)
     for row in pl.concat(parts).to_dicts():
-        if row["parameter"] in leaders:
+        if row["parameter"] in named:
             rows[row["parameter"]][row["method"]] = row
     return rows
 
@@ -131,22 +136,14 @@ def _templates() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: labels.printable(value) if type(value) is str else value,
     )
-    templates.tests["chemistry"] = lambda row: is_chemistry(row["parameter"], row["step"])
     for function in (
-        *(
-            labels.number,
-            labels.percent,
-            labels.spaced,
-            labels.counted,
-            labels.short,
-            labels.with_unit,
-        ),
-        *(labels.with_interval, labels.sample_name, labels.settings_line),
+        *(number, counted, sample_name, labels.percent, labels.spaced, labels.short),
+        *(labels.with_unit, labels.with_interval, labels.settings_line),
     ):
         templates.filters[function.__name__] = function
     templates.filters["thousands"] = "{:,}".format
     templates.globals |= {
-        "SPLITS": labels.SPLITS,
+        "SPLITS": SPLITS,
         "METHODS": influence.METHODS,
         "STEP_COLOURS": STEP_COLOURS,
         "SIGNS": influence.SIGNS,

@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.table import Floats, Integers, Table, Variable
+from platctl.numerics.threads import one_blas_thread
+from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
 
 POINTS = 101
@@ -78,15 +80,22 @@ def point_frame(inputs: tuple[Variable, ...], x: Floats, sample_ids: pl.Series) 
 
 
 def sweep(
-    predictor: Predictor, bases: Floats, column: int, output: int, points: int = POINTS
+    predictor: Predictor,
+    bases: Floats,
+    column: int,
+    output: int,
+    points: int = POINTS,
+    progress: Progress = silent,
 ) -> pl.DataFrame:
     """The paper's Figure 5: one curve around each base point, with its 90% band."""
-    variable = predictor.model.inputs[column]
+    variable, frames = predictor.model.inputs[column], []
     values = grid(variable, points)
-    return pl.concat(
-        _banded(predictor, variable, output, point, values, moved(base, column, values))
-        for point, base in enumerate(bases, 1)
-    )
+    with one_blas_thread():
+        for point, base in enumerate(bases, 1):
+            progress("Sweeping", point - 1, len(bases))
+            x = moved(base, column, values)
+            frames.append(_banded(predictor, variable, output, point, values, x))
+    return pl.concat(frames)
 
 
 def line(predictor: Predictor, start: Floats, end: Floats, output: int) -> pl.DataFrame:

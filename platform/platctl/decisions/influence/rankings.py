@@ -1,4 +1,4 @@
-"""A stored model's influences: computing a run, and reading the newest one."""
+"""A stored model's influences: computing a run, reading one, and naming its leaders."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,11 +7,21 @@ import polars as pl
 
 from platctl.analysis.influence.methods import SETTINGS, measure_influence
 from platctl.analysis.influence.model_with_data import ModelWithData
+from platctl.errors import Code, UsageError, listing
+from platctl.mentions import Argument
+from platctl.plant.names import is_chemistry
 from platctl.progress import Progress, silent
+from platctl.registry.default_model import ModelChoice, choose_model
+from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.analyses.influences import read_influences
 from platctl.store.analyses.runs import Run
 from platctl.store.connection import Connection
+
+_COLUMNS = (
+    *("method", "property", "parameter", "step", "rank", "value", "unit", "low", "high"),
+    *("verdict", "direction", "partners", "note"),
+)
 
 
 def influence_run(
@@ -38,3 +48,50 @@ def stored_ranking(
     order = pl.Enum([variable.name for variable in model.predictor.model.properties])
     ranked = read_influences(connection, model.record.id, method, run_id)
     return ranked.sort(pl.col("property").cast(order), "rank")
+
+
+def checked_ranking(ranked: pl.DataFrame) -> pl.DataFrame:
+    """A ranking that comes back from a user, who may have filtered or joined it."""
+    if missing := [name for name in _COLUMNS if name not in ranked.schema]:
+        fault = f"lacks the columns {listing(missing)}"
+    elif ranked.is_empty():
+        fault = "has no rows"
+    elif any(ranked[key].n_unique() > 1 for key in {"model_id", "method"} & ranked.schema.keys()):
+        fault = "mixes several models or methods"
+    else:
+        return ranked
+    raise UsageError(
+        f"The ranking {fault}.",
+        "Give the table of `platctl.influence()`, or some of its rows.",
+        code=Code.INVALID_ARGUMENT,
+        argument="ranked",
+    )
+
+
+def leaders(ranked: pl.DataFrame) -> pl.DataFrame:
+    """The paper's Table 4, and each property's first parameter that is no element."""
+    moving = ranked.filter(pl.col("value") > 0)
+    chemistry = [is_chemistry(*row) for row in moving["parameter", "step"].iter_rows()]
+    process = pl.col("leading_process")
+    return (
+        moving.with_columns(leading_process=~pl.Series(chemistry, dtype=pl.Boolean))
+        .with_columns(
+            top_three=pl.col("rank") <= 3,
+            leading_process=process & (process.cum_sum().over("property", order_by="rank") == 1),
+        )
+        .filter(pl.col("top_three") | process)
+    )
+
+
+def model_behind(connection: Connection, wanted: ModelChoice, maker: int | None) -> ModelRecord:
+    """The model that made a result, which must not be stored or drawn under another's name."""
+    record = choose_model(connection, maker if wanted is None else wanted)
+    if maker not in (None, record.id):
+        raise UsageError(
+            f"Model {maker} gave this result, and not model {record.id}.",
+            f"Give {Argument('model', maker)}.",
+            code=Code.CONFLICTING_ARGUMENTS,
+            argument="model",
+            candidates=[str(maker)],
+        )
+    return record

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import UTC
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,12 @@ from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
+from platctl.analysis.evaluation.trust import LEVEL, SPLITS, coverage_margin
 from platctl.datasets.table import Variable
-from platctl.report.charts.drawing import Chart, hover, legend, panels
-from platctl.report.charts.style import FAINT, INK, MUTED
-from platctl.report.labels import SPLITS, Row, number, sample_name, short, with_unit
-from platctl.report.trust import LEVEL, coverage_margin
+from platctl.plant.text import number, sample_name
+from platctl.report.charts.drawing import Chart, hover
+from platctl.report.charts.style import FAINT, INK, LINE, MUTED, legend, name_ticks, panels, title
+from platctl.report.labels import Row, short, with_unit
 
 # Points in one panel, and in one figure: each costs about 250 bytes with its hover text.
 _PANEL_POINTS, _FIGURE_POINTS = 4000, 12_500
@@ -64,7 +66,7 @@ def residuals_by_grade(outputs: Sequence[Variable], held_out: pl.DataFrame) -> C
         grid = panels(canvas, len(outputs), columns, sharey=True)
         for axes, output in zip(grid, outputs, strict=True):
             _boxes(axes, output, [part.filter(property=output.name) for part in parts])
-        grid[0].set_yticks(range(len(names)), names)
+        name_ticks(grid[0].yaxis, names)
         grid[0].set_ylim(len(names) - 0.5, -0.5)
 
     return Chart(
@@ -106,7 +108,7 @@ def interval_coverage(outputs: Sequence[Variable], metrics: pl.DataFrame) -> Cha
         return None
 
     def draw(canvas: SubFigure) -> None:
-        axes = canvas.subplots()
+        (axes,) = panels(canvas, 1)
         entries: list[tuple[Artist, str]] = []
         for at, (split, fill) in enumerate(zip(splits, (INK, "white"), strict=False)):
             part = known.filter(split=split)
@@ -118,7 +120,7 @@ def interval_coverage(outputs: Sequence[Variable], metrics: pl.DataFrame) -> Cha
             (dots,) = axes.plot(part["coverage"], y, "o", color=INK, markerfacecolor=fill)
             entries.append((dots, f"{SPLITS[split]} heats"))
         axes.axvline(LEVEL, color=MUTED, linewidth=0.7)
-        axes.set_yticks(range(len(names)), [short(name) for name in names])
+        name_ticks(axes.yaxis, [short(name) for name in names])
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="results inside their 90% interval")
         axes.set_xlim(min(axes.get_xlim()[0], 0.7), 1.005)
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
@@ -138,7 +140,7 @@ def _columns(outputs: Sequence[Variable]) -> int:
 
 
 def _dot(colour: str) -> Line2D:
-    return Line2D([], [], marker="o", linestyle="", color=colour)
+    return Line2D([], [], marker="o", linestyle="", color=colour, **LINE)
 
 
 def _thinned(held_out: pl.DataFrame, outputs: int) -> tuple[pl.DataFrame, str]:
@@ -166,7 +168,8 @@ def _parity(axes: Axes, output: Variable, results: pl.DataFrame, colours: dict[s
     limits = *axes.get_xlim(), *axes.get_ylim()
     ends = min(limits), max(limits)
     axes.plot(ends, ends, color=MUTED, linewidth=0.6)
-    axes.set(xlim=ends, ylim=ends, title=short(output.name, 22))
+    axes.set(xlim=ends, ylim=ends)
+    title(axes, short(output.name, 22))
     axes.set(xlabel=with_unit("measured", output.unit), ylabel=with_unit("predicted", output.unit))
     axes.locator_params(nbins=5 if 0.01 < abs(ends[1]) < 1e4 else 3, steps=[1, 2, 5, 10])
 
@@ -188,12 +191,14 @@ def _boxes(axes: Axes, output: Variable, parts: list[pl.DataFrame]) -> None:
     axes.hlines(rows, cuts[0], cuts[4], color=MUTED, linewidth=0.7)
     axes.hlines(rows, cuts[1], cuts[3], color=FAINT, linewidth=7)
     axes.plot(cuts[2], rows, "|", color=INK, markersize=7, markeredgewidth=1.3)
-    axes.set(title=short(output.name, 20), xlabel=with_unit("measured − predicted", output.unit))
+    title(axes, short(output.name, 20))
+    axes.set(xlabel=with_unit("measured − predicted", output.unit))
     axes.locator_params("x", nbins=4)
 
 
 def _timeline(axes: Axes, output: Variable, results: pl.DataFrame, shown: pl.DataFrame) -> None:
-    axes.set(title=short(output.name), ylabel=with_unit("residual", output.unit))
+    title(axes, short(output.name))
+    axes.set(ylabel=with_unit("residual", output.unit))
     if results.is_empty():
         return
     periods = min(_PERIODS, max(len(results) // 10, 1))
@@ -203,6 +208,6 @@ def _timeline(axes: Axes, output: Variable, results: pl.DataFrame, shown: pl.Dat
     axes.plot(shown["time"].to_numpy(), shown["residual"], ".", **dots)
     axes.axhline(0, color=MUTED, linewidth=0.7)
     axes.plot(means["time"].to_numpy(), means["residual"], ".-", color=INK)
-    locator = AutoDateLocator(minticks=3, maxticks=7)  # type: ignore[no-untyped-call]
+    locator = AutoDateLocator(UTC, minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, UTC, usetex=False))  # type: ignore[no-untyped-call]

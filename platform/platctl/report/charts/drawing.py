@@ -1,35 +1,30 @@
 """A chart is defined once, and drawn into the page or into a file of its own."""
 
 import io
-import math
 import re
-import warnings
-from collections.abc import Callable, Sequence
+from codecs import getwriter
+from collections.abc import Callable
 from dataclasses import dataclass
+from hashlib import sha256
 from threading import Lock
-from typing import Any
 from xml.etree import ElementTree
 
-import matplotlib.style
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.text import Text
 
 from platctl.report.charts import style
+from platctl.report.charts.fonts import set_fonts
 from platctl.report.labels import printable, wrapped
 
 _SVG = "http://www.w3.org/2000/svg"
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _FONT = re.compile(r"font-family: [^;]*;? ?")
-_NO_DATE: dict[str, dict[str, Any]] = {
-    "png": {},
-    "pdf": {"CreationDate": None},
-    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
-}
 _LINE = 0.135  # inches for a line of a caption
 _DPI = 200
-# Matplotlib's settings and the warning filters are the whole process's.
+# Matplotlib's caches of fonts and of measured text are the whole process's.
 _ONE_AT_A_TIME = Lock()
 
 
@@ -45,19 +40,6 @@ class Chart:
 class Drawn:
     content: bytes
     lacks_letters: bool  # some letter is in no installed font, and shows as a box
-
-
-def panels(canvas: SubFigure, count: int, columns: int, **sharing: Any) -> list[Axes]:
-    """So many panels, in rows of `columns`."""
-    grid = canvas.subplots(math.ceil(count / columns), columns, squeeze=False, **sharing).ravel()
-    for spare in grid[count:]:
-        spare.remove()
-    return list(grid[:count])
-
-
-def legend(canvas: SubFigure, entries: Sequence[tuple[Artist, str]], columns: int = 5) -> None:
-    handles, labels = zip(*entries, strict=True)
-    canvas.legend(handles, labels, loc="outside upper left", ncols=columns, handlelength=2.6)
 
 
 def hover(text: str) -> str:
@@ -81,25 +63,50 @@ def figure_file(chart: Chart, form: str, source: str, simulated: bool) -> Drawn:
 
 def _render(chart: Chart, form: str, title: str, footer: str) -> Drawn:
     lines = 2 * len(title.splitlines()) + len(footer.splitlines())
-    settings = style.settings() | {"svg.hashsalt": chart.title}
-    with (
-        _ONE_AT_A_TIME,
-        matplotlib.style.context(["default", settings]),
-        warnings.catch_warnings(record=True) as caught,
-    ):
-        warnings.simplefilter("always")
-        figure = Figure((style.WIDTH, chart.height + _LINE * lines), layout="constrained")
+    size, file = (style.WIDTH, chart.height + _LINE * lines), io.BytesIO()
+    layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.06, hspace=0.02, wspace=0.02)
+    with _ONE_AT_A_TIME:
+        figure = Figure(size, _DPI, facecolor="white", edgecolor="white", layout=layout)
         if title:
-            figure.suptitle(title, x=0.008, ha="left", size=10, weight="bold")
+            figure.suptitle(title, x=0.008, ha="left", size=10, color=style.INK, weight="bold")
         if footer:
-            figure.supxlabel(footer, x=0.008, ha="left", size=6.5, color=style.MUTED)
+            look = style.TEXT | {"size": 6.5, "color": style.MUTED}
+            figure.supxlabel(footer, x=0.008, ha="left", **look)
         chart.draw(figure.add_subfigure(figure.add_gridspec()[0]))
-        file = io.BytesIO()
-        if form == "svg":  # `savefig` would draw it twice, and a report has dozens
-            FigureCanvasSVG(figure).print_svg(file, metadata=_NO_DATE[form])  # type: ignore[no-untyped-call]
-        else:
-            figure.savefig(file, format=form, dpi=_DPI, metadata=_NO_DATE[form])
-    return Drawn(file.getvalue(), any("missing from" in str(w.message) for w in caught))
+        lacks_letters = set_fonts(figure.findobj(Text))
+        _print(figure, form, file, chart.title)
+    return Drawn(file.getvalue(), lacks_letters)
+
+
+def _print(figure: Figure, form: str, file: io.BytesIO, title: str) -> None:
+    """With no date in it. `savefig` would follow a user's settings, and draw it twice."""
+    if form == "png":
+        FigureCanvasAgg(figure).print_png(file)  # type: ignore[no-untyped-call]
+    elif form == "pdf":
+        from matplotlib.backends.backend_pdf import FigureCanvasPdf  # fontTools is slow to import
+
+        FigureCanvasPdf(figure).print_pdf(file, metadata={"CreationDate": None})  # type: ignore[no-untyped-call]
+    else:
+        FigureCanvasSVG(figure)  # the layout measures its text there
+        figure.set_dpi(72)
+        renderer = _SvgRenderer(figure, getwriter("utf-8")(file), title)
+        figure.draw(renderer)
+        renderer.finalize()  # type: ignore[no-untyped-call]
+
+
+class _SvgRenderer(RendererSVG):
+    """Text stays text, and IDs are repeatable. Matplotlib offers both only as global settings."""
+
+    def __init__(self, figure: Figure, file: object, title: str) -> None:
+        self._title, (width, height) = title, figure.bbox.size
+        nothing = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+        super().__init__(width, height, file, metadata=nothing)  # type: ignore[no-untyped-call]
+
+    def _draw_text_as_path(self, *text: object) -> None:
+        self._draw_text_as_text(*text)  # type: ignore[no-untyped-call]
+
+    def _make_id(self, kind: str, content: object) -> str:
+        return kind + sha256(f"{self._title}{content!s}".encode()).hexdigest()[:10]
 
 
 def _svg(content: bytes, title: str) -> str:

@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.transforms import ScaledTranslation
 
+from platctl.plant.text import counted, number
 from platctl.report.charts.drawing import Chart, hover
-from platctl.report.charts.style import INK, MUTED, STEP_COLOURS
-from platctl.report.labels import Row, counted, number, short, spaced, with_interval, with_unit
+from platctl.report.charts.style import INK, MUTED, STEP_COLOURS, TEXT, name_ticks, panels, title
+from platctl.report.labels import Row, short, spaced, with_interval, with_unit
 
 
 class Method(NamedTuple):
@@ -54,11 +55,11 @@ def ranked_bars(ranking: pl.DataFrame) -> Chart:
 
     def draw(canvas: SubFigure) -> None:
         ratios = [len(rows) + 0.3 for rows in shown]
-        grid = canvas.subplots(len(parts), squeeze=False, height_ratios=ratios).ravel()
+        grid = panels(canvas, len(parts), height_ratios=ratios)
         for axes, whole, rows in zip(grid, parts, shown, strict=True):
             _bars(axes, rows.to_dicts())
             axes.set_xlabel(_measure(whole.row(0, named=True)))
-            axes.set_title(_panel_title(whole, rows))
+            title(axes, _panel_title(whole, rows))
 
     subject = short(ranking["property"][0], 40) if len(parts) == 1 else "each property"
     notes = "".join(f" {note}" for note in ranking["note"].drop_nulls().unique(maintain_order=True))
@@ -98,7 +99,7 @@ def _bars(axes: Axes, rows: Sequence[Row]) -> None:
         bar.set_url(hover(f"{row['parameter']}: {with_interval(row)}{partners}"))
         _interval(axes, at, row, edge)
         _columns(axes, at, row)
-    axes.set_yticks(range(len(rows)), [short(row["parameter"]) for row in rows])
+    name_ticks(axes.yaxis, [short(row["parameter"]) for row in rows])
     axes.set(xlim=(0, edge), ylim=(len(rows) - 0.4, -0.6))
     axes.tick_params("y", length=0)
     axes.locator_params("x", nbins=5)
@@ -133,6 +134,7 @@ def _columns(axes: Axes, at: int, row: Row) -> None:
             transform=axes.get_yaxis_transform() + beside,
             in_layout=column in ("verdict", "direction"),
             va="center_baseline",
+            size=TEXT["size"],
             color=INK if supported else MUTED,
             weight="bold" if supported and column == "verdict" else "normal",
         )

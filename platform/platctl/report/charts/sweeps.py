@@ -1,6 +1,7 @@
 """What-if charts: curves as in the paper's Figure 5, a contour map, and a line between heats."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import cycle
 
 import numpy as np
@@ -14,10 +15,23 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, StepPatch
 
 from platctl.datasets.table import Floats, Variable
-from platctl.report.charts.drawing import Chart, hover, legend, panels
-from platctl.report.charts.style import FAINT, INK, MUTED, STEP_COLOURS
-from platctl.report.content import WhatIf
-from platctl.report.labels import axis_label, counted, short, spaced
+from platctl.decisions.influence.sweeps import Sweep
+from platctl.plant.text import counted
+from platctl.report.charts.drawing import Chart, hover
+from platctl.report.charts.style import (
+    FAINT,
+    HATCH,
+    INK,
+    LINE,
+    MUTED,
+    STEP_COLOURS,
+    legend,
+    name_ticks,
+    panels,
+    style_scales,
+    title,
+)
+from platctl.report.labels import axis_label, short, spaced
 
 _MARKERS = "os^Dv"
 _DASHES = "-", "--", "-.", ":", (0, (6, 1.2, 1, 1.2, 1, 1.2))
@@ -26,13 +40,15 @@ _MAP_COLOURS = LinearSegmentedColormap.from_list("map", ["#faf8fd", "#8b7fc2"])
 _PALE = "A pale line is an extrapolation, far from every training sample."
 
 
-def sweep_chart(found: WhatIf) -> Chart:
+def sweep_chart(found: Sweep) -> Chart:
     if len(found.moved) == 1:
-        return curves([found])
-    return contour_map(found) if found.moved else line_between(found)
+        chart = curves([found])
+    else:
+        chart = contour_map(found) if found.moved else line_between(found)
+    return replace(chart, caption=" ".join([chart.caption, *found.notes]))
 
 
-def curves(sweeps: Sequence[WhatIf]) -> Chart:
+def curves(sweeps: Sequence[Sweep]) -> Chart:
     """One property's curves around the same samples, a panel for each parameter."""
     first = sweeps[0]
     columns = len(sweeps)
@@ -58,7 +74,7 @@ def curves(sweeps: Sequence[WhatIf]) -> Chart:
     )
 
 
-def contour_map(found: WhatIf) -> Chart:
+def contour_map(found: Sweep) -> Chart:
     across, up = found.moved
     rows = found.curves["point"].n_unique()
 
@@ -67,23 +83,26 @@ def contour_map(found: WhatIf) -> Chart:
         return values.repeat(1 + bool(up.levels), 0).repeat(1 + bool(across.levels), 1)
 
     def draw(canvas: SubFigure) -> None:
-        axes, predicted = canvas.subplots(), field("predicted")
+        (axes,), predicted = panels(canvas, 1), field("predicted")
         x, y = _edges(across, predicted.shape[1]), _edges(up, predicted.shape[0])
         flat = np.ptp(predicted) <= 1e-6 * max(abs(predicted).max(), 1e-6)
         levels = predicted.mean() + np.array([-0.5, 0.5]) if flat else 10
         filled = axes.contourf(x, y, predicted, levels, cmap=_MAP_COLOURS)
-        canvas.colorbar(filled, ax=axes, label=axis_label(found.output))
+        style_scales(canvas.colorbar(filled, ax=axes, label=axis_label(found.output)).ax)
         if not (flat or across.levels or up.levels):
             axes.clabel(axes.contour(filled, colors=INK, linewidths=0.5), fontsize=7)
-        axes.contourf(x, y, field("extrapolation"), [0.5, 2], colors="none", hatches=["//"])
+        hatched = axes.contourf(
+            x, y, field("extrapolation"), [0.5, 2], colors="none", hatches=["//"]
+        )
+        hatched.set(hatchcolor=INK, hatch_linewidth=HATCH)
         seen = np.unique(found.seen, axis=0)
         seen = np.random.default_rng(0).permutation(seen)[:_DOTS]
         (dots,) = axes.plot(*seen.T, "o", color=MUTED, markersize=1.8, mew=0)
-        (base,) = axes.plot(*found.bases[0], "*", color="white", mec=INK, markersize=12)
+        (base,) = axes.plot(*found.own[0], "*", color="white", mec=INK, markersize=12)
         axes.set(xlim=x[[0, -1]], ylim=y[[0, -1]])
         _name_axis(axes.xaxis, across, 50)
         _name_axis(axes.yaxis, up, 40)
-        unseen = Patch(facecolor="none", edgecolor=INK, hatch="//", linewidth=0.4)
+        unseen = Patch(facecolor="none", edgecolor=INK, hatch="//", lw=0.4, hatch_linewidth=HATCH)
         names = short(found.names[0]), "training samples", "extrapolation"
         legend(canvas, list(zip((base, dots, unseen), names, strict=True)))
 
@@ -97,16 +116,16 @@ def contour_map(found: WhatIf) -> Chart:
     )
 
 
-def line_between(found: WhatIf) -> Chart:
+def line_between(found: Sweep) -> Chart:
     start, end = (short(name) for name in found.names)
 
     def draw(canvas: SubFigure) -> None:
-        axes = canvas.subplots()
+        (axes,) = panels(canvas, 1)
         shares = np.linspace(0, 100, len(found.curves))
         _band(axes, shares, found.curves, FAINT, 0.4)
         _line(axes, shares, found.curves, "-", "")
         axes.plot([0, 100], found.curves["predicted"][[0, -1]], "o", color=INK, clip_on=False)
-        axes.set_xticks([0, 25, 50, 75, 100], [f"0\n{start}", "25", "50", "75", f"100\n{end}"])
+        name_ticks(axes.xaxis, [f"0\n{start}", "25", "50", "75", f"100\n{end}"], range(0, 101, 25))
         axes.set(xlim=(0, 100), xlabel="share of the way (%)", ylabel=axis_label(found.output))
         axes.grid()
 
@@ -119,23 +138,23 @@ def line_between(found: WhatIf) -> Chart:
     )
 
 
-def _bands(found: WhatIf) -> str:
+def _bands(found: Sweep) -> str:
     if found.bounded:
         return "Shading is the 90% interval for a lab result."
-    return "The 90% interval is unbounded, for lack of heats."
+    return "The 90% interval is unbounded, for lack of data."
 
 
 def _key(marker: str, dashes: object) -> Artist:
-    key = Line2D([], [], marker=marker, color=INK, markerfacecolor="white")
+    key = Line2D([], [], marker=marker, color=INK, markerfacecolor="white", **LINE)
     key.set(linestyle=dashes)
     return key
 
 
-def _curve_panel(axes: Axes, found: WhatIf, room: int) -> None:
+def _curve_panel(axes: Axes, found: Sweep, room: int) -> None:
     (variable,) = found.moved
     parts, colour = found.curves.partition_by("point"), STEP_COLOURS[variable.step]
     x = np.linspace(variable.low, variable.high, len(parts[0]))
-    looks = zip(parts, found.names, found.bases[:, 0], cycle(_MARKERS), cycle(_DASHES))
+    looks = zip(parts, found.names, found.own[:, 0], cycle(_MARKERS), cycle(_DASHES))
     for at, (curve, name, own, marker, dashes) in enumerate(looks):
         shift = 0.0
         if variable.levels:
@@ -151,7 +170,7 @@ def _curve_panel(axes: Axes, found: WhatIf, room: int) -> None:
         axes.locator_params("x", nbins=4 if room < 30 else 8)
     axes.margins(0.03, 0.14)
     axes.grid(axis="y")
-    axes.set_title(f"step: {spaced(variable.step)}", size=7.5, weight="normal", color=MUTED)
+    title(axes, f"step: {spaced(variable.step)}", size=7.5, weight="normal", color=MUTED)
     _name_axis(axes.xaxis, variable, room)
 
 
@@ -197,4 +216,5 @@ def _name_axis(axis: Axis, variable: Variable, room: int) -> None:
     if variable.levels:
         names = [short(level, 16) for level in variable.levels]
         crowded = axis.axis_name == "x" and len(names) * max(map(len, names)) > room  # type: ignore[attr-defined]
-        axis.set_ticks(range(len(names)), names, rotation=90 if crowded else 0)
+        name_ticks(axis, names)
+        axis.set_tick_params(labelrotation=90 if crowded else 0)

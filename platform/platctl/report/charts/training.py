@@ -1,5 +1,7 @@
 """Charts of how a model came about: the parameters that it had, and its convergence."""
 
+from typing import Any
+
 import polars as pl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -8,56 +10,56 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from platctl.plant.quantities import Step
-from platctl.report.charts.drawing import Chart, hover, legend, panels
-from platctl.report.charts.style import FAINT, INK, MUTED, STEP_COLOURS
+from platctl.report.charts.drawing import Chart, hover
+from platctl.report.charts.style import (
+    FAINT,
+    HATCH,
+    INK,
+    MUTED,
+    STEP_COLOURS,
+    TEXT,
+    legend,
+    name_ticks,
+    panels,
+    title,
+)
 from platctl.report.content import Search
 from platctl.report.labels import settings_line, spaced
 
 _ERRORS = {"max_relative_error": "Maximum relative error", "rms_error": "RMS error"}
+_OUTLINE: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.6}
+_LEFT_OUT: dict[str, Any] = {"facecolor": "none", "hatch": "/////", "hatch_linewidth": HATCH}
 
 
 def coverage_by_step(parameters: pl.DataFrame) -> Chart:
-    recorded = pl.col("coverage") > 0
+    """Only the steps that the plant has recorded something of."""
     steps = (
-        parameters.group_by("step")
-        .agg(
-            known=pl.len(),
-            recorded=recorded.sum(),
-            kept=pl.col("kept").sum(),
-            filled=pl.col("coverage").filter(recorded).mean(),
-        )
+        parameters.filter(pl.col("coverage") > 0)
+        .group_by("step")
+        .agg(recorded=pl.len(), kept=pl.col("kept").sum(), filled=pl.col("coverage").mean())
         .sort(pl.col("step").cast(pl.Enum(Step)))
     )
 
     def draw(canvas: SubFigure) -> None:
-        axes, y = canvas.subplots(), range(len(steps))
+        (axes,), y = panels(canvas, 1), range(len(steps))
         colours = [STEP_COLOURS[step] for step in steps["step"]]
-        axes.barh(y, steps["known"], 0.66, color="white", edgecolor=FAINT, linewidth=0.6)
-        axes.barh(y, steps["recorded"], 0.66, color="none", edgecolor=MUTED, lw=0.6, hatch="/////")
-        axes.barh(y, steps["kept"], 0.66, color=colours, edgecolor=MUTED, linewidth=0.6)
-        axes.set_yticks(y, [spaced(step) for step in steps["step"]])
+        axes.barh(y, steps["recorded"], 0.66, **_LEFT_OUT, **_OUTLINE)
+        axes.barh(y, steps["kept"], 0.66, color=colours, **_OUTLINE)
+        name_ticks(axes.yaxis, [spaced(step) for step in steps["step"]])
         axes.set(xlabel="parameters", ylim=(len(steps) - 0.5, -0.5))
         axes.locator_params("x", integer=True)
-        for at, (_, known, seen, kept, filled) in enumerate(steps.iter_rows()):
-            text = f"{kept} used, {seen} of {known} recorded" if seen else "nothing recorded"
-            text += f", {filled:.0%} complete" if seen else ""
-            axes.text(1.01, at, text, transform=axes.get_yaxis_transform(), va="center")
-        legend(
-            canvas,
-            [
-                (Patch(facecolor=MUTED), "an input of the model"),
-                (Patch(facecolor="none", edgecolor=MUTED, hatch="/////"), "recorded, left out"),
-                (Patch(facecolor="white", edgecolor=FAINT), "not recorded"),
-            ],
-        )
+        for at, (_, recorded, kept, filled) in enumerate(steps.iter_rows()):
+            text = f"{kept} of {recorded} used, {filled:.0%} complete"
+            axes.text(1.01, at, text, transform=axes.get_yaxis_transform(), va="center", **TEXT)
+        used, left_out = Patch(facecolor=MUTED, **_OUTLINE), Patch(**_LEFT_OUT, **_OUTLINE)
+        legend(canvas, [(used, "an input of the model"), (left_out, "recorded, left out")])
 
     other = " Parameters that were loaded without a step count as other."
     return Chart(
         "Coverage by process step",
-        "The model can say nothing about a step that was not recorded. Complete is the share of"
-        " training samples that have a value, averaged over the step's recorded parameters."
-        + other
-        * (Step.OTHER in steps["step"].to_list()),
+        "The model can say nothing about what was not recorded. Complete is the share of training"
+        " samples that have a value, averaged over the step's parameters."
+        f"{other if Step.OTHER in steps['step'].to_list() else ''}",
         0.8 + 0.22 * len(steps),
         draw,
     )
@@ -67,13 +69,14 @@ def convergence(curve: pl.DataFrame, search: Search | None) -> Chart:
     """The paper's Figure 4."""
 
     def draw(canvas: SubFigure) -> None:
-        for axes, (error, title) in zip(panels(canvas, 2, 2), _ERRORS.items(), strict=True):
+        for axes, (error, name) in zip(panels(canvas, 2, 2), _ERRORS.items(), strict=True):
             entries = _trials(axes, search, error) if search else {}
             for split, dashes in (("training", "-"), ("verification", "--")):
                 if len(part := curve.filter(split=split)):
                     line = _curve(axes, part, error, color=INK, linestyle=dashes, linewidth=1.4)
                     entries[f"this model, {split} heats"] = line
-            axes.set(title=title, xlabel="epoch", ylabel="% of the property's range", xscale="log")
+            title(axes, name)
+            axes.set(xlabel="epoch", ylabel="% of the property's range", xscale="log")
             own = 105 * curve[error].to_numpy().max(initial=0)  # a wild trial must not flatten it
             axes.set_ylim(0, min(1.03 * axes.get_ylim()[1], 3 * own) or 1)
             axes.xaxis.set_major_locator(LogLocator(subs=_decade_ticks(axes)))

@@ -1,18 +1,28 @@
 """Whether to trust the model, property by property."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 import polars as pl
 
 from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
 from platctl.datasets.table import Variable
 from platctl.numerics.factors import normal_factor
+from platctl.plant.text import counted, number
 from platctl.registry.intervals import heats_needed
-from platctl.report.labels import SPLITS, Row, counted, number, percent, short
+
+Row = Mapping[str, Any]
 
 LEVEL = 0.9
+SPLITS = {
+    "verification": "verification",
+    "cross_validation": "cross-validation",
+    "calibration": "calibration",
+    "training": "training",
+}
 _FEW_HEATS = 30
 _FEW_VERIFICATION_HEATS = 5
 _SMALL_GAIN = 0.1
@@ -38,8 +48,8 @@ class Judgement:
 def judge(
     output: Variable,
     metrics: pl.DataFrame,
-    near_copies: list[tuple[str, str, float]],
-    graded: bool,
+    near_copies: Sequence[tuple[str, str, float]] = (),
+    graded: bool = False,
 ) -> Judgement:
     splits = {row["split"]: row for row in metrics.filter(property=output.name).to_dicts()}
     inner = next(deciding_metrics(metrics).filter(property=output.name).iter_rows(named=True), None)
@@ -55,7 +65,7 @@ def judge(
         return Judgement(output, figures, Trust.NONE, [reason])
     doubts = [
         *(
-            f"The input {short(name, 60)} alone nearly predicts it (r = {r:.2f}): is that known"
+            f"The input {name} alone nearly predicts it (r = {r:.2f}): is that known"
             " before the test?"
             for name, copied, r in near_copies
             if copied == output.name
@@ -116,4 +126,4 @@ def _interval_doubts(figures: Row) -> list[str]:
     coverage = figures["coverage"]
     if coverage is None or coverage >= LEVEL - coverage_margin(figures["heats"]):
         return []
-    return [f"Its 90% interval is too narrow: it held {percent(coverage)} of the results."]
+    return [f"Its 90% interval is too narrow: it held {coverage:.0%} of the results."]
