@@ -1,6 +1,5 @@
 import html
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +36,9 @@ def test_six_unnamed_heats_with_one_input_and_no_verification(tmp_path, postgres
     store = load(frame, tmp_path, location=postgres_url)
     model = train(store, Request(verification=0), settings={"steps": 20}).model
     undo_load(store, 1)
-    found = report(store, replace(model, record=replace(model.record, simulated=True)))
+    with store.writing() as connection:
+        connection.exec_driver_sql("UPDATE dataset SET simulated = true")
+    found = report(store, model)
     for sentence in (
         "predicts Rm from 1 input",
         "None was kept back for verification",

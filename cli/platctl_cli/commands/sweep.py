@@ -35,9 +35,11 @@ def sweep(
         str | None, option("--and PARAMETER", "Move this one too, for a contour map.")
     ] = None,
     start: Annotated[
-        str | None, option("--from HEAT", "Move all parameters, from this heat's values.")
+        str | None, option("--from HEAT", "Move all parameters, from this heat, sample or 'row N'.")
     ] = None,
-    end: Annotated[str | None, option("--to HEAT", "The heat where --from ends.")] = None,
+    end: Annotated[
+        str | None, option("--to HEAT", "The heat, sample or row where --from ends.")
+    ] = None,
     points: Annotated[
         int | None,
         option("--points N", "How many curves, each around another past heat.", default="5"),
