@@ -122,11 +122,12 @@ def _key_count(columns: list[Column], width: int) -> int:
 
 
 def _widened(columns: list[Column], widest: dict[int, int], width: int) -> list[Column]:
-    """The spare room, shared out evenly among the columns that would wrap."""
+    """The spare room goes to the columns that lack only a little, and evenly to the others."""
     spare, extra = width - _span(columns), {}
     wants = {at: widest.get(id(c), c.width) - c.width for at, c in enumerate(columns)}
     for served, at in enumerate(sorted(wants, key=wants.__getitem__)):
-        extra[at] = min(wants[at], spare // (len(wants) - served))
+        is_met = wants[at] <= min(spare, _NARROWEST_TEXT // 2)
+        extra[at] = wants[at] if is_met else min(wants[at], spare // (len(wants) - served))
         spare -= extra[at]
     return [replace(column, width=column.width + extra[at]) for at, column in enumerate(columns)]
 

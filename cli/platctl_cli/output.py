@@ -55,6 +55,16 @@ def note(text: str, style: str = "") -> None:
     _prose(in_own_words(text), style, sys.stderr)
 
 
+def legend(*terms: str | tuple[str, str]) -> None:
+    """What those of the words mean that are platctl's own. A pair is a header and its term."""
+    pairs = [(term, term) if isinstance(term, str) else term for term in dict.fromkeys(terms)]
+    meanings = [
+        f"{shown}: {platctl.TERMS[term]}." for shown, term in pairs if term in platctl.TERMS
+    ]
+    for meaning in meanings:
+        _prose(f"  {meaning}", "dim", sys.stdout)
+
+
 def warn(text: str) -> None:
     note(f"Warning: {text}", "yellow")
 

@@ -79,3 +79,4 @@ from .store.connection import Store as Store
 from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult
 from .store.schema.backup import Upgrade as Upgrade
+from .plant.terms import TERMS as TERMS

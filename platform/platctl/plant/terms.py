@@ -1,0 +1,62 @@
+"""What platctl's own words mean, for a front end to show where a word first appears."""
+
+# Each is spelled as in answers and in stored columns, and its meaning reads after a colon.
+TERMS = {
+    # Loads
+    "cursor": "the source's newest change, from which the next load reads on",
+    "vanished": "rows that the source no longer has, and the store keeps",
+    "rejected": "unreadable or physically impossible, and not stored",
+    "skipped": "blank, or marked as not measured",
+    # Datasets
+    "blanked": "taken as faulty, and treated as not measured",
+    "unrecorded": "recorded for too few samples",
+    "constant": "has one value only",
+    "identifier": "names or counts the rows",
+    "derived": "is worked out from other parameters",
+    "redundant": "moves almost exactly with another parameter",
+    "least_informative": "tells less about the properties than those that stay",
+    "test_result": "is named like a test result",
+    "copies_result": "repeats a test result",
+    "measured_on_specimen": "behaves like a reading on the test piece",
+    "not_named": "is not among the parameters asked for",
+    # Models
+    "committee": "a model that averages many small ones",
+    "paper": "the one neural network of the paper that platctl follows",
+    "production": "promoted to be the model that commands use",
+    "sparse": "the committee's networks that use only a few inputs",
+    "dense": "the committee's networks that use every input",
+    "digest": "a fingerprint that changes if anything in the record does",
+    "fill": "the typical value, which stands in for a blank",
+    # Accuracy
+    "verification": "heats kept out of all training, to test the finished model",
+    "cross_validation": "each training heat predicted without having been learned from",
+    "calibration": "training heats set aside to size the intervals",
+    "mae": "mean absolute error, the average miss in the property's unit",
+    "ridge": "a straight-line fit to the same inputs, for comparison",
+    "grade_mean": "always guessing the grade's average, for comparison",
+    "lab_floor": "the error that the lab's own scatter would leave to a perfect model",
+    "r2": "the share of the property's variance that is predicted; 1 is perfect",
+    "coverage": "the share of lab results that fell inside their 90% interval",
+    "gain": "how much smaller the model's error is than that of guessing the average",
+    "bias": "measured minus predicted, on average",
+    "surprise": "the miss, as a multiple of the model's standard error for that sample",
+    # Influence
+    "swing": "how far the property moves as one parameter goes from its lowest to its highest",
+    "sobol": "a parameter's share of the property's variance, with its interactions",
+    "first_order": "a parameter's share of the variance on its own",
+    "observed": "how much the error grows when a parameter's values are shuffled among heats",
+    "resolution": "the smallest effect that these data could show",
+    "mixed": "rises over part of the range, and falls over another",
+    "supported": "steady across heats, and distinct from other parameters' effects",
+    "inseparable": "real, but it may belong to a parameter that moves with this one",
+    "uncertain": "the model shows it, but the data do not establish it",
+    "no_evidence": "these data show no effect",
+    # Answers
+    "extrapolation": "unlike any training heat, so its interval and chance do not hold",
+    "extrapolated": "the parameters that make it so",
+    "filled": "blank inputs, for which values of similar past heats stand in",
+    "off_spec": "elements outside the grade's limits",
+    "trained_on": "the model learned from this heat",
+    "distance": "how unlike the heat is, in multiples of the model's error",
+    "contribution": "how much of the gap from the typical heat is due to this parameter",
+}
