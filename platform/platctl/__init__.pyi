@@ -11,6 +11,7 @@ from .api.influence import influence_results as influence_results
 from .api.influence import leading_influences as leading_influences
 from .api.influence import ranking as ranking
 from .api.loading import ingest_file as ingest_file
+from .api.loading import ingest_frame as ingest_frame
 from .api.loading import ingest_mapping as ingest_mapping
 from .api.loads import list_loads as list_loads
 from .api.loads import show_load as show_load

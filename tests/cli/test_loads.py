@@ -95,3 +95,12 @@ def test_upgrade_takes_a_backup_first(plant, platctl, monkeypatch):
     with closing(sqlite3.connect(backup)) as copy:
         assert copy.execute("SELECT value FROM plant_values").fetchall() == [(900,)]
     assert plant.column("Rm") == [1]
+
+
+def test_a_column_is_given_its_step(platctl):
+    Path("lab.csv").write_text("heat,F1,F2,oven,Rm\nH1,1,2,3,900\n")
+    said = platctl("ingest", "lab.csv", "--step", "F*=Rolling Mill", "--step", "oven=reheating").out
+    assert "Given the step rolling_mill: F1, F2." in said
+    assert "reheating,1," in platctl("status", "--format", "csv").out
+    assert "Choose from" in platctl("ingest", "lab.csv", "--step", "F1=roll", status=2).err
+    assert "--step takes COL=STEP" in platctl("ingest", "lab.csv", "--step", "F1", status=2).err

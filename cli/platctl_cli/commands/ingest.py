@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 from platctl_cli import output, reading
 from platctl_cli.options import (
     FormatOption,
@@ -69,6 +69,14 @@ def ingest(
         _role("--category [NAME=]COL", "Codes, such as furnace 1, 2 and 3."),
     ] = None,
     ignore: Annotated[list[str] | None, _role("--ignore COL", "A column to leave out.")] = None,
+    steps: Annotated[
+        list[str] | None,
+        _role(
+            "--step COL=STEP",
+            "A parameter's process step: casting, hydrogen_removal, reheating, rolling_mill,"
+            " continuous_mill, cooling_bed, composition or other. In COL, * stands for any text.",
+        ),
+    ] = None,
     units: reading.Units = None,
     missing: reading.Missing = None,
     decimal: reading.Decimal = None,
@@ -115,9 +123,10 @@ def ingest(
     from platctl.api.loading import ReadOptions, ingest_file, ingest_mapping
 
     how = reading.read_options(units, missing, decimal, date_order, encoding, sheet, no_header)
+    stated = _by_name(stored_units, "--stored-unit", "NAME=UNIT", "Speed=m/s")
     labels = heat, billet, sample, grade, time, dimension, condition, void
     if file.suffix.lower() == ".toml":
-        columns = properties, composition, parameters, categories, ignore
+        columns = properties, composition, parameters, categories, ignore, steps
         if any((*labels, *columns)) or how != ReadOptions():
             raise UsageError(
                 f"Options on columns and reading are for a flat table. Put them in {file}."
@@ -134,7 +143,7 @@ def ingest(
                 accept=accept,
                 remove_doubtful=remove_doubtful,
                 remove_heats=remove_heats or (),
-                stored_units=_units_by_name(stored_units),
+                stored_units=stated,
                 progress=progress,
                 on_load=partial(_print, form=form),
             )
@@ -166,22 +175,24 @@ def ingest(
             parameters=parameters or (),
             categories=categories or (),
             ignore=ignore or (),
+            steps=_by_name(steps, "--step", "COL=STEP", "FRT=rolling_mill"),
             reading=how,
             replace=replace,
             append=append,
             dry_run=dry_run,
-            stored_units=_units_by_name(stored_units),
+            stored_units=stated,
             progress=progress,
         )
     _print(report, form)
 
 
-def _units_by_name(stated: list[str] | None) -> dict[str, str]:
-    parts = (text.rpartition("=") for text in stated or ())
-    units = {name.strip(): unit.strip() for name, _, unit in parts}
-    if not all([*units, *units.values()]):
-        raise UsageError("--stored-unit takes NAME=UNIT, as in --stored-unit Speed=m/s.")
-    return units
+def _by_name(typed: list[str] | None, flag: str, form: str, example: str) -> dict[str, str]:
+    parts = (text.rpartition("=") for text in typed or ())
+    pairs = {name.strip(): value.strip() for name, _, value in parts}
+    if not all([*pairs, *pairs.values()]):
+        cause, remedy = f"{flag} takes {form}.", f"Write it as in {flag} {example}."
+        raise UsageError(cause, remedy, code=Code.INVALID_ARGUMENT)
+    return pairs
 
 
 def _size_or_column(dimension: str | None) -> str | float | None:

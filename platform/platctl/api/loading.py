@@ -1,28 +1,38 @@
-"""Loading flat files and the sources of a mapping."""
+"""Loading flat files, frames and the sources of a mapping."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from platctl.api.stores import Location
 from platctl.api.use_case import use_case
 from platctl.arguments import FilePath, Names, Text
 from platctl.ingest.load_mapping import SourcesError, load_mapping
-from platctl.ingest.load_source import load_file
-from platctl.ingest.options import Mode, ReadOptions, Roles, SizeOrColumn, StoredUnits
+from platctl.ingest.load_table import load_table
+from platctl.ingest.options import Mode, ReadOptions, Roles, SizeOrColumn, Steps, StoredUnits
+from platctl.ingest.readers.given_table import AnyTable, Frame
 from platctl.ingest.report import LoadReport, LoadReports
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 
-__all__ = ["LoadReport", "ReadOptions", "SourcesError", "ingest_file", "ingest_mapping"]
+__all__ = [
+    "LoadReport",
+    "ReadOptions",
+    "SourcesError",
+    "ingest_file",
+    "ingest_frame",
+    "ingest_mapping",
+]
 
 
 @use_case
 def ingest_file(
     store: Store | Location,
-    path: FilePath,
+    path: AnyTable,
     *,
+    name: Text | None = None,
     heat: Text | Names | None = None,
     billet: Text | None = None,
     sample: Text | None = None,
@@ -36,6 +46,7 @@ def ingest_file(
     parameters: Names = (),
     categories: Names = (),
     ignore: Names = (),
+    steps: Steps | None = None,
     reading: ReadOptions | None = None,
     replace: bool = False,
     append: bool = False,
@@ -43,11 +54,41 @@ def ingest_file(
     stored_units: StoredUnits | None = None,
     progress: Progress = silent,
 ) -> LoadReport:
-    """Load one flat table, in which a row is a sample. The store is made if there is none."""
+    """Load one flat table, in which a row is a sample. The store is made if there is none.
+
+    `path` is a file's path, its bytes, or an open binary file. Later loads know the table by its
+    `name`, else by its path, else by its content alone.
+
+    `heat` to `void` name the columns with those roles, where their headers do not: several `heat`
+    columns make one key, and `dimension` may be one size in mm. `properties`, `composition`,
+    `parameters` and `categories` (codes, such as furnace 1, 2 and 3) are written [NAME=]COLUMN.
+    Any other column is a parameter, unless it is in `ignore`.
+
+    `steps` gives parameters their process step, as in `{"FRT": "rolling_mill", "CC_*": "casting"}`.
+    The store keeps it until a load names another. A model keeps the steps that it was trained with.
+
+    With `replace`, the table supersedes earlier loads of its rows; with `append`, it is a new
+    period. A `dry_run` stores nothing. `stored_units` states, by name, the unit of values that were
+    stored without one. The report has counts, notes, rejected cells and each column's role.
+    """
     labels = heat, billet, sample, grade, time, dimension, condition, void
-    roles = Roles(*labels, properties, composition, parameters, ignore, categories)
+    roles = Roles(*labels, properties, composition, parameters, ignore, categories, steps)
     mode = Mode(replace, append, dry_run, stored_units or {})
-    return load_file(Store.at(store), Path(path), roles, reading or ReadOptions(), mode, progress)
+    return load_table(Store.at(store), path, name, roles, reading or ReadOptions(), mode, progress)
+
+
+@use_case
+def ingest_frame(
+    store: Store | Location, frame: Frame, *, name: Text | None = None, **options: Any
+) -> LoadReport:
+    """Load a polars or pandas frame as if it were saved as a file, with any of `ingest_file`'s
+    options.
+
+    Frames with one `name` are states of one table, like a file that is saved again. Without a name,
+    each is like a file under a new name: the same rows add nothing, a few changed values under the
+    same sample keys are corrections, other rows are added, and any doubt stops the load.
+    """
+    return ingest_file(store, frame, name=name, **options)
 
 
 @use_case

@@ -37,13 +37,14 @@ def use_case(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _R
     @wraps(function)
     def call(*positional: _Arguments.args, **named: _Arguments.kwargs) -> _Result:
         try:
-            given = signature.bind(*positional, **named).arguments
+            given = signature.bind(*positional, **named)
         except TypeError as error:
             remedy = f"help(platctl.{name}) lists its arguments."
             raise UsageError(f"{name}: {error}.", remedy, code=Code.INVALID_ARGUMENT) from None
         start = time.monotonic()
         try:
-            result = function(**{key: checked(key, value) for key, value in given.items()})  # type: ignore[arg-type, call-arg]
+            given.arguments = {key: checked(key, value) for key, value in given.arguments.items()}
+            result = function(*given.args, **given.kwargs)
         except PlatctlError as error:
             _log.info("%s failed (%s): %s", name, error.code, error)
             raise

@@ -7,16 +7,24 @@ from functools import partial
 from pathlib import Path
 
 from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
-from platctl.ingest.load_source import existing, load_source
+from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.options import Mode
-from platctl.ingest.plans.mapped_source import plan_of
+from platctl.ingest.plans import mapped_source
 from platctl.ingest.plans.mapping_file import Mapping, Source, read_mapping
 from platctl.ingest.plans.plan import Plan
+from platctl.ingest.readers.databases import cursors
 from platctl.ingest.report import LoadReport, LoadReports
+from platctl.ingest.spool import spooling
+from platctl.ingest.staging.stage_source import stage
+from platctl.ingest.writing.define_quantities import Seen, with_stored_quantities
+from platctl.ingest.writing.earlier_loads import past_of
 from platctl.ingest.writing.guards.reused_heats import ReusedHeatsError
+from platctl.ingest.writing.transaction import commit, is_made, snapshot, until_in_turn
 from platctl.progress import Progress
 from platctl.store.connection import Store
 from platctl.store.loads import history
+from platctl.store.loads.tallies import tallies_of
+from platctl.store.plant.quantities import stored_quantities
 
 _PLACE = ("database", "table", "query", "path", "sheet", "where")
 _log = logging.getLogger(__name__)
@@ -45,7 +53,7 @@ def load_mapping(
     on_load: Callable[[LoadReport], None] | None,
 ) -> LoadReports:
     mapping = read_mapping(path)
-    existing(store)  # one that cannot be used fails once, and not for each source
+    is_made(store)  # one that cannot be used fails once, and not for each source
     known, names = [source.name for source in mapping.source], set(names)
     for name in sorted(names - set(known)):
         raise UsageError(
@@ -96,14 +104,14 @@ def _outcomes(
 
     def outcome_of(source: Source, mode: Mode) -> LoadReport | Exception:
         try:
-            plan = plans[source.name] = plan_of(source, mapping)
-            load = partial(load_source, store, source, plan, folder)
+            plan = plans[source.name] = mapped_source.plan_of(source, mapping)
+            load = partial(_read_and_commit, store, source, plan, folder, watched)
             if not mode.dry_run and (former := _former_origin(store, plan, mapping)):
-                trial = load(replace(mode, dry_run=True), watched).counts
+                trial = until_in_turn(partial(load, replace(mode, dry_run=True))).counts
                 if trial.values_unchanged > trial.values_new + trial.values_rejected:
                     with store.writing(watched) as connection:
                         history.rename_origin(connection, former, plan.origin)
-            return load(mode, watched)
+            return until_in_turn(partial(load, mode))
         except (PlatctlError, OSError) as error:
             if stops:
                 raise stops[0] from None
@@ -127,9 +135,33 @@ def _outcomes(
             yield source.name, outcome
 
 
+def _read_and_commit(
+    store: Store, source: Source, plan: Plan, folder: Path, progress: Progress, mode: Mode
+) -> LoadReport:
+    with snapshot(store) as connection:
+        past = past_of(connection, plan)
+        in_full = past.redo or mode.reads_all
+        tallies = tallies_of(connection, plan.origin) if connection and not in_full else None
+    start = cursors.start_of(past.cursor, source.overlap) if plan.cursor else None
+    with spooling() as spool:
+        sheets, changes = mapped_source.read_source(
+            source, plan, folder, tallies, start, spool, progress
+        )
+        given = mapped_source.with_written_units(plan, sheets)
+        with snapshot(store) as connection:
+            seen = Seen(past, stored_quantities(connection), given)
+            exact = with_stored_quantities(connection, seen, mode.stored_units)
+        labels = {sheet.header(c) for sheet in sheets for c in mapped_source.label_columns(plan)}
+        staged = stage(exact, Survey(sheets, labels), spool, progress)
+        if changes:
+            staged.tallies, staged.unread = changes.tallies, changes.unread
+            staged.cursor, staged.overlap_start = changes.mark or past.cursor, start
+        return commit(store, staged, seen, mode, progress)
+
+
 def _former_origin(store: Store, plan: Plan, mapping: Mapping) -> str | None:
     """A source that has left the mapping, and that read the rows which this new one reads."""
-    if not existing(store):
+    if not is_made(store):
         return None
     with store.reading() as connection:
         newest = {past.origin: past for past in history.standing(history.past_loads(connection))}

@@ -1,6 +1,7 @@
 """What a user can say about a load: how to read a table, what its columns are, how to store it."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import field
 from typing import Annotated
 
@@ -8,8 +9,9 @@ from pydantic import AfterValidator, Field, StringConstraints
 from pydantic.dataclasses import dataclass
 
 from platctl.arguments import STRICTNESS, Checked, Names, Text, give
-from platctl.errors import Code, UsageError
+from platctl.errors import Code, UsageError, listing
 from platctl.mentions import Argument
+from platctl.plant.quantities import Step
 
 _Word = Annotated[Text, StringConstraints(min_length=1)]
 StoredUnits = Annotated[Mapping[_Word, _Word], give("units by name, such as {'Speed': 'm/s'}")]
@@ -28,6 +30,26 @@ def _with_columns(units: tuple[str, ...]) -> tuple[str, ...]:
                 argument="units",
             )
     return units
+
+
+def _process_step(typed: str) -> Step:
+    with suppress(ValueError):
+        if (step := Step(typed)) != Step.LAB:
+            return step
+    known = [str(step) for step in Step if step != Step.LAB]
+    raise UsageError(
+        f"There is no process step {typed}.",
+        f"Choose from {listing(known)}.",
+        code=Code.UNKNOWN_NAME,
+        argument="steps",
+        candidates=known,
+    )
+
+
+Steps = Annotated[
+    Mapping[_Word, Annotated[str, AfterValidator(_process_step)]],
+    give("steps by column, such as {'FRT': 'rolling_mill'}"),
+]
 
 
 @dataclass(frozen=True, config=STRICTNESS)
@@ -53,7 +75,7 @@ class ReadOptions(Checked):
 class Roles(Checked):
     """A flat table's columns. Several `heat` columns make one key; a `dimension` is a column or
     a size in mm for all rows; properties, composition, parameters and categories are
-    [NAME=]COLUMN."""
+    [NAME=]COLUMN; `steps` are by column, where `*` stands for any text."""
 
     heat: Text | Names | None = None
     billet: Text | None = None
@@ -68,6 +90,7 @@ class Roles(Checked):
     parameters: Names = ()
     ignore: Names = ()
     categories: Names = ()
+    steps: Steps | None = None
 
 
 @dataclass(frozen=True, config=STRICTNESS)

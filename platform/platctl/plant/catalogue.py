@@ -162,3 +162,6 @@ PROPERTIES: tuple[Quantity, ...] = _group(
     ("HB", ("HB", 1, 950), "Brinell hardness"),
     ("Z", _SHARE, "Necking: reduction of area at fracture"),
 )
+
+
+CATALOGUE = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}

@@ -17,6 +17,13 @@ class Step(StrEnum):
     OTHER = "other"
     LAB = "lab"
 
+    @classmethod
+    def _missing_(cls, value: object) -> "Step | None":
+        """`Rolling Mill` is rolling_mill, and so is `rolling`."""
+        name = "_".join(str(value).lower().replace("-", " ").split())
+        name = {"rolling": "rolling_mill", "cooling": "cooling_bed"}.get(name, name)
+        return next((step for step in cls if step == name), None)
+
 
 @dataclass(frozen=True)
 class Quantity:

@@ -9,8 +9,9 @@ import polars as pl
 from platctl.errors import Code, PlatctlError, UsageError
 from platctl.ingest.notation.durations import WHICH_CLOCK
 from platctl.ingest.parsing.cells import NOT_A_NUMBER, SHEET_STRIDE
-from platctl.ingest.plans.plan import CATALOGUE, Plan, Slot
+from platctl.ingest.plans.plan import Plan, Slot
 from platctl.mentions import Argument
+from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.names import is_chemistry
 from platctl.plant.units import spelled
 

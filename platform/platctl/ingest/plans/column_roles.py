@@ -9,22 +9,15 @@ from platctl.errors import Code, PlatctlError, UsageError
 from platctl.ingest.notation.headers import header_unit, label_header, property_name, stored_names
 from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles, name_and_column
-from platctl.ingest.plans.column_glance import first_cells, typical_value
-from platctl.ingest.plans.plan import (
-    CATALOGUE,
-    DETAIL_QUANTITIES,
-    KEYS,
-    Plan,
-    Slot,
-    detail_slot,
-    new_quantity,
-)
+from platctl.ingest.plans.column_glance import holds_result
+from platctl.ingest.plans.plan import DETAIL_QUANTITIES, KEYS, Plan, Slot, detail_slot, new_quantity
+from platctl.ingest.plans.process_steps import steps_of
 from platctl.ingest.readers.layout.extent import confine
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.mentions import Argument
+from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
-from platctl.plant.results import result_name
 from platctl.plant.units import CLOCKS, spelled
 
 _LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
@@ -63,16 +56,18 @@ def flat_plan(
     if isinstance(roles.dimension, int | float):
         slots.append(detail_slot("dimension", roles.dimension))
     _check(sheet, slots, reading)
+    steps = steps_of(sheet, slots, roles.steps or {})
+    # These are recorded only where there are any, so that earlier loads keep equal options.
+    rare = {"categories": sorted(categories), "findings": sorted(sheet.findings), "steps": steps}
     options = {
         "keys": {key: labels[key] for key in (*KEYS, "grade", "dimension") if key in labels},
         "columns": {slot.quantity.name: slot.column for slot in slots if not slot.is_detail},
         "units": {slot.quantity.name: slot.unit for slot in slots if slot.unit},
         "missing": {slot.quantity.name: slot.missing for slot in slots if slot.missing},
         "named": sorted({*named, *map(sheet.header, roles.ignore)}),
-        "roles": {role: given for role, given in asdict(roles).items() if role != "categories"},
+        "roles": {role: given for role, given in asdict(roles).items() if role not in rare},
         "reading": asdict(reading),
     }
-    rare = {"categories": sorted(categories), "findings": sorted(sheet.findings)}
     options |= {name: entries for name, entries in rare.items() if entries}
     time = labels["time"][0] if "time" in labels else None
     plan = Plan(sheet.place, origin, "sample", keys, slots, reading, options, True, time=time)
@@ -145,8 +140,7 @@ def _role(slot: Slot, sheet: Sheet) -> str:
         return quantity.name if slot.is_detail else "property"
     if quantity.step == Step.COMPOSITION:
         return "composition"
-    named = result_name(quantity.name, quantity.unit)
-    if named and named.fits(typical_value(first_cells(sheet, slot.column))):
+    if holds_result(sheet, slot):
         return "test result, no input"
     return "text parameter" if quantity.is_text else "parameter"
 

@@ -11,8 +11,8 @@ from platctl.ingest.notation.headers import header_unit, stored_names
 from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.notation.times import parse_times
 from platctl.ingest.plans.column_glance import first_cells, typical_value
-from platctl.ingest.plans.plan import CATALOGUE
 from platctl.ingest.sheet import Sheet
+from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.quantities import Step
 from platctl.plant.results import ResultName, result_name
 

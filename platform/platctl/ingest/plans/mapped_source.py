@@ -9,7 +9,15 @@ import polars as pl
 from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plans.mapping_file import Column, Mapping, Source, invalid_mapping
-from platctl.ingest.plans.plan import DETAIL_QUANTITIES, KEYS, Filter, Plan, Slot, new_quantity
+from platctl.ingest.plans.plan import (
+    DETAIL_QUANTITIES,
+    KEYS,
+    MAPPED,
+    Filter,
+    Plan,
+    Slot,
+    new_quantity,
+)
 from platctl.ingest.readers.databases.changed_heats import Changes, read_changes
 from platctl.ingest.readers.databases.rows import Selection, read_selection
 from platctl.ingest.readers.files import matching_files, read_file
@@ -37,7 +45,7 @@ def plan_of(source: Source, mapping: Mapping) -> Plan:
     settings["database"] = source.url and address_of(source.url, Path()).label
     return Plan(
         source.name,
-        f"mapping:{source.name}",
+        f"{MAPPED}{source.name}",
         source.level,
         keys,
         [*slots, *_details(source)],

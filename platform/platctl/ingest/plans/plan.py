@@ -7,12 +7,13 @@ from typing import Any
 from platctl.errors import Code, PlatctlError, UsageError
 from platctl.ingest.options import ReadOptions
 from platctl.mentions import Argument
-from platctl.plant.catalogue import PARAMETERS, PROPERTIES
+from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.units import conversion, spelled, stored_unit
 
-CATALOGUE = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}
+# How a source's origin starts, unless it is a file's path.
+MAPPED, NAMED, UNNAMED = "mapping:", "name:", "content:"
 KEYS = ("heat", "billet", "sample")
 DETAIL_QUANTITIES = {
     "dimension": Quantity("dimension", Step.OTHER, "mm", 0.01, 5000),

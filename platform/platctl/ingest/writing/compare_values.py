@@ -7,7 +7,7 @@ import polars as pl
 from platctl.ingest.parsing.cells import STATED, by_slot
 from platctl.ingest.plans.plan import Plan
 from platctl.ingest.writing.earlier_loads import Past
-from platctl.ingest.writing.following.lost_rows import PARTLY_PURGED
+from platctl.ingest.writing.lost_rows.fates import PARTLY_PURGED
 from platctl.store.connection import Connection
 from platctl.store.plant.quantities import quantity_ids
 from platctl.store.plant.values import CONTENT, DETAILS, KEY, SHELVES, Shelf

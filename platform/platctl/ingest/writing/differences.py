@@ -1,18 +1,34 @@
 """Writing the difference between a batch and the store, and counting it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
 
 from platctl.ingest.parsing.cells import SHEET_STRIDE, STATED
+from platctl.ingest.staging.stage_source import REJECTED, Staged
 from platctl.ingest.writing.compare_values import VERDICTS, Comparer
 from platctl.ingest.writing.earlier_loads import Past
-from platctl.ingest.writing.guards.mass_losses import Losses
-from platctl.ingest.writing.staging import REJECTED, Staged
 from platctl.store.connection import Connection
 from platctl.store.plant.values import CONTENT, KEY, SHELVES, Shelf
+
+
+@dataclass
+class Losses:
+    """By column or tag: how many stored values were compared, and how many left in which heats."""
+
+    had: Counter[str] = field(default_factory=Counter)
+    lost: Counter[str] = field(default_factory=Counter)
+    heats: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+
+    def add(self, columns: Mapping[int, str], stored: pl.DataFrame, lost: pl.DataFrame) -> None:
+        self.had.update(
+            {columns[n]: count for n, count in stored["quantity_id"].value_counts().rows()}
+        )
+        for (number,), values in lost.group_by("quantity_id"):
+            self.lost[columns[number]] += values.height
+            self.heats[columns[number]].update(values["heat_id"].fill_null(-values["owner_id"]))
 
 
 @dataclass

@@ -1,19 +1,17 @@
-"""What earlier loads mean for a new one: whose values it may change, and in which units."""
+"""What earlier loads mean for a new one: which source it is, and whose values it may change."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from platctl.errors import Code, PlatctlError, UsageError, suggestion
-from platctl.ingest.plans.plan import CATALOGUE, KEYS, Plan, Slot
-from platctl.plant.quantities import Quantity, Step
-from platctl.plant.units import conversion, converts, spelled
+from platctl.ingest.plans.plan import KEYS, Plan
 from platctl.store.connection import Connection
 from platctl.store.loads.history import PastLoad, past_loads, standing
-from platctl.store.plant.quantities import has_values, stored_quantities
 
-Definitions = Mapping[tuple[str, str], Quantity]
+
+class OvertakenError(Exception):
+    """Another load came between reading a source and writing it, so it must be read again."""
 
 
 @dataclass(frozen=True)
@@ -60,87 +58,7 @@ def past_of(connection: Connection | None, plan: Plan, digest: str | None = None
     return Past(loads, frozenset(origins), frozenset(own), last, redo)
 
 
-def with_stored_quantities(
-    connection: Connection | None, plan: Plan, past: Past, stored_units: Mapping[str, str]
-) -> Plan:
-    """The plan, with each of the plant's own quantities in the unit and type that the store has."""
-    stored = _with_stated_units(stored_quantities(connection) if connection else {}, stored_units)
-    if connection is None:
-        return plan
-    slots = []
-    for slot in plan.slots:
-        name = slot.quantity.name
-        if not slot.is_detail and name not in CATALOGUE:
-            other = stored.get(("property" if slot.kind == "parameter" else "parameter", name))
-            if other and has_values(connection, other, past.own):
-                raise PlatctlError(
-                    f"{plan.name}: {name} cannot be a {slot.kind}, since the store has it in the"
-                    " other role.",
-                    "Give it that role, or another name.",
-                    code=Code.COLUMN_CONFLICT,
-                    column=slot.column,
-                )
-            if (old := stored.get((slot.kind, name))) and old != slot.quantity:
-                slot = replace(slot, quantity=_reconcile(connection, plan, slot, old, past))
-        slots.append(slot)
-    return replace(plan, slots=slots)
-
-
-def _with_stated_units(stored: Definitions, units: Mapping[str, str]) -> Definitions:
-    """The store's quantities, with the units that the user states for those that have none."""
-    stated, keys = dict(stored), {key[1]: key for key in stored}
-    for name, unit in units.items():
-        if name not in keys:
-            raise UsageError(
-                f"`stored_units=`: the store has no {name}.",
-                suggestion(name, keys),
-                code=Code.UNKNOWN_NAME,
-                argument="stored_units",
-                candidates=keys,
-            )
-        old = stored[keys[name]]
-        if old.is_text or name in CATALOGUE or old.unit not in (None, spelled(unit)):
-            kept = "as text" if old.is_text else f"in {old.unit}" if old.unit else "without a unit"
-            raise UsageError(
-                f"{name} is stored {kept}, and that cannot change.",
-                "Drop `stored_units=`.",
-                code=Code.COLUMN_CONFLICT,
-                argument="stored_units",
-            )
-        stated[keys[name]] = replace(old, unit=spelled(unit))
-    return stated
-
-
-def _reconcile(
-    connection: Connection, plan: Plan, slot: Slot, old: Quantity, past: Past
-) -> Quantity:
-    new = slot.quantity
-    # A file that is read again replaces all its values, so they bind nothing. Those of its kin
-    # still bind their unit.
-    replaced = past.own if past.redo else frozenset()
-    if old.unit and _converts(new, old):
-        replaced &= {load.id for load in past.loads if load.origin in past.origins}
-    free = not has_values(connection, old, replaced)
-    # A database may have dropped rows whose values the store keeps in the old unit.
-    if free and (plan.flat or not _converts(new, old) or not has_values(connection, old)):
-        return new
-    factor, offset = conversion(new.unit, old.unit) if _converts(new, old) else (1, 0)
-    low, high = (
-        None if limit is None else limit * factor + offset for limit in (new.low, new.high)
-    )
-    return replace(
-        old,
-        step=old.step if new.step == Step.OTHER else new.step,
-        unit=None if old.is_text else old.unit or new.unit,
-        low=old.low if low is None and not free else low,
-        high=old.high if high is None and not free else high,
-    )
-
-
-def _converts(new: Quantity, old: Quantity) -> bool:
-    return new.is_text == old.is_text and converts(new.unit, old.unit)
-
-
 def _settings(options: dict[str, Any]) -> str:
-    effects = ("redefined", "former_names")
+    # These leave the values as they are read, so they make no load a redo.
+    effects = ("redefined", "former_names", "steps", "former_steps")
     return json.dumps({k: v for k, v in options.items() if k not in effects}, sort_keys=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from platctl.ingest.plans.plan import Plan
-from platctl.ingest.writing.following.purges import PURGED
+from platctl.ingest.writing.lost_rows.purges import PURGED
 from platctl.store.connection import Connection
 from platctl.store.plant import owners as stored
 

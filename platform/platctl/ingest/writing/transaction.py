@@ -1,64 +1,96 @@
-"""One load: one transaction that takes a staged source into the store, whole or not at all."""
+"""One load: one transaction that takes a staged source into the store, whole or not at all.
 
+Everything is read and checked before the store is made or locked: a failure leaves no trace, and
+a slow source keeps no other writer waiting.
+"""
+
+import logging
 from collections import Counter
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import polars as pl
 
-from platctl.errors import listing
+from platctl.errors import Code, PlatctlError
 from platctl.ingest.options import Mode
-from platctl.ingest.plans.plan import CATALOGUE, Plan
 from platctl.ingest.report import Counts, LoadReport
+from platctl.ingest.staging.stage_source import Staged
+from platctl.ingest.writing.define_quantities import Seen, apply_steps, define_new
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.earlier_loads import Definitions, Past, past_of
-from platctl.ingest.writing.following.follower import Follower
+from platctl.ingest.writing.earlier_loads import OvertakenError, Past, past_of
+from platctl.ingest.writing.follow_source import Follower
 from platctl.ingest.writing.guards.missing_units import refuse_borrowing, refuse_relabelling
-from platctl.ingest.writing.staging import Staged
-from platctl.ingest.writing.supersede_files import take_file
-from platctl.plant.quantities import Quantity
+from platctl.ingest.writing.take_flat_table import take_table
 from platctl.progress import Progress
 from platctl.store.bulk import update_statistics
 from platctl.store.connection import Connection, Store
 from platctl.store.loads import history, source_lists, tallies
-from platctl.store.plant.quantities import define, stored_quantities
+from platctl.store.schema.revisions import open_store, stored_revision
 
+_log = logging.getLogger(__name__)
+_ATTEMPTS = 10
 _CORRECTIONS_SHOWN = 10
 _LARGE_LOAD = 500_000
 _CHANGES = ("values_new", "values_corrected", "values_removed", "details_changed", "others")
 
 
-class OvertakenError(Exception):
-    """Another load came between reading a source and writing it, so it must be read again."""
+def is_made(store: Store) -> bool:
+    """Whether the store exists yet. One with another schema is refused."""
+    return stored_revision(store) is not None and bool(open_store(store))
 
 
-@dataclass(frozen=True)
-class Seen:
-    """The store as it was when the source was read, and the plan as it was `given`."""
+def snapshot(store: Store) -> AbstractContextManager[Connection | None]:
+    return store.reading() if is_made(store) else nullcontext()
 
-    past: Past
-    quantities: Definitions
-    given: Plan
+
+def until_in_turn(read_and_commit: Callable[[], LoadReport]) -> LoadReport:
+    for _ in range(_ATTEMPTS):
+        with suppress(OvertakenError):
+            return read_and_commit()
+        _log.info("Another load came between, so the source is read again")
+    cause = "Other programs keep loading the same source."
+    raise PlatctlError(cause, "Let them finish, and rerun.", code=Code.STORE_BUSY)
 
 
 def commit(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progress) -> LoadReport:
+    if mode.dry_run and not is_made(store):
+        with TemporaryDirectory() as folder:
+            scratch = open_store(Path(folder, "plant.db"), create=True)
+            return _write(scratch, staged, seen, mode, progress)
+    report = _write(open_store(store, create=True), staged, seen, mode, progress)
+    if report.id:
+        _log.info("Load %d, %s: %s", report.id, report.source, report.counts)
+    return report
+
+
+def _write(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progress) -> LoadReport:
     plan = staged.plan
     with store.writing(progress) as connection:
         past = past_of(connection, plan, staged.digest)
         if not plan.flat and _is_overtaken(connection, staged, past, seen):
             raise OvertakenError
-        redefined = _define(connection, plan, seen.quantities, staged.notes)
-        load_id = _open(connection, staged, redefined)
+        redefined = define_new(connection, plan, seen.quantities, staged.notes)
+        effects: dict[str, Any] = {"redefined": [asdict(quantity) for quantity in redefined]}
+        if former_steps := apply_steps(connection, plan, seen.quantities, staged.notes):
+            effects["former_steps"] = former_steps
+        load_id = _open(connection, staged, effects)
         writer = Writer(
             connection, staged, past, load_id, mode.replace or (plan.flat and past.redo)
         )
         if plan.flat:
-            matcher = take_file(writer, mode, progress)
+            matcher = take_table(writer, mode, progress)
         else:
             matcher = Follower(writer, mode, progress).follow()
         refuse_relabelling(writer, redefined, mode.stored_units)
         refuse_borrowing(writer, seen.given)
         counts = staged.counts + writer.counts
-        counts.update(retests=matcher.retests, others=matcher.created + len(redefined))
+        counts.update(
+            retests=matcher.retests, others=matcher.created + len(redefined) + len(former_steps)
+        )
         rejections = staged.rejections(staged.rejected + writer.rejected)
         keep = _is_news(connection, staged, past, counts, rejections) and not mode.dry_run
         del counts["others"]
@@ -94,27 +126,7 @@ def _is_overtaken(connection: Connection, staged: Staged, past: Past, seen: Seen
     return not staged.unread.join(stored, on=["family", "checksum"], how="anti").is_empty()
 
 
-def _define(
-    connection: Connection, plan: Plan, seen: Definitions, notes: list[str]
-) -> list[Quantity]:
-    """Store the plant's own quantities, and return the definitions that this displaces."""
-    stored, displaced, added = stored_quantities(connection), [], []
-    for slot in plan.slots:
-        key = slot.kind, slot.quantity.name
-        old = stored.get(key)
-        if slot.is_detail or slot.quantity.name in CATALOGUE or old == slot.quantity:
-            continue
-        if old != seen.get(key):
-            raise OvertakenError
-        define(connection, slot.quantity)
-        displaced += [old] if old else []
-        added += [] if old else [slot.quantity.name]
-    if added and not plan.flat:
-        notes.append(f"Not in the catalogue, so added as new: {listing(added)}.")
-    return displaced
-
-
-def _open(connection: Connection, staged: Staged, redefined: list[Quantity]) -> int:
+def _open(connection: Connection, staged: Staged, effects: dict[str, Any]) -> int:
     plan = staged.plan
     load_id = history.open_load(
         connection,
@@ -123,7 +135,7 @@ def _open(connection: Connection, staged: Staged, redefined: list[Quantity]) -> 
         digest=staged.digest,
         cursor=staged.cursor,
         simulated=plan.simulated,
-        options=plan.options | {"redefined": [asdict(quantity) for quantity in redefined]},
+        options=plan.options | effects,
     )
     if len(staged.places) > 1:
         history.add_files(connection, load_id, staged.places)

@@ -1,18 +1,22 @@
 """Reversing a load, as a new load."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterable
 from typing import NoReturn
 
 from platctl.errors import Code, PlatctlError, listing
+from platctl.ingest.writing.define_quantities import steps_given
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
 from platctl.store.connection import Connection, Store
 from platctl.store.loads import history, source_lists, tallies
 from platctl.store.loads.history import PastLoad, numbered
 from platctl.store.plant import owners
-from platctl.store.plant.quantities import define, has_values, stored_quantities
+from platctl.store.plant.quantities import define, has_values, set_steps, stored_quantities
 from platctl.store.plant.values import KEY, SHELVES, Shelf
+
+_log = logging.getLogger(__name__)
 
 
 def undo(store: Store, undone: int, progress: Progress) -> int:
@@ -43,6 +47,7 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
                     values_read=restored, values_corrected=restored, values_removed=removed
                 )
         _restore_definitions(connection, target, standing)
+        _restore_steps(connection, target, history.standing(earlier))
         _restore_names(connection, target, standing)
         source_lists.undo_lists(connection, undone, target.origin)
         tallies.forget_all(connection)
@@ -53,6 +58,7 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
             " ingest reads every source in full."
         )
         history.close_load(connection, load_id, notes=[note], **counts)
+    _log.info("Load %d undid load %d", load_id, undone)
     return load_id
 
 
@@ -85,6 +91,14 @@ def _restore_definitions(connection: Connection, target: PastLoad, standing: set
         if has_values(connection, quantity, beyond=earlier):
             _refuse(target.id, {number for number in standing if number > target.id})
         define(connection, quantity)
+
+
+def _restore_steps(connection: Connection, target: PastLoad, standing: list[PastLoad]) -> None:
+    """A step that a later load has named stays."""
+    later = steps_given([past for past in standing if past.id > target.id])
+    former = target.options.get("former_steps", {})
+    touched = {*former, *(old["name"] for old in target.options.get("redefined", ()))}
+    set_steps(connection, former | {name: later[name] for name in touched & later.keys()})
 
 
 def _restore_names(connection: Connection, target: PastLoad, standing: set[int]) -> None:

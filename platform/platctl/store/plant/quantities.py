@@ -1,6 +1,6 @@
 """The parameters and properties that a store knows."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
 from sqlalchemy import ColumnElement, Connection, Table, func, insert, select, update
@@ -9,8 +9,10 @@ from platctl.plant.quantities import Quantity, Step
 from platctl.store.tables.plant import lab_property, lab_result, measurement, parameter
 
 
-def stored_quantities(connection: Connection) -> dict[tuple[str, str], Quantity]:
-    """By kind, `parameter` or `property`, and name."""
+def stored_quantities(connection: Connection | None) -> dict[tuple[str, str], Quantity]:
+    """By kind, `parameter` or `property`, and name. A store yet to be made has none."""
+    if connection is None:
+        return {}
     found = {}
     for table in (parameter, lab_property):
         for row in connection.execute(select(table)).mappings():
@@ -26,6 +28,15 @@ def define(connection: Connection, quantity: Quantity) -> None:
     fields = {name: value for name, value in asdict(quantity).items() if name in table.c}
     if not connection.execute(update(table).filter_by(name=quantity.name).values(fields)).rowcount:
         connection.execute(insert(table).values(fields))
+
+
+def set_steps(connection: Connection, steps: Mapping[str, Step]) -> dict[str, Step]:
+    """Returns the former step of each parameter whose step this changes."""
+    stored = dict(connection.execute(select(parameter.c.name, parameter.c.step)).all())
+    former = {name: Step(stored[name]) for name, step in steps.items() if stored[name] != step}
+    for name in former:
+        connection.execute(update(parameter).filter_by(name=name).values(step=str(steps[name])))
+    return former
 
 
 def quantity_ids(connection: Connection) -> dict[tuple[str, str], int]:

@@ -1,6 +1,7 @@
 """Opening a store whose schema this version knows, and creating or upgrading one."""
 
 import re
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # Optuna trips over Alembic's default name.
 VERSION_TABLE = "platctl_version"
+# It keeps the running migration in a module, which all threads share.
+_ALEMBIC = Lock()
 
 
 def open_store(location: Store | Location = None, *, create: bool = False) -> Store:
@@ -87,7 +90,8 @@ def upgrade(store: Store) -> None:
     """Create the store, or migrate it to this version's schema, in one transaction."""
     from alembic import command
 
-    command.upgrade(alembic_config(store), "head")
+    with _ALEMBIC:
+        command.upgrade(alembic_config(store), "head")
 
 
 def alembic_config(store: Store) -> "Config":

@@ -1,6 +1,8 @@
 """Stopping a flat file that lacks an option with which its columns were loaded before."""
 
-from platctl.errors import Code, UsageError
+from typing import Any
+
+from platctl.errors import Code, UsageError, listing
 from platctl.ingest.plans.plan import Plan, Slot
 from platctl.ingest.writing.earlier_loads import Past
 from platctl.mentions import Argument
@@ -8,7 +10,7 @@ from platctl.plant.units import conversion
 from platctl.store.loads.history import PastLoad, standing
 
 
-def refuse_forgotten_options(plan: Plan, past: Past) -> None:
+def refuse_forgotten_options(plan: Plan, past: Past, *, replace: bool) -> None:
     """Else ksi would lie beside MPa, or a result would come back as an input that predicts it."""
     for slot in plan.slots:
         if slot.column in plan.options.get("categories", ()) and not slot.quantity.is_text:
@@ -22,6 +24,8 @@ def refuse_forgotten_options(plan: Plan, past: Past) -> None:
                 column=slot.column,
             )
     if past.redo:
+        if past.last and "steps" in plan.options and not replace:
+            _check_repeated(plan, past.last)
         return
     newest = {
         header: (load, role)
@@ -34,6 +38,23 @@ def refuse_forgotten_options(plan: Plan, past: Past) -> None:
             load, role = newest[slot.column]
             _check_role(plan, slot, load, role)
             _check_unit(plan, slot, load, role)
+
+
+def _check_repeated(plan: Plan, load: PastLoad) -> None:
+    """Whoever adds steps to a loaded file does not mean to have it read in another way."""
+    if dropped := sorted(_stated(load.options) - _stated(plan.options)):
+        mentions = (Argument(name, False if name == "header" else None) for name in dropped)
+        raise UsageError(
+            f"{plan.name} was read with {listing(mentions)} in load {load.id}.",
+            "Repeat that load's options beside the steps, or give `replace=True` to drop them.",
+            code=Code.CONFLICTING_ARGUMENTS,
+            argument=dropped[0],
+        )
+
+
+def _stated(options: dict[str, Any]) -> set[str]:
+    given = options["roles"] | options["reading"] | {"categories": options.get("categories")}
+    return {name for name, value in given.items() if bool(value) != (name == "header")}
 
 
 def _roles(load: PastLoad) -> dict[str, str | None]:

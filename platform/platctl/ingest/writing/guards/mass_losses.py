@@ -1,17 +1,15 @@
 """Losses at a source that look like a failed refresh or a slip, and that stop its load."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import NoReturn
 
 import polars as pl
 
 from platctl.errors import Code, PlatctlError
 from platctl.ingest.readers.databases.cursors import DAY
-from platctl.ingest.writing.following.lost_rows import FILTERED_OUT, MOVED
-from platctl.ingest.writing.following.purges import IN_DOUBT, PURGED
-from platctl.ingest.writing.staging import Staged
+from platctl.ingest.staging.stage_source import Staged
+from platctl.ingest.writing.differences import Losses
+from platctl.ingest.writing.lost_rows.fates import FILTERED_OUT, MOVED
+from platctl.ingest.writing.lost_rows.purges import IN_DOUBT, PURGED
 
 # One or two lost rows are no accident, however few the source has.
 _FEWEST_ROWS = 3
@@ -42,23 +40,6 @@ def refuse_lost_rows(
     ):
         if gone >= _FEWEST_ROWS and 2 * gone > whole:
             _refuse(staged, f"{gone:,} of its {whole:,} {which} have vanished or fail `where`")
-
-
-@dataclass
-class Losses:
-    """By column or tag: how many stored values were compared, and how many left in which heats."""
-
-    had: Counter[str] = field(default_factory=Counter)
-    lost: Counter[str] = field(default_factory=Counter)
-    heats: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
-
-    def add(self, columns: Mapping[int, str], stored: pl.DataFrame, lost: pl.DataFrame) -> None:
-        self.had.update(
-            {columns[n]: count for n, count in stored["quantity_id"].value_counts().rows()}
-        )
-        for (number,), values in lost.group_by("quantity_id"):
-            self.lost[columns[number]] += values.height
-            self.heats[columns[number]].update(values["heat_id"].fill_null(-values["owner_id"]))
 
 
 def refuse_lost_values(staged: Staged, losses: Losses, unread: int) -> None:

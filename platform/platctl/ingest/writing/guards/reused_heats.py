@@ -6,8 +6,8 @@ import polars as pl
 
 from platctl.errors import Code, PlatctlError, listing
 from platctl.ingest.readers.databases.cursors import DAY, HALF_A_YEAR
-from platctl.ingest.writing.following.lost_rows import FILTERED_OUT, IS_KEPT
-from platctl.ingest.writing.following.purges import PURGED
+from platctl.ingest.writing.lost_rows.fates import FILTERED_OUT, IS_KEPT
+from platctl.ingest.writing.lost_rows.purges import PURGED
 
 _MOST_OF_A_YEAR = 300 * DAY
 _FEWEST_FOR_A_RESTART = 3

@@ -7,11 +7,11 @@ import polars as pl
 from platctl.ingest.options import Mode
 from platctl.ingest.readers.databases import cursors
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.following.lost_rows import IS_KEPT
-from platctl.ingest.writing.following.source_list import OWNER
+from platctl.ingest.writing.guards.duplicate_files import refuse_unexplained_rows
 from platctl.ingest.writing.guards.mass_losses import refuse_lost_rows, refuse_lost_values
 from platctl.ingest.writing.guards.reused_heats import refuse_reused_heats
-from platctl.ingest.writing.supersede_files import refuse_unexplained_rows
+from platctl.ingest.writing.lost_rows.fates import IS_KEPT
+from platctl.ingest.writing.lost_rows.source_list import OWNER
 from platctl.store.plant.owners import heats_cast
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import polars as pl
 
 from platctl.errors import listing
-from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.following.lost_rows import IS_CUT, IS_DOUBTFUL, IS_KEPT, LEAVES
+from platctl.ingest.writing.lost_rows.fates import IS_CUT, IS_DOUBTFUL, IS_KEPT, LEAVES
 
 
-def notes_on_losses(writer: Writer, entries: pl.DataFrame) -> Iterator[str]:
-    rows, tonight = f"{writer.staged.plan.level}s", pl.col("judged_by") == writer.load_id
+def notes_on_losses(
+    entries: pl.DataFrame, level: str, tonight: pl.Expr, held_back: pl.Expr, *, redo: bool
+) -> Iterator[str]:
+    rows = f"{level}s"
     for heading, which in (("Moved to the history", LEAVES), ("Kept, though lost", ~LEAVES)):
         if counts := entries.filter(tonight, which)["fate"].value_counts().sort("fate").rows():
             levels = " and ".join(entries.filter(tonight, which)["level"].unique().sort() + "s")
@@ -21,13 +22,12 @@ def notes_on_losses(writer: Writer, entries: pl.DataFrame) -> Iterator[str]:
             " The view lost_rows lists them. If they were deleted, ingest this source with"
             " `remove_doubtful=True`."
         )
-    held_back = pl.col("owner_id").is_in(list(writer.held_back))
     if (cut := entries.filter(IS_CUT, ~IS_DOUBTFUL, held_back)).height:
         yield (
             f"Values that stay as they were, since their first readings are purged ({rows}):"
             f" {cut.height:,}{_of(cut)}. `remove_heats=` takes the remaining readings instead."
         )
-    if writer.past.redo and (kept := entries.filter(IS_KEPT | IS_CUT).height):
+    if redo and (kept := entries.filter(IS_KEPT | IS_CUT).height):
         yield (
             f"The mapping has changed. Rows that the source no longer has keep the values that the"
             f" earlier mapping gave them: {kept:,}."

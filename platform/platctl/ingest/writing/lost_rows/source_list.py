@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from platctl.ingest.writing.following.lost_rows import IS_CUT, IS_KEPT, PARTLY, PARTLY_IN_DOUBT
-from platctl.ingest.writing.following.purges import ARRIVALS_PER_LOAD
-from platctl.ingest.writing.following.sightings import KEY
-from platctl.ingest.writing.staging import Staged
+from platctl.ingest.staging.sightings import KEY
+from platctl.ingest.staging.stage_source import Staged
+from platctl.ingest.writing.lost_rows.fates import IS_CUT, IS_KEPT, PARTLY, PARTLY_IN_DOUBT
+from platctl.ingest.writing.lost_rows.purges import ARRIVALS_PER_LOAD
 
 OWNER = ["level", "owner_id"]
 _SIGHTED = ["first_time", "last_time", "first_cursor", "last_cursor", "row_count", "fingerprint"]

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import polars as pl
 
 from platctl.ingest.plans.plan import Plan
-from platctl.ingest.writing.following.purges import (
+from platctl.ingest.staging.sightings import KEY
+from platctl.ingest.writing.lost_rows.purges import (
     DELETED,
     FEWEST_IN_A_PURGE,
     IN_DOUBT,
     PURGED,
     by_age,
 )
-from platctl.ingest.writing.following.sightings import KEY
 
 MOVED, FILTERED_OUT = "moved", "filtered out"
 # These have lost their first readings, and the source still has the others.

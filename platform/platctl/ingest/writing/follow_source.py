@@ -9,9 +9,9 @@ from platctl.ingest.options import Mode
 from platctl.ingest.read_ahead import one_ahead
 from platctl.ingest.readers.databases import cursors
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.following.longer_keys import longer_names
-from platctl.ingest.writing.following.loss_notes import notes_on_losses
-from platctl.ingest.writing.following.lost_rows import (
+from platctl.ingest.writing.guards.source_checks import Guard
+from platctl.ingest.writing.longer_keys import longer_names
+from platctl.ingest.writing.lost_rows.fates import (
     IS_CUT,
     IS_DOUBTFUL,
     IS_KEPT,
@@ -21,11 +21,11 @@ from platctl.ingest.writing.following.lost_rows import (
     judged,
     overtaken,
 )
-from platctl.ingest.writing.following.purges import DELETED, IN_DOUBT, PURGED
-from platctl.ingest.writing.following.source_list import OWNER, entries_now, lost_entries
-from platctl.ingest.writing.guards.source_checks import Guard
+from platctl.ingest.writing.lost_rows.notes import notes_on_losses
+from platctl.ingest.writing.lost_rows.purges import DELETED, IN_DOUBT, PURGED
+from platctl.ingest.writing.lost_rows.source_list import OWNER, entries_now, lost_entries
 from platctl.ingest.writing.match_heats import Matcher
-from platctl.ingest.writing.supersede_files import supersede_files
+from platctl.ingest.writing.take_flat_table import supersede_files
 from platctl.progress import Progress
 from platctl.store.loads import history, source_lists, tallies
 from platctl.store.plant import exclusions, owners
@@ -152,8 +152,8 @@ class Follower:
     def _record(self, entries: pl.DataFrame) -> None:
         writer, connection, origin = self.writer, self.connection, self.plan.origin
         tonight = pl.col("judged_by") == writer.load_id
-        harmless = tonight & (pl.col("fate") == PARTLY_IN_DOUBT)
-        harmless &= ~pl.col("owner_id").is_in(list(writer.held_back))
+        held_back = pl.col("owner_id").is_in(list(writer.held_back))
+        harmless = tonight & (pl.col("fate") == PARTLY_IN_DOUBT) & ~held_back
         entries = entries.with_columns(
             pl.when(~harmless.fill_null(False)).then(pl.col("fate", "judged_by")).name.keep(),
             closed_by=pl.when(LEAVES).then(pl.lit(writer.load_id, pl.Int64)),
@@ -173,7 +173,9 @@ class Follower:
         tallies.store_tallies(connection, origin, self.staged.tallies, self.staged.unread)
         news = entries.filter(tonight | (pl.col("load_id") == writer.load_id))
         writer.counts.update(others=news.height, rows_vanished=news.filter(IS_KEPT).height)
-        self.staged.notes += notes_on_losses(writer, entries)
+        self.staged.notes += notes_on_losses(
+            entries, self.plan.level, tonight, held_back, redo=self.past.redo
+        )
 
 
 def _with_cast(entries: pl.DataFrame, cast: pl.DataFrame) -> pl.DataFrame:

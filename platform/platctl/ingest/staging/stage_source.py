@@ -1,7 +1,7 @@
 """Checking a whole source, before the store is touched, and setting it aside in batches."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -21,8 +21,8 @@ from platctl.ingest.read_ahead import one_ahead
 from platctl.ingest.readers.databases import cursors
 from platctl.ingest.sheet import texts
 from platctl.ingest.spool import Piece, Spool
-from platctl.ingest.writing.following.sightings import KEY, LEFT_OUT, count_left_out, sighted
-from platctl.ingest.writing.merge_rows import settle
+from platctl.ingest.staging.merge_rows import settle
+from platctl.ingest.staging.sightings import KEY, LEFT_OUT, count_left_out, sighted
 from platctl.progress import Progress
 from platctl.store.loads.tallies import TALLY
 
@@ -80,7 +80,7 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
     )
     stated: Counter[int] = Counter()
     heatless = 0
-    percents, groups = [], _regroup(reader, staged, spool)
+    percents, groups = [], _regroup(reader, staged, spool, progress)
     for done, (rows, cells) in enumerate(one_ahead(partial(_read, reader), groups)):
         progress(f"Checking {plan.name}", done, len(groups))
         stated.update(
@@ -165,13 +165,17 @@ def _missing_key(plan: Plan) -> pl.Expr:
     return pl.coalesce(*reasons, pl.lit(None, pl.String))
 
 
-def _regroup(reader: CellReader, staged: Staged, spool: Spool) -> list[list[tuple[int, Piece]]]:
+def _regroup(
+    reader: CellReader, staged: Staged, spool: Spool, progress: Progress
+) -> list[list[tuple[int, Piece]]]:
     """The wanted rows, as pieces of sheets, in groups that fit in memory and split no heat."""
-    pieces = list(_wanted(reader, staged, spool))
+    busy = partial(progress, f"Sorting {reader.plan.name} by heat", 0, None)
+    pieces = list(_wanted(reader, staged, spool, busy))
     if len(pieces) <= 1:
         return [pieces] if pieces else []
     families, sizes = [], []
     for number, piece in pieces:
+        busy()
         keys = reader.keys_of(number, piece)
         family = keys.select(family=pl.coalesce("heat", "sample", pl.col("row").cast(pl.String)))
         families.append(spool(family))
@@ -182,6 +186,7 @@ def _regroup(reader: CellReader, staged: Staged, spool: Spool) -> list[list[tupl
     groups = groups.select("family", group=rows.cum_sum() // most)
     grouped = defaultdict(list)
     for (number, piece), names in zip(pieces, families, strict=True):
+        busy()
         group = names().join(groups, on="family", maintain_order="left")["group"]
         for index, part in _parts(piece, group, spool):
             grouped[index].append((number, part))
@@ -199,13 +204,16 @@ def _parts(piece: Piece, group: pl.Series, spool: Spool) -> list[tuple[int, Piec
     return [(index, spool(part)) for (index,), part in parts.items()]
 
 
-def _wanted(reader: CellReader, staged: Staged, spool: Spool) -> Iterator[tuple[int, Piece]]:
+def _wanted(
+    reader: CellReader, staged: Staged, spool: Spool, busy: Callable[[], None]
+) -> Iterator[tuple[int, Piece]]:
     plan, left_out, tags, keys = reader.plan, 0, set(), [staged.left_out]
     for number, sheet in enumerate(reader.survey.sheets):
         for piece in sheet.chunks:
             if not plan.filters and not plan.tag:
                 yield number, piece
                 continue
+            busy()
             chunk = piece()
             wanted = reader.wanted(number, chunk)
             left_out += chunk.height - wanted.height

@@ -1,21 +1,23 @@
-"""A flat file beside the files loaded before it: a new period, or one that supersedes them."""
+"""A flat table beside those loaded before it: a new period, or one that supersedes them."""
 
 import polars as pl
 
-from platctl.errors import Code, PlatctlError, listing
 from platctl.ingest.options import Mode
-from platctl.ingest.plans.plan import Plan
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.following.lost_rows import tells_apart
-from platctl.ingest.writing.following.source_list import OWNER
-from platctl.ingest.writing.guards.duplicate_files import superseded_files
+from platctl.ingest.writing.guards.duplicate_files import (
+    refuse_overwriting,
+    refuse_unexplained_rows,
+    superseded_files,
+)
+from platctl.ingest.writing.lost_rows.fates import tells_apart
+from platctl.ingest.writing.lost_rows.source_list import OWNER
 from platctl.ingest.writing.match_heats import Matcher
 from platctl.progress import Progress
 from platctl.store.loads import source_lists, tallies
 from platctl.store.plant import owners
 
 
-def take_file(writer: Writer, mode: Mode, progress: Progress) -> Matcher:
+def take_table(writer: Writer, mode: Mode, progress: Progress) -> Matcher:
     staged, past = writer.staged, writer.past
     matcher = Matcher(writer.connection, staged.plan, writer.load_id, past.own)
     for done, (batch_owners, cells) in enumerate(staged.batches):
@@ -23,7 +25,7 @@ def take_file(writer: Writer, mode: Mode, progress: Progress) -> Matcher:
         identified = matcher.identify(batch_owners())
         writer.write(identified, writer.comparer.incoming(identified, cells()))
     if not writer.replace:
-        _refuse_overwriting(writer)
+        refuse_overwriting(writer)
     _track_rows(matcher, writer, mode)
     if writer.changed_owners or writer.counts["values_removed"]:
         tallies.forget_all(writer.connection)
@@ -36,36 +38,6 @@ def supersede_files(matcher: Matcher, writer: Writer, mode: Mode) -> None:
         before = source_lists.listed_by(writer.connection, rivals)
         _strike(writer, _unmet(matcher, before), rivals, everything=True)
         owners.retire_empty(writer.connection, writer.load_id)
-
-
-def refuse_unexplained_rows(plan: Plan, appeared: int, vanished: int, *, rekeyed: bool) -> None:
-    if appeared and vanished and (plan.keyless or rekeyed):
-        cause = "its keys have changed" if rekeyed else "it has no sample key"
-        raise PlatctlError(
-            f"{plan.name} has {appeared:,} new rows and lacks {vanished:,} that were"
-            f" loaded before, and {cause}.",
-            "Give `replace=True` if the rows were corrected, or `append=True` if it covers a new"
-            " period.",
-            code=Code.DUPLICATE_DATA,
-            argument="replace",
-        )
-
-
-def _refuse_overwriting(writer: Writer) -> None:
-    """A few changes among equal samples are corrections. Many mean that the keys are reused."""
-    clashes = writer.clashes
-    other_file = 2 * clashes["foreign_samples"] > clashes["samples"]
-    rewritten = 2 * clashes["changed_values"] > clashes["values"] and clashes["changed_samples"] > 2
-    if other_file or rewritten:
-        sources = {past.source for past in writer.past.loads if past.id in writer.overwritten}
-        raise PlatctlError(
-            f"{writer.staged.plan.name} would overwrite {clashes['changed_samples']:,} samples that"
-            f" {listing(sorted(sources))} loaded under the same keys.",
-            "If it supersedes them, give `replace=True`; if these are other samples, use another"
-            " store.",
-            code=Code.DUPLICATE_DATA,
-            argument="replace",
-        )
 
 
 def _track_rows(matcher: Matcher, writer: Writer, mode: Mode) -> None:

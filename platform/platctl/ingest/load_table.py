@@ -1,0 +1,63 @@
+"""One flat table, from reading to commit: a file, a file's bytes, or a frame."""
+
+from dataclasses import replace
+
+from platctl.ingest.options import Mode, ReadOptions, Roles
+from platctl.ingest.plans import column_roles
+from platctl.ingest.plans.plan import NAMED, UNNAMED
+from platctl.ingest.readers.files import read_file
+from platctl.ingest.readers.given_table import given_table, unreadable
+from platctl.ingest.report import LoadReport
+from platctl.ingest.spool import spooling
+from platctl.ingest.staging.stage_source import stage
+from platctl.ingest.writing.define_quantities import Seen, with_stored_quantities
+from platctl.ingest.writing.earlier_loads import past_of
+from platctl.ingest.writing.guards.forgotten_options import refuse_forgotten_options
+from platctl.ingest.writing.transaction import commit, is_made, snapshot, until_in_turn
+from platctl.progress import Progress
+from platctl.store.connection import Store
+from platctl.store.plant.quantities import stored_quantities
+
+
+def load_table(
+    store: Store,
+    content: object,
+    name: str | None,
+    roles: Roles,
+    reading: ReadOptions,
+    mode: Mode,
+    progress: Progress,
+) -> LoadReport:
+    """Later loads know a table by its `name`, else by its path, else by its content alone.
+
+    So two tables without a name are never taken for two states of one source.
+    """
+    is_made(store)  # one that cannot be used fails before any reading
+    table = given_table(content, name)
+
+    def read_and_commit() -> LoadReport:
+        with spooling() as spool:
+            sheet = read_file(table, reading, spool, progress)
+            if not sheet.rows:
+                raise unreadable(f"{table} has a header but no rows.", "Check the export.")
+            digest, label = table.digest, table.name
+            if name or table.path:
+                origin = f"{NAMED}{name}" if name else str(table.path and table.path.resolve())
+            else:
+                origin, label = f"{UNNAMED}{digest}", f"{label.removeprefix('the ')} {digest[:6]}"
+            origin, digest = (f"{text} {sheet.page}".strip() for text in (origin, digest))
+            with snapshot(store) as connection:
+                known = stored_quantities(connection)
+                given, survey = column_roles.flat_plan(
+                    sheet, origin, roles, reading, {n for _, n in known}
+                )
+                given = replace(given, name=given.name.replace(table.name, label, 1))
+                seen = Seen(past_of(connection, given, digest), known, given)
+                plan = with_stored_quantities(connection, seen, mode.stored_units)
+            refuse_forgotten_options(plan, seen.past, replace=mode.replace)
+            staged = stage(plan, survey, spool, progress)
+            staged.digest = digest
+            report = commit(store, staged, seen, mode, progress)
+            return replace(report, columns=column_roles.describe(staged.plan, sheet))
+
+    return until_in_turn(read_and_commit)

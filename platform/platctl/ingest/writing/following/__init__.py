@@ -1,1 +1,0 @@
-"""Keeping the store equal to a mapping's source, as rows change and vanish there."""
