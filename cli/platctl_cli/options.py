@@ -60,6 +60,12 @@ ConditionOption = Annotated[
     ),
 ]
 AuthorOption = Annotated[str | None, option("--by NAME", "Who decided.", default="your login name")]
+RowOption = Annotated[
+    int | None, option("--row N", "The stored sample that came from this row of a loaded file.")
+]
+FileOption = Annotated[
+    str | None, option("--file NAME", "The file of that row, where several files have it.")
+]
 RequireOption = Annotated[
     list[str] | None,
     option("--require LIMIT", 'A limit on a property, like "Rm>=1100".', default="the grade's"),

@@ -5,6 +5,8 @@ from .api.datasets import list_datasets as list_datasets
 from .api.datasets import show_dataset as show_dataset
 from .api.demo import write_demo_plant as write_demo_plant
 from .api.drafting import draft_mapping as draft_mapping
+from .api.explaining import ExplainRequest as ExplainRequest
+from .api.explaining import Explanation as Explanation
 from .api.explaining import explain as explain
 from .api.influence import influence as influence
 from .api.influence import influence_results as influence_results
@@ -23,7 +25,13 @@ from .api.models import model_accuracy as model_accuracy
 from .api.models import open_model as open_model
 from .api.monitoring import compare as compare
 from .api.monitoring import drift as drift
+from .api.optimizing import InfeasibleError as InfeasibleError
+from .api.optimizing import OptimizeRequest as OptimizeRequest
+from .api.optimizing import Proposals as Proposals
 from .api.optimizing import optimize as optimize
+from .api.predicting import Predictions as Predictions
+from .api.predicting import PredictRequest as PredictRequest
+from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file
 from .api.predicting import predict_heat as predict_heat
 from .api.predicting import predict_pending as predict_pending
@@ -38,6 +46,7 @@ from .api.reporting import draw_influence as draw_influence
 from .api.reporting import draw_sweep as draw_sweep
 from .api.reporting import figure_path as figure_path
 from .api.reporting import write_report as write_report
+from .api.specs import LoadedSpecs as LoadedSpecs
 from .api.specs import list_specs as list_specs
 from .api.specs import load_specs as load_specs
 from .api.stores import back_up_store as back_up_store
@@ -70,12 +79,14 @@ from .ingest.report import LoadReports as LoadReports
 from .mentions import Argument as Argument
 from .mentions import reworded as reworded
 from .passwords import masked as masked
+from .plant.specs import percent as percent
 from .plant.text import spreadsheet_text as spreadsheet_text
 from .progress import Cancelled as Cancelled
 from .progress import Progress as Progress
 from .registry.records import ModelRecord as ModelRecord
 from .registry.stored_model import StoredModel as StoredModel
 from .simulation.demo import DemoPlant as DemoPlant
+from .store.analyses.runs import Receipt as Receipt
 from .store.connection import Store as Store
 from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult

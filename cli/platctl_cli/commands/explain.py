@@ -8,9 +8,11 @@ from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
     DimensionOption,
+    FileOption,
     FormatOption,
     ModelOption,
     RequireOption,
+    RowOption,
     option,
     store_of,
 )
@@ -19,6 +21,8 @@ from platctl_cli.views import decision_views, model_views
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from platctl import Explanation
 
 app = typer.Typer()
 
@@ -30,7 +34,7 @@ _KINDS = {"unrecorded": "inputs not recorded", "unexplained": "unexplained by th
 @app.command()
 def explain(
     context: typer.Context,
-    heat: Annotated[str, option("--heat HEAT", "A stored heat.")],
+    heat: Annotated[str | None, option("--heat HEAT", "A stored heat.", default=_WORST)] = None,
     properties: Annotated[
         list[str] | None,
         option(
@@ -43,17 +47,20 @@ def explain(
         str | None, option("--billet BILLET", "One billet of the heat.", default=_WORST)
     ] = None,
     sample: Annotated[
-        str | None, option("--sample NAME", "One sample of the heat.", default=_WORST)
+        str | None, option("--sample NAME", "A stored sample.", default=_WORST)
     ] = None,
+    row: RowOption = None,
+    file: FileOption = None,
     require: RequireOption = None,
     model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show which parameters made a heat differ from its grade's typical heat.
+    """Show which parameters made a heat or a sample differ from the typical one.
 
     platctl explain --heat H100002 --property Rm
+    platctl explain --require "Rm>=1100"
     """
     from platctl.api.explaining import explain
 
@@ -63,6 +70,8 @@ def explain(
         properties=properties or (),
         billet=billet,
         sample=sample,
+        row=row,
+        file=file,
         require=require or (),
         model=model,
         dimension=dimension,
@@ -73,26 +82,28 @@ def explain(
     if form == Format.TABLE:
         for rows in found.rows.partition_by("property"):
             output.say()
-            _print_gap(rows, found.model.simulated)
+            _print_gap(rows, found)
             _print_contributions(rows)
     else:
         output.table(found.rows, form)
     decision_views.print_receipt(found.receipt)
 
 
-def _print_gap(rows: "pl.DataFrame", simulated: bool) -> None:
+def _print_gap(rows: "pl.DataFrame", found: "Explanation") -> None:
     gap = rows.row(0, named=True)
     place = ", ".join(f"{key} {gap[key]}" for key in ("heat", "billet", "sample") if gap[key])
     unit = f" ({gap['unit']})" if gap["unit"] not in (None, gap["property"]) else ""
-    output.say(model_views.heading(f"{gap['property']}{unit} of {place}", simulated), "bold")
+    output.say(
+        model_views.heading(f"{gap['property']}{unit} of {place}", found.model.simulated), "bold"
+    )
     figures = [
         f"{name} {output.number(gap[name])}"
         for name in ("typical", "predicted", "measured")
         if gap[name] is not None
     ]
-    for name, sign in (("minimum", 1), ("maximum", -1)):
+    for name in ("minimum", "maximum"):
         if gap[name] is not None:
-            fails = gap["measured"] is not None and sign * (gap["measured"] - gap[name]) < 0
+            fails = found.failed.get(gap["property"]) == name
             figures.append(f"{'FAILS the ' * fails}{name} {gap[name]:g}")
     output.say(", ".join(figures))
 

@@ -8,9 +8,11 @@ from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
     DimensionOption,
+    FileOption,
     FormatOption,
     ModelOption,
     RequireOption,
+    RowOption,
     assignments,
     given,
     option,
@@ -29,8 +31,16 @@ def optimize(
     context: typer.Context,
     heat: Annotated[str | None, option("--heat HEAT", "Start from this stored heat.")] = None,
     grade: Annotated[
-        str | None, option("--grade GRADE", "Start from this grade's usual heats.")
+        str | None,
+        option(
+            "--grade GRADE",
+            "Start from this grade's usual heats.",
+            default="the only grade, or the typical sample where there are no grades",
+        ),
     ] = None,
+    sample: Annotated[str | None, option("--sample NAME", "Start from this stored sample.")] = None,
+    row: RowOption = None,
+    file: FileOption = None,
     vary: Annotated[
         list[str] | None,
         option("--vary NAME[=LOW:HIGH]", "A parameter to choose, and the range that it may take."),
@@ -78,6 +88,9 @@ def optimize(
             store_of(context),
             heat=heat,
             grade=grade,
+            sample=sample,
+            row=row,
+            file=file,
             vary=vary or (),
             require=require or (),
             costs=assignments(costs, "--cost"),
@@ -92,9 +105,8 @@ def optimize(
     for note in [f"Using model {found.model}.", *found.notes]:
         output.note(note)
     if form == Format.TABLE:
-        start = f"heat {found.rows['heat'][0]}" if heat else f"grade {found.rows['grade'][0]}"
-        title = f"Proposals for {start}, best first, with 90% intervals and chances"
-        rows = found.rows.drop("heat", "billet", "grade", "model_id")
+        title = f"Proposals for {found.start}, best first, with 90% intervals and chances"
+        rows = found.rows.drop("heat", "billet", "sample", "grade", "model_id", strict=False)
         # Settings are shown in full, since the chance is for exactly these; money comes next.
         first = rows.columns[: 1 + len(found.varied)]
         rows = rows.with_columns(rows[name].cast(str) for name in first[1:])

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from platctl.errors import UsageError
 from platctl_cli import output, reading
 from platctl_cli.options import (
     ConditionOption,
@@ -31,7 +30,7 @@ app = typer.Typer()
 @app.command()
 def predict(
     context: typer.Context,
-    path: Annotated[Path | None, argument("FILE", "A table with the model's inputs.")] = None,
+    frame: Annotated[Path | None, argument("FILE", "A table with the model's inputs.")] = None,
     heat: Annotated[str | None, option("--heat HEAT", "A stored heat, in place of a file.")] = None,
     pending: Annotated[
         bool, option("--pending", "Every heat that awaits the lab, riskiest first.")
@@ -65,40 +64,30 @@ def predict(
     platctl predict --heat H100002 --set V=0.12
     platctl predict samples.csv --require "Rm>=1100"
     """
-    if (path is not None) + (heat is not None) + pending != 1:
-        raise UsageError("Give one of FILE, --heat and --pending.")
-    if pending and changes:
-        raise UsageError("--set asks about one heat or a file. Give --heat in place of --pending.")
-    from platctl.api.models import open_model
-    from platctl.api.predicting import predict_file, predict_heat, predict_pending
+    from platctl.api.predicting import predict
 
-    store, settings = store_of(context), assignments(changes, "--set")
-    asked = given(require=require, level=level)
-    asked |= {"dimension": dimension, "condition": condition}
-    if heat is not None:
-        found = predict_heat(store, heat, model=model, changes=settings, **asked)
-    else:
-        with output.progress() as asked["progress"]:
-            if path is None:
-                found = predict_pending(store, model=model, **asked)
-            else:
-                options = reading.read_options(
-                    units, missing, decimal, date_order, encoding, sheet, no_header
-                )
-                opened = None if model is None else open_model(store, model)
-                found = predict_file(
-                    store, opened, path, changes=settings, reading=options, **asked
-                )
+    with output.progress() as progress:
+        found = predict(
+            store_of(context),
+            frame,
+            model,
+            heat=heat,
+            pending=pending,
+            dimension=dimension,
+            condition=condition,
+            changes=assignments(changes, "--set"),
+            reading=reading.read_options(
+                units, missing, decimal, date_order, encoding, sheet, no_header
+            ),
+            progress=progress,
+            **given(require=require, level=level),
+        )
     for note in [*(f"Using model {record}." for record in found.models), *found.notes]:
         output.note(note)
-    if found.rows.is_empty():
-        output.note("No heat awaits the lab.")
-    elif path is None and found.models and not found.limits:
-        output.note("For a chance of passing, give --require or run `platctl specs load FILE`.")
     if form != Format.TABLE:
         output.table(found.rows, form)
     elif len(found.rows):
-        _print_compactly(found, level or 0.9)
+        _print_compactly(found)
     for line in found.limits:
         output.say(line, form=form)
     if form == Format.TABLE and found.similar is not None and len(found.similar):
@@ -111,10 +100,10 @@ def predict(
     decision_views.print_receipt(found.receipt)
 
 
-def _print_compactly(found: "Predictions", level: float) -> None:
-    title = f"Predictions, with {100 * level:g}% intervals"
+def _print_compactly(found: "Predictions") -> None:
+    title = f"Predictions, with {100 * found.level:g}% intervals"
     if found.limits:
         title += " and the chance that a test meets each limit, and all of them"
     simulated = any(record.simulated for record in found.models)
-    rows = found.rows.drop("model_id", strict=False)
+    rows = found.rows.drop("model_id", "sample_id", strict=False)
     decision_views.print_forecasts(rows, model_views.heading(title, simulated))

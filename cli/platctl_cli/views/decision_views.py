@@ -1,27 +1,18 @@
 """How predictions and chances read in the terminal."""
 
-import math
 from typing import TYPE_CHECKING
 
 from platctl.errors import listing
+from platctl.plant.specs import percent
 from platctl_cli import output
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl.api.predicting import Receipt
+    from platctl import Receipt
 
 
 _FLAGS = ("extrapolation", "trained_on")
-
-
-def percent(chance: float | None) -> str:
-    """Rounded away from certainty."""
-    if chance is None:
-        return ""
-    if not 0.01 <= chance <= 0.99:
-        return "<1%" if chance < 0.01 else ">99%"
-    return f"{math.floor(100 * chance + 1e-9)}%"
 
 
 def print_forecasts(rows: "pl.DataFrame", title: str) -> None:

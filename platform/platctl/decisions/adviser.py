@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from sqlalchemy import Connection
 
 from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.forecast import comparable_heats, predictions
@@ -18,19 +17,18 @@ from platctl.analysis.forecast.constant_inputs import (
     departures,
     differs,
 )
-from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE, bounds_of
+from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
-from platctl.datasets import table as tables
+from platctl.analysis.forecast.tables import input_frame, long_frame, verdict_frame
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, encode
-from platctl.errors import UsageError, listing
-from platctl.plant.lists import as_names
-from platctl.plant.specs import GradeSpec, Limit, Limits, Specs, limits_text, parse_requirements
+from platctl.datasets.table import Floats, Table
+from platctl.errors import Code, UsageError
+from platctl.plant.specs import Limit, Limits, Specs, parse_requirements
 from platctl.progress import Progress, silent
 from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection
 from platctl.store.plant.specs import read_specs
-
-_GRADES_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -69,6 +67,13 @@ class Adviser:
                 limits[name] = limit if limit.low <= limit.high else self.required[name]
         return limits
 
+    def inside(self, results: Floats, grade: str | None) -> Floats:
+        """(..., properties): how far each result lies inside its limits, in units of the model's
+        error for the typical heat. Below 0 it fails, and without a result or a limit it is inf."""
+        low, high = bounds_of(self.forecaster.model.properties, self.limits(grade)).T
+        inside = np.minimum(results - low, high - results) / self.forecaster.typical(grade).scale
+        return np.where(np.isnan(inside), np.inf, inside)
+
     def forecast(
         self,
         values: pl.DataFrame,
@@ -104,59 +109,10 @@ class Adviser:
                         faults[row].append(f"{name} {values[name][row]:g} ({limit.text(name)})")
         return pl.Series("off_spec", [", ".join(found) or None for found in faults], pl.String)
 
-    def cautions(self, grades: Sequence[str | None], found: Forecast) -> list[str]:
-        """What the figures of these rows leave out."""
-        notes, own = [], self.model.record.grade
-        for name in sorted(self.constants.keys() & frozenset().union(*found.departures)):
-            usual = self.constants[name]
-            shown = usual if isinstance(usual, str) else f"{usual:g}"
-            notes.append(
-                f"Every training heat had {name} {shown}, so the model cannot tell what another"
-                " value does."
-            )
-        if own and (others := sum(grade not in (None, own) for grade in grades)):
-            notes.append(f"{others} rows are not of grade {own}, the only one the model knows.")
-        named = sorted({grade for grade in grades if grade})
-        specified = {name for grade in named for name in self.specs.of(grade).properties}
-        if unknown := sorted(specified - set(self.properties)):
-            notes.append(f"The chance leaves out {listing(unknown)}, which the model lacks.")
-        if self.specs.grades and (bare := [g for g in named if self.specs.of(g) == GradeSpec()]):
-            notes.append(f"There is no specification for {listing(bare)}.")
-        limited = found.limited()
-        scarce = limited & (self.forecaster.scatter.heats < HEATS_FOR_A_CHANCE)
-        if scarce.any():
-            notes.append(
-                f"There is no chance for {listing(np.array(self.properties)[scarce])}: that needs"
-                f" {HEATS_FOR_A_CHANCE} training heats with a result."
-            )
-        if weak := [name for name in np.array(self.properties)[limited] if name in self.unskilled]:
-            notes.append(
-                f"The model is no better than the mean for {listing(weak)}, so that chance says"
-                " little about these inputs."
-            )
-        drawn = {grade for grade, x in zip(grades, found.x, strict=True) if np.isnan(x).any()}
-        if rare := [g for g in named if g in drawn and not self.forecaster.past.peers(g).grade]:
-            notes.append(
-                f"Fewer than {comparable_heats.FEWEST_HEATS} training heats are of"
-                f" {listing(rare)}, so unknown inputs are drawn from all grades."
-            )
-        return notes
-
     def checked_beside_inputs(self) -> set[str]:
         """The parameters that can flag a row, though the model does not take them."""
         limited = {name for spec in self.specs.grades.values() for name in spec.composition}
         return (limited | self.constants.keys()) - {v.name for v in self.forecaster.model.inputs}
-
-    def limit_lines(self, grades: Iterable[str | None]) -> list[str]:
-        tested = f", {condition}" if (condition := self.model.record.condition) else ""
-        lines = [
-            f"Limits{f' for {grade}{tested}' if grade else ''}: {limits_text(limits)}."
-            for grade in dict.fromkeys(g if g in self.specs.grades else None for g in grades)
-            if (limits := self.limits(grade))
-        ]
-        if len(lines) > _GRADES_SHOWN:
-            return [*lines[:_GRADES_SHOWN], "`platctl specs` lists the other grades' limits."]
-        return lines
 
     def settings(self) -> dict[str, Any]:
         """What every stored answer records."""
@@ -170,22 +126,27 @@ class Adviser:
         """A forecast as the store keeps it."""
         model = self.forecaster.model
         rows = keys.rename({"row": "source_row"}, strict=False).with_columns(
-            *predictions.verdict_frame(model, found),
-            predictions.inputs_as_json(model.inputs, found.x),
+            *verdict_frame(model, found),
+            input_frame(model.inputs, found.x).to_struct("inputs").struct.json_encode(),
         )
         return {
             "predicted_row": rows.with_row_index("position", 1),
-            "prediction": predictions.long_frame(model, found),
+            "prediction": long_frame(model, found),
         }
 
 
 def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:
     required: dict[str, Limit] = {}
-    for typed, limit in parse_requirements(as_names(texts)):
-        name = model.predictor.model.properties[model.property_position(typed)].name
+    for typed, limit in parse_requirements(texts):
+        name = model.predictor.model.properties[model.property_position(typed, "require")].name
         required[name] = both = required.get(name, Limit()) & limit
         if both.low > both.high:
-            raise UsageError(f"No result can meet {both.text(name)}. Check --require.")
+            raise UsageError(
+                f"No result can meet {both.text(name)}.",
+                "Check `require=`.",
+                code=Code.CONFLICTING_ARGUMENTS,
+                argument="require",
+            )
     return required
 
 
@@ -198,4 +159,4 @@ def _past(stored: StoredModel, matrix: Matrix) -> Past:
     )
     recorded = encode(matrix.inputs, model.inputs, len(matrix.samples))[rows] == x
     keys = matrix.samples["sample_id", "heat", "billet", "sample", "grade", "split"][rows]
-    return Past(tables.Table(model.inputs, model.properties, x, y, heats, rows), recorded, keys)
+    return Past(Table(model.inputs, model.properties, x, y, heats, rows), recorded, keys)

@@ -8,7 +8,7 @@ import polars as pl
 from platctl.datasets.assembly.joins import billet_matrix
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.request import NO_CONDITION
-from platctl.errors import PlatctlError, UsageError, listing
+from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import spelled
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, NoModelError, Scope
@@ -27,7 +27,7 @@ class Fitting:
 
 
 def fit_rows(chooser: Chooser, keys: pl.DataFrame) -> Fitting:
-    """`keys` may have dimension, condition and grade. The options stand in for their blanks."""
+    """`keys` may have dimension, condition and grade. The arguments stand in for their blanks."""
     names = [field.name for field in fields(Scope)]
     unstated = [name for name in names if name not in keys.schema]
     if chooser.named or not any(record.grade for record in chooser.records):
@@ -57,12 +57,21 @@ def models_for(
     if size is not None:
         asked = asked.filter(pl.col("dimension").fill_null(size) == size)
     if asked.is_empty():
-        known = listing(f"{size:g}" for size in billets["dimension"].unique(maintain_order=True))
-        raise PlatctlError(f"No billet here is {size:g} mm. Choose --dimension from {known}.")
+        sizes = billets["dimension"].unique(maintain_order=True)
+        raise PlatctlError(
+            f"No billet here is {size:g} mm.",
+            f"Choose `dimension=` from {listing(f'{size:g}' for size in sizes)}.",
+            code=Code.UNKNOWN_NAME,
+            argument="dimension",
+            candidates=sizes,
+        )
     found = fit_rows(chooser, asked)
     if not found.models:
-        cause = chooser.lack(next(iter(found.unfitted)))
-        raise NoModelError(f"Heat {billets['heat'][0]}: {cause}")
+        lack, heats = chooser.lack(next(iter(found.unfitted))), billets["heat"].unique()
+        place = f"Heat {heats[0]}: " if len(heats) == 1 and heats[0] else ""
+        raise NoModelError(
+            place + lack.cause, lack.remedy, argument=lack.argument, candidates=lack.candidates
+        )
     kind = "samples" if "sample" in billets.schema else "billets"
     return [
         (StoredModel.load(connection, record), asked["index"].gather(rows).to_list())
@@ -84,8 +93,17 @@ def stated_conditions(
 
 
 def asked_condition(chooser: Chooser) -> str | None:
-    """The condition that the options ask about. Any heat could be tested in it."""
+    """The condition that the arguments ask about. Any heat could be tested in it."""
     return chooser.records[0].tested_in if chooser.named or chooser.given.condition else None
+
+
+def in_own_condition(chooser: Chooser, samples: pl.DataFrame) -> pl.DataFrame:
+    """Each sample goes to the model of its own condition, unless the arguments ask about one."""
+    if asked_condition(chooser):
+        return samples.drop("condition")
+    if samples["sample_id"].has_nulls():  # billets, which have their condition already
+        return samples.drop("sample")
+    return samples.with_columns(stated_conditions(chooser, samples["condition"]))
 
 
 def billets_in_condition(
@@ -110,15 +128,20 @@ def billets_in_condition(
 
 
 def _heat_conditions(chooser: Chooser, heats: pl.DataFrame, samples: pl.DataFrame) -> pl.DataFrame:
-    """The condition that the options ask about, else that of the heat's samples."""
+    """The condition that the arguments ask about, else that of the heat's samples."""
     if asked := asked_condition(chooser):
         return heats.select(heat_id="id").with_columns(condition=pl.lit(asked))
     known = pl.col("condition").is_in([record.tested_in for record in chooser.records])
     stated = samples.select("heat_id", "condition").drop_nulls().unique().sort(pl.all())
     if len(torn := stated.filter(known).filter(pl.len().over("heat_id") > 1)):
         key = torn["heat_id"][0]
+        conditions = torn.filter(heat_id=key)["condition"]
         raise UsageError(
             f"Heat {heats.filter(id=key)['name'][0]} has samples in several conditions"
-            f" ({listing(torn.filter(heat_id=key)['condition'])}). Choose one with --condition."
+            f" ({listing(conditions)}).",
+            "Choose one with `condition=`.",
+            code=Code.AMBIGUOUS,
+            argument="condition",
+            candidates=conditions,
         )
     return stated.sort(known, descending=True, maintain_order=True).unique("heat_id", keep="first")

@@ -1,25 +1,18 @@
-"""What a question is about: stored heats, and what-if settings."""
-
-from collections.abc import Mapping
+"""A stored heat's billets and samples, and the heats that await the lab."""
 
 import polars as pl
 
 from platctl.datasets.assembly.engine import run_query
 from platctl.datasets.assembly.joins import sample_matrix
 from platctl.datasets.matrix import Matrix
-from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.errors import Code, PlatctlError, listing
 from platctl.mentions import Argument
-from platctl.plant.quantities import Quantity
-from platctl.plant.spelling import resolve_name
 from platctl.registry.stored_model import StoredModel
 from platctl.store.bulk import in_parts
 from platctl.store.connection import Connection
 from platctl.store.plant import lookups
-from platctl.store.plant.current_values import read_parameters
 from platctl.store.plant.exclusions import excluded_results
 from platctl.store.plant.samples import Records, read_records
-
-Changes = Mapping[str, float | str]
 
 
 def pending_records(connection: Connection) -> Records:
@@ -46,11 +39,11 @@ def heat_records(connection: Connection, heat: str, instead: str | None = None) 
     )
 
 
-def ways_to_name(connection: Connection) -> str:
+def ways_to_name(connection: Connection, opening: str = "Name") -> str:
     """A remedy with only those ways of naming some steel that work in this store."""
     named = {"heat": lookups.newest_heats(connection), "sample": lookups.newest_samples(connection)}
     ways = [f"a {k}, like {Argument(k, names[0])}" for k, names in named.items() if names]
-    return f"Name {'; or '.join([*ways, 'a row of a loaded file with `row=`'])}."
+    return f"{opening} {'; or '.join([*ways, 'a row of a loaded file with `row=`'])}."
 
 
 def averaged(model: StoredModel, billets: Matrix, rows: list[int]) -> list[str]:
@@ -81,53 +74,3 @@ def samples_of(billets: pl.DataFrame, samples: Matrix) -> pl.DataFrame:
 def inputs_at(inputs: pl.DataFrame, rows: list[int]) -> pl.DataFrame:
     """Some rows of the inputs, which have no column at all where nothing was recorded."""
     return inputs[rows] if inputs.width else inputs
-
-
-def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:
-    """The model's inputs with their physical limits, in the units that it was trained in."""
-    stored = {quantity.name: quantity for quantity in read_parameters(connection).values()}
-    return [
-        Quantity(
-            v.name,
-            stored[v.name].step,
-            v.unit,
-            stored[v.name].low,
-            stored[v.name].high,
-            bool(v.levels),
-        )
-        for v in model.predictor.model.inputs
-    ]
-
-
-def checked_changes(
-    connection: Connection, model: StoredModel, changes: Changes
-) -> dict[str, float | str]:
-    """Settings for a what-if, under their inputs' names, each possible in itself."""
-    quantities, checked = input_quantities(connection, model), dict[str, float | str]()
-    for typed, value in changes.items():
-        position = model.input_position(connection, typed)
-        quantity, levels = quantities[position], model.predictor.model.inputs[position].levels
-        checked[quantity.name] = (
-            resolve_name(str(value), list(levels), quantity.name)
-            if levels
-            else _possible(quantity, value)
-        )
-    return checked
-
-
-def _possible(quantity: Quantity, typed: float | str) -> float:
-    low = -1e300 if quantity.low is None else quantity.low
-    high = 1e300 if quantity.high is None else quantity.high
-    unit = quantity.unit or "its own unit"
-    try:
-        value = float(typed)
-    except ValueError:
-        raise UsageError(
-            f"{quantity.name} is set to '{typed}'. Give a number in {unit}, written like 0.52."
-        ) from None
-    if not low <= value <= high:
-        raise PlatctlError(
-            f"{quantity.name} is set to {value:g}; allowed {low:g} to {high:g} in {unit}."
-            " Is the unit right?"
-        )
-    return value

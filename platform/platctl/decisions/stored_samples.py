@@ -16,6 +16,7 @@ from platctl.store.plant import lookups
 from platctl.store.plant.samples import read_records
 
 # How answers name a sample that has no name of its own.
+NAME_OR_ROW = pl.col("sample").fill_null(pl.format("row {}", "source_row"))
 _ROW = re.compile(r"row (\d{1,9})(?: of (.+))?", re.IGNORECASE)
 
 
@@ -49,9 +50,7 @@ def find_sample(
         found = of_one_file(found, row, file)
         label += f" of {found['file'][0]}"
     found = _of_one_heat(connection, found, label, heat, "sample" if row is None else "row")
-    records = read_records(connection, found["heat_id"].drop_nulls()[:1].to_list() or None)
-    own = records.samples.filter(pl.col("id").is_in(found["sample_id"].implode()))
-    matrix = own_samples(connection, replace(records, samples=own))
+    matrix = _matrix(connection, found["sample_id"], found["heat_id"][0])
     return Found(matrix.with_samples(pl.col("sample").fill_null(name)), label)
 
 
@@ -75,6 +74,21 @@ def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) ->
         f'Give {by_name}the row of a loaded file, like "row 12" or "row 12 of tests.csv".',
         code=Code.UNKNOWN_NAME,
     )
+
+
+def untested_samples(connection: Connection) -> Matrix | None:
+    """The samples that have neither a heat nor a lab result."""
+    found = lookups.untested_lone_samples(connection).sort("sample_id")
+    if found.is_empty():
+        return None
+    matrix = _matrix(connection, found["sample_id"], None)
+    return matrix.with_samples(found["source_row"]).with_samples(NAME_OR_ROW)
+
+
+def _matrix(connection: Connection, samples: pl.Series, heat_id: int | None) -> Matrix:
+    records = read_records(connection, None if heat_id is None else [heat_id])
+    own = records.samples.filter(pl.col("id").is_in(samples.implode()))
+    return own_samples(connection, replace(records, samples=own))
 
 
 def of_one_file(found: pl.DataFrame, row: int, file: str | None) -> pl.DataFrame:

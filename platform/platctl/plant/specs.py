@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
+from platctl.mentions import Argument
 
 _REQUIREMENT = re.compile(r"([^<>≥≤]+?)\s*(>=?|<=?|≥|≤)\s*([^<>≥≤]+)")
 
@@ -75,24 +77,39 @@ def limits_text(limits: Limits) -> str:
     return ", ".join(limit.text(name) for name, limit in limits.items())
 
 
-def finite_number(typed: str | float, place: str) -> float:
-    try:
+def percent(chance: float | None) -> str:
+    """A chance of passing as people should read it: rounded away from certainty."""
+    if chance is None:
+        return ""
+    if not 0.01 <= chance <= 0.99:
+        return "<1%" if chance < 0.01 else ">99%"
+    return f"{math.floor(100 * chance + 1e-9)}%"
+
+
+def finite_number(typed: str | float, place: Argument) -> float:
+    with suppress(ValueError):
         if math.isfinite(value := float(typed)):
             return value
-    except ValueError:
-        pass
-    raise UsageError(f"{place}: '{typed}' is not a number. Write it like 0.52, with no unit.")
+    raise UsageError(
+        f"{place}: '{typed}' is not a number.",
+        "Write it like 0.52, with no unit.",
+        code=Code.INVALID_ARGUMENT,
+        argument=place.name,
+    )
 
 
 def parse_requirements(texts: Iterable[str]) -> list[tuple[str, Limit]]:
     """Limits written like `Rm>=1100`, each with its property's name as typed."""
     parsed = []
     for text in texts:
+        place = Argument("require", text)
         if not (found := _REQUIREMENT.fullmatch(text.strip())):
             raise UsageError(
-                f'--require {text} is not one limit. Write it in quotes, like "Rm>=1100" or'
-                ' "HB<=340".'
+                f"{place} is not one limit.",
+                'Write it in quotes, like "Rm>=1100" or "HB<=340".',
+                code=Code.INVALID_ARGUMENT,
+                argument="require",
             )
-        value = finite_number(found[3], f"--require {text}")
+        value = finite_number(found[3], place)
         parsed.append((found[1], Limit(low=value) if found[2][0] in ">≥" else Limit(high=value)))
     return parsed

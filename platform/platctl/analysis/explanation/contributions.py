@@ -55,9 +55,3 @@ def contributions(
             rows.append((name, "unexplained", None, None, measured[at] - predicted[at], None, None))
     frame = pl.DataFrame(rows, _SCHEMA, orient="row").fill_nan(None)
     return frame.insert_column(1, pl.int_range(1, pl.len() + 1).over("property").alias("rank"))
-
-
-def tightness(results: Floats, bounds: Floats, spread: Floats) -> Floats:
-    """(rows, properties): how far each result lies inside its limits; below 0 if it fails."""
-    inside = np.minimum(results - bounds[..., 0], bounds[..., 1] - results) / spread
-    return np.where(np.isnan(inside), np.inf, inside)

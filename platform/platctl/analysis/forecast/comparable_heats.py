@@ -104,10 +104,11 @@ class Past:
         self.table, self.keys = table, keys
         self._recorded = recorded
         self._training = (keys["split"] == "training").to_numpy()
+        self.training = keys.filter(self._training)
         self._peers: dict[str | None, Peers] = {}
 
     def trained_on(self, heats: pl.Series) -> pl.Series:
-        return heats.is_in(self.keys["heat"].filter(self._training).drop_nulls().implode())
+        return heats.is_in(self.training["heat"].drop_nulls().implode())
 
     def peers(self, grade: str | None) -> Peers:
         """The training heats of the grade, or all of them if it has too few."""

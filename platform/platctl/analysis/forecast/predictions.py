@@ -1,8 +1,9 @@
-"""Predictions with their intervals and their chances of passing, and the tables that hold them."""
+"""Predictions with their intervals and their chances of passing."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -15,9 +16,7 @@ from platctl.datasets.matrix import encode
 from platctl.datasets.screening.missing_codes import is_code
 from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.numerics.threads import one_blas_thread
-from platctl.plant.text import unused_name
 from platctl.progress import Progress, silent
-from platctl.registry.model import Model
 from platctl.registry.physical_limits import interval, physical_limits
 from platctl.registry.predictor import Predictor
 
@@ -86,12 +85,38 @@ class Forecast:
         return Forecast(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
+@dataclass(frozen=True, eq=False)
+class Typical:
+    """A grade's typical heat, and its prediction."""
+
+    x: Floats  # (inputs,)
+    value: Floats  # (properties,)
+    scale: Floats
+    sample_id: int | None  # where a real sample stands in for the medians
+    origin: str  # a sentence on what it is
+
+
 class Forecaster:
     """A model together with the heats that it learned from."""
 
     def __init__(self, predictor: Predictor, past: Past) -> None:
         self.predictor, self.model, self.past = predictor, predictor.model, past
         self.scatter = Scatter.of(self.model.calibration, past.table.y)
+        self.typical = cache(self._typical)
+
+    def _typical(self, grade: str | None) -> Typical:
+        peers, unit = self.past.peers(grade), "heat" if self.past.keys["heat"].count() else "sample"
+        x, row = peers.typical(self.predictor)
+        found = self.predictor.predict(x[None])
+        among = f"{len(peers.x)} training {unit}s" + (f" of {peers.grade}" if peers.grade else "")
+        key, origin = None, f"The typical {unit} has the medians of {among}."
+        if row is not None:
+            heat, key = self.past.keys["heat", "sample_id"].row(row)
+            origin = (
+                f"No {unit} was like the medians of {among}, so the typical {unit} is the nearest"
+                f" real one: {heat or f'sample_id {key}'}."
+            )
+        return Typical(x, found.value[0], found.scale[0], key, origin)
 
     def forecast(
         self,
@@ -188,54 +213,6 @@ def _usual_causes(causes: Mask) -> Mask:
     mostly = causes.any(axis=2).mean(axis=1, keepdims=True) > 0.5
     usual: Mask = mostly & (often >= often.max(axis=1, keepdims=True) / 2)
     return usual
-
-
-def figure_columns(model: Model, found: Forecast, taken: Sequence[str]) -> list[pl.Series]:
-    """Each property with its interval and, where any row has a limit for it, its chance."""
-    columns: list[pl.Series] = []
-    limited = found.limited()
-    for at, output in enumerate(model.properties):
-        parts = {"": found.value, "_low": found.low, "_high": found.high}
-        for suffix, part in (parts | ({"_chance": found.chances} if limited[at] else {})).items():
-            name = unused_name(output.name + suffix, [*taken, *(c.name for c in columns)])
-            finite = np.where(np.isfinite(part[:, at]), part[:, at], np.nan)
-            columns.append(pl.Series(name, finite, nan_to_null=True))
-    return columns
-
-
-def verdict_frame(model: Model, found: Forecast) -> pl.DataFrame:
-    """Each row's chance, and what makes it less sure than its figures say."""
-    return pl.DataFrame(
-        {
-            "chance": pl.Series(found.chance, nan_to_null=True),
-            "extrapolation": found.extrapolation(),
-            "extrapolated": found.extrapolated(model.inputs),
-            "filled": marked_names(model.inputs, np.isnan(found.x)),
-        }
-    )
-
-
-def long_frame(model: Model, found: Forecast) -> pl.DataFrame:
-    """A row for each position, from 1, and property."""
-    names = pl.Series([variable.name for variable in model.properties])
-    row, column = np.indices(found.value.shape).reshape(2, -1)
-    figures = {"predicted": found.value, "low": found.low, "high": found.high}
-    figures |= {"minimum": found.bounds[..., 0], "maximum": found.bounds[..., 1]}
-    figures |= {"chance": found.chances}
-    return pl.DataFrame(
-        {"position": row + 1, "property": names.gather(column)}
-        | {name: part.ravel() for name, part in figures.items()}
-    )
-
-
-def inputs_as_json(inputs: tuple[Variable, ...], x: Floats) -> pl.Series:
-    columns = []
-    for variable, values in zip(inputs, x.T, strict=True):
-        column = pl.Series(variable.name, values, nan_to_null=True)
-        if variable.levels:
-            column = pl.Series(variable.name, variable.levels).gather(column.cast(pl.Int64))
-        columns.append(column)
-    return pl.DataFrame(columns).to_struct("inputs").struct.json_encode()
 
 
 def marked_names(inputs: tuple[Variable, ...], marked: Mask) -> pl.Series:

@@ -12,6 +12,7 @@ from platctl.analysis.forecast.pass_chance import TESTS
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.plant.quantities import Step
+from platctl.progress import Progress, silent
 
 GRADE_DRAWS = 512
 
@@ -42,8 +43,14 @@ class Aims:
     """Billets, each with its scenarios for the inputs that are neither known nor varied."""
 
     def __init__(
-        self, forecaster: Forecaster, x: Floats, grade: str | None, varied: Integers
+        self,
+        forecaster: Forecaster,
+        x: Floats,
+        grade: str | None,
+        varied: Integers,
+        progress: Progress = silent,
     ) -> None:
+        self._progress = progress
         self.forecaster, self.predictor = forecaster, forecaster.predictor
         self.x, self.varied, self._grade = x, varied, grade
         peers, blank = forecaster.past.peers(grade), np.isnan(x)
@@ -114,6 +121,7 @@ class Aims:
         return riskiest, mean.spanning(each, np.zeros(len(x), dtype=int))
 
     def _set(self, billet: int, drawn: Floats, settings: Floats) -> Floats:
+        self._progress("Searching", 0, None)  # every step of a search comes through here
         x: Floats = drawn + (settings[:, None] - drawn[:, self.varied]) @ self._slopes[billet]
         x = np.where(np.isnan(self.x[billet]), x.clip(self._low, self._high), x)
         x[..., self.varied] = settings[:, None]

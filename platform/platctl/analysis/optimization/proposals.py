@@ -10,9 +10,8 @@ from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.aims import Aims, Demand
 from platctl.analysis.optimization.search import Goal, Search, allowed
 from platctl.datasets.table import Floats
-from platctl.errors import PlatctlError, listing
-from platctl.plant.specs import Limit, Limits
-from platctl.progress import Progress, silent
+from platctl.errors import Code, PlatctlError, listing
+from platctl.plant.specs import Limit, Limits, percent
 
 # After the best proposal come the best with these shares of its risk.
 _SAFER = (0.5, 0.2)
@@ -20,7 +19,9 @@ _AMPLE_MARGIN = 0.3
 
 
 class InfeasibleError(PlatctlError):
-    """No setting will do."""
+    """No setting will do. Where limits are the cause, `fields["blocking"]` lists them."""
+
+    code = Code.INFEASIBLE
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +46,8 @@ def propose(
     limits: Limits,
     goals: Sequence[Goal],
     confidence: float,
-    progress: Progress = silent,
 ) -> list[Proposal]:
     """Best first. `ranges` is (varied, 2). Two goals give their Pareto front."""
-    progress("Searching", 0, None)
     search, demand = Search(aims, *ranges.T), _demand(aims, limits, confidence)
     bounds = bounds_of(aims.forecaster.model.properties, limits)
     safest = search.safest(demand, _AMPLE_MARGIN)
@@ -59,10 +58,12 @@ def propose(
         raise InfeasibleError(
             "No setting in these ranges is like the training heats"
             + (f", because of {listing(names)}" if names else "")
-            + ". Check the heat's values, widen --vary, or train on heats like this one."
+            + ".",
+            "Check the heat's values, widen `vary=`, or train on heats like this one.",
+            argument="vary",
         )
     if not allowed(safest)[0]:
-        raise InfeasibleError(_obstacle(aims, search, limits, confidence, safe))
+        raise _obstacle(aims, search, limits, confidence, safe)
     if len(goals) > 1:
         settings = search.front(goals, demand, safe)
     else:
@@ -89,7 +90,9 @@ def _demand(aims: Aims, limits: Limits, confidence: float) -> Demand:
     return Demand(scatter.unrounded(bounds), share)
 
 
-def _obstacle(aims: Aims, search: Search, limits: Limits, confidence: float, safe: Floats) -> str:
+def _obstacle(
+    aims: Aims, search: Search, limits: Limits, confidence: float, safe: Floats
+) -> InfeasibleError:
     """Name the limit that cannot be met even alone, else those that cannot be met together."""
     model = aims.forecaster.model
 
@@ -102,7 +105,7 @@ def _obstacle(aims: Aims, search: Search, limits: Limits, confidence: float, saf
         best, *values = max((chance(s, of), *s) for s in (setting, likeliest))
         names = (model.inputs[column].name for column in aims.varied)
         place = listing(f"{name}={value:g}" for name, value in zip(names, values, strict=True))
-        return f"{'under 1' if best < 0.01 else int(100 * best)}%, at {place}"
+        return f"{percent(best)}, at {place}"
 
     ends = {
         end.text(name): {name: end}
@@ -113,16 +116,22 @@ def _obstacle(aims: Aims, search: Search, limits: Limits, confidence: float, saf
     risks = {text: 1 - chance(safe, end) for text, end in ends.items()}
     ranked = sorted(risks, key=risks.__getitem__, reverse=True)
     opening = f"No setting meets every requirement with {100 * confidence:g}% probability."
-    remedy = "widen or add a --vary, or lower --confidence."
+    remedy = "widen or add to `vary=`, or lower `confidence=`."
     for text in (text for text in ranked if risks[text] > 1 - confidence):
         alone = search.safest(_demand(aims, ends[text], confidence), _AMPLE_MARGIN)
         if not allowed(alone)[0]:
             best = at_best(ends[text], alone.settings[0])
-            return f"{opening} {text} blocks: its best chance is {best}. Relax it, {remedy}"
+            cause = f"{opening} {text} blocks: its best chance is {best}."
+            return InfeasibleError(
+                cause, f"Relax it, {remedy}", argument="require", blocking=[text]
+            )
     rivals = [
         text for text in ranked if risks[text] >= 0.1 * risks[ranked[0]] or text in ranked[:2]
     ]
-    return (
+    return InfeasibleError(
         f"{opening} {' and '.join(rivals)} block each other: the best chance of meeting all is"
-        f" {at_best(limits, safe)}. Relax one, {remedy}"
+        f" {at_best(limits, safe)}.",
+        f"Relax one, {remedy}",
+        argument="require",
+        blocking=rivals,
     )

@@ -128,3 +128,9 @@ def recorded_parameters(connection: Connection, dataset_id: int) -> set[str]:
     of = dataset_load.c
     query = select(of.parameter).where(of.dataset_id == dataset_id, of.step != Step.LAB.value)
     return set(connection.scalars(query))
+
+
+def load_ids_of(connection: Connection, dataset_ids: set[int]) -> set[int]:
+    """The loads that gave any of these datasets a value."""
+    query = select(dataset_load.c.load_id).where(dataset_load.c.dataset_id.in_(dataset_ids))
+    return set(connection.scalars(query.distinct()))

@@ -89,3 +89,14 @@ def valid_results(connection: Connection, samples: list[int] | None = None) -> p
     results = read_frame(connection, query)
     excluded = excluded_results(connection)
     return results.join(excluded, ["sample_id", "property"], "anti", maintain_order="left")
+
+
+def stored_grades(connection: Connection) -> list[str]:
+    grades = connection.scalars(union(select(heat.c.grade), select(sample.c.grade)))
+    return sorted(filter(None, grades))
+
+
+def grades_and_conditions(connection: Connection) -> list[tuple[str | None, str | None]]:
+    """Each grade with each condition that its samples were tested in."""
+    query = select(func.coalesce(sample.c.grade, heat.c.grade), sample.c.condition).distinct()
+    return list(connection.execute(query.join_from(sample, heat, isouter=True)).tuples())

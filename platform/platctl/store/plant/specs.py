@@ -5,21 +5,31 @@ from collections import defaultdict
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, insert, select
 
 from platctl.plant.specs import GradeSpec, Limit, Specs
-from platctl.store.frames import write_frame
+from platctl.store.frames import read_frame, write_frame
 from platctl.store.tables.decisions import spec_entry, spec_version
 
 
-def newest_version(connection: Connection) -> int | None:
-    version: int | None = connection.scalar(select(func.max(spec_version.c.id)))
-    return version
+def versions(connection: Connection) -> list[int]:
+    """Newest first."""
+    return list(connection.scalars(select(spec_version.c.id).order_by(spec_version.c.id.desc())))
+
+
+def read_entries(connection: Connection, version: int | None) -> pl.DataFrame:
+    query = select(
+        spec_version.c.id.label("version"),
+        *spec_version.c["created_at", "source"],
+        *spec_entry.c["kind", "grade", "name", "minimum", "maximum", "price", "condition"],
+    ).join_from(spec_version, spec_entry)
+    query = query.where(spec_version.c.id == version).order_by(spec_entry.c.position)
+    return read_frame(connection, query)
 
 
 def read_specs(connection: Connection) -> Specs:
     """The version in force, which is empty until one is loaded."""
-    version = newest_version(connection)
+    version = max(versions(connection), default=None)
     query = select(spec_entry).filter_by(spec_version_id=version).order_by(spec_entry.c.position)
     prices = {}
     limits = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))

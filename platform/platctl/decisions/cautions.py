@@ -1,0 +1,73 @@
+"""What to tell the user beside a forecast: the limits that it is for, and what it leaves out."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
+from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
+from platctl.analysis.forecast.predictions import Forecast
+from platctl.decisions.adviser import Adviser
+from platctl.errors import listing
+from platctl.plant.specs import GradeSpec, limits_text
+
+_GRADES_SHOWN = 6
+
+
+def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) -> list[str]:
+    """What the figures of these rows leave out."""
+    notes, own = [], adviser.model.record.grade
+    for name in sorted(adviser.constants.keys() & frozenset().union(*found.departures)):
+        usual = adviser.constants[name]
+        shown = usual if isinstance(usual, str) else f"{usual:g}"
+        notes.append(
+            f"Every training heat had {name} {shown}, so the model cannot tell what another"
+            " value does."
+        )
+    if own and (others := sum(grade not in (None, own) for grade in grades)):
+        notes.append(f"{others} rows are not of grade {own}, the only one the model knows.")
+    named = sorted({grade for grade in grades if grade})
+    specified = {name for grade in named for name in adviser.specs.of(grade).properties}
+    if unknown := sorted(specified - set(adviser.properties)):
+        notes.append(f"The chance leaves out {listing(unknown)}, which the model lacks.")
+    if adviser.specs.grades and (bare := [g for g in named if adviser.specs.of(g) == GradeSpec()]):
+        notes.append(f"There is no specification for {listing(bare)}.")
+    limited = found.limited()
+    scarce = limited & (adviser.forecaster.scatter.heats < HEATS_FOR_A_CHANCE)
+    if scarce.any():
+        notes.append(
+            f"There is no chance for {listing(np.array(adviser.properties)[scarce])}: that needs"
+            f" {HEATS_FOR_A_CHANCE} training heats with a result."
+        )
+    if weak := [
+        name for name in np.array(adviser.properties)[limited] if name in adviser.unskilled
+    ]:
+        notes.append(
+            f"The model is no better than the mean for {listing(weak)}, so that chance says"
+            " little about these inputs."
+        )
+    drawn = {grade for grade, x in zip(grades, found.x, strict=True) if np.isnan(x).any()}
+    if rare := [g for g in named if g in drawn and not adviser.forecaster.past.peers(g).grade]:
+        notes.append(
+            f"Fewer than {FEWEST_HEATS} training heats are of"
+            f" {listing(rare)}, so unknown inputs are drawn from all grades."
+        )
+    return notes
+
+
+def limit_lines(adviser: Adviser, grades: Iterable[str | None]) -> list[str]:
+    tested = f", {condition}" if (condition := adviser.model.record.condition) else ""
+    lines = [
+        f"Limits{f' for {grade}{tested}' if grade else ''}: {limits_text(limits)}."
+        for grade in dict.fromkeys(g if g in adviser.specs.grades else None for g in grades)
+        if (limits := adviser.limits(grade))
+    ]
+    if len(lines) > _GRADES_SHOWN:
+        return [*lines[:_GRADES_SHOWN], "`platctl.list_specs()` lists the other grades' limits."]
+    return lines
+
+
+def how_to_set_limits(grades: Iterable[str | None]) -> str:
+    """Stored limits belong to a grade, so steel without one gets them from the request alone."""
+    stored = ", or load the grades' limits with `platctl.load_specs()`" * any(grades)
+    return f'give a limit with `require=`, like "Rm>=1100"{stored}'

@@ -1,0 +1,1 @@
+"""From a stored heat or sample to its stored explanation."""

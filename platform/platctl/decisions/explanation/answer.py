@@ -1,0 +1,152 @@
+"""The explanation of the worst case, on its way to the user and the store."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.explanation import contributions
+from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
+from platctl.datasets.table import Floats, Variable
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.explanation.candidates import candidates
+from platctl.decisions.explanation.request import ExplainRequest
+from platctl.decisions.explanation.worst_case import Case, cases_of
+from platctl.decisions.model_for_rows import in_own_condition, models_for
+from platctl.errors import listing
+from platctl.notebook import as_html
+from platctl.progress import Progress
+from platctl.registry.records import ModelRecord
+from platctl.store.analyses.runs import Receipt, Run, save_answers
+from platctl.store.connection import Store
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`rows` has the columns of the `explanations` view, and `step_contribution`.
+
+    `failed` holds each explained property whose measured result is beyond a limit, with the end
+    that it fails: "minimum" or "maximum".
+    """
+
+    rows: pl.DataFrame
+    failed: dict[str, str]
+    model: ModelRecord
+    notes: list[str]
+    receipt: Receipt
+
+    def _repr_html_(self) -> str:
+        verdicts = [f"{name} fails its {end}." for name, end in self.failed.items()]
+        return as_html(self.rows, [f"Model {self.model}.", *verdicts, *self.notes])
+
+
+def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Explanation:
+    with store.reading() as connection:
+        chooser, cases = request.chooser(connection), []
+        matrix, notes = candidates(connection, chooser, request, progress)
+        models, left_out = models_for(
+            connection, chooser, in_own_condition(chooser, matrix.samples)
+        )
+        for model, rows in models:
+            adviser = Adviser.load(connection, model, request.require)
+            cases += cases_of(adviser, matrix, rows, request.properties, progress)
+    case = min(cases, key=lambda case: case.urgency)
+    adviser, record, x = case.adviser, case.adviser.model.record, case.found.x[0]
+    predictor, typical = adviser.model.predictor, adviser.forecaster.typical(case.keys["grade"][0])
+    progress("Explaining", 0, None)
+    shares = contributions.contributions(
+        predictor, typical.x, x, case.found.value[0], case.measured, case.properties
+    )
+    gaps = _gaps(case, predictor.values(typical.x[None])[0])
+    usual, own = (_point(predictor.model.inputs, point) for point in (typical.x, x))
+    points = pl.concat(
+        point.with_columns(point=number, sample_id=pl.lit(key, pl.Int64))
+        for number, point, key in ((1, usual, typical.sample_id), (2, own, case.sample_id))
+    )
+    settings = adviser.settings() | {"heat": case.keys["heat"][0], "orders": contributions.ORDERS}
+    # The table demands a heat. Its view shows an empty one as NULL.
+    stored = gaps.with_columns(pl.col("heat").fill_null(""))
+    results = {"explained_gap": stored, "contribution": shares, "base_point": points}
+    return Explanation(
+        _rows(shares, gaps, usual, own).with_columns(model_id=record.id),
+        _failed(gaps),
+        record,
+        notes + left_out + _cautions(case, cases),
+        save_answers(store, [Run(record.id, "explain", settings, results)], progress),
+    )
+
+
+def _failed(gaps: pl.DataFrame) -> dict[str, str]:
+    measured = pl.col("measured")
+    end = pl.when(measured < pl.col("minimum")).then(pl.lit("minimum"))
+    either = end.when(measured > pl.col("maximum")).then(pl.lit("maximum"))
+    return dict(gaps.select("property", either).drop_nulls().rows())
+
+
+def _gaps(case: Case, typical: Floats) -> pl.DataFrame:
+    properties = case.adviser.forecaster.model.properties
+    bounds = np.where(np.isfinite(case.found.bounds[0]), case.found.bounds[0], np.nan)
+    gaps = pl.DataFrame(
+        {
+            "property": [variable.name for variable in properties],
+            "unit": pl.Series([variable.unit for variable in properties], dtype=pl.String),
+            "typical": typical,
+            "predicted": case.found.value[0],
+            "measured": case.measured,
+            "minimum": bounds[:, 0],
+            "maximum": bounds[:, 1],
+            "extrapolation": bool(case.found.extrapolation()[0]),
+        },
+        nan_to_null=True,
+    )
+    return gaps[case.properties].join(case.keys, how="cross", maintain_order="left")
+
+
+def _point(inputs: tuple[Variable, ...], x: Floats) -> pl.DataFrame:
+    rows = [
+        (v.name, None, v.levels[int(value)]) if v.levels else (v.name, value, None)
+        for v, value in zip(inputs, x.tolist(), strict=True)
+        if not np.isnan(value)
+    ]
+    return pl.DataFrame(rows, {"parameter": str, "value": float, "text_value": str}, orient="row")
+
+
+def _rows(
+    shares: pl.DataFrame, gaps: pl.DataFrame, usual: pl.DataFrame, own: pl.DataFrame
+) -> pl.DataFrame:
+    usual = usual.rename({"value": "typical_value", "text_value": "typical_text_value"})
+    for frame, key in ((own, "parameter"), (usual, "parameter"), (gaps, "property")):
+        shares = shares.join(frame, key, "left", maintain_order="left")
+    by_step = pl.col("contribution").sum().over("property", "kind", "step")
+    first = "heat", "billet", "sample", "grade"
+    return shares.select(*first, pl.exclude(first), step_contribution=by_step)
+
+
+def _cautions(case: Case, cases: list[Case]) -> list[str]:
+    adviser, (heat, _, _, grade) = case.adviser, case.keys.row(0)
+    past, inputs = adviser.forecaster.past, adviser.forecaster.model.inputs
+    names = np.array(adviser.properties)[case.properties]
+    others = [c.keys["sample"][0] for c in cases if c.failing and c is not case]
+    untested = names[np.isnan(case.measured[case.properties])].tolist()
+    weak = [name for name in names if name in adviser.unskilled]
+    causes = case.found.extrapolated(inputs)[0]
+    blank = [v.name for v, value in zip(inputs, case.found.x[0], strict=True) if np.isnan(value)]
+    key = ("heat", heat) if heat else ("sample_id", case.sample_id)
+    notes = (
+        adviser.forecaster.typical(grade).origin,
+        grade
+        and not past.peers(grade).grade
+        and f"Fewer than {FEWEST_HEATS} training heats are of {grade}, so all grades stand in.",
+        untested
+        and f"There is no result for {listing(untested)} in the model's test condition, so the"
+        " prediction alone is explained.",
+        others and f"Other samples fail too: {listing(others)}. Choose one with `sample=`.",
+        blank and f"Not recorded, so drawn from comparable heats: {listing(blank, 4)}.",
+        weak and f"The model is no better than the mean for {listing(weak)}. Do not act on this.",
+        causes and f"The training heats hold nothing like this {causes}, so the split is unsure.",
+        case.off_spec and f"The composition is outside its grade's limits: {case.off_spec}.",
+        key[1] in past.training[key[0]]
+        and f"The model learned from this {'heat' if heat else 'sample'}, so the unexplained part"
+        " is on the small side.",
+    )
+    return [note for note in notes if isinstance(note, str) and note]

@@ -1,0 +1,110 @@
+"""Which samples or billets a request to explain is about."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from platctl.datasets.assembly.joins import lab_samples, sample_matrix
+from platctl.datasets.matrix import Matrix
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.explanation.request import ExplainRequest
+from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
+from platctl.decisions.stored_heats import heat_records, ways_to_name
+from platctl.decisions.stored_samples import NAME_OR_ROW, find_sample
+from platctl.errors import Code, UsageError
+from platctl.plant.spelling import resolve_name
+from platctl.progress import Progress
+from platctl.registry.default_model import Chooser
+from platctl.store.connection import Connection
+from platctl.store.plant.lookups import valid_results
+from platctl.store.plant.samples import Records, read_records
+
+
+def candidates(
+    connection: Connection, chooser: Chooser, request: ExplainRequest, progress: Progress
+) -> tuple[Matrix, list[str]]:
+    """With notes on how they were found."""
+    if request.heat is not None and request.row is None:
+        records = heat_records(connection, request.heat)
+        return _of_heat(connection, chooser, records, request.billet, request.sample), []
+    if request.names_a_sample:
+        found = find_sample(connection, request.sample, request.row, request.file, request.heat)
+        return found.matrix, [f"This is {found.label}."]
+    return _worst_in_store(connection, chooser, request, progress)
+
+
+def _of_heat(
+    connection: Connection,
+    chooser: Chooser,
+    records: Records,
+    billet: str | None,
+    sample: str | None,
+) -> Matrix:
+    """The heat's valid samples, else its billets."""
+    samples = _valid_samples(connection, records)
+    if billet is not None:
+        kind = f"billet of heat {records.heats['name'][0]} named"
+        billet = resolve_name(billet, records.billets["name"], kind, "billet")
+        samples = samples.filter(billet=billet)
+    if sample is not None:
+        named = samples["sample"].drop_nulls().unique(maintain_order=True)
+        sample = resolve_name(sample, named, "valid sample here named", "sample")
+        samples = samples.filter(sample=sample)
+    if len(placed := samples.filter(~pl.col("ambiguous_dimension"))) or sample is not None:
+        return sample_matrix(connection, records, placed if len(placed) else samples)[0]
+    if billet is not None:
+        records = replace(records, billets=records.billets.filter(name=billet))
+    return billets_in_condition(connection, chooser, records)[1].with_samples(
+        pl.lit(None, pl.String).alias("sample"), pl.lit(None, pl.Int64).alias("sample_id")
+    )
+
+
+def _valid_samples(connection: Connection, records: Records) -> pl.DataFrame:
+    return lab_samples(connection, records).filter(~pl.col("void")).with_columns(NAME_OR_ROW)
+
+
+def _worst_in_store(
+    connection: Connection, chooser: Chooser, request: ExplainRequest, progress: Progress
+) -> tuple[Matrix, list[str]]:
+    """The sample with the result that lies farthest beyond a limit, or else nearest to one."""
+    records = read_records(connection)
+    samples = _valid_samples(connection, records).filter(~pl.col("ambiguous_dimension"))
+    progress("Finding the worst result", 0, None)
+    results, judged = valid_results(connection), []
+    models, notes = models_for(connection, chooser, in_own_condition(chooser, samples))
+    for done, (model, rows) in enumerate(models):
+        progress("Finding the worst result", done, len(models))
+        own = samples[rows].filter(pl.col("condition").eq_missing(model.record.condition))
+        adviser = Adviser.load(connection, model, request.require)
+        judged.append(_margins(adviser, own.join(results, "sample_id"), request))
+    margins = pl.concat(judged).sort("inside", "sample_id")
+    if margins.is_empty():
+        raise UsageError(
+            "No stored result has a limit, so none is the worst.",
+            f"{ways_to_name(connection)} Or state a limit with `require=`, like"
+            f' "{adviser.properties[0]}>=500", and the sample that fails it worst is explained.',
+            code=Code.INVALID_ARGUMENT,
+            argument="require",
+        )
+    failing = margins.filter(pl.col("inside") < 0)["sample_id"].n_unique()
+    among = f"of the {margins['sample_id'].n_unique():,} stored samples with a limit"
+    notes.append(
+        f"{failing:,} {among} failed, and this is the worst."
+        if failing
+        else f"None {among} failed, and this is the nearest to it."
+    )
+    worst = samples.filter(sample_id=margins["sample_id"][0])
+    return sample_matrix(connection, records, worst)[0], notes
+
+
+def _margins(adviser: Adviser, results: pl.DataFrame, request: ExplainRequest) -> pl.DataFrame:
+    """sample_id, and how far `inside` its limits each result lies that has any."""
+    asked = {adviser.model.property_position(name, "properties") for name in request.properties}
+    found = [results.select("sample_id", inside=pl.lit(0.0)).clear()]
+    for (grade, name), some in results.group_by("grade", "property"):
+        if name in adviser.limits(grade):
+            at = adviser.properties.index(name)
+            if at in asked or not asked:
+                inside = adviser.inside(some["measured"].to_numpy()[:, None], grade)[:, at]
+                found.append(some.select("sample_id", inside=inside))
+    return pl.concat(found)

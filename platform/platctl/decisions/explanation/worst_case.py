@@ -1,0 +1,67 @@
+"""How badly each candidate needs explaining, and for which properties."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.forecast.predictions import Forecast
+from platctl.datasets.matrix import Matrix, encode
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.stored_heats import inputs_at
+from platctl.numerics.arrays import Floats
+from platctl.progress import Progress
+
+
+@dataclass(frozen=True)
+class Case:
+    """A sample or, where the lab has no result, a billet."""
+
+    adviser: Adviser
+    keys: pl.DataFrame  # one row: heat, billet, sample, grade
+    sample_id: int | None
+    found: Forecast
+    measured: Floats
+    properties: list[int]  # those to explain
+    urgency: tuple[float, ...]  # the least is explained
+    failing: bool
+    off_spec: str | None
+
+
+def cases_of(
+    adviser: Adviser, matrix: Matrix, rows: list[int], asked: Iterable[str], progress: Progress
+) -> list[Case]:
+    samples, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
+    grades = samples["grade"].to_list()
+    found = adviser.forecast(values, grades, progress=progress)
+    measured = encode(matrix.results, adviser.forecaster.model.properties, len(matrix.samples))[
+        rows
+    ]
+    # The model says nothing of a result in another condition, such as after quenching.
+    measured[samples["condition"].ne_missing(adviser.model.record.condition).to_numpy()] = np.nan
+    wanted = list(dict.fromkeys(adviser.model.property_position(n, "properties") for n in asked))
+    among = np.array(wanted or range(len(adviser.properties)))
+    cases = []
+    for row, off_spec in enumerate(adviser.off_spec(values, grades)):
+        untested = np.isnan(measured[row, among]).all()
+        results = found.value[row] if untested else measured[row]
+        typical = adviser.forecaster.typical(grades[row])
+        inside = adviser.inside(results, grades[row])[among]
+        unusual = np.nanmax((np.abs(results - typical.value) / typical.scale)[among])
+        order = np.argsort(inside, kind="stable")
+        tight = among[order[: max((inside < 0).sum(), 1)]] if np.isfinite(inside).any() else among
+        cases.append(
+            Case(
+                adviser,
+                samples["heat", "billet", "sample", "grade"][row],
+                samples["sample_id"][row],
+                found.take([row]),
+                measured[row],
+                wanted or tight.tolist(),
+                (untested, inside.min(), -unusual),
+                not untested and inside.min() < 0,
+                off_spec,
+            )
+        )
+    return cases

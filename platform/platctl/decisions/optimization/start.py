@@ -1,0 +1,150 @@
+"""Where an optimisation starts: a heat, a sample, a grade, or the typical sample of all."""
+
+from dataclasses import dataclass, replace
+
+import polars as pl
+
+from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
+from platctl.analysis.forecast.tables import input_frame
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
+from platctl.decisions.optimization.request import OptimizeRequest
+from platctl.decisions.stored_heats import (
+    averaged,
+    heat_records,
+    inputs_at,
+    own_samples,
+    samples_of,
+    ways_to_name,
+)
+from platctl.decisions.stored_samples import find_sample
+from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.plant.spelling import resolve_name
+from platctl.registry.default_model import Chooser
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection
+
+
+@dataclass(frozen=True)
+class Start:
+    """Billets or samples with their inputs. A grade is one row with no input known."""
+
+    adviser: Adviser
+    keys: pl.DataFrame  # heat, billet, grade, and for a sample its name
+    values: pl.DataFrame
+    label: str
+    notes: list[str]
+
+    @property
+    def grade(self) -> str | None:
+        grade: str | None = self.keys["grade"][0]
+        return grade
+
+
+def start_of(connection: Connection, request: OptimizeRequest) -> Start:
+    chooser = request.chooser(connection)
+    if request.names_a_sample:
+        return _sample(connection, chooser, request)
+    if request.heat is not None:
+        return _heat(connection, chooser, request)
+    if request.grade is None:
+        record = chooser.in_use()
+    else:
+        record = chooser.choose(replace(chooser.given, grade=request.grade))
+    adviser = Adviser.load(connection, StoredModel.load(connection, record), request.require)
+    if request.grade is None:
+        return _unnamed(connection, adviser)
+    return _grade(connection, adviser, request.grade)
+
+
+def _sample(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
+    found = find_sample(connection, request.sample, request.row, request.file, request.heat)
+    samples = in_own_condition(chooser, found.matrix.samples)
+    adviser, rows, notes = _one_model(connection, chooser, samples, found.label, request)
+    keys = samples["heat", "billet", "sample", "grade"][rows]
+    return Start(adviser, keys, inputs_at(found.matrix.inputs, rows), found.label, notes)
+
+
+def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
+    heat = str(request.heat).strip()
+    records, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
+    adviser, rows, notes = _one_model(connection, chooser, matrix.samples, f"heat {heat}", request)
+    if names := averaged(adviser.model, matrix, rows):
+        notes.append(f"The heat's samples differ in {listing(names)}, so each counts as a billet.")
+        billets, matrix = matrix.samples[rows], own_samples(connection, records)
+        rows = samples_of(billets, matrix)["sample_row"].unique().sort().to_list()
+    keys = matrix.samples["heat", "billet", "grade"][rows]
+    return Start(adviser, keys, inputs_at(matrix.inputs, rows), f"heat {heat}", notes)
+
+
+def _one_model(
+    connection: Connection,
+    chooser: Chooser,
+    billets: pl.DataFrame,
+    label: str,
+    request: OptimizeRequest,
+) -> tuple[Adviser, list[int], list[str]]:
+    models, notes = models_for(connection, chooser, billets)
+    if len(models) > 1:
+        raise UsageError(
+            f"The steel of {label} is for models {listing(model.record for model, _ in models)}.",
+            "Choose one with `dimension=` or `model=`.",
+            code=Code.AMBIGUOUS,
+            argument="model",
+            candidates=[model.record.id for model, _ in models],
+        )
+    return Adviser.load(connection, models[0][0], request.require), models[0][1], notes
+
+
+def _grade(connection: Connection, adviser: Adviser, typed: str) -> Start:
+    past = adviser.forecaster.past
+    if not past.keys["grade"].count():
+        raise PlatctlError(
+            f"The samples of model {adviser.model.record.id} have no grades.",
+            "Leave out `grade=` to start from their typical sample.",
+            code=Code.UNKNOWN_NAME,
+            argument="grade",
+        )
+    known = sorted({*past.keys["grade"].drop_nulls(), *adviser.specs.grades})
+    grade = resolve_name(typed, known, "grade", "grade")
+    if past.peers(grade).grade is None:
+        raise PlatctlError(
+            f"Model {adviser.model.record.id} learned from fewer than {FEWEST_HEATS} heats of"
+            f" {grade}, too few to show how that grade scatters.",
+            f"Start from one of them in place of the grade. {ways_to_name(connection)}",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="grade",
+        )
+    return Start(adviser, _keys(grade), pl.DataFrame(), f"grade {grade}", [])
+
+
+def _unnamed(connection: Connection, adviser: Adviser) -> Start:
+    """The only grade, else the typical sample. Among several grades the user must choose."""
+    past = adviser.forecaster.past
+    grades = past.training["grade"].drop_nulls().unique().sort().to_list()
+    usable = [grade for grade in grades if past.peers(grade).grade]
+    if usable and len(grades) == 1:
+        return _grade(connection, adviser, usable[0])
+    if usable:
+        raise UsageError(
+            "The model learned from several grades, and each has its own aims.",
+            f"Choose `grade=` from {listing(usable)}. {ways_to_name(connection, 'Or name')}",
+            code=Code.AMBIGUOUS,
+            argument="grade",
+            candidates=usable,
+        )
+    typical, only = adviser.forecaster.typical(None), grades[0] if len(grades) == 1 else None
+    notes = [
+        typical.origin,
+        "The chances hold for steel that is typical in every input that is not varied."
+        f" {ways_to_name(connection, 'For real steel, name')}",
+    ]
+    if len(grades) > 1:
+        notes.append(f"No grade has {FEWEST_HEATS} training heats, so no grade's limits apply.")
+    values = input_frame(adviser.forecaster.model.inputs, typical.x[None])
+    return Start(adviser, _keys(only), values, "the typical sample", notes)
+
+
+def _keys(grade: str | None) -> pl.DataFrame:
+    schema = dict.fromkeys(("heat", "billet", "grade"), str)
+    return pl.DataFrame([(None, None, grade)], schema, orient="row")

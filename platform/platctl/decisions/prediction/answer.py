@@ -1,0 +1,110 @@
+"""Predictions on their way to the user and the store."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.forecast.comparable_heats import DRAWS
+from platctl.decisions.cautions import cautions, how_to_set_limits, limit_lines
+from platctl.decisions.prediction.scored_rows import Scored, grades_of
+from platctl.errors import listing
+from platctl.notebook import as_html
+from platctl.progress import Progress
+from platctl.registry.intervals import heats_needed
+from platctl.registry.records import ModelRecord
+from platctl.store.analyses.runs import Receipt, Run, save_answers
+from platctl.store.connection import Store
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """`rows` holds the keys; for each property P the columns P, P_low, P_high and, with a limit,
+    P_chance; the `chance` of meeting all limits; what makes a row less sure (`extrapolation`,
+    `extrapolated`, `filled`); and `off_spec`, `trained_on` and `model_id`."""
+
+    rows: pl.DataFrame
+    models: list[ModelRecord]
+    notes: list[str]
+    limits: list[str]  # a line for each grade
+    level: float  # the share of results that an interval holds
+    receipt: Receipt
+    # For a stored heat: rank, heat, billet, sample, grade, distance, property, measured
+    similar: pl.DataFrame | None = None
+
+    def _repr_html_(self) -> str:
+        models = [f"Model {record}." for record in self.models]
+        return as_html(self.rows, [*models, *self.notes, *self.limits])
+
+
+def answer(
+    store: Store,
+    parts: list[Scored],
+    notes: list[str],
+    level: float,
+    about: dict[str, Any],
+    progress: Progress,
+) -> Predictions:
+    answers, limits = [], []
+    for part in parts:
+        adviser = part.adviser
+        results = adviser.results(part.keys.hstack(part.flags), part.found)
+        if part.similar is not None:
+            results["similar_heat"] = part.similar
+        settings = about | adviser.settings()
+        settings |= {"level": level, "set": dict(part.changed), "draws": DRAWS}
+        method = "what_if" if part.changed else "predict"
+        answers.append(Run(adviser.model.record.id, method, settings, results))
+        notes = notes + _cautions(part, level)
+        limits += limit_lines(adviser, grades_of(part.keys))
+    if parts and not limits and "file" not in about:
+        grades = [grade for part in parts for grade in grades_of(part.keys)]
+        notes = [*notes, f"For a chance of passing, {how_to_set_limits(grades)}."]
+    rows = pl.concat([part.frame() for part in parts] or [pl.DataFrame()], how="diagonal")
+    return Predictions(
+        rows,
+        [part.adviser.model.record for part in parts],
+        list(dict.fromkeys(notes)),
+        list(dict.fromkeys(limits)),
+        level,
+        save_answers(store, answers, progress) if answers else Receipt(),
+    )
+
+
+def _cautions(part: Scored, level: float) -> list[str]:
+    adviser, found = part.adviser, part.found
+    notes = cautions(adviser, grades_of(part.keys), found)
+    if unbounded := np.array(adviser.properties)[np.isinf(found.low[0])].tolist():
+        notes.append(
+            f"There is no finite {100 * level:g}% interval for {listing(unbounded)}: that needs"
+            f" {heats_needed(level)} training heats with a result."
+        )
+    if part.averaged:
+        notes.append(
+            f"A heat's samples differ in {listing(part.averaged)}. The prediction is for the mean,"
+            " the interval spans them all, and the chance is the riskiest's."
+        )
+    for marked, note in (
+        (
+            np.isnan(found.x).any(axis=1),
+            "Inputs are unknown in {}. They are drawn from comparable training heats, and the"
+            " intervals and chances allow for that.",
+        ),
+        (
+            found.extrapolation(),
+            "Inputs are unlike the training heats' in {}: the intervals and chances may not hold.",
+        ),
+        (
+            part.flags["off_spec"].is_not_null(),
+            "The composition is outside its grade's limits in {}. `chance` is for the lab test"
+            " alone.",
+        ),
+        (
+            part.flags["trained_on"].fill_null(False),
+            "The model learned from the heat of {}, so it has seen those results.",
+        ),
+    ):
+        if count := int(marked.sum()):
+            notes.append(note.format("1 row" if count == 1 else f"{count:,} rows"))
+    return notes

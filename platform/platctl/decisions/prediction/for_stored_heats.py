@@ -1,0 +1,139 @@
+"""Predicting a stored heat's billets, or every heat that awaits the lab."""
+
+from dataclasses import replace
+
+import polars as pl
+
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.model_for_rows import (
+    Fitting,
+    billets_in_condition,
+    fit_rows,
+    in_own_condition,
+    models_for,
+)
+from platctl.decisions.prediction.answer import Predictions, answer
+from platctl.decisions.prediction.request import PredictRequest
+from platctl.decisions.prediction.scored_rows import Scored, over_samples, riskiest, score
+from platctl.decisions.prediction.what_if import checked_changes
+from platctl.decisions.stored_heats import (
+    averaged,
+    heat_records,
+    inputs_at,
+    own_samples,
+    pending_records,
+)
+from platctl.decisions.stored_samples import untested_samples
+from platctl.progress import Progress
+from platctl.registry.default_model import Chooser
+from platctl.registry.records import ModelRecord
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection, Store
+from platctl.store.plant.lookups import newest_heats, valid_results
+
+_SIMILAR_HEATS = 5
+_GIVE_A_TABLE = "Give the rows themselves to `platctl.predict_file()`."
+
+
+def one_heat(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
+    parts, heat, level = [], str(request.heat).strip(), request.level
+    with store.reading() as connection:
+        heats = heat_records(connection, heat, _GIVE_A_TABLE)
+        chooser = request.chooser(connection)
+        records, matrix = billets_in_condition(connection, chooser, heats)
+        models, notes = models_for(connection, chooser, matrix.samples)
+        for model, rows in models:
+            adviser = Adviser.load(connection, model, request.require)
+            changed = checked_changes(connection, model, request.changes)
+            keys = _keys(chooser, matrix.samples[rows], model.record)
+            part = score(adviser, keys, inputs_at(matrix.inputs, rows), changed, level, progress)
+            if names := averaged(model, matrix, rows):
+                part = over_samples(part, own_samples(connection, records), names, level, progress)
+            parts.append(part)
+        worst, row = riskiest(parts, "heat")[0]
+        similar = _similar_heats(connection, parts[worst], row)
+        parts[worst] = replace(parts[worst], similar=similar)
+    return replace(answer(store, parts, notes, level, {"heat": heat}, progress), similar=similar)
+
+
+def pending(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
+    """In a store without heats, each sample that has no result stands for itself."""
+    with store.reading() as connection:
+        chooser, has_heats = request.chooser(connection), bool(newest_heats(connection))
+        if not has_heats and (lone := untested_samples(connection)):
+            unit, samples = "sample_id", None
+            matrix = replace(lone, samples=in_own_condition(chooser, lone.samples))
+        else:
+            unit, waiting = "heat", pending_records(connection)
+            waiting, matrix = billets_in_condition(connection, chooser, waiting, progress)
+            samples = None if matrix.marks["bound"].all() else own_samples(connection, waiting)
+        billets = matrix.samples.with_columns(billets=pl.col("billet").count().over("heat"))
+        billets = billets.with_row_index().filter(_fits(request.dimension))
+        tried = _in_each_dimension(billets, chooser.records)
+        fitting, parts = fit_rows(chooser, tried), []
+        advisers = [
+            (Adviser.load(connection, StoredModel.load(connection, record), request.require), rows)
+            for record, rows in fitting.models
+        ]
+    for adviser, own in advisers:
+        keys, rows = _keys(chooser, tried[own], adviser.model.record), tried["index"][own].to_list()
+        part = score(adviser, keys, inputs_at(matrix.inputs, rows), {}, request.level, progress)
+        if samples and (names := averaged(adviser.model, matrix, rows)):
+            part = over_samples(part, samples, names, request.level, progress)
+        parts.append(part)
+    worst, notes = riskiest(parts, unit), _unfitted(tried, fitting, unit)
+    if billets.is_empty():
+        lacking = f"No heat or sample awaits the lab. {_GIVE_A_TABLE}"
+        notes.append("No heat awaits the lab." if has_heats else lacking)
+    kept = [[row for part, row in worst if part == number] for number in range(len(parts))]
+    parts = [part.take(rows) for part, rows in zip(parts, kept, strict=True) if rows]
+    found = answer(store, parts, notes, request.level, {"pending": True}, progress)
+    frames = [found.rows, _keys(chooser, billets).with_columns(billet=None, chance=None)]
+    every = pl.concat(filter(lambda frame: frame.width, frames), how="diagonal_relaxed")
+    every = every.unique(unit, keep="first", maintain_order=True)
+    return replace(found, rows=every.sort("chance", nulls_last=True, maintain_order=True))
+
+
+def _keys(
+    chooser: Chooser, billets: pl.DataFrame, record: ModelRecord | None = None
+) -> pl.DataFrame:
+    """The condition is among them where the store's models are for several."""
+    names = ["heat", "billet", "sample", "sample_id", "grade", "dimension", "condition", "billets"]
+    if len({stored.condition for stored in chooser.stored}) == 1:
+        names.remove("condition")
+    if record:
+        billets = billets.with_columns(condition=pl.lit(record.condition, pl.String))
+    return billets.select(name for name in names if name in billets.schema)
+
+
+def _fits(dimension: float | None) -> pl.Expr:
+    return (pl.col("dimension") == dimension).fill_null(True) if dimension else pl.lit(True)
+
+
+def _in_each_dimension(billets: pl.DataFrame, records: list[ModelRecord]) -> pl.DataFrame:
+    """A billet of no known dimension comes once for each that has a model."""
+    sizes = sorted({record.dimension for record in records if record.dimension})
+    unknown = billets.filter(pl.col("dimension").is_null())
+    each = [unknown.with_columns(dimension=size) for size in sizes] or [unknown]
+    return pl.concat([billets.drop_nulls("dimension"), *each]).sort("index", "dimension")
+
+
+def _unfitted(billets: pl.DataFrame, fitting: Fitting, unit: str) -> list[str]:
+    scored = billets["index"].gather([row for _, rows in fitting.models for row in rows]).implode()
+    what = "billets of {} heats" if unit == "heat" else "steel of {} samples"
+    return [
+        f"No model fits the {scope} {what.format(count)}, so those are not scored."
+        for scope, rows in fitting.unfitted.items()
+        if (count := billets[rows].filter(~pl.col("index").is_in(scored))[unit].n_unique())
+    ]
+
+
+def _similar_heats(connection: Connection, part: Scored, row: int) -> pl.DataFrame:
+    """The nearest other heats, with their results as the store has them now."""
+    forecaster, (heat, grade) = part.adviser.forecaster, part.keys["heat", "grade"].row(row)
+    near = forecaster.past.similar(forecaster.predictor, part.found.x[row], grade, heat)
+    near = near.head(10 * _SIMILAR_HEATS)
+    results = valid_results(connection, near["sample_id"].to_list())
+    near = near.join(results, "sample_id", "semi", maintain_order="left").head(_SIMILAR_HEATS)
+    near = near.select("heat", "billet", "sample", "sample_id", "grade", "distance")
+    return near.with_row_index("rank", 1).join(results, "sample_id", maintain_order="left_right")

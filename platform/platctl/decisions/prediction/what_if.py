@@ -1,0 +1,59 @@
+"""Settings that stand in for what was recorded: what if carbon were 0.52?"""
+
+from dataclasses import replace
+
+from platctl.decisions.prediction.request import Changes
+from platctl.errors import Code, PlatctlError, UsageError
+from platctl.plant.quantities import Quantity
+from platctl.plant.spelling import resolve_name
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection
+from platctl.store.plant.current_values import read_parameters
+
+
+def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:
+    """The model's inputs with their physical limits, in the units that it was trained in."""
+    stored = {quantity.name: quantity for quantity in read_parameters(connection).values()}
+    return [
+        replace(stored[v.name], unit=v.unit, is_text=bool(v.levels))
+        for v in model.predictor.model.inputs
+    ]
+
+
+def checked_changes(connection: Connection, model: StoredModel, changes: Changes | None) -> Changes:
+    """The settings under their inputs' names, each possible in itself."""
+    quantities, checked = input_quantities(connection, model), dict[str, float | str]()
+    for typed, value in (changes or {}).items():
+        position = model.input_position(connection, typed, "changes")
+        quantity, levels = quantities[position], model.predictor.model.inputs[position].levels
+        checked[quantity.name] = (
+            resolve_name(str(value), levels, quantity.name, "changes")
+            if levels
+            else _possible(quantity, value)
+        )
+    return checked
+
+
+def _possible(quantity: Quantity, typed: float | str) -> float:
+    low = -1e300 if quantity.low is None else quantity.low
+    high = 1e300 if quantity.high is None else quantity.high
+    unit = quantity.unit or "its own unit"
+    try:
+        value = float(typed)
+    except (ValueError, OverflowError):
+        raise UsageError(
+            f"{quantity.name} is set to '{typed}'.",
+            f"Give a number in {unit}, written like 0.52.",
+            code=Code.INVALID_ARGUMENT,
+            argument="changes",
+            parameter=quantity.name,
+        ) from None
+    if not low <= value <= high:
+        raise PlatctlError(
+            f"{quantity.name} is set to {value:g}; allowed {low:g} to {high:g} in {unit}.",
+            "Is the unit right?",
+            code=Code.BAD_VALUES,
+            argument="changes",
+            parameter=quantity.name,
+        )
+    return value
