@@ -34,7 +34,7 @@ def test_a_faulty_file_names_its_key_and_stores_nothing():
         "price.V = 1": "unknown key price. Did you mean prices?",
         "grades.X.properties.Rm.mni = 1": "X.properties.Rm: unknown key mni. Did you mean min",
         "grades.X.properties.RM.min = 1": "grades.X.properties.RM: .* Did you mean Rm",
-        "grades.X.properties.Rm = 1000": "grades.X.properties.Rm: give a table",
+        "grades.X.properties.Rm = 1000": "grades.X.properties.Rm: this is no table",
         "grades.X.composition.C = { min = 0.6, max = 0.5 }": "min 0.6 is above max 0.5",
         "grades.X.composition.S.max = 250": "composition.S is 250; allowed 0 to 2 %",
         "prices.V = nan": "prices.V: .*finite",
@@ -53,5 +53,5 @@ def test_requirements_are_read_or_refused():
         ("KV (J)", Limit(high=-20)),
     ]
     for text in ("Rm", "Rm=1100", "Rm>=", "Rm>=nan", "Rm>=1,100", ">=5", "900<=Rm<=1000"):
-        with pytest.raises(UsageError, match="--require"):
+        with pytest.raises(UsageError, match="`require="):
             parse_requirements([text])

@@ -99,4 +99,5 @@ def stored_grades(connection: Connection) -> list[str]:
 def grades_and_conditions(connection: Connection) -> list[tuple[str | None, str | None]]:
     """Each grade with each condition that its samples were tested in."""
     query = select(func.coalesce(sample.c.grade, heat.c.grade), sample.c.condition).distinct()
-    return list(connection.execute(query.join_from(sample, heat, isouter=True)).tuples())
+    rows = connection.execute(query.join_from(sample, heat, isouter=True))
+    return [(grade, condition) for grade, condition in rows]
