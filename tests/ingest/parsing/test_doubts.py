@@ -52,7 +52,7 @@ def test_a_point_that_may_group_thousands_is_asked_about(plant, kind):
         page = "".join(f"<tr><td>{heat}<td>{cell}" for heat, cell in rows)
         text = "\n".join(map("\t".join, rows))
         Path("lab").write_text(text if kind == "tabs" else f"<table>{page}</table>")
-    with pytest.raises(UsageError, match="--decimal"):
+    with pytest.raises(UsageError, match="`decimal="):
         plant.file(None, "lab")
     plant.file(None, "lab", reading={"decimal": ","})
     assert plant.column("Ofen") == [1150, 1215]

@@ -75,12 +75,12 @@ def test_a_totals_line_is_no_sample(last, rows):
 
 
 def test_a_marker_in_the_first_row_does_not_make_it_a_header():
-    with pytest.raises(PlatctlError, match="--no-header"):
+    with pytest.raises(PlatctlError, match="`header=False`"):
         read("0.5 N 900\n0.6 1.2 950\n0.7 N 990\n")
 
 
 def test_a_point_that_may_group_thousands_is_asked_about(plant):
-    with pytest.raises(UsageError, match="--decimal"):
+    with pytest.raises(UsageError, match="`decimal="):
         plant.file("heat\tRm\nH1\t1.050\nH2\t950\n")
 
 

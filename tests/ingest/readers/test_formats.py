@@ -146,9 +146,24 @@ def test_a_web_pages_tables_are_joined_or_chosen(plant):
     assert plant.by_heat("Rm") == {"K1": 700, "K2": 710}
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_workbook_is_read_without_a_librarys_warning():
+    book = Workbook()
+    for row in (["heat", "Si", "Cr"], ["H1", 0.2, 1.1], ["H2", 0.3, 1e12]):
+        book.active.append(row)
+    book.active["C3"].number_format = "yyyy-mm-dd"
+    book.save("plain.xlsx")
+    extension = b'<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}"/></extLst></worksheet>'
+    with zipfile.ZipFile("plain.xlsx") as plain, zipfile.ZipFile("lab.xlsx", "w") as extended:
+        for name in plain.namelist():
+            extended.writestr(name, plain.read(name).replace(b"</worksheet>", extension))
+    inputs = read_inputs("lab.xlsx", [CATALOGUE["Si"], CATALOGUE["Cr"]])
+    assert inputs.values.rows() == [(0.2, 1.1), (0.3, None)]
+
+
 def test_a_hidden_sheet_loads_only_by_name(plant):
     write_xlsx("lab.xlsx", [["heat", "Rm"]])
-    with pytest.raises(UsageError, match=r"hidden sheets: Sheet\..*--sheet"):
+    with pytest.raises(UsageError, match=r"hidden sheets: Sheet\..*`sheet=`"):
         plant.file(None, "lab.xlsx")
     plant.file(None, "lab.xlsx", reading={"sheet": "Sheet"})
     assert plant.by_heat("Rm") == {"old": 1}

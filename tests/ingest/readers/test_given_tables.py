@@ -121,7 +121,7 @@ def test_a_frame_that_holds_no_table_is_refused():
     nested = pl.DataFrame({"C": [0.4], "Rm": [[700, 710]]})
     for given in (nested, nested.to_pandas(), pd.DataFrame({"Rm": [{"a": 1}]})):
         error = refusal(given)
-        assert (error.code, error.fields) == (Code.UNREADABLE_FILE, {"column": "Rm"})
+        assert (error.code, error.fields["column"]) == (Code.UNREADABLE_FILE, "Rm")
     assert "has no columns" in str(refusal(pd.DataFrame()))
     assert "Cannot collect" in str(refusal(nested.lazy().select("absent")))
     with pytest.raises(PlatctlError, match="no rows"):

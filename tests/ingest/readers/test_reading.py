@@ -57,7 +57,7 @@ def test_the_rest_of_the_file_settles_the_decimal_mark(plant, other, expected):
 
 @pytest.mark.parametrize("content", [table("x", "1,234"), table("x;grade", "1.234;1.7225")])
 def test_an_open_decimal_mark_is_asked_for(plant, content):
-    with pytest.raises(UsageError, match=r"column x .* --decimal"):
+    with pytest.raises(UsageError, match=r"column x .* `decimal="):
         plant.file(content)
     plant.file(content, reading={"decimal": "," if "," in content else "."})
     assert plant.column("x") == [1.234]
@@ -178,7 +178,7 @@ def test_the_rest_of_the_column_settles_day_and_month(plant, other, month):
 
 
 def test_an_open_date_order_is_asked_for(plant):
-    with pytest.raises(UsageError, match=r"03/05/2019.*--date-order"):
+    with pytest.raises(UsageError, match=r"03/05/2019.*`date_order="):
         plant.file(table("when;Rm", "03/05/2019;900"), time="when")
     plant.file(None, time="when", reading={"date_order": "mdy"})
     assert plant.rows("SELECT tested_at FROM sample")[0][0].startswith("2019-03-05")
@@ -217,7 +217,7 @@ def test_a_workbook_keeps_late_values_bounds_and_padded_numbers(plant):
 
 def test_a_workbook_with_several_tables_needs_a_sheet_and_loads_each(plant):
     workbook(Jan=[["C", "Rm"], [0.5, 900]], Feb=[["C", "Rm"], [0.6, 950]]).save("lab.xlsx")
-    with pytest.raises(UsageError, match=r"Jan, Feb.*--sheet"):
+    with pytest.raises(UsageError, match=r"Jan, Feb.*`sheet=`"):
         plant.file(None, "lab.xlsx")
     for sheet in ("Jan", "Feb"):
         plant.file(None, "lab.xlsx", reading={"sheet": sheet})
@@ -236,7 +236,7 @@ def test_parquet(plant):
     [
         ("a.csv", "", "is empty"),
         ("a.csv", "heat,Rm\n", "no rows"),
-        ("a.csv", "H1,0.5,900\nH2,0.6,910\n", "--no-header"),
+        ("a.csv", "H1,0.5,900\nH2,0.6,910\n", "`header=False`"),
         ("a.csv", 'heat,Rm\n"H1,900\nH2,910\n', "row 2: a quotation mark"),
         ("a.csv", "x,y,Rm\n1,2,900\ny,x,Rm\n3,4,910\n", "row 3 starts a table"),
         ("a.csv", ",".join(f"c{n}" for n in range(5001)) + "\n1", "5,001 columns"),

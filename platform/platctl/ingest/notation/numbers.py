@@ -6,7 +6,7 @@ from functools import cached_property
 
 import polars as pl
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, trimmed
 
 _SIGNS = {
@@ -117,7 +117,13 @@ class Survey:
         example = "1,234" if own["doubtful_comma"] else "1.234"
         raise UsageError(
             f"{sheet.place}: column {header} holds numbers like {example}, and the other cells do"
-            " not settle the decimal mark. Give --decimal , or --decimal . (in a mapping, decimal)."
+            " not settle the decimal mark.",
+            "Give `decimal=','` or `decimal='.'` (in a mapping, decimal).",
+            code=Code.UNCLEAR_NOTATION,
+            argument="decimal",
+            candidates=(",", "."),
+            place=sheet.place,
+            column=header,
         )
 
     @cached_property

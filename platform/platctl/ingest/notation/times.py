@@ -5,7 +5,7 @@ from datetime import datetime
 
 import polars as pl
 
-from platctl.errors import UsageError
+from platctl.errors import Code, UsageError
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch; June and July need four letters.
 _MONTH_NAMES = [
@@ -35,7 +35,13 @@ def date_order(place: str, header: str, columns: Iterable[pl.Series]) -> str:
     if doubtful and len(possible) != 1:
         raise UsageError(
             f"{place}: column {header} holds {doubtful!s}, and its other dates do not settle day"
-            " and month. Give --date-order dmy or mdy (in a mapping, date_order)."
+            " and month.",
+            "Give `date_order='dmy'` or `date_order='mdy'` (in a mapping, date_order).",
+            code=Code.UNCLEAR_NOTATION,
+            argument="date_order",
+            candidates=("dmy", "mdy"),
+            place=place,
+            column=header,
         )
     return min(possible, default="dmy")
 

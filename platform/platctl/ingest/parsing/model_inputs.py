@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from platctl.errors import PlatctlError, listing, suggestion
+from platctl.errors import Code, PlatctlError, listing, suggestion
 from platctl.ingest.notation.durations import WHICH_CLOCK
 from platctl.ingest.notation.headers import header_unit, label_header, stored_names
 from platctl.ingest.notation.numbers import Survey
@@ -143,8 +143,13 @@ def _slots(
         spare = set(sheet.headers) - {slot.column for slot in slots}
         nearest = suggestion(absent[0], sorted(spare))
         raise PlatctlError(
-            f"{sheet.place} has no column for {listing(absent)}, which the model needs. "
-            + (nearest if nearest.endswith("?") else "Add it; its cells may be blank.")
+            f"{sheet.place} has no column for {listing(absent)}, which the model needs.",
+            nearest if nearest.endswith("?") else "Add it; its cells may be blank.",
+            code=Code.COLUMN_CONFLICT,
+            candidates=sorted(spare),
+            place=sheet.place,
+            column=absent[0],
+            absent=absent,
         )
     return slots
 
@@ -169,7 +174,8 @@ def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
         slot = replace(slot, unit=roles.units[name], unit_in_file=False)
         if slot.conversion() != (1, 0) and slot.unit != header_unit(slot.column):
             sheet.notes.append(
-                f"{slot.column} is read in {slot.unit}, as when it was loaded; --unit overrides it."
+                f"{slot.column} is read in {slot.unit}, as when it was loaded; `units=` overrides"
+                " it."
             )
     return slot
 

@@ -86,7 +86,7 @@ def _read(
         with decoded(file, place, str(encoding)) as text:
             sheet = read_delimited(text, place, reading, spool, progress)
     else:
-        with _pages(file, kind, place, encoding) as pages:
+        with _pages(file, kind, place, encoding, progress) as pages:
             sheet = read_page(pages, place, reading, spool, progress)
     if is_text:
         sheet.notes.insert(0, f"Encoding: {encoding}.")
@@ -96,12 +96,14 @@ def _read(
 
 
 @contextmanager
-def _pages(file: BinaryIO, kind: str, place: str, encoding: str | None) -> Iterator[list[Page]]:
+def _pages(
+    file: BinaryIO, kind: str, place: str, encoding: str | None, progress: Progress = silent
+) -> Iterator[list[Page]]:
     # A text file need not wait for the libraries behind these.
     from platctl.ingest.readers.formats import markup, xls, xlsx
 
     if kind == "xlsx":
-        with xlsx.xlsx_pages(file, place) as pages:
+        with xlsx.xlsx_pages(file, place, progress) as pages:
             yield pages
     elif kind == "xls":
         yield xls.xls_pages(file.read(), place, encoding)

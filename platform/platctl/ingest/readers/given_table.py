@@ -69,13 +69,8 @@ class GivenTable:
         # Opening and closing a SQLite file would drop this process's locks on it.
         if self.suffix in DATABASE_SUFFIXES:
             raise unreadable(f"{self} is a database.", _DRAFT_A_MAPPING)
-        if size > limits.FILE_BYTES:
-            raise PlatctlError(
-                f"{self} holds {size / 1024**3:.1f} GiB, and the limit is"
-                f" {limits.FILE_BYTES / 1024**3:g} GiB.",
-                "Export it in parts, or map its database.",
-                code=Code.TOO_LARGE,
-            )
+        remedy = "Export it in parts, or map its database."
+        check_size(str(self), "holds", size, limits.FILE_BYTES, remedy)
         if size == 0:
             raise unreadable(f"{self} is empty.", "Check the export that wrote it.")
 
@@ -97,6 +92,14 @@ def given_table(given: object, name: str | None = None) -> GivenTable:
 
 def unreadable(cause: str, remedy: str, **fields: Any) -> PlatctlError:
     return PlatctlError(cause, remedy, code=Code.UNREADABLE_FILE, **fields)
+
+
+def check_size(place: str, verb: str, size: int, limit: int, remedy: str) -> None:
+    if size > limit:
+        cause = (
+            f"{place} {verb} {size / 1024**3:.1f} GiB, and the limit is {limit / 1024**3:g} GiB."
+        )
+        raise PlatctlError(cause, remedy, code=Code.TOO_LARGE, place=place)
 
 
 def _bytes_of(given: Any) -> bytes:

@@ -10,7 +10,8 @@ from typing import TextIO
 
 from platctl.errors import PlatctlError
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.readers.layout.find_table import HEAD_LINES, tabulate
+from platctl.ingest.readers.given_table import unreadable
+from platctl.ingest.readers.layout.find_table import HEAD_LINES, find_table
 from platctl.ingest.readers.layout.line_kinds import Line, is_number
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
@@ -27,7 +28,7 @@ def read_delimited(
     head = list(islice(file, HEAD_LINES))
     delimiter = _delimiter(head)
     lines = _split(place, chain(head, file), delimiter)
-    sheet = tabulate(place, lines, spool, progress, header=reading.header, cut=False)
+    sheet = find_table(place, lines, spool, progress, header=reading.header, cut=False)
     sheet.points_may_group = delimiter != ","
     return sheet
 
@@ -69,10 +70,13 @@ def _split(place: str, lines: Iterable[str], delimiter: str, wary: bool = True) 
             yield number, [] if number == 1 and cells[:1] == ["sep="] else cells
             number, width = reader.line_num + 1, len(cells) if len(cells) > 1 else width
     except csv.Error as error:
-        raise PlatctlError(
+        raise unreadable(
             f"{place} row {number}: a quotation mark stands alone, or is not closed where its cell"
-            f" ends ({error}). If it is a ditto mark, write the value in its place; else mend that"
-            " line, or export the file again."
+            f" ends ({error}).",
+            "If it is a ditto mark, write the value in its place; else mend that line, or export"
+            " the file again.",
+            place=place,
+            row=number,
         ) from error
 
 

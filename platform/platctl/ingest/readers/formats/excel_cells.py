@@ -10,7 +10,7 @@ _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
 _DAY_ZERO = datetime(1899, 12, 31)
 
 
-def shown(value: object, number_format: str | None) -> str:
+def excel_text(value: object, number_format: str | None) -> str:
     if not number_format or number_format == "General":
         return file_cell_text(value)
     signs = _LITERALS.sub("", number_format)

@@ -85,7 +85,7 @@ def _unfit(place: str, column: str, error: Exception) -> PlatctlError:
     held, remedy = f"a value that cannot be read ({error})", "Correct it, or drop the column."
     if isinstance(error, _NestedError):
         held, remedy = "lists or records", "Give each value a column or a row, or drop the column."
-    return unreadable(f"{place}: column {column} holds {held}.", remedy, column=column)
+    return unreadable(f"{place}: column {column} holds {held}.", remedy, place=place, column=column)
 
 
 def _polars_cells(cells: pl.Series) -> pl.Series:

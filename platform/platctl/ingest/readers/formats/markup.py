@@ -10,10 +10,10 @@ from typing import Any
 
 from lxml import etree, html
 
-from platctl.errors import PlatctlError
 from platctl.ingest import limits
-from platctl.ingest.readers.formats.excel_cells import is_duration, shown
+from platctl.ingest.readers.formats.excel_cells import excel_text, is_duration
 from platctl.ingest.readers.formats.pages import Merges, Page
+from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.line_kinds import UNCALCULATED, Line, is_number
 
 _SS = "{urn:schemas-microsoft-com:office:spreadsheet}"
@@ -38,7 +38,9 @@ def spreadsheet_pages(content: bytes, place: str) -> list[Page]:
             for sheet in book.iter(f"{_SS}Worksheet")
         ]
     except (SyntaxError, ValueError) as error:
-        raise PlatctlError(f"{place} is damaged: {error}. Export it again.") from error
+        raise unreadable(
+            f"{place} is damaged: {error}.", "Export it again.", place=place
+        ) from error
 
 
 def web_pages(text: str, place: str) -> list[Page]:
@@ -47,7 +49,9 @@ def web_pages(text: str, place: str) -> list[Page]:
         parts = email.message_from_string(text.lstrip(), policy=email.policy.default).walk()
         text = "".join(p.get_content() for p in parts if p.get_content_type() == "text/html")
     if len(re.findall(r"(?i)<table\b", text)) > len(re.findall(r"(?i)</table\b", text)):
-        raise PlatctlError(f"{place} ends within a table, so it was cut short. Export it again.")
+        raise unreadable(
+            f"{place} ends within a table, so it was cut short.", "Export it again.", place=place
+        )
     document = etree.fromstring(f"{text}<p>".encode(), html.HTMLParser(encoding="utf-8"))
     etree.strip_elements(document, "script", "style", with_tail=False)
     for gap in document.iter("br", "p", "div"):
@@ -95,10 +99,10 @@ def _spreadsheet_cell(cell: Any, formats: dict[str, str]) -> _Cell:
     if cell.get(f"{_SS}Formula") and not text and kind != "String":
         text = UNCALCULATED
     elif kind == "Number" and re.fullmatch(r"-?\d*\.?\d+([eE][-+]?\d+)?", text):
-        text = shown(int(text) if text.isdecimal() else float(text), number_format)
+        text = excel_text(int(text) if text.isdecimal() else float(text), number_format)
     elif kind == "DateTime" and text:
         moment = datetime.fromisoformat(text).replace(tzinfo=None)
-        text = shown(moment, "h:mm" if is_duration(moment) else None)
+        text = excel_text(moment, "h:mm" if is_duration(moment) else None)
     at, across, down = (int(cell.get(_SS + n, 0)) for n in ("Index", "MergeAcross", "MergeDown"))
     return text, at - 1 if at else None, across + 1, down + 1
 

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
-from platctl.errors import PlatctlError, UsageError, listing, suggestion
+from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.readers.layout.find_table import HEAD_LINES, tabulate
+from platctl.ingest.readers.given_table import unreadable
+from platctl.ingest.readers.layout.find_table import HEAD_LINES, find_table
 from platctl.ingest.readers.layout.line_kinds import Line, filled, is_number
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
-from platctl.progress import Progress
+from platctl.progress import Progress, silent
 
 # By the line and the column (from 0) at which a merged cell starts, the line at which it ends.
 Merges = dict[tuple[int, int], int]
+_Item = TypeVar("_Item")
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,21 @@ def read_page(
     pages: Sequence[Page], place: str, reading: ReadOptions, spool: Spool, progress: Progress
 ) -> Sheet:
     page, findings = _choose(place, pages, reading.sheet), set[str]()
-    lines = _unmerged(page.lines(), page.merges(), findings)
-    sheet = tabulate(place, lines, spool, progress, header=reading.header, cut=True)
+    lines = _unmerged(reported(page.lines(), f"Reading {place}", progress), page.merges(), findings)
+    sheet = find_table(place, lines, spool, silent, header=reading.header, cut=True)
     sheet.findings |= findings
     sheet.page = page.title
     if page.title:
         sheet.notes.insert(0, f"Sheet: {page.title}.")
     return sheet
+
+
+def reported(lines: Iterable[_Item], task: str, progress: Progress) -> Iterator[_Item]:
+    """A workbook is so slow to read that a whole chunk would be too long a silence."""
+    for done, line in enumerate(lines):
+        if done % 200 == 0:
+            progress(task, done, None)
+        yield line
 
 
 def tables(place: str, pages: Sequence[Page]) -> Sequence[Page]:
@@ -43,12 +54,11 @@ def tables(place: str, pages: Sequence[Page]) -> Sequence[Page]:
     if found := [page for page in shown if _holds_table(page)]:
         return found
     if hidden := [page.title for page in pages if page.hidden and _holds_table(page)]:
-        raise UsageError(
-            f"{place} has no table but on hidden sheets: {listing(hidden)}. If one holds the data,"
-            " name it with --sheet (in a mapping, sheet)."
+        raise _which_sheet(
+            place, "no table but on hidden sheets", hidden, "If one holds the data, name it"
         )
     if not shown:
-        raise PlatctlError(f"{place} holds no table. Export it as .xlsx or CSV.")
+        raise unreadable(f"{place} holds no table.", "Export it as .xlsx or CSV.", place=place)
     return shown[:1]
 
 
@@ -61,15 +71,32 @@ def _choose(place: str, pages: Sequence[Page], wanted: str | None) -> Page:
     by_title = {page.title: page for page in pages if page.title}
     if wanted is not None:
         if wanted not in by_title:
-            raise PlatctlError(f"{place} has no sheet {wanted}. {suggestion(wanted, by_title)}")
+            raise PlatctlError(
+                f"{place} has no sheet {wanted}.",
+                suggestion(wanted, by_title),
+                code=Code.UNKNOWN_NAME,
+                argument="sheet",
+                candidates=by_title,
+                place=place,
+            )
         return by_title[wanted]
     found = tables(place, pages)
     if len(found) > 1:
-        raise UsageError(
-            f"{place} has tables on several sheets: {listing(page.title for page in found)}."
-            " Choose one with --sheet (in a mapping, sheet)."
+        raise _which_sheet(
+            place, "tables on several sheets", [p.title for p in found], "Choose one"
         )
     return found[0]
+
+
+def _which_sheet(place: str, has: str, titles: list[str], remedy: str) -> UsageError:
+    return UsageError(
+        f"{place} has {has}: {listing(titles)}.",
+        f"{remedy} with `sheet=` (in a mapping, sheet).",
+        code=Code.AMBIGUOUS,
+        argument="sheet",
+        candidates=titles,
+        place=place,
+    )
 
 
 def _unmerged(lines: Iterable[Line], merges: Merges, findings: set[str]) -> Iterator[Line]:

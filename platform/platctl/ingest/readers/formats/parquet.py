@@ -39,7 +39,7 @@ def _unless_damaged(place: str) -> Iterator[None]:
         yield
     except (pa.ArrowException, OSError, OverflowError) as error:
         cause = f"{place} is damaged, or is no Parquet file."
-        raise unreadable(cause, "Export it again.") from error
+        raise unreadable(cause, "Export it again.", place=place) from error
 
 
 def plain_cells(cells: pa.Array) -> pl.Series:

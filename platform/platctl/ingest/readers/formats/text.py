@@ -9,7 +9,7 @@ from typing import BinaryIO, TextIO
 
 import chardet
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _ENCODINGS += ["cp1252", "cp1250", "cp1251", "cp1254", "gb18030", "cp932", "cp949"]
@@ -25,10 +25,8 @@ def encoding_of(file: BinaryIO, place: str) -> str:
         sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
     )["encoding"]
     if found is None:
-        raise PlatctlError(
-            f"{place} is not text in a usual encoding. Save it as CSV, .xlsx or Parquet, or name"
-            " its encoding with --encoding."
-        )
+        remedy = "Save it as CSV, .xlsx or Parquet, or name its encoding with `encoding=`."
+        raise _which_encoding(place, "is not text in a usual encoding", remedy)
     return found
 
 
@@ -44,7 +42,19 @@ def decoded(file: BinaryIO, place: str, encoding: str) -> Iterator[TextIO]:
         finally:
             text.detach()
     except (LookupError, UnicodeError) as error:
-        raise PlatctlError(
-            f"{place} cannot be read as {encoding}. Name its encoding with --encoding (in a"
-            " mapping, encoding), such as utf-8, cp1252 or gb18030."
-        ) from error
+        remedy = (
+            "Name its encoding with `encoding=` (in a mapping, encoding), such as utf-8, cp1252 or"
+            " gb18030."
+        )
+        raise _which_encoding(place, f"cannot be read as {encoding}", remedy) from error
+
+
+def _which_encoding(place: str, fault: str, remedy: str) -> PlatctlError:
+    return PlatctlError(
+        f"{place} {fault}.",
+        remedy,
+        code=Code.UNCLEAR_NOTATION,
+        argument="encoding",
+        candidates=_ENCODINGS,
+        place=place,
+    )

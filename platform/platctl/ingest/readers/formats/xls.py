@@ -10,9 +10,9 @@ import xlrd
 from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from platctl.errors import PlatctlError
-from platctl.ingest.readers.formats.excel_cells import shown
+from platctl.ingest.readers.formats.excel_cells import excel_text
 from platctl.ingest.readers.formats.pages import Merges, Page
+from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.line_kinds import UNCALCULATED, Line
 
 # The kinds of record FORMULA, EOF and RECALCID.
@@ -36,9 +36,8 @@ def xls_pages(content: bytes, place: str, encoding: str | None) -> list[Page]:
         pending = _uncalculated(book) if book.biff_version >= 50 else set()
     # xlrd lets the errors of its own arithmetic and assertions through.
     except Exception as error:
-        raise PlatctlError(
-            f"{place} is damaged, or has a password. Open it in Excel and save it as a plain .xlsx."
-        ) from error
+        remedy = "Open it in Excel and save it as a plain .xlsx."
+        raise unreadable(f"{place} is damaged, or has a password.", remedy, place=place) from error
     return [
         Page(s.name, bool(s.visibility), partial(_lines, s, pending), partial(_merges, s))
         for s in sheets
@@ -85,7 +84,7 @@ def _text(cell: Any, number_format: str | None, from_1904: bool) -> str:
     elif cell.ctype == xlrd.XL_CELL_DATE and 0 <= value < 2_900_000:
         epoch = MAC_EPOCH if from_1904 else WINDOWS_EPOCH
         value = from_excel(value, epoch, bool(is_timedelta_format(number_format or "")))
-    return shown(value, number_format)
+    return excel_text(value, number_format)
 
 
 def _merges(sheet: Any) -> Merges:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from platctl.errors import PlatctlError
 from platctl.ingest.notation.headers import header_unit
+from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.line_kinds import (
     UNCALCULATED,
     Line,
@@ -31,7 +32,7 @@ Row = tuple[int, str | None, list[str]]
 
 
 @dataclass
-class Body:
+class DataRows:
     """Tells data from the other lines below a heading, where further tables may be stacked.
 
     `example` is a row of data, and `units` the latest row of units.
@@ -134,9 +135,12 @@ class Body:
             raise self._other_table(number)
 
     def _other_table(self, number: int) -> PlatctlError:
-        return PlatctlError(
+        return unreadable(
             f"{self.sheet.place} row {number} starts a table with other columns or units, or in"
-            " another order. Save each table as a file of its own."
+            " another order.",
+            "Save each table as a file of its own.",
+            place=self.sheet.place,
+            row=number,
         )
 
     def _is_units(self, cells: list[str], after_heading: bool) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
-from platctl.errors import PlatctlError
+from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.line_kinds import UNCALCULATED
 from platctl.ingest.readers.layout.summary_rows import skip_summaries
 from platctl.ingest.sheet import Sheet, texts
@@ -29,11 +29,13 @@ def _refuse_side_by_side(sheet: Sheet, heat: list[str], wanted: Collection[str])
         key = _repeated_key(sheet, heat, left, right)
         mixed = key and any(h in wanted for h in left) and any(h in wanted for h in right)
         if mixed and _differ(sheet, str(key), right[0]):
-            raise PlatctlError(
+            raise unreadable(
                 f"{sheet.place}: two tables stand side by side, since column"
-                f" {sheet.headers.index(right[0]) + 1} is another {key} with other cells. Put one"
-                " below the other, or on a sheet of its own. If they are one table, give each"
-                " column a name of its own."
+                f" {sheet.headers.index(right[0]) + 1} is another {key} with other cells.",
+                "Put one below the other, or on a sheet of its own. If they are one table, give"
+                " each column a name of its own.",
+                place=sheet.place,
+                column=right[0],
             )
 
 
@@ -61,7 +63,11 @@ def _refuse_uncalculated(sheet: Sheet, wanted: Collection[str]) -> None:
     for chunk in (piece() for piece in sheet.chunks):
         cells = chunk.unpivot(list(columns), index="row").filter(pl.col("value") == UNCALCULATED)
         for row, position, _ in cells.head(1).rows():
-            raise PlatctlError(
+            raise unreadable(
                 f"{sheet.place} row {row}: {columns[position]} holds formulas that were never"
-                " calculated. Open the file in Excel and save it, then load it again."
+                " calculated.",
+                "Open the file in Excel and save it, then load it again.",
+                place=sheet.place,
+                row=row,
+                column=columns[position],
             )

@@ -5,9 +5,10 @@ from itertools import chain, islice
 
 import polars as pl
 
-from platctl.errors import PlatctlError, listing
+from platctl.errors import listing
 from platctl.ingest import limits
-from platctl.ingest.readers.layout.data_rows import Body, Row
+from platctl.ingest.readers.given_table import unreadable
+from platctl.ingest.readers.layout.data_rows import DataRows, Row
 from platctl.ingest.readers.layout.header_lines import Heading, find_heading
 from platctl.ingest.readers.layout.line_kinds import (
     Line,
@@ -28,7 +29,7 @@ _DITTO = ['"', "''", "”", "“", "„", "〃", '-"-', "ditto", "Ditto", "dito"
 _DITTO += ["»", "-//-", "idem", "Idem", "то же", "То же"]
 
 
-def tabulate(
+def find_table(
     place: str, lines: Iterable[Line], spool: Spool, progress: Progress, *, header: bool, cut: bool
 ) -> Sheet:
     """`cut` says that a line may end at its last filled cell, as a workbook's do."""
@@ -36,7 +37,7 @@ def tabulate(
     head = list(islice(lines, HEAD_LINES))
     written = [line for line in head if filled(line[1])]
     if not written:
-        raise PlatctlError(f"{place} is empty. Check the export that wrote it.")
+        raise unreadable(f"{place} is empty.", "Check the export that wrote it.", place=place)
     limits.check_columns(place, max(len(cells) for _, cells in written))
     heading = find_heading(place, written) if header else Heading()
     end = heading.lines[-1][0] if header else 0
@@ -46,7 +47,7 @@ def tabulate(
     sheet.saved, sheet.points_may_group, sheet.commas = True, True, False
     sheet.units = {sheet.headers[at]: unit for at, unit in heading.units.items()}
     example = next((cells for cells in below if any(map(is_number, cells))), [])
-    body = Body(sheet, [tidy(cells) for _, cells in heading.lines], example, cut)
+    body = DataRows(sheet, [tidy(cells) for _, cells in heading.lines], example, cut)
     if header and below and is_units(*below[:2]):
         sheet.units |= units_in(below[0], sheet.headers)
         body.units, end = tidy(below[0]), written[-len(below)][0]

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from platctl.errors import PlatctlError
+from platctl.errors import Code, PlatctlError
 from platctl.ingest.notation.headers import built_in, header_unit
 from platctl.ingest.readers.layout.line_kinds import (
     Line,
@@ -85,8 +85,12 @@ def _fullest(place: str, lines: list[Line]) -> int:
     if any(is_number(b) and not has_value([a]) for a, b in pairs if a and a not in markers):
         return data
     raise PlatctlError(
-        f"{place} row {lines[data][0]} holds values, and no line above it names the columns."
-        " Add a header, or give --no-header (in a mapping, header = false)."
+        f"{place} row {lines[data][0]} holds values, and no line above it names the columns.",
+        "Add a header, or give `header=False` (in a mapping, header = false).",
+        code=Code.UNCLEAR_NOTATION,
+        argument="header",
+        place=place,
+        row=lines[data][0],
     )
 
 
