@@ -10,7 +10,7 @@ from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plans.plan import CATALOGUE, Slot
 from platctl.ingest.readers.files import read_file
-from platctl.ingest.readers.layout.extent import confine
+from platctl.ingest.readers.layout.only_samples import keep_only_samples
 from platctl.ingest.spool import spooling
 
 
@@ -18,7 +18,7 @@ def read(content, encoding="utf-8"):
     Path("lab.csv").write_bytes(content.encode(encoding))
     with spooling() as spool:
         sheet = read_file(Path("lab.csv"), ReadOptions(), spool)
-        confine(sheet, {}, sheet.headers)
+        keep_only_samples(sheet, {}, sheet.headers)
         return sheet
 
 
@@ -58,7 +58,7 @@ def test_a_unit_in_a_header_counts_however_it_is_written(name, header, factor):
 
 @pytest.mark.parametrize("header", ["T [癋]", "T [Â°F]", "T [øF]", "T [?F]", "T [\ufffdF]"])
 def test_a_garbled_unit_is_asked_for(header):
-    with pytest.raises(PlatctlError, match="--unit"):
+    with pytest.raises(PlatctlError, match="`units=`"):
         Slot(CATALOGUE["furnace_temp"], header, header_unit(header)).conversion()
 
 

@@ -153,7 +153,9 @@ def test_a_ditto_mark_in_a_sound_cell_repeats_the_cell_above(plant, monkeypatch)
 def test_a_file_whose_summaries_were_once_loaded_loses_them(plant, monkeypatch):
     Path("lab.csv").write_text(f"{HEADER}{ROWS}L2;Average;;0,4;440;\n")
     with monkeypatch.context() as unaware:
-        unaware.setattr("platctl.ingest.readers.layout.extent.skip_summaries", lambda *_: None)
+        unaware.setattr(
+            "platctl.ingest.readers.layout.only_samples.skip_summaries", lambda *_: None
+        )
         plant.file(None)
     assert len(plant.column("Rp")) == 4
     plant.file(None)

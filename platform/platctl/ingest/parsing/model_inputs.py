@@ -17,7 +17,7 @@ from platctl.ingest.plans import column_roles
 from platctl.ingest.plans.plan import KEYS, Plan, Slot
 from platctl.ingest.readers.files import read_file
 from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
-from platctl.ingest.readers.layout.extent import confine
+from platctl.ingest.readers.layout.only_samples import keep_only_samples
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.ingest.spool import spooling
 from platctl.plant.names import storable
@@ -92,7 +92,7 @@ def read_inputs(
         keys = _key_columns(sheet, roles)
         sizes = [_dimension(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
         slots = [*_slots(sheet, quantities, reading, roles, optional), *sizes]
-        confine(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
+        keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
         reader, chunks = CellReader(plan, survey), [chunk() for chunk in sheet.chunks]

@@ -12,7 +12,7 @@ from platctl.ingest.options import ReadOptions, Roles, name_and_column
 from platctl.ingest.plans.column_glance import holds_result
 from platctl.ingest.plans.plan import DETAIL_QUANTITIES, KEYS, Plan, Slot, detail_slot, new_quantity
 from platctl.ingest.plans.process_steps import steps_of
-from platctl.ingest.readers.layout.extent import confine
+from platctl.ingest.readers.layout.only_samples import keep_only_samples
 from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.mentions import Argument
 from platctl.plant.catalogue import CATALOGUE
@@ -40,7 +40,7 @@ def flat_plan(
     for header in named.keys() & {*in_labels, *ignored}:
         raise _two_roles(header)
     keys = {key: labels[key] for key in KEYS if key in labels}
-    confine(sheet, keys, [header for header in sheet.headers if header not in ignored])
+    keep_only_samples(sheet, keys, [header for header in sheet.headers if header not in ignored])
     categories = {sheet.header(name_and_column(c, sheet.headers)[1]) for c in roles.categories}
     survey = Survey([sheet], {*in_labels, *ignored, *categories})
     ignored |= {

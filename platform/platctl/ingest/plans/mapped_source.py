@@ -22,7 +22,7 @@ from platctl.ingest.readers.databases.changed_heats import Changes, read_changes
 from platctl.ingest.readers.databases.rows import Selection, read_selection
 from platctl.ingest.readers.files import matching_files, read_file
 from platctl.ingest.readers.given_table import given_table
-from platctl.ingest.readers.layout.extent import confine
+from platctl.ingest.readers.layout.only_samples import keep_only_samples
 from platctl.ingest.sheet import Sheet, tidy_header
 from platctl.ingest.spool import Spool
 from platctl.plant.quantities import Step
@@ -96,7 +96,7 @@ def read_source(
         for sheet in sheets:
             for column in columns:
                 sheet.header(column)
-            confine(sheet, plan.keys, columns)
+            keep_only_samples(sheet, plan.keys, columns)
         return sheets, None
     address, changes = address_of(source.url, folder), None
     selection = Selection(source.name, address, source.table, source.query, columns)

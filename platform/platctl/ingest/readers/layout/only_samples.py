@@ -10,7 +10,9 @@ from platctl.ingest.readers.layout.summary_rows import skip_summaries
 from platctl.ingest.sheet import Sheet, texts
 
 
-def confine(sheet: Sheet, keys: Mapping[str, Sequence[str]], wanted: Collection[str]) -> None:
+def keep_only_samples(
+    sheet: Sheet, keys: Mapping[str, Sequence[str]], wanted: Collection[str]
+) -> None:
     """Leave only samples in the sheet, or stop. `keys` are by role, the heat's first."""
     if not sheet.saved or not sheet.rows:
         return
