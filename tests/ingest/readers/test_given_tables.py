@@ -94,6 +94,11 @@ def test_each_cell_of_a_pandas_column_keeps_its_meaning(column, expected):
     assert cells(series.to_frame("x")) == {"x": expected}
 
 
+def test_a_number_among_texts_with_decimal_commas_stays_that_number():
+    frame = pd.DataFrame({"Mn": ["0,8", 1.234, np.float32(1.234), Decimal("1.234")]})
+    assert inputs(frame, "Mn").values["Mn"].to_list() == [0.8, 1.234, 1.234, 1.234]
+
+
 def test_labels_and_indexes_of_pandas():
     frame = pd.DataFrame([[0, "H1", 1, 2, 3]], columns=["Unnamed: 0", "heat", "C", "C", 7])
     assert list(cells(frame)) == ["column_1", "heat", "C", "C_2", "7"]

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import polars as pl
 import pyarrow as pa
 
@@ -138,4 +139,6 @@ def _texts(cells: Iterable[Any]) -> pl.Series:
 def _text(cell: Any) -> str:
     if isinstance(cell, Iterable) and not isinstance(cell, str | bytes):
         raise _NestedError
+    if isinstance(cell, np.floating):  # so that its point is never taken to group thousands
+        cell = float(str(cell))
     return file_cell_text(cell.to_pytimedelta() if hasattr(cell, "to_pytimedelta") else cell)
