@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
@@ -154,6 +155,15 @@ def test_bytes_are_read_as_their_file_is():
         assert [table.name for table in tables] == [path.name, path.name, "the file"]
         assert len({table.digest for table in tables}) == 1
         assert [inputs(table, "C").values.item() for table in tables] == [0.42] * 3
+
+
+def test_eight_threads_read_one_workbook_or_frame():
+    frame = pd.DataFrame({"heat": ["H1", "H2"], "C": [0.42, 0.45]})
+    frame.to_excel("lab.xlsx", index=False)
+    tables = [given_table(frame), given_table(Path("lab.xlsx").read_bytes())] * 8
+    with ThreadPoolExecutor(8) as threads:
+        read = threads.map(lambda table: inputs(table, "C").values["C"].to_list(), tables)
+        assert list(read) == [[0.42, 0.45]] * 16
 
 
 def test_bytes_have_a_files_limits(monkeypatch):

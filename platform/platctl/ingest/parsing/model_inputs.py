@@ -95,13 +95,15 @@ def read_inputs(
         keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
-        reader, chunks = CellReader(plan, survey), [chunk() for chunk in sheet.chunks]
-        rows, cells = (pl.concat(f) for f in zip(*(reader.read(0, c) for c in chunks), strict=True))
+        reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
+        for chunk in (piece() for piece in sheet.chunks):
+            parts.append((_keys(sheet, keys, chunk), *reader.read(0, chunk)))
+            progress(f"Checking {sheet.place}", len(parts), len(sheet.chunks))
+    key_frame, rows, cells = map(pl.concat, zip(*parts, strict=True))
     settle_percent(plan, [percent_tally(cells)])
     for row, index, raw in cells.filter(problem=WHICH_CLOCK)["row", "slot", "raw"].head(1).rows():
         raise which_clock(f"{sheet.place} row {row}", slots[index], raw)
     notes = [*sheet.notes, *_faults(sheet, slots, rows, cells)]
-    key_frame = pl.concat(_keys(sheet, keys, chunk) for chunk in chunks)
     columns = _values(slots, rows, cells)
     count = len(slots) - len(sizes)
     values, dimensions = columns[:count], columns[count:]
