@@ -22,6 +22,7 @@ from .api.models import accuracy_verdicts as accuracy_verdicts
 from .api.models import default_beside as default_beside
 from .api.models import list_models as list_models
 from .api.models import model_accuracy as model_accuracy
+from .api.models import model_trust as model_trust
 from .api.models import open_model as open_model
 from .api.monitoring import compare as compare
 from .api.monitoring import drift as drift

@@ -42,7 +42,7 @@ def test_six_unnamed_heats_with_one_input_and_no_verification(tmp_path, postgres
     for sentence in (
         "predicts Rm from 1 input",
         "None was kept back for verification",
-        "Thin data: 6 training heats",
+        "Thin data: 6 training groups",
         "Its 90% interval is unbounded",
         "C alone nearly predicts it",
         "The data name no heat",
@@ -52,8 +52,8 @@ def test_six_unnamed_heats_with_one_input_and_no_verification(tmp_path, postgres
         assert sentence in found["summary"]
     assert "Usable" not in found["summary"]
     assert "row 2: measured 800" in found["accuracy"]
-    assert "no residuals by grade" in found["accuracy"]
-    assert "no residuals over time" in found["accuracy"]
+    assert "no chart of the misses by grade" in found["accuracy"]
+    assert "no chart of the misses over time" in found["accuracy"]
     assert "interval is unbounded" in found["what_if"]
     assert model.record.digest in found["provenance"]
     assert "tests.csv (undone by load 2)" in found["provenance"]
@@ -88,7 +88,7 @@ def test_many_samples_are_thinned_but_keep_their_largest_miss():
         split=pl.lit("cross_validation"),
         grade=None,
     )
-    chart = predicted_against_measured([RM], results)
+    chart = predicted_against_measured([RM], results, "heat")
     svg = inline_svg(chart, "")
     drawn = svg.count("<title>")
     assert drawn < 5000 and f"{drawn:,} of the 20,000 results" in chart.caption

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 import polars as pl
 
-from platctl.analysis.evaluation.accuracy_verdicts import AccuracyVerdicts, judge_accuracy
+from platctl.analysis.evaluation.accuracy_verdicts import (
+    AccuracyVerdicts,
+    judge_accuracy,
+    judge_trust,
+    trust_table,
+)
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Text
 from platctl.registry.default_model import (
@@ -68,3 +73,15 @@ def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdic
     """
     with store.reading() as connection:
         return judge_accuracy(opened(connection, model).metrics(connection))
+
+
+@use_case
+def model_trust(store: Store, model: ModelChoice = None) -> pl.DataFrame:
+    """Whether to trust a model, as its report says: a row for each `property`.
+
+    `trust` is "Usable", "Use with care" or "Do not use", and `reasons` says why.
+    """
+    with store.reading() as connection:
+        model = opened(connection, model)
+        data, metrics = model.training_data(connection), model.metrics(connection)
+    return trust_table(judge_trust(metrics, data.training, data.samples))

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from platctl.analysis.evaluation.accuracy import near_copies
+from platctl.analysis.evaluation.accuracy_verdicts import Judgement, PlantWords, judge_trust
 from platctl.analysis.influence.curves import central_row
 from platctl.analysis.influence.methods import SETTINGS
 from platctl.datasets.freezing.summary import Summary, summarise
@@ -48,7 +48,8 @@ class Content:
     dataset: Summary
     metrics: pl.DataFrame
     held_out: pl.DataFrame  # each held-out result, with its sample's keys, grade and time
-    near_copies: list[tuple[str, str, float]]  # input, property, correlation
+    judgements: list[Judgement]
+    words: PlantWords
     convergence: pl.DataFrame
     search: Search | None
     rankings: dict[str, pl.DataFrame]  # by method, for those that are stored
@@ -63,6 +64,7 @@ def read_content(
 ) -> Content:
     progress("Reading the model's records", 0, None)
     record, data = model.record, model.training_data(connection)
+    metrics = model.metrics(connection)
     held_out = read_held_out(connection, record.id).join(data.samples[_KEYS], "sample_id")
     rankings = {method: stored_ranking(connection, model, method) for method in SETTINGS}
     centre = int(data.training.rows[central_row(data.training)])
@@ -72,9 +74,10 @@ def read_content(
         model=model.predictor.model,
         descriptions={p.name: p.description for p in read_properties(connection).values()},
         dataset=summarise(connection, record.dataset_id),
-        metrics=model.metrics(connection),
+        metrics=metrics,
         held_out=held_out.sort("sample_id", "property"),
-        near_copies=near_copies(data.training),
+        judgements=judge_trust(metrics, data.training, data.samples),
+        words=PlantWords.of(data.samples[data.training.rows]),
         convergence=read_convergence(connection, record.id),
         search=_search(connection, record.id),
         rankings={method: ranked for method, ranked in rankings.items() if len(ranked)},

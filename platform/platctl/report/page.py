@@ -10,7 +10,7 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from platctl.analysis.evaluation.trust import SPLITS, Trust, judge
+from platctl.analysis.evaluation.accuracy_verdicts import SPLITS, Trust
 from platctl.decisions.influence.rankings import leaders
 from platctl.plant.text import counted, number, sample_name
 from platctl.progress import Progress, silent
@@ -43,7 +43,7 @@ def _charts(content: Content) -> Iterable[tuple[object, Chart | None]]:
     held_out = held_out.filter(pl.col("property").is_in([output.name for output in outputs]))
     yield "steps", training.coverage_by_step(content.dataset.parameters)
     if outputs:
-        yield "parity", accuracy.predicted_against_measured(outputs, held_out)
+        yield "parity", accuracy.predicted_against_measured(outputs, held_out, content.words.heat)
         yield "grades", accuracy.residuals_by_grade(outputs, held_out)
         yield "time", accuracy.residuals_over_time(outputs, held_out)
         yield "coverage", accuracy.interval_coverage(outputs, content.metrics)
@@ -57,7 +57,6 @@ def _charts(content: Content) -> Iterable[tuple[object, Chart | None]]:
 
 def _facts(content: Content) -> dict[str, Any]:
     names = [output.name for output in content.model.properties]
-    grades = content.held_out["grade"].drop_nulls().n_unique()
     funnel = content.dataset.funnel.to_dicts()
     blanked = content.dataset.blanked.group_by("rule", "meaning").agg(
         pl.col("parameter").unique().sort(), count=pl.len()
@@ -66,11 +65,10 @@ def _facts(content: Content) -> dict[str, Any]:
         "content": content,
         "record": content.record,
         "dataset": content.dataset,
-        "grades": grades,
-        "judgements": {
-            output.name: judge(output, content.metrics, content.near_copies, grades > 1)
-            for output in content.model.properties
-        },
+        "heat": content.words.heat,
+        "graded": content.words.graded,
+        "mean": content.words.mean,
+        "judgements": {judged.output.name: judged for judged in content.judgements},
         "overfit": overfit([CurvePoint(**row) for row in content.convergence.to_dicts()]),
         "funnel": funnel,
         "stages": {stage["stage"]: stage for stage in funnel},

@@ -1,16 +1,72 @@
-"""What a model's errors say of it, in the words that every front end shows."""
+"""What a model's errors say of it, in the words that every front end shows.
 
+`judge_accuracy` says which properties it has learned. `judge_trust` weighs each one's weaknesses.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
+from typing import Any, Literal
 
 import polars as pl
 
+from platctl.analysis.evaluation.accuracy import near_copies
 from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
+from platctl.datasets.table import Table, Variable
 from platctl.errors import listing
 from platctl.notebook import as_html
+from platctl.numerics.factors import normal_factor
+from platctl.plant.text import counted, number
 from platctl.registry.intervals import heats_needed
 
+Row = Mapping[str, Any]
+
+LEVEL = 0.9
+SPLITS = {
+    "verification": "verification",
+    "cross_validation": "cross-validation",
+    "calibration": "calibration",
+    "training": "training",
+}
+_FEW_HEATS = 30
+_FEW_VERIFICATION_HEATS = 5
+_SMALL_GAIN = 0.1
+_LUCK = 1.25
+_LOW_R2 = 0.5
+_RIDGE_MARGIN = 1.05
 _DO_NOT_ACT = "Do not act on those predictions or influences."
+
+
+class Trust(StrEnum):
+    USABLE = "Usable"
+    CARE = "Use with care"
+    NONE = "Do not use"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    output: Variable
+    figures: Row | None  # the held-out metrics to quote
+    trust: Trust
+    reasons: list[str]
+
+
+@dataclass(frozen=True)
+class PlantWords:
+    """What the data have, so that no sentence speaks of heats or grades where there are none."""
+
+    heat: str = "heat"  # or "group": samples that are alike, where no heat is named
+    graded: bool = False
+
+    @classmethod
+    def of(cls, samples: pl.DataFrame) -> "PlantWords":
+        heat = "heat" if samples["heat"].count() else "group"
+        return cls(heat, samples["grade"].drop_nulls().n_unique() > 1)
+
+    @property
+    def mean(self) -> str:
+        return "grade mean" if self.graded else "mean"
 
 
 @dataclass(frozen=True)
@@ -50,13 +106,101 @@ def judge_accuracy(metrics: pl.DataFrame) -> AccuracyVerdicts:
             f" no verdict. {_DO_NOT_ACT}"
         )
         verdicts.append(AccuracyVerdict("untested", untested, text))
-    needed = heats_needed(0.9)
     for name, heats, split in judged["property", "heats", "split"].iter_rows():
-        if heats < needed:
+        if _is_unbounded(heats):
             kind = "calibration" if split == "calibration" else "training"
             text = (
-                f"{name} has no finite 90% interval: that needs {needed} {kind} heats, and it has"
-                f" {heats}."
+                f"{name} has no finite 90% interval: that needs {heats_needed(LEVEL)} {kind} heats,"
+                f" and it has {heats}."
             )
             verdicts.append(AccuracyVerdict("no_interval", (name,), text))
     return verdicts
+
+
+def judge_trust(metrics: pl.DataFrame, training: Table, samples: pl.DataFrame) -> list[Judgement]:
+    """A judgement of each property. `samples` are those of the model's dataset."""
+    copies, words = near_copies(training), PlantWords.of(samples[training.rows])
+    return [judge(output, metrics, words, copies) for output in training.properties]
+
+
+def trust_table(judgements: Sequence[Judgement]) -> pl.DataFrame:
+    rows = [(each.output.name, each.trust.value, " ".join(each.reasons)) for each in judgements]
+    return pl.DataFrame(rows, schema=["property", "trust", "reasons"], orient="row")
+
+
+def judge(
+    output: Variable,
+    metrics: pl.DataFrame,
+    words: PlantWords,
+    copies: Sequence[tuple[str, str, float]] = (),
+) -> Judgement:
+    metrics = metrics.filter(property=output.name)
+    splits = {row["split"]: row for row in metrics.to_dicts()}
+    inner = next(deciding_metrics(metrics).iter_rows(named=True), None)
+    verified = splits.get("verification")
+    enough = verified and verified["heats"] >= _FEW_VERIFICATION_HEATS
+    figures = verified if enough else inner or verified
+    if output.low == output.high:
+        reason = f"It is {output.low:g} in every training sample, so there is nothing to learn."
+        return Judgement(output, figures, Trust.NONE, [reason])
+    if inner is None or figures is None:
+        reason = f"No held-out training {words.heat} has a result, so the model is untested."
+        return Judgement(output, figures, Trust.NONE, [reason])
+    doubts = [
+        f"The input {name} alone nearly predicts it (r = {r:.2f}): is that known before the test?"
+        for name, copied, r in copies
+        if copied == output.name
+    ]
+    doubts += _data_doubts(figures, inner, splits["training"]["heats"], words.heat)
+    if not skilled_properties(metrics):
+        grade = " of its grade" * words.graded
+        reason = f"No better than the mean{grade}, once chance is allowed for."
+        return Judgement(output, figures, Trust.NONE, [reason, *doubts])
+    doubts = [*_accuracy_doubts(figures, f"the {words.mean}"), *doubts]
+    if figures["heats"] < _FEW_HEATS and inner["mae"] > _LUCK * figures["mae"]:
+        doubts.append(
+            f"So few verification {words.heat}s may flatter it: {SPLITS[inner['split']]} gives an"
+            f" error of {number(inner['mae'])}."
+        )
+    praise = [f"{_gain(figures):.0%} less error than the {words.mean}."]
+    return Judgement(output, figures, Trust.CARE if doubts else Trust.USABLE, doubts or praise)
+
+
+def coverage_margin(heats: int) -> float:
+    """How far chance moves the coverage of a sound interval on so many heats, 19 times in 20."""
+    return normal_factor(0.95) * math.sqrt(LEVEL * (1 - LEVEL) / heats)
+
+
+def _gain(figures: Row) -> float:
+    guess = figures["grade_mean_mae"]
+    return float(1 - figures["mae"] / guess) if guess else 0.0
+
+
+def _accuracy_doubts(figures: Row, mean: str) -> list[str]:
+    gain, doubts = _gain(figures), []
+    if gain < 0.005:
+        doubts.append(f"Better than {mean} on training samples, but not in verification.")
+    elif gain < _SMALL_GAIN:
+        doubts.append(f"Only {gain:.0%} less error than {mean}.")
+    if figures["r2"] is not None and figures["r2"] < _LOW_R2:
+        doubts.append(f"It explains only {max(figures['r2'], 0):.0%} of the variance.")
+    if figures["mae"] > _RIDGE_MARGIN * figures["ridge_mae"]:
+        doubts.append(f"Ridge regression errs less ({number(figures['ridge_mae'])}).")
+    return doubts
+
+
+def _data_doubts(figures: Row, inner: Row, heats: int, heat: str) -> list[str]:
+    doubts = [f"Thin data: {counted(heats, f'training {heat}')}."] if heats < _FEW_HEATS else []
+    if _is_unbounded(inner["heats"]):
+        doubts.append(
+            f"Its 90% interval is unbounded: that needs {heats_needed(LEVEL)} held-out {heat}s,"
+            f" and there are {inner['heats']}."
+        )
+    coverage = figures["coverage"]
+    if coverage is not None and coverage < LEVEL - coverage_margin(figures["heats"]):
+        doubts.append(f"Its 90% interval is too narrow: it held {coverage:.0%} of the results.")
+    return doubts
+
+
+def _is_unbounded(held_out_heats: int) -> bool:
+    return held_out_heats < heats_needed(LEVEL)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from platctl.analysis.evaluation.trust import Trust, judge
+from platctl.analysis.evaluation.accuracy_verdicts import PlantWords, Trust, judge
 from platctl.analysis.forecast.constant_inputs import constants_of, departures
 from platctl.analysis.forecast.predictions import model_inputs
 from platctl.analysis.influence import curves
@@ -79,8 +79,8 @@ class Sweeper:
     @classmethod
     def of(cls, connection: Connection, model: StoredModel, property: str) -> "Sweeper":
         output = model.property_position(property, "property")
-        notes = _warnings(connection, model, output)
-        return cls(model, model.training_data(connection), output, notes)
+        data = model.training_data(connection)
+        return cls(model, data, output, _warnings(connection, model, output, data.samples))
 
     def around_samples(
         self, column: int, count: int = SAMPLES, seed: int = 0, progress: Progress = silent
@@ -141,7 +141,8 @@ def line_between(
     stored, output = model.predictor.model, model.property_position(property, "property")
     first, last = _end(connection, model, start, "start"), _end(connection, model, end, "end")
     names, values = [first[0], last[0]], [first[1], last[1]]
-    constants = constants_of(model.screened(connection), model.reasons(connection))
+    screened = model.screened(connection)
+    constants = constants_of(screened, model.reasons(connection))
     ends = np.array([_mean_point(stored.inputs, rows) for rows in values])
     departed = [frozenset().union(*departures(constants, rows, len(rows))) for rows in values]
     notes = []
@@ -164,13 +165,15 @@ def line_between(
         line.with_columns(pl.col("extrapolation") | beyond),
         curves.point_frame(stored.inputs, ends, pl.Series([None, None], dtype=pl.Int64)),
         names,
-        notes + _warnings(connection, model, output),
+        notes + _warnings(connection, model, output, screened.samples),
     )
 
 
-def _warnings(connection: Connection, model: StoredModel, output: int) -> list[str]:
+def _warnings(
+    connection: Connection, model: StoredModel, output: int, samples: pl.DataFrame
+) -> list[str]:
     wanted = model.predictor.model.properties[output]
-    judged = judge(wanted, model.metrics(connection))
+    judged = judge(wanted, model.metrics(connection), PlantWords.of(samples))
     if judged.trust != Trust.NONE:
         return []
     return [" ".join([f"Do not act on this sweep of {wanted.name}.", *judged.reasons])]

@@ -14,7 +14,7 @@ from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
-from platctl.analysis.evaluation.trust import LEVEL, SPLITS, coverage_margin
+from platctl.analysis.evaluation.accuracy_verdicts import LEVEL, SPLITS, coverage_margin
 from platctl.datasets.table import Variable
 from platctl.plant.text import number, sample_name
 from platctl.report.charts.drawing import Chart, hover
@@ -29,7 +29,9 @@ _PERIODS = 12
 _RESIDUAL = pl.col("measured") - pl.col("predicted")
 
 
-def predicted_against_measured(outputs: Sequence[Variable], held_out: pl.DataFrame) -> Chart:
+def predicted_against_measured(
+    outputs: Sequence[Variable], held_out: pl.DataFrame, heat: str
+) -> Chart:
     shown, thinned = _thinned(held_out, len(outputs))
     splits = [split for split in reversed(SPLITS) if split in set(held_out["split"])]
     colours = dict(zip(splits[::-1], (INK, FAINT), strict=False))
@@ -38,12 +40,12 @@ def predicted_against_measured(outputs: Sequence[Variable], held_out: pl.DataFra
     def draw(canvas: SubFigure) -> None:
         for axes, output in zip(panels(canvas, len(outputs), columns), outputs, strict=True):
             _parity(axes, output, shown.filter(property=output.name), colours)
-        legend(canvas, [(_dot(colour), f"{SPLITS[s]} heats") for s, colour in colours.items()])
+        legend(canvas, [(_dot(colour), SPLITS[s]) for s, colour in colours.items()])
 
     return Chart(
         "Predicted against measured",
-        "Each point is a lab sample, predicted by a model that had not seen its heat. On the line"
-        f" the model is exact. Rest the pointer on a point to see which sample it is.{thinned}",
+        f"Each point is a lab sample, predicted by a model that had not seen its {heat}. On the"
+        f" line the model is exact. Rest the pointer on a point to see which it is.{thinned}",
         0.25 + math.ceil(len(outputs) / columns) * (2.4 if columns == 3 else 3.3),
         draw,
     )
@@ -71,8 +73,9 @@ def residuals_by_grade(outputs: Sequence[Variable], held_out: pl.DataFrame) -> C
 
     return Chart(
         "Residuals by grade",
-        "A box holds half of a grade's held-out results and its whiskers 90%; the number of samples"
-        " is in brackets. A box wholly to one side of zero shows a bias for that grade.",
+        "A residual is measured − predicted. A box holds half of a grade's held-out results and its"
+        " whiskers 90%; the number of samples is in brackets. A box wholly to one side of zero"
+        " shows a bias for that grade.",
         math.ceil(len(outputs) / columns) * (0.7 + 0.17 * len(names)),
         draw,
     )
@@ -118,13 +121,13 @@ def interval_coverage(outputs: Sequence[Variable], metrics: pl.DataFrame) -> Cha
             ends = LEVEL - margins, np.minimum(LEVEL + margins, 1)
             chance = axes.hlines(y, *ends, color="#dde0e4", linewidth=5)
             (dots,) = axes.plot(part["coverage"], y, "o", color=INK, markerfacecolor=fill)
-            entries.append((dots, f"{SPLITS[split]} heats"))
+            entries.append((dots, SPLITS[split]))
         axes.axvline(LEVEL, color=MUTED, linewidth=0.7)
         name_ticks(axes.yaxis, [short(name) for name in names])
         axes.set(ylim=(len(names) - 0.5, -0.5), xlabel="results inside their 90% interval")
         axes.set_xlim(min(axes.get_xlim()[0], 0.7), 1.005)
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        legend(canvas, [*entries, (chance, "what chance allows on so many heats")])
+        legend(canvas, [*entries, (chance, "what chance allows on so many tests")])
 
     return Chart(
         "Interval coverage",

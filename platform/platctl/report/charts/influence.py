@@ -35,8 +35,7 @@ METHODS = {
     "observed": Method(
         "Observed importance",
         "error added by shuffling",
-        "the mean absolute error added on unseen heats when a parameter takes another heat's"
-        " values",
+        "the mean absolute error added on unseen samples when a parameter's values are shuffled",
     ),
 }
 _INTERVALS = "Lines are 90% intervals; an arrow means that one runs off the chart."

@@ -66,6 +66,9 @@ def style_scales(axes: Axes) -> None:
         axis.set_major_formatter(plain)
         axis.label.set(**TEXT)
         axis.get_offset_text().set(**TEXT)
+        for tick in axis.majorTicks:  # later ones copy the first
+            tick.label1.set_fontweight("normal")
+            tick.label2.set_fontweight("normal")
 
 
 def title(axes: Axes, text: str, **look: Any) -> None:
@@ -82,7 +85,7 @@ def name_ticks(axis: Axis, names: Sequence[str], at: Sequence[float] | None = No
 
 
 def legend(canvas: SubFigure, entries: Sequence[tuple[Artist, str]], columns: int = 5) -> None:
-    canvas.legend(
+    drawn = canvas.legend(
         [handle for handle, _ in entries],
         [label for _, label in entries],
         loc="outside upper left",
@@ -93,3 +96,5 @@ def legend(canvas: SubFigure, entries: Sequence[tuple[Artist, str]], columns: in
         handlelength=2.6,
         columnspacing=1.4,
     )
+    for patch in drawn.get_patches():
+        patch.set_hatch_linewidth(HATCH)

@@ -102,7 +102,7 @@ def contour_map(found: Sweep) -> Chart:
         axes.set(xlim=x[[0, -1]], ylim=y[[0, -1]])
         _name_axis(axes.xaxis, across, 50)
         _name_axis(axes.yaxis, up, 40)
-        unseen = Patch(facecolor="none", edgecolor=INK, hatch="//", lw=0.4, hatch_linewidth=HATCH)
+        unseen = Patch(facecolor="none", edgecolor=INK, hatch="//", lw=0.4)
         names = short(found.names[0]), "training samples", "extrapolation"
         legend(canvas, list(zip((base, dots, unseen), names, strict=True)))
 

@@ -28,37 +28,53 @@ from platctl.report.labels import settings_line, spaced
 
 _ERRORS = {"max_relative_error": "Maximum relative error", "rms_error": "RMS error"}
 _OUTLINE: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.6}
-_LEFT_OUT: dict[str, Any] = {"facecolor": "none", "hatch": "/////", "hatch_linewidth": HATCH}
+_LEFT_OUT: dict[str, Any] = {"facecolor": "none", "hatch": "/////", **_OUTLINE}
+_UNRECORDED: dict[str, Any] = {"facecolor": "white", "edgecolor": FAINT, "linewidth": 0.6}
 
 
 def coverage_by_step(parameters: pl.DataFrame) -> Chart:
-    """Only the steps that the plant has recorded something of."""
+    recorded = pl.col("coverage") > 0
     steps = (
-        parameters.filter(pl.col("coverage") > 0)
-        .group_by("step")
-        .agg(recorded=pl.len(), kept=pl.col("kept").sum(), filled=pl.col("coverage").mean())
+        parameters.group_by("step")
+        .agg(
+            known=pl.len(),
+            recorded=recorded.sum(),
+            kept=pl.col("kept").sum(),
+            filled=pl.col("coverage").filter(recorded).mean(),
+        )
         .sort(pl.col("step").cast(pl.Enum(Step)))
     )
+    keys = {
+        "an input of the model": {"facecolor": MUTED, **_OUTLINE},
+        "recorded, left out": _LEFT_OUT,
+    }
+    if (steps["recorded"] < steps["known"]).any():
+        keys["not recorded"] = _UNRECORDED
 
     def draw(canvas: SubFigure) -> None:
         (axes,), y = panels(canvas, 1), range(len(steps))
         colours = [STEP_COLOURS[step] for step in steps["step"]]
-        axes.barh(y, steps["recorded"], 0.66, **_LEFT_OUT, **_OUTLINE)
+        axes.barh(y, steps["known"], 0.66, **_UNRECORDED)
+        axes.barh(y, steps["recorded"], 0.66, hatch_linewidth=HATCH, **_LEFT_OUT)
         axes.barh(y, steps["kept"], 0.66, color=colours, **_OUTLINE)
         name_ticks(axes.yaxis, [spaced(step) for step in steps["step"]])
         axes.set(xlabel="parameters", ylim=(len(steps) - 0.5, -0.5))
         axes.locator_params("x", integer=True)
-        for at, (_, recorded, kept, filled) in enumerate(steps.iter_rows()):
-            text = f"{kept} of {recorded} used, {filled:.0%} complete"
+        for at, (_, known, seen, kept, filled) in enumerate(steps.iter_rows()):
+            share = f"{seen} of {known}" if seen < known else seen
+            text = (
+                f"{kept} used, {share} recorded, {filled:.0%} complete"
+                if seen
+                else "nothing recorded"
+            )
             axes.text(1.01, at, text, transform=axes.get_yaxis_transform(), va="center", **TEXT)
-        used, left_out = Patch(facecolor=MUTED, **_OUTLINE), Patch(**_LEFT_OUT, **_OUTLINE)
-        legend(canvas, [(used, "an input of the model"), (left_out, "recorded, left out")])
+        legend(canvas, [(Patch(**look), label) for label, look in keys.items()])
 
     other = " Parameters that were loaded without a step count as other."
     return Chart(
         "Coverage by process step",
         "The model can say nothing about what was not recorded. Complete is the share of training"
-        " samples that have a value, averaged over the step's parameters."
+        " samples that have a value, averaged over the step's recorded parameters."
         f"{other if Step.OTHER in steps['step'].to_list() else ''}",
         0.8 + 0.22 * len(steps),
         draw,
@@ -74,7 +90,7 @@ def convergence(curve: pl.DataFrame, search: Search | None) -> Chart:
             for split, dashes in (("training", "-"), ("verification", "--")):
                 if len(part := curve.filter(split=split)):
                     line = _curve(axes, part, error, color=INK, linestyle=dashes, linewidth=1.4)
-                    entries[f"this model, {split} heats"] = line
+                    entries[f"this model, {split}"] = line
             title(axes, name)
             axes.set(xlabel="epoch", ylabel="% of the property's range", xscale="log")
             own = 105 * curve[error].to_numpy().max(initial=0)  # a wild trial must not flatten it
@@ -85,11 +101,12 @@ def convergence(curve: pl.DataFrame, search: Search | None) -> Chart:
             axes.grid()
         legend(canvas, [(line, label) for label, line in entries.items()], 4)
 
-    overlay = " Grey lines are the search's trials, on the heats that they learned from."
+    overlay = " Grey lines are the search's trials, on the samples that they learned from."
     return Chart(
         "Errors during training",
-        "The errors are pooled over the properties. Where the verification error turns up"
-        f" while the training error falls, the model is learning noise.{overlay if search else ''}",
+        "An epoch is one pass over the training samples. The errors are pooled over the properties."
+        " Where the verification error turns up while the training error falls, the model is"
+        f" learning noise.{overlay if search else ''}",
         2.8,
         draw,
     )

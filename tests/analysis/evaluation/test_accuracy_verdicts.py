@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from platctl.analysis.evaluation.trust import Trust, judge
+from platctl.analysis.evaluation.accuracy_verdicts import PlantWords, Trust, judge
 from platctl.datasets.table import Variable
 
 RM = Variable("Rm", "lab", "MPa", 800, 1200, 1000)
@@ -14,7 +14,7 @@ SOUND = {
 def judged(inner=None, verification=None):
     splits = {"training": {}, "cross_validation": inner, "verification": verification}
     rows = [SOUND | {"split": split} | (change or {}) for split, change in splits.items()]
-    return judge(RM, pl.DataFrame(rows), [], graded=True)
+    return judge(RM, pl.DataFrame(rows), PlantWords(graded=True))
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ def judged(inner=None, verification=None):
         ({}, {}, Trust.USABLE, "75% less error than the grade mean"),
         ({"gain_low": -0.1}, {}, Trust.NONE, "No better than the mean"),
         ({"gain_low": None}, {}, Trust.NONE, "No better than the mean"),
-        ({}, {"grade_mean_mae": 9.0}, Trust.CARE, "not on the verification heats"),
+        ({}, {"grade_mean_mae": 9.0}, Trust.CARE, "but not in verification"),
         ({}, {"grade_mean_mae": 10.5}, Trust.CARE, "Only 5% less error"),
         ({}, {"r2": 0.2}, Trust.CARE, "only 20% of the variance"),
         ({}, {"ridge_mae": 8.0}, Trust.CARE, "Ridge regression errs less (8.00)"),
