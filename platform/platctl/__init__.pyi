@@ -81,6 +81,7 @@ from .mentions import Argument as Argument
 from .mentions import reworded as reworded
 from .passwords import masked as masked
 from .plant.specs import percent as percent
+from .plant.terms import TERMS as TERMS
 from .plant.text import spreadsheet_text as spreadsheet_text
 from .progress import Cancelled as Cancelled
 from .progress import Progress as Progress
@@ -88,8 +89,8 @@ from .registry.records import ModelRecord as ModelRecord
 from .registry.stored_model import StoredModel as StoredModel
 from .simulation.demo import DemoPlant as DemoPlant
 from .store.analyses.runs import Receipt as Receipt
+from .store.analyses.runs import Run as Run
 from .store.connection import Store as Store
 from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult
 from .store.schema.backup import Upgrade as Upgrade
-from .plant.terms import TERMS as TERMS

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.font_manager import fontManager
 from matplotlib.image import imread
+from matplotlib.text import Text
 
 from fixtures.hostile_plant import BAD_HEAT, SCRIPT
 from platctl.report.charts import fonts
@@ -53,6 +54,13 @@ def test_chinese_names_use_an_installed_font(hostile, platctl):
         pytest.skip("Noto Sans CJK is not installed")
     assert "Warning" not in platctl("sweep", "终轧温度", Y, "-o", "curves.pdf").err
     assert b"NotoSansCJK" in Path("curves.pdf").read_bytes()
+
+
+def test_a_letter_takes_the_first_installed_font_that_has_it(monkeypatch):
+    monkeypatch.setattr(fonts, "_FALLBACKS", ("Not Installed", "cmr10", "STIXGeneral"))
+    name = Text(text="\N{SCRIPT SMALL G}\N{MATHEMATICAL SCRIPT CAPITAL A}")
+    assert not fonts.set_fonts([name])
+    assert name.get_fontfamily() == ["DejaVu Sans", "STIXGeneral"]
 
 
 @pytest.mark.parametrize("command", [["influence"], ["sweep", "$x$", Y]])

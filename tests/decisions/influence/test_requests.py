@@ -65,6 +65,7 @@ def test_a_sweep_warns_where_the_model_is_not_to_be_trusted(hostile):
     assert api.sweep(hostile, None, "$x$", Y).notes == []
     shown = api.sweep(hostile, None, "$x$", "Rm")._repr_html_()
     assert "Do not act on this sweep of Rm" in shown and "<table" in shown
+    assert "swing of model 1: influence" in api.influence_results(hostile)._repr_html_()
 
 
 def test_the_leaders_are_three_and_the_first_that_is_no_element(hostile):

@@ -8,6 +8,7 @@ import polars as pl
 from sqlalchemy import Connection, insert
 
 from platctl.errors import Code, PlatctlError
+from platctl.notebook import as_html
 from platctl.progress import Progress, silent
 from platctl.store.bulk import insert_rows
 from platctl.store.connection import Store
@@ -26,6 +27,10 @@ class Run:
     method: str
     settings: dict[str, Any]
     frames: dict[str, pl.DataFrame]
+
+    def _repr_html_(self) -> str:
+        title = f"{self.method} of model {self.model_id}"
+        return "".join(as_html(frame, [f"{title}: {name}"]) for name, frame in self.frames.items())
 
 
 @dataclass(frozen=True)
