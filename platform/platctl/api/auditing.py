@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Table, select
 
 from platctl.analysis.influence.methods import SETTINGS
 from platctl.api.training import with_rounds
-from platctl.audit.agreement import ROUNDING, disagreements, misranked
+from platctl.audits.agreement import ROUNDING, disagreements, misranked
 from platctl.datasets.assembly.todays_samples import changes_since
 from platctl.datasets.dataset import Dataset, tables
 from platctl.datasets.draft import Draft
