@@ -1,16 +1,14 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from platctl.errors import UsageError
+import platctl
+from platctl import UsageError
 from platctl_cli import output
 from platctl_cli.output import Format
-
-if TYPE_CHECKING:
-    from platctl import Store, StoredModel
 
 
 def option(spelling: str, text: str, panel: str | None = None, default: str | None = None) -> Any:
@@ -75,31 +73,36 @@ FigureOption = Annotated[
 ]
 
 
-def assignments(texts: list[str] | None, option: str) -> dict[str, str]:
+def conflict(cause: str, remedy: str) -> UsageError:
+    """For options that each lead to another function of the API, which so cannot check them."""
+    return UsageError(cause, remedy, code=platctl.Code.CONFLICTING_ARGUMENTS)
+
+
+def assignments(texts: list[str] | None, flag: str, example: str = "C=0.52") -> dict[str, str]:
     """The NAME=VALUE pairs of a repeatable option."""
     pairs: dict[str, str] = {}
     for text in texts or ():
         name, _, value = (part.strip() for part in text.rpartition("="))
         if not name or not value:
-            raise UsageError(f"{option} {text} is not NAME=VALUE, as in {option} C=0.52.")
+            cause, remedy = f"{flag} {text} is not NAME=VALUE.", f"Write it like {flag} {example}."
+            raise UsageError(cause, remedy, code=platctl.Code.INVALID_ARGUMENT)
         if pairs.setdefault(name, value) != value:
-            raise UsageError(f"{option} gives {name} two values. Give one.")
+            raise conflict(f"{flag} gives {name} two values.", "Give one.")
     return pairs
 
 
-def store_of(context: typer.Context) -> "Store":
+def store_of(context: typer.Context) -> "platctl.Store":
     """The existing store that --db, PLATCTL_DB or the default names."""
-    from platctl.api.stores import open_store
-
-    return open_store(context.obj)
+    return platctl.open_store(context.obj)
 
 
 def model_of(
-    store: "Store", wanted: str | None, dimension: float | None = None, condition: str | None = None
-) -> "StoredModel":
+    store: "platctl.Store",
+    model: str | None,
+    dimension: float | None = None,
+    condition: str | None = None,
+) -> "platctl.StoredModel":
     """The model that --model, --dimension and --condition pick, named on standard error."""
-    from platctl.api.models import open_model
-
-    model = open_model(store, wanted, dimension, condition)
-    output.note(f"Using model {model.record}.")
-    return model
+    opened = platctl.open_model(store, model, dimension, condition)
+    output.note(f"Using model {opened.record}.")
+    return opened

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TextIO
 import typer
 
 import platctl
+from platctl import spreadsheet_text
 from platctl_cli import layout
 from platctl_cli.wording import in_own_words
 
@@ -47,11 +48,16 @@ def width(stream: TextIO) -> int | None:
 
 def say(text: str = "", style: str = "", *, form: Format = Format.TABLE) -> None:
     """A line of a command's answer. Beside a csv or json table, it goes to standard error."""
-    _prose(in_own_words(text), style, sys.stdout if form == Format.TABLE else sys.stderr)
+    _prose(text, style, sys.stdout if form == Format.TABLE else sys.stderr)
+
+
+def relay(message: str, style: str = "", *, form: Format = Format.TABLE) -> None:
+    """Say one of the library's messages, with flags and commands where it speaks of Python."""
+    say(in_own_words(message), style, form=form)
 
 
 def note(text: str, style: str = "") -> None:
-    """A line about the work, on standard error."""
+    """A message about the work, on standard error."""
     _prose(in_own_words(text), style, sys.stderr)
 
 
@@ -77,6 +83,19 @@ def table(
     frame: "pl.DataFrame", form: Format = Format.TABLE, title: str = "", keys: int | None = None
 ) -> None:
     rows(frame.columns, frame.iter_rows(), form, title, keys)
+
+
+def with_messages(frame: "pl.DataFrame", *names: str) -> "pl.DataFrame":
+    """The frame with the library's messages in these columns worded as `relay` does."""
+    for name in set(names) & set(frame.columns):
+        texts = [text for text in frame[name].drop_nulls().unique() if "`" in text]
+        if texts:
+            frame = frame.with_columns(frame[name].replace(texts, list(map(in_own_words, texts))))
+    return frame
+
+
+def without_blank_columns(frame: "pl.DataFrame") -> "pl.DataFrame":
+    return frame[[column.name for column in frame if column.count()]] if len(frame) else frame
 
 
 def rows(
@@ -215,7 +234,7 @@ def _csv_cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, str):
-        return platctl.spreadsheet_text(_printable(value) if sys.stdout.isatty() else value)
+        return spreadsheet_text(_printable(value) if sys.stdout.isatty() else value)
     return _finite(value)
 
 

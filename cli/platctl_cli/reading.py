@@ -1,12 +1,9 @@
 """The options that say how to read a file, for every command that takes one."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
+import platctl
 from platctl_cli.options import option
-
-if TYPE_CHECKING:
-    from platctl import ReadOptions
-
 
 _PANEL = "Reading a file"
 
@@ -41,10 +38,9 @@ def read_options(
     encoding: str | None,
     sheet: str | None,
     no_header: bool,
-) -> "ReadOptions":
-    from platctl import ReadOptions
+) -> "platctl.ReadOptions":
 
     order = date_order.lower() if date_order else None
-    return ReadOptions(
+    return platctl.ReadOptions(
         tuple(unit or ()), tuple(missing or ()), decimal, order, encoding, sheet, not no_header
     )

@@ -2,14 +2,12 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+import platctl
 from platctl_cli.options import given, option
-
-if TYPE_CHECKING:
-    from platctl.api.training import Request
 
 
 class Recipe(StrEnum):
@@ -127,13 +125,11 @@ def settings_of(context: typer.Context) -> dict[str, Any]:
     return given(**{name: context.params[name] for name in _SETTINGS})
 
 
-def request_of(context: typer.Context) -> "Request":
+def request_of(context: typer.Context) -> "platctl.Request":
     """The request that the command's dataset options make."""
-    from platctl.api.training import Request
-
     typed = context.params
     plain = "dimension", "grade", "condition", "verification", "seed"
-    return Request(
+    return platctl.Request(
         **given(
             **{name: typed[name] for name in plain},
             **{name: tuple(typed[name] or ()) for name in ("properties", "exclude", "keep")},

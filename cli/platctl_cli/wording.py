@@ -33,7 +33,7 @@ _COMMANDS = {
     "upgrade_store": "db upgrade",
 }
 # The API's arguments that the command line takes under another name.
-_PARAMETERS = {"header": "no_header", "model": "wanted", "store": "location"}
+_PARAMETERS = {"header": "no_header", "store": "location"}
 # These commands show what another one noted.
 _NOTED_BY = {"loads": "ingest", "datasets": "train", "models": "train"}
 _SENTENCE_END = re.compile(r"(?<=[.?] )(?=(?:[^`]*`[^`]*`)*[^`]*$)")

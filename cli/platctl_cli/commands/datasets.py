@@ -2,11 +2,12 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from platctl.errors import listing
+import platctl
+from platctl import listing
 from platctl_cli import output
 from platctl_cli.options import (
     AuthorOption,
@@ -22,9 +23,6 @@ from platctl_cli.options import (
 )
 from platctl_cli.output import Format
 from platctl_cli.views import model_views
-
-if TYPE_CHECKING:
-    from platctl import Summary
 
 app = typer.Typer()
 
@@ -45,9 +43,9 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     platctl datasets
     """
     if context.invoked_subcommand is None:
-        from platctl.api.datasets import list_datasets
-
-        output.table(list_datasets(store_of(context)), form)
+        output.table(platctl.list_datasets(store_of(context)), form)
+        if form == Format.TABLE:
+            output.legend("verification")
 
 
 @app.command()
@@ -69,12 +67,12 @@ def show(
     platctl datasets show
     platctl datasets show 1 --part blanked
     """
-    from platctl.api.datasets import show_dataset
-
-    dataset = show_dataset(store_of(context), dataset_id)
+    dataset = platctl.show_dataset(store_of(context), dataset_id)
     if part or form != Format.TABLE:
         output.note(model_views.heading(f"Dataset {dataset.id}", dataset.simulated))
-        output.table(getattr(dataset, part or Part.PARAMETERS), form)
+        output.table(
+            output.with_messages(getattr(dataset, part or Part.PARAMETERS), "detail"), form
+        )
     else:
         _print_summary(dataset)
 
@@ -96,13 +94,13 @@ def export(
 
     platctl datasets export 1 -o samples.csv
     """
-    from platctl.api.datasets import export_dataset, show_dataset
-
     store = store_of(context)
-    matrix = export_dataset(store, dataset_id, path)
+    matrix = platctl.export_dataset(store, dataset_id, path)
     if path is None:
         output.table(matrix, form)
-    about = model_views.heading(f"dataset {dataset_id}", show_dataset(store, dataset_id).simulated)
+    about = model_views.heading(
+        f"dataset {dataset_id}", platctl.show_dataset(store, dataset_id).simulated
+    )
     output.note(f"Wrote {len(matrix):,} samples of {about}{f' to {path}' if path else ''}.")
 
 
@@ -119,14 +117,14 @@ def suspects(
 
     platctl datasets suspects --count 5
     """
-    from platctl import SURPRISE_NOTE, suspects
-
     store = store_of(context)
-    ranked = suspects(store, model_of(store, model, dimension, condition), **given(count=count))
+    ranked = platctl.suspects(
+        store, model_of(store, model, dimension, condition), **given(count=count)
+    )
     if form == Format.TABLE:
-        ranked = ranked[[c.name for c in ranked.drop("model_id") if c.is_not_null().any()]]
+        ranked = output.without_blank_columns(ranked.drop("model_id"))
     output.table(ranked, form)
-    output.note(SURPRISE_NOTE)
+    output.note(platctl.SURPRISE_NOTE)
 
 
 @app.command()
@@ -158,9 +156,7 @@ def exclude(
 
     platctl datasets exclude 2265 --reason "Broke in the grip"
     """
-    from platctl.api.suspects import exclude
-
-    results = exclude(
+    results = platctl.exclude(
         store_of(context),
         sample_id,
         reason=reason,
@@ -176,7 +172,7 @@ def exclude(
     output.say("The next `platctl train` follows this. Stored models stay as they are.")
 
 
-def _print_summary(dataset: "Summary") -> None:
+def _print_summary(dataset: "platctl.Summary") -> None:
     title = model_views.heading(f"Dataset {dataset.id}", dataset.simulated)
     output.table(dataset.funnel, title=f"{title}, grouped by {dataset.grouping}")
     if dataset.billet_means:
@@ -188,11 +184,11 @@ def _print_summary(dataset: "Summary") -> None:
         output.say()
         named = ["source_row"] if dataset.blanked["sample"].is_not_null().all() else []
         shown = dataset.blanked.drop("step", "sample_id", *named)
-        columns = [column.name for column in shown if column.is_not_null().any()]
-        output.table(dataset.blanked[columns].head(_MOST_BLANKED), title="Blanked values")
+        title = f"Blanked values: {platctl.TERMS['blanked']}"
+        output.table(output.without_blank_columns(shown).head(_MOST_BLANKED), title=title)
         if count > _MOST_BLANKED:
             output.say(f"and {count - _MOST_BLANKED:,} more; --part blanked lists them all.")
-    parameters = dataset.parameters
+    parameters = output.with_messages(dataset.parameters, "detail")
     recorded = parameters["coverage"] > 0
     output.say()
     output.rows(
@@ -203,5 +199,7 @@ def _print_summary(dataset: "Summary") -> None:
         ],
         title=f"Parameters: {parameters['kept'].sum()} of {len(parameters)} stay",
     )
+    ranked = parameters["detail"].str.ends_with("by information").any()
+    output.legend(*parameters.filter(recorded)["reason"], *["information"] * ranked)
     for (step,), part in parameters.filter(~recorded).partition_by("step", as_dict=True).items():
         output.say(f"Unrecorded, {step} ({len(part)}): {listing(part['parameter'], 6)}", "dim")

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output
-from platctl_cli.options import (
-    argument,
-)
+from platctl_cli.options import argument
 
 app = typer.Typer()
 
@@ -27,9 +26,7 @@ def backup(context: typer.Context, file: Annotated[Path, argument("FILE", "A new
 
     platctl db backup tuesday.db
     """
-    from platctl.api.stores import back_up_store
-
-    back_up_store(context.obj, file)
+    platctl.back_up_store(context.obj, file)
     output.say(f"Wrote {file}. It is a whole store: `platctl --db {file} status` reads it.")
 
 
@@ -41,9 +38,7 @@ def upgrade(context: typer.Context) -> None:
 
     platctl db upgrade
     """
-    from platctl.api.stores import upgrade_store
-
-    done = upgrade_store(context.obj)
+    done = platctl.upgrade_store(context.obj)
     if done.before == done.after:
         output.say(f"{done.store.label} already has the newest schema, {done.after}.")
     elif done.before is None:

@@ -7,11 +7,9 @@ from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output
-from platctl_cli.options import (
-    argument,
-    option,
-)
+from platctl_cli.options import argument, option
 
 app = typer.Typer()
 
@@ -30,9 +28,7 @@ def demo(
 
     platctl demo
     """
-    from platctl.api.demo import write_demo_plant
-
-    plant = write_demo_plant(directory)
+    plant = platctl.write_demo_plant(directory)
     output.say(
         f"Wrote a simulated plant to {directory}: the databases of its melt shop, caster, mill and"
         f" lab, and the mapping {plant.mapping}. Every number that comes of it is simulated."

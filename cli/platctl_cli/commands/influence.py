@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output, requests
 from platctl_cli.options import (
     ConditionOption,
@@ -43,8 +44,8 @@ def influence(
         ),
     ] = None,
     seed: requests.Seed = None,
-    figure: FigureOption = None,
-    wanted: ModelOption = None,
+    path: FigureOption = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
@@ -54,23 +55,18 @@ def influence(
     platctl influence
     platctl influence --method observed -o influence.png
     """
-    from platctl.api.influence import influence
-
     store = store_of(context)
-    if figure:
-        from platctl.api import reporting  # matplotlib takes a second to import
-
-        figure = reporting.figure_path(store, figure)
-    model = model_of(store, wanted, dimension, condition)
+    if path:
+        path = platctl.figure_path(store, path)
+    opened = model_of(store, model, dimension, condition)
     with output.progress() as progress:
-        ranking = influence(
-            store, model, progress=progress, **given(method=method and method.value, seed=seed)
+        ranking = platctl.influence(
+            store, opened, progress=progress, **given(method=method and method.value, seed=seed)
         )
-    if figure:
-        influence_views.note_figure(figure, reporting.draw_influence(store, model, ranking, figure))
+    if path:
+        influence_views.note_figure(path, platctl.draw_influence(store, opened, ranking, path))
     if form != Format.TABLE:
-        output.table(ranking, form)
+        output.table(output.with_messages(ranking, "note"), form)
         influence_views.print_notes(ranking, form)
         return
-    influence_views.print_ranking(ranking, model.record.simulated)
-    influence_views.print_top_three(ranking, model.record.simulated)
+    influence_views.print_ranking(ranking, opened.record.simulated)

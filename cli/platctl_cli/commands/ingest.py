@@ -8,11 +8,7 @@ import typer
 
 from platctl.errors import Code, UsageError
 from platctl_cli import output, reading
-from platctl_cli.options import (
-    FormatOption,
-    argument,
-    option,
-)
+from platctl_cli.options import FormatOption, argument, option
 from platctl_cli.output import Format
 from platctl_cli.views import load_views
 

@@ -5,11 +5,9 @@ from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output
-from platctl_cli.options import (
-    argument,
-    option,
-)
+from platctl_cli.options import argument, option
 
 app = typer.Typer()
 
@@ -27,10 +25,8 @@ def init(
 
     platctl init melt_shop.db lab.db -o draft.toml
     """
-    from platctl.api.drafting import draft_mapping
-
     with output.progress() as progress:
-        draft = draft_mapping(sources, target, progress)
+        draft = platctl.draft_mapping(sources, target, progress)
     output.say(f"Wrote {target} with {draft.sources} source{'s' * (draft.sources != 1)}.")
     if unsure := draft.commented_out:
         output.say(f"{unsure} more are commented out: no heat number or no values were found.")
@@ -38,4 +34,4 @@ def init(
         output.warn(warning)
     if draft.variables:
         output.say(f"Set these in the environment: {', '.join(draft.variables)}.")
-    output.say(f"Check its guesses, then run: platctl ingest {target} --dry-run")
+    output.say(f"Check its guesses, then run `platctl ingest {target} --dry-run`.")

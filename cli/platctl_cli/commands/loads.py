@@ -4,12 +4,9 @@ from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output
-from platctl_cli.options import (
-    FormatOption,
-    argument,
-    store_of,
-)
+from platctl_cli.options import FormatOption, argument, store_of
 from platctl_cli.output import Format
 from platctl_cli.views import load_views
 
@@ -27,14 +24,15 @@ def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     """
     if context.invoked_subcommand:
         return
-    from platctl.api.loads import list_loads
 
-    frame = list_loads(store_of(context))
+    frame = platctl.list_loads(store_of(context))
     if form == Format.TABLE:
         frame = frame.rename({"created_at": "time (UTC)"} | {f"values_{n}": n for n in _BRIEF})
         marks = [name for name in ("simulated", "undone_by") if frame[name].max()]
         frame = frame.select("id", "time (UTC)", "source", *_BRIEF, *marks)
     output.table(frame, form)
+    if form == Format.TABLE and len(frame):
+        output.legend("rejected", "skipped")
 
 
 @app.command()
@@ -43,15 +41,13 @@ def show(context: typer.Context, load_id: LoadId, form: FormatOption = Format.TA
 
     platctl loads show 9
     """
-    from platctl.api.loads import show_load
-
-    report = show_load(store_of(context), load_id)
+    report = platctl.show_load(store_of(context), load_id)
     load_views.summary(report, form)
     if form == Format.TABLE:
         load_views.corrections(report.corrections)
         load_views.lost_rows(report.lost)
     if form != Format.TABLE or report.rejections.height:
-        output.table(report.rejections, form, "Rejected")
+        output.table(output.with_messages(report.rejections, "reason"), form, "Rejected")
 
 
 @app.command()
@@ -60,9 +56,7 @@ def undo(context: typer.Context, load_id: LoadId) -> None:
 
     platctl loads undo 9
     """
-    from platctl.api.loads import undo_load
-
-    report = undo_load(store_of(context), load_id)
+    report = platctl.undo_load(store_of(context), load_id)
     output.say(f"Load {report.id}, {report.source}{' (simulated)' * report.simulated}", "bold")
     for note in report.notes:
-        output.say(f"  {note}")
+        output.relay(f"  {note}")

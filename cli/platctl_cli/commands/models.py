@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from platctl.errors import listing
+import platctl
+from platctl import listing
 from platctl_cli import output
 from platctl_cli.options import (
     DEFAULT_MODEL,
@@ -37,15 +38,16 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     platctl models
     """
     if context.invoked_subcommand is None:
-        from platctl.api.models import list_models
-
-        output.table(list_models(store_of(context)).frame(), form)
+        listed = platctl.list_models(store_of(context)).frame()
+        output.table(listed, form)
+        if form == Format.TABLE and len(listed):
+            output.legend(*listed["recipe"], "production")
 
 
 @app.command()
 def show(
     context: typer.Context,
-    wanted: AnyModel = None,
+    model: AnyModel = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
@@ -54,11 +56,9 @@ def show(
 
     platctl models show 1
     """
-    from platctl.api.models import accuracy_verdicts, model_accuracy
-
     store = store_of(context)
-    model = model_of(store, wanted, dimension, condition)
-    record, metrics = model.record, model_accuracy(store, model)
+    opened = model_of(store, model, dimension, condition)
+    record, metrics = opened.record, platctl.model_accuracy(store, opened)
     if form != Format.TABLE:
         output.table(metrics, form)
         return
@@ -66,22 +66,25 @@ def show(
     output.say(f"Seed: {record.seed}. Digest: {record.digest}")
     for title, facts in (("Settings", record.settings), ("Versions", record.versions)):
         output.say(f"{title}: {listing((f'{key} {value}' for key, value in facts.items()), 99)}")
-    model_views.print_accuracy(metrics, accuracy_verdicts(store, model), record.simulated)
+    kinds = [name.partition("_")[0] for name in record.settings]
+    output.legend(record.recipe, "digest", *kinds)
+    model_views.print_accuracy(metrics, platctl.accuracy_verdicts(store, opened), record.simulated)
     output.say()
     output.rows(
         ["input", "step", "unit", "lowest", "highest", "fill", "levels"],
         [
             (*cells, text or fill, levels and ", ".join(levels))
-            for *cells, fill, text, levels in model.inputs().iter_rows()
+            for *cells, fill, text, levels in opened.inputs().iter_rows()
         ],
         title="Inputs, with their training ranges",
     )
+    output.legend("fill")
 
 
 @app.command()
 def promote(
     context: typer.Context,
-    wanted: ModelArgument,
+    model: ModelArgument,
     reason: Reason = None,
     author: AuthorOption = None,
 ) -> None:
@@ -89,9 +92,7 @@ def promote(
 
     platctl models promote 1 --reason "Checked by the lab"
     """
-    from platctl.api.production import promote
-
-    record = promote(store_of(context), wanted, reason=reason, author=author)
+    record = platctl.promote(store_of(context), model, reason=reason, author=author)
     output.say(f"Now in use: model {record}.")
     if record.grade:
         output.note(f"It is used for the heats of grade {record.grade} alone.")
@@ -112,9 +113,7 @@ def rollback(
 
     platctl models rollback --dimension 140
     """
-    from platctl.api.production import rollback
-
-    record = rollback(
+    record = platctl.rollback(
         store_of(context), dimension, condition, grade=grade, reason=reason, author=author
     )
     output.say(f"Back in use: model {record}.")
@@ -126,9 +125,7 @@ def history(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
 
     platctl models history
     """
-    from platctl.api.production import model_history
-
-    output.table(model_history(store_of(context)), form)
+    output.table(platctl.model_history(store_of(context)), form)
 
 
 @app.command()
@@ -142,12 +139,10 @@ def compare(
 
     platctl models compare 1 2
     """
-    from platctl.api.monitoring import compare
-
     store = store_of(context)
     model, other = model_of(store, first), model_of(store, second)
     with output.progress() as progress:
-        compared = compare(store, model, other, progress)
+        compared = platctl.compare(store, model, other, progress)
     if form != Format.TABLE:
         output.table(compared, form)
         return
@@ -170,7 +165,7 @@ def compare(
 @app.command()
 def export(
     context: typer.Context,
-    wanted: AnyModel = None,
+    model: AnyModel = None,
     path: Annotated[
         Path | None, option("-o --output FILE", "Where to write it.", default="model-ID.onnx")
     ] = None,
@@ -183,12 +178,10 @@ def export(
 
     platctl models export 1 -o springs.onnx
     """
-    from platctl.api.production import export_model
-
-    model = model_of(store_of(context), wanted, dimension, condition)
-    path = path or Path(f"model-{model.record.id}.onnx")
-    output.say(f"Wrote {path} and {export_model(model, path)}.")
-    if model.predictor.model.embeds_training_rows:
+    opened = model_of(store_of(context), model, dimension, condition)
+    path = path or Path(f"model-{opened.record.id}.onnx")
+    output.say(f"Wrote {path} and {platctl.export_model(opened, path)}.")
+    if opened.predictor.model.embeds_training_rows:
         output.warn(
             f"{path} embeds training rows: the plant's compositions and settings can be read from"
             " it. Share it as you would share the data."

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
@@ -25,7 +26,7 @@ def report(
     path: Annotated[Path, option("-o --output FILE.html", "Where to write it.")] = Path(
         "report.html"
     ),
-    wanted: ModelOption = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
 ) -> None:
@@ -33,11 +34,9 @@ def report(
 
     platctl report -o springs.html
     """
-    from platctl.api.reporting import write_report
-
     store = store_of(context)
-    model = model_of(store, wanted, dimension, condition)
+    opened = model_of(store, model, dimension, condition)
     with output.progress() as progress:
-        path = write_report(store, model, path, progress)
-    written = model_views.heading(f"Wrote the report to {path}", model.record.simulated)
+        path = platctl.write_report(store, opened, path, progress)
+    written = model_views.heading(f"Wrote the report to {path}", opened.record.simulated)
     output.say(f"{written}. Open it in a browser.")

@@ -5,14 +5,10 @@ from typing import Annotated
 
 import typer
 
-from platctl.errors import listing
+import platctl
+from platctl import listing
 from platctl_cli import output
-from platctl_cli.options import (
-    FormatOption,
-    argument,
-    option,
-    store_of,
-)
+from platctl_cli.options import FormatOption, argument, option, store_of
 from platctl_cli.output import Format
 from platctl_cli.views import model_views
 
@@ -33,9 +29,8 @@ def overview(
     """
     if context.invoked_subcommand:
         return
-    from platctl.api.specs import list_specs
 
-    entries = list_specs(store_of(context), version)
+    entries = platctl.list_specs(store_of(context), version)
     if form != Format.TABLE:
         output.table(entries, form)
     elif entries.is_empty():
@@ -68,10 +63,8 @@ def load(
 
     platctl specs load specs.toml
     """
-    from platctl.api.specs import load_specs
-
     with output.progress() as progress:
-        loaded = load_specs(store_of(context), path, progress, condition=condition)
+        loaded = platctl.load_specs(store_of(context), path, progress, condition=condition)
     for note in loaded.notes:
         output.warn(note)
     if not loaded.changed_grades and not loaded.changed_prices:

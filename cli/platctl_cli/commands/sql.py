@@ -1,5 +1,6 @@
 """`platctl sql`"""
 
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Annotated
 
@@ -7,18 +8,14 @@ import typer
 
 import platctl
 from platctl_cli import output
-from platctl_cli.options import (
-    FormatOption,
-    argument,
-    given,
-    option,
-    store_of,
-)
+from platctl_cli.options import FormatOption, argument, given, option, store_of
 from platctl_cli.output import Format
 
 app = typer.Typer()
 
 _MOST_TABLE_ROWS = 10_000
+# The columns of named queries that hold our own words.
+_CODED = ("method", "verdict", "recipe", "split")
 
 
 @app.command()
@@ -51,6 +48,13 @@ def sql(
         if platctl.holds_simulated_data(store):
             output.note("This store holds simulated data.")
         most = _MOST_TABLE_ROWS if form == Format.TABLE else None
-        output.rows(answer.columns, islice(answer.rows, most), form)
+        rows: Iterable[Sequence[object]] = islice(answer.rows, most)
+        if form == Format.TABLE and query in platctl.named_queries():
+            output.rows(answer.columns, rows := list(rows))
+            coded = [at for at, name in enumerate(answer.columns) if name in _CODED]
+            headers = [(name, name.removesuffix("_mae")) for name in answer.columns]
+            output.legend(*headers, *(str(row[at]) for at in coded for row in rows))
+        else:
+            output.rows(answer.columns, rows, form)
         if next(answer.rows, None):
             output.warn(f"Only the first {most:,} rows are shown. --format csv gives them all.")

@@ -2,12 +2,10 @@
 
 import typer
 
-from platctl.errors import listing
+import platctl
+from platctl import listing
 from platctl_cli import output
-from platctl_cli.options import (
-    FormatOption,
-    store_of,
-)
+from platctl_cli.options import FormatOption, store_of
 from platctl_cli.output import Format
 
 app = typer.Typer()
@@ -19,10 +17,8 @@ def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
 
     platctl status
     """
-    from platctl.api.stores import store_status
-
     store = store_of(context)
-    found = store_status(store)
+    found = platctl.store_status(store)
     output.say(
         f"{store.label}{' (simulated data)' * found.simulated}: {found.heats:,} heats,"
         f" {found.billets:,} billets, {found.samples:,} samples",
@@ -33,7 +29,9 @@ def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     output.table(found.coverage, form, "Heats and samples that have values, by step")
     if form == Format.TABLE and found.sources.height:
         output.say()
-        output.table(found.sources, title="Newest load of each source (times in UTC)")
+        sources = output.without_blank_columns(found.sources)
+        output.table(sources, title="Newest load of each source (times in UTC)")
+        output.legend(*sources.columns)
     output.say(form=form)
     for problem, title in (
         ("sample without process data", "Samples with no process data"),

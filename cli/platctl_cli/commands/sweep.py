@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from platctl.errors import UsageError
+import platctl
 from platctl_cli import output, requests
 from platctl_cli.options import (
     ConditionOption,
@@ -13,6 +13,7 @@ from platctl_cli.options import (
     FormatOption,
     ModelOption,
     argument,
+    conflict,
     given,
     model_of,
     option,
@@ -45,8 +46,8 @@ def sweep(
         option("--points N", "How many curves, each around another past heat.", default="5"),
     ] = None,
     seed: requests.Seed = None,
-    figure: FigureOption = None,
-    wanted: ModelOption = None,
+    path: FigureOption = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
@@ -60,34 +61,33 @@ def sweep(
     is_line = start is not None or end is not None
     well_formed = None not in (start, end) and second is None if is_line else True
     if not well_formed or len(names) != 2 - is_line:
-        raise UsageError(
+        raise conflict(
+            "Those names and options make no sweep.",
             "Give `sweep PARAMETER PROPERTY`, `sweep PARAMETER PROPERTY --and PARAMETER`"
-            " or `sweep PROPERTY --from HEAT --to HEAT`."
+            " or `sweep PROPERTY --from HEAT --to HEAT`.",
         )
-    if points and (is_line or second is not None):
-        raise UsageError("--points is for the curves of one parameter. Leave it out.")
-    from platctl.api import sweeps
+    if points is not None and (is_line or second is not None):
+        raise conflict("--points is for the curves of one parameter.", "Leave it out.")
 
     store = store_of(context)
-    if figure:
-        from platctl.api import reporting  # matplotlib takes a second to import
-
-        figure = reporting.figure_path(store, figure)
-    model = model_of(store, wanted, dimension, condition)
-    if start is not None and end is not None:
-        found = sweeps.sweep_line(store, model, start, end, names[0])
-    elif second is not None:
-        found = sweeps.sweep_map(store, model, names[0], second, names[1])
-    else:
-        found = sweeps.sweep(store, model, names[0], names[1], **given(points=points, seed=seed))
+    if path:
+        path = platctl.figure_path(store, path)
+    opened = model_of(store, model, dimension, condition)
     with output.progress() as progress:
-        run_id = sweeps.save_sweep(store, model, found, progress)
+        if start is not None and end is not None:
+            found = platctl.sweep_line(store, opened, start, end, names[0])
+        elif second is not None:
+            found = platctl.sweep_map(store, opened, names[0], second, names[1], progress=progress)
+        else:
+            asked = given(points=points, seed=seed)
+            found = platctl.sweep(store, opened, names[0], names[1], progress=progress, **asked)
+        run_id = platctl.save_sweep(store, opened, found, progress)
     for note in found.notes:
         output.warn(note)
-    if figure:
-        influence_views.note_figure(figure, reporting.draw_sweep(store, model, found, figure))
+    if path:
+        influence_views.note_figure(path, platctl.draw_sweep(store, opened, found, path))
     if form != Format.TABLE:
         output.table(found.curves, form)
         return
-    sweep_views.print_sweep(found, model.record.simulated)
-    output.say(f"Stored as run {run_id}. --format csv gives every point, with its 90% band.")
+    sweep_views.print_sweep(found, opened.record.simulated)
+    output.say(f"Stored as run {run_id}. --format csv gives every point, with its 90% interval.")

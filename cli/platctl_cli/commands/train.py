@@ -6,11 +6,7 @@ import typer
 
 from platctl.errors import listing
 from platctl_cli import output, requests
-from platctl_cli.options import (
-    FormatOption,
-    given,
-    store_of,
-)
+from platctl_cli.options import FormatOption, given, store_of
 from platctl_cli.output import Format
 from platctl_cli.views import influence_views, model_views
 

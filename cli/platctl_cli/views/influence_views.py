@@ -1,8 +1,10 @@
 """How influences read in the terminal."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import platctl
 from platctl_cli import output
 from platctl_cli.output import Format
 from platctl_cli.views.model_views import heading
@@ -13,43 +15,56 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 _BAR = 16
+_ROOM_FOR_BARS = 120
 # For each method: what its value is, and the title of its top three.
 _WORDS = {
     "swing": ("swing", "The three largest swings"),
-    "sobol": ("total index", "The three largest total Sobol indices"),
+    "sobol": ("total index", "The three largest shares of the variance (total Sobol indices)"),
     "observed": ("added error", "The three largest losses of accuracy when shuffled"),
 }
 
 
 def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
-    """A table with bars for each property. Inputs that show no effect share a line below it."""
+    """A table for each property, and then the top three. Inputs with no effect share a line."""
     method = ranking["method"][0]
+    output.say()
+    output.legend((_WORDS[method][0], method), *_first_order(method))
+    output.legend(*_terms(ranking.filter(ranking["verdict"] != "no_evidence").to_dicts()))
     measure = _WORDS[method][0] + (" (90% interval)" if ranking["low"].count() else "")
-    first_order = ["first order"] if method == "sobol" else []
-    columns = ["rank", "parameter", "step", measure, *first_order, "", "direction", "verdict"]
     for header, rows in _by_property(ranking).items():
         output.say()
         output.say(heading(header, simulated), "bold")
-        table = [
-            [
-                *(row["rank"], row["parameter"], row["step"], _figure(row)),
-                *(row["first_order"] and round(row["first_order"], 4) for _ in first_order),
-                *(_bar(row["value"], rows[0]["value"]), row["direction"], _verdict(row)),
-            ]
-            for row in rows
-            if row["verdict"] != "no_evidence"
-        ]
-        if table:
-            output.rows(columns, table)
+        shown = [row for row in rows if row["verdict"] != "no_evidence"]
+        if cells := [_ranked(row, measure, rows[0]["value"]) for row in shown]:
+            output.rows(list(cells[0]), [list(row.values()) for row in cells], keys=2)
         if silent := [row["parameter"] for row in rows if row["verdict"] == "no_evidence"]:
-            output.say(f"no_evidence (these data show no effect): {', '.join(silent)}", "dim")
+            output.say(f"no_evidence ({platctl.TERMS['no_evidence']}): {', '.join(silent)}", "dim")
+    print_top_three(ranking, simulated, with_legend=False)
 
 
-def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
+def _ranked(row: Row, measure: str, largest: float | None) -> Row:
+    """A narrow terminal does without the bar, which repeats the figure."""
+    cells = {name: row[name] for name in ("rank", "parameter", "step")} | {measure: _figure(row)}
+    for header, name in _first_order(row["method"]):
+        cells[header] = row[name] and round(row[name], 4)
+    if (output.width(sys.stdout) or _ROOM_FOR_BARS) >= _ROOM_FOR_BARS:
+        cells[""] = _bar(row["value"], largest)
+    else:
+        cells["parameter"] += f" ({cells.pop('step')})"
+    return cells | {"direction": row["direction"], "verdict": _verdict(row)}
+
+
+def _first_order(method: str) -> list[tuple[str, str]]:
+    return [("first order", "first_order")] * (method == "sobol")
+
+
+def _terms(rows: list[Row]) -> list[str]:
+    return [row[name] for name in ("verdict", "direction") for row in rows]
+
+
+def print_top_three(ranking: "pl.DataFrame", simulated: bool, *, with_legend: bool = True) -> None:
     """The paper's Table 4, and under it the leading parameter that is no element."""
-    from platctl.api.influence import leading_influences
-
-    leading, properties, process = leading_influences(ranking), {}, {}
+    leading, properties, process = platctl.leading_influences(ranking), {}, {}
     for header, rows in _by_property(ranking).items():
         own = leading.filter(property=rows[0]["property"])
         properties[header] = own.filter("top_three").to_dicts()
@@ -58,9 +73,11 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
     for place in range(3):
         cells = [_cell(rows[place : place + 1]) for rows in properties.values()]
         table += zip((str(place + 1), ""), *cells, strict=True)
-    title = heading(_WORDS[ranking["method"][0]][1], simulated)
+    method = ranking["method"][0]
     output.say()
-    output.rows(["", *properties], table, title=title)
+    output.rows(["", *properties], table, title=heading(_WORDS[method][1], simulated), keys=1)
+    if with_legend:
+        output.legend((_WORDS[method][0], method), *_terms(leading.to_dicts()))
     leaders = [row for rows in properties.values() for row in rows]
     tangled = [f"{r['parameter']} is {_verdict(r)}." for r in leaders if _is_inseparable(r)]
     for line in dict.fromkeys(tangled):
@@ -78,7 +95,7 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool) -> None:
 
 def print_notes(ranking: "pl.DataFrame", form: Format = Format.TABLE) -> None:
     for note in ranking["note"].drop_nulls().unique(maintain_order=True):
-        output.say(note, "yellow", form=form)
+        output.relay(note, "yellow", form=form)
 
 
 def note_figure(path: Path, warnings: list[str]) -> None:

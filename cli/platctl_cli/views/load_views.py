@@ -2,18 +2,19 @@
 
 from typing import TYPE_CHECKING
 
+import platctl
 from platctl_cli import output
 from platctl_cli.output import Format
+from platctl_cli.wording import in_own_words
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl.api.loading import LoadReport
 
 _LOST_SHOWN = 50
 
 
-def summary(report: "LoadReport", form: Format = Format.TABLE) -> None:
+def summary(report: "platctl.LoadReport", form: Format = Format.TABLE) -> None:
     counts = report.counts
     source = report.source + (" (simulated)" if report.simulated else "")
     if report.dry_run:
@@ -36,13 +37,15 @@ def summary(report: "LoadReport", form: Format = Format.TABLE) -> None:
     ):
         lines += [f"{text}: {count:,}"] if count else []
     for line in (*lines, *report.notes):
-        output.say(f"  {line}", form=form)
+        output.relay(f"  {line}", form=form)
 
 
-def rejections(report: "LoadReport", most: int, form: Format = Format.TABLE) -> None:
+def rejections(report: "platctl.LoadReport", most: int, form: Format = Format.TABLE) -> None:
     for place, row, column, cell, reason in report.rejections.head(most).rows():
         what = f"{column} is {cell}; " if column else ""
-        output.say(f"  Rejected: {place} row {row}: {what}{reason}.", "yellow", form=form)
+        output.say(
+            f"  Rejected: {place} row {row}: {what}{in_own_words(reason)}.", "yellow", form=form
+        )
     if (rest := report.rejections.height - most) > 0:
         where = f"; `platctl loads show {report.id}` lists them all" if report.id else ""
         output.say(f"  And {rest:,} more{where}.", "yellow", form=form)

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from platctl.errors import listing
+import platctl
+from platctl import listing
 from platctl_cli import output
 
 if TYPE_CHECKING:
@@ -10,35 +11,35 @@ if TYPE_CHECKING:
 
     import polars as pl
 
-    from platctl import AccuracyVerdict, Summary
 
 _SPLITS = {
     "verification": "Verification, on heats held out from all training",
-    "cross_validation": "Cross-validation by heat, within the training heats",
+    "cross_validation": "Cross-validation, on training heats left out group by group",
     "calibration": "Calibration, on training heats set aside to size the intervals",
 }
+_TERMS = {"ridge": "ridge", "grade mean": "grade_mean", "R²": "r2", "in 90% interval": "coverage"}
 
 
 def heading(text: str, simulated: bool) -> str:
     return f"{text} (simulated data)" if simulated else text
 
 
-def print_overview(dataset: "Summary") -> None:
+def print_overview(dataset: "platctl.Summary") -> None:
     """The dataset in three lines."""
     counts = {stage: (samples, heats) for stage, _, samples, heats in dataset.funnel.iter_rows()}
     output.say(
         f"{heading(f'Dataset {dataset.id}', dataset.simulated)}: {counts['usable'][0]:,} samples"
         f" in {dataset.groups:,} groups, by {dataset.grouping}; {counts['training'][0]:,} to train"
-        f" on, {counts['verification'][0]:,} to verify."
+        f" on, {counts['verification'][0]:,} kept out to verify the model."
     )
     output.say(
-        f"Screening excluded {dataset.excluded_samples:,} samples and blanked"
+        f"The check for faulty data excluded {dataset.excluded_samples:,} samples and blanked"
         f" {len(dataset.blanked):,} values. `platctl datasets show {dataset.id}` lists them."
     )
     print_reduction(dataset)
 
 
-def print_reduction(dataset: "Summary") -> None:
+def print_reduction(dataset: "platctl.Summary") -> None:
     parameters = dataset.parameters
     recorded = parameters.filter(parameters["coverage"] > 0)
     dropped = recorded.filter(~recorded["kept"]).partition_by("reason", as_dict=True)
@@ -51,14 +52,16 @@ def print_reduction(dataset: "Summary") -> None:
         names = listing(part["parameter"], 4)
         if reason in ("copies_result", "measured_on_specimen"):
             names = "; ".join(part["parameter"] + " " + part["detail"])
-        output.say(f"  dropped, {reason.replace('_', ' ')}: {names}")
+        meaning = f" ({platctl.TERMS[reason]})" if reason in platctl.TERMS else ""
+        output.say(f"  dropped, {reason.replace('_', ' ')}{meaning}: {names}")
     if dataset.dropped_results:
         output.say("  If a dropped result is known before the test, train with --keep NAME.")
 
 
 def print_accuracy(
-    metrics: "pl.DataFrame", verdicts: "Iterable[AccuracyVerdict]", simulated: bool
+    metrics: "pl.DataFrame", verdicts: "Iterable[platctl.AccuracyVerdict]", simulated: bool
 ) -> None:
+    explained = False
     for split, title in _SPLITS.items():
         if (part := metrics.filter(split=split)).is_empty():
             continue
@@ -80,6 +83,9 @@ def print_accuracy(
         output.say()
         title = heading(f"{title}: mean absolute error", simulated)
         output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
+        if not explained:
+            output.legend(*((name, _TERMS[name]) for name in columns if name in _TERMS))
+            explained = True
     if metrics["replicate_mae"].is_not_null().any():
         output.say(
             "The lab floor is a perfect model's error, estimated from the scatter within"
@@ -88,4 +94,4 @@ def print_accuracy(
         )
     output.say()
     for verdict in verdicts:
-        output.say(verdict.text, "yellow" if verdict.is_warning else "")
+        output.relay(verdict.text, "yellow" if verdict.is_warning else "")

@@ -8,13 +8,14 @@ import polars as pl
 from platctl.decisions.stored_samples import of_one_file
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import resolve_name
+from platctl.plant.terms import TERMS
 from platctl.store.connection import Connection
 from platctl.store.models.trained import most_surprising
 from platctl.store.plant.exclusions import add_decisions, excluded_results, results_of
 from platctl.store.plant.lookups import samples_in_row
 
 SURPRISE_NOTE = (
-    "`surprise` is in standard errors; by chance alone about one result in 400 exceeds 3."
+    f"`surprise` is {TERMS['surprise']}. By chance alone, about one result in 400 exceeds 3."
     " Check the lab's record before you exclude one."
 )
 

@@ -14,6 +14,7 @@ TERMS = {
     "identifier": "names or counts the rows",
     "derived": "is worked out from other parameters",
     "redundant": "moves almost exactly with another parameter",
+    "information": "how much a parameter tells about the properties",
     "least_informative": "tells less about the properties than those that stay",
     "test_result": "is named like a test result",
     "copies_result": "repeats a test result",

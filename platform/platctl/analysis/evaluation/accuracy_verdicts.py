@@ -96,8 +96,8 @@ def judge_accuracy(metrics: pl.DataFrame) -> AccuracyVerdicts:
         verdicts.append(AccuracyVerdict("skill", better, text))
     if weak := tuple(name for name in judged["property"] if name not in better):
         text = (
-            f"The model is no better than the mean for {listing(weak, 99)}: its gain, resampled by"
-            f" heat, does not exclude zero. {_DO_NOT_ACT}"
+            f"The model is no better than the mean for {listing(weak, 99)}: any advantage that it"
+            f" shows could be chance. {_DO_NOT_ACT}"
         )
         verdicts.append(AccuracyVerdict("no_skill", weak, text))
     if untested := tuple(sorted(set(metrics["property"]) - set(judged["property"]))):
