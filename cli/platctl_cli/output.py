@@ -46,6 +46,10 @@ def width(stream: TextIO) -> int | None:
     return max(columns, _NARROWEST_TERMINAL) if columns else None
 
 
+def is_narrower_than(columns: int) -> bool:
+    return (width(sys.stdout) or columns) < columns
+
+
 def say(text: str = "", style: str = "", *, form: Format = Format.TABLE) -> None:
     """A line of a command's answer. Beside a csv or json table, it goes to standard error."""
     _prose(text, style, sys.stdout if form == Format.TABLE else sys.stderr)

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import typer
+
 import platctl
 from platctl_cli.options import option
 
@@ -30,17 +32,10 @@ NoHeader = Annotated[
 ]
 
 
-def read_options(
-    unit: list[str] | None,
-    missing: list[str] | None,
-    decimal: str | None,
-    date_order: str | None,
-    encoding: str | None,
-    sheet: str | None,
-    no_header: bool,
-) -> "platctl.ReadOptions":
-
-    order = date_order.lower() if date_order else None
+def options_of(context: typer.Context) -> "platctl.ReadOptions":
+    typed = context.params
     return platctl.ReadOptions(
-        tuple(unit or ()), tuple(missing or ()), decimal, order, encoding, sheet, not no_header
+        **{name: typed[name] for name in ("units", "missing", "decimal", "encoding", "sheet")},
+        date_order=typed["date_order"].lower() if typed["date_order"] else None,
+        header=not typed["no_header"],
     )

@@ -24,6 +24,7 @@ _COMMANDS = {
     "load_specs": "specs load",
     "model_history": "models history",
     "named_queries": "sql",
+    "open_model": "models",
     "predict_file": "predict FILE",
     "promote": "models promote",
     "run_query": "sql",
@@ -33,7 +34,7 @@ _COMMANDS = {
     "upgrade_store": "db upgrade",
 }
 # The API's arguments that the command line takes under another name.
-_PARAMETERS = {"header": "no_header", "store": "location"}
+_PARAMETERS = {"frame": "path", "header": "no_header", "path": "frame", "store": "location"}
 # These commands show what another one noted.
 _NOTED_BY = {"loads": "ingest", "datasets": "train", "models": "train"}
 _SENTENCE_END = re.compile(r"(?<=[.?] )(?=(?:[^`]*`[^`]*`)*[^`]*$)")

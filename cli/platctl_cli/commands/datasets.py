@@ -183,11 +183,13 @@ def _print_summary(dataset: "platctl.Summary") -> None:
     if count := len(dataset.blanked):
         output.say()
         named = ["source_row"] if dataset.blanked["sample"].is_not_null().all() else []
-        shown = dataset.blanked.drop("step", "sample_id", *named)
+        shown = dataset.blanked.drop("step", "sample_id", *named).head(_MOST_BLANKED)
         title = f"Blanked values: {platctl.TERMS['blanked']}"
-        output.table(output.without_blank_columns(shown).head(_MOST_BLANKED), title=title)
+        output.table(output.without_blank_columns(shown.drop("meaning")), title=title)
         if count > _MOST_BLANKED:
             output.say(f"and {count - _MOST_BLANKED:,} more; --part blanked lists them all.")
+        for rule, meaning in dict(dataset.blanked["rule", "meaning"].rows()).items():
+            output.say(f"  {rule}: {meaning}.", "dim")
     parameters = output.with_messages(dataset.parameters, "detail")
     recorded = parameters["coverage"] > 0
     output.say()

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
@@ -22,11 +23,11 @@ from platctl_cli.views import decision_views, model_views
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl import Explanation
 
 app = typer.Typer()
 
 _PARAMETERS_SHOWN = 8
+_ROOM_FOR_STEPS = 100
 _WORST = "that of the worst result"
 _KINDS = {"unrecorded": "inputs not recorded", "unexplained": "unexplained by the model"}
 
@@ -62,9 +63,7 @@ def explain(
     platctl explain --heat H100002 --property Rm
     platctl explain --require "Rm>=1100"
     """
-    from platctl.api.explaining import explain
-
-    found = explain(
+    found = platctl.explain(
         store_of(context),
         heat,
         properties=properties or (),
@@ -84,12 +83,13 @@ def explain(
             output.say()
             _print_gap(rows, found)
             _print_contributions(rows)
+        output.legend("contribution")
     else:
         output.table(found.rows, form)
     decision_views.print_receipt(found.receipt)
 
 
-def _print_gap(rows: "pl.DataFrame", found: "Explanation") -> None:
+def _print_gap(rows: "pl.DataFrame", found: "platctl.Explanation") -> None:
     gap = rows.row(0, named=True)
     place = ", ".join(f"{key} {gap[key]}" for key in ("heat", "billet", "sample") if gap[key])
     unit = f" ({gap['unit']})" if gap["unit"] not in (None, gap["property"]) else ""
@@ -132,7 +132,11 @@ def _print_contributions(rows: "pl.DataFrame") -> None:
     totals += [(_KINDS[k], size) for k, size in rows["kind", "contribution"].rows() if k in _KINDS]
     totals.append(("in all", rows["contribution"].sum()))
     lines += [(name, None, None, None, f"{signed(float(size)):>12}", None) for name, size in totals]
-    output.rows(["parameter", "step", "value", "typical", "contribution", "90% interval"], lines)
+    columns = ["parameter", "step", "value", "typical", "contribution", "90% interval"]
+    if output.is_narrower_than(_ROOM_FOR_STEPS):
+        lines = [(f"{name} ({step})" if step else name, *more) for name, step, *more in lines]
+        columns.remove("step")
+    output.rows(columns, lines)
     steps = dict(parameters["step", "step_contribution"].rows())
     if ranked := sorted(steps, key=lambda step: -abs(steps[step])):
         output.say("By step: " + ", ".join(f"{step} {signed(steps[step])}" for step in ranked))

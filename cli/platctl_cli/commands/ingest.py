@@ -2,18 +2,15 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from platctl.errors import Code, UsageError
+import platctl
 from platctl_cli import output, reading
-from platctl_cli.options import FormatOption, argument, option
+from platctl_cli.options import FormatOption, argument, assignments, conflict, option
 from platctl_cli.output import Format
 from platctl_cli.views import load_views
-
-if TYPE_CHECKING:
-    from platctl.api.loading import LoadReport
 
 app = typer.Typer()
 _REJECTIONS_SHOWN = 5
@@ -24,7 +21,7 @@ _on_sources = partial(option, panel="Sources of a mapping")
 @app.command()
 def ingest(
     context: typer.Context,
-    file: Annotated[
+    path: Annotated[
         Path,
         argument(
             "FILE",
@@ -116,21 +113,19 @@ def ingest(
     platctl ingest plant.toml --dry-run
     platctl ingest tests.csv --heat Cast --property Rm=UTS
     """
-    from platctl.api.loading import ReadOptions, ingest_file, ingest_mapping
-
-    how = reading.read_options(units, missing, decimal, date_order, encoding, sheet, no_header)
-    stated = _by_name(stored_units, "--stored-unit", "NAME=UNIT", "Speed=m/s")
+    how = reading.options_of(context)
+    stated = assignments(stored_units, "--stored-unit", "Speed=m/s")
     labels = heat, billet, sample, grade, time, dimension, condition, void
-    if file.suffix.lower() == ".toml":
+    if path.suffix.lower() == ".toml":
         columns = properties, composition, parameters, categories, ignore, steps
-        if any((*labels, *columns)) or how != ReadOptions():
-            raise UsageError(
-                f"Options on columns and reading are for a flat table. Put them in {file}."
+        if any((*labels, *columns)) or how != platctl.ReadOptions():
+            raise conflict(
+                "Options on columns and reading are for a flat table.", f"Put them in {path}."
             )
         with output.progress() as progress:
-            reports = ingest_mapping(
+            reports = platctl.ingest_mapping(
                 context.obj,
-                file,
+                path,
                 sources=sources or (),
                 full=full,
                 replace=replace,
@@ -153,11 +148,11 @@ def ingest(
         "--remove-heat": remove_heats,
     }.items():
         if typed:
-            raise UsageError(f"{flag} is for a mapping, and {file} is a flat table. Drop it.")
+            raise conflict(f"{flag} is for a mapping, and {path} is a flat table.", "Drop it.")
     with output.progress() as progress:
-        report = ingest_file(
+        report = platctl.ingest_file(
             context.obj,
-            file,
+            path,
             heat=heat,
             billet=billet,
             sample=sample,
@@ -171,7 +166,7 @@ def ingest(
             parameters=parameters or (),
             categories=categories or (),
             ignore=ignore or (),
-            steps=_by_name(steps, "--step", "COL=STEP", "FRT=rolling_mill"),
+            steps=assignments(steps, "--step", "FRT=rolling_mill"),
             reading=how,
             replace=replace,
             append=append,
@@ -182,15 +177,6 @@ def ingest(
     _print(report, form)
 
 
-def _by_name(typed: list[str] | None, flag: str, form: str, example: str) -> dict[str, str]:
-    parts = (text.rpartition("=") for text in typed or ())
-    pairs = {name.strip(): value.strip() for name, _, value in parts}
-    if not all([*pairs, *pairs.values()]):
-        cause, remedy = f"{flag} takes {form}.", f"Write it as in {flag} {example}."
-        raise UsageError(cause, remedy, code=Code.INVALID_ARGUMENT)
-    return pairs
-
-
 def _size_or_column(dimension: str | None) -> str | float | None:
     try:
         return float(str(dimension))
@@ -198,7 +184,7 @@ def _size_or_column(dimension: str | None) -> str | float | None:
         return dimension
 
 
-def _print(report: "LoadReport", form: Format) -> None:
+def _print(report: "platctl.LoadReport", form: Format) -> None:
     if report.columns is not None:
         output.table(report.columns, form)
         output.say(form=form)

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
@@ -81,10 +82,8 @@ def optimize(
     platctl optimize --grade 51CrV4 --vary V --vary Cr
     platctl optimize --heat H100002 --vary V --maximize Rm
     """
-    from platctl.api.optimizing import optimize
-
     with output.progress() as progress:
-        found = optimize(
+        found = platctl.optimize(
             store_of(context),
             heat=heat,
             grade=grade,

@@ -1,10 +1,11 @@
 """`platctl predict`"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output, reading
 from platctl_cli.options import (
     ConditionOption,
@@ -20,9 +21,6 @@ from platctl_cli.options import (
 )
 from platctl_cli.output import Format
 from platctl_cli.views import decision_views, model_views
-
-if TYPE_CHECKING:
-    from platctl.api.predicting import Predictions
 
 app = typer.Typer()
 
@@ -64,10 +62,8 @@ def predict(
     platctl predict --heat H100002 --set V=0.12
     platctl predict samples.csv --require "Rm>=1100"
     """
-    from platctl.api.predicting import predict
-
     with output.progress() as progress:
-        found = predict(
+        found = platctl.predict(
             store_of(context),
             frame,
             model,
@@ -76,9 +72,7 @@ def predict(
             dimension=dimension,
             condition=condition,
             changes=assignments(changes, "--set"),
-            reading=reading.read_options(
-                units, missing, decimal, date_order, encoding, sheet, no_header
-            ),
+            reading=reading.options_of(context),
             progress=progress,
             **given(require=require, level=level),
         )
@@ -94,13 +88,14 @@ def predict(
         similar = found.similar.pivot("property", values="measured").drop("rank", "sample_id")
         output.say()
         output.table(
-            similar.select(column for column in similar if column.is_not_null().any()),
+            output.without_blank_columns(similar),
             title="The most similar past heats, as measured",
         )
+        output.legend("distance")
     decision_views.print_receipt(found.receipt)
 
 
-def _print_compactly(found: "Predictions") -> None:
+def _print_compactly(found: "platctl.Predictions") -> None:
     title = f"Predictions, with {100 * found.level:g}% intervals"
     if found.limits:
         title += " and the chance that a test meets each limit, and all of them"

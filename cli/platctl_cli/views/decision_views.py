@@ -2,22 +2,22 @@
 
 from typing import TYPE_CHECKING
 
-from platctl.errors import listing
-from platctl.plant.specs import percent
+import platctl
+from platctl import listing
 from platctl_cli import output
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl import Receipt
-
 
 _FLAGS = ("extrapolation", "trained_on")
+_EXPLAINED = (*_FLAGS, "extrapolated", "filled", "off_spec")
 
 
 def print_forecasts(rows: "pl.DataFrame", title: str) -> None:
     """Each property in one column, the chance before them, and no column that says nothing."""
-    columns = {column.name: column.to_list() for column in rows if column.is_not_null().any()}
+    percent = platctl.percent
+    columns = {column.name: column.to_list() for column in output.without_blank_columns(rows)}
     for name in list(columns):
         if name in columns and f"{name}_low" in columns:
             parts = zip(
@@ -38,9 +38,10 @@ def print_forecasts(rows: "pl.DataFrame", title: str) -> None:
         first = next(at for at, name in enumerate(names) if f"{name}_low" in rows.schema)
         names.insert(first, names.pop(names.index("chance")))
     output.rows(names, zip(*(columns[name] for name in names), strict=True), title=title)
+    output.legend(*(name for name in names if name in _EXPLAINED))
 
 
-def print_receipt(receipt: "Receipt") -> None:
+def print_receipt(receipt: "platctl.Receipt") -> None:
     if receipt.failure:
         output.warn(f"This answer was not stored. {receipt.failure}")
     elif receipt.run_ids:

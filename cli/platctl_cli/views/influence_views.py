@@ -1,6 +1,5 @@
 """How influences read in the terminal."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,10 +46,10 @@ def _ranked(row: Row, measure: str, largest: float | None) -> Row:
     cells = {name: row[name] for name in ("rank", "parameter", "step")} | {measure: _figure(row)}
     for header, name in _first_order(row["method"]):
         cells[header] = row[name] and round(row[name], 4)
-    if (output.width(sys.stdout) or _ROOM_FOR_BARS) >= _ROOM_FOR_BARS:
-        cells[""] = _bar(row["value"], largest)
-    else:
+    if output.is_narrower_than(_ROOM_FOR_BARS):
         cells["parameter"] += f" ({cells.pop('step')})"
+    else:
+        cells[""] = _bar(row["value"], largest)
     return cells | {"direction": row["direction"], "verdict": _verdict(row)}
 
 

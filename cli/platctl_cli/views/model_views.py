@@ -49,11 +49,11 @@ def print_reduction(dataset: "platctl.Summary") -> None:
         + (f" ({unrecorded} more are unrecorded)." if unrecorded else ".")
     )
     for (reason,), part in dropped.items():
-        names = listing(part["parameter"], 4)
+        meaning = f" ({platctl.TERMS[reason]})" if reason in platctl.TERMS else ""
+        names = listing(part["parameter"], 4) + meaning
         if reason in ("copies_result", "measured_on_specimen"):
             names = "; ".join(part["parameter"] + " " + part["detail"])
-        meaning = f" ({platctl.TERMS[reason]})" if reason in platctl.TERMS else ""
-        output.say(f"  dropped, {reason.replace('_', ' ')}{meaning}: {names}")
+        output.say(f"  dropped, {reason.replace('_', ' ')}: {names}")
     if dataset.dropped_results:
         output.say("  If a dropped result is known before the test, train with --keep NAME.")
 
