@@ -78,16 +78,18 @@ def conflict(cause: str, remedy: str) -> UsageError:
     return UsageError(cause, remedy, code=platctl.Code.CONFLICTING_ARGUMENTS)
 
 
-def assignments(texts: list[str] | None, flag: str, example: str = "C=0.52") -> dict[str, str]:
-    """The NAME=VALUE pairs of a repeatable option."""
-    pairs: dict[str, str] = {}
-    for text in texts or ():
-        name, _, value = (part.strip() for part in text.rpartition("="))
-        if not name or not value:
-            cause, remedy = f"{flag} {text} is not NAME=VALUE.", f"Write it like {flag} {example}."
-            raise UsageError(cause, remedy, code=platctl.Code.INVALID_ARGUMENT)
-        if pairs.setdefault(name, value) != value:
-            raise conflict(f"{flag} gives {name} two values.", "Give one.")
+def assignments(context: typer.Context, name: str, example: str) -> dict[str, str]:
+    """The pairs that a repeatable option, such as --set NAME=VALUE, was given."""
+    declared = next(each for each in context.command.params if each.name == name)
+    flag, pairs = declared.opts[0], dict[str, str]()
+    for text in context.params[name] or ():
+        key, _, value = (part.strip() for part in text.rpartition("="))
+        if not key or not value:
+            cause = f"{flag} takes {declared.metavar}, and was given {text}."
+            remedy = f"Write it like {flag} {example}."
+            raise UsageError(cause, remedy, code=platctl.Code.INVALID_ARGUMENT, argument=name)
+        if pairs.setdefault(key, value) != value:
+            raise conflict(f"{flag} gives {key} two values.", "Give one.")
     return pairs
 
 

@@ -114,7 +114,7 @@ def ingest(
     platctl ingest tests.csv --heat Cast --property Rm=UTS
     """
     how = reading.options_of(context)
-    stated = assignments(stored_units, "--stored-unit", "Speed=m/s")
+    stated = assignments(context, "stored_units", "Speed=m/s")
     labels = heat, billet, sample, grade, time, dimension, condition, void
     if path.suffix.lower() == ".toml":
         columns = properties, composition, parameters, categories, ignore, steps
@@ -166,7 +166,7 @@ def ingest(
             parameters=parameters or (),
             categories=categories or (),
             ignore=ignore or (),
-            steps=assignments(steps, "--step", "FRT=rolling_mill"),
+            steps=assignments(context, "steps", "FRT=rolling_mill"),
             reading=how,
             replace=replace,
             append=append,

@@ -92,7 +92,7 @@ def optimize(
             file=file,
             vary=vary or (),
             require=require or (),
-            costs=assignments(costs, "--cost"),
+            costs=assignments(context, "costs", "V=300"),
             maximize=maximize or (),
             minimize=minimize or (),
             model=model,

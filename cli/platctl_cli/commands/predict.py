@@ -71,7 +71,7 @@ def predict(
             pending=pending,
             dimension=dimension,
             condition=condition,
-            changes=assignments(changes, "--set"),
+            changes=assignments(context, "changes", "C=0.52"),
             reading=reading.options_of(context),
             progress=progress,
             **given(require=require, level=level),
