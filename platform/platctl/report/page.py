@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from platctl.analysis.evaluation.accuracy_verdicts import SPLITS, Trust
 from platctl.decisions.influence.rankings import leaders
+from platctl.plant.terms import TERMS
 from platctl.plant.text import counted, number, sample_name
 from platctl.progress import Progress, silent
 from platctl.registry.model import CurvePoint
@@ -145,6 +146,7 @@ def _templates() -> Environment:
         "METHODS": influence.METHODS,
         "STEP_COLOURS": STEP_COLOURS,
         "SIGNS": influence.SIGNS,
+        "TERMS": TERMS,
         "Trust": Trust,
     }
     return templates
