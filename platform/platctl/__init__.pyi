@@ -62,10 +62,12 @@ from .api.sweeps import sweep as sweep
 from .api.sweeps import sweep_line as sweep_line
 from .api.sweeps import sweep_map as sweep_map
 from .api.training import train as train
+from .api.tuning import model_trials as model_trials
 from .api.tuning import tune as tune
 from .datasets.freezing.summary import Summary as Summary
 from .datasets.request import Request as Request
 from .decisions.influence.sweeps import Sweep as Sweep
+from .decisions.monitoring.drift_check import Drift as Drift
 from .decisions.suspect_results import SURPRISE_NOTE as SURPRISE_NOTE
 from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError
@@ -91,6 +93,13 @@ from .simulation.demo import DemoPlant as DemoPlant
 from .store.analyses.runs import Receipt as Receipt
 from .store.analyses.runs import Run as Run
 from .store.connection import Store as Store
+from .store.models.searches import Trial as Trial
+from .store.models.searches import Trials as Trials
 from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult
 from .store.schema.backup import Upgrade as Upgrade
+from .training.overfit import Overfit as Overfit
+from .training.settings import PaperSettings as PaperSettings
+from .training.settings import Settings as Settings
+from .training.train_model import Trained as Trained
+from .tuning.tune_model import Tuned as Tuned

@@ -12,13 +12,12 @@ from fixtures.flat_plant import flat_plant, load_flat
 from platctl.api.models import list_models
 from platctl.api.tuning import tune
 from platctl.store.models.search_scratch import claim
-from platctl.training.recipes import RECIPES
 
 SEARCH = {"recipe": "paper", "trials": 4, "settings": {"epochs": 6}}
 
 # A stand-in for the recipe spares this process the import of torch, and kills it within a trial.
 DIES_IN_A_TRIAL = f"""
-import dataclasses, os, signal, sys, types
+import os, signal, sys, types
 from platctl.api.stores import open_store
 from platctl.api.tuning import tune
 
@@ -26,9 +25,7 @@ def fit(*arguments, settings, **options):
     print(repr(settings.alpha), flush=True)
     os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 
-defaults = {RECIPES["paper"].resolved({})}
-Settings = dataclasses.make_dataclass("Settings", [(k, float, v) for k, v in defaults.items()])
-sys.modules["platctl.training.paper.recipe"] = types.SimpleNamespace(Settings=Settings, fit=fit)
+sys.modules["platctl.training.paper.recipe"] = types.SimpleNamespace(fit=fit)
 tune(open_store(), jobs=1, **{SEARCH})
 """
 

@@ -1,5 +1,4 @@
 import json
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -35,10 +34,9 @@ def results(search):
 
 @pytest.mark.parametrize("recipe", RECIPES.values(), ids=RECIPES)
 def test_the_recipe_table_names_real_settings(recipe):
-    known = {field.name for field in fields(recipe.module.Settings)}
-    assert {*recipe.options, *recipe.space, *recipe.trial_settings} <= known
     defaults = recipe.resolved({})
-    for name, span in (*recipe.space.items(), *recipe.options.items()):
+    assert {*recipe.space, *recipe.trial_settings} <= set(defaults)
+    for name, span in recipe.space.items():
         assert span.low <= defaults[name] <= span.high
         for end in (span.low, span.high):
             assert type(recipe.resolved({name: end})[name]) is type(defaults[name])

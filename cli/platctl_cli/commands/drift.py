@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from platctl.errors import listing
 from platctl_cli import output
 from platctl_cli.options import (
     FOUND_SOMETHING,
@@ -21,7 +20,7 @@ from platctl_cli.views import model_views
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl.api.monitoring import Drift
+    from platctl import Drift
 
 app = typer.Typer()
 
@@ -51,46 +50,11 @@ def drift(
         output.table(found.results, form)
     elif found.heats:
         _print_drift(found, model.record.simulated)
-    if len(found.alarms):
-        _print_alarms(found, form)
+    alarm = found.verdict == "alarm"
+    for finding in found.findings:
+        output.say(finding, "red" if alarm else "", form=form)
+    if alarm:
         raise typer.Exit(FOUND_SOMETHING)
-    if found.heats < monitoring.LEAST_HEATS:
-        output.say(
-            f"Not judged: {found.heats} heats have results that came after the model's dataset,"
-            f" and a check needs {monitoring.LEAST_HEATS}.",
-            form=form,
-        )
-    else:
-        output.say(f"No drift found in {found.heats:,} later heats.", form=form)
-
-
-def _print_alarms(found: "Drift", form: Format) -> None:
-    for name, unit, value, heats in found.dead["parameter", "unit", "value", "heats"].rows():
-        reading = "blank" if value is None else f"stuck at {value:g} {unit or ''}".strip()
-        output.say(
-            f"Dead sensor: {name} is {reading} in the newest {heats:,} heats. Check the sensor and"
-            " its export.",
-            "red",
-            form=form,
-        )
-    causes = found.alarms.drop_nulls("property")
-    if len(causes := causes.unique("property", keep="first", maintain_order=True)):
-        output.say(
-            f"Drift in {listing(map(_alarm_text, causes.iter_rows(named=True)))}."
-            " Find the cause, then train anew.",
-            "red",
-            form=form,
-        )
-
-
-def _alarm_text(row: dict[str, object]) -> str:
-    unit = f" {row['unit']}" if row["unit"] else ""
-    what = (
-        f"results lie {row['bias']:+.3g}{unit} from the predictions"
-        if row["drift"] == "bias"
-        else f"the error is {row['mae']:.3g}{unit}, not {row['expected_mae']:.3g}"
-    )
-    return f"{row['property']} ({row['part']}: {what})"
 
 
 def _print_drift(found: "Drift", simulated: bool) -> None:

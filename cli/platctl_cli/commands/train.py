@@ -4,15 +4,13 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from platctl.errors import listing
 from platctl_cli import output, requests
 from platctl_cli.options import FormatOption, given, store_of
 from platctl_cli.output import Format
 from platctl_cli.views import influence_views, model_views
 
 if TYPE_CHECKING:
-    from platctl import Store
-    from platctl.api.training import Trained
+    from platctl import Store, Trained
 
 app = typer.Typer()
 
@@ -66,11 +64,11 @@ def train(
 def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
     from platctl.api.datasets import show_dataset
     from platctl.api.influence import ranking
-    from platctl.api.models import accuracy_verdicts, default_beside, model_accuracy
+    from platctl.api.models import accuracy_verdicts
 
-    record, metrics = trained.model.record, model_accuracy(store, trained.model)
+    record, metrics = trained.model.record, trained.accuracy
     print_warnings(trained)
-    if (default := default_beside(store, record)) and default.id != record.id:
+    if default := trained.stays_default:
         output.note(
             f"Model {default} stays the default. To use this one, give --model {record.id}, or run"
             f" `platctl models promote {record.id}`."
@@ -86,17 +84,5 @@ def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
 
 
 def print_warnings(trained: "Trained") -> None:
-    for parameter, name, correlation in trained.near_copies:
-        output.warn(
-            f"{parameter} alone nearly predicts {name} (r = {correlation:.2f}). If it is known only"
-            " after the test, leave it out with --exclude."
-        )
-    if trained.scarce_properties:
-        output.warn(f"Too few heats to learn {listing(trained.scarce_properties)} from.")
-    if found := trained.overfit:
-        output.warn(
-            f"The model overfits: its verification RMS error was lowest at epoch"
-            f" {found.lowest_epoch:,} ({found.lowest:.1%} of the range), and ended at"
-            f" {found.last:.1%} at epoch {found.last_epoch:,}. Train for less long, or compare"
-            " settings with `platctl tune`."
-        )
+    for warning in trained.warnings:
+        output.warn(warning)

@@ -11,7 +11,7 @@ from platctl_cli.output import Format
 from platctl_cli.views.model_views import heading
 
 if TYPE_CHECKING:
-    from platctl.api.tuning import Tuned
+    from platctl import Tuned
 
 app = typer.Typer()
 
@@ -86,21 +86,7 @@ def tune(
 
 def _print_trials(tuned: "Tuned", form: Format) -> None:
     title = f"Search {tuned.search_id}, scored on {tuned.scored_heats} inner heats"
-    output.rows(
-        ["trial", *tuned.varied, "score", "state", "model_id"],
-        [
-            (
-                trial.number,
-                *(trial.settings[name] for name in tuned.varied),
-                trial.score,
-                "diverged" if trial.score is None else "finished",
-                trial.model_id,
-            )
-            for trial in tuned.trials
-        ],
-        form,
-        title=heading(title, tuned.model.record.simulated),
-    )
+    output.table(tuned.frame(), form, heading(title, tuned.model.record.simulated))
     output.say(
         "The score is the mean absolute error over the properties, where guessing the median"
         " gives about 1. Trial 1 has the default settings.",

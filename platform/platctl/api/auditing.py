@@ -9,7 +9,6 @@ import polars as pl
 from sqlalchemy import Connection, Table, select
 
 from platctl.analysis.influence.methods import SETTINGS
-from platctl.api.training import with_rounds
 from platctl.audits.agreement import ROUNDING, disagreements, misranked
 from platctl.datasets.assembly.todays_samples import changes_since
 from platctl.datasets.dataset import Dataset, tables
@@ -28,6 +27,7 @@ from platctl.store.frames import read_frame, storable
 from platctl.store.tables import all_tables, analyses
 from platctl.store.tables.models import held_out_prediction, model_metric
 from platctl.training.recipes import recipe_named
+from platctl.training.train_model import with_rounds
 
 Finding = tuple[str, str, str]  # subject, status, detail
 

@@ -18,7 +18,7 @@ from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel, TrainingData
 from platctl.store.connection import Connection
 from platctl.store.models.datasets import loads_behind
-from platctl.store.models.searches import Trial, read_curves, read_trials, search_of_model
+from platctl.store.models.searches import Trial, trials_of_model
 from platctl.store.models.trained import read_convergence, read_held_out
 from platctl.store.plant.current_values import read_properties
 
@@ -89,11 +89,10 @@ def read_content(
 
 
 def _search(connection: Connection, model_id: int) -> Search | None:
-    if (search_id := search_of_model(connection, model_id)) is None:
+    if (found := trials_of_model(connection, model_id)) is None:
         return None
-    trials = read_trials(connection, search_id)
-    chosen = next(trial.number for trial in trials if trial.model_id == model_id)
-    return Search(trials, read_curves(connection, search_id), chosen)
+    chosen = next(trial.number for trial in found.trials if trial.model_id == model_id)
+    return Search(found.trials, found.curves, chosen)
 
 
 def _leading_curves(

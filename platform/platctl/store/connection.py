@@ -49,6 +49,10 @@ class Store:
         """The store there, which need not exist yet or have this version's schema."""
         return location if isinstance(location, Store) else Store(store_url(location))
 
+    def __reduce__(self) -> tuple[type["Store"], tuple[URL]]:
+        """Another process makes an engine of its own."""
+        return Store, (self.url,)
+
     def __repr__(self) -> str:
         return f"Store({self.label!r})"
 

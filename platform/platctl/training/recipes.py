@@ -1,79 +1,62 @@
-"""The recipes, and what their settings may be. Nothing here loads torch until a recipe runs."""
+"""The two recipes. Nothing here loads torch until one of them runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from importlib import import_module
-from numbers import Integral, Real
+from threading import Lock
 from types import ModuleType
 from typing import Any
 
 from platctl.datasets.table import Fold, Table
-from platctl.errors import PlatctlError, UsageError, listing, suggestion
+from platctl.errors import Code, PlatctlError, UsageError, suggestion
+from platctl.mentions import Argument
 from platctl.progress import Progress
 from platctl.registry.model import Fit
+from platctl.training.settings import PaperSettings, Settings
+
+# Threads that enter torch's circular imports by different doors may find it half loaded.
+_importing = Lock()
 
 
 class Diverged(PlatctlError):
     """These settings gave no usable model; others may."""
 
+    code = Code.TRAINING_DIVERGED
+
 
 @dataclass(frozen=True)
 class Span:
-    """The values that a setting may take, or that a search tries. Whole ends mean whole values."""
+    """The values that a search tries. Whole ends mean whole values."""
 
     low: float
     high: float
     log: bool = False
 
-    @property
-    def whole(self) -> bool:
-        return isinstance(self.low, int)
-
-    def checked(self, name: str, value: Any) -> float:
-        kind, noun = (Integral, "whole number") if self.whole else (Real, "number")
-        if not (isinstance(value, kind) and self.low <= float(value) <= self.high):
-            raise UsageError(
-                f"{option(name)} is {value}. Give a {noun} from {self.low:,.10g} to"
-                f" {self.high:,.10g}."
-            )
-        return int(float(value)) if self.whole else float(value)
-
 
 @dataclass(frozen=True)
 class Recipe:
-    """The folder of this name has a `recipe.py` with a `Settings` dataclass and a `fit`."""
+    """The folder of this name has a `recipe.py` with a `fit`."""
 
     name: str
     cross_validates: bool  # else it is one fit, which sets some heats aside to calibrate on
-    options: dict[str, Span]
+    settings: type[Settings | PaperSettings]
     space: dict[str, Span]  # what a search varies
     trial_settings: dict[str, int]  # where a search departs from the defaults, to be affordable
 
     @property
-    def module(self) -> ModuleType:
-        return import_module(f"platctl.training.{self.name}.recipe")
+    def setting_names(self) -> list[str]:
+        return [field.name for field in fields(self.settings)]
 
-    def checked(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """The given settings as plain values, or a usage error."""
-        for name in (name for name in settings if name not in self.options):
-            if owners := [r.name for r in RECIPES.values() if name in r.options]:
-                raise UsageError(
-                    f"{option(name)} belongs to --recipe {owners[0]}. The {self.name} recipe takes"
-                    f" {listing(map(option, self.options))}."
-                )
-            known = [field.name for field in fields(self.module.Settings)]
-            if name not in known:
-                raise UsageError(
-                    f"The {self.name} recipe has no setting {name}. {suggestion(name, known)}"
-                )
-        return {
-            name: self.options[name].checked(name, value) if name in self.options else value
-            for name, value in settings.items()
-        }
+    def resolved(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Every setting, checked, with defaults for those not given."""
+        for name in (name for name in given if name not in self.setting_names):
+            raise self._unknown(name)
+        return asdict(self.settings(**given))
 
-    def resolved(self, settings: dict[str, Any]) -> dict[str, Any]:
-        """Every setting, with defaults for those not given."""
-        return asdict(self.module.Settings(**settings))
+    def load(self, progress: Progress) -> ModuleType:
+        progress("Loading the training libraries", 0, None)
+        with _importing:
+            return import_module(f"platctl.training.{self.name}.recipe")
 
     def fit(
         self,
@@ -84,21 +67,38 @@ class Recipe:
         seed: int,
         progress: Progress,
     ) -> Fit:
-        fit: Fit = self.module.fit(
+        fit: Fit = self.load(progress).fit(
             table,
             folds,
             seed=seed,
-            settings=self.module.Settings(**settings),
+            settings=self.settings(**settings),
             verification=verification,
             progress=progress,
         )
         return fit
 
+    def _unknown(self, setting: str) -> UsageError:
+        for other in RECIPES.values():
+            if setting in other.setting_names:
+                return UsageError(
+                    f"{Argument(setting)} belongs to {Argument('recipe', other.name)}.",
+                    f"Choose that, or leave it out for the {self.name} recipe.",
+                    code=Code.CONFLICTING_ARGUMENTS,
+                    argument=setting,
+                )
+        return UsageError(
+            f"The {self.name} recipe has no setting {setting}.",
+            suggestion(setting, self.setting_names),
+            code=Code.INVALID_ARGUMENT,
+            argument="settings",
+            candidates=self.setting_names,
+        )
+
 
 _COMMITTEE = Recipe(
     "committee",
     cross_validates=True,
-    options={"steps": Span(10, 1_000_000), "learning_rate": Span(1e-6, 0.5)},
+    settings=Settings,
     # The gates' penalties stay as they are: they keep the influences sparse, which no score sees.
     space={
         "learning_rate": Span(0.004, 0.06, log=True),
@@ -111,13 +111,7 @@ _COMMITTEE = Recipe(
 _PAPER = Recipe(
     "paper",
     cross_validates=False,
-    options={
-        "epochs": Span(1, 1_000_000),
-        "hidden": Span(1, 1000),
-        "learning_rate": Span(1e-6, 100.0),
-        "momentum": Span(0.0, 0.999),
-        "alpha": Span(0.001, 100.0),
-    },
+    settings=PaperSettings,
     space={
         "hidden": Span(3, 60, log=True),
         "learning_rate": Span(0.005, 0.8, log=True),
@@ -131,9 +125,11 @@ RECIPES = {recipe.name: recipe for recipe in (_COMMITTEE, _PAPER)}
 
 def recipe_named(name: str) -> Recipe:
     if name not in RECIPES:
-        raise UsageError(f"There is no recipe {name}. {suggestion(name, RECIPES)}")
+        raise UsageError(
+            f"There is no recipe {name}.",
+            suggestion(name, RECIPES),
+            code=Code.INVALID_ARGUMENT,
+            argument="recipe",
+            candidates=RECIPES,
+        )
     return RECIPES[name]
-
-
-def option(setting: str) -> str:
-    return f"--{setting.replace('_', '-')}"

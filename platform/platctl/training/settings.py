@@ -1,32 +1,68 @@
-"""The committee's settings. docs/methods/model.md says what each part is for."""
+"""Each recipe's settings, with their defaults and their limits."""
 
-import math
-from dataclasses import asdict, dataclass
+from typing import Annotated
 
-from platctl.errors import UsageError
+from pydantic import Field, GetPydanticSchema
+from pydantic.dataclasses import dataclass
 
-_LEAST = {"steps": 1, "batch": 1, "members": 5, "fold_members": 2, "process_points": 10}
-_LEAST |= {"sparse_hidden": 1, "dense_hidden": 1}
+from platctl.arguments import STRICTNESS, Checked, Count, give
+
+Penalty = Annotated[float, Field(ge=0), give("a number from 0")]
+Dropout = Annotated[float, Field(ge=0, lt=1), give("a share from 0 to below 1")]
 
 
-@dataclass(frozen=True)
-class Settings:
-    steps: int = 600  # at 2,000 samples or fewer; more samples get more, and larger batches
-    batch: int = 128
-    members: int = 10
-    fold_members: int = 4  # in each round of cross-validation
-    learning_rate: float = 0.02
-    sparse_hidden: int = 16
-    sparse_penalty: float = 4.0  # the price of an open gate
-    dense_hidden: int = 64
-    dense_penalty: float = 10.0
-    dense_dropout: float = 0.2
-    process_points: int = 2000  # the most samples that the Gaussian process keeps
+def within(low: float, high: float) -> GetPydanticSchema:
+    """Annotates a number with its limits. Whole ends mean whole values."""
+    noun = "whole number" if isinstance(low, int) else "number"
+    limits, remedy = Field(ge=low, le=high), give(f"a {noun} from {low:,.10g} to {high:,.10g}")
+    return GetPydanticSchema(lambda kind, schema: schema(Annotated[kind, limits, remedy]))
 
-    def __post_init__(self) -> None:
-        for name, value in asdict(self).items():
-            least = _LEAST.get(name, 0)
-            below = 1 if name in {"dense_dropout", "learning_rate"} else math.inf
-            if not least <= value < below:
-                most = "" if math.isinf(below) else f" and below {below}"
-                raise UsageError(f"The setting {name} is {value}; give at least {least}{most}.")
+
+@dataclass(frozen=True, config=STRICTNESS)
+class Settings(Checked):
+    """The committee's settings.
+
+    Attributes:
+        steps: Training steps at 2,000 samples or fewer. More samples get more, and larger batches.
+        batch: Samples in each step, for each member.
+        members: Networks of each family, each of which leaves out a fifth of the heats.
+        fold_members: The same in each round of cross-validation.
+        learning_rate: At its peak.
+        sparse_hidden: Units in each layer of the sparse networks.
+        sparse_penalty: Their price for an open gate, which is an input in use.
+        dense_hidden: Units in each layer of the dense networks.
+        dense_penalty: Their price for an open gate.
+        dense_dropout: The share of their inputs that each step hides.
+        process_points: The most samples that the Gaussian process keeps.
+    """
+
+    steps: Annotated[int, within(10, 1_000_000)] = 600
+    batch: Count = 128
+    members: Annotated[int, within(5, 10_000)] = 10
+    fold_members: Annotated[int, within(2, 10_000)] = 4
+    learning_rate: Annotated[float, within(1e-6, 0.5)] = 0.02
+    sparse_hidden: Count = 16
+    sparse_penalty: Penalty = 4.0
+    dense_hidden: Count = 64
+    dense_penalty: Penalty = 10.0
+    dense_dropout: Dropout = 0.2
+    process_points: Annotated[int, within(10, 10**9)] = 2000
+
+
+@dataclass(frozen=True, config=STRICTNESS)
+class PaperSettings(Checked):
+    """The settings of the paper's recipe. The defaults are the paper's own.
+
+    Attributes:
+        epochs: Passes over the samples.
+        hidden: Units in the hidden layer.
+        learning_rate: The size of each correction.
+        momentum: How much of the last correction the next one keeps.
+        alpha: The sigmoid's steepness.
+    """
+
+    epochs: Annotated[int, within(1, 1_000_000)] = 100_000
+    hidden: Annotated[int, within(1, 1000)] = 25
+    learning_rate: Annotated[float, within(1e-6, 100.0)] = 0.4
+    momentum: Annotated[float, within(0.0, 0.999)] = 0.6
+    alpha: Annotated[float, within(0.001, 100.0)] = 1.0

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -10,10 +9,11 @@ import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
 from optuna.exceptions import StorageInternalError
 from optuna.trial import FrozenTrial, TrialState
-from sqlalchemy.exc import SQLAlchemyError
 
-from platctl.errors import PlatctlError
+from platctl.store.models.search_scratch import scratch_database, scratch_failures
+from platctl.training.quiet import quiet
 from platctl.training.recipes import Span
+from platctl.tuning.search import Search
 
 _RANDOM_TRIALS = 5
 
@@ -24,21 +24,17 @@ class Study:
     The caller sees to it that only one process works on a number at a time.
     """
 
-    def __init__(
-        self,
-        name: str,
-        database: tuple[str, dict[str, Any]],
-        label: str,
-        space: dict[str, Span],
-        defaults: dict[str, Any],
-        seed: int,
-    ) -> None:
-        self._label, self._defaults, self._seed, self._turn = label, defaults, seed, Lock()
-        self._space = {name: _distribution(span, defaults[name]) for name, span in space.items()}
+    def __init__(self, search: Search) -> None:
+        self._store, self._seed, self._defaults = search.store, search.seed, search.space.defaults
+        self._space = {
+            name: _distribution(span, self._defaults[name])
+            for name, span in search.space.spans.items()
+        }
+        url, options = scratch_database(search.store)
         with self._guarded():
-            storage = optuna.storages.RDBStorage(database[0], engine_kwargs=database[1])
+            storage = optuna.storages.RDBStorage(url, engine_kwargs=options)
             self._study = optuna.create_study(
-                storage=storage, study_name=name, direction="minimize", load_if_exists=True
+                storage=storage, study_name=search.digest, direction="minimize", load_if_exists=True
             )
 
     def propose(self, number: int) -> dict[str, Any]:
@@ -84,24 +80,13 @@ class Study:
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
-        with self._turn:
-            verbosity = optuna.logging.get_verbosity()
-            optuna.logging.set_verbosity(optuna.logging.ERROR)
-            try:
-                yield
-            # The RuntimeError is for tables that another version of Optuna made.
-            except (SQLAlchemyError, StorageInternalError, RuntimeError) as error:
-                cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(". ")
-                raise PlatctlError(
-                    f"Optuna cannot use {self._label}: {cause}. Run the command again. If it fails"
-                    " again, delete that scratch storage; finished trials are safe in the store."
-                ) from error
-            finally:
-                optuna.logging.set_verbosity(verbosity)
+        # The RuntimeError is for tables that another version of Optuna made.
+        with quiet(), scratch_failures(self._store, StorageInternalError, RuntimeError):
+            yield
 
 
 def _distribution(span: Span, default: float) -> BaseDistribution:
     low, high = min(span.low, default), max(span.high, default)
-    if span.whole:
+    if isinstance(span.low, int):
         return IntDistribution(int(low), int(high), log=span.log)
     return FloatDistribution(low, high, log=span.log)

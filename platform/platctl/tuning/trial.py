@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from platctl.datasets.table import Floats, Fold
 from platctl.progress import Progress
-from platctl.registry.model import CurvePoint
 from platctl.registry.predictor import Predictor
 from platctl.training.recipes import Diverged, Recipe
 
@@ -18,7 +18,7 @@ from platctl.training.recipes import Diverged, Recipe
 @dataclass(frozen=True)
 class Outcome:
     score: float | None  # None where the fit diverged
-    curve: tuple[CurvePoint, ...]  # its `verification` points are those of the inner heats
+    curve: pl.DataFrame  # the splits are training and inner
     seconds: float
     worker: str
 
@@ -36,13 +36,14 @@ class Problem:
         learn, test, started = self.inner.learn, self.inner.test, time.monotonic()
         try:
             fit = self.recipe.fit(learn, self.rounds, test, settings, self.seed, progress)
-            result, curve = score(self.inner, Predictor(fit.model).values(test.x)), fit.curve
+            result = score(self.inner, Predictor(fit.model).values(test.x))
         except Diverged:
-            result, curve = np.nan, ()
-        worker = f"{platform.node()}:{os.getpid()}"
+            result = np.nan
+        seconds, worker = time.monotonic() - started, f"{platform.node()}:{os.getpid()}"
         if not np.isfinite(result):
-            return Outcome(None, (), time.monotonic() - started, worker)
-        return Outcome(result, curve, time.monotonic() - started, worker)
+            return Outcome(None, pl.DataFrame(), seconds, worker)
+        inner = pl.col("split").replace("verification", "inner")
+        return Outcome(result, pl.DataFrame(fit.curve).with_columns(inner), seconds, worker)
 
 
 def scored_properties(inner: Fold) -> list[int]:

@@ -1,109 +1,70 @@
-"""Running a search's trials on this machine's cores, beside any other machine that shares it."""
+"""Running a search's trials on this machine's cores, beside any other machine that shares it.
 
-import os
+A worker process takes its trials from the store, just as another machine does.
+"""
+
+import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
-from threading import Thread
-from typing import TYPE_CHECKING, Any
+from functools import partial
 
-import polars as pl
+from loky import cpu_count
 
-from platctl.errors import PlatctlError
-from platctl.progress import Progress
-from platctl.store.connection import Store
-from platctl.store.models.search_scratch import claim
-from platctl.store.models.searches import Trial, add_trial, read_trials
-from platctl.tuning.trial import Outcome, Problem
-from platctl.tuning.worker import Worker, WorkerLost
+from platctl.progress import Progress, silent
+from platctl.store.models.search_scratch import awaited_claim, claim
+from platctl.store.models.searches import add_trial
+from platctl.tuning.optuna_study import Study
+from platctl.tuning.search import Search
+from platctl.tuning.trial import Problem
+from platctl.tuning.worker_processes import workers
 
-if TYPE_CHECKING:
-    from platctl.tuning.optuna_study import Study
+_log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Search:
-    store: Store
-    id: int
-    digest: str
-    wanted: int  # trials in all, on every machine together
-
-    def trials(self) -> list[Trial]:
-        with self.store.reading() as connection:
-            return read_trials(connection, self.id)
-
-    def pending(self) -> list[int]:
-        finished = {trial.number for trial in self.trials()}
-        return [number for number in range(1, self.wanted + 1) if number not in finished]
-
-    def run_one(self, study: "Study", run: Callable[[dict[str, Any]], Outcome]) -> bool:
-        """Run the first trial that is neither finished nor in a living process's hands, if any."""
-        for number in self.pending():
-            with claim(self.store, self.digest, number) as mine:
-                if mine and number in self.pending():
-                    settings = study.propose(number)
-                    outcome = run(settings)
-                    self._save(number, settings, outcome)
-                    study.tell(number, settings, outcome.score)
-                    return True
-        return False
-
-    def _save(self, number: int, settings: dict[str, Any], outcome: Outcome) -> None:
-        curve = pl.DataFrame(outcome.curve)
-        if outcome.curve:
-            curve = curve.with_columns(pl.col("split").replace("verification", "inner"))
-        facts = {"score": outcome.score, "seconds": outcome.seconds, "worker": outcome.worker}
-        with self.store.writing() as connection:
-            add_trial(connection, self.id, number, curve, settings=settings, **facts)
-
-
-def run_trials(
-    search: Search, study: "Study", problem: Problem, jobs: int | None, progress: Progress
-) -> None:
+def run_trials(search: Search, problem: Problem, jobs: int | None, progress: Progress) -> None:
     """Return once every trial is stored. This process is one of the `jobs`."""
-    for trial in search.trials():
-        study.tell(trial.number, trial.settings, trial.score)
-    total, done, counted = len(search.pending()), 0, 0.0
+    numbers, done, counted = search.pending(), 0, 0.0
 
     def report(*_: object) -> None:
         nonlocal done, counted
         if time.monotonic() > counted + 0.5:
-            done, counted = total - len(search.pending()), time.monotonic()
-        progress("Comparing settings", done, total)
+            done, counted = len(numbers) - len(search.pending()), time.monotonic()
+        progress("Comparing settings", done, len(numbers))
 
-    with ExitStack() as helpers:
-        for _ in range(min(jobs or _cores(), total) - 1):
-            helpers.enter_context(_helper(search, study, problem))
+    with awaited_claim(search.store, "set up", waiting=report):
+        study = Study(search)
+    for trial in search.trials():
+        report()
+        study.tell(trial.number, trial.settings, trial.score)
+    others = min(jobs or cpu_count(), len(numbers)) - 1
+    with workers(others, partial(_help, search, problem)):
         while search.pending():
             report()
-            if not search.run_one(study, lambda settings: problem.run(settings, report)):
+            if not _run_one(search, study, problem, report):
                 time.sleep(0.2)
-    progress("Comparing settings", total, total)
+    for number in numbers:  # a worker may have been ended before it removed its last claim's file
+        with claim(search.store, search.digest, number):
+            report()
+    progress("Comparing settings", len(numbers), len(numbers))
 
 
-@contextmanager
-def _helper(search: Search, study: "Study", problem: Problem) -> Iterator[None]:
-    """Another process, and a thread that feeds it trials."""
-    worker = Worker()
-
-    def feed() -> None:
-        # The main thread takes up whatever is left undone, and reports a failure if it recurs.
-        with suppress(WorkerLost, PlatctlError, OSError):
-            worker.prepare(problem)
-            while search.run_one(study, worker.run):
-                pass
-        worker.kill()
-
-    thread = Thread(target=feed, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        worker.kill()
-        thread.join()
-        worker.close()
+def _help(search: Search, problem: Problem) -> None:
+    """A worker's job. What it leaves undone, its parent takes up."""
+    problem.recipe.load(silent)  # first, or a short search would wait for it
+    study = Study(search)
+    while _run_one(search, study, problem, silent):
+        pass
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def _run_one(search: Search, study: Study, problem: Problem, progress: Progress) -> bool:
+    """Run the first trial that is neither finished nor in a living process's hands, if any."""
+    for number in search.pending():
+        with claim(search.store, search.digest, number) as mine:
+            if mine and number in search.pending():
+                settings = study.propose(number)
+                outcome = problem.run(settings, progress)
+                with search.store.writing(progress) as connection:
+                    add_trial(connection, search.id, number, settings=settings, **vars(outcome))
+                _log.info("Trial %d of search %d scored %s", number, search.id, outcome.score)
+                study.tell(number, settings, outcome.score)
+                return True
+    return False

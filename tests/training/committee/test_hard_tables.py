@@ -11,7 +11,7 @@ import torch
 from fixtures.made_up_tables import fitted, swings, table_of
 from platctl.errors import UsageError
 from platctl.registry.predictor import Predictor
-from platctl.training.committee.recipe import Settings
+from platctl.training.settings import Settings
 
 
 def small_table(seed=0, heats=30):

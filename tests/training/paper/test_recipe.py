@@ -19,6 +19,7 @@ from platctl.registry.predictor import Predictor
 from platctl.training.overfit import overfit
 from platctl.training.paper import recipe as paper
 from platctl.training.paper.scaling import Scaling
+from platctl.training.settings import PaperSettings
 
 PAPER = ("train", "--recipe", "paper")
 
@@ -37,7 +38,7 @@ def query(platctl, text):
 
 
 def test_the_defaults_are_the_papers():
-    assert paper.Settings() == paper.Settings(100_000, 25, 0.4, 0.6, 1.0)
+    assert PaperSettings() == PaperSettings(100_000, 25, 0.4, 0.6, 1.0)
 
 
 def test_scaling_has_the_safety_factor():
@@ -53,7 +54,7 @@ def test_the_stored_graph_is_the_network_that_was_trained():
     table = table_of(
         x, np.column_stack([100 + 50 * np.sin(3 * x[:, 0]) * x[:, 1], x[:, 0] * 0 + 7])
     )
-    settings = paper.Settings(epochs=1500, hidden=8, alpha=1.7)
+    settings = PaperSettings(epochs=1500, hidden=8, alpha=1.7)
     model = paper.fit(table, [Fold(table, table)], seed=0, settings=settings).model
     errors = abs(Predictor(model).values(x) - table.y).mean(axis=0)
     assert errors[0] < 0.5

@@ -11,6 +11,7 @@ from platctl.numerics.by_heat import bootstrap_mean, deviations
 from platctl.numerics.correlation import correlations, ranks
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.names import is_chemistry
+from platctl.progress import Progress, silent
 from platctl.registry.model import Fit, HeldOut
 from platctl.registry.predictor import Predictor
 
@@ -25,7 +26,12 @@ class Evidence:
 
 
 def evaluate(
-    fit: Fit, training: Table, verification: Table | None, folds: list[Fold], samples: pl.DataFrame
+    fit: Fit,
+    training: Table,
+    verification: Table | None,
+    folds: list[Fold],
+    samples: pl.DataFrame,
+    progress: Progress = silent,
 ) -> Evidence:
     """`samples` describes the rows of the dataset's matrix.
 
@@ -39,9 +45,11 @@ def evaluate(
         return HeldOut(prediction.value, prediction.low, prediction.high)
 
     out_of_fold = np.full((4, *training.y.shape), np.nan)
-    for fold in folds:
+    for done, fold in enumerate(folds):
+        progress("Verifying", done, len(folds) + 1)
         at = np.searchsorted(training.rows, fold.test.rows)
         out_of_fold[:, at] = _baselines(fold.learn, fold.test, grades)
+    progress("Verifying", len(folds), len(folds) + 1)
     learned, inner = (
         (training, "cross_validation") if folds[1:] else (folds[0].learn, "calibration")
     )
@@ -55,6 +63,7 @@ def evaluate(
     replicates = samples["replicate_group"].to_numpy()[training.rows]
     metrics, held_out = [], []
     for column, variable in enumerate(training.properties):
+        progress("Scoring each property", column, len(training.properties))
         floor, sets = replicate_error(training.y[:, column], replicates)
         for split, (table, guess, baselines) in splits.items():
             results = pl.DataFrame(

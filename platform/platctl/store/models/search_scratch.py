@@ -9,7 +9,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import NullPool, text
+from sqlalchemy.exc import SQLAlchemyError
 
+from platctl.errors import Code, PlatctlError
 from platctl.store.connection import Store
 from platctl.store.digests import digest_of
 
@@ -23,7 +25,7 @@ _CLAIM_SETTINGS = {
 }
 
 
-def scratch_label(store: Store) -> str:
+def _label(store: Store) -> str:
     return f"{store.path}.optuna" if store.path else f"the schema {SCHEMA} of {store.label}"
 
 
@@ -37,7 +39,7 @@ def scratch_database(store: Store) -> tuple[str, dict[str, Any]]:
 
     def connect() -> Any:
         if store.path:
-            return sqlite3.connect(scratch_label(store), timeout=60)
+            return sqlite3.connect(_label(store), timeout=60)
         dialect = store.engine.dialect
         arguments, options = dialect.create_connect_args(store.url)
         return dialect.connect(
@@ -45,6 +47,22 @@ def scratch_database(store: Store) -> tuple[str, dict[str, Any]]:
         )
 
     return f"{store.url.drivername}://", {"creator": connect, "poolclass": NullPool}
+
+
+@contextmanager
+def scratch_failures(store: Store, *others: type[Exception]) -> Iterator[None]:
+    """Gives the database's errors, and these others, their place and their remedy."""
+    kinds: tuple[type[Exception], ...] = (SQLAlchemyError, *others)
+    try:
+        yield
+    except kinds as error:
+        cause = str(getattr(error, "orig", error)).strip().splitlines()[0].rstrip(". ")
+        raise PlatctlError(
+            f"Optuna cannot use {_label(store)}: {cause}.",
+            "Try again. If it fails again, delete that scratch storage; finished trials are safe"
+            " in the store.",
+            code=Code.STORE_FAILED,
+        ) from error
 
 
 def _cursor(connection: Any, **options: Any) -> Any:
@@ -81,7 +99,7 @@ def awaited_claim(store: Store, *task: object, waiting: Callable[[], None]) -> I
 
 @contextmanager
 def _claim_file(store: Store, name: str) -> Iterator[bool]:
-    path = Path(f"{scratch_label(store)}.{name}.lock")
+    path = Path(f"{_label(store)}.{name}.lock")
     try:
         held = FileLock(path).acquire(blocking=False)
     except Timeout:

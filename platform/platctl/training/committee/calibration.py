@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from platctl.datasets.table import Floats, Fold, Integers, Table
+from platctl.progress import Progress
 from platctl.registry.intervals import Calibration
 from platctl.registry.model import HeldOut
 from platctl.registry.physical_limits import interval, physical_limits
@@ -28,7 +29,9 @@ class Opinions:
     beyond_range: Floats  # (samples, 1)
 
     @classmethod
-    def of(cls, table: Table, folds: Sequence[Fold], rounds: Sequence[Parts]) -> Self:
+    def of(
+        cls, table: Table, folds: Sequence[Fold], rounds: Sequence[Parts], progress: Progress
+    ) -> Self:
         samples = len(table.rows)
         gathered = cls(
             np.full(samples, -1),
@@ -38,6 +41,7 @@ class Opinions:
         )
         order = np.argsort(table.rows)
         for number, (fold, parts) in enumerate(zip(folds, rounds, strict=True)):
+            progress("Calibrating", number, len(folds))
             rows = order[np.searchsorted(table.rows, fold.test.rows, sorter=order)]
             said = parts.opinions(fold.test.x)
             with_median = np.concatenate([said["parts"], np.zeros_like(said["parts"][:1])])

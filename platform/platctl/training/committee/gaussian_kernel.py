@@ -1,6 +1,7 @@
 """The Gaussian process's kernel, and the search for its settings by marginal likelihood."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -67,7 +68,9 @@ def by_shuffled_heat(heats: Integers, random: np.random.Generator) -> Integers:
     return np.argsort(shuffled(heats, random), kind="stable")
 
 
-def search_kernels(lesson: Lesson, steps: int, random: np.random.Generator) -> list[Kernel]:
+def search_kernels(
+    lesson: Lesson, steps: int, random: np.random.Generator, go_on: Callable[[], None]
+) -> list[Kernel]:
     """A kernel for each property, by gradient steps on ever new subsets of the heats."""
     columns, properties = lesson.views["soft"].shape[2], lesson.targets.shape[1]
     # Logarithms. A relevance has a part for its column, one that all properties share, and a rest.
@@ -86,6 +89,7 @@ def search_kernels(lesson: Lesson, steps: int, random: np.random.Generator) -> l
     known = lesson.targets.isfinite().numpy()
     optimizer = torch.optim.Adam([of_column, shared, own, variances], betas=(0.8, 0.95))
     for step in range(steps):
+        go_on()
         optimizer.param_groups[0]["lr"] = _RATE * min(1, 2 * (1 - step / steps))
         optimizer.zero_grad()
         order = by_shuffled_heat(lesson.table.heats, random)

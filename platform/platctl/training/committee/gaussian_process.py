@@ -1,6 +1,6 @@
 """A Gaussian process for each property, over one shared set of training samples."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,11 +34,21 @@ class Process:
     offsets: Floats  # (properties, fits)
 
     @classmethod
-    def of(cls, lesson: Lesson, bags: Mask, *, steps: int, most_points: int, seed: int) -> Self:
+    def of(
+        cls,
+        lesson: Lesson,
+        bags: Mask,
+        *,
+        steps: int,
+        most_points: int,
+        seed: int,
+        go_on: Callable[[], None],
+    ) -> Self:
+        """`go_on` is called often, and raises once the work is not wanted."""
         random = np.random.default_rng(seed)
-        kernels = search_kernels(lesson, steps, random)
+        kernels = search_kernels(lesson, steps, random, go_on)
         rows = _points(lesson, most_points, random)
-        pulls = np.array([_pulls(lesson, at, k, rows, bags) for at, k in enumerate(kernels)])
+        pulls = np.array([_pulls(lesson, at, k, rows, bags, go_on) for at, k in enumerate(kernels)])
         slopes = np.array([kernel.slopes.numpy() for kernel in kernels], dtype=np.float64)
         soft = lesson.views["soft"][rows, 0].double()
         return cls(
@@ -78,7 +88,9 @@ def _points(lesson: Lesson, most: int, random: np.random.Generator) -> Integers:
     return np.sort(order[np.argsort(turn, kind="stable")[:most]])
 
 
-def _pulls(lesson: Lesson, at: int, kernel: Kernel, rows: Integers, bags: Mask) -> Floats:
+def _pulls(
+    lesson: Lesson, at: int, kernel: Kernel, rows: Integers, bags: Mask, go_on: Callable[[], None]
+) -> Floats:
     """(points, fits) for one property; 0 for a point that a fit did not learn from."""
     pulls = np.zeros((len(rows), len(bags)))
     known = np.flatnonzero(lesson.targets[rows, at].isfinite())
@@ -88,6 +100,7 @@ def _pulls(lesson: Lesson, at: int, kernel: Kernel, rows: Integers, bags: Mask) 
     covariance = kernel.covariance(lesson, rows[known])
     covariance.diagonal().add_(_distrust(covariance, results))
     for fit, bag in enumerate(bags[:, rows[known]]):
+        go_on()
         if bag.any():
             kept = torch.from_numpy(np.flatnonzero(bag))
             factor = factorised(covariance.index_select(0, kept).index_select(1, kept))

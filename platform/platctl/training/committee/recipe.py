@@ -5,14 +5,15 @@ docs/methods/model.md gives the method and its reasons.
 
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from threading import Event
 from typing import Any
 
 import numpy as np
-import torch
 
 from platctl.datasets.table import Fold, Table
+from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.extrapolation import Support
 from platctl.registry.model import CurvePoint, Fit, Model, Split
@@ -24,11 +25,9 @@ from platctl.training.committee.joined_graph import Parts
 from platctl.training.committee.network_trainer import School
 from platctl.training.committee.networks import Design
 from platctl.training.convergence import curve_point
-from platctl.training.lightning import one_thread, run_steps
+from platctl.training.lightning import one_torch_thread, run_steps
 from platctl.training.onnx.graph import Tensor, evaluate
 from platctl.training.settings import Settings
-
-__all__ = ["Settings", "fit"]
 
 _DEFAULTS = Settings()
 _USUAL_SAMPLES = 2000
@@ -49,7 +48,7 @@ def fit(
 ) -> Fit:
     """Learn from `table`, and weigh and calibrate by `folds`. `verification` is only watched."""
     random = np.random.default_rng(seed)
-    with one_thread():
+    with one_torch_thread(), one_blas_thread():
         whole = Lesson.of(table, settings.members, random)
         lessons = [whole, *(Lesson.of(fold.learn, settings.fold_members, random) for fold in folds)]
         school = _school(lessons, settings, random)
@@ -58,10 +57,13 @@ def fit(
             sparse, dense = school.families
             trained = []
             for done, (lesson, process) in enumerate(zip(lessons, processes, strict=True)):
-                progress("Fitting the Gaussian process", done, len(lessons))
+                while True:
+                    progress("Fitting the Gaussian process", done, len(lessons))
+                    if wait([process], timeout=0.2).done:
+                        break
                 trained.append(Parts(lesson, sparse, dense, process.result()))
-        progress("Calibrating", 0, None)
-        opinions = Opinions.of(table, folds, trained[1:])
+        opinions = Opinions.of(table, folds, trained[1:], progress)
+        progress("Calibrating", len(folds), len(folds))
         judgement = judge(table, folds, opinions, seed)
         model = Model(
             inputs=table.inputs,
@@ -118,23 +120,30 @@ def _processes(
 ) -> Iterator[list[Future[Process]]]:
     """Fit each lesson's process on the spare cores, while the networks train."""
     spare = min(max((os.cpu_count() or 1) - 1, 1), len(lessons))
-    pool = ThreadPoolExecutor(spare, initializer=torch.set_num_threads, initargs=(1,))
+    seeds, abandoned = [int(random.integers(2**31)) for _ in lessons], Event()
 
-    def start(lesson: Lesson) -> Future[Process]:
+    def go_on() -> None:
+        if abandoned.is_set():
+            raise CancelledError
+
+    def fitted(lesson: Lesson, seed: int) -> Process:
+        go_on()
         bags = np.ones((1, len(lesson.targets)), dtype=bool)
-        return pool.submit(
-            Process.of,
-            lesson,
-            np.vstack([bags, lesson.bags]) if lesson is lessons[0] else bags,
-            steps=settings.steps // _STEPS_PER_KERNEL_STEP,
-            most_points=min(settings.process_points, settings.steps * _POINTS_PER_STEP),
-            seed=int(random.integers(2**31)),
-        )
+        with one_torch_thread():
+            return Process.of(
+                lesson,
+                np.vstack([bags, lesson.bags]) if lesson is lessons[0] else bags,
+                steps=settings.steps // _STEPS_PER_KERNEL_STEP,
+                most_points=min(settings.process_points, settings.steps * _POINTS_PER_STEP),
+                seed=seed,
+                go_on=go_on,
+            )
 
-    try:
-        yield [start(lesson) for lesson in lessons]
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with ThreadPoolExecutor(spare) as pool:
+        try:
+            yield [pool.submit(fitted, *each) for each in zip(lessons, seeds, strict=True)]
+        finally:
+            abandoned.set()
 
 
 def _train(

@@ -1,7 +1,6 @@
 """The paper's recipe: one sigmoid network, corrected by back-propagation after every sample."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pytorch_lightning as pl
@@ -21,30 +20,20 @@ from platctl.training.onnx.outputs import export
 from platctl.training.paper.scaling import Scaling
 from platctl.training.paper.update_rule import Network
 from platctl.training.recipes import Diverged
+from platctl.training.settings import PaperSettings
 
 _POINTS_PER_DECADE = 20
 # Weight updates in one Lightning step: about 0.1 s, which is how long Ctrl-C may wait.
 _BLOCK_UPDATES = 500_000_000
 # A network may start with its outputs at the activation's ends, but is free long before this.
 _SETTLING_EPOCHS = 1000
-
-
-@dataclass(frozen=True)
-class Settings:
-    epochs: int = 100_000
-    hidden: int = 25
-    learning_rate: float = 0.4
-    momentum: float = 0.6
-    alpha: float = 1.0
-
-
-_DEFAULTS = Settings()
+_DEFAULTS = PaperSettings()
 
 
 class _Learner:
     """The network with its samples, which keep one random order through all epochs."""
 
-    def __init__(self, table: Table, settings: Settings, seed: int) -> None:
+    def __init__(self, table: Table, settings: PaperSettings, seed: int) -> None:
         self.table, self.settings, self.scaling = table, settings, Scaling.of(table)
         random = np.random.default_rng(seed)
         order = random.permutation(len(table.x))
@@ -80,11 +69,12 @@ class _Learner:
         settled = self.epoch >= min(self.settings.epochs, _SETTLING_EPOCHS)
         if (settled and stuck.any()) or not np.isfinite(values).all():
             names = [p.name for p, lost in zip(self.table.properties, stuck, strict=True) if lost]
-            more = ", or raise --epochs" if self.epoch < _SETTLING_EPOCHS else ""
+            more = ", or raise `epochs=`" if self.epoch < _SETTLING_EPOCHS else ""
             raise Diverged(
                 f"The network diverged: at epoch {self.epoch:,}, most predictions of"
-                f" {listing(names) or 'a property'} lie outside the range of the results."
-                f" Lower --learning-rate, --momentum, --alpha or --hidden{more}."
+                f" {listing(names) or 'a property'} lie outside the range of the results.",
+                f"Lower `learning_rate=`, `momentum=`, `alpha=` or `hidden=`{more}.",
+                argument="learning_rate",
             )
 
 
@@ -108,14 +98,15 @@ def fit(
     folds: Sequence[Fold],
     *,
     seed: int,
-    settings: Settings = _DEFAULTS,
+    settings: PaperSettings = _DEFAULTS,
     verification: Table | None = None,
     progress: Progress = silent,
 ) -> Fit:
     """Learn from the one fold's `learn`, and calibrate on its `test`."""
     (fold,) = folds
     learner = _Learner(fold.learn, settings, seed)
-    curve = _train(learner, verification, progress)
+    with one_blas_thread():
+        curve = _train(learner, verification, progress)
     graph = learner.graph()
     runtime = Runtime(graph)
     residuals = -_errors(runtime, fold.test) / learner.scaling.unit
@@ -157,8 +148,7 @@ def _train(
 
     progress("Compiling", 0, None)
     learner.learn_until(0)
-    with one_blas_thread():
-        run_steps(_Blocks(run_block), len(stops))
+    run_steps(_Blocks(run_block), len(stops))
     return tuple(curve)
 
 

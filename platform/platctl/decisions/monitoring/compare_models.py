@@ -1,0 +1,77 @@
+"""Which of two models errs less, on the heats that neither trained on."""
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat, subset
+from platctl.errors import Code, PlatctlError, UsageError
+from platctl.numerics.by_heat import bootstrap_mean
+from platctl.progress import Progress
+from platctl.registry.stored_model import StoredModel
+from platctl.store.analyses.runs import Run, save_run
+from platctl.store.connection import Connection, Store
+from platctl.store.plant.current_values import last_load_id
+
+_LEVEL = 0.95
+
+
+def compare_models(
+    store: Store, model: StoredModel, other: StoredModel, progress: Progress
+) -> pl.DataFrame:
+    first, second = model.record, other.record
+    same_steel = (first.dimension, first.condition) == (second.dimension, second.condition)
+    if first.id == second.id or not same_steel:
+        raise UsageError(
+            f"Cannot compare model {first} with {second}.",
+            "Name two models of one dimension and condition.",
+            code=Code.CONFLICTING_ARGUMENTS,
+            argument="other",
+        )
+    with store.reading() as connection:
+        errors = [_unseen_errors(connection, each, progress) for each in (model, other)]
+        settings = {"other_model_id": second.id, "last_load_id": last_load_id(connection)}
+    both = errors[0].join(errors[1], on=["sample_id", "property"], maintain_order="left")
+    if both.is_empty():
+        raise PlatctlError(
+            f"Models {first.id} and {second.id} share no property on a heat that neither trained"
+            " on.",
+            "Load newer lab results, or train both with the same `seed=` and `verification=`.",
+            code=Code.NOT_ENOUGH_DATA,
+        )
+    parts = both.partition_by("property")
+    compared = pl.DataFrame([_compared(part, first.id, second.id) for part in parts])
+    save_run(store, Run(first.id, "compare", settings, {"comparison_result": compared}), progress)
+    return compared
+
+
+def _unseen_errors(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
+    data = model.training_data(connection)
+    table, today = current_table(connection, model.record.request, data.training, progress)
+    progress("Trying each model", 0, None)
+    table = subset(table, ~shares_a_heat(data.training, data.samples, table, today.samples))
+    errors = abs(table.y - model.predictor.values(table.x)) if len(table.x) else table.y
+    keys = today.samples[table.rows].select("sample_id", heat="heat_group")
+    return pl.concat(
+        keys.with_columns(property=pl.lit(v.name), unit=pl.lit(v.unit, pl.String), error=column)
+        for v, column in zip(table.properties, errors.T, strict=True)
+    ).drop_nans("error")
+
+
+def _compared(errors: pl.DataFrame, model_id: int, other_id: int) -> dict[str, object]:
+    """One property's row."""
+    ours, theirs, heats = (errors[key].to_numpy() for key in ("error", "error_right", "heat"))
+    low, high = bootstrap_mean(ours - theirs, heats, _LEVEL)
+    return {
+        "model_id": model_id,
+        "other_model_id": other_id,
+        "property": errors["property"][0],
+        "heats": len(np.unique(heats)),
+        "samples": len(errors),
+        "mae": ours.mean(),
+        "other_mae": theirs.mean(),
+        "difference": ours.mean() - theirs.mean(),
+        "low": low,
+        "high": high,
+        "unit": errors["unit"][0],
+        "better_model_id": model_id if high < 0 else other_id if low > 0 else None,
+    }

@@ -1,0 +1,151 @@
+"""The steps from the store to a stored model, in order: draft, fit, verify and register."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from platctl.analysis.evaluation.accuracy import evaluate, near_copies
+from platctl.analysis.influence.methods import SETTINGS, first_swings
+from platctl.datasets.dataset import folds
+from platctl.datasets.draft import Draft, draft_dataset
+from platctl.datasets.freezing.frozen_dataset import freeze
+from platctl.datasets.request import Request
+from platctl.datasets.splitting.inner_heats import calibration_split
+from platctl.datasets.table import Fold
+from platctl.errors import listing
+from platctl.notebook import as_html
+from platctl.progress import Progress
+from platctl.registry.default_model import default_for_same_steel, opened
+from platctl.registry.predictor import Predictor
+from platctl.registry.records import ModelRecord, check_name, register
+from platctl.registry.stored_model import StoredModel
+from platctl.store.analyses.runs import Run, add_run
+from platctl.store.connection import Connection, Store
+from platctl.store.models.trained import add_evidence
+from platctl.training.overfit import Overfit, overfit
+from platctl.training.recipes import Recipe
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A new model, with what its training showed.
+
+    Attributes:
+        model: The model, opened.
+        accuracy: The table of `model_accuracy`.
+        near_copies: Inputs that nearly predict a property alone: input, property, correlation.
+        scarce_properties: Those that were measured, but on too few heats to be learned.
+        overfit: Where the verification error was lowest, if training went on for too long.
+        stays_default: The older model that is still the default for this steel, if one is.
+    """
+
+    model: StoredModel
+    accuracy: pl.DataFrame
+    near_copies: list[tuple[str, str, float]]
+    scarce_properties: list[str]
+    overfit: Overfit | None
+    stays_default: ModelRecord | None
+
+    @property
+    def warnings(self) -> list[str]:
+        """The near copies, scarce properties and overfit, in words."""
+        found = [
+            f"{parameter} alone nearly predicts {name} (r = {correlation:.2f}). If it is known only"
+            " after the test, leave it out with `exclude=`."
+            for parameter, name, correlation in self.near_copies
+        ]
+        if self.scarce_properties:
+            found.append(f"Too few heats to learn {listing(self.scarce_properties)} from.")
+        if rise := self.overfit:
+            found.append(
+                "The model overfits: its verification RMS error was lowest at epoch"
+                f" {rise.lowest_epoch:,} ({rise.lowest:.1%} of the range), and ended at"
+                f" {rise.last:.1%} at epoch {rise.last_epoch:,}. Train for less long, or compare"
+                " settings with `platctl.tune()`."
+            )
+        return found
+
+    def _repr_html_(self) -> str:
+        lines = [f"Stored model {self.model.record}.", *self.warnings]
+        if self.stays_default:
+            lines.append(f"Model {self.stays_default} stays the default.")
+        return as_html(self.accuracy, lines)
+
+
+def train_model(
+    store: Store,
+    request: Request,
+    recipe: Recipe,
+    given: dict[str, Any],
+    name: str | None,
+    progress: Progress,
+) -> Trained:
+    settings = recipe.resolved(given)
+    with store.reading() as connection:
+        check_name(connection, name)
+    draft, rounds = with_rounds(draft_dataset(store, request, progress), recipe, progress)
+    return fit_and_register(store, draft, rounds, recipe, settings, name, progress)
+
+
+def with_rounds(draft: Draft, recipe: Recipe, progress: Progress) -> tuple[Draft, list[Fold]]:
+    """The rounds that a recipe calibrates on.
+
+    A single fit has one, and the dataset then records what that round's learning heats chose.
+    """
+    if recipe.cross_validates:
+        return draft, folds(draft.dataset, draft.tables.training, progress)
+    tables, fold = calibration_split(draft.dataset, draft.tables.training)
+    return replace(draft, tables=tables), [fold]
+
+
+def fit_and_register(
+    store: Store,
+    draft: Draft,
+    rounds: list[Fold],
+    recipe: Recipe,
+    settings: dict[str, Any],
+    name: str | None,
+    progress: Progress,
+    link: Callable[[Connection, int], None] | None = None,
+) -> Trained:
+    """Fit and verify a model, and store it with its dataset and its swings in one transaction.
+
+    `link` is given the new model's id within that transaction.
+    """
+    tables, samples, seed = draft.tables, draft.dataset.matrix.samples, draft.dataset.request.seed
+    fit = recipe.fit(tables.training, rounds, tables.verification, settings, seed, progress)
+    evidence = evaluate(fit, tables.training, tables.verification, rounds, samples, progress)
+    swings = first_swings(Predictor(fit.model), tables, samples, evidence.metrics, progress)
+    progress("Storing the model", 0, None)
+    with store.writing(progress) as connection:
+        dataset_id = freeze(connection, draft.dataset, tables, draft.loads, draft.last_load_id)
+        model_id = register(
+            connection,
+            fit,
+            dataset_id=dataset_id,
+            recipe=recipe.name,
+            settings=settings,
+            seed=seed,
+            name=name,
+        )
+        add_evidence(connection, model_id, evidence.metrics, evidence.held_out)
+        add_run(connection, Run(model_id, "swing", SETTINGS["swing"], swings))
+        if link:
+            link(connection, model_id)
+    _log.info("Stored model %d, of the %s recipe", model_id, recipe.name)
+    with store.reading() as connection:
+        model = opened(connection, model_id)
+        default = default_for_same_steel(connection, model.record)
+        return Trained(
+            model,
+            model.metrics(connection),
+            near_copies(tables.training),
+            draft.scarce_properties,
+            overfit(fit.curve),
+            default if default and default.id != model_id else None,
+        )
