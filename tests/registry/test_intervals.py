@@ -6,7 +6,7 @@ from platctl.errors import UsageError
 from platctl.registry.intervals import Calibration, heats_needed
 from platctl.registry.model import Model
 from platctl.training.committee.blend import blend_weights
-from platctl.training.committee.calibration import Opinions, judge
+from platctl.training.committee.calibration import OutOfFold, calibrate
 
 
 @pytest.mark.parametrize(("level", "heats"), [(0.5, 1), (0.8, 4), (0.9, 9), (0.95, 19), (0.99, 99)])
@@ -56,11 +56,11 @@ def test_a_rounds_own_results_do_not_choose_its_blend():
     random = np.random.default_rng(0)
     results, rounds = random.normal(size=100), np.arange(100) % 5
     parts = results[:, None] + random.normal(size=(4, 100, 1))
-    opinions = Opinions(rounds, parts, random.uniform(size=(3, 100, 1)), np.ones((100, 1)))
+    out_of_fold = OutOfFold(rounds, parts, random.uniform(size=(3, 100, 1)), np.ones((100, 1)))
 
     def held_out(results):
         table = table_of({"x": np.arange(100)}, {"y": results})
-        return judge(table, folds_of(table), opinions, seed=0).held_out.value
+        return calibrate(table, folds_of(table), out_of_fold, seed=0).held_out.value
 
     before, after = held_out(results), held_out(np.where(rounds == 0, parts[1, :, 0], results))
     np.testing.assert_array_equal(after[rounds == 0], before[rounds == 0])

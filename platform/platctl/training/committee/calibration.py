@@ -20,7 +20,7 @@ from platctl.training.onnx.outputs import physical
 
 
 @dataclass(frozen=True, eq=False)
-class Opinions:
+class OutOfFold:
     """What each sample's round, which never saw its heat, says of it."""
 
     round: Integers  # (samples,)
@@ -43,9 +43,9 @@ class Opinions:
         for number, (fold, parts) in enumerate(zip(folds, rounds, strict=True)):
             progress("Calibrating", number, len(folds))
             rows = order[np.searchsorted(table.rows, fold.test.rows, sorter=order)]
-            said = parts.opinions(fold.test.x)
+            said = parts.outputs(fold.test.x)
             with_median = np.concatenate([said["parts"], np.zeros_like(said["parts"][:1])])
-            values = parts.lesson.units.physical(with_median)
+            values = parts.encoded.units.physical(with_median)
             gathered.round[rows] = number
             gathered.parts[:, rows] = np.where(np.isnan(fold.learn.y).all(axis=0), np.nan, values)
             gathered.signs[:, rows] = said["signs"]
@@ -54,7 +54,7 @@ class Opinions:
 
 
 @dataclass(frozen=True, eq=False)
-class Judgement:
+class Calibrated:
     weights: Floats  # (parts, properties)
     scale: Scale
     scale_unit: Floats  # (properties,) turns the scale into physical units
@@ -62,20 +62,20 @@ class Judgement:
     held_out: HeldOut
 
 
-def judge(table: Table, folds: Sequence[Fold], opinions: Opinions, seed: int) -> Judgement:
+def calibrate(table: Table, folds: Sequence[Fold], out_of_fold: OutOfFold, seed: int) -> Calibrated:
     """The model's choices come from all rounds; those behind a round's figures, from the others."""
     random, units, heats = np.random.default_rng(seed), Units.of(table.y), table.heats
     unit = np.where(units.spread > 0, units.spread, 1e-9)
-    tests = [opinions.round == number for number in range(len(folds))]
-    part_errors = opinions.parts - table.y
+    tests = [out_of_fold.round == number for number in range(len(folds))]
+    part_errors = out_of_fold.parts - table.y
 
     value = np.full(table.y.shape, np.nan)
     for fold, test in zip(folds, tests, strict=True):
         weights = blend_weights(part_errors[:, ~test], heats[~test], random)
-        value[test] = _possible(fold.learn, (opinions.parts[:, test] * weights[:, None]).sum(0))
+        value[test] = _possible(fold.learn, (out_of_fold.parts[:, test] * weights[:, None]).sum(0))
 
-    errors = (table.y - value) / unit / opinions.beyond_range
-    signs, level = opinions.signs, (value - units.centre) / unit
+    errors = (table.y - value) / unit / out_of_fold.beyond_range
+    signs, level = out_of_fold.signs, (value - units.centre) / unit
     residuals, half_width = np.full((2, *table.y.shape), np.nan)
     for test in tests:
         local = Scale.of(errors[~test], signs[:, ~test], level[~test], heats[~test]).at(
@@ -83,9 +83,9 @@ def judge(table: Table, folds: Sequence[Fold], opinions: Opinions, seed: int) ->
         )
         others = Calibration((errors / local)[~test], heats[~test])
         residuals[test] = (errors / local)[test]
-        half_width[test] = others.half_widths(0.9) * (local * unit * opinions.beyond_range)[test]
+        half_width[test] = others.half_widths(0.9) * (local * unit * out_of_fold.beyond_range)[test]
 
-    return Judgement(
+    return Calibrated(
         blend_weights(part_errors, heats, random),
         Scale.of(errors, signs, level, heats),
         unit,

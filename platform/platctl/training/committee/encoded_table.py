@@ -14,7 +14,7 @@ _PARTS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class EncodedTable:
     table: Table
     encoding: Encoding
     units: Units

@@ -9,7 +9,7 @@ import torch
 
 from platctl.datasets.table import Integers
 from platctl.numerics.by_heat import shuffled
-from platctl.training.committee.encoded_table import Lesson
+from platctl.training.committee.encoded_table import EncodedTable
 
 # Added to every squared distance: it rounds the kernel's cusp, where float32 would be noisy.
 CUSP = 1e-3
@@ -34,13 +34,13 @@ class Kernel:
     heat: torch.Tensor
     scatter: torch.Tensor
 
-    def covariance(self, lesson: Lesson, rows: Integers) -> torch.Tensor:
+    def covariance(self, encoded: EncodedTable, rows: Integers) -> torch.Tensor:
         """Among these samples' results."""
-        near = lesson.views["ranked"][rows].flatten(1) * self.relevance
-        linear = lesson.views["soft"][rows, 0] * self.slopes
+        near = encoded.views["ranked"][rows].flatten(1) * self.relevance
+        linear = encoded.views["soft"][rows, 0] * self.slopes
         norms = (near * near).sum(1) + CUSP / 2
         squared = torch.addmm(norms + norms[:, None], near, near.T, alpha=-2).clamp(min=CUSP)
-        heats = torch.from_numpy(lesson.table.heats[rows])
+        heats = torch.from_numpy(encoded.table.heats[rows])
         covariance = torch.addmm((-squared.sqrt()).exp() * self.signal, linear, linear.T)
         covariance = torch.addcmul(covariance, (heats[:, None] == heats).float(), self.heat) + 1
         covariance.diagonal().add_(self.scatter)
@@ -69,10 +69,10 @@ def by_shuffled_heat(heats: Integers, random: np.random.Generator) -> Integers:
 
 
 def search_kernels(
-    lesson: Lesson, steps: int, random: np.random.Generator, go_on: Callable[[], None]
+    encoded: EncodedTable, steps: int, random: np.random.Generator, go_on: Callable[[], None]
 ) -> list[Kernel]:
     """A kernel for each property, by gradient steps on ever new subsets of the heats."""
-    columns, properties = lesson.views["soft"].shape[2], lesson.targets.shape[1]
+    columns, properties = encoded.views["soft"].shape[2], encoded.targets.shape[1]
     # Logarithms. A relevance has a part for its column, one that all properties share, and a rest.
     of_column = torch.zeros(properties, 1, columns, requires_grad=True)
     shared = torch.zeros(2, columns, requires_grad=True)
@@ -86,19 +86,19 @@ def search_kernels(
         relevance = (logs[:2] + shared - 1).exp().flatten() / math.sqrt(2 * columns)
         return Kernel(relevance, logs[2].exp() * linear.sqrt(), signal, heat, scatter + 1e-4)
 
-    known = lesson.targets.isfinite().numpy()
+    known = encoded.targets.isfinite().numpy()
     optimizer = torch.optim.Adam([of_column, shared, own, variances], betas=(0.8, 0.95))
     for step in range(steps):
         go_on()
         optimizer.param_groups[0]["lr"] = _RATE * min(1, 2 * (1 - step / steps))
         optimizer.zero_grad()
-        order = by_shuffled_heat(lesson.table.heats, random)
+        order = by_shuffled_heat(encoded.table.heats, random)
         loss = _SHARED_PRECISION * (shared.square().sum() + of_column.square().sum()) / 2
         loss = loss + _OWN_PRECISION * own.square().sum() / 2
         for at in np.flatnonzero(known.any(axis=0)).tolist():
             rows, current = order[known[order, at]], kernel(at)
             subset = rows[:_SUBSET]
-            misfit = _misfit(current.covariance(lesson, subset), lesson.targets[subset, at])
+            misfit = _misfit(current.covariance(encoded, subset), encoded.targets[subset, at])
             loss = loss + misfit * len(rows) / len(subset) + current.price()
         torch.autograd.backward(loss)
         optimizer.step()

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from platctl.datasets.table import Floats, Integers, Mask
-from platctl.training.committee.encoded_table import Lesson
+from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.encoding import View
 from platctl.training.committee.gaussian_kernel import (
     CUSP,
@@ -24,7 +24,7 @@ _MEDIAN_CHI_SQUARED = 0.455
 
 
 @dataclass(frozen=True, eq=False)
-class Process:
+class GaussianProcess:
     """Its fits share their kernels. Each learned from one bag of the samples."""
 
     points: Floats  # (points, 2 × columns) the samples' `ranked` view
@@ -36,7 +36,7 @@ class Process:
     @classmethod
     def of(
         cls,
-        lesson: Lesson,
+        encoded: EncodedTable,
         bags: Mask,
         *,
         steps: int,
@@ -46,13 +46,15 @@ class Process:
     ) -> Self:
         """`go_on` is called often, and raises once the work is not wanted."""
         random = np.random.default_rng(seed)
-        kernels = search_kernels(lesson, steps, random, go_on)
-        rows = _points(lesson, most_points, random)
-        pulls = np.array([_pulls(lesson, at, k, rows, bags, go_on) for at, k in enumerate(kernels)])
+        kernels = search_kernels(encoded, steps, random, go_on)
+        rows = _points(encoded, most_points, random)
+        pulls = np.array(
+            [_pulls(encoded, at, k, rows, bags, go_on) for at, k in enumerate(kernels)]
+        )
         slopes = np.array([kernel.slopes.numpy() for kernel in kernels], dtype=np.float64)
-        soft = lesson.views["soft"][rows, 0].double()
+        soft = encoded.views["soft"][rows, 0].double()
         return cls(
-            points=lesson.views["ranked"][rows].flatten(1).double().numpy(),
+            points=encoded.views["ranked"][rows].flatten(1).double().numpy(),
             relevance=np.array([kernel.relevance.numpy() for kernel in kernels], dtype=np.float64),
             pulls=pulls * np.array([float(kernel.signal) for kernel in kernels])[:, None, None],
             slopes=(soft.T @ torch.from_numpy(pulls)).numpy() * slopes[:, :, None] ** 2,
@@ -80,24 +82,29 @@ class Process:
         return fits.transpose(1, 0, 2), (nearest * -1 + 1).transpose(1, 0)
 
 
-def _points(lesson: Lesson, most: int, random: np.random.Generator) -> Integers:
+def _points(encoded: EncodedTable, most: int, random: np.random.Generator) -> Integers:
     """Random whole heats, beginning with those that have the scarcest properties."""
-    order = by_shuffled_heat(lesson.table.heats, random)
-    known = lesson.targets.isfinite().numpy()[order]
+    order = by_shuffled_heat(encoded.table.heats, random)
+    known = encoded.targets.isfinite().numpy()[order]
     turn = np.where(known, known.cumsum(axis=0), np.inf).min(axis=1)
     return np.sort(order[np.argsort(turn, kind="stable")[:most]])
 
 
 def _pulls(
-    lesson: Lesson, at: int, kernel: Kernel, rows: Integers, bags: Mask, go_on: Callable[[], None]
+    encoded: EncodedTable,
+    at: int,
+    kernel: Kernel,
+    rows: Integers,
+    bags: Mask,
+    go_on: Callable[[], None],
 ) -> Floats:
     """(points, fits) for one property; 0 for a point that a fit did not learn from."""
     pulls = np.zeros((len(rows), len(bags)))
-    known = np.flatnonzero(lesson.targets[rows, at].isfinite())
+    known = np.flatnonzero(encoded.targets[rows, at].isfinite())
     if not len(known):
         return pulls
-    results = lesson.targets[rows[known], at]
-    covariance = kernel.covariance(lesson, rows[known])
+    results = encoded.targets[rows[known], at]
+    covariance = kernel.covariance(encoded, rows[known])
     covariance.diagonal().add_(_distrust(covariance, results))
     for fit, bag in enumerate(bags[:, rows[known]]):
         go_on()

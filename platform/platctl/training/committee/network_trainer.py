@@ -1,4 +1,4 @@
-"""The Lightning module that trains all the networks of all the lessons in the same steps."""
+"""The Lightning module that trains all the networks of all the tables in the same steps."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from platctl.training.committee.encoded_table import Lesson
+from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.encoding import View
 from platctl.training.committee.networks import Design, Networks
 
@@ -20,12 +20,12 @@ _EASE_IN = 0.3
 _LEAST_ERROR = 0.003
 
 
-class School(pl.LightningModule):
+class NetworkTrainer(pl.LightningModule):
     """Each step draws every member a batch from its own heats."""
 
     def __init__(
         self,
-        lessons: Sequence[Lesson],
+        tables: Sequence[EncodedTable],
         designs: Sequence[Design],
         *,
         steps: int,
@@ -37,12 +37,12 @@ class School(pl.LightningModule):
         self.steps, self.batch = steps, batch
         self.after_step: Callable[[int], None] = lambda done: None
         self._random = torch.Generator().manual_seed(seed)
-        self.families = [Networks(design, lessons, self._random) for design in designs]
+        self.families = [Networks(design, tables, self._random) for design in designs]
         self._registered = nn.ModuleList(self.families)
         used = {view for design in designs for view in (design.view, design.skip_view)}
-        self._views = {view: _stacked(lessons, view) for view in used}
-        self._targets = torch.cat([lesson.targets for lesson in lessons])
-        self._pools, self._sizes = _pools(lessons)
+        self._views = {view: _stacked(tables, view) for view in used}
+        self._targets = torch.cat([encoded.targets for encoded in tables])
+        self._pools, self._sizes = _pools(tables)
         known = self._targets.isfinite()
         # (members, properties, 1): a property that few samples have weighs as much as the others.
         self._results = torch.stack(
@@ -97,20 +97,20 @@ def _misfit(
     return (losses * weights).sum() / math.erf(huber / math.sqrt(2))
 
 
-def _stacked(lessons: Sequence[Lesson], view: View) -> torch.Tensor:
-    """All the lessons' samples. One with fewer columns is padded with zeros."""
-    parts = [lesson.views[view] for lesson in lessons]
+def _stacked(tables: Sequence[EncodedTable], view: View) -> torch.Tensor:
+    """All the tables' samples. One with fewer columns is padded with zeros."""
+    parts = [encoded.views[view] for encoded in tables]
     columns = max(part.shape[2] for part in parts)
     return torch.cat([functional.pad(part, (0, columns - part.shape[2])) for part in parts])
 
 
-def _pools(lessons: Sequence[Lesson]) -> tuple[torch.Tensor, torch.Tensor]:
+def _pools(tables: Sequence[EncodedTable]) -> tuple[torch.Tensor, torch.Tensor]:
     """Each member's positions among the stacked samples, padded, and how many they are."""
-    starts = np.cumsum([0, *(len(lesson.targets) for lesson in lessons[:-1])])
+    starts = np.cumsum([0, *(len(encoded.targets) for encoded in tables[:-1])])
     pools = [
         torch.tensor(np.flatnonzero(bag) + start)
-        for lesson, start in zip(lessons, starts, strict=True)
-        for bag in lesson.bags
+        for encoded, start in zip(tables, starts, strict=True)
+        for bag in encoded.bags
     ]
     sizes = torch.tensor([len(pool) for pool in pools])
     return nn.utils.rnn.pad_sequence(pools, batch_first=True), sizes

@@ -1,4 +1,4 @@
-"""Gated networks, one for every member of every lesson, held as one batched tensor."""
+"""Gated networks, one for every member of every table, held as one batched tensor."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from platctl.training.committee.encoded_table import Lesson
+from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.encoding import View
 from platctl.training.onnx.graph import Tensor, in_use
 
@@ -38,13 +38,15 @@ class Design:
 class Networks(nn.Module):
     """Every parameter starts with (members, towers). Members never affect each other."""
 
-    def __init__(self, design: Design, lessons: Sequence[Lesson], random: torch.Generator) -> None:
+    def __init__(
+        self, design: Design, tables: Sequence[EncodedTable], random: torch.Generator
+    ) -> None:
         super().__init__()
-        self.design, self._lessons, self._random = design, lessons, random
-        members, hidden = sum(len(lesson.bags) for lesson in lessons), design.hidden
-        terms = lessons[0].views[design.view].shape[1]
-        columns = max(lesson.views[design.view].shape[2] for lesson in lessons)
-        properties = lessons[0].targets.shape[1]
+        self.design, self._tables, self._random = design, tables, random
+        members, hidden = sum(len(encoded.bags) for encoded in tables), design.hidden
+        terms = tables[0].views[design.view].shape[1]
+        columns = max(encoded.views[design.view].shape[2] for encoded in tables)
+        properties = tables[0].targets.shape[1]
         towers, outputs = (properties, 1) if design.per_property else (1, properties)
 
         def drawn(fan_in: float, *shape: int) -> nn.Parameter:
@@ -89,11 +91,11 @@ class Networks(nn.Module):
         return self.first * self.gate[:, :, :, None], self.skip * self.gate
 
     @torch.no_grad()
-    def write(self, lesson: Lesson, views: Mapping[View, Tensor]) -> Tensor:
-        """One lesson's members as they now stand: (members, rows, properties)."""
-        start = sum(len(le.bags) for le in self._lessons[: self._lessons.index(lesson)])
-        own = slice(start, start + len(lesson.bags))
-        columns = lesson.views[self.design.view].shape[2]
+    def write(self, encoded: EncodedTable, views: Mapping[View, Tensor]) -> Tensor:
+        """One table's members as they now stand: (members, rows, properties)."""
+        start = sum(len(each.bags) for each in self._tables[: self._tables.index(encoded)])
+        own = slice(start, start + len(encoded.bags))
+        columns = encoded.views[self.design.view].shape[2]
         first, skip = (weights[own, ..., :columns] for weights in self._gated())
         is_open = (_strength(first, skip) > _SHUT)[:, :, None]
         first, skip = first * is_open[:, :, None], skip * is_open

@@ -18,11 +18,11 @@ from platctl.progress import Progress, silent
 from platctl.registry.extrapolation import Support
 from platctl.registry.model import CurvePoint, Fit, Model, Split
 from platctl.training.committee.blend import PARTS
-from platctl.training.committee.calibration import Judgement, Opinions, judge
-from platctl.training.committee.encoded_table import Lesson
-from platctl.training.committee.gaussian_process import Process
+from platctl.training.committee.calibration import Calibrated, OutOfFold, calibrate
+from platctl.training.committee.encoded_table import EncodedTable
+from platctl.training.committee.gaussian_process import GaussianProcess
 from platctl.training.committee.joined_graph import Parts
-from platctl.training.committee.network_trainer import School
+from platctl.training.committee.network_trainer import NetworkTrainer
 from platctl.training.committee.networks import Design
 from platctl.training.convergence import curve_point
 from platctl.training.lightning import one_torch_thread, run_steps
@@ -49,35 +49,40 @@ def fit(
     """Learn from `table`, and weigh and calibrate by `folds`. `verification` is only watched."""
     random = np.random.default_rng(seed)
     with one_torch_thread(), one_blas_thread():
-        whole = Lesson.of(table, settings.members, random)
-        lessons = [whole, *(Lesson.of(fold.learn, settings.fold_members, random) for fold in folds)]
-        school = _school(lessons, settings, random)
-        with _processes(lessons, settings, random) as processes:
-            curve = _train(school, whole, verification, progress)
-            sparse, dense = school.families
+        whole = EncodedTable.of(table, settings.members, random)
+        tables = [
+            whole,
+            *(EncodedTable.of(fold.learn, settings.fold_members, random) for fold in folds),
+        ]
+        trainer = _trainer(tables, settings, random)
+        with _processes(tables, settings, random) as processes:
+            curve = _train(trainer, whole, verification, progress)
+            sparse, dense = trainer.families
             trained = []
-            for done, (lesson, process) in enumerate(zip(lessons, processes, strict=True)):
+            for done, (encoded, process) in enumerate(zip(tables, processes, strict=True)):
                 while True:
-                    progress("Fitting the Gaussian process", done, len(lessons))
+                    progress("Fitting the Gaussian process", done, len(tables))
                     if wait([process], timeout=0.2).done:
                         break
-                trained.append(Parts(lesson, sparse, dense, process.result()))
-        opinions = Opinions.of(table, folds, trained[1:], progress)
+                trained.append(Parts(encoded, sparse, dense, process.result()))
+        out_of_fold = OutOfFold.of(table, folds, trained[1:], progress)
         progress("Calibrating", len(folds), len(folds))
-        judgement = judge(table, folds, opinions, seed)
+        calibrated = calibrate(table, folds, out_of_fold, seed)
         model = Model(
             inputs=table.inputs,
             properties=table.properties,
-            graph=trained[0].exported(judgement.weights, judgement.scale, judgement.scale_unit),
-            calibration=judgement.calibration,
+            graph=trained[0].exported(calibrated.weights, calibrated.scale, calibrated.scale_unit),
+            calibration=calibrated.calibration,
             support=Support.of(table),
             member_heats=tuple(tuple(np.unique(table.heats[bag]).tolist()) for bag in whole.bags),
             embeds_training_rows=True,
         )
-    return Fit(model, judgement.held_out, curve, _choices(table, opinions, judgement))
+    return Fit(model, calibrated.held_out, curve, _choices(table, out_of_fold, calibrated))
 
 
-def _school(lessons: Sequence[Lesson], settings: Settings, random: np.random.Generator) -> School:
+def _trainer(
+    tables: Sequence[EncodedTable], settings: Settings, random: np.random.Generator
+) -> NetworkTrainer:
     sparse = Design(
         view="soft",
         skip_view="plain",
@@ -102,10 +107,10 @@ def _school(lessons: Sequence[Lesson], settings: Settings, random: np.random.Gen
         penalty=settings.dense_penalty,
         least_samples=500,
     )
-    samples = len(lessons[0].targets)
+    samples = len(tables[0].targets)
     growth = max(1, samples / _USUAL_SAMPLES)
-    return School(
-        lessons,
+    return NetworkTrainer(
+        tables,
         (sparse, dense),
         steps=round(settings.steps * growth**0.5),
         batch=min(round(settings.batch * growth**0.25), samples),
@@ -116,23 +121,23 @@ def _school(lessons: Sequence[Lesson], settings: Settings, random: np.random.Gen
 
 @contextmanager
 def _processes(
-    lessons: Sequence[Lesson], settings: Settings, random: np.random.Generator
-) -> Iterator[list[Future[Process]]]:
-    """Fit each lesson's process on the spare cores, while the networks train."""
-    spare = min(max((os.cpu_count() or 1) - 1, 1), len(lessons))
-    seeds, abandoned = [int(random.integers(2**31)) for _ in lessons], Event()
+    tables: Sequence[EncodedTable], settings: Settings, random: np.random.Generator
+) -> Iterator[list[Future[GaussianProcess]]]:
+    """Fit each table's process on the spare cores, while the networks train."""
+    spare = min(max((os.cpu_count() or 1) - 1, 1), len(tables))
+    seeds, abandoned = [int(random.integers(2**31)) for _ in tables], Event()
 
     def go_on() -> None:
         if abandoned.is_set():
             raise CancelledError
 
-    def fitted(lesson: Lesson, seed: int) -> Process:
+    def fitted(encoded: EncodedTable, seed: int) -> GaussianProcess:
         go_on()
-        bags = np.ones((1, len(lesson.targets)), dtype=bool)
+        bags = np.ones((1, len(encoded.targets)), dtype=bool)
         with one_torch_thread():
-            return Process.of(
-                lesson,
-                np.vstack([bags, lesson.bags]) if lesson is lessons[0] else bags,
+            return GaussianProcess.of(
+                encoded,
+                np.vstack([bags, encoded.bags]) if encoded is tables[0] else bags,
                 steps=settings.steps // _STEPS_PER_KERNEL_STEP,
                 most_points=min(settings.process_points, settings.steps * _POINTS_PER_STEP),
                 seed=seed,
@@ -141,48 +146,48 @@ def _processes(
 
     with ThreadPoolExecutor(spare) as pool:
         try:
-            yield [pool.submit(fitted, *each) for each in zip(lessons, seeds, strict=True)]
+            yield [pool.submit(fitted, *each) for each in zip(tables, seeds, strict=True)]
         finally:
             abandoned.set()
 
 
 def _train(
-    school: School, whole: Lesson, verification: Table | None, progress: Progress
+    trainer: NetworkTrainer, whole: EncodedTable, verification: Table | None, progress: Progress
 ) -> tuple[CurvePoint, ...]:
     """Train the networks. The curve is that of their plain mean."""
     watched: dict[Split, Table] = {"training": whole.table}
     if verification is not None and len(verification.x):
         watched["verification"] = verification
     x = np.vstack([table.x for table in watched.values()])
-    every = max(_STEPS_PER_CURVE_POINT, school.steps // 20)
+    every = max(_STEPS_PER_CURVE_POINT, trainer.steps // 20)
     points: dict[tuple[int, Split], CurvePoint] = {}
 
     def write(inputs: Tensor) -> dict[str, Tensor]:
         views = whole.encoding.write(inputs)
-        sparse, dense = (family.write(whole, views).mean(0) for family in school.families)
+        sparse, dense = (family.write(whole, views).mean(0) for family in trainer.families)
         return {"mean": whole.units.write((sparse + dense) * 0.5)}
 
     def after_step(done: int) -> None:
-        progress("Training the networks", done, school.steps)
-        if done % every == 0 or done == school.steps:
-            epoch = max(1, round(done * school.batch / whole.bags[0].sum()))
+        progress("Training the networks", done, trainer.steps)
+        if done % every == 0 or done == trainer.steps:
+            epoch = max(1, round(done * trainer.batch / whole.bags[0].sum()))
             values = np.split(evaluate(x, write)["mean"], [len(whole.table.x)])
             for (split, table), value in zip(watched.items(), values, strict=False):
                 points[epoch, split] = curve_point(
                     epoch, split, value - table.y, whole.table.properties
                 )
 
-    school.after_step = after_step
-    run_steps(school, school.steps)
+    trainer.after_step = after_step
+    run_steps(trainer, trainer.steps)
     return tuple(points.values())
 
 
-def _choices(table: Table, opinions: Opinions, judgement: Judgement) -> dict[str, Any]:
+def _choices(table: Table, out_of_fold: OutOfFold, calibrated: Calibrated) -> dict[str, Any]:
     """By property: each part's weight, and its mean absolute error out of fold."""
     weights, errors = {}, {}
     for at, variable in enumerate(table.properties):
-        weights[variable.name] = dict(zip(PARTS, judgement.weights[:, at].tolist(), strict=True))
-        sizes = np.abs(opinions.parts[:, :, at] - table.y[:, at])
+        weights[variable.name] = dict(zip(PARTS, calibrated.weights[:, at].tolist(), strict=True))
+        sizes = np.abs(out_of_fold.parts[:, :, at] - table.y[:, at])
         if (known := ~np.isnan(sizes[0])).any():
             means = sizes[:, known].mean(axis=1).tolist()
             errors[variable.name] = dict(zip(PARTS, means, strict=True))
