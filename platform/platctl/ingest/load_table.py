@@ -41,8 +41,10 @@ def load_table(
             if not sheet.rows:
                 raise unreadable(f"{table} has a header but no rows.", "Check the export.")
             digest, label = table.digest, table.name
-            if name or table.path:
-                origin = f"{NAMED}{name}" if name else str(table.path and table.path.resolve())
+            if name:
+                origin = f"{NAMED}{name}"
+            elif table.path:
+                origin = str(table.path.resolve())
             else:
                 origin, label = f"{UNNAMED}{digest}", f"{label.removeprefix('the ')} {digest[:6]}"
             origin, digest = (f"{text} {sheet.page}".strip() for text in (origin, digest))

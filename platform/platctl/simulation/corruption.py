@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from platctl.plant.catalogue import PARAMETERS, PROPERTIES
+from platctl.plant.catalogue import CATALOGUE
 
 KEYS = {"heats": ["heat"], "billets": ["heat", "billet"], "samples": ["heat", "sample"]}
 
@@ -23,7 +23,6 @@ CORRUPT_SCHEMA = pl.Schema(
     }
 )
 
-_QUANTITIES = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}
 _HEATS_PER_FAULT = 250
 
 
@@ -90,5 +89,5 @@ def _plain_samples(samples: pl.DataFrame) -> pl.DataFrame:
 
 
 def _allows(name: str, value: float) -> bool:
-    low, high = _QUANTITIES[name].low, _QUANTITIES[name].high
+    low, high = CATALOGUE[name].low, CATALOGUE[name].high
     return (low is None or low <= value) and (high is None or value <= high)

@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection
 
 from platctl.plant import units
-from platctl.plant.catalogue import PARAMETERS, PROPERTIES
+from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.names import element_columns, element_of, split_unit
 from platctl.plant.quantities import Quantity, Step
 
-_BUILT_IN = {quantity.name: quantity for quantity in (*PARAMETERS, *PROPERTIES)}
 _PROPERTY = re.compile(r"(A|Z)|(?i:(rm|hb)|(rp)(?:[ _]?0[.,]?2)?)")
 _PLAIN_UNITS = ("ppm", "ksi", "psi", "MPa", "GPa", "kgf/mm²", "°C", "°F")
 _IN_BRACKETS = re.compile(r"[(\[{（]\s*([^()\[\]{}（）]+?)\s*[)\]}）]")
@@ -38,7 +37,7 @@ def stored_names(
     wanted = {}
     for header in headers:
         name = _built_in_name(header)
-        if name and _BUILT_IN[name].step == Step.LAB:
+        if name and CATALOGUE[name].step == Step.LAB:
             wanted[header] = name, Step.LAB
         elif header in elements:
             wanted[header] = elements[header][1], Step.COMPOSITION
@@ -55,7 +54,7 @@ def stored_names(
 
 def built_in(header: str) -> Quantity | None:
     """The catalogue's quantity that a header names, if any."""
-    return _BUILT_IN.get(_built_in_name(header) or element_of(header) or "")
+    return CATALOGUE.get(_built_in_name(header) or element_of(header) or "")
 
 
 def property_name(text: str) -> str | None:
@@ -143,11 +142,11 @@ def _trailing(header: str, target: str) -> str | None:
 def _built_in_name(header: str) -> str | None:
     bare = _without_unit(header)
     name = property_name(bare) or bare.casefold()
-    if name not in _BUILT_IN:
+    if name not in CATALOGUE:
         return None
     # `HB (HRC)` and `Z (mm)` are something else, whereas a garbled unit is asked for.
     unit = _evident_unit(header)
-    foreign = unit and units.is_unit(unit) and not units.converts(unit, _BUILT_IN[name].unit)
+    foreign = unit and units.is_unit(unit) and not units.converts(unit, CATALOGUE[name].unit)
     return None if foreign else name
 
 

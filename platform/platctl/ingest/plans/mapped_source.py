@@ -10,12 +10,12 @@ from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plans.mapping_file import Column, Mapping, Source, invalid_mapping
 from platctl.ingest.plans.plan import (
-    DETAIL_QUANTITIES,
     KEYS,
     MAPPED,
     Filter,
     Plan,
     Slot,
+    detail_slot,
     new_quantity,
 )
 from platctl.ingest.readers.databases.changed_heats import Changes, read_changes
@@ -159,20 +159,14 @@ def _details(source: Source) -> Iterator[Slot]:
     for name in ("grade", "dimension", "condition"):
         if detail := getattr(source, name):
             constant = None if detail.column else str(detail.value)
-            yield Slot(
-                DETAIL_QUANTITIES[name],
-                detail.column or name,
-                detail.unit,
-                tuple(source.missing),
-                is_detail=True,
-                constant=constant,
-            )
+            slot = detail_slot(name, detail.column or name, detail.unit)
+            yield replace(slot, missing=tuple(source.missing), constant=constant)
     if source.void:
-        yield Slot(DETAIL_QUANTITIES["void"], source.void, is_detail=True)
+        yield detail_slot("void", source.void)
     # The time of a reading is not the time at which its heat was cast.
     readings = source.tag or any(map(source.reduction, source.parameters.values()))
     if source.time and (source.level == "sample" or (source.level == "heat" and not readings)):
-        yield Slot(DETAIL_QUANTITIES["time"], source.time, is_detail=True)
+        yield detail_slot("time", source.time)
 
 
 def _readings_needed(source: Source, name: str, result: Column, mapping: Mapping) -> int:

@@ -63,7 +63,7 @@ class Follower:
         entries = self._overruled(entries)
         writer.comparer.cut = entries.filter(IS_CUT)
         self._write(met)
-        guard.after_writing()
+        guard.after_writing(cast)
         supersede_files(matcher, writer, self.mode)
         if self.plan.level == "sample":
             moves = lost.filter(level="sample").select("owner_id", "successor").drop_nulls()

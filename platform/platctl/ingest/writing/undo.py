@@ -25,6 +25,7 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
         earlier = history.past_loads(connection)
         target = _undoable(earlier, undone)
         standing = {past.id for past in history.standing(earlier)}
+        since = [past for past in history.standing(earlier) if past.id > undone]
         if later := history.loads_that_replaced(connection, undone) & standing:
             _refuse(undone, later)
         load_id = history.open_load(
@@ -35,8 +36,8 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
             undoes=undone,
         )
         if not owners.revive(connection, undone):
-            _refuse(undone, {number for number in standing if number > undone})
-        _refuse_other_units(connection, undone, history.standing(earlier))
+            _refuse(undone, (past.id for past in since))
+        _refuse_other_units(connection, undone, since)
         counts: Counter[str] = Counter()
         for done, shelf in enumerate(SHELVES):
             progress(f"Undoing load {undone}", done, len(SHELVES))
@@ -46,9 +47,11 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
                 counts.update(
                     values_read=restored, values_corrected=restored, values_removed=removed
                 )
-        _restore_definitions(connection, target, standing)
-        _restore_steps(connection, target, history.standing(earlier))
-        _restore_names(connection, target, standing)
+        _restore_definitions(connection, target, standing, since)
+        if names := dict(target.options.get("former_names", ())):
+            if since:  # those know the heats by the names that this load gave them
+                _refuse(undone, (past.id for past in since))
+            owners.rename_heats(connection, names)
         source_lists.undo_lists(connection, undone, target.origin)
         tallies.forget_all(connection)
         owners.retire_empty(connection, load_id)
@@ -83,43 +86,35 @@ def _restore(connection: Connection, shelf: Shelf, undone: int, standing: set[in
     return old.height
 
 
-def _restore_definitions(connection: Connection, target: PastLoad, standing: set[int]) -> None:
-    """Give back the unit or type that the load changed, unless later values rely on the new one."""
+def _restore_definitions(
+    connection: Connection, target: PastLoad, standing: set[int], since: list[PastLoad]
+) -> None:
+    """Give back the units, types and steps that the load changed.
+
+    Later values may rely on the new unit or type, and a step that was named `since` stays.
+    """
     earlier = [number for number in standing if number < target.id]
-    for fields in target.options.get("redefined", ()):
-        quantity = Quantity(**fields)
+    redefined = [Quantity(**fields) for fields in target.options.get("redefined", ())]
+    for quantity in redefined:
         if has_values(connection, quantity, beyond=earlier):
-            _refuse(target.id, {number for number in standing if number > target.id})
+            _refuse(target.id, (past.id for past in since))
         define(connection, quantity)
-
-
-def _restore_steps(connection: Connection, target: PastLoad, standing: list[PastLoad]) -> None:
-    """A step that a later load has named stays."""
-    later = steps_given([past for past in standing if past.id > target.id])
-    former = target.options.get("former_steps", {})
-    touched = {*former, *(old["name"] for old in target.options.get("redefined", ()))}
+    former, later = target.options.get("former_steps", {}), steps_given(since)
+    touched = {*former, *(quantity.name for quantity in redefined)}
     set_steps(connection, former | {name: later[name] for name in touched & later.keys()})
 
 
-def _restore_names(connection: Connection, target: PastLoad, standing: set[int]) -> None:
-    """Later loads know the heats by the names that this one gave them."""
-    if names := dict(target.options.get("former_names", ())):
-        if later := {number for number in standing if number > target.id}:
-            _refuse(target.id, later)
-        owners.rename_heats(connection, names)
-
-
-def _refuse_other_units(connection: Connection, undone: int, standing: list[PastLoad]) -> None:
+def _refuse_other_units(connection: Connection, undone: int, since: list[PastLoad]) -> None:
     """A value must not come back under a unit that a later load gave its quantity."""
     units = {name: quantity.unit for (_, name), quantity in stored_quantities(connection).items()}
-    for later in (past for past in standing if past.id > undone):
+    for later in since:
         displaced = later.options.get("redefined", ())
         changed = [old["name"] for old in displaced if old["unit"] != units[old["name"]]]
         if changed and history.replaced_any(connection, undone, changed):
             _refuse(undone, {later.id})
 
 
-def _refuse(undone: int, later: set[int]) -> NoReturn:
+def _refuse(undone: int, later: Iterable[int]) -> NoReturn:
     first = sorted(later, reverse=True)
     raise _cannot(
         f"Load {undone} cannot be undone: later loads touched the same values.",

@@ -27,6 +27,11 @@ from platctl.store.tables.loads import listed
 from platctl.store.tables.plant import billet, heat, load, sample
 
 ENTRY = [entry.name for entry in listed.c]
+_OPEN = (
+    select(load.c.origin)
+    .join_from(listed, load, load.c.id == listed.c.load_id)
+    .where(listed.c.closed_by.is_(None))
+)
 
 
 def entries_of(connection: Connection, origin: str) -> pl.DataFrame:
@@ -68,11 +73,7 @@ def write_entries(
 
 def listed_by(connection: Connection, origins: Collection[str]) -> pl.DataFrame:
     """What these sources hold, as far as the store knows: `origin`, `level` and `owner_id`."""
-    query = (
-        select(load.c.origin, listed.c.level, listed.c.owner_id)
-        .join_from(listed, load, load.c.id == listed.c.load_id)
-        .where(listed.c.closed_by.is_(None), load.c.origin.in_(origins))
-    )
+    query = _OPEN.add_columns(listed.c.level, listed.c.owner_id).where(load.c.origin.in_(origins))
     return pl.concat(
         read_frame(
             connection,
@@ -83,22 +84,15 @@ def listed_by(connection: Connection, origins: Collection[str]) -> pl.DataFrame:
 
 
 def origins_listing(connection: Connection, samples: pl.Series) -> set[str]:
-    query = (
-        select(load.c.origin)
-        .join_from(listed, load, load.c.id == listed.c.load_id)
-        .where(listed.c.closed_by.is_(None), listed.c.level == "sample")
-        .distinct()
-    )
+    query = _OPEN.where(listed.c.level == "sample").distinct()
     return set(read_among(connection, query, listed.c.owner_id, samples)["origin"])
 
 
 def heats_of_files(connection: Connection) -> pl.DataFrame:
     """For each flat file's `origin`, its `heat_id`s, and whether its samples there are `keyed`."""
     query = (
-        select(load.c.origin, sample.c.heat_id, func.count(sample.c.name).label("keyed"))
-        .join_from(listed, load, load.c.id == listed.c.load_id)
-        .join(sample, sample.c.id == listed.c.owner_id)
-        .where(listed.c.closed_by.is_(None), listed.c.level == "sample")
+        _OPEN.add_columns(sample.c.heat_id, func.count(sample.c.name).label("keyed"))
+        .join(sample, (sample.c.id == listed.c.owner_id) & (listed.c.level == "sample"))
         .where(load.c.digest.is_not(None), sample.c.heat_id.is_not(None))
         .group_by(load.c.origin, sample.c.heat_id)
     )

@@ -41,13 +41,10 @@ def heats_named(connection: Connection, names: pl.Series) -> pl.DataFrame:
     return read_among(connection, select(heat.c.id, heat.c.name), heat.c.name, names)
 
 
-def heats_cast(connection: Connection, ids: pl.Series | None = None) -> pl.DataFrame:
-    """The `grade` and `cast_at` of the heats that have a time: these, or all."""
+def heats_cast(connection: Connection) -> pl.DataFrame:
+    """The `grade` and `cast_at` of the heats that have a time."""
     query = select(heat.c.name.label("heat"), heat.c.grade, heat.c.cast_at)
-    query = query.where(heat.c.cast_at.is_not(None))
-    if ids is None:
-        return read_frame(connection, query)
-    return read_among(connection, query, heat.c.id, ids)
+    return read_frame(connection, query.where(heat.c.cast_at.is_not(None)))
 
 
 def rename_heats(connection: Connection, names: Mapping[int, str]) -> None:

@@ -72,7 +72,7 @@ def refuse_overwriting(writer: Writer) -> None:
             f"{writer.staged.plan.name} would overwrite {clashes['changed_samples']:,} samples that"
             f" {listing(sorted(sources))} loaded under the same keys.",
             "If it supersedes them, give `replace=True`; if these are other samples, use another"
-            " `store=`.",
+            " store (`store=`).",
             code=Code.DUPLICATE_DATA,
             argument="replace",
         )

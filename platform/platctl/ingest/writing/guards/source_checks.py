@@ -12,7 +12,6 @@ from platctl.ingest.writing.guards.mass_losses import refuse_lost_rows, refuse_l
 from platctl.ingest.writing.guards.reused_heats import refuse_reused_heats
 from platctl.ingest.writing.lost_rows.fates import IS_KEPT
 from platctl.ingest.writing.lost_rows.source_list import OWNER
-from platctl.store.plant.owners import heats_cast
 
 
 @dataclass
@@ -30,8 +29,6 @@ class Guard:
         self.lost, self.held = self.lost.filter("whole"), self.before.filter(~IS_KEPT)
         self.appeared, self.rekeyed = self.now.filter("appeared"), past.rekeyed(self.staged.plan)
         self.is_on = bool(past.last) and not (self.mode.accept or self.rekeyed)
-        # Before this load changes any grade or time.
-        self.cast = heats_cast(self.writer.connection, self.appeared["heat_id"])
 
     def before_writing(self) -> None:
         mode, plan, appeared = self.mode, self.staged.plan, self.appeared.height
@@ -42,13 +39,15 @@ class Guard:
                 self.staged, self.held, self.lost, appeared, redo=self.writer.past.redo
             )
 
-    def after_writing(self) -> None:
+    def after_writing(self, cast: pl.DataFrame) -> None:
+        """`cast` has the heats as they were before this load changed any grade or time."""
         if not self.is_on:
             return
         writer, is_time = self.writer, cursors.is_time(self.staged.cursor)
         earlier = self.before.update(self.lost.select(*OWNER, "fate"), on=OWNER)
         now = self.now.with_columns(mostly_same=pl.col("owner_id").is_in(list(writer.mostly_same)))
-        refuse_reused_heats(earlier, now, self.cast, self.mode.suspects, cursor_is_time=is_time)
+        cast = cast.join(self.appeared, on="heat", how="semi")
+        refuse_reused_heats(earlier, now, cast, self.mode.suspects, cursor_is_time=is_time)
         if not writer.past.redo:
             unread = self.held.join(now, on=OWNER, how="anti").height - self.lost.height
             refuse_lost_values(self.staged, writer.losses, unread)
