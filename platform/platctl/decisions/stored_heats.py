@@ -41,7 +41,9 @@ def heat_records(connection: Connection, heat: str, instead: str | None = None) 
 
 def ways_to_name(connection: Connection, opening: str = "Name") -> str:
     """A remedy with only those ways of naming some steel that work in this store."""
-    named = {"heat": lookups.newest_heats(connection), "sample": lookups.newest_samples(connection)}
+    heats, samples = lookups.newest_heats(connection), lookups.newest_samples(connection)
+    alone = [n for n in samples if lookups.samples_named(connection, n)["heat_id"].n_unique() == 1]
+    named = {"heat": heats, "sample": alone}
     ways = [f"a {k}, like {Argument(k, names[0])}" for k, names in named.items() if names]
     return f"{opening} {'; or '.join([*ways, 'a row of a loaded file with `row=`'])}."
 

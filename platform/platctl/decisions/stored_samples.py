@@ -12,12 +12,14 @@ from platctl.decisions.stored_heats import heat_records, own_samples, ways_to_na
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.registry.default_model import Chooser
 from platctl.store.connection import Connection
+from platctl.store.loads.history import past_loads
 from platctl.store.plant import lookups
 from platctl.store.plant.samples import read_records
 
 # How answers name a sample that has no name of its own.
 NAME_OR_ROW = pl.col("sample").fill_null(pl.format("row {}", "source_row"))
 _ROW = re.compile(r"row (\d{1,9})(?: of (.+))?", re.IGNORECASE)
+_COUNTED = "Give the row of a valid sample, counted as a spreadsheet does, with the header."
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Found:
 
     matrix: Matrix
     label: str
+    notes: list[str]
 
 
 def find_sample(
@@ -51,7 +54,8 @@ def find_sample(
         label += f" of {found['file'][0]}"
     found = _of_one_heat(connection, found, label, heat, "sample" if row is None else "row")
     matrix = _matrix(connection, found["sample_id"], found["heat_id"][0])
-    return Found(matrix.with_samples(pl.col("sample").fill_null(name)), label)
+    notes = [] if row is None else [_as_loaded(connection, label, found["load"][-1])]
+    return Found(matrix.with_samples(pl.col("sample").fill_null(name)), label, notes)
 
 
 def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) -> Found:
@@ -62,7 +66,7 @@ def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) ->
     name = typed.strip()
     if lookups.heat_id(connection, name) is not None:
         billets = billets_in_condition(connection, chooser, heat_records(connection, name))[1]
-        return Found(billets, f"heat {name}")
+        return Found(billets, f"heat {name}", [])
     if len(lookups.samples_named(connection, name)) or _ROW.fullmatch(name):
         return find_sample(connection, name)
     names = [*lookups.newest_heats(connection), *lookups.newest_samples(connection)]
@@ -83,6 +87,14 @@ def untested_samples(connection: Connection) -> Matrix | None:
         return None
     matrix = _matrix(connection, found["sample_id"], None)
     return matrix.with_samples(found["source_row"]).with_samples(NAME_OR_ROW)
+
+
+def _as_loaded(connection: Connection, label: str, load_id: int) -> str:
+    """A value keeps the row in which it first came, though a later export moves it."""
+    loads = {past.id: past.source for past in past_loads(connection)}
+    again = any(key > load_id and source == loads[load_id] for key, source in loads.items())
+    moved = " That file was loaded again since, so check that its rows have not moved."
+    return f"This is {label}, as load {load_id} read it.{moved * again}"
 
 
 def _matrix(connection: Connection, samples: pl.Series, heat_id: int | None) -> Matrix:
@@ -130,7 +142,7 @@ def _of_one_heat(
         lacks = f"{place} has no {'sample from ' * (argument == 'row')}{label}."
         raise PlatctlError(
             f"The test of {label} is void." if len(found) else lacks,
-            ways_to_name(connection),
+            ways_to_name(connection) if argument == "sample" else _COUNTED,
             code=Code.UNKNOWN_NAME,
             argument=argument,
         )

@@ -1,5 +1,6 @@
 """Which samples or billets a request to explain is about."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import polars as pl
@@ -11,13 +12,15 @@ from platctl.decisions.explanation.request import ExplainRequest
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
 from platctl.decisions.stored_heats import heat_records, ways_to_name
 from platctl.decisions.stored_samples import NAME_OR_ROW, find_sample
-from platctl.errors import Code, UsageError
+from platctl.errors import Code, UsageError, listing
 from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
 from platctl.store.connection import Connection
 from platctl.store.plant.lookups import valid_results
 from platctl.store.plant.samples import Records, read_records
+
+_NO_MARGINS = pl.Schema({"sample_id": pl.Int64, "inside": pl.Float64})
 
 
 def candidates(
@@ -29,7 +32,7 @@ def candidates(
         return _of_heat(connection, chooser, records, request.billet, request.sample), []
     if request.names_a_sample:
         found = find_sample(connection, request.sample, request.row, request.file, request.heat)
-        return found.matrix, [f"This is {found.label}."]
+        return found.matrix, found.notes
     return _worst_in_store(connection, chooser, request, progress)
 
 
@@ -70,19 +73,21 @@ def _worst_in_store(
     records = read_records(connection)
     samples = _valid_samples(connection, records).filter(~pl.col("ambiguous_dimension"))
     progress("Finding the worst result", 0, None)
-    results, judged = valid_results(connection), []
-    models, notes = models_for(connection, chooser, in_own_condition(chooser, samples))
+    results, judged = valid_results(connection), [_NO_MARGINS.to_frame()]
+    asked = in_own_condition(chooser, samples)
+    models, notes = models_for(connection, chooser, asked) if len(asked) else ([], [])
     for done, (model, rows) in enumerate(models):
         progress("Finding the worst result", done, len(models))
         own = samples[rows].filter(pl.col("condition").eq_missing(model.record.condition))
         adviser = Adviser.load(connection, model, request.require)
-        judged.append(_margins(adviser, own.join(results, "sample_id"), request))
+        judged += _margins(adviser, own.join(results, "sample_id"), request.properties)
     margins = pl.concat(judged).sort("inside", "sample_id")
     if margins.is_empty():
         raise UsageError(
-            "No stored result has a limit, so none is the worst.",
+            f"No stored {listing(request.properties) or 'lab'} result has a limit, so none is"
+            " the worst.",
             f"{ways_to_name(connection)} Or state a limit with `require=`, like"
-            f' "{adviser.properties[0]}>=500", and the sample that fails it worst is explained.',
+            ' "Rm>=1100", and the sample that fails it worst is explained.',
             code=Code.INVALID_ARGUMENT,
             argument="require",
         )
@@ -97,14 +102,14 @@ def _worst_in_store(
     return sample_matrix(connection, records, worst)[0], notes
 
 
-def _margins(adviser: Adviser, results: pl.DataFrame, request: ExplainRequest) -> pl.DataFrame:
+def _margins(
+    adviser: Adviser, results: pl.DataFrame, asked: Iterable[str]
+) -> Iterator[pl.DataFrame]:
     """sample_id, and how far `inside` its limits each result lies that has any."""
-    asked = {adviser.model.property_position(name, "properties") for name in request.properties}
-    found = [results.select("sample_id", inside=pl.lit(0.0)).clear()]
+    wanted = {adviser.model.property_position(name, "properties") for name in asked}
     for (grade, name), some in results.group_by("grade", "property"):
         if name in adviser.limits(grade):
             at = adviser.properties.index(name)
-            if at in asked or not asked:
+            if at in wanted or not wanted:
                 inside = adviser.inside(some["measured"].to_numpy()[:, None], grade)[:, at]
-                found.append(some.select("sample_id", inside=inside))
-    return pl.concat(found)
+                yield some.select("sample_id", inside=inside)

@@ -94,7 +94,7 @@ def proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pro
             save_answers(store, [blocked], progress).failure
         )
         raise InfeasibleError(
-            f"Model {record}: {error.cause}{unstored}",
+            f"Model {record}, for {start.label}: {error.cause}{unstored}",
             error.remedy,
             argument=error.argument,
             blocking=error.fields.get("blocking", []),

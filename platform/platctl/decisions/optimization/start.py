@@ -62,7 +62,9 @@ def _sample(connection: Connection, chooser: Chooser, request: OptimizeRequest) 
     samples = in_own_condition(chooser, found.matrix.samples)
     adviser, rows, notes = _one_model(connection, chooser, samples, found.label, request)
     keys = samples["heat", "billet", "sample", "grade"][rows]
-    return Start(adviser, keys, inputs_at(found.matrix.inputs, rows), found.label, notes)
+    return Start(
+        adviser, keys, inputs_at(found.matrix.inputs, rows), found.label, found.notes + notes
+    )
 
 
 def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
