@@ -61,13 +61,14 @@ def test_a_wrong_body_names_its_argument(kind, body, argument):
 def test_a_frame_bytes_and_a_body_give_the_table_of_the_file(small_plant, platctl):
     rows = ROWS.with_columns(C=pl.when(pl.int_range(pl.len()) > 0).then("C"))
     rows.write_csv("new.csv")
-    printed = platctl("predict", "new.csv", "--require", "Rm>=1100", "--format", "json").out
+    rows.write_parquet("new.parquet")
+    printed = platctl("predict", "new.parquet", "--require", "Rm>=1100", "--format", "json").out
     asked, before = {"require": "Rm>=1100"}, runs(small_plant)
     body = json.dumps(asked | {"frame": json.loads(rows.write_json())})
     answers = [
         api.predict(small_plant, rows, **asked),
         api.predict(small_plant, rows.to_pandas(), api.open_model(small_plant), **asked),
-        api.predict(small_plant, Path("new.csv").read_bytes(), 1, name="new.csv", **asked),
+        api.predict(small_plant, Path("new.parquet").read_bytes(), 1, name="a.parquet", **asked),
         api.predict(small_plant, **vars(TypeAdapter(PredictRequest).validate_json(body))),
     ]
     table = pl.DataFrame(json.loads(printed), answers[0].rows.schema)
@@ -76,6 +77,10 @@ def test_a_frame_bytes_and_a_body_give_the_table_of_the_file(small_plant, platct
     for found in answers:
         assert_frame_equal(found.rows, table, check_exact=True)
     assert runs(small_plant) == before + len(answers)
+    below_header = table.with_columns(pl.col("row") + 1)
+    assert_frame_equal(
+        api.predict(small_plant, "new.csv", **asked).rows, below_header, check_exact=True
+    )
 
 
 def test_among_several_grades_or_heats_the_user_chooses(small_plant):
@@ -102,3 +107,17 @@ def test_an_answer_can_be_cancelled_while_it_waits_for_the_store(small_plant, qu
     assert len(set(tasks)) > 1
     assert runs(small_plant) == before
     assert "<table" in QUESTIONS[question](small_plant)._repr_html_()
+
+
+def test_a_search_stops_at_the_report_that_cancels_it(small_plant):
+    reports, before = [], runs(small_plant)
+
+    def progress(task, done, total):
+        reports.append(task)
+        if len(reports) == 20:
+            raise api.Cancelled
+
+    with pytest.raises(api.Cancelled):
+        QUESTIONS["optimize"](small_plant, progress=progress)
+    assert reports == ["Searching"] * 20
+    assert runs(small_plant) == before

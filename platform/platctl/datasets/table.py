@@ -1,10 +1,13 @@
 """The numbers that a recipe learns from, and a model is run on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask
 
-__all__ = ["Floats", "Fold", "Integers", "Mask", "Table", "Variable"]
+__all__ = ["Floats", "Fold", "Integers", "Mask", "Table", "Variable", "ranges_of"]
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,11 @@ class Variable:
     high: float
     fill: float
     levels: tuple[str, ...] = ()
+
+
+def ranges_of(variables: Sequence[Variable]) -> Floats:
+    """(2, variables): the low ends of the training ranges, and the high ones."""
+    return np.array([(variable.low, variable.high) for variable in variables]).T
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from platctl.store.plant.samples import read_records
 # How answers name a sample that has no name of its own.
 NAME_OR_ROW = pl.col("sample").fill_null(pl.format("row {}", "source_row"))
 _ROW = re.compile(r"row (\d{1,9})(?: of (.+))?", re.IGNORECASE)
-_COUNTED = "Give the row of a valid sample, counted as a spreadsheet does, with the header."
+_COUNTED = "Give the row of a valid sample, counting the header's line if the file has one."
 
 
 @dataclass(frozen=True)

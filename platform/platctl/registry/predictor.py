@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Mask
+from platctl.datasets.table import Floats, Mask, ranges_of
 from platctl.errors import Code, PlatctlError
 from platctl.registry.model import Model
 from platctl.registry.physical_limits import interval, physical_limits
@@ -30,7 +30,7 @@ class Predictor:
         self._runtime = Runtime(model.graph)
         self._half_widths = cache(model.calibration.half_widths)
         self._limits = physical_limits(model.properties)
-        low, high = np.array([(v.low, v.high) for v in model.inputs]).T
+        low, high = ranges_of(model.inputs)
         rounding = 1e-9 * np.maximum(np.abs(low), np.abs(high))
         self._low, self._high = low - rounding, high + rounding
 

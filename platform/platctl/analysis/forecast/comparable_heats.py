@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from platctl.datasets.table import Floats, Integers, Mask, Table, Variable
+from platctl.datasets.table import Floats, Integers, Mask, Table, Variable, ranges_of
 from platctl.numerics.ridge import ridge_slopes
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns
@@ -52,7 +52,7 @@ class Peers:
         It is then moved by what the known inputs imply, so they keep their relations to those.
         """
         blank = np.isnan(x[0])
-        low, high = np.array([(variable.low, variable.high) for variable in self.inputs]).T
+        low, high = ranges_of(self.inputs)
         wanted, past = blank[self.columns.source], self.columns.standardised(self.x)
         known = self.columns.standardised(x.clip(low, high))[:, ~wanted]
         slopes, left_out = ridge_slopes(past[:, ~wanted], past[:, wanted], _PENALTIES)
@@ -149,7 +149,7 @@ def distances(predictor: Predictor, x: Floats, others: Floats) -> Floats:
     """
     inputs = predictor.model.inputs
     base = np.where(np.isnan(x), [variable.fill for variable in inputs], x)
-    low, high = np.array([(variable.low, variable.high) for variable in inputs]).T
+    low, high = ranges_of(inputs)
     text = np.array([bool(variable.levels) for variable in inputs])
     ends = np.array(
         [np.where(text, end, (base.clip(low, high) + end) / 2) for end in (low, high)]

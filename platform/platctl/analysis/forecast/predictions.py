@@ -14,7 +14,7 @@ from platctl.analysis.forecast.constant_inputs import Names, no_names
 from platctl.analysis.forecast.pass_chance import Scatter
 from platctl.datasets.matrix import encode
 from platctl.datasets.screening.missing_codes import is_code
-from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.datasets.table import Floats, Integers, Mask, Variable, ranges_of
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.physical_limits import interval, physical_limits
@@ -28,7 +28,7 @@ _SLIGHT_MOVE = 0.2  # of the model's error
 def model_inputs(inputs: tuple[Variable, ...], values: pl.DataFrame, rows: int) -> Floats:
     """(rows, inputs), NaN for a blank, an unseen text, or a sensor's code for "not measured"."""
     x = encode(values, inputs, rows)
-    low, high = np.array([(variable.low, variable.high) for variable in inputs]).T
+    low, high = ranges_of(inputs)
     return np.where(is_code(x, low, high), np.nan, x)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from platctl.datasets.table import Floats, Integers, Table, Variable
+from platctl.datasets.table import Floats, Integers, Table, Variable, ranges_of
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
@@ -26,7 +26,7 @@ def moved(base: Floats, column: int, values: Floats) -> Floats:
 
 def central_row(table: Table) -> int:
     """The training point nearest the centre of the ranges, each range counting as 1."""
-    low, high = np.array([(v.low, v.high) for v in table.inputs]).T
+    low, high = ranges_of(table.inputs)
     numeric = np.array([not v.levels for v in table.inputs]) & (high > low)
     offsets = (table.x - (low + high) / 2)[:, numeric] / (high - low)[numeric]
     return int(np.argmin((offsets**2).sum(axis=1)))

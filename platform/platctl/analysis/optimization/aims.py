@@ -10,7 +10,7 @@ import numpy as np
 from platctl.analysis.forecast.comparable_heats import DRAWS
 from platctl.analysis.forecast.pass_chance import TESTS
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
-from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.datasets.table import Floats, Integers, Mask, Variable, ranges_of
 from platctl.plant.quantities import Step
 from platctl.progress import Progress, silent
 
@@ -65,7 +65,7 @@ class Aims:
         )
         follows = _followers(forecaster.model.inputs, varied)
         self._slopes = peers.slopes(varied) * follows * blank[:, None]
-        self._low, self._high = np.array([(v.low, v.high) for v in forecaster.model.inputs]).T
+        self._low, self._high = ranges_of(forecaster.model.inputs)
         self._members_at_start = self.predictor.members(self._centres)
         self._usual_error = np.sqrt((forecaster.scatter.errors**2).mean(axis=1)).clip(1e-9)
         self.start: Floats = self._centres[:, varied].mean(axis=0)

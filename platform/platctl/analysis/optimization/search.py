@@ -10,7 +10,7 @@ from scipy.optimize import NonlinearConstraint, minimize
 
 from platctl.analysis.forecast.comparable_heats import SEED
 from platctl.analysis.optimization.aims import Aims, Anchor, Demand, Figures
-from platctl.datasets.table import Floats, Mask
+from platctl.datasets.table import Floats, Mask, ranges_of
 
 Measure = Callable[[Figures], Floats]  # (candidates,)
 
@@ -225,7 +225,7 @@ class Search:
     def _supportable(self, billet: int) -> bool:
         inputs, x = self._aims.predictor.model.inputs, self._aims.x[billet].copy()
         x[self._aims.varied] = np.nan
-        low, high = np.array([(variable.low, variable.high) for variable in inputs]).T
+        low, high = ranges_of(inputs)
         if (np.maximum(low - x, x - high) > _FAR_OUTSIDE * (high - low)).any():
             return False
         tries = self._scan[:1], self._scan

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
-from platctl.datasets.table import Floats, Integers, Table
+from platctl.datasets.table import Floats, Integers, Table, ranges_of
 from platctl.training.onnx.graph import Tensor
 
 SIGNS = ("networks_differ", "parts_differ", "data_is_thin")
@@ -59,7 +59,7 @@ def beyond_range(table: Table, inputs: Tensor) -> Tensor:
 
     No held-out error can show how wrong a model is out there, so this is a rule, not a fit.
     """
-    low, high = np.array([(variable.low, variable.high) for variable in table.inputs]).T
+    low, high = ranges_of(table.inputs)
     per_half_range = np.divide(2, high - low, out=np.zeros(len(low)), where=high > low)
     furthest: Tensor = ((inputs - (low + high) / 2) * per_half_range).apply("Abs")
     return furthest.along("ReduceMax", [1]).clip(1, 1e30).apply("Log") + 1
