@@ -19,7 +19,6 @@ from .api.loads import list_loads as list_loads
 from .api.loads import show_load as show_load
 from .api.loads import undo_load as undo_load
 from .api.models import accuracy_verdicts as accuracy_verdicts
-from .api.models import default_beside as default_beside
 from .api.models import list_models as list_models
 from .api.models import model_accuracy as model_accuracy
 from .api.models import model_trust as model_trust

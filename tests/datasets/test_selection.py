@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
-from fixtures.matrices import matrix_of, prepared, reasons
+from fixtures.matrices import dataset_of, matrix_of, prepared, reasons
+from platctl import Cancelled
+from platctl.datasets.dataset import tables
 from platctl.errors import PlatctlError
 
 ROWS = 300
@@ -100,3 +102,17 @@ def test_a_parameter_may_have_the_name_of_one_of_our_columns(rng):
     inputs = {name: rng.random(ROWS) for name in ("0", "rule", "row", "heat_group")}
     found = prepared(matrix_of(inputs, {"split": rng.random(ROWS)}))
     assert [variable.name for variable in found.inputs] == list(inputs)
+
+
+def test_screening_and_selection_report_on_each_parameter_and_can_be_stopped():
+    random, tasks = np.random.default_rng(0), []
+    matrix = matrix_of({f"p{n}": random.normal(size=60) for n in range(9)}, {"y": np.arange(60)})
+
+    def stop(task, done, total):
+        tasks.append(task)
+        if task == "Selecting parameters":
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        tables(dataset_of(matrix), stop)
+    assert tasks.count("Screening") == 10

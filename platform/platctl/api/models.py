@@ -14,12 +14,9 @@ from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Text
 from platctl.registry.default_model import (
     ModelChoice,
-    NamedModel,
-    choose_model,
-    default_for_same_steel,
     opened,
 )
-from platctl.registry.records import ModelList, ModelRecord, model_records
+from platctl.registry.records import ModelList, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
 
@@ -41,13 +38,6 @@ def open_model(
     """
     with store.reading() as connection:
         return opened(connection, model, dimension, condition)
-
-
-@use_case
-def default_beside(store: Store, model: NamedModel) -> ModelRecord | None:
-    """The default model for the steel that this one is for. None where the user must choose."""
-    with store.reading() as connection:
-        return default_for_same_steel(connection, choose_model(connection, model))
 
 
 @use_case

@@ -3,8 +3,15 @@
 import numpy as np
 import polars as pl
 
+from platctl.registry.model import Model
+from platctl.store.frames import finite
+
 # Networks run in single precision, and processors round differently.
 ROUNDING = 1e-4
+
+
+def property_spans(model: Model) -> dict[str, float]:
+    return {variable.name: variable.high - variable.low for variable in model.properties}
 
 
 def disagreements(
@@ -15,7 +22,7 @@ def disagreements(
     A number may differ by ROUNDING of its own size, or of the span of its row's property.
     """
     shared = [name for name in stored.columns if name in fresh.schema and name not in keys]
-    fresh = fresh.select(*keys, *shared).cast(stored.select(*keys, *shared).schema)
+    fresh = finite(fresh.select(*keys, *shared)).cast(stored.select(*keys, *shared).schema)
     found = [
         f"{_place(row)} is {state}"
         for one, other, state in ((fresh, stored, "missing"), (stored, fresh, "extra"))

@@ -73,15 +73,19 @@ class Tables:
     verification: Table | None
 
 
-def split_matrix(matrix: Matrix, request: Request, passed_over: dict[str, int]) -> Dataset:
+def split_matrix(
+    matrix: Matrix, request: Request, passed_over: dict[str, int], progress: Progress = silent
+) -> Dataset:
+    progress("Grouping the samples", 0, None)
     request = _with_stored_names(request, matrix)
     wanted = list(request.properties or matrix.results.columns)
     rule = sample_rules(matrix, request.dimension, wanted)
     usable = rule.is_null().to_numpy()
     matrix, grouping = group_samples(matrix, usable)
     check_heats(matrix.samples, usable)
+    progress("Grouping the samples", 1, None)
     unfit = not_settings(matrix)
-    if leaks := _leaks(matrix, np.flatnonzero(usable), unfit):
+    if leaks := _leaks(matrix, np.flatnonzero(usable), unfit, progress):
         matrix, grouping = group_samples(matrix, usable, leaks)
         check_heats(matrix.samples, usable)
     held_out = verification_mask(matrix.samples, usable, request)
@@ -91,15 +95,15 @@ def split_matrix(matrix: Matrix, request: Request, passed_over: dict[str, int]) 
     return replace(dataset, request=replace(request, properties=_trainable(dataset, wanted)))
 
 
-def prepare(dataset: Dataset, rows: Integers) -> Preparation:
+def prepare(dataset: Dataset, rows: Integers, progress: Progress = silent) -> Preparation:
     """Screen and select, looking at these rows alone."""
     names = list(dataset.request.properties)
-    screen = learn_screen(dataset.matrix, rows, dataset.edition)
-    screened, findings = apply_screen(screen, dataset.matrix)
+    screen = learn_screen(dataset.matrix, rows, dataset.edition, progress)
+    screened, findings = apply_screen(screen, dataset.matrix, progress)
     rows = _with_results(screened, rows, names)
     # Many small products: threads only wait on each other, and could change a last digit.
     with one_blas_thread():
-        choices = select_parameters(screened, rows, names, dataset.request, dataset.unfit)
+        choices = select_parameters(screened, rows, names, dataset.request, dataset.unfit, progress)
     kept = [choice.parameter for choice in choices if choice.kept]
     properties = [quantity for quantity in screened.properties if quantity.name in names]
     return Preparation(
@@ -112,8 +116,8 @@ def prepare(dataset: Dataset, rows: Integers) -> Preparation:
     )
 
 
-def tables(dataset: Dataset) -> Tables:
-    preparation = prepare(dataset, dataset.matrix.rows("training"))
+def tables(dataset: Dataset, progress: Progress = silent) -> Tables:
+    preparation = prepare(dataset, dataset.matrix.rows("training"), progress)
     _check_inputs(preparation, dataset.request)
     return Tables(
         preparation, *split_tables(preparation.screened, preparation.inputs, preparation.properties)
@@ -135,11 +139,14 @@ def split_tables(
 def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> list[Fold]:
     """Cross-validation by heat, with screening and selection learned anew in each round."""
     numbers = fold_numbers(training.heats, dataset.request.seed)
-    count, rounds = numbers.max() + 1, []
+    count, rounds = int(numbers.max()) + 1, list[Fold]()
+
+    def in_this_fold(*_: object) -> None:
+        progress("Selecting parameters in each fold", len(rounds), count)
+
     for number in range(count):
-        progress("Selecting parameters in each fold", number, count)
         learn, test = training.rows[numbers != number], training.rows[numbers == number]
-        preparation = prepare(dataset, learn)
+        preparation = prepare(dataset, learn, in_this_fold)
         if not preparation.inputs:
             # Among a handful of heats nothing may vary. A constant input predicts the mean.
             first = training.inputs[0]
@@ -158,10 +165,10 @@ def screened_table(
     return Table(tuple(inputs), tuple(properties), x, y, heats, rows)
 
 
-def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts) -> Verdicts:
-    screened, _ = apply_screen(learn_screen(matrix, rows), matrix)
+def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts, progress: Progress) -> Verdicts:
+    screened, _ = apply_screen(learn_screen(matrix, rows, progress=progress), matrix, progress)
     with one_blas_thread():
-        return find_leaks(screened, rows, unfit)
+        return find_leaks(screened, rows, unfit, progress)
 
 
 def _with_results(matrix: Matrix, rows: Integers, names: list[str]) -> Integers:

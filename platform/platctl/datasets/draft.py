@@ -26,13 +26,13 @@ class Draft:
 
 def draft_dataset(store: Store, request: Request, progress: Progress = silent) -> Draft:
     """Assemble, screen, split and select, from one snapshot of the store."""
+    progress("Reading the samples", 0, None)
     with store.reading() as connection:
         records = read_records(connection)
         samples, request, passed_over = choose_samples(lab_samples(connection, records), request)
         matrix, loads = sample_matrix(connection, records, samples, progress)
         last = last_load_id(connection)
-    progress("Screening and selecting", 0, None)
-    found = split_matrix(matrix, request, passed_over)
+    found = split_matrix(matrix, request, passed_over, progress)
     learned = matrix.results.columns if request.properties else found.request.properties
     scarce = [name for name in matrix.results.columns if name not in learned]
-    return Draft(found, tables(found), loads, last, scarce)
+    return Draft(found, tables(found, progress), loads, last, scarce)

@@ -24,8 +24,11 @@ def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.Da
 
 def storable(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
     """The frame's columns that the table has, with NULL for NaN and infinity."""
+    return finite(frame.select(name for name in frame.columns if name in table.c))
+
+
+def finite(frame: pl.DataFrame) -> pl.DataFrame:
     numbers = pl.col(pl.Float64)
-    frame = frame.select(name for name in frame.columns if name in table.c)
     return frame.with_columns(pl.when(numbers.is_finite()).then(numbers).name.keep())
 
 

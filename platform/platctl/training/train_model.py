@@ -99,7 +99,7 @@ def with_rounds(draft: Draft, recipe: Recipe, progress: Progress) -> tuple[Draft
     """
     if recipe.cross_validates:
         return draft, folds(draft.dataset, draft.tables.training, progress)
-    tables, fold = calibration_split(draft.dataset, draft.tables.training)
+    tables, fold = calibration_split(draft.dataset, draft.tables.training, progress)
     return replace(draft, tables=tables), [fold]
 
 

@@ -70,7 +70,7 @@ def tune_model(
 ) -> Tuned:
     recipe = space.recipe
     draft, rounds = with_rounds(draft_dataset(store, request, progress), recipe, progress)
-    inner = _inner(draft, rounds, recipe)
+    inner = _inner(draft, rounds, recipe, progress)
     heats = len(np.unique(inner.test.heats))
     search = open_search(store, draft.dataset, space, heats, trials, progress)
     _check_name(search, name)
@@ -88,7 +88,7 @@ def tune_model(
     return Tuned(search.id, finished, best, list(space.spans), heats, model, trained)
 
 
-def _inner(draft: Draft, rounds: list[Fold], recipe: Recipe) -> Fold:
+def _inner(draft: Draft, rounds: list[Fold], recipe: Recipe, progress: Progress) -> Fold:
     """The heats that trials learn from and are scored on. Calibration heats are kept out, too."""
     heats = len(np.unique(draft.tables.training.heats))
     if heats < _LEAST_HEATS:
@@ -98,9 +98,8 @@ def _inner(draft: Draft, rounds: list[Fold], recipe: Recipe) -> Fold:
             "Load more, or use `platctl.train()`.",
             code=Code.NOT_ENOUGH_DATA,
         )
-    inner = inner_fold(
-        draft.dataset, draft.tables.training if recipe.cross_validates else rounds[0].learn
-    )
+    learn = draft.tables.training if recipe.cross_validates else rounds[0].learn
+    inner = inner_fold(draft.dataset, learn, progress)
     if not scored_properties(inner):
         raise PlatctlError(
             "No property varies and has results on the inner heats, so trials cannot be scored.",

@@ -32,7 +32,8 @@ def current_table(
     matrix, _ = sample_matrix(connection, records, samples, progress)
     matrix, _ = group_samples(matrix, np.ones(len(samples), dtype=bool))
     # The old thresholds would blank the very change that is looked for, however many heats have it.
-    screened, _ = apply_screen(learn_screen(matrix, np.arange(len(samples))), matrix)
+    screen = learn_screen(matrix, np.arange(len(samples)), progress=progress)
+    screened, _ = apply_screen(screen, matrix, progress)
     names = [variable.name for variable in like.properties]
     usable = np.flatnonzero(sample_rules(screened, request.dimension, names).is_null())
     return screened_table(screened, usable, like.inputs, like.properties), screened
@@ -61,7 +62,9 @@ def subset(table: Table, keep: Mask) -> Table:
     )
 
 
-def changes_since(connection: Connection, frozen: Matrix) -> dict[str, int]:
+def changes_since(
+    connection: Connection, frozen: Matrix, progress: Progress = silent
+) -> dict[str, int]:
     """How many of a frozen matrix's usable samples are gone, and how many of its values and
     details now differ, by name. A value that has only been added is no change."""
     used = frozen.samples.with_row_index("row").drop_nulls("split")
@@ -69,7 +72,7 @@ def changes_since(connection: Connection, frozen: Matrix) -> dict[str, int]:
     samples = lab_samples(connection, records).join(
         used.select("sample_id"), on="sample_id", how="semi"
     )
-    now, _ = sample_matrix(connection, records, samples)
+    now, _ = sample_matrix(connection, records, samples, progress)
     rows = now.samples.select("sample_id").join(used, on="sample_id", maintain_order="left")["row"]
     details = "heat", "grade", "dimension", "condition", "void"
     counts = {"removed samples": len(used) - len(rows)}

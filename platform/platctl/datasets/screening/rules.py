@@ -10,6 +10,7 @@ from platctl.datasets.screening.fences import Fence, learn_fence, plain_fence
 from platctl.datasets.screening.zeros import dropouts
 from platctl.datasets.table import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity, Step
+from platctl.progress import Progress, silent
 
 RULES = {
     "other_grade": "of another grade",
@@ -76,7 +77,9 @@ def grade_codes(matrix: Matrix) -> Integers:
     return matrix.samples["grade"].rank("dense").cast(int).fill_null(-1).to_numpy()
 
 
-def learn_screen(matrix: Matrix, rows: Integers, edition: int = EDITION) -> Screen:
+def learn_screen(
+    matrix: Matrix, rows: Integers, edition: int = EDITION, progress: Progress = silent
+) -> Screen:
     heats = matrix.samples["heat_group"].to_numpy().astype(np.int64)
     grades = grade_codes(matrix)
     learning = np.isin(np.arange(len(heats)), rows)
@@ -86,7 +89,8 @@ def learn_screen(matrix: Matrix, rows: Integers, edition: int = EDITION) -> Scre
         quantities: tuple[Quantity, ...], frame: pl.DataFrame, marks: dict[str, pl.DataFrame]
     ) -> dict[str, Fence]:
         learned = {}
-        for quantity in quantities:
+        for done, quantity in enumerate(quantities):
+            progress("Screening", done, len(quantities))
             if quantity.name in frame.schema and not quantity.is_text:
                 at, values, bound = _readings(frame[quantity.name], marks.get(quantity.name))
                 use = learning[at] & ~bound
@@ -103,10 +107,12 @@ def learn_screen(matrix: Matrix, rows: Integers, edition: int = EDITION) -> Scre
     )
 
 
-def apply_screen(screen: Screen, matrix: Matrix) -> tuple[Matrix, pl.DataFrame]:
+def apply_screen(
+    screen: Screen, matrix: Matrix, progress: Progress = silent
+) -> tuple[Matrix, pl.DataFrame]:
     """The matrix with its corrupt values blanked, and a row for each of them."""
-    inputs, of_inputs = _blank(screen.inputs, matrix.inputs, _marks_by_parameter(matrix))
-    results, findings = _blank(screen.results, matrix.results, {})
+    inputs, of_inputs = _blank(screen.inputs, matrix.inputs, _marks_by_parameter(matrix), progress)
+    results, findings = _blank(screen.results, matrix.results, {}, progress)
 
     def blank_results(name: str, rows: Integers, rule: str) -> pl.DataFrame:
         findings.append(_findings(Step.LAB, name, rows, numbers(results[name])[rows], rule))
@@ -131,10 +137,14 @@ def apply_screen(screen: Screen, matrix: Matrix) -> tuple[Matrix, pl.DataFrame]:
 
 
 def _blank(
-    fences: dict[str, Fence], frame: pl.DataFrame, marks: dict[str, pl.DataFrame]
+    fences: dict[str, Fence],
+    frame: pl.DataFrame,
+    marks: dict[str, pl.DataFrame],
+    progress: Progress,
 ) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
     columns, findings = frame.to_dict(), []
-    for name in filter(fences.__contains__, frame.columns):
+    for done, name in enumerate(filter(fences.__contains__, frame.columns)):
+        progress("Blanking corrupt values", done, len(fences))
         fence = fences[name]
         at, values, bound = _readings(frame[name], marks.get(name))
         faults = {rule: found & ~bound for rule, found in fence.faults(values).items()}

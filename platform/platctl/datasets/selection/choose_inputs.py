@@ -14,6 +14,7 @@ from platctl.datasets.table import Floats, Integers, Variable
 from platctl.errors import listing
 from platctl.numerics.correlation import correlations, likeness
 from platctl.plant.quantities import Quantity
+from platctl.progress import Progress, silent
 
 _LEAST_COVERAGE = 0.2
 _REDUNDANT = 0.98
@@ -50,9 +51,15 @@ def describe(quantity: Quantity, column: pl.Series) -> Variable:
 
 
 def select_parameters(
-    matrix: Matrix, rows: Integers, properties: list[str], request: Request, unfit: Verdicts
+    matrix: Matrix,
+    rows: Integers,
+    properties: list[str],
+    request: Request,
+    unfit: Verdicts,
+    progress: Progress = silent,
 ) -> list[Choice]:
     """Judge each parameter on the training `rows` of a screened matrix."""
+    progress("Selecting parameters", 0, 3)
     inputs = matrix.inputs[rows]
     choices = {c.parameter.name: c for c in _first_checks(matrix, inputs, request, unfit)}
 
@@ -69,6 +76,7 @@ def select_parameters(
     is_text = np.array([quantity.is_text for quantity in candidates])
     amounts = np.where(is_text, np.nan, x)
 
+    progress("Selecting parameters", 1, 3)
     derived = derived_columns(candidates, amounts)
     for column, parts in derived.items():
         named = tuple(names[part] for part in parts)
@@ -85,6 +93,7 @@ def select_parameters(
         else:
             kept.append(column)
 
+    progress("Selecting parameters", 2, 3)
     cap = request.parameters
     room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
     if len(kept) > room:

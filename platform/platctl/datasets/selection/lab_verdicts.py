@@ -4,7 +4,6 @@ A setting moves a result, and scatter then carries some heats across any line th
 its values. A verdict is given after the scatter, so no heat is ever on the wrong side of its limit.
 """
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -100,6 +99,6 @@ def _crossings(
 
 def _at_most(count: int, mean: float) -> float:
     """The chance of so few events, where `mean` are due."""
-    if mean <= count:
-        return 1
-    return sum(math.exp(k * math.log(mean) - mean - math.lgamma(k + 1)) for k in range(count + 1))
+    from scipy.special import pdtr  # slow to load, and a prediction never comes here
+
+    return float(pdtr(count, mean))

@@ -17,6 +17,7 @@ from platctl.numerics.correlation import correlations
 from platctl.plant.names import is_chemistry
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import names_a_setting, names_an_aim
+from platctl.progress import Progress, silent
 
 RESULT_REASONS = ("test_result", "copies_result", "measured_on_specimen")
 # Further from every result than this, a column is not examined as a measurement.
@@ -27,7 +28,9 @@ _MOST_ROWS = 4000
 Columns = dict[str, Floats]
 
 
-def find_leaks(matrix: Matrix, rows: Integers, unfit: Verdicts) -> Verdicts:
+def find_leaks(
+    matrix: Matrix, rows: Integers, unfit: Verdicts, progress: Progress = silent
+) -> Verdicts:
     """Judge the numbers of a screened matrix against every result, also those not to be learned
     and those stored as parameters. `unfit` are the parameters that their names rule out."""
     groups = matrix.samples["heat_group"].to_numpy().astype(np.int64)
@@ -41,7 +44,8 @@ def find_leaks(matrix: Matrix, rows: Integers, unfit: Verdicts) -> Verdicts:
 
     found: Verdicts = {}
     originals = list(_originals(results | named, results, heats))
-    for name, values in inputs.items():
+    for done, (name, values) in enumerate(inputs.items()):
+        progress("Looking for results among the inputs", done, len(inputs))
         if detail := _copied(amounts[name], values, originals, heats):
             found[name] = "copies_result", detail
     rest = {name: values for name, values in inputs.items() if name not in found}
@@ -50,6 +54,7 @@ def find_leaks(matrix: Matrix, rows: Integers, unfit: Verdicts) -> Verdicts:
     found |= _measured(suspects, rest, results, heats, grades)
     causes = {name: values for name, values in rest.items() if name not in found}
     for quantity in matrix.recorded():
+        progress("Looking for results among the inputs", len(inputs), len(inputs))
         column = matrix.inputs[quantity.name].gather(rows)
         is_flag = column.drop_nulls().n_unique() <= MOST_VALUES and not _is_known_input(quantity)
         if is_flag and quantity.name not in unfit | found:

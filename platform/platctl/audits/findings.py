@@ -1,0 +1,142 @@
+"""The checks of an audit, in order: digests, accuracy, influences, sources and retraining."""
+
+import json
+import logging
+from collections.abc import Iterator
+
+import polars as pl
+
+from platctl.analysis.influence.methods import SETTINGS
+from platctl.audits.agreement import disagreements, misranked, property_spans
+from platctl.audits.retraining import retrained
+from platctl.datasets.assembly.todays_samples import changes_since
+from platctl.datasets.freezing.frozen_dataset import thaw
+from platctl.datasets.matrix import Matrix
+from platctl.decisions.influence.rankings import influence_run
+from platctl.errors import Code, PlatctlError, listing
+from platctl.progress import Progress
+from platctl.registry.records import ModelRecord
+from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.store.analyses.runs import Run, add_run
+from platctl.store.analyses.stored_runs import rows_of, runs_of
+from platctl.store.connection import Connection, Store
+from platctl.store.models.trained import read_held_out, read_metrics
+
+Finding = tuple[str, str, str]  # subject, status, detail
+
+_log = logging.getLogger(__name__)
+
+
+def audit_models(
+    store: Store, records: list[ModelRecord], retrain: bool, progress: Progress
+) -> pl.DataFrame:
+    """The findings are stored once all the models are checked."""
+    found = {}
+    for done, record in enumerate(records):
+        progress("Auditing", done, len(records))
+        rows = list(_findings(store, record, retrain, progress))
+        found[record.id] = pl.DataFrame(rows, schema=["subject", "status", "detail"], orient="row")
+        for subject, _, detail in found[record.id].filter(status="mismatch").iter_rows():
+            _log.warning("Model %d fails its audit of %s: %s", record.id, subject, detail)
+    with store.writing(progress) as connection:
+        for key, part in found.items():
+            add_run(connection, Run(key, "audit", {"retrain": retrain}, {"audit_result": part}))
+    return pl.concat(
+        part.select(pl.lit(key).alias("model_id"), pl.all()) for key, part in found.items()
+    )
+
+
+def _findings(
+    store: Store, record: ModelRecord, retrain: bool, progress: Progress
+) -> Iterator[Finding]:
+    with store.reading() as connection:
+        try:
+            dataset = thaw(connection, record.dataset_id)
+            model = StoredModel.load(connection, record, cached=False)
+        except PlatctlError as error:
+            if error.code != Code.DAMAGED_RECORD:
+                raise
+            yield "digests", "mismatch", str(error)
+            return
+        yield "digests", "ok", f"of the model and of dataset {record.dataset_id}"
+        data = model.training_data(connection)
+        yield _verdict("accuracy", _accuracy_faults(connection, model, data), "errors recomputed")
+        yield from _influences(connection, model, progress)
+        yield _sources(connection, dataset.matrix, progress)
+    if retrain:
+        agrees, detail = retrained(model, dataset, data.training, progress)
+        yield "retraining", "ok" if agrees else "mismatch", detail
+
+
+def _verdict(subject: str, faults: list[str], otherwise: str) -> Finding:
+    return (subject, "mismatch", listing(faults, 2)) if faults else (subject, "ok", otherwise)
+
+
+def _accuracy_faults(connection: Connection, model: StoredModel, data: TrainingData) -> list[str]:
+    """Verification is run again. The folds' own models are not kept, so their stored predictions
+    are taken as given, and only the errors worked out from them are checked."""
+    held_out, faults = read_held_out(connection, model.record.id), []
+    if table := data.verification:
+        prediction = model.predictor.predict(table.x)
+        fresh = pl.concat(
+            data.samples[table.rows].select(
+                "sample_id",
+                property=pl.lit(variable.name),
+                measured=table.y[:, at],
+                predicted=prediction.value[:, at],
+                low=prediction.low[:, at],
+                high=prediction.high[:, at],
+            )
+            for at, variable in enumerate(table.properties)
+        ).drop_nans("measured")
+        verified, spans = (
+            held_out.filter(split="verification"),
+            property_spans(model.predictor.model),
+        )
+        faults += disagreements(verified, fresh, ["property", "sample_id"], spans)
+    error = pl.col("predicted") - pl.col("measured")
+    errors = held_out.group_by("property", "split").agg(
+        samples=pl.len(), mae=error.abs().mean(), rmse=error.pow(2).mean().sqrt()
+    )
+    reported = read_metrics(connection, model.record.id).filter(pl.col("split") != "training")
+    return faults + disagreements(reported, errors, ["property", "split"], {})
+
+
+def _influences(
+    connection: Connection, model: StoredModel, progress: Progress
+) -> Iterator[Finding]:
+    runs, spans = (
+        runs_of(connection, model.record.id, SETTINGS),
+        property_spans(model.predictor.model),
+    )
+    computed: dict[str, Run] = {}
+    faults: dict[str, list[str]] = {}
+    for run_id, method, settings in runs:
+        if (key := json.dumps([method, settings], sort_keys=True)) not in computed:
+            computed[key] = influence_run(connection, model, method, settings, progress)
+        scale = dict.fromkeys(spans, 1.0) if method == "sobol" else spans
+        faults.setdefault(method, []).extend(
+            f"run {run_id}, {fault}"
+            for fault in _run_faults(connection, run_id, computed[key], scale)
+        )
+    for method, found in faults.items():
+        ids = listing(run_id for run_id, name, _ in runs if name == method)
+        yield _verdict(f"{method} influences", found, f"recomputed: run {ids}")
+
+
+def _run_faults(
+    connection: Connection, run_id: int, again: Run, spans: dict[str, float]
+) -> Iterator[str]:
+    for table, fresh in again.frames.items():
+        stored, keys = rows_of(connection, run_id, table)
+        yield from disagreements(stored, fresh.drop("rank", strict=False), keys, spans)
+        if table == "influence":
+            yield from misranked(stored)
+
+
+def _sources(connection: Connection, frozen: Matrix, progress: Progress) -> Finding:
+    if changes := changes_since(connection, frozen, progress):
+        counts = listing(f"{name} ({count})" for name, count in changes.items())
+        detail = f"corrected or undone since: {counts}. Train anew to use today's values"
+        return "sources", "stale", detail
+    return "sources", "ok", "the store still holds the values that it learned from"

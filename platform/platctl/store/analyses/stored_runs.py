@@ -1,0 +1,28 @@
+"""Reading back the runs of any analysis, to compare them with fresh ones."""
+
+from collections.abc import Collection
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, select
+
+from platctl.store.frames import read_frame
+from platctl.store.tables import all_tables
+from platctl.store.tables.analyses import analysis_run
+
+
+def runs_of(
+    connection: Connection, model_id: int, methods: Collection[str]
+) -> list[tuple[int, str, dict[str, Any]]]:
+    """Each run's id, method and settings, oldest first."""
+    run = analysis_run.c
+    query = select(*run["id", "method", "settings"]).order_by(run.id)
+    query = query.where(run.model_id == model_id, run.method.in_(methods))
+    return [tuple(row) for row in connection.execute(query)]
+
+
+def rows_of(connection: Connection, run_id: int, name: str) -> tuple[pl.DataFrame, list[str]]:
+    """A run's rows in the table of this name, and the columns that tell them apart."""
+    table = all_tables().tables[name]
+    keys = [str(key.name) for key in table.primary_key if key.name != "analysis_run_id"]
+    return read_frame(connection, select(table).filter_by(analysis_run_id=run_id)), keys

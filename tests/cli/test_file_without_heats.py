@@ -1,0 +1,39 @@
+"""Datasets and models of a made-up file that names no heat, sample or grade."""
+
+import json
+
+import polars as pl
+
+from fixtures.flat_plant import flat_plant
+
+
+def table(platctl, *command):
+    return json.loads(platctl(*command, "--format", "json").out)
+
+
+def test_a_wrong_result_is_found_and_excluded_by_its_row(platctl):
+    tests = flat_plant(30).drop("heat")
+    tests.with_columns(pl.col("Rm") + 150 * (pl.int_range(pl.len()) == 10)).write_csv("a.csv")
+    platctl("ingest", "a.csv")
+    platctl("train", "--steps", 50)
+    (worst,) = table(platctl, "datasets", "suspects", "--count", 1)
+    assert (worst["source_row"], worst["property"]) == (12, "Rm")
+    flat_plant(40).drop("heat").tail(12).write_csv("b.csv")
+    platctl("ingest", "b.csv")
+    exclude = "datasets", "exclude", "--property", "rm", "--reason", "grip", "--row"
+    assert "Choose one with --file" in platctl(*exclude, 12, status=2).err
+    assert "No such sample" in platctl(*exclude, 900, status=1).err
+    platctl(*exclude, 12, "--file", "a.csv")
+    assert table(platctl, "datasets", "suspects")[0] == worst | {"excluded": True}
+
+    platctl("train", "--steps", 50)
+    blanked = table(platctl, "datasets", "show", "--part", "blanked")
+    assert [(row["sample_id"], row["rule"]) for row in blanked] == [
+        (worst["sample_id"], "excluded")
+    ]
+    listed = {row["parameter"] for row in table(platctl, "datasets", "show")}
+    assert listed == set(tests.columns) - {"Rm", "Rp"}
+    for model in (1, 2):
+        platctl("models", "promote", model)
+    assert "model 1 " in platctl("models", "rollback").out
+    assert {row["status"] for row in table(platctl, "audit")} == {"ok"}
