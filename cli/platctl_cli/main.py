@@ -136,8 +136,8 @@ def choose_store(
 ) -> None:
     """Find which process parameters decide a steel's mechanical properties.
 
-    With -h or --help, each command shows its options and examples. To try those, run `platctl demo`
-    and change to the folder that it writes.
+    With -h or --help, each command shows its options and examples. Most of those run as they are
+    in the folder that `platctl demo` writes.
 
     platctl demo
     platctl --db plant.db status

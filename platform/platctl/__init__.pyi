@@ -49,10 +49,10 @@ from .api.reporting import write_report as write_report
 from .api.specs import LoadedSpecs as LoadedSpecs
 from .api.specs import list_specs as list_specs
 from .api.specs import load_specs as load_specs
+from .api.status import store_status as store_status
 from .api.stores import back_up_store as back_up_store
 from .api.stores import holds_simulated_data as holds_simulated_data
 from .api.stores import open_store as open_store
-from .api.stores import store_status as store_status
 from .api.stores import upgrade_store as upgrade_store
 from .api.suspects import exclude as exclude
 from .api.suspects import suspects as suspects

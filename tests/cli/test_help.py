@@ -80,6 +80,7 @@ def test_each_command_takes_its_examples(words):
         ("optimize", [api.optimize]),
         ("datasets suspects", [api.suspects]),
         ("sql", [api.run_query]),
+        ("report", [api.write_report]),
     ],
 )
 def test_the_defaults_that_help_states_are_the_librarys(words, owners):
@@ -91,11 +92,11 @@ def test_the_defaults_that_help_states_are_the_librarys(words, owners):
     stated = {
         p.name: p.show_default
         for p in COMMANDS[f"platctl {words}"].params
-        if re.fullmatch(r"[\d.]+|swing|random|committee", str(p.show_default))
+        if re.fullmatch(r"[\d.]+|swing|random|committee|report.html", str(p.show_default))
     }
     assert stated
     for name, text in stated.items():
-        assert defaults[name] == (text if text.isalpha() else float(text)), name
+        assert defaults[name] == (text if text[0].isalpha() else float(text)), name
 
 
 def test_a_mistyped_command_or_option_gets_the_nearest_one(platctl):

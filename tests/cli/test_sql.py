@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -69,3 +71,14 @@ def test_users_text_stays_text(platctl):
     assert "'=1+1,-2.0" in platctl("sql", query, "--format", "csv").out
     as_json = json.loads(platctl("sql", query, "--format", "json").out)
     assert [row["parameter"] for row in as_json][:4] == names[:4]
+
+
+def test_a_query_needs_no_data_frames_and_no_other_command(platctl):
+    platctl("db", "upgrade")
+    program = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules)); "
+        "from platctl_cli.main import run; run(['sql', 'top_three'])"
+    )
+    imported = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "platctl_cli.commands.sql" in imported
+    assert imported.isdisjoint({"polars", "numpy", "rich.console", "platctl_cli.commands.train"})

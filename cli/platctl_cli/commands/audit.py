@@ -1,10 +1,11 @@
 """`platctl audit`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from platctl.errors import listing
+import platctl
+from platctl import listing
 from platctl_cli import output
 from platctl_cli.options import (
     FOUND_SOMETHING,
@@ -16,9 +17,6 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
-
-if TYPE_CHECKING:
-    pass
 
 app = typer.Typer()
 
@@ -42,14 +40,15 @@ def audit(
 
     platctl audit
     """
-    from platctl.api.auditing import audit
-    from platctl.api.models import list_models
-
     store = store_of(context)
     with output.progress() as progress:
-        findings = audit(store, model, dimension, condition, retrain=retrain, progress=progress)
-    audited = (record for record in list_models(store) if record.id in findings["model_id"])
+        findings = platctl.audit(
+            store, model, dimension, condition, retrain=retrain, progress=progress
+        )
+    audited = (record for record in platctl.list_models(store) if record.id in findings["model_id"])
     output.note(f"Audited model {listing(audited)}.")
-    output.table(findings, form)
+    output.table(output.with_messages(findings, "detail"), form)
+    if form == Format.TABLE:
+        output.legend(("digests", "digest"), *(s.partition(" ")[0] for s in findings["subject"]))
     if "mismatch" in findings["status"]:
         raise typer.Exit(FOUND_SOMETHING)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+import platctl
 from platctl_cli import output
 from platctl_cli.options import (
     FOUND_SOMETHING,
@@ -20,7 +21,6 @@ from platctl_cli.views import model_views
 if TYPE_CHECKING:
     import polars as pl
 
-    from platctl import Drift
 
 app = typer.Typer()
 
@@ -28,7 +28,7 @@ app = typer.Typer()
 @app.command()
 def drift(
     context: typer.Context,
-    wanted: ModelOption = None,
+    model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
@@ -40,24 +40,22 @@ def drift(
 
     platctl drift
     """
-    from platctl.api import monitoring
-
     store = store_of(context)
-    model = model_of(store, wanted, dimension, condition)
+    opened = model_of(store, model, dimension, condition)
     with output.progress() as progress:
-        found = monitoring.drift(store, model, progress)
+        found = platctl.drift(store, opened, progress)
     if form != Format.TABLE:
         output.table(found.results, form)
     elif found.heats:
-        _print_drift(found, model.record.simulated)
+        _print_drift(found, opened.record.simulated)
     alarm = found.verdict == "alarm"
     for finding in found.findings:
-        output.say(finding, "red" if alarm else "", form=form)
+        output.relay(finding, "red" if alarm else "", form=form)
     if alarm:
         raise typer.Exit(FOUND_SOMETHING)
 
 
-def _print_drift(found: "Drift", simulated: bool) -> None:
+def _print_drift(found: "platctl.Drift", simulated: bool) -> None:
     errors = found.results.drop_nulls("property")
     for (name, unit), part in errors.partition_by("property", "unit", as_dict=True).items():
         title = model_views.heading(f"{name} ({unit})" if unit else name, simulated)
@@ -68,12 +66,20 @@ def _print_drift(found: "Drift", simulated: bool) -> None:
             title=title,
         )
         output.say()
+    output.legend(("error", "mae"), ("expected", "expected_mae"), ("in 90% interval", "coverage"))
     moved = found.inputs.filter("moved")
     if moved.is_empty():
         output.say("No input has moved.")
         return
     output.rows(
-        ["input", "unit", "training mean", "later mean", "shift in std", "out of range"],
+        [
+            "input",
+            "unit",
+            "training mean",
+            "later mean",
+            "shift in standard deviations",
+            "out of range",
+        ],
         zip(*moved.drop("out_of_range", "moved"), _percent(moved["out_of_range"]), strict=True),
         title="Inputs that moved",
     )

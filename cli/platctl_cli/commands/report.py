@@ -11,6 +11,7 @@ from platctl_cli.options import (
     ConditionOption,
     DimensionOption,
     ModelOption,
+    given,
     model_of,
     option,
     store_of,
@@ -37,6 +38,6 @@ def report(
     store = store_of(context)
     opened = model_of(store, model, dimension, condition)
     with output.progress() as progress:
-        path = platctl.write_report(store, opened, path, progress)
+        path = platctl.write_report(store, opened, progress=progress, **given(path=path))
     written = model_views.heading(f"Wrote the report to {path}", opened.record.simulated)
     output.say(f"{written}. Open it in a browser.")

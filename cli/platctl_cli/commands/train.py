@@ -1,16 +1,12 @@
 """`platctl train`"""
 
-from typing import TYPE_CHECKING
-
 import typer
 
+import platctl
 from platctl_cli import output, requests
 from platctl_cli.options import FormatOption, given, store_of
 from platctl_cli.output import Format
-from platctl_cli.views import influence_views, model_views
-
-if TYPE_CHECKING:
-    from platctl import Store, Trained
+from platctl_cli.views import training_views
 
 app = typer.Typer()
 
@@ -45,12 +41,10 @@ def train(
     platctl train --dimension 140
     platctl train --dimension 140 --property Rm --split time
     """
-    from platctl.api import training
-
     request, settings = requests.request_of(context), requests.settings_of(context)
     store = store_of(context)
     with output.progress() as progress:
-        trained = training.train(
+        trained = platctl.train(
             store,
             request,
             settings=settings,
@@ -58,31 +52,4 @@ def train(
             progress=progress,
             **given(recipe=recipe and recipe.value),
         )
-    print_trained(store, trained, form)
-
-
-def print_trained(store: "Store", trained: "Trained", form: Format) -> None:
-    from platctl.api.datasets import show_dataset
-    from platctl.api.influence import ranking
-    from platctl.api.models import accuracy_verdicts
-
-    record, metrics = trained.model.record, trained.accuracy
-    print_warnings(trained)
-    if default := trained.stays_default:
-        output.note(
-            f"Model {default} stays the default. To use this one, give --model {record.id}, or run"
-            f" `platctl models promote {record.id}`."
-        )
-    if form != Format.TABLE:
-        output.note(f"Stored model {record}.")
-        output.table(metrics, form)
-        return
-    model_views.print_overview(show_dataset(store, record.dataset_id))
-    output.say(f"Stored model {record}.")
-    model_views.print_accuracy(metrics, accuracy_verdicts(store, trained.model), record.simulated)
-    influence_views.print_top_three(ranking(store, trained.model), record.simulated)
-
-
-def print_warnings(trained: "Trained") -> None:
-    for warning in trained.warnings:
-        output.warn(warning)
+    training_views.print_trained(store, trained, form)

@@ -1,17 +1,15 @@
 """`platctl tune`"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+import platctl
 from platctl_cli import output, requests
-from platctl_cli.commands.train import print_trained, print_warnings
 from platctl_cli.options import FormatOption, given, option, store_of
 from platctl_cli.output import Format
+from platctl_cli.views import training_views
 from platctl_cli.views.model_views import heading
-
-if TYPE_CHECKING:
-    from platctl import Tuned
 
 app = typer.Typer()
 
@@ -59,12 +57,10 @@ def tune(
 
     platctl tune --dimension 140 --trials 5
     """
-    from platctl.api import tuning
-
     request, settings = requests.request_of(context), requests.settings_of(context)
     store = store_of(context)
     with output.progress() as progress:
-        tuned = tuning.tune(
+        tuned = platctl.tune(
             store,
             request,
             settings=settings,
@@ -76,21 +72,19 @@ def tune(
     _print_trials(tuned, form)
     if tuned.trained and form == Format.TABLE:
         output.say()
-        print_trained(store, tuned.trained, form)
+        training_views.print_trained(store, tuned.trained, form)
     elif tuned.trained:
-        print_warnings(tuned.trained)
+        training_views.print_warnings(tuned.trained)
         output.note(f"Stored model {tuned.model.record}.")
     else:
         output.say(f"Its model is stored already: {tuned.model.record}.", form=form)
 
 
-def _print_trials(tuned: "Tuned", form: Format) -> None:
-    title = f"Search {tuned.search_id}, scored on {tuned.scored_heats} inner heats"
+def _print_trials(tuned: "platctl.Tuned", form: Format) -> None:
+    title = f"Search {tuned.search_id}, scored on {tuned.scored_heats} training heats set aside"
     output.table(tuned.frame(), form, heading(title, tuned.model.record.simulated))
+    if form == Format.TABLE:
+        output.legend("score", *(name.partition("_")[0] for name in tuned.varied))
     output.say(
-        "The score is the mean absolute error over the properties, where guessing the median"
-        " gives about 1. Trial 1 has the default settings.",
-        "dim",
-        form=form,
+        f"The best is trial {tuned.best.number}. Trial 1 has the default settings.", form=form
     )
-    output.say(f"The best is trial {tuned.best.number}.", form=form)

@@ -1,4 +1,4 @@
-"""Opening the store that every other use case takes, looking into it, and keeping it up."""
+"""Opening the store that every other use case takes, and keeping it up."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Annotated
 from platctl.api.use_case import use_case
 from platctl.arguments import FilePath, Text, give
 from platctl.store.connection import Store
-from platctl.store.plant.status import Status, a_source, read_status
+from platctl.store.loads.simulated import a_source
 from platctl.store.schema import backup, revisions
 
 Location = Annotated[Text | Path, give("a file's path or a postgresql:// URL")] | None
@@ -22,13 +22,6 @@ def open_store(location: Location = None, *, create: bool = False) -> Store:
     is made where there is none.
     """
     return revisions.open_store(location, create=create)
-
-
-@use_case
-def store_status(store: Store) -> Status:
-    """What the store holds by process step, its sources, and the records that lack a partner."""
-    with store.reading() as connection:
-        return read_status(connection)
 
 
 @use_case

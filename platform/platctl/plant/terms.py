@@ -41,6 +41,8 @@ TERMS = {
     "gain": "how much smaller the model's error is than that of guessing the average",
     "bias": "measured minus predicted, on average",
     "surprise": "the miss, as a multiple of the model's standard error for that sample",
+    "expected_mae": "the error on the heats that the model was tested on when it was trained",
+    "score": "the mean absolute error over the properties, where guessing the median gives about 1",
     # Influence
     "swing": "how far the property moves as one parameter goes from its lowest to its highest",
     "sobol": "a parameter's share of the property's variance, with its interactions",

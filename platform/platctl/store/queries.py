@@ -7,9 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
-
-import polars as pl
+from typing import TYPE_CHECKING, Any
 
 from platctl import bundled
 from platctl.errors import Code, PlatctlError, suggestion
@@ -17,6 +15,9 @@ from platctl.plant.text import unused_name
 from platctl.progress import Progress
 from platctl.store.connection import Store
 from platctl.store.waiting import awaited
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _READING = {
     sqlite3.SQLITE_SELECT,
@@ -34,8 +35,10 @@ class QueryResult:
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]
 
-    def frame(self) -> pl.DataFrame:
+    def frame(self) -> "pl.DataFrame":
         """The rows that have not been taken yet, as one table."""
+        import polars as pl  # a third of the time of a quick query
+
         return pl.DataFrame(
             list(self.rows), self.columns, orient="row", infer_schema_length=None, strict=False
         )

@@ -9,7 +9,7 @@ from platctl import bundled
 from platctl.notebook import as_html
 from platctl.plant.quantities import Step
 from platctl.store.loads.history import loads_overview
-from platctl.store.tables.plant import billet, heat, load, sample
+from platctl.store.tables.plant import billet, heat, sample
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,6 @@ def read_status(connection: Connection) -> Status:
         "source", "cursor", load="id", time="created_at", vanished="rows_vanished"
     )
     return Status(heats, billets, samples, loads["simulated"].any(), coverage, sources, orphans)
-
-
-def a_source(connection: Connection, *, simulated: bool) -> str | None:
-    """The name of some source of simulated data, or of real data, that was ever loaded."""
-    query = select(load.c.source).filter_by(simulated=simulated).limit(1)
-    source: str | None = connection.scalar(query)
-    return source
 
 
 def _ask(connection: Connection, name: str, schema: pl.Schema) -> pl.DataFrame:
