@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import platctl as api
-from platctl.training.paper.recipe import Settings as PaperSettings
+from platctl.training.settings import PaperSettings
 from platctl_cli import commands, main
 from platctl_cli.wording import commands_under
 

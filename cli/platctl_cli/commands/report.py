@@ -24,9 +24,9 @@ app = typer.Typer()
 @app.command()
 def report(
     context: typer.Context,
-    path: Annotated[Path, option("-o --output FILE.html", "Where to write it.")] = Path(
-        "report.html"
-    ),
+    path: Annotated[
+        Path | None, option("-o --output FILE.html", "Where to write it.", default="report.html")
+    ] = None,
     model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,

@@ -31,7 +31,7 @@ _APPLICATION_ID = b"PSIM"
 _SIMULATED = "\nsimulated = true"
 
 _MAPPING_HEADER = f"""\
-# Where a simulated plant keeps its data. `platctl ingest plant.toml` loads every source.
+# Where a simulated plant keeps its data. Ingesting this file loads every source.
 # To map your own plant, copy this file, change the sources and delete the next line.{_SIMULATED}
 
 # Each [[source]] is a table or a query. `url` is a SQLAlchemy URL; a SQLite path is relative to
