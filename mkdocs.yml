@@ -60,7 +60,7 @@ nav:
       - reference/specs.md
       - reference/output.md
       - reference/limits.md
-      - glossary.md
+      - reference/glossary.md
   - The project:
       - measurements.md
       - development.md

@@ -171,7 +171,8 @@ def members(cls):
                 spelled = f"{node.name}: {kind(node.returns)}"
                 if callable(member):
                     spelled = signature(node.name, member, math.inf)
-                if "Connection" not in spelled:  # a caller of the API has none
+                # A caller of the API has no connection, and no use for our other constructors.
+                if "Connection" not in spelled and not inspect.ismethod(member):
                     yield spelled, ast.get_docstring(node) or ""
 
 
@@ -193,6 +194,8 @@ def class_entry(cls):
     elif issubclass(cls, Exception):
         yield f"It is a kind of `{cls.__base__.__name__}`.\n"
     else:
+        if issubclass(cls, list):
+            yield f"It is a `{kind(definition(cls).bases[0])}`.\n"
         for spelled, meaning in members(cls):
             yield f"- `{spelled}`" + (f": {prose(' '.join(meaning.split()))}" if meaning else "")
         yield ""
@@ -202,12 +205,21 @@ def value_entry(name, value):
     if typing.get_origin(value):
         shown = re.sub(r"\b(\w+\.)+", "", str(value))
         return f"### `{name}`\n\nThe type `{shown}`.\n"
-    return f"### `{name}`\n\nA constant of type `{type(value).__name__}`.\n"
+    if value is platctl.TERMS:
+        return f"### `{name}`\n\nA dict of the terms in the [glossary](glossary.md).\n"
+    return f"### `{name}`\n\nThe constant `{value!r}`.\n"
+
+
+PYTHON = """\
+[Work in Python](../tasks/python.md) shows how these fit together. In the signatures, `Names` is a
+list of texts or one text, `FilePath` a text or a path, and `Location` a store's path or URL.
+`ModelChoice` is a model's ID or name, an opened model, or None for the default one.
+"""
 
 
 def python():
     yield f"# Python names\n\n{NOTICE}\n"
-    yield "[Work in Python](../tasks/python.md) shows how these fit together.\n\n## Functions\n"
+    yield f"{PYTHON}\n## Functions\n"
     everything = {name: getattr(platctl, name) for name in sorted(platctl.__all__)}
     functions = {name: each for name, each in everything.items() if inspect.isfunction(each)}
     classes = {name: each for name, each in everything.items() if is_ours(each)}
@@ -227,11 +239,46 @@ def python():
         yield from (value_entry(name, everything[name]) for name in others)
 
 
+WORDS = """\
+## The plant's data
+
+- **Heat**: one melt. It is the smallest unit of evidence, since its samples share their chemistry.
+- **Sample**: one lab test, of a billet or a heat. Its **condition** is the state in which the steel
+  was tested, such as as rolled. A billet's **dimension** is its size in mm.
+- **Property**: a lab result. The five built-in ones are elongation `A`, tensile strength `Rm`,
+  yield stress `Rp`, Brinell hardness `HB` and necking `Z`.
+- **Parameter**: anything recorded about how the steel was made, its chemistry included. Each
+  belongs to a process **step**. The **catalogue** is the built-in list of parameters.
+- **Store**: platctl's own database, which holds the plant's values, the models and every answer.
+- **Source**: a table, query or set of files of the plant's. A **mapping** describes the sources,
+  and a **load** is one reading of a source into the store.
+- **Flat file**: one table with a row for each sample, which needs no mapping.
+- **Purge**: a source's routine removal of its oldest rows.
+
+## Models
+
+- **Dataset**: the frozen samples that a model was trained and tested on.
+- **Input**: a parameter that a model uses.
+- **Recipe**: a way to train a model, either `committee` or `paper`.
+- **Member**: one of the committee's ten predictors, each trained without a fifth of the heats.
+- **Held-out heats**: those kept out of some training, so that they can test it.
+- **90% interval**: the range in which nine lab results in ten are expected to fall.
+- **Chance**: the probability that one lab test meets its limits.
+
+## Words in the output
+"""
+
+
+def glossary():
+    yield f"# Glossary\n\n{NOTICE}\n\n{WORDS}"
+    yield from (f"- `{term}`: {meaning}." for term, meaning in sorted(platctl.TERMS.items()))
+
+
 def pages():
     folder = Path(__file__).parent / "reference"
     return {
         folder / f"{page.__name__}.md": re.sub(r"\n{3,}", "\n\n", "\n".join(page())).strip() + "\n"
-        for page in (commands, python, errors, schema)
+        for page in (commands, python, errors, schema, glossary)
     }
 
 

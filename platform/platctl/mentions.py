@@ -17,6 +17,8 @@ _MENTION = re.compile(r"`(?:platctl\.(?P<function>\w+)\(\)|(?P<name>[a-z_]+)=(?P
 
 @dataclass(frozen=True)
 class Argument:
+    """An argument that a message mentions, with its value if the message gives one."""
+
     name: str
     value: Value = None
 

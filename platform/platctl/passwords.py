@@ -34,6 +34,7 @@ _SURELY_A_PATH = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
 
 
 def masked(text: str) -> str:
+    """The text with `***` in place of each password in a URL or a connection string."""
     for form in _FORMS:
         text = re.sub(form, r"\1***", text, flags=re.IGNORECASE)
     return text

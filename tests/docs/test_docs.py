@@ -5,6 +5,7 @@ import re
 import runpy
 import shlex
 import sys
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,18 @@ def test_a_page_that_another_file_names_exists():
             assert (ROOT / page).exists(), f"{path} names {page}"
 
 
+def test_the_developers_page_names_real_files_and_draws_the_true_layers():
+    names = re.findall(r"`([a-z_][\w/]*(?:/|\.pyi?))`", PAGES["development.md"])
+    code = [path for top in ("platform", "cli", "sql") for path in (ROOT / top).rglob("*")]
+    for name in set(names) - {"tests/releases/COMMIT/"}:
+        assert (ROOT / name).exists() or any(path.match(name) for path in code), name
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    layers = " ".join(project["tool"]["importlinter"]["contracts"][0]["layers"]).split()
+    packages = [name for name in layers if (ROOT / "platform" / "platctl" / name).is_dir()]
+    picture = (DOCS / "images" / "layers.svg").read_text("utf-8")
+    assert re.findall(r'bold"[^>]*>(\w+)<', picture) == packages
+
+
 def test_every_option_that_the_pages_name_exists():
     known = set(re.findall(r"--[a-z-]+", PAGES["reference/commands.md"])) | {"--help"}
     for page in set(WRITTEN) - {"measurements.md", "development.md"}:
@@ -121,6 +134,8 @@ def test_the_example_of_an_exported_model_runs(small_plant, platctl):
 def test_the_python_page_runs(small_plant, capsys):
     names = run_python("tasks/python.md")
     assert names["aims"]["saving"][0] > 0
+    assert names["load"].counts.values_new == 4
+    assert names["predicted"].rows["Rm"].is_sorted()
     assert Path("influence.png").exists()
     printed = capsys.readouterr().out
     assert "unknown_name" in printed
