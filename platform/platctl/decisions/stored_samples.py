@@ -94,7 +94,7 @@ def _as_loaded(connection: Connection, label: str, load_id: int) -> str:
     loads = {past.id: past.source for past in past_loads(connection)}
     again = any(key > load_id and source == loads[load_id] for key, source in loads.items())
     moved = " That file was loaded again since, so check that its rows have not moved."
-    return f"This is {label}, as load {load_id} read it.{moved * again}"
+    return f"The sample is {label}, as load {load_id} read it.{moved * again}"
 
 
 def _matrix(connection: Connection, samples: pl.Series, heat_id: int | None) -> Matrix:

@@ -145,7 +145,7 @@ def line_between(
     constants = constants_of(screened, model.reasons(connection))
     ends = np.array([_mean_point(stored.inputs, rows) for rows in values])
     departed = [frozenset().union(*departures(constants, rows, len(rows))) for rows in values]
-    notes = []
+    notes = [*first[2], *last[2]]
     for name, blank, changed in zip(names, np.isnan(ends), departed, strict=True):
         subject = name[0].upper() + name[1:]
         if lacking := listing(stored.inputs[at].name for at in np.flatnonzero(blank)):
@@ -181,8 +181,8 @@ def _warnings(
 
 def _end(
     connection: Connection, model: StoredModel, typed: str, argument: str
-) -> tuple[str, pl.DataFrame]:
-    """The name of a line's end, and the inputs of its rows of the model's dimension."""
+) -> tuple[str, pl.DataFrame, list[str]]:
+    """The name of a line's end, the inputs of its rows of the model's dimension, and notes."""
     from platctl.decisions.stored_heats import inputs_at  # only a line needs DuckDB
     from platctl.decisions.stored_samples import find_heat_or_sample
 
@@ -201,7 +201,7 @@ def _end(
             code=Code.NO_MODEL,
             argument=argument,
         )
-    return found.label, inputs_at(found.matrix.inputs, np.flatnonzero(fits).tolist())
+    return found.label, inputs_at(found.matrix.inputs, np.flatnonzero(fits).tolist()), found.notes
 
 
 def _mean_point(inputs: tuple[Variable, ...], rows: pl.DataFrame) -> Floats:
