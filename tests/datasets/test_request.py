@@ -21,7 +21,10 @@ RELEASED = (
 )
 def test_a_stored_record_is_written_again_letter_for_letter(change):
     stored = RELEASED.replace(*change)
-    for request in (Request(**json.loads(stored)), TypeAdapter(Request).validate_json(stored)):
+    for request in (
+        Request.from_record(json.loads(stored)),
+        TypeAdapter(Request).validate_json(stored),
+    ):
         assert json.dumps(request.record()) == stored[:-1] + ', "keep": []}'
 
 
@@ -61,3 +64,9 @@ def test_a_split_by_time_needs_heats_to_verify_on():
     with pytest.raises(UsageError) as raised:
         TypeAdapter(Request).validate_json('{"split": "time", "verification": 0}')
     assert raised.value.code == Code.CONFLICTING_ARGUMENTS
+
+
+def test_a_record_opens_with_the_loose_values_that_the_release_let_through():
+    record = json.loads(RELEASED) | {"verification": False, "since": "", "until": ""}
+    request = Request.from_record(record)
+    assert (request.verification, request.since, request.until) == (0, None, None)

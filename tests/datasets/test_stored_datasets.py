@@ -9,7 +9,6 @@ import pytest
 
 from fixtures.flat_plant import flat_plant, load_flat
 from platctl import Request, audit, ingest_file, open_store, train
-from platctl.api import datasets
 from platctl.datasets.dataset import folds, split_matrix
 from platctl.datasets.draft import draft_dataset
 
@@ -68,8 +67,7 @@ def test_a_model_is_retrained_by_the_rules_that_it_was_trained_by(monkeypatch):
     paper = partial(train, store, Request(verification=0), recipe="paper", settings={"epochs": 30})
     with monkeypatch.context() as earlier:
         earlier.setattr(
-            datasets,
-            "split_matrix",
+            "platctl.datasets.draft.split_matrix",
             lambda *given: replace(split_matrix(*given), unfit={}, edition=1),
         )
         old = paper().model

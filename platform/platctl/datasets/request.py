@@ -86,8 +86,15 @@ class Request(Checked):
             )
 
     def record(self) -> dict[str, Any]:
-        """Plain JSON, from which `Request(**record)` makes the request again."""
+        """The request as plain JSON."""
         return {k: v.isoformat() if isinstance(v, date) else v for k, v in vars(self).items()}
+
+    @staticmethod
+    def from_record(record: dict[str, Any]) -> "Request":
+        """Older records may hold False for 0, and any empty value for no day."""
+        values: dict[str, Any] = {k: int(v) if type(v) is bool else v for k, v in record.items()}
+        values |= {day: values[day] or None for day in ("since", "until")}
+        return Request(**values)
 
 
 def choose_samples(

@@ -140,8 +140,8 @@ def model_records(connection: Connection) -> ModelList:
     """Every model, oldest first."""
     production, records = standing_promotions(connection), ModelList()
     for facts in model_facts(connection):
-        facts |= {"request": Request(**facts["request"]), "production": facts["id"] in production}
-        records.append(ModelRecord(**facts))
+        facts["request"] = Request.from_record(facts["request"])
+        records.append(ModelRecord(**facts, production=facts["id"] in production))
     return records
 
 

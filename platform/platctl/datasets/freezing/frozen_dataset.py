@@ -91,7 +91,7 @@ def thaw(connection: Connection, dataset_id: int) -> Dataset:
     )
     frames = {name: pl.read_parquet(record[name]) for name in _BLOBS}
     matrix = Matrix(parameters=parameters, properties=properties, **frames)
-    request = Request(**record["request"])
+    request = Request.from_record(record["request"])
     unfit, edition = _unfit(connection, dataset_id), layout.get("edition", 1)
     return Dataset(request, matrix, record["grouping"], layout["passed_over"], unfit, edition)
 

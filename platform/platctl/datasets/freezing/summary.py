@@ -65,7 +65,7 @@ def summarise(connection: Connection, dataset_id: int) -> Summary:
     usable = samples.drop_nulls("split")
     return Summary(
         dataset_id,
-        Request(**facts["request"]),
+        Request.from_record(facts["request"]),
         facts["digest"],
         facts["simulated"],
         facts["grouping"],
