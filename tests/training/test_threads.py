@@ -74,6 +74,7 @@ def test_nothing_shared_changes_while_the_networks_train(plant, three_torch_thre
 
     def progress(task, done, total):
         if task == "Training the networks":
+            # Without torch's count, which a starting Gaussian process holds for an instant.
             assert shared_state()[1:] == before[1:]
             raise platctl.Cancelled
 

@@ -12,6 +12,7 @@ from platctl.api.training import train
 from platctl.api.tuning import Request, model_trials, tune
 from platctl.datasets.table import Fold
 from platctl.errors import PlatctlError
+from platctl.progress import Cancelled
 from platctl.training.recipes import RECIPES
 from platctl.tuning.trial import score
 
@@ -146,3 +147,20 @@ def test_impossible_searches_are_refused(platctl):
 def test_a_damaged_scratch_file_is_named(plant, platctl):
     Path("plant.db.optuna").write_text("no database" * 100)
     assert "plant.db.optuna: file is not a database" in platctl(*TUNE, status=1).err
+
+
+def test_a_cancelled_search_keeps_its_finished_trials_and_goes_on(plant):
+    tuned(plant, 1)
+    search, reports = {"recipe": "paper", "trials": 3, "settings": {"epochs": 6}}, []
+
+    def progress(task, done, total):
+        reports.append(task)
+        if reports.count("Comparing settings") == 5:  # within a trial
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        tune(plant, jobs=2, progress=progress, **search)
+    assert [trial.number for trial in model_trials(plant).trials] == [1]
+    resumed = tune(plant, jobs=1, **search)
+    assert resumed.frame()["trial"].to_list() == [1, 2, 3]
+    assert "The best is trial" in resumed._repr_html_()

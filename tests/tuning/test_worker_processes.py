@@ -20,7 +20,10 @@ SCRIPT = """
 import os, pathlib, sys, time
 from platctl.tuning.worker_processes import workers
 
+sys.path.insert(0, "")
+
 def job():
+    import colorsys
     print("noise", file=sys.stderr, flush=True)
     pathlib.Path(f"{os.getpid()}.worker").touch()
     time.sleep(600)
@@ -60,7 +63,7 @@ def script(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     Path("work").mkdir()
     os.chdir("work")
-    for name in ("loky", "multiprocessing", "platctl"):
+    for name in ("loky", "multiprocessing", "colorsys"):
         Path(f"{name}.py").write_text("open('imported', 'w').close()")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     command = [sys.executable, tmp_path / "script.py"]

@@ -89,6 +89,8 @@ def _settle_in(lifeline: Connection) -> None:
         os._exit(1)
 
     Thread(target=end_with_parent, daemon=True).start()
+    # loky has copied the parent's path, where a notebook has the current folder.
+    sys.path[:] = os.environ["PYTHONPATH"].split(os.pathsep)
     nowhere = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(nowhere, stream)

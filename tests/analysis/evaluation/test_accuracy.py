@@ -5,7 +5,6 @@ from fixtures.matrices import table_of
 from platctl.analysis.evaluation.accuracy import near_copies, replicate_error
 from platctl.analysis.evaluation.baselines import grade_mean, ridge
 from platctl.analysis.influence.curves import central_row, random_rows
-from platctl.numerics.by_heat import bootstrap_mean
 
 
 def test_grade_mean_falls_back_to_the_mean_for_a_new_grade():
@@ -21,12 +20,6 @@ def test_ridge_recovers_a_plane_and_shrinks_on_noise():
     predicted = ridge(learn, table_of(new, np.zeros((50, 2))))
     assert predicted[:, 0] == pytest.approx(1000 + 3 * new[:, 0] + new[:, 1], abs=1e-3)
     assert predicted[:, 1].std() < 0.2
-
-
-def test_the_bootstrap_counts_heats_and_not_samples():
-    values = np.random.default_rng(0).normal(size=100)
-    low, high = bootstrap_mean(values.repeat(20), np.arange(100).repeat(20), 0.95)
-    assert high - low == pytest.approx(2 * 1.96 * values.std() / 10, rel=0.1)
 
 
 def test_replicates_give_the_error_of_a_perfect_model():

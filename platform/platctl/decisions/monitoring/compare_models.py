@@ -35,7 +35,8 @@ def compare_models(
         raise PlatctlError(
             f"Models {first.id} and {second.id} share no property on a heat that neither trained"
             " on.",
-            "Load newer lab results, or train both with the same `seed=` and `verification=`.",
+            "Load newer lab results, or train both with the same `seed=` and the same"
+            " `verification=` above 0.",
             code=Code.NOT_ENOUGH_DATA,
         )
     parts = both.partition_by("property")
