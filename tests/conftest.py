@@ -9,7 +9,13 @@ import pytest
 from platctl.store.schema.revisions import open_store
 from platctl_cli.main import run
 
-pytest_plugins = ["fixtures.servers", "fixtures.plants", "fixtures.loading", "fixtures.browser"]
+pytest_plugins = [
+    "fixtures.servers",
+    "fixtures.plants",
+    "fixtures.loading",
+    "fixtures.browser",
+    "fixtures.use_cases",
+]
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"
 # Or the width of the terminal that runs the tests would wrap what commands print.

@@ -1,0 +1,114 @@
+"""Each use case keeps the rules of the API, with a model of either recipe."""
+
+import inspect
+import logging
+import signal
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from threading import Barrier
+
+import matplotlib
+import pytest
+import torch
+from threadpoolctl import threadpool_info
+
+import platctl
+from fixtures.use_cases import CASES, THREADS
+
+FUNCTIONS = {
+    name: function
+    for name in platctl.__all__
+    if inspect.isfunction(function := getattr(platctl, name))
+    and function.__module__.startswith("platctl.api.")
+}
+ONE_RECIPE = pytest.mark.parametrize("works", ["committee"], indirect=True)
+
+
+def taking(argument):
+    return [n for n, f in FUNCTIONS.items() if argument in inspect.signature(f).parameters]
+
+
+def shared_state():
+    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
+    return {
+        "matplotlib": dict(dict.items(matplotlib.rcParams)),
+        "threads": {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()},
+        "logging": {logger.name: logger.level for logger in loggers if hasattr(logger, "level")},
+        "others": {
+            "torch": torch.get_num_threads(),
+            "warnings": [*warnings.filters],
+            "interrupt": signal.getsignal(signal.SIGINT),
+        },
+    }
+
+
+class Caught(Exception):
+    pass
+
+
+def arguments_of(name, works):
+    """Those with which the case calls its function."""
+
+    def catch(*positional, **named):
+        raise Caught(inspect.signature(FUNCTIONS[name]).bind(*positional, **named).arguments)
+
+    with pytest.raises(Caught) as caught:
+        CASES[name](catch, works, 0)
+    return caught.value.args[0]
+
+
+def test_every_function_has_a_case():
+    assert FUNCTIONS.keys() == CASES.keys()
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_eight_threads_at_once_get_the_answer_of_one(name, works):
+    start = Barrier(THREADS)
+
+    def ask(turn):
+        start.wait()
+        return CASES[name](FUNCTIONS[name], works, turn)
+
+    # Libraries set themselves up as they load, which the first call sees to.
+    first = name in ("tune", "promote", "open_store", "upgrade_store")
+    alone = None if first else CASES[name](FUNCTIONS[name], works, THREADS)
+    before = shared_state()
+    with ThreadPoolExecutor(THREADS) as threads:
+        together = list(threads.map(ask, range(THREADS)))
+    if first:
+        alone = CASES[name](FUNCTIONS[name], works, THREADS)
+    assert together == [alone] * THREADS
+    for kind, state in shared_state().items():
+        assert {key: state[key] for key in before[kind]} == before[kind]
+
+
+@ONE_RECIPE
+@pytest.mark.parametrize("name", [name for name in taking("model") if name != "write_report"])
+def test_a_model_is_its_id_its_name_its_record_or_itself(name, works):
+    opened = platctl.open_model(works.store, "first")
+    answers = [
+        CASES[name](FUNCTIONS[name], replace(works, model=model), turn)
+        for turn, model in enumerate([1, "first", opened.record, opened])
+    ]
+    assert answers == answers[:1] * 4
+
+
+@ONE_RECIPE
+def test_a_wrong_type_is_a_usage_error_that_names_its_argument(works):
+    for name, function in FUNCTIONS.items():
+        given = arguments_of(name, works)
+        for argument in inspect.signature(function).parameters:
+            for wrong in (object(), [object()], 1j):
+                with pytest.raises(platctl.UsageError) as refused:
+                    function(**given | {argument: wrong})
+                found = name, refused.value.code, refused.value.argument
+                assert found == (name, "invalid_argument", argument)
+
+
+@ONE_RECIPE
+def test_a_use_case_is_logged_and_prints_nothing(works, caplog, capfd):
+    caplog.set_level(logging.INFO, "platctl")
+    CASES["train"](platctl.train, works, 0)
+    assert any(record.getMessage().startswith("train took") for record in caplog.records)
+    assert capfd.readouterr() == ("", "")
