@@ -88,8 +88,12 @@ class Checked:
         try:
             return validate(given)
         except ValidationError as error:
-            names = list(getattr(cls, "__dataclass_fields__", ()))
-            place = (*error.errors()[0]["loc"], "request")[0]
+            if not error.errors()[0]["loc"]:
+                raise  # it is no request at all, and the caller knows where it stood
+            names, place = (
+                list(getattr(cls, "__dataclass_fields__", ())),
+                error.errors()[0]["loc"][0],
+            )
             name = dict(enumerate(names)).get(place, "request") if isinstance(place, int) else place
             raise usage_error(error, name, names) from None
 

@@ -85,7 +85,8 @@ class Code(StrEnum):
     INFEASIBLE = auto()
     """No setting meets every limit."""
 
-    UNCODED = auto()
+    OTHER = auto()
+    """The code of an error that your own program makes without one."""
 
 
 class PlatctlError(Exception):
@@ -97,7 +98,7 @@ class PlatctlError(Exception):
     """
 
     exit_status = 1
-    code = Code.UNCODED
+    code = Code.OTHER
 
     def __init__(
         self,

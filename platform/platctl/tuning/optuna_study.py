@@ -1,7 +1,9 @@
 """Optuna, which proposes each trial's settings from the scores so far."""
 
+import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,7 @@ from platctl.training.recipes import Span
 from platctl.tuning.search import Search
 
 _RANDOM_TRIALS = 5
+_opening = Lock()
 
 
 class Study:
@@ -32,7 +35,7 @@ class Study:
         }
         url, options = scratch_database(search.store)
         with self._guarded():
-            storage = optuna.storages.RDBStorage(url, engine_kwargs=options)
+            storage = _storage(url, options)
             self._study = optuna.create_study(
                 storage=storage, study_name=search.digest, direction="minimize", load_if_exists=True
             )
@@ -83,6 +86,14 @@ class Study:
         # The RuntimeError is for tables that another version of Optuna made.
         with quiet(), scratch_failures(self._store, StorageInternalError, RuntimeError):
             yield
+
+
+def _storage(url: str, options: dict[str, Any]) -> optuna.storages.RDBStorage:
+    """Optuna sets the level of Alembic's log as it opens one, which is the caller's to set."""
+    with _opening, ExitStack() as afterwards:
+        log = logging.getLogger("alembic")
+        afterwards.callback(log.setLevel, log.level)
+        return optuna.storages.RDBStorage(url, engine_kwargs=options)
 
 
 def _distribution(span: Span, default: float) -> BaseDistribution:

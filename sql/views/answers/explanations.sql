@@ -1,6 +1,5 @@
 -- What did each parameter add to the gap between a heat and its grade's typical heat?
-SELECT r.model_id, r.id AS run_id, r.created_at, nullif(g.heat, '') AS heat, g.billet, g.sample,
-       g.grade, g.property,
+SELECT r.model_id, r.id AS run_id, r.created_at, g.heat, g.billet, g.sample, g.grade, g.property,
        c.rank, c.kind, c.parameter, c.step, own.value, own.text_value,
        usual.value AS typical_value, usual.text_value AS typical_text_value,
        c.contribution, c.low, c.high, g.unit, g.typical, g.predicted, g.measured, g.minimum,

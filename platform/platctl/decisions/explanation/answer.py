@@ -64,9 +64,7 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
         for number, point, key in ((1, usual, typical.sample_id), (2, own, case.sample_id))
     )
     settings = adviser.settings() | {"heat": case.keys["heat"][0], "orders": contributions.ORDERS}
-    # The table demands a heat. Its view shows an empty one as NULL.
-    stored = gaps.with_columns(pl.col("heat").fill_null(""))
-    results = {"explained_gap": stored, "contribution": shares, "base_point": points}
+    results = {"explained_gap": gaps, "contribution": shares, "base_point": points}
     return Explanation(
         _rows(shares, gaps, usual, own).with_columns(model_id=record.id),
         _failed(gaps),

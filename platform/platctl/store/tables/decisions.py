@@ -87,7 +87,7 @@ explained_gap = Table(
     reference("analysis_run", primary_key=True),
     Column("property", Text, primary_key=True),
     Column("unit", Text),
-    Column("heat", Text, nullable=False),
+    Column("heat", Text),
     Column("billet", Text),
     Column("sample", Text),
     Column("grade", Text),
