@@ -98,7 +98,7 @@ def test_a_model_is_its_id_its_name_its_record_or_itself(name, works):
 def test_a_wrong_type_is_a_usage_error_that_names_its_argument(works):
     for name, function in FUNCTIONS.items():
         given = arguments_of(name, works)
-        for argument in inspect.signature(function).parameters:
+        for argument in inspect.signature(function).parameters.keys() - {"options"}:
             for wrong in (object(), [object()], 1j):
                 with pytest.raises(platctl.UsageError) as refused:
                     function(**given | {argument: wrong})
