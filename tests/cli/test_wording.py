@@ -104,3 +104,21 @@ def test_what_libraries_warn_of_and_log_is_not_shown(platctl, monkeypatch, recwa
     assert platctl("sql").err == ""
     assert not recwarn
     assert not caplog.records
+
+
+@pytest.mark.parametrize(
+    ("command", "terms"),
+    [
+        ("influence", ["swing", "supported"]),
+        ("models show", ["committee", "sparse", "ridge", "coverage"]),
+        ("datasets show", ["blanked", "redundant"]),
+        ("datasets suspects", ["surprise"]),
+        ("sql accuracy", ["mae", "verification"]),
+    ],
+)
+def test_our_own_words_are_explained_once_and_never_in_csv(small_plant, platctl, command, terms):
+    shown = platctl(*command.split())
+    table = platctl(*command.split(), "--format=csv").out
+    for term in terms:
+        assert (shown.out + shown.err).count(api.TERMS[term]) == 1, term
+        assert api.TERMS[term] not in table
