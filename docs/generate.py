@@ -207,7 +207,7 @@ def value_entry(name, value):
         return f"### `{name}`\n\nThe type `{shown}`.\n"
     if value is platctl.TERMS:
         return f"### `{name}`\n\nA dict of the terms in the [glossary](glossary.md).\n"
-    return f"### `{name}`\n\nThe constant `{value!r}`.\n"
+    return f"### `{name}`\n\nThis text:\n\n> {prose(value)}\n"
 
 
 PYTHON = """\
