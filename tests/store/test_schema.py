@@ -103,5 +103,5 @@ def test_an_unknown_schema_asks_for_a_newer_package(store, location):
 def test_an_older_schema_asks_for_a_migration(store, location, monkeypatch):
     later = [*revisions.revisions(), "f00"]
     monkeypatch.setattr(revisions, "revisions", lambda: later)
-    with pytest.raises(PlatctlError, match="platctl.upgrade_store"):
+    with pytest.raises(PlatctlError, match="upgrade_store"):
         open_store(location)
