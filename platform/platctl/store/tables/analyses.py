@@ -1,14 +1,11 @@
 """Questions put to a model, and the influences and curves that answered them."""
 
-from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import JSON, Column, Double, Index, Integer, Text
 
-from platctl.store.tables.columns import created_at, identity, metadata, reference
+from platctl.store.tables.columns import answer_table, dated_table, reference
 
-analysis_run = Table(
+analysis_run = dated_table(
     "analysis_run",
-    metadata,
-    identity(),
-    created_at(),
     reference("model"),
     Column("method", Text, nullable=False),
     Column("settings", JSON, nullable=False),
@@ -16,10 +13,8 @@ analysis_run = Table(
 )
 
 # The inputs that a run started from. A sweep has several points, one per curve.
-base_point = Table(
+base_point = answer_table(
     "base_point",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("point", Integer, primary_key=True),
     Column("parameter", Text, primary_key=True),
     Column("sample_id", Integer),
@@ -27,10 +22,8 @@ base_point = Table(
     Column("text_value", Text),
 )
 
-influence = Table(
+influence = answer_table(
     "influence",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("property", Text, primary_key=True),
     Column("parameter", Text, primary_key=True),
     Column("step", Text, nullable=False),
@@ -46,10 +39,8 @@ influence = Table(
     Column("note", Text),
 )
 
-curve_point = Table(
+curve_point = answer_table(
     "curve_point",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("property", Text, primary_key=True),
     Column("parameter", Text, primary_key=True),
     Column("point", Integer, primary_key=True),

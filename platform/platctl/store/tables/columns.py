@@ -1,8 +1,10 @@
 """Columns and constraints that many tables share."""
 
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import CheckConstraint, Column, DateTime, ForeignKey, Integer, MetaData
+from sqlalchemy import CheckConstraint, Column, DateTime, ForeignKey, Integer, MetaData, Table, Text
+from sqlalchemy.schema import SchemaItem
 
 # A batch migration on SQLite loses every constraint that has no name.
 metadata = MetaData(
@@ -25,20 +27,32 @@ def identity() -> Column[int]:
     return Column("id", Integer, primary_key=True)
 
 
-def created_at() -> Column[datetime]:
-    return Column("created_at", DateTime, nullable=False, default=now)
-
-
 def reference(table: str, *, primary_key: bool = False, nullable: bool = False) -> Column[int]:
-    return Column(
-        f"{table}_id",
-        Integer,
-        ForeignKey(f"{table}.id"),
-        primary_key=primary_key,
-        nullable=nullable,
-    )
+    target = ForeignKey(f"{table}.id")
+    return Column(f"{table}_id", Integer, target, primary_key=primary_key, nullable=nullable)
 
 
 def finite(column: str) -> CheckConstraint:
     """Refuse NaN, infinity and text, which the two databases would otherwise each keep its way."""
     return CheckConstraint(f"{column} > -1e308 AND {column} < 1e308", name=f"finite_{column}")
+
+
+def dated_table(name: str, *parts: SchemaItem) -> Table:
+    """Each row has an `id`, and the time that it was `created_at`."""
+    created_at = Column("created_at", DateTime, nullable=False, default=now)
+    return Table(name, metadata, identity(), created_at, *parts)
+
+
+def answer_table(name: str, *parts: SchemaItem, **options: Any) -> Table:
+    """Each row belongs to a run, whose `analysis_run_id` begins its key."""
+    return Table(name, metadata, reference("analysis_run", primary_key=True), *parts, **options)
+
+
+def sample_names() -> list[Column[str]]:
+    return [Column(name, Text) for name in ("heat", "billet", "sample")]
+
+
+def value_source() -> list[Column[int]]:
+    """The load, the row and the file that a value came from."""
+    load_and_row = (Column(name, Integer, nullable=False) for name in ("load_id", "source_row"))
+    return [*load_and_row, Column("source_file", Integer)]

@@ -2,13 +2,16 @@
 
 from sqlalchemy import JSON, Boolean, Column, DateTime, Double, Integer, LargeBinary, Table, Text
 
-from platctl.store.tables.columns import created_at, identity, metadata, reference
-
-dataset = Table(
-    "dataset",
+from platctl.store.tables.columns import (
+    dated_table,
+    identity,
     metadata,
-    identity(),
-    created_at(),
+    reference,
+    sample_names,
+)
+
+dataset = dated_table(
+    "dataset",
     Column("dimension", Double),
     Column("grade", Text),
     Column("condition", Text),
@@ -32,9 +35,7 @@ dataset_sample = Table(
     metadata,
     reference("dataset", primary_key=True),
     Column("sample_id", Integer, primary_key=True),
-    Column("heat", Text),
-    Column("billet", Text),
-    Column("sample", Text),
+    *sample_names(),
     Column("source_row", Integer, nullable=False),  # of its lab results
     Column("grade", Text),
     Column("time", DateTime),

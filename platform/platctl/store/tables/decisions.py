@@ -2,14 +2,17 @@
 
 from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text
 
-from platctl.store.tables.columns import created_at, identity, metadata, reference
+from platctl.store.tables.columns import (
+    answer_table,
+    dated_table,
+    metadata,
+    reference,
+    sample_names,
+)
 
 # Each version is whole, and the newest is in force.
-spec_version = Table(
+spec_version = dated_table(
     "spec_version",
-    metadata,
-    identity(),
-    created_at(),
     Column("source", Text, nullable=False),
 )
 
@@ -31,15 +34,11 @@ spec_entry = Table(
 
 # What a run predicted for: a file's row, a billet, or a proposal. `inputs` is a JSON object of the
 # model's inputs, with null for those that were drawn; `chance` is for all limits together.
-predicted_row = Table(
+predicted_row = answer_table(
     "predicted_row",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("source_row", Integer),
-    Column("heat", Text),
-    Column("billet", Text),
-    Column("sample", Text),
+    *sample_names(),
     Column("grade", Text),
     Column("inputs", Text, nullable=False),
     Column("chance", Double),
@@ -51,10 +50,8 @@ predicted_row = Table(
     Index(None, "heat"),
 )
 
-prediction = Table(
+prediction = answer_table(
     "prediction",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("property", Text, primary_key=True),
     Column("predicted", Double, nullable=False),
@@ -66,30 +63,22 @@ prediction = Table(
     sqlite_with_rowid=False,
 )
 
-similar_heat = Table(
+similar_heat = answer_table(
     "similar_heat",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("rank", Integer, primary_key=True),
     Column("property", Text, primary_key=True),
-    Column("heat", Text),
-    Column("billet", Text),
-    Column("sample", Text),
+    *sample_names(),
     Column("sample_id", Integer, nullable=False),
     Column("grade", Text),
     Column("distance", Double, nullable=False),
     Column("measured", Double, nullable=False),
 )
 
-explained_gap = Table(
+explained_gap = answer_table(
     "explained_gap",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("property", Text, primary_key=True),
     Column("unit", Text),
-    Column("heat", Text),
-    Column("billet", Text),
-    Column("sample", Text),
+    *sample_names(),
     Column("grade", Text),
     Column("typical", Double, nullable=False),
     Column("predicted", Double, nullable=False),
@@ -100,10 +89,8 @@ explained_gap = Table(
 )
 
 # `kind` is parameter, unrecorded (the blank inputs together) or unexplained.
-contribution = Table(
+contribution = answer_table(
     "contribution",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("property", Text, primary_key=True),
     Column("rank", Integer, primary_key=True),
     Column("kind", Text, nullable=False),
@@ -115,19 +102,15 @@ contribution = Table(
 )
 
 # A proposal's predictions are the `predicted_row` of the same position.
-proposal = Table(
+proposal = answer_table(
     "proposal",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("cost", Double),
     Column("saving", Double),
 )
 
-proposed_value = Table(
+proposed_value = answer_table(
     "proposed_value",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("parameter", Text, primary_key=True),
     Column("value", Double, nullable=False),

@@ -2,7 +2,11 @@
 
 from sqlalchemy import BigInteger, Column, Double, Index, Integer, Table, Text
 
-from platctl.store.tables.columns import metadata, reference
+from platctl.store.tables.columns import (
+    metadata,
+    reference,
+    value_source,
+)
 
 # The files of a source that has several.
 load_file = Table(
@@ -35,9 +39,7 @@ detail = Table(
     Column("detail_id", Integer, primary_key=True),
     Column("value", Double),
     Column("text_value", Text),
-    Column("load_id", Integer, nullable=False),
-    Column("source_row", Integer, nullable=False),
-    Column("source_file", Integer),
+    *value_source(),
     sqlite_with_rowid=False,
 )
 
@@ -53,9 +55,7 @@ history = Table(
     Column("value", Double),
     Column("text_value", Text),
     Column("qualifier", Text),
-    Column("load_id", Integer, nullable=False),
-    Column("source_row", Integer, nullable=False),
-    Column("source_file", Integer),
+    *value_source(),
     Column("new_value", Double),
     Column("new_text_value", Text),
     Column("new_qualifier", Text),

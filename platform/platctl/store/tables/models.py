@@ -12,13 +12,14 @@ from sqlalchemy import (
     Text,
 )
 
-from platctl.store.tables.columns import created_at, identity, metadata, reference
-
-model = Table(
-    "model",
+from platctl.store.tables.columns import (
+    dated_table,
     metadata,
-    identity(),
-    created_at(),
+    reference,
+)
+
+model = dated_table(
+    "model",
     Column("name", Text, unique=True),
     reference("dataset"),
     Column("recipe", Text, nullable=False),
@@ -81,11 +82,8 @@ held_out_prediction = Table(
 
 # `event` is registered, promoted or rolled_back. The last two put their model in production, until
 # a later event replaces it.
-model_event = Table(
+model_event = dated_table(
     "model_event",
-    metadata,
-    identity(),
-    created_at(),
     reference("model"),
     Column("event", Text, nullable=False),
     Column("author", Text),

@@ -16,7 +16,14 @@ from sqlalchemy import (
     false,
 )
 
-from platctl.store.tables.columns import created_at, finite, identity, metadata, reference
+from platctl.store.tables.columns import (
+    dated_table,
+    finite,
+    identity,
+    metadata,
+    reference,
+    value_source,
+)
 
 COUNTS = (
     "rows_read",
@@ -57,11 +64,8 @@ lab_property = Table(
     Column("description", Text, nullable=False, server_default=""),
 )
 
-load = Table(
+load = dated_table(
     "load",
-    metadata,
-    identity(),
-    created_at(),
     Column("source", Text, nullable=False),
     Column("digest", Text),
     Column("options", JSON, nullable=False),
@@ -134,9 +138,7 @@ measurement = Table(
     Column("value", Double),
     Column("text_value", Text),
     Column("qualifier", Text),
-    Column("load_id", Integer, nullable=False),
-    Column("source_row", Integer, nullable=False),
-    Column("source_file", Integer),
+    *value_source(),
     CheckConstraint("level = 'heat' OR level = 'billet' OR level = 'sample'", name="level"),
     CheckConstraint("(value IS NULL) <> (text_value IS NULL)", name="number_or_text"),
     finite("value"),
@@ -150,9 +152,7 @@ lab_result = Table(
     Column("property_id", Integer, primary_key=True),
     Column("value", Double, nullable=False),
     Column("qualifier", Text),
-    Column("load_id", Integer, nullable=False),
-    Column("source_row", Integer, nullable=False),
-    Column("source_file", Integer),
+    *value_source(),
     finite("value"),
     sqlite_with_rowid=False,
 )

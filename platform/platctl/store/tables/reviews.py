@@ -1,13 +1,11 @@
 """Checks on finished models and on lab results."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, Text
 
-from platctl.store.tables.columns import created_at, identity, metadata, reference
+from platctl.store.tables.columns import answer_table, dated_table, reference
 
-drift_result = Table(
+drift_result = answer_table(
     "drift_result",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("property", Text, primary_key=True),
     Column("scope", Text, primary_key=True),
     Column("part", Text, primary_key=True),
@@ -21,10 +19,8 @@ drift_result = Table(
     Column("drift", Text),
 )
 
-drift_input = Table(
+drift_input = answer_table(
     "drift_input",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("parameter", Text, primary_key=True),
     Column("unit", Text),
     Column("training_mean", Double, nullable=False),
@@ -35,10 +31,8 @@ drift_input = Table(
 )
 
 # An input that is `blank`, or `constant` at `value`, in so many of the newest heats.
-dead_sensor = Table(
+dead_sensor = answer_table(
     "dead_sensor",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("parameter", Text, primary_key=True),
     Column("unit", Text),
     Column("fault", Text, nullable=False),
@@ -47,10 +41,8 @@ dead_sensor = Table(
     Column("samples", Integer, nullable=False),
 )
 
-comparison_result = Table(
+comparison_result = answer_table(
     "comparison_result",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("property", Text, primary_key=True),
     Column("other_model_id", Integer, ForeignKey("model.id"), nullable=False),
     Column("unit", Text),
@@ -64,21 +56,16 @@ comparison_result = Table(
     Column("better_model_id", Integer),
 )
 
-audit_result = Table(
+audit_result = answer_table(
     "audit_result",
-    metadata,
-    reference("analysis_run", primary_key=True),
     Column("subject", Text, primary_key=True),
     Column("status", Text, nullable=False),
     Column("detail", Text, nullable=False),
 )
 
 # A result is left out of new datasets while its newest row here says so, and it has this value.
-exclusion = Table(
+exclusion = dated_table(
     "exclusion",
-    metadata,
-    identity(),
-    created_at(),
     Column("sample_id", Integer, nullable=False),
     reference("property"),
     Column("value", Double, nullable=False),

@@ -2,13 +2,14 @@
 
 from sqlalchemy import JSON, Column, Double, Integer, Table, Text, UniqueConstraint
 
-from platctl.store.tables.columns import created_at, identity, metadata, reference
-
-search = Table(
-    "search",
+from platctl.store.tables.columns import (
+    dated_table,
     metadata,
-    identity(),
-    created_at(),
+    reference,
+)
+
+search = dated_table(
+    "search",
     # Of the data and the options, so that the same command finds the same search.
     Column("digest", Text, nullable=False, unique=True),
     Column("recipe", Text, nullable=False),
@@ -17,11 +18,8 @@ search = Table(
     Column("scored_heats", Integer, nullable=False),
 )
 
-trial = Table(
+trial = dated_table(
     "trial",
-    metadata,
-    identity(),
-    created_at(),
     reference("search"),
     Column("number", Integer, nullable=False),
     Column("settings", JSON, nullable=False),
