@@ -12,10 +12,7 @@ from platctl.analysis.evaluation.accuracy_verdicts import (
 )
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Text
-from platctl.registry.default_model import (
-    ModelChoice,
-    opened,
-)
+from platctl.registry.default_model import ModelChoice, opened
 from platctl.registry.records import ModelList, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store

@@ -89,10 +89,8 @@ def _accuracy_faults(connection: Connection, model: StoredModel, data: TrainingD
             )
             for at, variable in enumerate(table.properties)
         ).drop_nans("measured")
-        verified, spans = (
-            held_out.filter(split="verification"),
-            property_spans(model.predictor.model),
-        )
+        verified = held_out.filter(split="verification")
+        spans = property_spans(model.predictor.model)
         faults += disagreements(verified, fresh, ["property", "sample_id"], spans)
     error = pl.col("predicted") - pl.col("measured")
     errors = held_out.group_by("property", "split").agg(
@@ -105,10 +103,8 @@ def _accuracy_faults(connection: Connection, model: StoredModel, data: TrainingD
 def _influences(
     connection: Connection, model: StoredModel, progress: Progress
 ) -> Iterator[Finding]:
-    runs, spans = (
-        runs_of(connection, model.record.id, SETTINGS),
-        property_spans(model.predictor.model),
-    )
+    runs = runs_of(connection, model.record.id, SETTINGS)
+    spans = property_spans(model.predictor.model)
     computed: dict[str, Run] = {}
     faults: dict[str, list[str]] = {}
     for run_id, method, settings in runs:

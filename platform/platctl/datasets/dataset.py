@@ -60,9 +60,6 @@ class Preparation:
     inputs: tuple[Variable, ...]
     properties: tuple[Variable, ...]
 
-    def table(self, rows: Integers) -> Table:
-        return screened_table(self.screened, rows, self.inputs, self.properties)
-
 
 @dataclass(frozen=True)
 class Tables:
@@ -147,12 +144,12 @@ def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> lis
     for number in range(count):
         learn, test = training.rows[numbers != number], training.rows[numbers == number]
         preparation = prepare(dataset, learn, in_this_fold)
-        if not preparation.inputs:
-            # Among a handful of heats nothing may vary. A constant input predicts the mean.
-            first = training.inputs[0]
-            constant = replace(first, name="", low=first.fill, high=first.fill)
-            preparation = replace(preparation, inputs=(constant,))
-        rounds.append(Fold(preparation.table(learn), preparation.table(test)))
+        # Among a handful of heats nothing may vary. A constant input predicts the mean.
+        first = training.inputs[0]
+        inputs = preparation.inputs or (replace(first, name="", low=first.fill, high=first.fill),)
+        matrix, properties = preparation.screened, preparation.properties
+        parts = (screened_table(matrix, rows, inputs, properties) for rows in (learn, test))
+        rounds.append(Fold(*parts))
     return rounds
 
 

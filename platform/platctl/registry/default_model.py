@@ -146,14 +146,9 @@ class Chooser:
         return datetime.max if newest is None or (undated and not record.is_back_test) else newest
 
 
-def choose_model(
-    connection: Connection,
-    wanted: ModelChoice = None,
-    dimension: float | None = None,
-    condition: str | None = None,
-) -> ModelRecord:
+def choose_model(connection: Connection, wanted: ModelChoice) -> ModelRecord:
     """The named model, else the production model, else the default one."""
-    return Chooser(connection, wanted, Scope(dimension, condition)).in_use()
+    return Chooser(connection, wanted, Scope()).in_use()
 
 
 def opened(
@@ -162,7 +157,7 @@ def opened(
     dimension: float | None = None,
     condition: str | None = None,
 ) -> StoredModel:
-    record = choose_model(connection, wanted, dimension, condition)
+    record = Chooser(connection, wanted, Scope(dimension, condition)).in_use()
     if isinstance(wanted, StoredModel):
         return replace(wanted, record=record)
     return StoredModel.load(connection, record)

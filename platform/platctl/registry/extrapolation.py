@@ -6,9 +6,9 @@ did. Or the row may be far from every training row. Each is scaled so that no tr
 above 1.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -72,25 +72,6 @@ class Support:
         combined = blamed @ (self.columns.source[:, None] == inputs)
         causes: Mask = np.where(stranded.any(axis=1, keepdims=True), stranded, combined)
         return causes
-
-    def description(self) -> dict[str, Any]:
-        return {
-            "columns": {name: array.tolist() for name, array in asdict(self.columns).items()},
-            "relations": self.relations.tolist(),
-            "anchors": self.anchors.tolist(),
-            "reach": self.reach,
-            "stretches": self.stretches.tolist(),
-        }
-
-    @classmethod
-    def from_description(cls, description: dict[str, Any]) -> Self:
-        return cls(
-            Columns(**{name: np.array(values) for name, values in description["columns"].items()}),
-            np.array(description["relations"]),
-            np.array(description["anchors"]),
-            description["reach"],
-            np.array(description["stretches"]).reshape(-1, 3),
-        )
 
     @classmethod
     def of(cls, table: Table) -> Self:

@@ -1,16 +1,19 @@
-"""Intervals from errors on heats that the model had not seen (conformal prediction by heat)."""
+"""Intervals from errors on heats that the model had not seen (conformal prediction by heat).
+
+They are cut at what is physically certain about the built-in properties, whatever a model says.
+"""
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers
+from platctl.datasets.table import Floats, Integers, Variable
 from platctl.errors import Code, UsageError
 from platctl.numerics.by_heat import votes
 
 _ROUNDING = 1e-9
+_CEILINGS = {"A": math.inf, "Rm": math.inf, "Rp": math.inf, "HB": math.inf, "Z": 100.0}
 
 
 def heats_needed(level: float) -> int:
@@ -36,17 +39,6 @@ class Calibration:
         """Each property's interval in units of the local scale; infinite with too few heats."""
         return np.array([_half_width(column, self.heats, level) for column in self.residuals.T])
 
-    def description(self) -> dict[str, Any]:
-        residuals = [[None if math.isnan(r) else r for r in row] for row in self.residuals.tolist()]
-        return {"residuals": residuals, "heats": self.heats.tolist()}
-
-    @classmethod
-    def from_description(cls, description: dict[str, Any]) -> Self:
-        return cls(
-            np.array(description["residuals"], dtype=np.float64),
-            np.array(description["heats"], dtype=np.int64),
-        )
-
 
 def _half_width(residuals: Floats, heats: Integers, level: float) -> float:
     """Every heat has one vote, shared among its samples, and so has the heat still to come."""
@@ -59,3 +51,22 @@ def _half_width(residuals: Floats, heats: Integers, level: float) -> float:
     gathered = np.cumsum(votes(heats[known])[order])
     enough = int(np.searchsorted(gathered, level * (count + 1) - _ROUNDING))
     return float(errors[order[min(enough, len(order) - 1)]])
+
+
+def physical_limits(properties: tuple[Variable, ...]) -> tuple[Floats, Floats]:
+    """The least and the most that each property can be, unless the training results deny it."""
+    least = [0.0 if p.name in _CEILINGS and p.low >= 0 else -math.inf for p in properties]
+    ceilings = np.array([_CEILINGS.get(p.name, math.inf) for p in properties])
+    return np.array(least), np.where(ceilings >= [p.high for p in properties], ceilings, math.inf)
+
+
+def interval(
+    value: Floats, half_width: Floats, limits: tuple[Floats, Floats]
+) -> tuple[Floats, Floats]:
+    """The interval's ends, cut at the physical limits. An unbounded one stays unbounded."""
+    unbounded = np.isinf(half_width)
+    low, high = value - half_width, value + half_width
+    return (
+        np.where(unbounded, low, np.maximum(low, limits[0])),
+        np.where(unbounded, high, np.minimum(high, limits[1])),
+    )

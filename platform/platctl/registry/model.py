@@ -9,7 +9,7 @@ in `levels`. It gives, in float64 and physical units:
 - `scale` (rows, properties), the local size of the error, always above zero.
 """
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -18,6 +18,7 @@ from platctl.datasets.table import Floats, Integers, Mask, Variable
 from platctl.numerics.factors import t_factor
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration
+from platctl.registry.standardised_columns import Columns
 
 Split = Literal["training", "verification"]
 
@@ -57,23 +58,26 @@ class Model:
 
     def description(self) -> dict[str, Any]:
         """Everything but the graph, as plain JSON."""
-        return {
-            "inputs": [_described(variable) for variable in self.inputs],
-            "properties": [_described(variable) for variable in self.properties],
-            "calibration": self.calibration.description(),
-            "support": self.support.description(),
-            "member_heats": [list(learned) for learned in self.member_heats],
-            "embeds_training_rows": self.embeds_training_rows,
-        }
+        return {name: _plain(value) for name, value in vars(self).items() if name != "graph"}
 
     @classmethod
     def from_description(cls, description: dict[str, Any], graph: bytes) -> Self:
+        calibration, support = description["calibration"], description["support"]
         return cls(
             inputs=tuple(map(_variable, description["inputs"])),
             properties=tuple(map(_variable, description["properties"])),
             graph=graph,
-            calibration=Calibration.from_description(description["calibration"]),
-            support=Support.from_description(description["support"]),
+            calibration=Calibration(
+                np.array(calibration["residuals"], dtype=np.float64),
+                np.array(calibration["heats"], dtype=np.int64),
+            ),
+            support=Support(
+                Columns(**{name: np.array(values) for name, values in support["columns"].items()}),
+                np.array(support["relations"]),
+                np.array(support["anchors"]),
+                support["reach"],
+                np.array(support["stretches"]).reshape(-1, 3),
+            ),
             member_heats=tuple(map(tuple, description["member_heats"])),
             embeds_training_rows=description["embeds_training_rows"],
         )
@@ -111,8 +115,13 @@ class Fit:
     choices: dict[str, Any]  # what was chosen out of fold, as plain JSON
 
 
-def _described(variable: Variable) -> dict[str, Any]:
-    return asdict(variable) | {"levels": list(variable.levels)}
+def _plain(value: Any) -> Any:
+    """Records become dicts, and arrays and tuples lists. JSON has no NaN."""
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, np.ndarray):
+        return np.where(np.isnan(value), np.array(None), value).tolist()
+    return list(map(_plain, value)) if isinstance(value, tuple) else value
 
 
 def _variable(described: dict[str, Any]) -> Variable:

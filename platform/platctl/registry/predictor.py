@@ -7,8 +7,8 @@ import numpy as np
 
 from platctl.datasets.table import Floats, Mask, ranges_of
 from platctl.errors import Code, PlatctlError
+from platctl.registry.intervals import interval, physical_limits
 from platctl.registry.model import Model
-from platctl.registry.physical_limits import interval, physical_limits
 from platctl.registry.runtime import Runtime
 
 _NOVELTY_ROWS = 256

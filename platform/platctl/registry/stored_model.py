@@ -17,7 +17,7 @@ from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
-from platctl.store.digests import digest_of
+from platctl.store.digests import damaged, digest_of
 from platctl.store.models.datasets import ParameterFate, parameter_fates
 from platctl.store.models.trained import model_content, read_metrics
 from platctl.store.plant.current_values import read_parameters
@@ -48,14 +48,8 @@ class StoredModel:
     def load(connection: Connection, record: ModelRecord, cached: bool = True) -> "StoredModel":
         """A cached predictor is shared with whoever else has opened the model."""
         build = _predictor if cached else _predictor.__wrapped__
-        predictor = build(record.digest, *model_content(connection, record.id))
-        if predictor is None:
-            raise PlatctlError(
-                f"Model {record.id} no longer matches its digest: the store was edited or damaged.",
-                "Restore a backup, or train a new model.",
-                code=Code.DAMAGED_RECORD,
-            )
-        return StoredModel(record, predictor)
+        content = model_content(connection, record.id)
+        return StoredModel(record, build(record.id, record.digest, *content))
 
     def training_data(self, connection: Connection) -> TrainingData:
         screened, model = self.screened(connection), self.predictor.model
@@ -117,9 +111,9 @@ class StoredModel:
 
 
 @lru_cache(maxsize=8)
-def _predictor(digest: str, description: str, graph: bytes) -> Predictor | None:
+def _predictor(model_id: int, digest: str, description: str, graph: bytes) -> Predictor:
     """The content is part of the key, so that a model damaged since it was opened is noticed."""
     described = json.loads(description)
     if digest_of(graph, described) != digest:
-        return None
+        raise damaged(f"Model {model_id}")
     return Predictor(Model.from_description(described, graph))

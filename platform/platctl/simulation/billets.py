@@ -19,7 +19,7 @@ _BAR_SIZES = np.array([25.0, 28, 30, 32, 36, 40, 45, 50])
 
 
 @dataclass(frozen=True)
-class _Billets:
+class Billets:
     """The billets being drawn: each one's heat, as an index, and its dimension."""
 
     rng: np.random.Generator
@@ -39,14 +39,8 @@ class _Billets:
         return np.where(self.rng.random(len(values)) < share, np.nan, values)
 
 
-def draw_billets(
-    rng: np.random.Generator,
-    heat: NDArray[np.intp],
-    dimension: NDArray[np.int64],
-    superheat: Column,
-) -> pl.DataFrame:
-    """The parameters of each billet, given its heat's index and superheat, and its dimension."""
-    billets = _Billets(rng, heat, dimension)
+def draw_billets(billets: Billets, superheat: Column) -> pl.DataFrame:
+    """The parameters of each billet, given its heat's superheat."""
     values = _casting(billets, superheat) | _reheating(billets)
     values |= _rolling_mill(billets, values["furnace_temp"])
     values |= _continuous_mill(billets, values["rolling_entry_temp"])
@@ -54,7 +48,7 @@ def draw_billets(
     return pl.DataFrame(values, nan_to_null=True)
 
 
-def _casting(billets: _Billets, superheat: Column) -> Columns:
+def _casting(billets: Billets, superheat: Column) -> Columns:
     # Operators slow the strand when the steel is hot, and the sprays follow its speed.
     pace = 1 - 0.003 * (superheat - 33) + billets.noise(0.035)
     mould_flow = 1 + billets.noise(0.025)
@@ -71,7 +65,7 @@ def _casting(billets: _Billets, superheat: Column) -> Columns:
     }
 
 
-def _reheating(billets: _Billets) -> Columns:
+def _reheating(billets: Billets) -> Columns:
     firing = billets.noise(22)
     return {
         "preheating_zone_temp": (860 + 0.6 * firing + billets.noise(25)).round(),
@@ -81,7 +75,7 @@ def _reheating(billets: _Billets) -> Columns:
     }
 
 
-def _rolling_mill(billets: _Billets, furnace_temp: Column) -> Columns:
+def _rolling_mill(billets: Billets, furnace_temp: Column) -> Columns:
     entry = furnace_temp - 65 + billets.noise(17, 0.3)
     minutes = billets.setting(1.4, 1.9) * np.exp(billets.noise(0.1, 0.3))
     values = {
@@ -99,7 +93,7 @@ def _rolling_mill(billets: _Billets, furnace_temp: Column) -> Columns:
     return values
 
 
-def _continuous_mill(billets: _Billets, rolling_entry_temp: Column) -> Columns:
+def _continuous_mill(billets: Billets, rolling_entry_temp: Column) -> Columns:
     size = billets.rng.choice(_BAR_SIZES, billets.heat.max() + 1)[billets.heat]
     diameter = size + billets.setting(0, 20)
     entry = (1010 + 0.5 * (rolling_entry_temp - 1110) + billets.noise(14)).round()
@@ -123,7 +117,7 @@ def _continuous_mill(billets: _Billets, rolling_entry_temp: Column) -> Columns:
     return values
 
 
-def _cooling_bed(billets: _Billets, finish_temp: Column, diameter: Column) -> Columns:
+def _cooling_bed(billets: Billets, finish_temp: Column, diameter: Column) -> Columns:
     air = 24 + billets.noise(6, 0.95)
     rate = 0.9 * (25 / diameter) ** 1.17 * np.exp(billets.noise(0.17) - 0.004 * (air - 24))
     minutes = 45 * np.exp(billets.noise(0.18))

@@ -11,16 +11,8 @@ from platctl.plant.catalogue import CATALOGUE
 KEYS = {"heats": ["heat"], "billets": ["heat", "billet"], "samples": ["heat", "sample"]}
 
 CORRUPT_SCHEMA = pl.Schema(
-    {
-        "heat": pl.String,
-        "billet": pl.String,
-        "sample": pl.String,
-        "parameter": pl.String,
-        "kind": pl.String,
-        "value": pl.Float64,
-        "true_value": pl.Float64,
-        "within_limits": pl.Boolean,
-    }
+    dict.fromkeys(("heat", "billet", "sample", "parameter", "kind"), str)
+    | {"value": float, "true_value": float, "within_limits": bool}
 )
 
 _HEATS_PER_FAULT = 250

@@ -2,8 +2,8 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from platctl.numerics.arrays import Integers
 from platctl.simulation.grades import GRADES, Grade
 from platctl.simulation.truth import Column, Columns
 
@@ -54,9 +54,7 @@ def _residuals(rng: np.random.Generator, count: int) -> Columns:
     return analysis
 
 
-def _alloy(
-    rng: np.random.Generator, analysis: Columns, grade: Grade, rows: NDArray[np.intp]
-) -> None:
+def _alloy(rng: np.random.Generator, analysis: Columns, grade: Grade, rows: Integers) -> None:
     """Brings these heats within the grade's limits, aiming at the middle of each range."""
     for element, (low, high) in grade.composition.items():
         if low is not None and high is not None:

@@ -11,7 +11,7 @@ from platctl.errors import Code, UsageError
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.plant.quantities import Step
 from platctl.simulation import truth
-from platctl.simulation.billets import draw_billets
+from platctl.simulation.billets import Billets, draw_billets
 from platctl.simulation.corruption import CORRUPT_SCHEMA, corrupt_records
 from platctl.simulation.heats import draw_heats
 
@@ -156,7 +156,7 @@ def _billets(rng: np.random.Generator, heats: pl.DataFrame) -> pl.DataFrame:
     dimension = np.where(_some(rng, heats.height, 0.18)[heat] ^ switched, 180, 140)
     keys = pl.DataFrame({"heat": heats["heat"][heat], "billet": position, "dimension": dimension})
     return keys.with_columns(billet=pl.format("B{}", "billet")).hstack(
-        draw_billets(rng, heat, dimension, heats["superheat"].to_numpy()[heat])
+        draw_billets(Billets(rng, heat, dimension), heats["superheat"].to_numpy()[heat])
     )
 
 

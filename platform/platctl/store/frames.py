@@ -36,3 +36,8 @@ def write_frame(connection: Connection, table: Table, frame: pl.DataFrame, **sha
     """Insert what is storable of the frame, each row with the `shared` values."""
     for part in storable(table, frame).iter_slices(20_000):
         connection.execute(insert(table), [row | shared for row in part.iter_rows(named=True)])
+
+
+def add_row(connection: Connection, table: Table, /, **values: object) -> int:
+    """Returns the new row's id."""
+    return int(connection.execute(insert(table).values(values).returning(table.c.id)).scalar_one())

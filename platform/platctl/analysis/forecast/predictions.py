@@ -17,7 +17,7 @@ from platctl.datasets.screening.missing_codes import is_code
 from platctl.datasets.table import Floats, Integers, Mask, Variable, ranges_of
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
-from platctl.registry.physical_limits import interval, physical_limits
+from platctl.registry.intervals import interval, physical_limits
 from platctl.registry.predictor import Predictor
 
 _ROWS_AT_ONCE = 256

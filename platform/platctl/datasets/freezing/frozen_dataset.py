@@ -15,7 +15,7 @@ from platctl.datasets.selection.leaks import RESULT_REASONS
 from platctl.errors import Code, PlatctlError
 from platctl.plant.quantities import Quantity, Step
 from platctl.store.connection import Connection
-from platctl.store.digests import digest_of
+from platctl.store.digests import damaged, digest_of
 from platctl.store.models.datasets import (
     add_dataset,
     blanked_values,
@@ -52,7 +52,7 @@ def freeze(
         connection,
         record | {"digest": _digest(record)},
         samples=_samples(dataset, tables),
-        blanked=findings.drop("row").with_columns(sample_ids),
+        blanked=findings.with_columns(sample_ids),
         loads=loads,
         parameters=_choices(tables),
     )
@@ -79,11 +79,7 @@ def existing_dataset(connection: Connection, wanted: int | None) -> int:
 def thaw(connection: Connection, dataset_id: int) -> Dataset:
     record = dataset_facts(connection, dataset_id, "digest", *_SEALED)
     if _digest(record) != record["digest"]:
-        raise PlatctlError(
-            f"Dataset {dataset_id} no longer matches its digest: the store was edited or damaged.",
-            "Restore a backup, or train a new model.",
-            code=Code.DAMAGED_RECORD,
-        )
+        raise damaged(f"Dataset {dataset_id}")
     layout = record["layout"]
     parameters, properties = (
         tuple(Quantity(**entry | {"step": Step(entry["step"])}) for entry in layout[kind])
@@ -130,9 +126,7 @@ def _samples(dataset: Dataset, tables: Tables) -> pl.DataFrame:
     samples = dataset.matrix.samples
     used = [table.rows for table in (tables.training, tables.verification) if table]
     is_used = pl.Series(np.isin(np.arange(len(samples)), np.concatenate(used)))
-    return samples.select(
-        *("sample_id", "heat", "billet", "sample", "grade", "time", "heat_group", "billet_mean"),
-        "source_row",
+    return samples.with_columns(
         split=pl.when(is_used).then("split"),
         rule=pl.when(~is_used).then(pl.col("rule").fill_null("no_result")),
     )

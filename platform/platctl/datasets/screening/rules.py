@@ -50,19 +50,15 @@ class Screen:
 def sample_rules(matrix: Matrix, dimension: float | None, properties: list[str]) -> pl.Series:
     """For each sample, the rule that excludes it whatever the other samples hold."""
     samples = matrix.samples
-    rule = (
-        pl.when("void")
-        .then(pl.lit("void"))
-        .when("ambiguous_dimension")
-        .then(pl.lit("ambiguous_dimension"))
-        .when(pl.col("dimension").ne_missing(dimension))
-        .then(pl.lit("unknown_dimension"))
-        .when(pl.Series(~has_any(matrix.inputs, matrix.inputs.columns, len(samples))))
-        .then(pl.lit("no_process_data"))
-        .when(pl.Series(~has_any(matrix.results, properties, len(samples))))
-        .then(pl.lit("no_result"))
-    )
-    return samples.select(rule=rule).to_series()
+    breaks: dict[str, pl.Expr | pl.Series] = {
+        "void": pl.col("void"),
+        "ambiguous_dimension": pl.col("ambiguous_dimension"),
+        "unknown_dimension": pl.col("dimension").ne_missing(dimension),
+        "no_process_data": pl.Series(~has_any(matrix.inputs, matrix.inputs.columns, len(samples))),
+        "no_result": pl.Series(~has_any(matrix.results, properties, len(samples))),
+    }
+    first = pl.coalesce(pl.when(broken).then(pl.lit(rule)) for rule, broken in breaks.items())
+    return samples.select(rule=first).to_series()
 
 
 def has_any(frame: pl.DataFrame, names: list[str], rows: int) -> Mask:

@@ -9,7 +9,7 @@ import polars as pl
 from sqlalchemy import Connection, func, insert, select
 
 from platctl.plant.quantities import Step
-from platctl.store.frames import read_frame, write_frame
+from platctl.store.frames import add_row, read_frame, write_frame
 from platctl.store.loads.history import loads_overview
 from platctl.store.tables.datasets import (
     dataset,
@@ -42,7 +42,7 @@ def add_dataset(
     """A dataset is simulated if any of its loads is."""
     simulated = set(connection.scalars(select(load.c.id).where(load.c.simulated)))
     row = {**facts, "simulated": not simulated.isdisjoint(loads["load_id"])}
-    key: int = connection.execute(insert(dataset).returning(dataset.c.id), row).scalar_one()
+    key = add_row(connection, dataset, **row)
     for table, rows in (dataset_sample, samples), (screened_value, blanked), (dataset_load, loads):
         write_frame(connection, table, rows, dataset_id=key)
     connection.execute(insert(dataset_parameter).values(dataset_id=key), parameters)

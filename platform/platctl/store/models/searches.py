@@ -9,7 +9,7 @@ from sqlalchemy import Connection, insert, select
 
 from platctl.errors import Code, PlatctlError
 from platctl.notebook import as_html
-from platctl.store.frames import read_frame, write_frame
+from platctl.store.frames import add_row, read_frame, write_frame
 from platctl.store.tables.tuning import search, trial, trial_convergence, tuned_model
 
 
@@ -64,10 +64,8 @@ def trials_frame(trials: list[Trial], settings: Iterable[str]) -> pl.DataFrame:
 
 
 def find_or_add_search(connection: Connection, digest: str, **facts: Any) -> int:
-    if found := connection.scalar(select(search.c.id).filter_by(digest=digest)):
-        return int(found)
-    statement = insert(search).values(digest=digest, **facts).returning(search.c.id)
-    return int(connection.execute(statement).scalar_one())
+    found = connection.scalar(select(search.c.id).filter_by(digest=digest))
+    return found or add_row(connection, search, digest=digest, **facts)
 
 
 def trials_of_model(connection: Connection, model_id: int) -> Trials | None:
@@ -99,8 +97,7 @@ def add_trial(
     """Where two machines ran the trial, as after a lost connection, the first result stands."""
     if connection.scalar(select(trial.c.id).filter_by(search_id=search_id, number=number)):
         return
-    statement = insert(trial).values(search_id=search_id, number=number, **facts)
-    key = connection.execute(statement.returning(trial.c.id)).scalar_one()
+    key = add_row(connection, trial, search_id=search_id, number=number, **facts)
     write_frame(connection, trial_convergence, curve, trial_id=key)
 
 

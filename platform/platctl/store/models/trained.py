@@ -3,9 +3,9 @@
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, Double, Integer, Text, cast, column, insert, select, table
+from sqlalchemy import Connection, Double, Integer, Text, cast, column, select, table
 
-from platctl.store.frames import read_frame, write_frame
+from platctl.store.frames import add_row, read_frame, write_frame
 from platctl.store.tables.datasets import dataset
 from platctl.store.tables.models import convergence, held_out_prediction, model, model_metric
 
@@ -20,7 +20,7 @@ _HELD_OUT = table(
 
 
 def add_model(connection: Connection, curve: pl.DataFrame, **facts: object) -> int:
-    key: int = connection.execute(insert(model).values(facts).returning(model.c.id)).scalar_one()
+    key = add_row(connection, model, **facts)
     write_frame(connection, convergence, curve, model_id=key)
     return key
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from platctl.datasets.table import Floats, Fold, Integers, Table
 from platctl.progress import Progress
-from platctl.registry.intervals import Calibration
+from platctl.registry.intervals import Calibration, interval, physical_limits
 from platctl.registry.model import HeldOut
-from platctl.registry.physical_limits import interval, physical_limits
 from platctl.training.committee.blend import PARTS, blend_weights
 from platctl.training.committee.encoding import Units
 from platctl.training.committee.error_scale import SIGNS, Scale

@@ -3,7 +3,7 @@
 import numpy as np
 
 from platctl.datasets.table import Table
-from platctl.registry.physical_limits import physical_limits
+from platctl.registry.intervals import physical_limits
 from platctl.training.onnx.graph import Tensor
 
 
