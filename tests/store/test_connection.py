@@ -70,3 +70,10 @@ def test_an_error_never_shows_the_password(template):
         open_store(template.format(free_port()))
     assert "s3cret" not in str(failure.value)
     assert "\n" not in str(failure.value)
+
+
+@pytest.mark.parametrize("name", ["workspace", "full_heats"])
+def test_a_name_in_a_failure_is_not_taken_for_a_full_disk(store, name):
+    with pytest.raises(PlatctlError, match=name) as failure, store.reading() as connection:
+        connection.exec_driver_sql(f"SELECT * FROM {name}")
+    assert "disk" not in failure.value.remedy

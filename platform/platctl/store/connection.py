@@ -21,8 +21,11 @@ _WRITE_LOCK = int.from_bytes(b"platctl")
 POSTGRESQL_OPTIONS: dict[str, object] = {"prepare_threshold": None}
 POSTGRESQL_SNAPSHOT = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 _SERVER_OPTIONS = POSTGRESQL_OPTIONS | {"connect_timeout": 10, "client_encoding": "utf8"}
+_DISK_FAULTS = ("disk is full", "No space left", "I/O")
+_FREE_SPACE = "Free some disk space and try again"
 # By PostgreSQL's code for the error.
 _REMEDIES = {
+    "53100": _FREE_SPACE,
     "42501": "Ask the store's owner for the grant, or to do this for you",
     "22P05": "Move the store, with pg_dump, to a database created with ENCODING 'UTF8'",
 }
@@ -124,8 +127,8 @@ class Store:
 
     def _failure(self, error: BaseException | None) -> PlatctlError:
         cause = str(error).strip().splitlines()[0].rstrip(".")
-        if "full" in cause or "space" in cause or "I/O" in cause:
-            remedy = "Free some disk space and try again"
+        if any(words in cause for words in _DISK_FAULTS):
+            remedy = _FREE_SPACE
         elif self.path:
             remedy = (
                 "Check that `location=` or PLATCTL_DB names a store that you may read and write"
