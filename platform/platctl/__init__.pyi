@@ -97,7 +97,7 @@ from .store.models.searches import Trials as Trials
 from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult
 from .store.schema.backup import Upgrade as Upgrade
-from .training.overfit import Overfit as Overfit
+from .training.convergence import Overfit as Overfit
 from .training.settings import PaperSettings as PaperSettings
 from .training.settings import Settings as Settings
 from .training.train_model import Trained as Trained

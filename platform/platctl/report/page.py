@@ -22,7 +22,7 @@ from platctl.report.charts import sweeps as sweep_charts
 from platctl.report.charts.drawing import Chart, inline_svg
 from platctl.report.charts.style import STEP_COLOURS
 from platctl.report.content import Content
-from platctl.training.overfit import overfit
+from platctl.training.convergence import overfit
 
 _MISSES = 3
 

@@ -49,8 +49,8 @@ class Recipe:
 
     def resolved(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Every setting, checked, with defaults for those not given."""
-        for name in (name for name in given if name not in self.setting_names):
-            raise self._unknown(name)
+        if unknown := [name for name in given if name not in self.setting_names]:
+            raise self._unknown(unknown[0])
         return asdict(self.settings(**given))
 
     def load(self, progress: Progress) -> ModuleType:

@@ -25,7 +25,7 @@ from platctl.registry.stored_model import StoredModel
 from platctl.store.analyses.runs import Run, add_run
 from platctl.store.connection import Connection, Store
 from platctl.store.models.trained import add_evidence
-from platctl.training.overfit import Overfit, overfit
+from platctl.training.convergence import Overfit, overfit
 from platctl.training.recipes import Recipe
 
 _log = logging.getLogger(__name__)

@@ -16,7 +16,7 @@ from platctl.datasets.table import Fold
 from platctl.errors import UsageError
 from platctl.registry.model import CurvePoint
 from platctl.registry.predictor import Predictor
-from platctl.training.overfit import overfit
+from platctl.training.convergence import overfit
 from platctl.training.paper import recipe as paper
 from platctl.training.paper.scaling import Scaling
 from platctl.training.settings import PaperSettings

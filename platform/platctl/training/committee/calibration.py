@@ -77,9 +77,8 @@ def calibrate(table: Table, folds: Sequence[Fold], out_of_fold: OutOfFold, seed:
     signs, level = out_of_fold.signs, (value - units.centre) / unit
     residuals, half_width = np.full((2, *table.y.shape), np.nan)
     for test in tests:
-        local = Scale.of(errors[~test], signs[:, ~test], level[~test], heats[~test]).at(
-            signs, level
-        )
+        scale = Scale.of(errors[~test], signs[:, ~test], level[~test], heats[~test])
+        local = scale.at(signs, level)
         others = Calibration((errors / local)[~test], heats[~test])
         residuals[test] = (errors / local)[test]
         half_width[test] = others.half_widths(0.9) * (local * unit * out_of_fold.beyond_range)[test]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from platctl.datasets.table import Floats, Table
 from platctl.registry.standardised_columns import Columns
-from platctl.training.onnx.graph import Tensor, evaluate
+from platctl.training.onnx.graph import Tensor, evaluate, write_columns
 
 View = Literal["plain", "soft", "ranked", "ramps"]
 
@@ -42,7 +42,7 @@ class Encoding:
 
     def write(self, inputs: Tensor) -> dict[View, Tensor]:
         """Each view as float32 (rows, terms × columns)."""
-        z = self._standardised(inputs)
+        z = write_columns(self.columns, inputs)
         overhang = _OVERHANG * (self.knots[-1] - self.knots[0])
         plain = z.clip(self.knots[0] - overhang, self.knots[-1] + overhang).cast(np.float32)
         soft = plain / (plain * plain + _SOFT_LIMIT**2).apply("Sqrt") * _SOFT_LIMIT
@@ -64,13 +64,6 @@ class Encoding:
         views = evaluate(x, self.write)
         shape = len(x), -1, len(self.columns.source)
         return {name: view.astype(np.float32).reshape(shape) for name, view in views.items()}
-
-    def _standardised(self, inputs: Tensor) -> Tensor:
-        if (text := self.columns.level >= 0).any():
-            inputs = inputs.take(self.columns.source, axis=1)
-            marks = ((inputs - self.columns.level).apply("Abs") * -1 + 1).clip(0, 1)
-            inputs = marks * text + inputs * ~text
-        return (inputs - self.columns.centre) / self.columns.spread
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,7 +29,6 @@ from platctl.training.lightning import one_torch_thread, run_steps
 from platctl.training.onnx.graph import Tensor, evaluate
 from platctl.training.settings import Settings
 
-_DEFAULTS = Settings()
 _USUAL_SAMPLES = 2000
 # Few steps ask for a quick model, so they cut the process down too.
 _STEPS_PER_KERNEL_STEP = 12
@@ -42,7 +41,7 @@ def fit(
     folds: Sequence[Fold],
     *,
     seed: int,
-    settings: Settings = _DEFAULTS,
+    settings: Settings,
     verification: Table | None = None,
     progress: Progress = silent,
 ) -> Fit:

@@ -10,6 +10,7 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from platctl.datasets.table import Floats, Integers
 from platctl.registry.runtime import Runtime
+from platctl.registry.standardised_columns import Columns
 
 Name = TypeVar("Name", bound=str)
 
@@ -123,6 +124,15 @@ class Graph:
         )
         serialised: bytes = model.SerializeToString()
         return serialised
+
+
+def write_columns(columns: Columns, inputs: Tensor) -> Tensor:
+    """`Columns.standardised`, in a graph."""
+    if (text := columns.level >= 0).any():
+        inputs = inputs.take(columns.source, axis=1)
+        marks = ((inputs - columns.level).apply("Abs") * -1 + 1).clip(0, 1)
+        inputs = marks * text + inputs * ~text
+    return (inputs - columns.centre) / columns.spread
 
 
 def in_use(weights: Floats) -> Integers:

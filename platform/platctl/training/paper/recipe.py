@@ -15,7 +15,7 @@ from platctl.registry.model import CurvePoint, Fit, HeldOut, Model
 from platctl.registry.runtime import Runtime
 from platctl.training.convergence import curve_point
 from platctl.training.lightning import run_steps
-from platctl.training.onnx.graph import Graph
+from platctl.training.onnx.graph import Graph, write_columns
 from platctl.training.onnx.outputs import export
 from platctl.training.paper.scaling import Scaling
 from platctl.training.paper.update_rule import Network
@@ -27,7 +27,6 @@ _POINTS_PER_DECADE = 20
 _BLOCK_UPDATES = 500_000_000
 # A network may start with its outputs at the activation's ends, but is free long before this.
 _SETTLING_EPOCHS = 1000
-_DEFAULTS = PaperSettings()
 
 
 class _Learner:
@@ -50,7 +49,7 @@ class _Learner:
         self.epoch = epoch
 
     def graph(self) -> bytes:
-        values = self.scaling.write_inputs(Graph(len(self.table.inputs)).inputs)
+        values = write_columns(self.scaling.columns, Graph(len(self.table.inputs)).inputs)
         for layer in self.network.weights():
             values = ((values @ layer[:-1] + layer[-1]) * (self.settings.alpha / 2)).apply("Tanh")
         value = self.scaling.write_results(values)
@@ -98,7 +97,7 @@ def fit(
     folds: Sequence[Fold],
     *,
     seed: int,
-    settings: PaperSettings = _DEFAULTS,
+    settings: PaperSettings,
     verification: Table | None = None,
     progress: Progress = silent,
 ) -> Fit:

@@ -35,14 +35,6 @@ class Scaling:
     def targets(self, y: Floats) -> Floats:
         return (y - self.centre) / self.unit
 
-    def write_inputs(self, inputs: Tensor) -> Tensor:
-        columns = inputs
-        if (text := self.columns.level >= 0).any():
-            columns = inputs.take(self.columns.source, axis=1)
-            marks = ((columns - self.columns.level).apply("Abs") * -1 + 1).clip(0, 1)
-            columns = marks * text + columns * ~text
-        return (columns - self.columns.centre) / self.columns.spread
-
     def write_results(self, outputs: Tensor) -> Tensor:
         return outputs * self.unit + self.centre
 

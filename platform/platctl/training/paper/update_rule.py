@@ -136,10 +136,8 @@ def _learn(
                 floor = load(scratch, _FLOORS, start)
                 blame = sums = real * f32(0)
                 for output in range(len(second)):
-                    weights, change = (
-                        load(second, output, start),
-                        load(second_change, output, start),
-                    )
+                    weights = load(second, output, start)
+                    change = load(second_change, output, start)
                     blame = blame + deltas[output] * weights
                     change = carry * change + floor + deltas[output] * units
                     store(second_change, output, start, change)
