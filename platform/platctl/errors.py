@@ -1,6 +1,6 @@
 """Failures that a user can mend, each with a code that programs can rely on."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 from enum import StrEnum, auto
 from typing import Any
@@ -137,3 +137,11 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     if nearest := get_close_matches(typed.casefold(), by_folded, n=1):
         return f"Did you mean {by_folded[nearest[0]]}?"
     return f"Choose from {listing(names)}." if names else "There are none."
+
+
+def unknown_name(
+    cause: str, typed: str, known: Collection[str], *, usage: bool = False, **fields: Any
+) -> PlatctlError:
+    """The error for a name that is none of those `known`. With `usage`, it is a UsageError."""
+    kind = UsageError if usage else PlatctlError
+    return kind(cause, suggestion(typed, known), code=Code.UNKNOWN_NAME, candidates=known, **fields)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
+from platctl.errors import Code, PlatctlError, listing, unknown_name
 from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.options import Mode
 from platctl.ingest.plans import mapped_source
@@ -56,13 +56,8 @@ def load_mapping(
     is_made(store)  # one that cannot be used fails once, and not for each source
     known, names = [source.name for source in mapping.source], set(names)
     for name in sorted(names - set(known)):
-        raise UsageError(
-            f"{path} has no source {name}.",
-            suggestion(name, known),
-            code=Code.UNKNOWN_NAME,
-            argument="sources",
-            candidates=known,
-        )
+        cause = f"{path} has no source {name}."
+        raise unknown_name(cause, name, known, usage=True, argument="sources")
     chosen = [source for source in mapping.source if not names or source.name in names]
     reports, errors = LoadReports(), {}
     for name, outcome in _outcomes(store, mapping, chosen, path.parent, mode, progress):

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import polars as pl
 
-from platctl.errors import Code, PlatctlError, suggestion
+from platctl.errors import unknown_name
 from platctl.ingest.spool import Piece, Spool
 from platctl.progress import Progress
 
@@ -63,18 +63,10 @@ class Sheet:
 
     def header(self, typed: str, argument: str | None = None) -> str:
         """The header that a user means, in this `argument`."""
-        found = find_header(typed, self.headers)
-        if found is None:
-            raise PlatctlError(
-                f"{self.place} has no column {typed}.",
-                suggestion(typed, self.headers),
-                code=Code.UNKNOWN_NAME,
-                argument=argument,
-                candidates=self.headers,
-                place=self.place,
-                column=typed,
-            )
-        return found
+        if (found := find_header(typed, self.headers)) is not None:
+            return found
+        cause, place = f"{self.place} has no column {typed}.", self.place
+        raise unknown_name(cause, typed, self.headers, argument=argument, place=place, column=typed)
 
     def column(self, typed: str) -> Iterator[pl.Series]:
         """A column's cells, chunk by chunk."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from platctl.errors import Code, PlatctlError, suggestion
+from platctl.errors import unknown_name
 
 
 def spelled(typed: str | None, known: Iterable[str | None]) -> str | None:
@@ -18,10 +18,4 @@ def resolve_name(typed: str, known: Iterable[str], kind: str, argument: str | No
     names = list(known)
     if (name := spelled(typed, names)) is not None and name in names:
         return name
-    raise PlatctlError(
-        f"There is no {kind} {typed}.",
-        suggestion(typed, names),
-        code=Code.UNKNOWN_NAME,
-        argument=argument,
-        candidates=names,
-    )
+    raise unknown_name(f"There is no {kind} {typed}.", typed, names, argument=argument)

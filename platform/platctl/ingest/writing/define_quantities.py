@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
+from platctl.errors import Code, PlatctlError, UsageError, listing, unknown_name
 from platctl.ingest.plans.plan import Plan, Slot
 from platctl.ingest.writing.earlier_loads import OvertakenError, Past
 from platctl.plant.catalogue import CATALOGUE
@@ -56,13 +56,8 @@ def _with_stated_units(stored: Definitions, units: Mapping[str, str]) -> Definit
     stated, keys = dict(stored), {key[1]: key for key in stored}
     for name, unit in units.items():
         if name not in keys:
-            raise UsageError(
-                f"`stored_units=`: the store has no {name}.",
-                suggestion(name, keys),
-                code=Code.UNKNOWN_NAME,
-                argument="stored_units",
-                candidates=keys,
-            )
+            cause = f"`stored_units=`: the store has no {name}."
+            raise unknown_name(cause, name, keys, usage=True, argument="stored_units")
         old = stored[keys[name]]
         if old.is_text or name in CATALOGUE or old.unit not in (None, spelled(unit)):
             kept = "as text" if old.is_text else f"in {old.unit}" if old.unit else "without a unit"

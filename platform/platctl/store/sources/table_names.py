@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import sqlalchemy as sa
 
-from platctl.errors import Code, PlatctlError, suggestion
+from platctl.errors import unknown_name
 
 _SYSTEM_SCHEMAS = {"information_schema", "mysql", "performance_schema", "sys"}
 _ORACLE_USERS = "SELECT username FROM all_users WHERE oracle_maintained = 'N'"
@@ -30,8 +30,7 @@ def check_table(connection: sa.Connection, table: str) -> None:
         return
     if name.casefold() not in map(str.casefold, _synonyms(connection, schema)):
         known = _table_names(connection, schema)
-        cause, remedy = f"There is no table {table}.", suggestion(name, known)
-        raise PlatctlError(cause, remedy, code=Code.UNKNOWN_NAME, candidates=known, table=table)
+        raise unknown_name(f"There is no table {table}.", name, known, table=table)
 
 
 def every_table(connection: sa.Connection) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import TypeVar
 
-from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
+from platctl.errors import Code, UsageError, listing, unknown_name
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.find_table import HEAD_LINES, find_table
@@ -71,14 +71,8 @@ def _choose(place: str, pages: Sequence[Page], wanted: str | None) -> Page:
     by_title = {page.title: page for page in pages if page.title}
     if wanted is not None:
         if wanted not in by_title:
-            raise PlatctlError(
-                f"{place} has no sheet {wanted}.",
-                suggestion(wanted, by_title),
-                code=Code.UNKNOWN_NAME,
-                argument="sheet",
-                candidates=by_title,
-                place=place,
-            )
+            cause = f"{place} has no sheet {wanted}."
+            raise unknown_name(cause, wanted, by_title, argument="sheet", place=place)
         return by_title[wanted]
     found = tables(place, pages)
     if len(found) > 1:
