@@ -20,7 +20,7 @@ from platctl.ingest.writing.define_quantities import Seen, with_stored_quantitie
 from platctl.ingest.writing.earlier_loads import past_of
 from platctl.ingest.writing.guards.reused_heats import ReusedHeatsError
 from platctl.ingest.writing.transaction import commit, is_made, snapshot, until_in_turn
-from platctl.progress import Progress
+from platctl.progress import Progress, shielded
 from platctl.store.connection import Store
 from platctl.store.loads import history
 from platctl.store.loads.tallies import tallies_of
@@ -87,30 +87,21 @@ def _outcomes(
     loaded again if its turn has passed.
     """
     plans: dict[str, Plan] = {}
-    stops: list[Exception] = []
-
-    def watched(task: str, done: int, total: int | None) -> None:
-        """What the caller raises here ends the run, though it may look like a source's failure."""
-        try:
-            progress(task, done, total)
-        except Exception as stop:
-            stops.append(stop)
-            raise
 
     def outcome_of(source: Source, mode: Mode) -> LoadReport | Exception:
-        try:
-            plan = plans[source.name] = mapped_source.plan_of(source, mapping)
-            load = partial(_read_and_commit, store, source, plan, folder, watched)
-            if not mode.dry_run and (former := _former_origin(store, plan, mapping)):
-                trial = until_in_turn(partial(load, replace(mode, dry_run=True))).counts
-                if trial.values_unchanged > trial.values_new + trial.values_rejected:
-                    with store.writing(watched) as connection:
-                        history.rename_origin(connection, former, plan.origin)
-            return until_in_turn(partial(load, mode))
-        except (PlatctlError, OSError) as error:
-            if stops:
-                raise stops[0] from None
-            return error
+        # What the caller's `progress` raises ends the run, though it may look like a failure here.
+        with shielded(progress) as report:
+            try:
+                plan = plans[source.name] = mapped_source.plan_of(source, mapping)
+                load = partial(_read_and_commit, store, source, plan, folder, report)
+                if not mode.dry_run and (former := _former_origin(store, plan, mapping)):
+                    trial = until_in_turn(partial(load, replace(mode, dry_run=True))).counts
+                    if trial.values_unchanged > trial.values_new + trial.values_rejected:
+                        with store.writing(report) as connection:
+                            history.rename_origin(connection, former, plan.origin)
+                return until_in_turn(partial(load, mode))
+            except (PlatctlError, OSError) as error:
+                return error
 
     loaded: list[tuple[Source, set[tuple[str, str]]]] = []
     again: dict[str, Source] = {}
@@ -156,13 +147,12 @@ def _read_and_commit(
 
 def _former_origin(store: Store, plan: Plan, mapping: Mapping) -> str | None:
     """A source that has left the mapping, and that read the rows which this new one reads."""
-    if not is_made(store):
-        return None
-    with store.reading() as connection:
-        newest = {past.origin: past for past in history.standing(history.past_loads(connection))}
-    names = {other.name for other in mapping.source}
+    with snapshot(store) as connection:
+        loads = history.past_loads(connection) if connection else []
+    newest = {past.origin: past for past in history.standing(loads)}
     if plan.origin in newest:
         return None
+    names = {other.name for other in mapping.source}
     for origin, past in newest.items():
         theirs, ours = past.options.get("source"), plan.options["source"]
         same = theirs and all(theirs.get(key) == ours.get(key) for key in _PLACE)

@@ -30,6 +30,7 @@ CELL = pl.Schema(
     }
 )
 STATED = pl.col("value").is_not_null() | pl.col("text_value").is_not_null()
+FAULTY = pl.col("problem").is_not_null()
 NOT_A_NUMBER = "not a number"
 # A `row` is a sheet's number times this, plus the line.
 SHEET_STRIDE = 2**32
@@ -246,6 +247,10 @@ def _conversion(slots: Sequence[Slot]) -> pl.Expr:
 def by_slot(values: Sequence[object], dtype: pl.DataType | None = None) -> pl.Expr:
     """For each cell, the entry that belongs to its slot."""
     return pl.lit(pl.Series(values, dtype=dtype)).gather(pl.col("slot"))
+
+
+def count_by_slot(cells: pl.DataFrame) -> dict[int, int]:
+    return dict(cells["slot"].value_counts().rows())
 
 
 def out_of_limits(slots: Sequence[Slot]) -> pl.Expr:

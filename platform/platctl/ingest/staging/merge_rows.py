@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from platctl.ingest.parsing.cells import SHEET_STRIDE, STATED, by_slot, out_of_limits
+from platctl.ingest.parsing.cells import FAULTY, SHEET_STRIDE, STATED, by_slot, out_of_limits
 from platctl.ingest.parsing.column_checks import DISAGREES
 from platctl.ingest.parsing.fingerprints import contents
 from platctl.ingest.plans.plan import KEYS, Plan
 
 _GROUP = ["owner", "slot"]
-_FAULTY = pl.col("problem").is_not_null()
 
 
 @dataclass(frozen=True)
@@ -78,12 +77,12 @@ def _reduce(plan: Plan, cells: pl.DataFrame) -> tuple[pl.DataFrame, pl.Series]:
     cells = cells.with_columns(
         problem=pl.coalesce("problem", pl.when("chosen").then(out_of_limits(plan.slots)))
     )
-    lost = _FAULTY & pl.col("raw").is_null()
+    lost = FAULTY & pl.col("raw").is_null()
     shown = pl.coalesce("raw", "text_value", pl.col("value").cast(pl.String))
     cells = cells.with_columns(
         pl.when(~lost & pl.col("enough")).then(pl.col("value", "text_value", "qualifier")),
-        raw=pl.when(_FAULTY).then(shown),
-        kept=pl.col("chosen") | _FAULTY,
+        raw=pl.when(FAULTY).then(shown),
+        kept=pl.col("chosen") | FAULTY,
     )
     kept = cells.filter("kept").drop("rule", "enough", "chosen", "kept", "time")
     return kept, cells.filter(~pl.col("kept"))["slot"]
@@ -93,7 +92,7 @@ def _choose(rule: str, cells: pl.DataFrame, *, timed: bool) -> pl.DataFrame:
     """Mark as `chosen` the one cell of each group that carries its value."""
     value, problem = pl.col("value"), pl.col("problem")
     # A blank stands for its group only where the group has nothing else.
-    fit = STATED | ~(STATED | _FAULTY).any().over(_GROUP)
+    fit = STATED | ~(STATED | FAULTY).any().over(_GROUP)
     if rule in ("first", "last"):
         order = pl.col("time" if timed else "row")
         end = (order.min() if rule == "first" else order.max()).over(_GROUP)
@@ -119,7 +118,7 @@ def _choose(rule: str, cells: pl.DataFrame, *, timed: bool) -> pl.DataFrame:
     cells = cells.with_columns(
         problem=pl.coalesce(problem, pl.when("torn").then(pl.lit(DISAGREES)))
     )
-    sound = pl.col("fit") & ~_FAULTY & (STATED | ~pl.col("rival").any().over(_GROUP))
+    sound = pl.col("fit") & ~FAULTY & (STATED | ~pl.col("rival").any().over(_GROUP))
     first = pl.when(sound).then("row").min().over(_GROUP)
     chosen = (pl.col("row") == first).fill_null(False)
     return cells.with_columns(chosen=chosen).drop("fit", "rival", "torn")
@@ -133,9 +132,9 @@ def _combine(rule: str, cells: pl.DataFrame) -> pl.DataFrame:
     reason = (
         pl.when(STATED & mixed)
         .then(pl.lit(f"a {rule} cannot mix bounds, such as <0.1, with other readings"))
-        .when(STATED & _FAULTY.any().over(_GROUP) & (rule == "sum"))
+        .when(STATED & FAULTY.any().over(_GROUP) & (rule == "sum"))
         .then(pl.lit("another part of its sum was rejected"))
     )
     cells = cells.with_columns(problem=pl.coalesce("problem", reason))
-    result = pl.when(STATED & ~_FAULTY).then(total.round_sig_figs(14)).otherwise(value)
+    result = pl.when(STATED & ~FAULTY).then(total.round_sig_figs(14)).otherwise(value)
     return cells.with_columns(value=result)

@@ -10,7 +10,14 @@ import polars as pl
 from platctl.errors import listing
 from platctl.ingest import limits
 from platctl.ingest.notation.numbers import Survey
-from platctl.ingest.parsing.cells import SHEET_STRIDE, STATED, CellReader, by_slot
+from platctl.ingest.parsing.cells import (
+    FAULTY,
+    SHEET_STRIDE,
+    STATED,
+    CellReader,
+    by_slot,
+    count_by_slot,
+)
 from platctl.ingest.parsing.column_checks import (
     percent_tally,
     refuse_mostly_rejected,
@@ -37,7 +44,8 @@ class Staged:
     """A batch is the owners and the cells of some heats: all that the source has of them.
 
     Of a source with a cursor, the families with `tallies` were read, and the `unread` ones have not
-    changed. `signed` are the slots whose cells have a percent sign.
+    changed. `left_out` counts the rows of each key that `where` or their tag excludes. `signed` are
+    the slots whose cells have a percent sign.
     """
 
     plan: Plan
@@ -83,13 +91,9 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
     percents, groups = [], _regroup(reader, staged, spool, progress)
     for done, (rows, cells) in enumerate(one_ahead(partial(_read, reader), groups)):
         progress(f"Checking {plan.name}", done, len(groups))
-        stated.update(
-            dict(
-                cells.filter(STATED | pl.col("problem").is_not_null())["slot"].value_counts().rows()
-            )
-        )
+        stated.update(count_by_slot(cells.filter(STATED | FAULTY)))
         percents.append(percent_tally(cells))
-        heatless += rows.filter(pl.col("problem").is_null())["heat"].null_count()
+        heatless += rows.filter(~FAULTY)["heat"].null_count()
         _add_batch(staged, rows, cells, spool)
     refuse_mostly_rejected(plan, staged.places, pl.concat(staged.rejected), stated, staged.counts)
     staged.plan = replace(plan, slots=settle_percent(plan, percents))
@@ -123,7 +127,7 @@ def _add_batch(staged: Staged, rows: pl.DataFrame, cells: pl.DataFrame, spool: S
     is_value = by_slot([not slot.is_detail for slot in plan.slots])
     counts["values_read"] += cells.select(is_value.sum()).item()
     rows = rows.with_columns(problem=pl.coalesce("problem", _missing_key(plan)))
-    broken = rows.filter(pl.col("problem").is_not_null())
+    broken = rows.filter(FAULTY)
     if broken.height:
         staged.rejected.append(
             broken.select("row", slot=None, raw=None, problem="problem").cast(REJECTED)
@@ -133,17 +137,17 @@ def _add_batch(staged: Staged, rows: pl.DataFrame, cells: pl.DataFrame, spool: S
         )
         rows, cells = (frame.join(broken, on="row", how="anti") for frame in (rows, cells))
     settled = settle(plan, rows, cells)
-    cells, faulty = settled.cells, pl.col("problem").is_not_null()
-    staged.rejected.append(cells.filter(faulty).select(REJECTED.names()))
-    counts["values_rejected"] += cells.select((is_value & faulty).sum()).item()
-    counts["values_skipped"] += cells.select((is_value & ~faulty & ~STATED).sum()).item()
+    cells = settled.cells
+    staged.rejected.append(cells.filter(FAULTY).select(REJECTED.names()))
+    counts["values_rejected"] += cells.select((is_value & FAULTY).sum()).item()
+    counts["values_skipped"] += cells.select((is_value & ~FAULTY & ~STATED).sum()).item()
     counts["values_skipped"] += settled.folded.to_frame().select(is_value.sum()).item()
     # A rejected cell, like a blank, takes back what its source once said. But a status that cannot
     # be read stands as void.
-    if (rejected := cells.filter(faulty)).height:
+    if (rejected := cells.filter(FAULTY)).height:
         place = ["owner", "slot"]
         rejected = rejected.sort(~STATED, "row").unique(place, keep="first")
-        sound = cells.filter(~faulty).join(rejected.filter(STATED), on=place, how="anti")
+        sound = cells.filter(~FAULTY).join(rejected.filter(STATED), on=place, how="anti")
         cells = pl.concat([sound, rejected.join(sound, on=place, how="anti")])
     cells = cells.select("owner", "row", "slot", "value", "text_value", "qualifier")
     named = pl.col("heat").is_not_null() | pl.col("sample").is_not_null()

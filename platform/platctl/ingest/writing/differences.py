@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from platctl.ingest.parsing.cells import SHEET_STRIDE, STATED
+from platctl.ingest.options import Mode
+from platctl.ingest.parsing.cells import SHEET_STRIDE, STATED, count_by_slot
 from platctl.ingest.staging.stage_source import REJECTED, Staged
 from platctl.ingest.writing.compare_values import VERDICTS, Comparer
 from platctl.ingest.writing.earlier_loads import Past
+from platctl.ingest.writing.match_heats import Matcher
 from platctl.store.connection import Connection
 from platctl.store.plant.values import CONTENT, KEY, SHELVES, Shelf
 
@@ -44,7 +46,7 @@ class Writer:
     staged: Staged
     past: Past
     load_id: int
-    replace: bool
+    mode: Mode
     counts: Counter[str] = field(default_factory=Counter)
     clashes: Counter[str] = field(default_factory=Counter)
     overwritten: set[int] = field(default_factory=set)
@@ -57,7 +59,10 @@ class Writer:
     losses: Losses = field(default_factory=Losses)
 
     def __post_init__(self) -> None:
-        self.comparer = Comparer(self.connection, self.staged.plan, self.past, self.replace)
+        self.plan = self.staged.plan
+        self.replace = self.mode.replace or (self.plan.flat and self.past.redo)
+        self.matcher = Matcher(self.connection, self.plan, self.load_id, self.past.own)
+        self.comparer = Comparer(self.connection, self.plan, self.past, self.replace)
 
     def write(self, owners: pl.DataFrame, incoming: Mapping[Shelf, pl.DataFrame]) -> None:
         compared = {s: self.comparer.compare(s, owners, new) for s, new in incoming.items()}
@@ -75,12 +80,10 @@ class Writer:
                 self._count(shelf, "values_removed", old.height)
 
     def _note_clashes(self, compared: list[pl.DataFrame]) -> None:
-        if not self.staged.plan.flat:
+        if not self.plan.flat:
             return
         shared = pl.concat(
-            both.filter(STATED, pl.col("verdict").is_not_null()).select(
-                "owner_id", "load_id", "verdict"
-            )
+            both.filter(STATED).select("owner_id", "load_id", "verdict").drop_nulls("verdict")
             for both in compared
         )
         changed = shared.filter(pl.col("verdict") != "unchanged")
@@ -99,9 +102,7 @@ class Writer:
         verdict = pl.col("verdict")
         if self.replace and self.overwritten:
             # Another file's inputs must not stay beside this file's results.
-            files = [
-                past.id for past in self.past.loads if past.digest and past.id in self.overwritten
-            ]
+            files = list(self.overwritten & {past.id for past in self.past.loads if past.digest})
             stale = verdict.is_null() & pl.col("load_id").is_in(files)
             both = both.with_columns(
                 verdict=pl.when(stale).then(pl.lit("removed", VERDICTS)).otherwise(verdict)
@@ -121,7 +122,7 @@ class Writer:
             self.load_id,
         )
         self._reject(both.filter(verdict == "rejected"))
-        if shelf.level == self.staged.plan.level:
+        if shelf.level == self.plan.level:
             self.changed_owners.update(replaced["owner_id"].unique())
             self.held_back.update(both.filter(verdict.is_in(["skipped", "held"]))["owner_id"])
         if shelf.kind != "detail" and both.height:
@@ -136,17 +137,15 @@ class Writer:
     def _tally(
         self, shelf: Shelf, both: pl.DataFrame, added: pl.DataFrame, owners: pl.DataFrame
     ) -> None:
-        self.written.update(dict(added["slot"].value_counts().rows()))
+        self.written.update(count_by_slot(added))
         slots, verdict = self.comparer.slots_on(shelf), pl.col("verdict")
         old = both.filter(STATED).filter(pl.col("quantity_id").is_in(list(slots)))
         if old.is_empty():
             return
-        self.unchanged.update(
-            dict(old.filter(verdict == "unchanged")["slot"].value_counts().rows())
-        )
+        self.unchanged.update(count_by_slot(old.filter(verdict == "unchanged")))
         shares = old.group_by("owner_id").agg(same=(verdict == "unchanged").mean())
         self.mostly_same.update(shares.filter(pl.col("same") >= 0.5)["owner_id"])
-        columns = {number: self.staged.plan.slots[slot].column for number, slot in slots.items()}
+        columns = {number: self.plan.slots[slot].column for number, slot in slots.items()}
         heats = owners.select("heat_id", owner_id=f"{shelf.level}_id")
         self.losses.add(columns, old, old.filter(verdict == "removed").join(heats, on="owner_id"))
 

@@ -19,7 +19,7 @@ class Past:
     """`origins` are the names under which this source was loaded, and `last` its newest load.
 
     `own` loads are those whose values it may take back. A `redo` reads the same file, or the same
-    source of a mapping, with other options.
+    source of a mapping, with other options. It is `rekeyed` if its key columns have changed.
     """
 
     loads: Sequence[PastLoad]
@@ -27,15 +27,11 @@ class Past:
     own: frozenset[int]
     last: PastLoad | None
     redo: bool
+    rekeyed: bool
 
     @property
     def cursor(self) -> str | None:
         return self.last.cursor if self.last else None
-
-    def rekeyed(self, plan: Plan) -> bool:
-        keys = {key: list(columns) for key, columns in plan.keys.items()}
-        last = self.last.options["keys"] if self.last else keys
-        return {key: columns for key, columns in last.items() if key in KEYS} != keys
 
 
 def past_of(connection: Connection | None, plan: Plan, digest: str | None = None) -> Past:
@@ -46,6 +42,8 @@ def past_of(connection: Connection | None, plan: Plan, digest: str | None = None
     redo = bool(
         last and last.digest == digest and _settings(last.options) != _settings(plan.options)
     )
+    keys = {key: list(columns) for key, columns in plan.keys.items()}
+    rekeyed = bool(last and {k: v for k, v in last.options["keys"].items() if k in KEYS} != keys)
     origins = {plan.origin, *(str(past.origin) for past in copies)}
     # Flat files with the same columns are taken for exports of one table.
     tables = [plan.options, *(past.options for past in copies)] if plan.flat else []
@@ -55,7 +53,7 @@ def past_of(connection: Connection | None, plan: Plan, digest: str | None = None
         for past in loads
         if past.origin in origins or (past.digest and set(past.options.get("columns", ())) in kin)
     }
-    return Past(loads, frozenset(origins), frozenset(own), last, redo)
+    return Past(loads, frozenset(origins), frozenset(own), last, redo, rekeyed)
 
 
 def _settings(options: dict[str, Any]) -> str:

@@ -1,16 +1,16 @@
 """Taking a mapping's source into the store, so that the store holds what the source holds."""
 
-from dataclasses import dataclass
-
 import polars as pl
 
 from platctl.errors import listing
-from platctl.ingest.options import Mode
 from platctl.ingest.read_ahead import one_ahead
 from platctl.ingest.readers.databases import cursors
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.guards.source_checks import Guard
-from platctl.ingest.writing.longer_keys import longer_names
+from platctl.ingest.writing.earlier_loads import OvertakenError
+from platctl.ingest.writing.guards.duplicate_files import refuse_unexplained_rows
+from platctl.ingest.writing.guards.mass_losses import refuse_lost_rows, refuse_lost_values
+from platctl.ingest.writing.guards.reused_heats import refuse_reused_heats
+from platctl.ingest.writing.longer_keys import lengthen_names
 from platctl.ingest.writing.lost_rows.fates import (
     IS_CUT,
     IS_DOUBTFUL,
@@ -24,52 +24,78 @@ from platctl.ingest.writing.lost_rows.fates import (
 from platctl.ingest.writing.lost_rows.notes import notes_on_losses
 from platctl.ingest.writing.lost_rows.purges import DELETED, IN_DOUBT, PURGED
 from platctl.ingest.writing.lost_rows.source_list import OWNER, entries_now, lost_entries
-from platctl.ingest.writing.match_heats import Matcher
 from platctl.ingest.writing.take_flat_table import supersede_files
 from platctl.progress import Progress
-from platctl.store.loads import history, source_lists, tallies
+from platctl.store.loads import source_lists, tallies
 from platctl.store.plant import exclusions, owners
 from platctl.store.plant.values import Shelf
 
 
-@dataclass
 class Follower:
     """Every row is matched and every loss judged before the first value is written."""
 
-    writer: Writer
-    mode: Mode
-    progress: Progress
+    def __init__(self, writer: Writer, progress: Progress) -> None:
+        self.writer, self.progress, self.connection = writer, progress, writer.connection
+        self.staged, self.plan = writer.staged, writer.plan
+        self.past, self.mode = writer.past, writer.mode
+        self.is_guarded = bool(self.past.last) and not (self.mode.accept or self.past.rekeyed)
 
-    def __post_init__(self) -> None:
-        self.connection, self.staged = self.writer.connection, self.writer.staged
-        self.plan, self.past = self.staged.plan, self.writer.past
-        self.rekeyed = self.past.rekeyed(self.plan)
-        self.before = source_lists.entries_of(self.connection, self.plan.origin)
-
-    def follow(self) -> Matcher:
-        writer, batches = self.writer, self.staged.batches
-        if self.rekeyed and self.mode.replace and batches:
-            self._lengthen_names()
-        matcher = Matcher(self.connection, self.plan, writer.load_id, self.past.own, self.before)
-        met = []
-        for done, (batch_owners, _) in enumerate(batches):
-            self.progress(f"Matching {self.plan.name}", done, len(batches))
-            met.append(matcher.identify(batch_owners()))
-        now = entries_now(self.staged, met, self.before, writer.load_id)
-        cast = owners.heats_cast(self.connection)
-        lost, entries = self._judge(_with_cast(now, cast), _with_cast(self.before, cast))
-        guard = Guard(writer, self.mode, self.before, now, lost)
-        guard.before_writing()
+    def follow(self) -> None:
+        writer, staged, connection = self.writer, self.staged, self.connection
+        if self.past.rekeyed and self.mode.replace and staged.batches:
+            lengthen_names(writer)
+        tallied = tallies.tallies_of(connection, self.plan.origin)
+        if staged.unread.join(tallied, on=["family", "checksum"], how="anti").height:
+            raise OvertakenError
+        listed = source_lists.entries_of(connection, self.plan.origin)
+        met, cast = self._match(listed), owners.heats_cast(connection)
+        before = _with_cast(listed, cast)
+        now, unmet = entries_now(staged, met, before, writer.load_id)
+        now = _with_cast(now, cast)
+        lost, unread = lost_entries(staged, before, now, unmet)
+        lost, entries = self._judge(now, unmet, lost, unread)
+        gone = lost.filter("whole")
+        self._guard_rows(before, now, gone)
         entries = self._overruled(entries)
         writer.comparer.cut = entries.filter(IS_CUT)
         self._write(met)
-        guard.after_writing(cast)
-        supersede_files(matcher, writer, self.mode)
+        if self.is_guarded:
+            earlier = before.update(gone.select(*OWNER, "fate"), on=OWNER)
+            self._guard_values(earlier, now, cast, unread.height)
+        supersede_files(writer)
         if self.plan.level == "sample":
             moves = lost.filter(level="sample").select("owner_id", "successor").drop_nulls()
-            exclusions.pass_on(self.connection, dict(moves.rows()))
-        self._record(entries)
-        return matcher
+            exclusions.pass_on(connection, dict(moves.rows()))
+        self._record(listed, entries)
+        outdated = tallied.join(staged.unread, on="family", how="anti")
+        tallies.store_tallies(connection, self.plan.origin, outdated, staged.tallies)
+
+    def _match(self, listed: pl.DataFrame) -> list[pl.DataFrame]:
+        met, batches = [], self.staged.batches
+        for done, (batch_owners, _) in enumerate(batches):
+            self.progress(f"Matching {self.plan.name}", done, len(batches))
+            met.append(self.writer.matcher.identify(batch_owners(), listed))
+        return met
+
+    def _guard_rows(self, before: pl.DataFrame, now: pl.DataFrame, gone: pl.DataFrame) -> None:
+        mode, appeared = self.mode, now.filter("appeared").height
+        if not (mode.replace or mode.append):
+            refuse_unexplained_rows(self.writer, appeared, gone.height)
+        is_meant = mode.append or (mode.replace and self.plan.keyless and now.height)
+        if self.is_guarded and not is_meant:
+            held = before.filter(~IS_KEPT)
+            refuse_lost_rows(self.staged, held, gone, appeared, redo=self.past.redo)
+
+    def _guard_values(
+        self, earlier: pl.DataFrame, now: pl.DataFrame, cast: pl.DataFrame, unread: int
+    ) -> None:
+        """`cast` has the heats as they were before this load changed any grade or time."""
+        writer, is_time = self.writer, cursors.is_time(self.staged.cursor)
+        now = now.with_columns(mostly_same=pl.col("owner_id").is_in(list(writer.mostly_same)))
+        cast = cast.join(now.filter("appeared"), on="heat", how="semi")
+        refuse_reused_heats(earlier, now, cast, self.mode.suspects, cursor_is_time=is_time)
+        if not self.past.redo:
+            refuse_lost_values(self.staged, writer.losses, unread)
 
     def _write(self, met: list[pl.DataFrame]) -> None:
         def incoming(number: int) -> dict[Shelf, pl.DataFrame]:
@@ -80,36 +106,13 @@ class Follower:
             self.progress(f"Storing {self.plan.name}", done, len(met))
             self.writer.write(met[done], cells)
 
-    def _lengthen_names(self) -> None:
-        assert self.past.last
-        held = pl.concat(owners_of_batch() for owners_of_batch, _ in self.staged.batches)
-        old_key = self.past.last.options["keys"].get("heat", ())
-        key = self.plan.keys.get("heat", ())
-        names = longer_names([*old_key], [*key], self.before.filter(~IS_KEPT), held)
-        taken = owners.heats_named(self.connection, names["longer"])
-        names = names.join(taken, left_on="longer", right_on="name", how="anti")
-        if names.height:
-            owners.rename_heats(self.connection, dict(names["heat_id", "longer"].rows()))
-            history.note_former_names(
-                self.connection, self.writer.load_id, dict(names["heat_id", "heat"].rows())
-            )
-            tallies.forget_all(self.connection)
-            self.before = source_lists.entries_of(self.connection, self.plan.origin)
-            self.staged.notes.append(f"Heats that have taken the longer key: {names.height:,}.")
-
-    def _judge(self, now: pl.DataFrame, before: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-        """The entries lost tonight, and one for all that the source holds or has held."""
-        staged, unmet = self.staged, before.join(now, on=OWNER, how="anti")
-        lost, unread = lost_entries(staged, before, now)
+    def _judge(
+        self, now: pl.DataFrame, unmet: pl.DataFrame, lost: pl.DataFrame, unread: pl.DataFrame
+    ) -> tuple[pl.DataFrame, pl.DataFrame]:
+        """The `lost` entries with fates, and one for all that the source holds or has held."""
         if lost.height:
-            evidence = Evidence(
-                self.plan,
-                pl.concat([now, unread.with_columns(appeared=False)], how="diagonal"),
-                unmet.filter(IS_KEPT),
-                staged.left_out,
-                cursors.is_time(staged.cursor),
-                self.rekeyed,
-            )
+            present = pl.concat([now, unread.with_columns(appeared=False)], how="diagonal")
+            evidence = Evidence(self.staged, present, unmet.filter(IS_KEPT), self.past.rekeyed)
             lost = judged(lost, evidence).with_columns(
                 fate=self._as_told(), judged_by=pl.lit(self.writer.load_id, pl.Int64)
             )
@@ -149,7 +152,7 @@ class Follower:
             .then("judged_by"),
         )
 
-    def _record(self, entries: pl.DataFrame) -> None:
+    def _record(self, listed: pl.DataFrame, entries: pl.DataFrame) -> None:
         writer, connection, origin = self.writer, self.connection, self.plan.origin
         tonight = pl.col("judged_by") == writer.load_id
         held_back = pl.col("owner_id").is_in(list(writer.held_back))
@@ -164,13 +167,12 @@ class Follower:
         # A source of billets gives the grade to their heat.
         emptied = leaving.join(entries.filter(~LEAVES), on="heat_id", how="anti")
         writer.remove("heat", emptied["heat_id"], everything=False)
-        source_lists.write_entries(connection, origin, self.before, entries)
+        source_lists.write_entries(connection, origin, listed, entries)
         touched = entries.filter(LEAVES | pl.col("owner_id").is_in(list(writer.changed_owners)))
         if touched.height:
             owners.retire_empty(connection, writer.load_id, touched["heat_id"])
             families = touched.select(pl.coalesce("heat", "name")).to_series()
             tallies.forget_families(connection, families, but_for=origin)
-        tallies.store_tallies(connection, origin, self.staged.tallies, self.staged.unread)
         news = entries.filter(tonight | (pl.col("load_id") == writer.load_id))
         writer.counts.update(others=news.height, rows_vanished=news.filter(IS_KEPT).height)
         self.staged.notes += notes_on_losses(

@@ -5,8 +5,29 @@ They stay the same heats, so purged rows of other sources and excluded results s
 
 import polars as pl
 
+from platctl.ingest.writing.differences import Writer
+from platctl.ingest.writing.lost_rows.fates import IS_KEPT
+from platctl.store.loads import history, source_lists, tallies
+from platctl.store.plant.owners import heats_named, rename_heats
 
-def longer_names(
+
+def lengthen_names(writer: Writer) -> None:
+    assert writer.past.last
+    connection, staged = writer.connection, writer.staged
+    entries = source_lists.entries_of(connection, writer.plan.origin).filter(~IS_KEPT)
+    held = pl.concat(owners_of_batch() for owners_of_batch, _ in staged.batches)
+    old_key, key = (k.get("heat", ()) for k in (writer.past.last.options["keys"], writer.plan.keys))
+    names = _longer_names([*old_key], [*key], entries, held)
+    taken = heats_named(connection, names["longer"])
+    names = names.join(taken, left_on="longer", right_on="name", how="anti")
+    if names.height:
+        rename_heats(connection, dict(names["heat_id", "longer"].rows()))
+        history.note_former_names(connection, writer.load_id, dict(names["heat_id", "heat"].rows()))
+        tallies.forget_all(connection)
+        staged.notes.append(f"Heats that have taken the longer key: {names.height:,}.")
+
+
+def _longer_names(
     old_key: list[str], key: list[str], entries: pl.DataFrame, owners: pl.DataFrame
 ) -> pl.DataFrame:
     """`heat_id`, `heat` and `longer`, for each heat whose held rows the source has under one name.

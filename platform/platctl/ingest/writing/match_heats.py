@@ -13,31 +13,30 @@ from platctl.store.plant import owners as stored
 
 @dataclass
 class Matcher:
-    """Remembers what one load has met, so that no stored sample stands for two of its rows.
-
-    `entries` are those of a mapping's source, which say how it last held each sample.
-    """
+    """Remembers what one load has met, so that no stored sample stands for two of its rows."""
 
     connection: Connection
     plan: Plan
     load_id: int
     own: Collection[int]
-    entries: pl.DataFrame | None = None
     met: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.Int64))
     known: pl.Series = field(default_factory=lambda: pl.Series("id", [], pl.Int64))
     heats: set[int] = field(default_factory=set)
     created: int = 0
     retests: int = 0
 
-    def identify(self, owners: pl.DataFrame) -> pl.DataFrame:
-        """Add `heat_id`, `billet_id` and `sample_id`, down to the plan's level, and `is_new`."""
+    def identify(self, owners: pl.DataFrame, entries: pl.DataFrame | None = None) -> pl.DataFrame:
+        """Add `heat_id`, `billet_id` and `sample_id`, down to the plan's level, and `is_new`.
+
+        `entries` are those of a mapping's source, which say how it last held each sample.
+        """
         heats = stored.heats_named(self.connection, owners["heat"])
         owners = self._named("heat", owners, heats, [])
         if self.plan.level != "heat":
             billets = stored.billets_of(self.connection, owners["heat_id"])
             owners = self._named("billet", owners, billets, ["heat_id"])
         if self.plan.level == "sample":
-            owners = self._samples(owners)
+            owners = self._samples(owners, entries)
         self.heats.update(owners["heat_id"].drop_nulls())
         ids = f"{self.plan.level}_id"
         self.met = pl.concat([self.met, owners[ids]])
@@ -59,17 +58,17 @@ class Matcher:
             maintain_order="left",
         )
 
-    def _samples(self, owners: pl.DataFrame) -> pl.DataFrame:
+    def _samples(self, owners: pl.DataFrame, entries: pl.DataFrame | None) -> pl.DataFrame:
         """A row is the sample with its content; failing that, the next one with its key."""
         rows = owners.with_columns(name="sample", id=pl.lit(None, pl.Int64))
         rows = rows.sort("time", "owner", nulls_last=True)
         free = stored.samples_like(self.connection, rows)
         free = free.filter(~pl.col("id").is_in(self.met.implode()))
         last_retest = free.group_by("heat_id", "billet_id", "name").agg(last=pl.max("retest"))
-        if self.entries is None:
+        if entries is None:
             rows = _pair(rows, free, ["heat_id", "name", "content"])
         else:
-            rows, free = self._as_last_seen(rows, free, self.entries)
+            rows, free = self._as_last_seen(rows, free, entries)
         ours, keyed = pl.col("load_id").is_in(list(self.own)), pl.col("name").is_not_null()
         if not self.plan.flat and not self.plan.keyless:
             keyed |= ours
@@ -81,7 +80,7 @@ class Matcher:
         rows = rows.with_columns(is_new=pl.col("id").is_null()).sort("is_new", maintain_order=True)
         key = ["heat_id", "billet_id", "name"]
         turn = pl.int_range(pl.len()).over(key)
-        if self.entries is not None:
+        if entries is not None:
             # The source may have purged the earlier tests.
             rows = rows.join(last_retest, key, "left", nulls_equal=True, maintain_order="left")
             after = pl.col("last").fill_null(-1) + pl.col("is_new").cum_sum().over(key)

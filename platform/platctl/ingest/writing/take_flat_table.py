@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from platctl.ingest.options import Mode
 from platctl.ingest.writing.differences import Writer
 from platctl.ingest.writing.guards.duplicate_files import (
     refuse_overwriting,
@@ -17,49 +16,45 @@ from platctl.store.loads import source_lists, tallies
 from platctl.store.plant import owners
 
 
-def take_table(writer: Writer, mode: Mode, progress: Progress) -> Matcher:
-    staged, past = writer.staged, writer.past
-    matcher = Matcher(writer.connection, staged.plan, writer.load_id, past.own)
+def take_table(writer: Writer, progress: Progress) -> None:
+    staged = writer.staged
     for done, (batch_owners, cells) in enumerate(staged.batches):
         progress(f"Storing {staged.plan.name}", done, len(staged.batches))
-        identified = matcher.identify(batch_owners())
+        identified = writer.matcher.identify(batch_owners())
         writer.write(identified, writer.comparer.incoming(identified, cells()))
     if not writer.replace:
         refuse_overwriting(writer)
-    _track_rows(matcher, writer, mode)
+    _track_rows(writer)
     if writer.changed_owners or writer.counts["values_removed"]:
         tallies.forget_all(writer.connection)
-    return matcher
 
 
-def supersede_files(matcher: Matcher, writer: Writer, mode: Mode) -> None:
+def supersede_files(writer: Writer) -> None:
     """Take out the flat files whose tests a mapping's new source holds."""
-    if not mode.append and (rivals := superseded_files(matcher, writer.past, replace=mode.replace)):
+    if rivals := superseded_files(writer):
         before = source_lists.listed_by(writer.connection, rivals)
-        _strike(writer, _unmet(matcher, before), rivals, everything=True)
+        _strike(writer, _unmet(writer.matcher, before), rivals, everything=True)
         owners.retire_empty(writer.connection, writer.load_id)
 
 
-def _track_rows(matcher: Matcher, writer: Writer, mode: Mode) -> None:
+def _track_rows(writer: Writer) -> None:
     """Note which rows the file has now, and deal with those that it no longer has."""
-    connection, past, plan = writer.connection, writer.past, writer.staged.plan
-    origins, rekeyed = set(past.origins), past.rekeyed(plan)
+    connection, plan, matcher = writer.connection, writer.plan, writer.matcher
+    rivals = superseded_files(writer)
+    origins = rivals | writer.past.origins
     if plan.keyless:
         origins |= source_lists.origins_listing(connection, matcher.known)
-    rivals = set() if mode.append else superseded_files(matcher, past, replace=mode.replace)
-    origins |= rivals
     before = source_lists.listed_by(connection, origins)
     own = before.filter(origin=plan.origin)["owner_id"].implode()
     unlisted = matcher.met.filter(~matcher.met.is_in(own))
     source_lists.add_to_list(connection, plan.level, unlisted, writer.load_id)
     vanished = _unmet(matcher, before)
-    if writer.replace or mode.append:
-        _strike(
-            writer, vanished, origins, everything=bool(rivals) or (plan.keyless and not rekeyed)
-        )
+    if writer.replace or writer.mode.append:
+        everything = bool(rivals) or (plan.keyless and not writer.past.rekeyed)
+        _strike(writer, vanished, origins, everything=everything)
     else:
         appeared = len(matcher.met) - len(matcher.known)
-        refuse_unexplained_rows(plan, appeared, vanished.height, rekeyed=rekeyed)
+        refuse_unexplained_rows(writer, appeared, vanished.height)
         moved = _moved(matcher, vanished["owner_id"])
         writer.counts["rows_vanished"] = vanished.height - len(moved)
         if len(moved):
@@ -67,7 +62,8 @@ def _track_rows(matcher: Matcher, writer: Writer, mode: Mode) -> None:
             writer.remove("sample", moved, everything=False)
             writer.staged.notes.append(f"Samples that have moved to another heat: {len(moved):,}.")
     struck = vanished.height - writer.counts["rows_vanished"]
-    if not mode.append and (struck or (writer.replace and writer.counts["details_changed"])):
+    emptied = struck or (writer.replace and writer.counts["details_changed"])
+    if emptied and not writer.mode.append:
         owners.retire_empty(connection, writer.load_id)
 
 

@@ -21,14 +21,14 @@ from platctl.ingest.report import Counts, LoadReport
 from platctl.ingest.staging.stage_source import Staged
 from platctl.ingest.writing.define_quantities import Seen, apply_steps, define_new
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.earlier_loads import OvertakenError, Past, past_of
+from platctl.ingest.writing.earlier_loads import OvertakenError, past_of
 from platctl.ingest.writing.follow_source import Follower
 from platctl.ingest.writing.guards.missing_units import refuse_borrowing, refuse_relabelling
 from platctl.ingest.writing.take_flat_table import take_table
 from platctl.progress import Progress
 from platctl.store.bulk import update_statistics
 from platctl.store.connection import Connection, Store
-from platctl.store.loads import history, source_lists, tallies
+from platctl.store.loads import history, source_lists
 from platctl.store.schema.revisions import open_store, stored_revision
 
 _log = logging.getLogger(__name__)
@@ -71,28 +71,25 @@ def _write(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progr
     plan = staged.plan
     with store.writing(progress) as connection:
         past = past_of(connection, plan, staged.digest)
-        if not plan.flat and _is_overtaken(connection, staged, past, seen):
+        if not plan.flat and past.last != seen.past.last:
             raise OvertakenError
         redefined = define_new(connection, plan, seen.quantities, staged.notes)
         effects: dict[str, Any] = {"redefined": [asdict(quantity) for quantity in redefined]}
         if former_steps := apply_steps(connection, plan, seen.quantities, staged.notes):
             effects["former_steps"] = former_steps
         load_id = _open(connection, staged, effects)
-        writer = Writer(
-            connection, staged, past, load_id, mode.replace or (plan.flat and past.redo)
-        )
+        writer = Writer(connection, staged, past, load_id, mode)
         if plan.flat:
-            matcher = take_table(writer, mode, progress)
+            take_table(writer, progress)
         else:
-            matcher = Follower(writer, mode, progress).follow()
-        refuse_relabelling(writer, redefined, mode.stored_units)
+            Follower(writer, progress).follow()
+        refuse_relabelling(writer, redefined)
         refuse_borrowing(writer, seen.given)
         counts = staged.counts + writer.counts
-        counts.update(
-            retests=matcher.retests, others=matcher.created + len(redefined) + len(former_steps)
-        )
+        counts["retests"] += writer.matcher.retests
+        counts["others"] += writer.matcher.created + len(redefined) + len(former_steps)
         rejections = staged.rejections(staged.rejected + writer.rejected)
-        keep = _is_news(connection, staged, past, counts, rejections) and not mode.dry_run
+        keep = _is_news(writer, counts, rejections) and not mode.dry_run
         del counts["others"]
         corrections = history.corrections_of(connection, load_id, _CORRECTIONS_SHOWN)
         lost = source_lists.lost_rows(connection, load_id)
@@ -119,13 +116,6 @@ def _write(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progr
     )
 
 
-def _is_overtaken(connection: Connection, staged: Staged, past: Past, seen: Seen) -> bool:
-    if past.last != seen.past.last:
-        return True
-    stored = tallies.tallies_of(connection, staged.plan.origin)
-    return not staged.unread.join(stored, on=["family", "checksum"], how="anti").is_empty()
-
-
 def _open(connection: Connection, staged: Staged, effects: dict[str, Any]) -> int:
     plan = staged.plan
     load_id = history.open_load(
@@ -142,21 +132,16 @@ def _open(connection: Connection, staged: Staged, effects: dict[str, Any]) -> in
     return load_id
 
 
-def _is_news(
-    connection: Connection,
-    staged: Staged,
-    past: Past,
-    counts: Counter[str],
-    rejections: pl.DataFrame,
-) -> bool:
+def _is_news(writer: Writer, counts: Counter[str], rejections: pl.DataFrame) -> bool:
     """Whether the load changed or found anything. One that only repeats the last is not kept."""
+    staged, past = writer.staged, writer.past
     if any(counts[name] for name in _CHANGES):
         return True
     if past.last is None:
         return not staged.plan.flat or not rejections.is_empty()
     if not staged.plan.flat and (past.redo or staged.cursor != past.cursor):
         return True
-    found = history.rejections_of(connection, past.last.id)
+    found = history.rejections_of(writer.connection, past.last.id)
     unseen = rejections.join(
         found, on=["source_column", "cell", "reason"], how="anti", nulls_equal=True
     )

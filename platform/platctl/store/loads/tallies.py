@@ -20,10 +20,9 @@ def tallies_of(connection: Connection, origin: str) -> pl.DataFrame:
 
 
 def store_tallies(
-    connection: Connection, origin: str, read: pl.DataFrame, unread: pl.DataFrame
+    connection: Connection, origin: str, stored: pl.DataFrame, read: pl.DataFrame
 ) -> None:
-    """Keep the tallies of the `unread` families, and replace all others by those just `read`."""
-    stored = tallies_of(connection, origin).join(unread, on="family", how="anti")
+    """Replace some `stored` tallies of a source by those just `read`."""
     stale = stored.join(read, on=read.columns, how="anti", nulls_equal=True)
     for part in in_parts(stale["family"]):
         connection.execute(delete(tally).filter_by(origin=origin).where(tally.c.family.in_(part)))

@@ -6,9 +6,8 @@ A file that is loaded again, under any name, needs no guard: its rows are found,
 import polars as pl
 
 from platctl.errors import Code, PlatctlError, listing
-from platctl.ingest.plans.plan import UNNAMED, Plan
+from platctl.ingest.plans.plan import UNNAMED
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.earlier_loads import Past
 from platctl.ingest.writing.match_heats import Matcher
 from platctl.store.connection import Connection
 from platctl.store.loads import source_lists
@@ -23,18 +22,18 @@ _JOINING = (
 )
 
 
-def superseded_files(matcher: Matcher, past: Past, *, replace: bool) -> set[str]:
+def superseded_files(writer: Writer) -> set[str]:
     """The origins of earlier flat files that hold a new source's tests, though no key and no whole
     row joins them. Without `replace` the load stops."""
-    plan = matcher.plan
+    plan, past, matcher = writer.plan, writer.past, writer.matcher
     files = list(dict.fromkeys(str(load.origin) for load in standing(past.loads) if load.digest))
     joined = len(matcher.known) > (0 if plan.flat else len(matcher.met) / 2)
-    if plan.level != "sample" or past.last or joined or not files:
+    if writer.mode.append or plan.level != "sample" or past.last or joined or not files:
         return set()
     held = source_lists.heats_of_files(matcher.connection)
     unheated = [file for file in files if not matcher.heats or file not in held["origin"]]
     rivals = _with_same_heats(matcher, held) | _with_same_values(matcher, unheated[-_FILES:])
-    if rivals and not replace:
+    if rivals and not writer.mode.replace:
         sources = sorted({load.source for load in past.loads if load.origin in rivals})
         raise PlatctlError(
             f"{plan.name} repeats heats or values that {listing(sources)} loaded, and no sample key"
@@ -48,7 +47,8 @@ def superseded_files(matcher: Matcher, past: Past, *, replace: bool) -> set[str]
     return rivals
 
 
-def refuse_unexplained_rows(plan: Plan, appeared: int, vanished: int, *, rekeyed: bool) -> None:
+def refuse_unexplained_rows(writer: Writer, appeared: int, vanished: int) -> None:
+    plan, rekeyed = writer.plan, writer.past.rekeyed
     if appeared and vanished and (plan.keyless or rekeyed):
         cause = "its keys have changed" if rekeyed else "it has no sample key"
         raise PlatctlError(
@@ -69,7 +69,7 @@ def refuse_overwriting(writer: Writer) -> None:
     if other_file or rewritten:
         sources = {past.source for past in writer.past.loads if past.id in writer.overwritten}
         raise PlatctlError(
-            f"{writer.staged.plan.name} would overwrite {clashes['changed_samples']:,} samples that"
+            f"{writer.plan.name} would overwrite {clashes['changed_samples']:,} samples that"
             f" {listing(sorted(sources))} loaded under the same keys.",
             "If it supersedes them, give `replace=True`; if these are other samples, use another"
             " store (`store=`).",

@@ -1,6 +1,6 @@
 """No stored value gets a unit that nobody gave it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from platctl.errors import Code, UsageError
 from platctl.ingest.notation.headers import header_unit
@@ -11,11 +11,9 @@ from platctl.plant.quantities import Quantity
 from platctl.store.plant.quantities import count_values
 
 
-def refuse_relabelling(
-    writer: Writer, displaced: Sequence[Quantity], stated: Mapping[str, str]
-) -> None:
+def refuse_relabelling(writer: Writer, displaced: Sequence[Quantity]) -> None:
     """A quantity may get another unit only if this load has read every value that it has."""
-    plan = writer.staged.plan
+    plan, stated = writer.plan, writer.mode.stored_units
     before = {old.name: old.unit for old in displaced if old.name not in stated}
     for index, slot in enumerate(plan.slots):
         name, unit = slot.quantity.name, slot.quantity.unit
@@ -44,7 +42,7 @@ def refuse_relabelling(
 
 def refuse_borrowing(writer: Writer, given: Plan) -> None:
     """Nor may new values take the stored unit. `given` is the plan before it met the store."""
-    plan = writer.staged.plan
+    plan = writer.plan
     for index, (slot, bare) in enumerate(zip(plan.slots, given.slots, strict=True)):
         name, unit = slot.quantity.name, slot.quantity.unit
         borrowed = unit and not (bare.unit or bare.quantity.unit or index in writer.staged.signed)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from platctl.ingest.plans.plan import Plan
+from platctl.ingest.readers.databases import cursors
 from platctl.ingest.staging.sightings import KEY
+from platctl.ingest.staging.stage_source import Staged
 from platctl.ingest.writing.lost_rows.purges import (
     DELETED,
     FEWEST_IN_A_PURGE,
@@ -31,14 +32,11 @@ _MANY_VALUES = 3
 @dataclass(frozen=True)
 class Evidence:
     """`present` has an entry for all that the source holds now, and marks those that `appeared`;
-    `kept` has those that it lost before. `left_out` counts the rows of each key that `where` or
-    their tag excludes."""
+    `kept` has those that it lost before."""
 
-    plan: Plan
+    staged: Staged
     present: pl.DataFrame
     kept: pl.DataFrame
-    left_out: pl.DataFrame
-    cursor_is_time: bool
     rekeyed: bool
 
 
@@ -54,7 +52,7 @@ def judged(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     moved = pl.col("owner_id").is_in(lost["successor"].drop_nulls().implode())
     spared = evidence.present.filter(~pl.col("appeared") | moved | evidence.rekeyed)
     open_ = lost.filter(pl.col("fate").is_null())
-    open_ = open_.with_columns(by_age(evidence.plan, open_, spared, evidence.kept))
+    open_ = open_.with_columns(by_age(evidence.staged.plan, open_, spared, evidence.kept))
     if open_.height < FEWEST_IN_A_PURGE and tells_apart(evidence.present, ["name"]):
         # Its name has come again: it has moved and been corrected, or the numbers have restarted.
         again = pl.col("name").is_in(evidence.present.filter("appeared")["name"].implode())
@@ -70,13 +68,13 @@ def overtaken(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     if doubtful.is_empty():
         return doubtful
     others = [evidence.kept.filter(fate=PURGED), lost.filter(IS_KEPT).select(evidence.kept.columns)]
-    fates = by_age(evidence.plan, doubtful, evidence.present, pl.concat(others))
+    fates = by_age(evidence.staged.plan, doubtful, evidence.present, pl.concat(others))
     return doubtful.with_columns(fates).filter(fate=PURGED)
 
 
 def _with_filtered(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """A row that is still at the source has not been purged, however old it is."""
-    now = evidence.left_out.rename({"left_out": "now"})
+    now = evidence.staged.left_out.rename({"left_out": "now"})
     lost = lost.join(now, on=KEY, how="left", nulls_equal=True, maintain_order="left")
     more = pl.col("now") - pl.col("left_out").fill_null(0)
     filtered = pl.col("whole") & (pl.int_range(pl.len()).over(KEY) < more)
@@ -85,11 +83,11 @@ def _with_filtered(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
 
 def _with_moves(lost: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """A row has moved if one that has just appeared is recognisably the same."""
-    plan, present = evidence.plan, evidence.present
+    plan, present = evidence.staged.plan, evidence.present
     timed = plan.time is not None and plan.time != plan.cursor
     stamp = "first_time" if timed else "first_cursor"
     stamped = [stamp] if timed or plan.cursor else []
-    named, dated = tells_apart(present, ["name"]), timed or evidence.cursor_is_time
+    named, dated = tells_apart(present, ["name"]), timed or cursors.is_time(evidence.staged.cursor)
     marks = [["fingerprint", *stamped]] if stamped or evidence.rekeyed else []
     # A counter may restart, and then gives old numbers to new rows.
     marks += [["name", stamp]] if stamped and (dated or named) else []

@@ -31,9 +31,9 @@ _EARLIER_START = pl.coalesce(
 
 def entries_now(
     staged: Staged, met: Sequence[pl.DataFrame], before: pl.DataFrame, load_id: int
-) -> pl.DataFrame:
-    """The entries of the owners just read. Some have `appeared`; others have `shrunk`, that is,
-    lost their first rows."""
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The entries of the owners just read, and those from `before` that were not met. Of the first,
+    some have `appeared`; others have `shrunk`, that is, lost their first rows."""
     plan = staged.plan
     seen = ["heat_id", *KEY, "grade", *_SIGHTED]
     now = pl.concat(
@@ -46,7 +46,8 @@ def entries_now(
     now = now.join(before.select(*OWNER, pl.exclude(OWNER).name.suffix("_was")), OWNER, "left")
     now = now.with_columns(fate=_was("fate"))
     reduces = bool(plan.tag) or any(slot.reduce for slot in plan.slots)
-    is_rolling = not before.filter(~IS_KEPT).join(now, OWNER, "anti").is_empty() and not plan.cursor
+    unmet = before.join(now, on=OWNER, how="anti")
+    is_rolling = not unmet.filter(~IS_KEPT).is_empty() and not plan.cursor
     shrunk = _LATER_START & ((_ROWS < _ROWS_BEFORE) | (_SLID & reduces & is_rolling))
     shrunk = shrunk.fill_null(False) & (plan.gathers or reduces)
     now = now.with_columns(
@@ -62,7 +63,7 @@ def entries_now(
     )
     first_load = _was("load_id").fill_null(load_id)
     rank = pl.col("first_cursor").rank("dense").cast(pl.Int64).fill_null(0)
-    return now.with_columns(
+    now = now.with_columns(
         load_id=first_load,
         cast_time=_was("cast_time"),
         closed_by=pl.lit(None, pl.Int64),
@@ -70,16 +71,17 @@ def entries_now(
         judged_by=pl.when(IS_CUT).then(_was("judged_by")),
         appeared=_was("load_id").is_null(),
         shrunk=pl.col("shrunk") & ~IS_CUT,
-    ).select(*before.columns, "appeared", "shrunk")
+    )
+    return now.select(*before.columns, "appeared", "shrunk"), unmet
 
 
 def lost_entries(
-    staged: Staged, before: pl.DataFrame, now: pl.DataFrame
+    staged: Staged, before: pl.DataFrame, now: pl.DataFrame, unmet: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The entries that the source has lost, `whole` or in part, and those that were not read."""
     family = pl.col("heat" if "heat" in staged.plan.keys else "name")
     unread = family.is_in(staged.unread["family"].implode()).fill_null(False)
-    unmet = before.filter(~IS_KEPT).join(now, on=OWNER, how="anti")
+    unmet = unmet.filter(~IS_KEPT)
     shrunk = before.join(now.filter("shrunk"), on=OWNER, how="semi")
     lost = [unmet.filter(~unread).with_columns(whole=True), shrunk.with_columns(whole=False)]
     return pl.concat(lost).with_columns(successor=pl.lit(None, pl.Int64)), unmet.filter(unread)
