@@ -10,6 +10,7 @@ import polars as pl
 
 from platctl.errors import unknown_name
 from platctl.ingest.spool import Piece, Spool
+from platctl.plant.text import unused_name
 from platctl.progress import Progress
 
 # Leads the text of a cell that its source holds as a number, whose point is a decimal point
@@ -95,19 +96,17 @@ def new_sheet(place: str, written: Sequence[str]) -> Sheet:
     """An empty sheet, in which every column has a name of its own."""
     sheet = Sheet(place, [])
     given = [tidy_header(text) for text in written]
-    taken = set(given)
-    seen = set()
+    taken, seen = set(given), set()
     for number, header in enumerate(given, 1):
-        name, copy = header or f"column_{number}", 1
-        while name in seen or (name != header and name in taken):
-            copy += 1
-            name = f"{header or f'column_{number}'}_{copy}"
+        is_first = header and header not in seen
+        name = header if is_first else unused_name(header or f"column_{number}", taken)
         if not header:
             sheet.unnamed.append(name)
         elif name != header:
             sheet.twins[name] = header
             sheet.notes.append(f"{place}: column {number} is also called {header}; it is {name}.")
-        seen.add(name)
+        seen.add(header)
+        taken.add(name)
         sheet.headers.append(name)
     return sheet
 

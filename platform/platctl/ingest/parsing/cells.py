@@ -11,7 +11,7 @@ from platctl.ingest.notation.durations import read_durations
 from platctl.ingest.notation.keys import date_pattern, dated, may_be_dates, rounded
 from platctl.ingest.notation.numbers import Survey, parse_numbers
 from platctl.ingest.notation.times import date_order, parse_times
-from platctl.ingest.plans.plan import KEYS, Filter, Plan, Slot
+from platctl.ingest.plans.plan import KEYS, Plan, Slot
 from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, texts, trimmed
 from platctl.ingest.spool import Piece
 from platctl.plant.units import converts, seconds_in, spelled
@@ -71,14 +71,12 @@ class CellReader:
         return self.keys(number, piece("row", "problem", *positions))
 
     def wanted(self, number: int, chunk: pl.DataFrame) -> pl.DataFrame:
-        """The rows that pass the filters and, in a source of tags, have a tag that is mapped."""
-        filters = list(self.plan.filters)
+        """The rows that pass `where` and, in a source of tags, have a tag that is mapped."""
+        for header in self.plan.where:
+            chunk = chunk.filter(self._passes(number, chunk, header) | FAULTY)
         if self.plan.tag:
-            filters.append(Filter(self.plan.tag, [s.column for s in self.plan.slots]))
-        for rule in filters:
-            chunk = chunk.filter(
-                self._passes(number, chunk, rule) | pl.col("problem").is_not_null()
-            )
+            tags = chunk[self.survey.sheets[number].position(self.plan.tag)]
+            chunk = chunk.filter(_admitted(tags, [s.column for s in self.plan.slots]) | FAULTY)
         return chunk
 
     def read(self, number: int, chunk: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -103,10 +101,10 @@ class CellReader:
         if written:
             cells = _stack(written).with_columns(trimmed(pl.col("raw")))
             cells = parse_numbers(cells, told=bool(self.plan.reading.decimal))
-            parts.append(self._check(number, cells))
+            parts += self._check(number, cells)
         if typed:
-            parts.append(self._check(number, _from_typed(_stack(typed))))
-        return rows, pl.concat(parts)
+            parts += self._check(number, _from_typed(_stack(typed)))
+        return rows, pl.concat(parts, how="diagonal")
 
     def _date_pattern(self, key: str, column: str) -> str:
         if column not in self._date_patterns:
@@ -145,27 +143,22 @@ class CellReader:
         columns = (texts(part) for sheet in sheets for part in sheet.column(header))
         return self.plan.reading.date_order or date_order(sheets[0].place, header, columns)
 
-    def _passes(self, number: int, chunk: pl.DataFrame, rule: Filter) -> pl.Series:
-        column = chunk[self.survey.sheets[number].position(rule.column)]
-        text = texts(column).fill_null("")
-        # A database's true reaches us as True or as 1, and a file's 3 may be written 3.0.
-        same = text.str.replace(r"^(-?[0-9]+)\.0+$", "${1}").replace({"True": "1", "False": "0"})
-        passes = ~(text.is_in(rule.excluding) | same.is_in(rule.excluding))
-        if rule.among is not None:
-            passes &= text.is_in(rule.among) | same.is_in(rule.among)
-        if rule.low is not None or rule.high is not None:
+    def _passes(self, number: int, chunk: pl.DataFrame, header: str) -> pl.Series:
+        rule, column = self.plan.where[header], chunk[self.survey.sheets[number].position(header)]
+        passes = _admitted(column, rule.among, rule.excluding)
+        if rule.min is not None or rule.max is not None:
             cells = column.cast(pl.String).to_frame("raw").with_row_index()
-            comma = column.dtype == pl.String and self._comma(number, rule.column)
+            comma = column.dtype == pl.String and self._comma(number, header)
             cells = cells.with_columns(trimmed(pl.col("raw")), comma=comma)
             value = parse_numbers(cells, told=False).sort("index")["value"]
-            if rule.low is not None:
-                passes &= (value >= rule.low).fill_null(False)
-            if rule.high is not None:
-                passes &= (value <= rule.high).fill_null(False)
+            if rule.min is not None:
+                passes &= (value >= rule.min).fill_null(False)
+            if rule.max is not None:
+                passes &= (value <= rule.max).fill_null(False)
         return passes
 
-    def _check(self, number: int, cells: pl.DataFrame) -> pl.DataFrame:
-        """Apply each slot's markers, unit and limits to parsed numbers."""
+    def _check(self, number: int, cells: pl.DataFrame) -> list[pl.DataFrame]:
+        """The sound numbers and the faulty ones, by each slot's markers, unit and limits."""
         slots, value, raw = self.plan.slots, pl.col("value"), pl.col("raw")
         for markers in {slot.missing for slot in slots if slot.missing}:
             numbers = pl.Series(markers).str.replace(",", ".").cast(pl.Float64, strict=False)
@@ -187,16 +180,12 @@ class CellReader:
         unreadable = pl.col("unreadable") | (pl.col("written").is_not_null() & value.is_null())
         problem = pl.when(unreadable).then(pl.lit(NOT_A_NUMBER)).otherwise(out_of_limits(slots))
         cells = cells.with_columns(problem=pl.coalesce("problem", problem))
-        sound = pl.col("problem").is_null()
         shown = pl.coalesce(raw.str.replace_all(f"[{TYPED}\\x00]", ""), pl.col("written"))
-        good = cells.filter(sound).with_columns(
-            raw=pl.lit(None, pl.String), qualifier=pl.when(value.is_not_null()).then("qualifier")
-        )
-        bad = cells.filter(~sound).with_columns(
-            raw=shown, value=pl.lit(None, pl.Float64), qualifier=pl.lit(None, pl.String)
-        )
-        both = pl.concat([good, bad])
-        return both.with_columns(text_value=pl.lit(None, pl.String)).select(CELL.names())
+        qualifier = pl.when(value.is_not_null()).then("qualifier")
+        return [
+            cells.filter(~FAULTY).select("row", "slot", "percent", "value", qualifier=qualifier),
+            cells.filter(FAULTY).select("row", "slot", "percent", "problem", raw=shown),
+        ]
 
     @cached_property
     def _converted(self) -> pl.Expr:
@@ -226,6 +215,14 @@ class CellReader:
                 column=slot.column,
             )
         return replace(slot, unit=unit)
+
+
+def _admitted(cells: pl.Series, among: list[str] | None, excluded: Sequence[str] = ()) -> pl.Series:
+    text = texts(cells).fill_null("")
+    # A database's true reaches us as True or as 1, and a file's 3 may be written 3.0.
+    same = text.str.replace(r"^(-?[0-9]+)\.0+$", "${1}").replace({"True": "1", "False": "0"})
+    passes = ~(text.is_in(excluded) | same.is_in(excluded))
+    return passes if among is None else passes & (text.is_in(among) | same.is_in(among))
 
 
 def _conversion(slots: Sequence[Slot]) -> pl.Expr:
@@ -283,14 +280,9 @@ def _stack(columns: list[tuple[pl.Series, pl.Series, int, bool]]) -> pl.DataFram
 
 
 def _from_typed(cells: pl.DataFrame) -> pl.DataFrame:
+    value, blank = pl.col("raw").fill_nan(None), pl.lit(None, pl.String)
     return cells.select(
-        "row",
-        "slot",
-        value=pl.col("raw").fill_nan(None),
-        raw=pl.lit(None, pl.String),
-        qualifier=pl.lit(None, pl.String),
-        percent=False,
-        unreadable=False,
+        "row", "slot", value=value, raw=blank, qualifier=blank, percent=False, unreadable=False
     )
 
 
@@ -312,9 +304,7 @@ def _text_cells(rows: pl.DataFrame, column: pl.Series, index: int, slot: Slot) -
     return cells.select(
         "row",
         slot=pl.lit(index, pl.Int32),
-        value=pl.lit(None, pl.Float64),
         text_value=text,
-        qualifier=pl.lit(None, pl.String),
         percent=False,
         raw=pl.when(problem.is_not_null()).then(raw),
         problem=problem,

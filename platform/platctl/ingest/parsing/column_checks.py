@@ -61,14 +61,7 @@ def which_clock(place: str, slot: Slot, cell: str) -> UsageError:
 
 def _which_unit(cause: str, slot: Slot, meanings: dict[str, str]) -> UsageError:
     ways = (f"{slot.in_unit(unit)}{meaning}" for unit, meaning in meanings.items())
-    return UsageError(
-        cause,
-        f"Give {' or '.join(ways)} (in a mapping, unit).",
-        code=Code.UNCLEAR_NOTATION,
-        argument="units",
-        candidates=[f"{slot.column}={unit}" for unit in meanings],
-        column=slot.column,
-    )
+    return slot.which_unit(cause, f"Give {' or '.join(ways)} (in a mapping, unit).", meanings)
 
 
 def percent_tally(cells: pl.DataFrame) -> pl.DataFrame:

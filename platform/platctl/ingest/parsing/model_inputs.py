@@ -11,7 +11,7 @@ from platctl.ingest.notation.durations import WHICH_CLOCK
 from platctl.ingest.notation.headers import header_unit, label_header, stored_names
 from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.parsing.cells import CellReader
+from platctl.ingest.parsing.cells import FAULTY, CellReader
 from platctl.ingest.parsing.column_checks import percent_tally, settle_percent, which_clock
 from platctl.ingest.plans import column_roles
 from platctl.ingest.plans.plan import KEYS, Plan, Slot
@@ -59,13 +59,12 @@ def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
     with store.reading() as connection:
         options = [past.options for past in past_loads(connection) if past.id in load_ids]
     keys: dict[str, Sequence[str]] = {}
-    columns, units, missing = {}, {}, {}
+    columns, units, missing = dict[str, str](), {}, {}
     for given in options:
         keys |= given.get("keys", {})
         if condition := given.get("roles", {}).get("condition"):
             keys["condition"] = [condition]
-        for name, header in given.get("columns", {}).items():
-            columns[name] = header
+        columns |= given.get("columns", {})
         for name in (*given.get("columns", ()), *given.get("keys", {}).keys() & {"dimension"}):
             units[name] = given["units"].get(name)
             missing[name] = given["missing"].get(name, ())
@@ -214,14 +213,9 @@ def _values(slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[
 
 
 def _faults(sheet: Sheet, slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[str]:
-    faulty = pl.col("problem").is_not_null()
-    found = pl.concat(
-        [rows.filter(faulty).select("row", "problem"), cells.filter(faulty)], how="diagonal"
-    )
-    notes = []
-    for row, slot, raw, problem in (
-        found.sort("row", "slot")["row", "slot", "raw", "problem"].head(_NOTES_SHOWN).rows()
-    ):
+    found = pl.concat([rows.filter(FAULTY)["row", "problem"], cells.filter(FAULTY)], how="diagonal")
+    notes, shown = [], found.sort("row", "slot").head(_NOTES_SHOWN)
+    for row, slot, raw, problem in shown["row", "slot", "raw", "problem"].rows():
         cell = "" if slot is None else f"{slots[slot].column} is {raw}; "
         notes.append(f"{sheet.place} row {row}: {cell}{problem}. It counts as blank.")
     if found.height > _NOTES_SHOWN:

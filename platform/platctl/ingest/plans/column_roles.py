@@ -47,7 +47,8 @@ def flat_plan(
         header for header in sheet.unnamed if header not in named and _is_idle(survey, header)
     }
     headers = [h for h in sheet.headers if h not in ignored and h not in in_labels]
-    names = stored_names([h for h in headers if h not in named], known, _given(named))
+    given = {name or header for header, (name, _) in named.items()}
+    names = stored_names([h for h in headers if h not in named], known, given)
     names |= _chosen_names(named, headers)
     slots = [_slot(survey, h, names[h], reading, is_category=h in categories) for h in headers]
     slots += [
@@ -65,12 +66,12 @@ def flat_plan(
         "units": {slot.quantity.name: slot.unit for slot in slots if slot.unit},
         "missing": {slot.quantity.name: slot.missing for slot in slots if slot.missing},
         "named": sorted({*named, *map(sheet.header, roles.ignore)}),
-        "roles": {role: given for role, given in asdict(roles).items() if role not in rare},
+        "roles": {role: typed for role, typed in asdict(roles).items() if role not in rare},
         "reading": asdict(reading),
     }
     options |= {name: entries for name, entries in rare.items() if entries}
     time = labels["time"][0] if "time" in labels else None
-    plan = Plan(sheet.place, origin, "sample", keys, slots, reading, options, True, time=time)
+    plan = Plan(sheet.place, origin, "sample", keys, slots, reading, options, flat=True, time=time)
     return plan, survey
 
 
@@ -168,10 +169,6 @@ def _two_roles(column: str) -> UsageError:
     return UsageError(cause, remedy, code=Code.CONFLICTING_ARGUMENTS, column=column)
 
 
-def _given(named: Mapping[str, tuple[str | None, Step]]) -> set[str]:
-    return {name or header for header, (name, _) in named.items()}
-
-
 def _chosen_names(
     named: Mapping[str, tuple[str | None, Step]], headers: list[str]
 ) -> dict[str, tuple[str, Step]]:
@@ -182,10 +179,8 @@ def _chosen_names(
             name = usual[header][0] if usual[header][1] == step else header
         elif step == Step.LAB:
             name = property_name(name) or name
-        chosen[header] = (
-            name,
-            Step.COMPOSITION if element_of(name) == name and step != Step.LAB else step,
-        )
+        is_element = element_of(name) == name and step != Step.LAB
+        chosen[header] = name, Step.COMPOSITION if is_element else step
     return chosen
 
 

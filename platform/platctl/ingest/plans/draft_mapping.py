@@ -121,19 +121,16 @@ def _guess(sheet: Sheet, is_database: bool) -> _Guess:
         any(not line.startswith("#") for line in lines)
         for lines in (found.properties, found.parameters)
     )
-    level = (
-        "sample" if has_results or "sample" in roles else "billet" if "billet" in roles else "heat"
-    )
-    idle = {"sample": (), "billet": ("condition", "void")}.get(
-        level, ("condition", "void", "dimension")
-    )
-    idle += () if "heat" in roles else ("billet", "cursor")
+    of_samples = has_results or "sample" in roles
+    idle = [] if of_samples else ["condition", "void"]
+    idle += [] if of_samples or "billet" in roles else ["dimension"]
+    idle += [] if "heat" in roles else ["billet", "cursor"]
     found.keys = [("# " * (role in idle)) + _pair(role, column) for role, column in roles.items()]
     if "heat" not in roles:
         found.keys.insert(0, '# heat = ""  # the column with the heat number')
     if has_values:
         found.keys.append('step = "other"  # for the parameters that the catalogue does not have')
-    if level != "sample" and "heat" in roles and _repeats(sheet, roles):
+    if not of_samples and "heat" in roles and _repeats(sheet, roles):
         found.keys.append('reduce = "mean"  # keys repeat: first, last, mean, min, max or sum?')
     found.usable = has_results or ("heat" in roles and (has_values or "grade" in roles))
     return found
@@ -173,20 +170,18 @@ def _add_columns(
             entry["unit"] = unit
         if step == Step.COMPOSITION and name not in CATALOGUE:
             entry["step"] = str(step)
-        line = _pair(
-            name, entry | {"text": True} if is_text else entry if len(entry) > 1 else header
-        )
+        if is_text:
+            entry["text"] = True
+        line = _pair(name, entry if len(entry) > 1 else header)
+        assumed = f"  # taken as {CATALOGUE[name].unit}" if name in CATALOGUE and not unit else ""
         if is_text:
             found.parameters.append(f"# {line}  # text: uncomment it unless it is an ID or a time")
         elif step == Step.LAB:
-            found.properties.append(line + ("" if unit else f"  # taken as {CATALOGUE[name].unit}"))
+            found.properties.append(line + assumed)
         elif header in results:
             found.properties.append(f"# {line}  # a test result? Then uncomment it")
         else:
-            known = CATALOGUE.get(name)
-            found.parameters.append(
-                line + (f"  # taken as {known.unit}" if known and not unit else "")
-            )
+            found.parameters.append(line + assumed)
 
 
 def _results(columns: dict[str, pl.Series], sheet: Sheet) -> dict[str, ResultName]:
@@ -209,7 +204,7 @@ def _repeats(sheet: Sheet, roles: dict[str, str]) -> bool:
 
 def _pair(key: str, value: object) -> str:
     if isinstance(value, dict):
-        return (
-            f"{tomlkit.key(key).as_string()} = {{ {', '.join(_pair(*e) for e in value.items())} }}"
-        )
-    return f"{tomlkit.key(key).as_string()} = {tomlkit.item(value).as_string()}"
+        written = f"{{ {', '.join(_pair(*entry) for entry in value.items())} }}"
+    else:
+        written = tomlkit.item(value).as_string()
+    return f"{tomlkit.key(key).as_string()} = {written}"

@@ -9,15 +9,7 @@ import polars as pl
 from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.plans.mapping_file import Column, Mapping, Source, invalid_mapping
-from platctl.ingest.plans.plan import (
-    KEYS,
-    MAPPED,
-    Filter,
-    Plan,
-    Slot,
-    detail_slot,
-    new_quantity,
-)
+from platctl.ingest.plans.plan import KEYS, MAPPED, Plan, Slot, detail_slot, new_quantity
 from platctl.ingest.readers.databases.changed_heats import Changes, read_changes
 from platctl.ingest.readers.databases.rows import Selection, read_selection
 from platctl.ingest.readers.files import matching_files, read_file
@@ -43,24 +35,20 @@ def plan_of(source: Source, mapping: Mapping) -> Plan:
         settings["query"] = query_to_keep(source.query)
     # Another database makes the cursor worthless. Its label holds no password.
     settings["database"] = source.url and address_of(source.url, Path()).label
+    reading = source.model_dump(include={"decimal", "date_order", "encoding", "sheet", "header"})
     return Plan(
         source.name,
         f"{MAPPED}{source.name}",
         source.level,
         keys,
         [*slots, *_details(source)],
-        ReadOptions(
-            (), (), source.decimal, source.date_order, source.encoding, source.sheet, source.header
-        ),
+        ReadOptions(**reading),
         {"keys": keys, "source": settings},
         tag=source.tag,
         value=source.value,
         time=source.time,
         cursor=source.cursor,
-        filters=[
-            Filter(column, rule.among, rule.excluding, rule.min, rule.max)
-            for column, rule in source.where.items()
-        ],
+        where=source.where,
         simulated=mapping.simulated,
     )
 
@@ -71,7 +59,7 @@ def label_columns(plan: Plan) -> list[str]:
     return [
         *(column for columns in plan.keys.values() for column in columns),
         *filter(None, [plan.tag, plan.time]),
-        *(rule.column for rule in plan.filters),
+        *plan.where,
         *(slot.column for slot in texts if slot.constant is None),
     ]
 

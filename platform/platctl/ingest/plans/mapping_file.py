@@ -131,6 +131,7 @@ class Source(_Table):
         columns = [*self.parameters.values(), *self.properties.values()]
         rules = {self.reduction(column) for column in columns}
         keyed = self.heat or self.sample
+        details = self.grade, self.dimension, self.condition, self.void, self.time
         for broken, message in (
             (bool(self.url) == bool(self.path), "give either url or path"),
             (self.url and bool(self.table) == bool(self.query), "give either table or query"),
@@ -157,14 +158,7 @@ class Source(_Table):
             (any(c.text for c in self.properties.values()), "a property cannot be text"),
             (self.parameters.keys() & self.properties, "a name is both parameter and property"),
             (
-                not (
-                    columns
-                    or self.grade
-                    or self.dimension
-                    or self.condition
-                    or self.void
-                    or self.time
-                ),
+                not (columns or any(details)),
                 "it maps nothing, so add [source.parameters] or [source.properties]",
             ),
         ):

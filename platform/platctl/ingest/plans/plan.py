@@ -1,8 +1,8 @@
 """What to take from a source, whether a mapping says it or a flat table's headers do."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from platctl.errors import Code, PlatctlError, UsageError
 from platctl.ingest.options import ReadOptions
@@ -11,6 +11,9 @@ from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.units import conversion, spelled, stored_unit
+
+if TYPE_CHECKING:
+    from platctl.ingest.plans.mapping_file import Where
 
 # How a source's origin starts, unless it is a file's path.
 MAPPED, NAMED, UNNAMED = "mapping:", "name:", "content:"
@@ -55,6 +58,17 @@ class Slot:
         """How a user says that the column is in this unit."""
         return Argument("units", f"{self.column}={unit}")
 
+    def which_unit(self, cause: str, remedy: str, units: Iterable[str | None]) -> UsageError:
+        """The error that asks for the column's unit, and offers these."""
+        return UsageError(
+            cause,
+            remedy,
+            code=Code.UNCLEAR_NOTATION,
+            argument="units",
+            candidates=[f"{self.column}={unit}" for unit in units],
+            column=self.column,
+        )
+
     def conversion(self) -> tuple[float, float]:
         name, unit = self.quantity.name, self.quantity.unit
         try:
@@ -68,17 +82,6 @@ class Slot:
                 argument="units",
                 column=self.column,
             ) from error
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Which rows to keep, by one column."""
-
-    column: str
-    among: Sequence[str] | None = None
-    excluding: Sequence[str] = ()
-    low: float | None = None
-    high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ class Plan:
     value: str | None = None
     time: str | None = None
     cursor: str | None = None
-    filters: Sequence[Filter] = ()
+    where: Mapping[str, "Where"] = field(default_factory=dict)
     simulated: bool = False
 
     @property

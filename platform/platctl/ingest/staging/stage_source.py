@@ -214,7 +214,7 @@ def _wanted(
     plan, left_out, tags, keys = reader.plan, 0, set(), [staged.left_out]
     for number, sheet in enumerate(reader.survey.sheets):
         for piece in sheet.chunks:
-            if not plan.filters and not plan.tag:
+            if not plan.where and not plan.tag:
                 yield number, piece
                 continue
             busy()

@@ -11,8 +11,7 @@ from typing import Any
 from lxml import etree, html
 
 from platctl.ingest import limits
-from platctl.ingest.readers.formats.excel_cells import excel_text, is_duration
-from platctl.ingest.readers.formats.pages import Merges, Page
+from platctl.ingest.readers.formats.pages import Merges, Page, excel_text, is_duration
 from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.line_kinds import UNCALCULATED, Line, is_number
 

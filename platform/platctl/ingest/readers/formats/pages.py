@@ -1,7 +1,9 @@
 """The sheets of a workbook, or the tables of a web page, whatever the file's format."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import TypeVar
 
@@ -10,13 +12,16 @@ from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.find_table import HEAD_LINES, find_table
 from platctl.ingest.readers.layout.line_kinds import Line, filled, is_number
-from platctl.ingest.sheet import Sheet
+from platctl.ingest.sheet import TYPED, Sheet, file_cell_text
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress, silent
 
 # By the line and the column (from 0) at which a merged cell starts, the line at which it ends.
 Merges = dict[tuple[int, int], int]
 _Item = TypeVar("_Item")
+_LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')
+# Excel counts its first 59 days from here.
+_DAY_ZERO = datetime(1899, 12, 31)
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,26 @@ def tables(place: str, pages: Sequence[Page]) -> Sequence[Page]:
     if not shown:
         raise unreadable(f"{place} holds no table.", "Export it as .xlsx or CSV.", place=place)
     return shown[:1]
+
+
+def excel_text(value: object, number_format: str | None) -> str:
+    """The text of a cell: its full precision, and what its number format adds."""
+    if not number_format or number_format == "General":
+        return file_cell_text(value)
+    signs = _LITERALS.sub("", number_format)
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        if "%" in signs:
+            return f"{TYPED}{value * 100:.15g}%"
+        if not number_format.strip("0") and value == int(value):
+            return f"{int(value):0{len(number_format)}d}"
+    # The format h:mm shows 26 hours as 2:00, and readers make that a day in January 1900.
+    if isinstance(value, datetime) and is_duration(value) and not re.search("[dDyY]", signs):
+        value = value - _DAY_ZERO if value.date() > _DAY_ZERO.date() else value.time()
+    return file_cell_text(value)
+
+
+def is_duration(moment: datetime) -> bool:
+    return moment < _DAY_ZERO + timedelta(days=60)
 
 
 def _holds_table(page: Page) -> bool:

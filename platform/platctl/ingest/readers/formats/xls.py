@@ -10,8 +10,7 @@ import xlrd
 from openpyxl.styles.numbers import is_timedelta_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 
-from platctl.ingest.readers.formats.excel_cells import excel_text
-from platctl.ingest.readers.formats.pages import Merges, Page
+from platctl.ingest.readers.formats.pages import Merges, Page, excel_text
 from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.line_kinds import UNCALCULATED, Line
 

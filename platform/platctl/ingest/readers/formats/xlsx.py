@@ -17,8 +17,7 @@ from openpyxl.utils import coordinate_to_tuple
 from openpyxl.utils.datetime import from_excel
 
 from platctl.ingest import limits
-from platctl.ingest.readers.formats.excel_cells import excel_text
-from platctl.ingest.readers.formats.pages import Merges, Page, reported
+from platctl.ingest.readers.formats.pages import Merges, Page, excel_text, reported
 from platctl.ingest.readers.given_table import check_size, unreadable
 from platctl.ingest.readers.layout.line_kinds import UNCALCULATED, Line
 from platctl.progress import Progress

@@ -89,12 +89,9 @@ def _check_unit(plan: Plan, slot: Slot, load: PastLoad, role: str | None) -> Non
     unit, stored = load.options["units"].get(role), slot.quantity.unit
     if slot.unit or role != slot.quantity.name or conversion(unit, stored) == (1, 0):
         return
-    raise UsageError(
+    raise slot.which_unit(
         f"{plan.name}: column {slot.column} was in {unit} in load {load.id} ({load.source}), and"
         " has no unit now.",
         f"Give {slot.in_unit(unit)}, or {slot.in_unit(stored)}.",
-        code=Code.UNCLEAR_NOTATION,
-        argument="units",
-        candidates=[f"{slot.column}={one}" for one in (unit, stored)],
-        column=slot.column,
+        [unit, stored],
     )

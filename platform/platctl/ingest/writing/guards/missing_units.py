@@ -48,11 +48,5 @@ def refuse_borrowing(writer: Writer, given: Plan) -> None:
         borrowed = unit and not (bare.unit or bare.quantity.unit or index in writer.staged.signed)
         if borrowed and writer.written[index]:
             how = f"Give {slot.in_unit(unit)}" if plan.flat else f'Add unit = "{unit}" to it'
-            raise UsageError(
-                f"{plan.name}: {slot.column} has no unit, and the stored {name} is in {unit}.",
-                f"{how}, or give its true unit.",
-                code=Code.UNCLEAR_NOTATION,
-                argument="units",
-                candidates=[f"{slot.column}={unit}"],
-                column=slot.column,
-            )
+            cause = f"{plan.name}: {slot.column} has no unit, and the stored {name} is in {unit}."
+            raise slot.which_unit(cause, f"{how}, or give its true unit.", [unit])
