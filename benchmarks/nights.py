@@ -15,8 +15,8 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from fixtures.ingest_process import Ingest
-from fixtures.nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
+from fixtures.ingest.ingest_process import Ingest
+from fixtures.ingest.nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
 from fixtures.servers import new_database, running_postgres
 from platctl.api.loading import ingest_mapping
 from platctl.api.loads import undo_load

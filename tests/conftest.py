@@ -12,7 +12,7 @@ from platctl_cli.main import run
 pytest_plugins = [
     "fixtures.servers",
     "fixtures.plants",
-    "fixtures.loading",
+    "fixtures.ingest.loading",
     "fixtures.browser",
     "fixtures.use_cases",
 ]

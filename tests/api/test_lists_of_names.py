@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import platctl
-from fixtures.matrices import matrix_of, prepared
+from fixtures.known_answers.matrices import matrix_of, prepared
 from platctl import ReadOptions, Request
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from fixtures.matrices import blanked, dataset_of, matrix_of, prepared
+from fixtures.known_answers.matrices import blanked, dataset_of, matrix_of, prepared
 from platctl.analysis.forecast.predictions import model_inputs
 from platctl.datasets.dataset import tables
 from platctl.datasets.table import Variable

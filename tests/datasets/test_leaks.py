@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from fixtures.matrices import dataset_of, matrix_of, prepared, reasons
+from fixtures.known_answers.matrices import dataset_of, matrix_of, prepared, reasons
 from platctl.datasets.dataset import folds, tables
 from platctl.errors import PlatctlError
 

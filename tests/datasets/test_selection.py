@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fixtures.matrices import dataset_of, matrix_of, prepared, reasons
+from fixtures.known_answers.matrices import dataset_of, matrix_of, prepared, reasons
 from platctl import Cancelled
 from platctl.datasets.dataset import tables
 from platctl.errors import PlatctlError

@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pytest
 
-from fixtures.matrices import dataset_of, matrix_of
+from fixtures.known_answers.matrices import dataset_of, matrix_of
 from platctl.datasets.dataset import folds, tables
 from platctl.errors import PlatctlError
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fixtures.matrices import blanked, matrix_of, prepared
+from fixtures.known_answers.matrices import blanked, matrix_of, prepared
 
 HEATS = 120
 ZERO = np.arange(HEATS) % 4 == 1

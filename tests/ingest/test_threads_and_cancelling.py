@@ -7,7 +7,7 @@ from threading import Barrier
 import pytest
 
 import platctl
-from fixtures.loading import Plant
+from fixtures.ingest.loading import Plant
 
 MAPPING = """
 [[source]]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fixtures.made_up_tables import table_of
+from fixtures.known_answers.made_up_tables import table_of
 from platctl.registry.extrapolation import Support
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fixtures.made_up_tables import folds_of, table_of
+from fixtures.known_answers.made_up_tables import folds_of, table_of
 from platctl.errors import UsageError
 from platctl.registry.intervals import Calibration, heats_needed
 from platctl.registry.model import Model

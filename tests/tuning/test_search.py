@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from fixtures.flat_plant import flat_plant, load_flat
-from fixtures.matrices import table_of
+from fixtures.known_answers.matrices import table_of
 from platctl.api.models import list_models
 from platctl.api.training import train
 from platctl.api.tuning import Request, model_trials, tune

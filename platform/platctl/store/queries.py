@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from platctl import bundled
-from platctl.errors import Code, PlatctlError, suggestion
+from platctl.errors import Code, PlatctlError, unknown_name
 from platctl.plant.text import unused_name
 from platctl.progress import Progress
 from platctl.store.connection import Store
@@ -55,13 +55,7 @@ def sql_of(query: str) -> str:
         return query
     name, known = query.strip().lower().replace("-", "_").removesuffix(".sql"), list(questions())
     if name not in known:
-        raise PlatctlError(
-            f"There is no query named {query}.",
-            suggestion(name, known),
-            code=Code.UNKNOWN_NAME,
-            argument="query",
-            candidates=known,
-        )
+        raise unknown_name(f"There is no query named {query}.", name, known, argument="query")
     return bundled.sql_texts("queries")[name]
 
 

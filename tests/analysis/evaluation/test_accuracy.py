@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from fixtures.matrices import table_of
+from fixtures.known_answers.matrices import table_of
 from platctl.analysis.evaluation.accuracy import near_copies, replicate_error
 from platctl.analysis.evaluation.baselines import grade_mean, ridge
 from platctl.analysis.influence.curves import central_row, random_rows

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from fixtures.planes import plane
+from fixtures.known_answers.planes import plane
 
 OPEN = [-np.inf, np.inf]
 HEATS = 1000

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fixtures.formulas import METHODS, always, fitted_to, least_squares, rows_of
+from fixtures.known_answers.formulas import METHODS, always, fitted_to, least_squares, rows_of
 from platctl.analysis.influence.observed import _donors
 from platctl.errors import PlatctlError
 

@@ -3,7 +3,14 @@ from itertools import cycle
 import numpy as np
 import pytest
 
-from fixtures.formulas import METHODS, always, fitted_to, least_squares, rows_of, verdicts
+from fixtures.known_answers.formulas import (
+    METHODS,
+    always,
+    fitted_to,
+    least_squares,
+    rows_of,
+    verdicts,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 

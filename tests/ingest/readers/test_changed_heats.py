@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from sqlalchemy import Engine, event
 
-from fixtures.source_table import CLOCKS, LAB, Table, usual
+from fixtures.ingest.source_table import CLOCKS, LAB, Table, usual
 from platctl.errors import PlatctlError
 from platctl.store.sources import source_table
 

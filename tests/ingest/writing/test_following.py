@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures.source_table import CLOCKS, HEATS, LAB, TAGS, Table, day, fates, usual
+from fixtures.ingest.source_table import CLOCKS, HEATS, LAB, TAGS, Table, day, fates, usual
 from platctl import exclude
 from platctl.api.loads import show_load, undo_load
 

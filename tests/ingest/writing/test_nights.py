@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
-from fixtures.nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
+from fixtures.ingest.nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
 from fixtures.servers import new_database
 from platctl.api.loading import ingest_mapping
 from platctl.api.loads import undo_load

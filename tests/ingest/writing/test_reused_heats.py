@@ -2,7 +2,7 @@
 
 import pytest
 
-from fixtures.source_table import CLOCKS, HEATS, LAB, day, usual
+from fixtures.ingest.source_table import CLOCKS, HEATS, LAB, day, usual
 from platctl.api.loads import undo_load
 
 

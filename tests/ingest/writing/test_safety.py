@@ -9,7 +9,7 @@ import pymysql
 import pytest
 from sqlalchemy import make_url
 
-from fixtures.ingest_process import Ingest
+from fixtures.ingest.ingest_process import Ingest
 from platctl.api.loads import undo_load
 from platctl.api.training import Request, train
 from platctl.errors import PlatctlError

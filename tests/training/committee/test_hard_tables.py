@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import torch
 
-from fixtures.made_up_tables import fitted, swings, table_of
+from fixtures.known_answers.made_up_tables import fitted, swings, table_of
 from platctl.errors import UsageError
 from platctl.registry.predictor import Predictor
 from platctl.training.settings import Settings

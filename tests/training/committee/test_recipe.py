@@ -7,7 +7,7 @@ import onnx
 import onnxruntime
 import pytest
 
-from fixtures.made_up_tables import fitted, swings, table_of
+from fixtures.known_answers.made_up_tables import fitted, swings, table_of
 from platctl.errors import PlatctlError
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from fixtures.flat_plant import flat_plant, load_flat
-from fixtures.matrices import table_of
+from fixtures.known_answers.matrices import table_of
 from platctl.api.influence import ranking
 from platctl.api.models import list_models, model_accuracy
 from platctl.api.stores import open_store
