@@ -2,7 +2,7 @@
 
 import os
 import reprlib
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,9 +44,13 @@ def give(what: str) -> WrapValidator:
 
 def _one_or_several(given: object) -> object:
     """A text is one name, and not its letters. A set is sorted, so that every run is alike."""
-    if given is None or isinstance(given, str):
-        return (given,) if given else ()
-    return sorted(given, key=str) if isinstance(given, Set) else given
+    if given is None or isinstance(given, str | Path):
+        given = [given] if given else []
+    if isinstance(given, Set):
+        given = sorted(given, key=str)
+    if isinstance(given, list | tuple | Iterator):
+        return [str(name) if isinstance(name, Path) else name for name in given]
+    return given
 
 
 def _without_null(text: str | Path) -> str | Path:
@@ -56,7 +60,12 @@ def _without_null(text: str | Path) -> str | Path:
     return text
 
 
-Text = Annotated[str, AfterValidator(_without_null), give("a text")]
+def _storable(text: str) -> str:
+    """Half a character cannot be encoded, which raises a ValueError."""
+    return text.encode().decode()
+
+
+Text = Annotated[str, AfterValidator(_without_null), AfterValidator(_storable), give("a text")]
 Names = Annotated[
     Iterable[str],
     GetPydanticSchema(lambda _, schema: schema(tuple[Text, ...])),
@@ -69,6 +78,12 @@ FilePath = Annotated[
     AfterValidator(_without_null),
     give("the path of a file"),
 ]
+Location = (
+    Annotated[
+        str | Path, AfterValidator(_without_null), give("a file's path or a postgresql:// URL")
+    ]
+    | None
+)
 Id = Annotated[int, Field(ge=0, lt=2**31), give("the whole number that it is listed under")]
 Count = Annotated[int, Field(ge=1, lt=2**31), give("a whole number from 1")]
 Seed = Annotated[int, Field(ge=0, lt=2**32), give(f"a whole number from 0 to {2**32 - 1}")]
@@ -119,4 +134,6 @@ def _shown(value: object) -> str:
         return repr(value)  # whole, or a password in it could not be told and hidden
     if value is None or isinstance(value, int):
         return reprlib.repr(value)
-    return f"a {type(value).__name__}"
+    if isinstance(value, list | tuple | dict) and len(value) < 10 and len(repr(value)) < 80:
+        return repr(value)
+    return f"of the type {type(value).__name__}"

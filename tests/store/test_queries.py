@@ -39,3 +39,10 @@ def test_a_query_can_be_cancelled(store):
 
 def test_an_empty_answer_keeps_its_columns(store):
     assert rows(store, "SELECT name, grade FROM heat").columns == ["name", "grade"]
+
+
+def test_rows_that_are_asked_for_too_late_are_refused_with_the_remedy(store):
+    with platctl.run_query(store, "SELECT 1") as answer:
+        pass
+    with pytest.raises(platctl.UsageError, match="inside the `with` block"):
+        answer.frame()

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from platctl.api.stores import Location
 from platctl.api.use_case import use_case
-from platctl.arguments import FilePath, Names, Text
+from platctl.arguments import FilePath, Location, Names, Text
 from platctl.ingest.load_mapping import SourcesError, load_mapping
 from platctl.ingest.load_table import load_table
 from platctl.ingest.options import Mode, ReadOptions, Roles, SizeOrColumn, Steps, StoredUnits

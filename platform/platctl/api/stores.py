@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
 
 from platctl.api.use_case import use_case
-from platctl.arguments import FilePath, Text, give
+from platctl.arguments import FilePath, Location
 from platctl.store.connection import Store
 from platctl.store.loads.history import a_source
 from platctl.store.schema import backup, revisions
-
-Location = Annotated[Text | Path, give("a file's path or a postgresql:// URL")] | None
 
 
 @use_case

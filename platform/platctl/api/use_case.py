@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from platctl.arguments import STRICTNESS, usage_error
 from platctl.errors import Code, PlatctlError, UsageError
+from platctl.progress import silent
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -27,8 +28,9 @@ def use_case(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _R
         return TypeAdapter(tuple[hint], config=STRICTNESS | {"defer_build": False})  # type: ignore[valid-type]
 
     def checked(argument: str, value: object) -> object:
-        if value is signature.parameters[argument].default:
-            return value
+        default = signature.parameters[argument].default
+        if value is default or (value is None and (default is False or default is silent)):
+            return default
         try:
             return adapter(argument).validate_python((value,))[0]
         except ValidationError as error:

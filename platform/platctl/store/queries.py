@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 from platctl import bundled
-from platctl.errors import Code, PlatctlError, unknown_name
+from platctl.errors import Code, PlatctlError, UsageError, unknown_name
 from platctl.plant.text import unused_name
 from platctl.progress import Progress
 from platctl.store.connection import Store
@@ -88,6 +88,7 @@ def read_only(store: Store, text: str, seconds: float, progress: Progress) -> It
                 argument="query",
             ) from error
         finally:
+            watch.ended = True
             cursor.close()
             if store.path:
                 driver.set_authorizer(None)
@@ -102,8 +103,12 @@ class _Stopwatch:
     seconds: float
     progress: Progress
     spent: float = 0.0
+    ended: bool = False
 
     def run(self, step: Callable[[Any], Any], argument: object) -> Any:
+        if self.ended:
+            remedy = "Take its rows inside the `with` block."
+            raise UsageError("The query has ended.", remedy, code=Code.QUERY_FAILED)
         start = time.monotonic() - self.spent
 
         def meanwhile() -> None:

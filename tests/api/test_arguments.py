@@ -1,4 +1,4 @@
-"""Wherever the Python API takes names, a list is a tuple and a text is one name."""
+"""What the API takes for an argument: a list is a tuple, and a text is one name."""
 
 from pathlib import Path
 
@@ -64,3 +64,16 @@ def test_decisions_take_one_name_as_a_text(small_plant):
     suspect = platctl.suspects(small_plant, platctl.open_model(small_plant)).filter(property="Rm")
     left = platctl.exclude(small_plant, suspect["sample_id"][0], properties="Rm", reason="slipped")
     assert left["property"].to_list() == ["Rm"]
+
+
+def test_a_path_is_a_name_and_none_is_an_option_left_out():
+    Path("t.csv").write_text("heat,C,Rm\nH1,0.4,900\nH2,0.5,950\n")
+    assert 'path = "t.csv"' in platctl.draft_mapping(Path().glob("*.csv"))
+    report = platctl.ingest_file("plant.db", "t.csv", replace=None, progress=None)
+    assert report.counts.values_new == 4
+
+
+@pytest.mark.parametrize(("given", "shown"), [(["-1", -999], "-999"), ("\ud800", "ud800")])
+def test_a_refusal_shows_the_value_at_fault(given, shown):
+    with pytest.raises(platctl.UsageError, match=shown):
+        ReadOptions(missing=given)
