@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import ndtr
 
 from benchmarks.advice.chances import AFTER_CASTING
-from platctl.api.optimizing import InfeasibleError, optimize
+from platctl import InfeasibleError, optimize
 from platctl.simulation import truth
 from platctl.simulation.grades import GRADES
 

@@ -123,6 +123,14 @@ class UsageError(PlatctlError):
     exit_status = 2
 
 
+def invalid(cause: str, remedy: str, argument: str) -> UsageError:
+    return UsageError(cause, remedy, code=Code.INVALID_ARGUMENT, argument=argument)
+
+
+def conflict(cause: str, remedy: str, argument: str) -> UsageError:
+    return UsageError(cause, remedy, code=Code.CONFLICTING_ARGUMENTS, argument=argument)
+
+
 def listing(names: Iterable[object], most: int = 8) -> str:
     """Join names for a message, cutting a long list short."""
     texts = [str(name) for name in names]

@@ -5,13 +5,10 @@ from __future__ import annotations
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Names, Text
 from platctl.decisions.explanation.answer import Explanation, explanation
-from platctl.decisions.explanation.request import ExplainRequest
-from platctl.decisions.question import Row
+from platctl.decisions.requests import ExplainRequest, Row
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice
 from platctl.store.connection import Store
-
-__all__ = ["ExplainRequest", "Explanation", "explain"]
 
 
 @use_case

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Names, Text
 from platctl.decisions.optimization.answer import Proposals, proposals
-from platctl.decisions.optimization.request import Confidence, Costs, OptimizeRequest
-from platctl.decisions.question import Row
+from platctl.decisions.requests import Confidence, Costs, OptimizeRequest, Row
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice
 from platctl.store.connection import Store
-
-__all__ = ["InfeasibleError", "OptimizeRequest", "Proposals", "optimize"]
 
 
 @use_case

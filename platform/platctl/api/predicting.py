@@ -6,21 +6,12 @@ from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, FilePath, Level, Names, Text
 from platctl.decisions.prediction import for_stored_heats
 from platctl.decisions.prediction.answer import Predictions
-from platctl.decisions.prediction.request import Changes, PredictRequest
+from platctl.decisions.requests import Changes, PredictRequest
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import AnyTable, given_table
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice
 from platctl.store.connection import Store
-
-__all__ = [
-    "PredictRequest",
-    "Predictions",
-    "predict",
-    "predict_file",
-    "predict_heat",
-    "predict_pending",
-]
 
 
 @use_case

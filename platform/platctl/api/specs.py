@@ -12,8 +12,6 @@ from platctl.decisions.specs import LoadedSpecs, add_specs, entries_of
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 
-__all__ = ["LoadedSpecs", "list_specs", "load_specs"]
-
 
 @use_case
 def load_specs(

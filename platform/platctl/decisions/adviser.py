@@ -23,7 +23,7 @@ from platctl.analysis.forecast.tables import input_frame, long_frame, verdict_fr
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, encode
 from platctl.datasets.table import Floats, Table
-from platctl.errors import Code, UsageError
+from platctl.errors import conflict
 from platctl.plant.specs import Limit, Limits, Specs, parse_requirements
 from platctl.progress import Progress, silent
 from platctl.registry.stored_model import StoredModel
@@ -141,12 +141,7 @@ def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:
         name = model.predictor.model.properties[model.property_position(typed, "require")].name
         required[name] = both = required.get(name, Limit()) & limit
         if both.low > both.high:
-            raise UsageError(
-                f"No result can meet {both.text(name)}.",
-                "Check `require=`.",
-                code=Code.CONFLICTING_ARGUMENTS,
-                argument="require",
-            )
+            raise conflict(f"No result can meet {both.text(name)}.", "Check `require=`.", "require")
     return required
 
 

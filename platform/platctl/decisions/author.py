@@ -2,7 +2,7 @@
 
 import getpass
 
-from platctl.errors import Code, UsageError
+from platctl.errors import invalid
 
 
 def author_of(given: str | None) -> str:
@@ -10,9 +10,6 @@ def author_of(given: str | None) -> str:
     try:
         return (given or "").strip() or getpass.getuser()
     except (OSError, KeyError):
-        raise UsageError(
-            "This account has no login name to record.",
-            "Give your name with `author=`.",
-            code=Code.INVALID_ARGUMENT,
-            argument="author",
+        raise invalid(
+            "This account has no login name to record.", "Give your name with `author=`.", "author"
         ) from None

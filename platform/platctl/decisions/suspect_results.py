@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from platctl.decisions.stored_samples import of_one_file
-from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.errors import Code, PlatctlError, UsageError, invalid, listing
 from platctl.plant.spelling import resolve_name
 from platctl.plant.terms import TERMS
 from platctl.store.connection import Connection
@@ -40,12 +40,11 @@ def results_of_sample(
 ) -> pl.DataFrame:
     """The lab results of the one sample that meets all that is given."""
     if (sample_id, heat, sample, row) == (None,) * 4 or (file is not None and row is None):
-        raise UsageError(
+        raise invalid(
             "No sample is named." if file is None else "`file=` goes with `row=`.",
             "Give its sample_id from `platctl.suspects()`, its name with `sample=`, or its row in"
             " the loaded file with `row=`.",
-            code=Code.INVALID_ARGUMENT,
-            argument="sample_id" if file is None else "row",
+            "sample_id" if file is None else "row",
         )
     ids = None if sample_id is None else [sample_id]
     if row is not None:
@@ -82,12 +81,7 @@ def decide(
 ) -> pl.DataFrame:
     """Record that a sample's results, or some of them, are left out or taken back in."""
     if not reason.strip():
-        raise UsageError(
-            "`reason=` is empty.",
-            "Say why, for whoever audits this later.",
-            code=Code.INVALID_ARGUMENT,
-            argument="reason",
-        )
+        raise invalid("`reason=` is empty.", "Say why, for whoever audits this later.", "reason")
     known, kind = results["property"], "result of this sample"
     if names := [resolve_name(name, known, kind, "properties") for name in properties]:
         results = results.filter(pl.col("property").is_in(names))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from platctl.errors import Code, UsageError
+from platctl.errors import invalid
 from platctl.mentions import Argument
 
 _REQUIREMENT = re.compile(r"([^<>≥≤]+?)\s*(>=?|<=?|≥|≤)\s*([^<>≥≤]+)")
@@ -90,11 +90,8 @@ def finite_number(typed: str | float, place: Argument) -> float:
     with suppress(ValueError):
         if math.isfinite(value := float(typed)):
             return value
-    raise UsageError(
-        f"{place}: '{typed}' is not a number.",
-        "Write it like 0.52, with no unit.",
-        code=Code.INVALID_ARGUMENT,
-        argument=place.name,
+    raise invalid(
+        f"{place}: '{typed}' is not a number.", "Write it like 0.52, with no unit.", place.name
     )
 
 
@@ -104,11 +101,10 @@ def parse_requirements(texts: Iterable[str]) -> list[tuple[str, Limit]]:
     for text in texts:
         place = Argument("require", text)
         if not (found := _REQUIREMENT.fullmatch(text.strip())):
-            raise UsageError(
+            raise invalid(
                 f"{place} is not one limit.",
                 'Write it in quotes, like "Rm>=1100" or "HB<=340".',
-                code=Code.INVALID_ARGUMENT,
-                argument="require",
+                "require",
             )
         value = finite_number(found[3], place)
         parsed.append((found[1], Limit(low=value) if found[2][0] in ">≥" else Limit(high=value)))

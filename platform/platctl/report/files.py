@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.errors import Code, PlatctlError, invalid, listing
 from platctl.files import write_whole
 from platctl.registry.records import ModelRecord
 from platctl.report.charts.drawing import Chart, figure_file
@@ -20,12 +20,12 @@ def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) 
         path = path.expanduser()
     try:
         if store and path.exists() and path.samefile(store):
-            raise _wrong(f"{path} is the store itself.", "Give another name.")
+            raise invalid(f"{path} is the store itself.", "Give another name.", "path")
         if path.is_dir():
-            raise _wrong(f"{path} is a folder.", "Give a file's name.")
+            raise invalid(f"{path} is a folder.", "Give a file's name.", "path")
         if path.suffix.lower() not in suffixes:
             remedy = f"End the name in {listing(suffixes)}."
-            raise _wrong(f"Cannot tell a format from {path}.", remedy)
+            raise invalid(f"Cannot tell a format from {path}.", remedy, "path")
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise PlatctlError(
@@ -35,10 +35,6 @@ def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) 
             argument="path",
         ) from error
     return path
-
-
-def _wrong(cause: str, remedy: str) -> UsageError:
-    return UsageError(cause, remedy, code=Code.INVALID_ARGUMENT, argument="path")
 
 
 def write_figure(chart: Chart, record: ModelRecord, path: Path) -> list[str]:

@@ -10,7 +10,7 @@ from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.analysis.influence.observed import observed
 from platctl.analysis.influence.swing import swing
 from platctl.datasets.dataset import Tables
-from platctl.errors import Code, UsageError, suggestion
+from platctl.errors import invalid, suggestion
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
@@ -35,7 +35,7 @@ def checked_settings(method: str, settings: Mapping[str, int]) -> Mapping[str, i
             cause, remedy = f"The setting {name} is {value}.", "Give a power of two."
         else:
             continue
-        raise UsageError(cause, remedy, code=Code.INVALID_ARGUMENT, argument="settings")
+        raise invalid(cause, remedy, "settings")
     return settings
 
 

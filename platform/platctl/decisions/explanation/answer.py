@@ -10,9 +10,9 @@ from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.datasets.table import Floats, Variable
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.explanation.candidates import candidates
-from platctl.decisions.explanation.request import ExplainRequest
 from platctl.decisions.explanation.worst_case import Case, cases_of
 from platctl.decisions.model_for_rows import in_own_condition, models_for
+from platctl.decisions.requests import ExplainRequest
 from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.progress import Progress

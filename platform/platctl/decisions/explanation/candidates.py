@@ -8,11 +8,11 @@ import polars as pl
 from platctl.datasets.assembly.joins import lab_samples, sample_matrix
 from platctl.datasets.matrix import Matrix
 from platctl.decisions.adviser import Adviser
-from platctl.decisions.explanation.request import ExplainRequest
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
+from platctl.decisions.requests import ExplainRequest
 from platctl.decisions.stored_heats import heat_records, ways_to_name
 from platctl.decisions.stored_samples import NAME_OR_ROW, find_sample
-from platctl.errors import Code, UsageError, listing
+from platctl.errors import invalid, listing
 from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
@@ -83,13 +83,12 @@ def _worst_in_store(
         judged += _margins(adviser, own.join(results, "sample_id"), request.properties)
     margins = pl.concat(judged).sort("inside", "sample_id")
     if margins.is_empty():
-        raise UsageError(
+        raise invalid(
             f"No stored {listing(request.properties) or 'lab'} result has a limit, so none is"
             " the worst.",
             f"{ways_to_name(connection)} Or state a limit with `require=`, like"
             ' "Rm>=1100", and the sample that fails it worst is explained.',
-            code=Code.INVALID_ARGUMENT,
-            argument="require",
+            "require",
         )
     failing = margins.filter(pl.col("inside") < 0)["sample_id"].n_unique()
     among = f"of the {margins['sample_id'].n_unique():,} stored samples with a limit"

@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.influence.methods import SETTINGS, measure_influence
 from platctl.analysis.influence.model_with_data import ModelWithData
-from platctl.errors import Code, UsageError, listing
+from platctl.errors import Code, UsageError, invalid, listing
 from platctl.mentions import Argument
 from platctl.plant.names import is_chemistry
 from platctl.progress import Progress, silent
@@ -60,11 +60,10 @@ def checked_ranking(ranked: pl.DataFrame) -> pl.DataFrame:
         fault = "mixes several models or methods"
     else:
         return ranked
-    raise UsageError(
+    raise invalid(
         f"The ranking {fault}.",
         "Give the table of `platctl.influence()`, or some of its rows.",
-        code=Code.INVALID_ARGUMENT,
-        argument="ranked",
+        "ranked",
     )
 
 

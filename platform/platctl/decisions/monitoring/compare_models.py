@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat, subset
-from platctl.errors import Code, PlatctlError, UsageError
+from platctl.errors import Code, PlatctlError, conflict
 from platctl.numerics.by_heat import bootstrap_mean
 from platctl.progress import Progress
 from platctl.registry.stored_model import StoredModel
@@ -21,11 +21,10 @@ def compare_models(
     first, second = model.record, other.record
     same_steel = (first.dimension, first.condition) == (second.dimension, second.condition)
     if first.id == second.id or not same_steel:
-        raise UsageError(
+        raise conflict(
             f"Cannot compare model {first} with {second}.",
             "Name two models of one dimension and condition.",
-            code=Code.CONFLICTING_ARGUMENTS,
-            argument="other",
+            "other",
         )
     with store.reading() as connection:
         errors = [_unseen_errors(connection, each, progress) for each in (model, other)]

@@ -20,8 +20,8 @@ from platctl.analysis.optimization.proposals import (
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.cautions import cautions
 from platctl.decisions.optimization.limits import all_limits, goal_signs, varied_inputs
-from platctl.decisions.optimization.request import OptimizeRequest
 from platctl.decisions.optimization.start import Start, start_of
+from platctl.decisions.requests import OptimizeRequest
 from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.numerics.arrays import Floats

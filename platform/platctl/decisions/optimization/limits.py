@@ -8,10 +8,9 @@ from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.datasets.table import Integers
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.cautions import how_to_set_limits
-from platctl.decisions.optimization.request import OptimizeRequest
 from platctl.decisions.optimization.start import Start
-from platctl.decisions.question import conflict
-from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.decisions.requests import OptimizeRequest
+from platctl.errors import Code, PlatctlError, conflict, invalid, listing
 from platctl.mentions import Argument
 from platctl.plant.specs import Limit, finite_number
 from platctl.plant.spelling import resolve_name
@@ -72,12 +71,7 @@ def _parse_range(text: str) -> tuple[str, Limit]:
         finite_number(high, place) if high else np.inf,
     )
     if not colon or limit.low > limit.high:
-        raise UsageError(
-            f"{place} is not NAME or NAME=LOW:HIGH.",
-            "Write it like Cr=0.9:1.2.",
-            code=Code.INVALID_ARGUMENT,
-            argument="vary",
-        )
+        raise invalid(f"{place} is not NAME or NAME=LOW:HIGH.", "Write it like Cr=0.9:1.2.", "vary")
     return name, limit
 
 
@@ -127,10 +121,9 @@ def all_limits(start: Start, confidence: float, *, has_goal: bool) -> dict[str, 
             )
         limits[name] = limit
     if not limits and not has_goal:
-        raise UsageError(
+        raise invalid(
             "There is nothing to meet.",
             f"Set a goal with `maximize=` or `minimize=`, or {how_to_set_limits([start.grade])}.",
-            code=Code.INVALID_ARGUMENT,
-            argument="require",
+            "require",
         )
     return limits

@@ -8,7 +8,7 @@ from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.tables import input_frame
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
-from platctl.decisions.optimization.request import OptimizeRequest
+from platctl.decisions.requests import OptimizeRequest
 from platctl.decisions.stored_heats import (
     averaged,
     heat_records,

@@ -8,9 +8,9 @@ import polars as pl
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import asked_condition, fit_rows, stated_conditions
 from platctl.decisions.prediction.answer import Predictions, answer
-from platctl.decisions.prediction.request import PredictRequest
 from platctl.decisions.prediction.scored_rows import score
 from platctl.decisions.prediction.what_if import checked_changes, input_quantities
+from platctl.decisions.requests import PredictRequest
 from platctl.decisions.stored_heats import inputs_at
 from platctl.errors import Code, PlatctlError
 from platctl.ingest.parsing.model_inputs import Inputs, loaded_roles, read_inputs

@@ -13,9 +13,9 @@ from platctl.decisions.model_for_rows import (
     models_for,
 )
 from platctl.decisions.prediction.answer import Predictions, answer
-from platctl.decisions.prediction.request import PredictRequest
 from platctl.decisions.prediction.scored_rows import Scored, over_samples, riskiest, score
 from platctl.decisions.prediction.what_if import checked_changes
+from platctl.decisions.requests import PredictRequest
 from platctl.decisions.stored_heats import (
     averaged,
     heat_records,

@@ -10,7 +10,7 @@ from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.forecast.tables import figure_columns, verdict_frame
 from platctl.datasets.matrix import Matrix
 from platctl.decisions.adviser import Adviser
-from platctl.decisions.prediction.request import Changes
+from platctl.decisions.requests import Changes
 from platctl.decisions.stored_heats import inputs_at, samples_of
 from platctl.progress import Progress
 

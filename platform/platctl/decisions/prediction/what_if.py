@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from platctl.decisions.prediction.request import Changes
+from platctl.decisions.requests import Changes
 from platctl.errors import Code, PlatctlError, UsageError
 from platctl.plant.quantities import Quantity
 from platctl.plant.spelling import resolve_name
