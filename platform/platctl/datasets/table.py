@@ -1,13 +1,23 @@
 """The numbers that a recipe learns from, and a model is run on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask
 
-__all__ = ["Floats", "Fold", "Integers", "Mask", "Table", "Variable", "ranges_of"]
+__all__ = [
+    "Floats",
+    "Fold",
+    "Integers",
+    "Mask",
+    "Table",
+    "Variable",
+    "ranges_of",
+    "stacked",
+    "subset",
+]
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,18 @@ class Table:
     y: Floats  # (samples, properties), NaN where the lab has no result
     heats: Integers  # (samples,) equal for samples that must stay on one side of any split
     rows: Integers  # (samples,) each sample's row in the dataset's matrix
+
+
+def subset(table: Table, keep: Mask) -> Table:
+    return replace(
+        table, x=table.x[keep], y=table.y[keep], heats=table.heats[keep], rows=table.rows[keep]
+    )
+
+
+def stacked(training: Table, verification: Table | None) -> Table:
+    tables = [table for table in (training, verification) if table]
+    arrays = zip(*((table.x, table.y, table.heats, table.rows) for table in tables), strict=True)
+    return Table(training.inputs, training.properties, *map(np.concatenate, arrays))
 
 
 @dataclass(frozen=True)

@@ -22,10 +22,11 @@ from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.forecast.tables import input_frame, long_frame, verdict_frame
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, encode
-from platctl.datasets.table import Floats, Table
+from platctl.datasets.table import Floats, stacked
 from platctl.errors import conflict
 from platctl.plant.specs import Limit, Limits, Specs, parse_requirements
 from platctl.progress import Progress, silent
+from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
 from platctl.store.plant.specs import read_specs
@@ -41,7 +42,8 @@ class Adviser:
     constants: Constants
 
     @staticmethod
-    def load(connection: Connection, model: StoredModel, require: Iterable[str]) -> "Adviser":
+    def load(connection: Connection, record: ModelRecord, require: Iterable[str]) -> "Adviser":
+        model = StoredModel.load(connection, record)
         required = _required(model, require)
         screened = model.screened(connection)
         better = skilled_properties(model.metrics(connection))
@@ -147,11 +149,7 @@ def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:
 
 def _past(stored: StoredModel, matrix: Matrix) -> Past:
     model = stored.predictor.model
-    parts = list(filter(None, split_tables(matrix, model.inputs, model.properties)))
-    x, y, heats, rows = (
-        np.concatenate([getattr(part, name) for part in parts])
-        for name in ("x", "y", "heats", "rows")
-    )
-    recorded = encode(matrix.inputs, model.inputs, len(matrix.samples))[rows] == x
-    keys = matrix.samples["sample_id", "heat", "billet", "sample", "grade", "split"][rows]
-    return Past(Table(model.inputs, model.properties, x, y, heats, rows), recorded, keys)
+    table = stacked(*split_tables(matrix, model.inputs, model.properties))
+    recorded = encode(matrix.inputs, model.inputs, len(matrix.samples))[table.rows] == table.x
+    keys = matrix.samples["sample_id", "heat", "billet", "sample", "grade", "split"][table.rows]
+    return Past(table, recorded, keys)

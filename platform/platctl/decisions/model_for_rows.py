@@ -13,7 +13,6 @@ from platctl.plant.spelling import spelled
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, NoModelError, Scope
 from platctl.registry.records import ModelRecord
-from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
 from platctl.store.plant.samples import Records
 
@@ -50,8 +49,8 @@ def fit_rows(chooser: Chooser, keys: pl.DataFrame) -> Fitting:
 
 
 def models_for(
-    connection: Connection, chooser: Chooser, billets: pl.DataFrame
-) -> tuple[list[tuple[StoredModel, list[int]]], list[str]]:
+    chooser: Chooser, billets: pl.DataFrame
+) -> tuple[list[tuple[ModelRecord, list[int]]], list[str]]:
     """Each model with the rows of one heat's `billets` that it is for, and notes on the others."""
     size, asked = chooser.given.dimension, billets.with_row_index()
     if size is not None:
@@ -73,10 +72,8 @@ def models_for(
             place + lack.cause, lack.remedy, argument=lack.argument, candidates=lack.candidates
         )
     kind = "samples" if "sample" in billets.schema else "billets"
-    return [
-        (StoredModel.load(connection, record), asked["index"].gather(rows).to_list())
-        for record, rows in found.models
-    ], [
+    models = [(record, asked["index"].gather(rows).to_list()) for record, rows in found.models]
+    return models, [
         f"Left out {len(rows)} {kind} of {scope}: no model fits them."
         for scope, rows in found.unfitted.items()
     ]

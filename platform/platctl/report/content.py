@@ -1,7 +1,6 @@
 """All that a report says about one model."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 
@@ -18,26 +17,11 @@ from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel, TrainingData
 from platctl.store.connection import Connection
 from platctl.store.models.datasets import loads_behind
-from platctl.store.models.searches import Trial, trials_of_model
+from platctl.store.models.searches import Trials, trials_of_model
 from platctl.store.models.trained import read_convergence, read_held_out
 from platctl.store.plant.current_values import read_properties
 
 _KEYS = "sample_id", "heat", "sample", "source_row", "grade", "time"
-
-
-@dataclass(frozen=True)
-class Search:
-    trials: list[Trial]
-    curves: pl.DataFrame  # trial, split, epoch, rms_error, max_relative_error
-    chosen: int  # the number of the trial whose settings the model has
-
-    def varied(self, trial: Trial) -> dict[str, Any]:
-        """The trial's settings, without those that all trials share."""
-        return {
-            name: value
-            for name, value in trial.settings.items()
-            if any(other.settings.get(name) != value for other in self.trials)
-        }
 
 
 @dataclass(frozen=True)
@@ -51,7 +35,7 @@ class Content:
     judgements: list[Judgement]
     words: PlantWords
     convergence: pl.DataFrame
-    search: Search | None
+    search: Trials | None
     rankings: dict[str, pl.DataFrame]  # by method, for those that are stored
     centre: str  # the name of the sample that swings start from
     what_ifs: dict[str, list[Sweep]]  # by property
@@ -79,20 +63,13 @@ def read_content(
         judgements=judge_trust(metrics, data.training, data.samples),
         words=PlantWords.of(data.samples[data.training.rows]),
         convergence=read_convergence(connection, record.id),
-        search=_search(connection, record.id),
+        search=trials_of_model(connection, record.id),
         rankings={method: ranked for method, ranked in rankings.items() if len(ranked)},
         centre=sample_name(data.samples.row(centre, named=True)),
         what_ifs=_leading_curves(model, data, rankings["swing"], progress),
         loads=loads,
         later_loads=later_loads,
     )
-
-
-def _search(connection: Connection, model_id: int) -> Search | None:
-    if (found := trials_of_model(connection, model_id)) is None:
-        return None
-    chosen = next(trial.number for trial in found.trials if trial.model_id == model_id)
-    return Search(found.trials, found.curves, chosen)
 
 
 def _leading_curves(

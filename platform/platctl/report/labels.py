@@ -3,12 +3,13 @@
 import re
 import textwrap
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
 from platctl.datasets.table import Variable
 from platctl.plant.text import number
+from platctl.store.models.searches import Trial
 
 Row = Mapping[str, Any]
 
@@ -72,3 +73,10 @@ def settings_line(settings: Row) -> str:
         f"{spaced(name)} {value:.4g}" if isinstance(value, float) else f"{spaced(name)} {value}"
         for name, value in settings.items()
     )
+
+
+def trial_line(trial: Trial, trials: Sequence[Trial]) -> str:
+    """A trial's settings, without those that all trials share."""
+    own = trial.settings
+    varied = (name for name in own if any(t.settings.get(name) != own[name] for t in trials))
+    return settings_line({name: own[name] for name in varied})

@@ -48,7 +48,10 @@ def _charts(content: Content) -> Iterable[tuple[object, Chart | None]]:
         yield "grades", accuracy.residuals_by_grade(outputs, held_out)
         yield "time", accuracy.residuals_over_time(outputs, held_out)
         yield "coverage", accuracy.interval_coverage(outputs, content.metrics)
-    yield "convergence", training.convergence(content.convergence, content.search)
+    yield (
+        "convergence",
+        training.convergence(content.convergence, content.search, content.record.id),
+    )
     for part in content.rankings["swing"].partition_by("property"):
         if part["value"].sum():
             yield ("swing", part["property"][0]), influence.ranked_bars(part)
@@ -137,7 +140,7 @@ def _templates() -> Environment:
     )
     for function in (
         *(number, counted, sample_name, labels.percent, labels.spaced, labels.short),
-        *(labels.with_unit, labels.with_interval, labels.settings_line),
+        *(labels.with_unit, labels.with_interval, labels.settings_line, labels.trial_line),
     ):
         templates.filters[function.__name__] = function
     templates.filters["thousands"] = "{:,}".format

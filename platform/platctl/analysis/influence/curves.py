@@ -41,11 +41,11 @@ def random_rows(table: Table, count: int, seed: int) -> Integers:
 
 def value_columns(variable: Variable, values: Floats) -> dict[str, pl.Series]:
     """An input's values as the store keeps them: numbers in `value`, levels in `text_value`."""
+    numbers = pl.Series(values, dtype=pl.Float64, nan_to_null=True)
     if variable.levels:
-        texts = pl.Series(variable.levels, dtype=pl.String).gather(values.astype(np.int64))
-        return {"value": pl.Series(dtype=pl.Float64).clear(len(values)), "text_value": texts}
-    blank = pl.Series(dtype=pl.String).clear(len(values))
-    return {"value": pl.Series(values, dtype=pl.Float64), "text_value": blank}
+        texts = pl.Series(variable.levels, dtype=pl.String).gather(numbers.cast(pl.Int64))
+        return {"value": numbers.clear(len(values)), "text_value": texts}
+    return {"value": numbers, "text_value": pl.Series(dtype=pl.String).clear(len(values))}
 
 
 def curve_frame(

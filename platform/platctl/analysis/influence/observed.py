@@ -1,15 +1,12 @@
 """How much accuracy on unseen heats is lost when an input takes another heat's values."""
 
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 import polars as pl
 
 from platctl.analysis.influence.effects import LEVEL, SUPPORT_LEVEL, Effect, directions, rise
 from platctl.analysis.influence.model_with_data import ModelWithData, unseen_mean
 from platctl.analysis.influence.verdicts import ranked
-from platctl.datasets.table import Floats, Integers, Mask, Table
+from platctl.datasets.table import Floats, Integers, Mask, Table, stacked, subset
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.by_heat import numbered
 from platctl.progress import Progress, silent
@@ -55,13 +52,9 @@ def observed(
 
 def _unseen_samples(fitted: ModelWithData, most: int, random: np.random.Generator) -> Table:
     """The samples of heats that some member did not learn from: whole heats, about `most` rows."""
-    tables = [table for table in (fitted.training, fitted.verification) if table]
-    arrays: dict[str, Any] = {
-        name: np.concatenate([getattr(table, name) for table in tables])
-        for name in ("x", "y", "heats", "rows")
-    }
-    unseen = fitted.model.out_of_bag(arrays["heats"]).any(axis=0)
-    heats = random.permutation(np.unique(arrays["heats"][unseen]))
+    table = stacked(fitted.training, fitted.verification)
+    unseen = fitted.model.out_of_bag(table.heats).any(axis=0)
+    heats = random.permutation(np.unique(table.heats[unseen]))
     if len(heats) < _LEAST_HEATS:
         raise PlatctlError(
             f"`method='observed'` needs {_LEAST_HEATS} heats that the model did not learn from,"
@@ -72,8 +65,7 @@ def _unseen_samples(fitted: ModelWithData, most: int, random: np.random.Generato
             candidates=["swing", "sobol"],
         )
     wanted = max(len(heats) * most // int(unseen.sum()), 100)
-    chosen = np.isin(arrays["heats"], heats[:wanted])
-    return replace(fitted.training, **{name: array[chosen] for name, array in arrays.items()})
+    return subset(table, np.isin(table.heats, heats[:wanted]))
 
 
 def _donors(heats: Integers, random: np.random.Generator) -> Integers:

@@ -41,11 +41,7 @@ def property_goal(position: int, sign: int, varied: int) -> Goal:
 
 
 def propose(
-    aims: Aims,
-    ranges: Floats,
-    limits: Limits,
-    goals: Sequence[Goal],
-    confidence: float,
+    aims: Aims, ranges: Floats, limits: Limits, goals: Sequence[Goal], confidence: float
 ) -> list[Proposal]:
     """Best first. `ranges` is (varied, 2). Two goals give their Pareto front."""
     search, demand = Search(aims, *ranges.T), _demand(aims, limits, confidence)

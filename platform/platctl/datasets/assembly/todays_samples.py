@@ -1,7 +1,5 @@
 """Today's samples, beside a frozen dataset."""
 
-from dataclasses import replace
-
 import numpy as np
 import polars as pl
 
@@ -54,12 +52,6 @@ def shares_a_heat(
     named = samples["heat"].gather(table.rows).is_in(heats).fill_null(False).to_numpy()
     seen = named | already_in(old, old_samples, table, samples)
     return np.isin(table.heats, table.heats[seen])
-
-
-def subset(table: Table, keep: Mask) -> Table:
-    return replace(
-        table, x=table.x[keep], y=table.y[keep], heats=table.heats[keep], rows=table.rows[keep]
-    )
 
 
 def changes_since(

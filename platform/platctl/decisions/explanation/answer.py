@@ -7,7 +7,8 @@ import polars as pl
 
 from platctl.analysis.explanation import contributions
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
-from platctl.datasets.table import Floats, Variable
+from platctl.analysis.influence.curves import point_frame
+from platctl.datasets.table import Floats
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.explanation.candidates import candidates
 from platctl.decisions.explanation.worst_case import Case, cases_of
@@ -44,11 +45,9 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
     with store.reading() as connection:
         chooser, cases = request.chooser(connection), []
         matrix, notes = candidates(connection, chooser, request, progress)
-        models, left_out = models_for(
-            connection, chooser, in_own_condition(chooser, matrix.samples)
-        )
-        for model, rows in models:
-            adviser = Adviser.load(connection, model, request.require)
+        models, left_out = models_for(chooser, in_own_condition(chooser, matrix.samples))
+        for record, rows in models:
+            adviser = Adviser.load(connection, record, request.require)
             cases += cases_of(adviser, matrix, rows, request.properties, progress)
     case = min(cases, key=lambda case: case.urgency)
     adviser, record, x = case.adviser, case.adviser.model.record, case.found.x[0]
@@ -58,15 +57,13 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
         predictor, typical.x, x, case.found.value[0], case.measured, case.properties
     )
     gaps = _gaps(case, predictor.values(typical.x[None])[0])
-    usual, own = (_point(predictor.model.inputs, point) for point in (typical.x, x))
-    points = pl.concat(
-        point.with_columns(point=number, sample_id=pl.lit(key, pl.Int64))
-        for number, point, key in ((1, usual, typical.sample_id), (2, own, case.sample_id))
-    )
+    sample_ids = pl.Series([typical.sample_id, case.sample_id], dtype=pl.Int64)
+    points = point_frame(predictor.model.inputs, np.array([typical.x, x]), sample_ids)
+    points = points.filter(pl.col("value").is_not_null() | pl.col("text_value").is_not_null())
     settings = adviser.settings() | {"heat": case.keys["heat"][0], "orders": contributions.ORDERS}
     results = {"explained_gap": gaps, "contribution": shares, "base_point": points}
     return Explanation(
-        _rows(shares, gaps, usual, own).with_columns(model_id=record.id),
+        _rows(shares, gaps, points).with_columns(model_id=record.id),
         _failed(gaps),
         record,
         notes + left_out + _cautions(case, cases),
@@ -100,18 +97,8 @@ def _gaps(case: Case, typical: Floats) -> pl.DataFrame:
     return gaps[case.properties].join(case.keys, how="cross", maintain_order="left")
 
 
-def _point(inputs: tuple[Variable, ...], x: Floats) -> pl.DataFrame:
-    rows = [
-        (v.name, None, v.levels[int(value)]) if v.levels else (v.name, value, None)
-        for v, value in zip(inputs, x.tolist(), strict=True)
-        if not np.isnan(value)
-    ]
-    return pl.DataFrame(rows, {"parameter": str, "value": float, "text_value": str}, orient="row")
-
-
-def _rows(
-    shares: pl.DataFrame, gaps: pl.DataFrame, usual: pl.DataFrame, own: pl.DataFrame
-) -> pl.DataFrame:
+def _rows(shares: pl.DataFrame, gaps: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
+    usual, own = (points.filter(point=number).drop("point", "sample_id") for number in (1, 2))
     usual = usual.rename({"value": "typical_value", "text_value": "typical_text_value"})
     for frame, key in ((own, "parameter"), (usual, "parameter"), (gaps, "property")):
         shares = shares.join(frame, key, "left", maintain_order="left")

@@ -28,23 +28,17 @@ def candidates(
 ) -> tuple[Matrix, list[str]]:
     """With notes on how they were found."""
     if request.heat is not None and request.row is None:
-        records = heat_records(connection, request.heat)
-        return _of_heat(connection, chooser, records, request.billet, request.sample), []
+        return _of_heat(connection, chooser, request), []
     if request.names_a_sample:
         found = find_sample(connection, request.sample, request.row, request.file, request.heat)
         return found.matrix, found.notes
     return _worst_in_store(connection, chooser, request, progress)
 
 
-def _of_heat(
-    connection: Connection,
-    chooser: Chooser,
-    records: Records,
-    billet: str | None,
-    sample: str | None,
-) -> Matrix:
+def _of_heat(connection: Connection, chooser: Chooser, request: ExplainRequest) -> Matrix:
     """The heat's valid samples, else its billets."""
-    samples = _valid_samples(connection, records)
+    records = heat_records(connection, str(request.heat))
+    samples, billet, sample = _valid_samples(connection, records), request.billet, request.sample
     if billet is not None:
         kind = f"billet of heat {records.heats['name'][0]} named"
         billet = resolve_name(billet, records.billets["name"], kind, "billet")
@@ -75,11 +69,11 @@ def _worst_in_store(
     progress("Finding the worst result", 0, None)
     results, judged = valid_results(connection), [_NO_MARGINS.to_frame()]
     asked = in_own_condition(chooser, samples)
-    models, notes = models_for(connection, chooser, asked) if len(asked) else ([], [])
-    for done, (model, rows) in enumerate(models):
+    models, notes = models_for(chooser, asked) if len(asked) else ([], [])
+    for done, (record, rows) in enumerate(models):
         progress("Finding the worst result", done, len(models))
-        own = samples[rows].filter(pl.col("condition").eq_missing(model.record.condition))
-        adviser = Adviser.load(connection, model, request.require)
+        own = samples[rows].filter(pl.col("condition").eq_missing(record.condition))
+        adviser = Adviser.load(connection, record, request.require)
         judged += _margins(adviser, own.join(results, "sample_id"), request.properties)
     margins = pl.concat(judged).sort("inside", "sample_id")
     if margins.is_empty():

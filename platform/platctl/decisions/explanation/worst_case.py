@@ -35,9 +35,8 @@ def cases_of(
     samples, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
     grades = samples["grade"].to_list()
     found = adviser.forecast(values, grades, progress=progress)
-    measured = encode(matrix.results, adviser.forecaster.model.properties, len(matrix.samples))[
-        rows
-    ]
+    properties = adviser.forecaster.model.properties
+    measured = encode(matrix.results, properties, len(matrix.samples))[rows]
     # The model says nothing of a result in another condition, such as after quenching.
     measured[samples["condition"].ne_missing(adviser.model.record.condition).to_numpy()] = np.nan
     wanted = list(dict.fromkeys(adviser.model.property_position(n, "properties") for n in asked))

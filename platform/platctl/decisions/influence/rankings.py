@@ -14,8 +14,8 @@ from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, choose_model
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
-from platctl.store.analyses.influences import read_influences
 from platctl.store.analyses.runs import Run
+from platctl.store.analyses.stored_runs import read_influences
 from platctl.store.connection import Connection
 
 _COLUMNS = (

@@ -139,13 +139,13 @@ def line_between(
 ) -> Sweep:
     """From one stored heat or sample to another."""
     stored, output = model.predictor.model, model.property_position(property, "property")
-    first, last = _end(connection, model, start, "start"), _end(connection, model, end, "end")
-    names, values = [first[0], last[0]], [first[1], last[1]]
+    first, first_rows, first_notes = _end(connection, model, start, "start")
+    last, last_rows, last_notes = _end(connection, model, end, "end")
+    names, values, notes = [first, last], [first_rows, last_rows], first_notes + last_notes
     screened = model.screened(connection)
     constants = constants_of(screened, model.reasons(connection))
     ends = np.array([_mean_point(stored.inputs, rows) for rows in values])
     departed = [frozenset().union(*departures(constants, rows, len(rows))) for rows in values]
-    notes = [*first[2], *last[2]]
     for name, blank, changed in zip(names, np.isnan(ends), departed, strict=True):
         subject = name[0].upper() + name[1:]
         if lacking := listing(stored.inputs[at].name for at in np.flatnonzero(blank)):

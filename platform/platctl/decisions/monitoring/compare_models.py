@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat, subset
+from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
+from platctl.datasets.table import subset
 from platctl.errors import Code, PlatctlError, conflict
 from platctl.numerics.by_heat import bootstrap_mean
 from platctl.progress import Progress

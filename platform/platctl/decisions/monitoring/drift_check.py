@@ -9,7 +9,8 @@ import polars as pl
 from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
 from platctl.analysis.evaluation.drift import LEAST_HEATS, drift, moved_constants, moved_inputs
 from platctl.analysis.forecast.constant_inputs import constants_of
-from platctl.datasets.assembly.todays_samples import already_in, current_table, subset
+from platctl.datasets.assembly.todays_samples import already_in, current_table
+from platctl.datasets.table import subset
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import listing
 from platctl.notebook import as_html

@@ -1,7 +1,6 @@
 """The proposals that a search finds, on their way to the user and the store."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,7 +16,6 @@ from platctl.analysis.optimization.proposals import (
     propose,
     undominated,
 )
-from platctl.decisions.adviser import Adviser
 from platctl.decisions.cautions import cautions
 from platctl.decisions.optimization.limits import all_limits, goal_signs, varied_inputs
 from platctl.decisions.optimization.start import Start, start_of
@@ -56,16 +54,13 @@ def proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pro
     with store.reading() as connection:
         start = start_of(connection, request)
         columns, varied = varied_inputs(connection, start, request)
-    adviser, record, inputs = (
-        start.adviser,
-        start.adviser.model.record,
-        start.adviser.forecaster.model.inputs,
-    )
+    adviser, record = start.adviser, start.adviser.model.record
+    inputs = adviser.forecaster.model.inputs
     senses = goal_signs(adviser, request)
     limits = all_limits(start, request.confidence, has_goal=bool(senses))
     prices = varied["price"].fill_null(0).to_numpy()
-    by_cost = not senses or (len(senses) == 1 and bool(request.costs) and prices.any())
-    goals = [cost_goal(prices)] * int(by_cost)
+    by_cost = not senses or bool(len(senses) == 1 and request.costs and prices.any())
+    goals = [cost_goal(prices)] if by_cost else []
     goals += [property_goal(at, sign, len(columns)) for at, sign in senses.items()]
 
     x = model_inputs(inputs, start.values, len(start.keys))
@@ -79,7 +74,7 @@ def proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pro
         "limits": limits_text(limits),
         "maximize": list(request.maximize),
         "minimize": list(request.minimize),
-        "cost_is_a_goal": bool(by_cost),
+        "cost_is_a_goal": by_cost,
         "confidence": request.confidence,
         "billets": start.keys["billet"].to_list(),
         "inputs": input_frame(inputs, x).to_dicts(),
@@ -90,9 +85,8 @@ def proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pro
             found = propose(aims, ranges, limits, goals, request.confidence)
     except InfeasibleError as error:
         blocked = Run(record.id, "optimize", settings | {"infeasible": error.cause}, {})
-        unstored = " This answer was not stored." * bool(
-            save_answers(store, [blocked], progress).failure
-        )
+        receipt = save_answers(store, [blocked], progress)
+        unstored = " This answer was not stored." if receipt.failure else ""
         raise InfeasibleError(
             f"Model {record}, for {start.label}: {error.cause}{unstored}",
             error.remedy,
@@ -100,37 +94,13 @@ def proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pro
             blocking=error.fields.get("blocking", []),
         ) from None
     found = _worth_showing(found, prices if by_cost else None, senses)
-    return _answer(store, start, found, varied, settings, progress)
-
-
-def _answer(
-    store: Store,
-    start: Start,
-    found: list[Proposal],
-    varied: pl.DataFrame,
-    settings: dict[str, Any],
-    progress: Progress,
-) -> Proposals:
-    adviser, record = start.adviser, start.adviser.model.record
     forecast = Forecast.joined([proposal.forecast for proposal in found])
     departed = frozenset().union(*adviser.departures(start.values, start.keys["grade"].to_list()))
     forecast = replace(forecast, departures=forecast.departures | departed)
-    chosen = np.array([proposal.setting for proposal in found])
-    keys = start.keys[[proposal.billet for proposal in found]]
-    money, values = _money(chosen, varied), _long_values(chosen, varied)
-    results = adviser.results(keys, forecast) | {
-        "proposal": money.with_row_index("position", 1),
-        "proposed_value": values,
-    }
-    return Proposals(
-        _rows(adviser, keys, chosen, varied, forecast, money),
-        varied,
-        settings["limits"],
-        start.label,
-        record,
-        start.notes + _cautions(start, varied, forecast, by_cost=settings["cost_is_a_goal"]),
-        save_answers(store, [Run(record.id, "optimize", settings, results)], progress),
-    )
+    rows, results = _tables(start, found, varied, forecast)
+    notes = start.notes + _cautions(start, varied, forecast, by_cost=by_cost)
+    receipt = save_answers(store, [Run(record.id, "optimize", settings, results)], progress)
+    return Proposals(rows, varied, limits_text(limits), start.label, record, notes, receipt)
 
 
 def _worth_showing(
@@ -154,29 +124,25 @@ def _money(chosen: Floats, varied: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame({"cost": cost, "saving": saving}, nan_to_null=True)
 
 
-def _long_values(chosen: Floats, varied: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat(
-        varied.with_columns(position=position, value=setting)
-        for position, setting in enumerate(chosen, 1)
-    )
-
-
-def _rows(
-    adviser: Adviser,
-    keys: pl.DataFrame,
-    chosen: Floats,
-    varied: pl.DataFrame,
-    forecast: Forecast,
-    money: pl.DataFrame,
-) -> pl.DataFrame:
-    model = adviser.forecaster.model
+def _tables(
+    start: Start, found: list[Proposal], varied: pl.DataFrame, forecast: Forecast
+) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
+    """The rows that the user gets, and the frames that the store does."""
+    adviser, model = start.adviser, start.adviser.forecaster.model
+    chosen = np.array([proposal.setting for proposal in found])
+    keys, money = start.keys[[proposal.billet for proposal in found]], _money(chosen, varied)
+    values = (varied.with_columns(position=at, value=row) for at, row in enumerate(chosen, 1))
+    results = adviser.results(keys, forecast) | {
+        "proposal": money.with_row_index("position", 1),
+        "proposed_value": pl.concat(values),
+    }
     verdict = verdict_frame(model, forecast)
     last = money.with_columns(*verdict.drop("filled"), *keys, model_id=adviser.model.record.id)
     rows = pl.DataFrame({"rank": np.arange(len(chosen)) + 1})
-    for name, values in zip(varied["parameter"], chosen.T, strict=True):
-        rows = rows.with_columns(pl.Series(unused_name(name, rows.columns + last.columns), values))
+    for name, column in zip(varied["parameter"], chosen.T, strict=True):
+        rows = rows.with_columns(pl.Series(unused_name(name, rows.columns + last.columns), column))
     figures = figure_columns(model, forecast, rows.columns + last.columns)
-    return rows.with_columns(*figures, *last)
+    return rows.with_columns(*figures, *last), results
 
 
 def _cautions(

@@ -21,7 +21,7 @@ from platctl.decisions.stored_samples import find_sample
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import resolve_name
 from platctl.registry.default_model import Chooser
-from platctl.registry.stored_model import StoredModel
+from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
 
 
@@ -48,29 +48,26 @@ def start_of(connection: Connection, request: OptimizeRequest) -> Start:
     if request.heat is not None:
         return _heat(connection, chooser, request)
     if request.grade is None:
-        record = chooser.in_use()
-    else:
-        record = chooser.choose(replace(chooser.given, grade=request.grade))
-    adviser = Adviser.load(connection, StoredModel.load(connection, record), request.require)
-    if request.grade is None:
-        return _unnamed(connection, adviser)
-    return _grade(connection, adviser, request.grade)
+        return _unnamed(connection, Adviser.load(connection, chooser.in_use(), request.require))
+    record = chooser.choose(replace(chooser.given, grade=request.grade))
+    return _grade(connection, Adviser.load(connection, record, request.require), request.grade)
 
 
 def _sample(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
     found = find_sample(connection, request.sample, request.row, request.file, request.heat)
     samples = in_own_condition(chooser, found.matrix.samples)
-    adviser, rows, notes = _one_model(connection, chooser, samples, found.label, request)
+    record, rows, notes = _one_model(chooser, samples, found.label)
+    adviser = Adviser.load(connection, record, request.require)
     keys = samples["heat", "billet", "sample", "grade"][rows]
-    return Start(
-        adviser, keys, inputs_at(found.matrix.inputs, rows), found.label, found.notes + notes
-    )
+    values = inputs_at(found.matrix.inputs, rows)
+    return Start(adviser, keys, values, found.label, found.notes + notes)
 
 
 def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
     heat = str(request.heat).strip()
     records, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
-    adviser, rows, notes = _one_model(connection, chooser, matrix.samples, f"heat {heat}", request)
+    record, rows, notes = _one_model(chooser, matrix.samples, f"heat {heat}")
+    adviser = Adviser.load(connection, record, request.require)
     if names := averaged(adviser.model, matrix, rows):
         notes.append(f"The heat's samples differ in {listing(names)}, so each counts as a billet.")
         billets, matrix = matrix.samples[rows], own_samples(connection, records)
@@ -80,22 +77,18 @@ def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) ->
 
 
 def _one_model(
-    connection: Connection,
-    chooser: Chooser,
-    billets: pl.DataFrame,
-    label: str,
-    request: OptimizeRequest,
-) -> tuple[Adviser, list[int], list[str]]:
-    models, notes = models_for(connection, chooser, billets)
+    chooser: Chooser, billets: pl.DataFrame, label: str
+) -> tuple[ModelRecord, list[int], list[str]]:
+    models, notes = models_for(chooser, billets)
     if len(models) > 1:
         raise UsageError(
-            f"The steel of {label} is for models {listing(model.record for model, _ in models)}.",
+            f"The steel of {label} is for models {listing(record for record, _ in models)}.",
             "Choose one with `dimension=` or `model=`.",
             code=Code.AMBIGUOUS,
             argument="model",
-            candidates=[model.record.id for model, _ in models],
+            candidates=[record.id for record, _ in models],
         )
-    return Adviser.load(connection, models[0][0], request.require), models[0][1], notes
+    return *models[0], notes
 
 
 def _grade(connection: Connection, adviser: Adviser, typed: str) -> Start:

@@ -18,7 +18,6 @@ from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
 from platctl.registry.records import ModelRecord
-from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection, Store
 from platctl.store.models.datasets import load_ids_of
 from platctl.store.plant.current_values import read_parameters
@@ -40,10 +39,10 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
         chooser, known = request.chooser(connection), read_parameters(connection).values()
         keys = read(chooser.records).keys
         for record, rows in _models_of(connection, chooser, keys, str(request.frame)):
-            model = StoredModel.load(connection, record)
-            adviser = Adviser.load(connection, model, request.require)
-            changed = checked_changes(connection, model, request.changes)
-            needed = [q for q in input_quantities(connection, model) if q.name not in changed]
+            adviser = Adviser.load(connection, record, request.require)
+            quantities = input_quantities(connection, adviser.model)
+            changed = checked_changes(connection, adviser.model, request.changes)
+            needed = [q for q in quantities if q.name not in changed]
             inputs = read([record], needed, adviser.checked_beside_inputs())
             values = inputs_at(inputs.values, rows)
             parts.append(score(adviser, keys[rows], values, changed, request.level, progress))

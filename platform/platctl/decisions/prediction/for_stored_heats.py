@@ -27,7 +27,6 @@ from platctl.decisions.stored_samples import untested_samples
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
 from platctl.registry.records import ModelRecord
-from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection, Store
 from platctl.store.plant.lookups import newest_heats, valid_results
 
@@ -41,13 +40,13 @@ def one_heat(store: Store, request: PredictRequest, progress: Progress) -> Predi
         heats = heat_records(connection, heat, _GIVE_A_TABLE)
         chooser = request.chooser(connection)
         records, matrix = billets_in_condition(connection, chooser, heats)
-        models, notes = models_for(connection, chooser, matrix.samples)
-        for model, rows in models:
-            adviser = Adviser.load(connection, model, request.require)
-            changed = checked_changes(connection, model, request.changes)
-            keys = _keys(chooser, matrix.samples[rows], model.record)
+        models, notes = models_for(chooser, matrix.samples)
+        for record, rows in models:
+            adviser = Adviser.load(connection, record, request.require)
+            changed = checked_changes(connection, adviser.model, request.changes)
+            keys = _keys(chooser, matrix.samples[rows], record)
             part = score(adviser, keys, inputs_at(matrix.inputs, rows), changed, level, progress)
-            if names := averaged(model, matrix, rows):
+            if names := averaged(adviser.model, matrix, rows):
                 part = over_samples(part, own_samples(connection, records), names, level, progress)
             parts.append(part)
         worst, row = riskiest(parts, "heat")[0]
@@ -72,7 +71,7 @@ def pending(store: Store, request: PredictRequest, progress: Progress) -> Predic
         tried = _in_each_dimension(billets, chooser.records)
         fitting, parts = fit_rows(chooser, tried), []
         advisers = [
-            (Adviser.load(connection, StoredModel.load(connection, record), request.require), rows)
+            (Adviser.load(connection, record, request.require), rows)
             for record, rows in fitting.models
         ]
     for adviser, own in advisers:

@@ -23,8 +23,8 @@ from platctl.report.charts.style import (
     panels,
     title,
 )
-from platctl.report.content import Search
-from platctl.report.labels import settings_line, spaced
+from platctl.report.labels import spaced, trial_line
+from platctl.store.models.searches import Trials
 
 _ERRORS = {"max_relative_error": "Maximum relative error", "rms_error": "RMS error"}
 _OUTLINE: dict[str, Any] = {"edgecolor": MUTED, "linewidth": 0.6}
@@ -81,12 +81,12 @@ def coverage_by_step(parameters: pl.DataFrame) -> Chart:
     )
 
 
-def convergence(curve: pl.DataFrame, search: Search | None) -> Chart:
+def convergence(curve: pl.DataFrame, search: Trials | None, model_id: int) -> Chart:
     """The paper's Figure 4."""
 
     def draw(canvas: SubFigure) -> None:
         for axes, (error, name) in zip(panels(canvas, 2, 2), _ERRORS.items(), strict=True):
-            entries = _trials(axes, search, error) if search else {}
+            entries = _trials(axes, search, model_id, error) if search else {}
             for split, dashes in (("training", "-"), ("verification", "--")):
                 if len(part := curve.filter(split=split)):
                     line = _curve(axes, part, error, color=INK, linestyle=dashes, linewidth=1.4)
@@ -117,11 +117,11 @@ def _decade_ticks(axes: Axes) -> tuple[float, ...]:
     return (1,) if last / first > 300 else (1, 2, 5)
 
 
-def _trials(axes: Axes, search: Search, error: str) -> dict[str, Artist]:
+def _trials(axes: Axes, search: Trials, model_id: int, error: str) -> dict[str, Artist]:
     entries = {}
-    for trial in sorted(search.trials, key=lambda trial: trial.number == search.chosen):
+    for trial in sorted(search.trials, key=lambda trial: trial.model_id == model_id):
         part = search.curves.filter(trial=trial.number, split="training")
-        chosen = trial.number == search.chosen
+        chosen = trial.model_id == model_id
         if len(part):
             line = _curve(
                 axes,
@@ -130,7 +130,7 @@ def _trials(axes: Axes, search: Search, error: str) -> dict[str, Artist]:
                 color=MUTED if chosen else FAINT,
                 linestyle=":" if chosen else "-",
                 linewidth=1.6 if chosen else 0.8,
-                url=hover(f"trial {trial.number}: {settings_line(search.varied(trial))}"),
+                url=hover(f"trial {trial.number}: {trial_line(trial, search.trials)}"),
             )
             entries[f"trial {trial.number}, chosen" if chosen else "other trials"] = line
     return entries
