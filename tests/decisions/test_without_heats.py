@@ -104,6 +104,19 @@ def test_no_remedy_leads_to_a_heat_or_a_grade(coils, platctl, tmp_path):
     assert "--require" in platctl("specs", "load", "specs.toml").err
 
 
+def test_no_note_speaks_of_heats(coils):
+    odd = COILS.head(2).drop("Rm", "Rp").with_columns(C=pl.Series([None, 0.9]), Mn=0.1)
+    predicted = api.predict(coils, odd, level=0.999).notes
+    load(coils, "odd.csv", odd)
+    explained = api.explain(coils, row=FIRST_ROW, file="odd.csv").notes
+    beyond = refusal(api.optimize, coils, vary="C=2:3", require="Rm>=1000")
+    unsure = refusal(api.optimize, coils, vary="C", require="Rm>=1000", confidence=0.999)
+    said = " ".join([*predicted, *explained, str(beyond), str(unsure)])
+    assert "heat" not in said
+    for words in ("training groups with a", "comparable samples", "the training samples have"):
+        assert words in said
+
+
 def test_samples_without_results_await_the_lab(coils):
     waiting = COILS.head(4).with_columns(pl.col("C") * 1.01).drop("Rm", "Rp")
     load(coils, "new.csv", waiting)

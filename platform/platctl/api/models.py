@@ -10,12 +10,14 @@ from platctl.analysis.evaluation.accuracy_verdicts import (
     judge_trust,
     trust_table,
 )
+from platctl.analysis.plant_words import PlantWords
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Text
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.registry.records import ModelList, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
+from platctl.store.plant.lookups import newest_heats
 
 
 @use_case
@@ -59,7 +61,8 @@ def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdic
     `text` to show.
     """
     with store.reading() as connection:
-        return judge_accuracy(opened(connection, model).metrics(connection))
+        words = PlantWords("heat" if newest_heats(connection) else "group")
+        return judge_accuracy(opened(connection, model).metrics(connection), words)
 
 
 @use_case

@@ -16,13 +16,13 @@ _GRADES_SHOWN = 6
 
 def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) -> list[str]:
     """What the figures of these rows leave out."""
-    notes, own = [], adviser.model.record.grade
+    notes, own, words = [], adviser.model.record.grade, adviser.forecaster.words
     for name in sorted(adviser.constants.keys() & frozenset().union(*found.departures)):
         usual = adviser.constants[name]
         shown = usual if isinstance(usual, str) else f"{usual:g}"
         notes.append(
-            f"Every training heat had {name} {shown}, so the model cannot tell what another"
-            " value does."
+            f"Every training {words.steel} had {name} {shown}, so the model cannot tell what"
+            " another value does."
         )
     if own and (others := sum(grade not in (None, own) for grade in grades)):
         notes.append(f"{others} rows are not of grade {own}, the only one the model knows.")
@@ -37,7 +37,7 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
     if scarce.any():
         notes.append(
             f"There is no chance for {listing(np.array(adviser.properties)[scarce])}: that needs"
-            f" {HEATS_FOR_A_CHANCE} training heats with a result."
+            f" {HEATS_FOR_A_CHANCE} training {words.heat}s with a result."
         )
     if weak := [
         name for name in np.array(adviser.properties)[limited] if name in adviser.unskilled
@@ -49,7 +49,7 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
     drawn = {grade for grade, x in zip(grades, found.x, strict=True) if np.isnan(x).any()}
     if rare := [g for g in named if g in drawn and not adviser.forecaster.past.peers(g).grade]:
         notes.append(
-            f"Fewer than {FEWEST_HEATS} training heats are of"
+            f"Fewer than {FEWEST_HEATS} training {words.heat}s are of"
             f" {listing(rare)}, so unknown inputs are drawn from all grades."
         )
     return notes

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from platctl.analysis.evaluation.accuracy_verdicts import Judgement, PlantWords, judge_trust
+from platctl.analysis.evaluation.accuracy_verdicts import Judgement, judge_trust
 from platctl.analysis.influence.curves import central_row
 from platctl.analysis.influence.methods import SETTINGS
+from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.freezing.summary import Summary, summarise
 from platctl.decisions.influence.rankings import leaders, stored_ranking
 from platctl.decisions.influence.sweeps import Sweep, Sweeper

@@ -1,7 +1,8 @@
 import polars as pl
 import pytest
 
-from platctl.analysis.evaluation.accuracy_verdicts import PlantWords, Trust, judge
+from platctl.analysis.evaluation.accuracy_verdicts import Trust, judge
+from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.table import Variable
 
 RM = Variable("Rm", "lab", "MPa", 800, 1200, 1000)

@@ -13,6 +13,7 @@ import polars as pl
 
 from platctl.analysis.evaluation.accuracy import near_copies
 from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
+from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.table import Table, Variable
 from platctl.errors import listing
 from platctl.notebook import as_html
@@ -53,23 +54,6 @@ class Judgement:
 
 
 @dataclass(frozen=True)
-class PlantWords:
-    """What the data have, so that no sentence speaks of heats or grades where there are none."""
-
-    heat: str = "heat"  # or "group": samples that are alike, where no heat is named
-    graded: bool = False
-
-    @classmethod
-    def of(cls, samples: pl.DataFrame) -> "PlantWords":
-        heat = "heat" if samples["heat"].count() else "group"
-        return cls(heat, samples["grade"].drop_nulls().n_unique() > 1)
-
-    @property
-    def mean(self) -> str:
-        return "grade mean" if self.graded else "mean"
-
-
-@dataclass(frozen=True)
 class AccuracyVerdict:
     """One statement about some properties. `kind` is for programs, and `text` for people."""
 
@@ -89,7 +73,7 @@ class AccuracyVerdicts(list[AccuracyVerdict]):
         return as_html(table, (each.text for each in self))
 
 
-def judge_accuracy(metrics: pl.DataFrame) -> AccuracyVerdicts:
+def judge_accuracy(metrics: pl.DataFrame, words: PlantWords) -> AccuracyVerdicts:
     judged, verdicts = deciding_metrics(metrics), AccuracyVerdicts()
     if better := tuple(skilled_properties(metrics)):
         text = f"Better than the mean for {listing(better, 99)}."
@@ -102,16 +86,16 @@ def judge_accuracy(metrics: pl.DataFrame) -> AccuracyVerdicts:
         verdicts.append(AccuracyVerdict("no_skill", weak, text))
     if untested := tuple(sorted(set(metrics["property"]) - set(judged["property"]))):
         text = (
-            f"No held-out training heat has {listing(untested, 99)}, so there is no interval and"
-            f" no verdict. {_DO_NOT_ACT}"
+            f"No held-out training {words.heat} has {listing(untested, 99)}, so there is no"
+            f" interval and no verdict. {_DO_NOT_ACT}"
         )
         verdicts.append(AccuracyVerdict("untested", untested, text))
     for name, heats, split in judged["property", "heats", "split"].iter_rows():
         if _is_unbounded(heats):
             kind = "calibration" if split == "calibration" else "training"
             text = (
-                f"{name} has no finite 90% interval: that needs {heats_needed(LEVEL)} {kind} heats,"
-                f" and it has {heats}."
+                f"{name} has no finite 90% interval: that needs {heats_needed(LEVEL)} {kind}"
+                f" {words.heat}s, and it has {heats}."
             )
             verdicts.append(AccuracyVerdict("no_interval", (name,), text))
     return verdicts

@@ -12,6 +12,7 @@ import polars as pl
 from platctl.analysis.forecast.comparable_heats import DRAWS, Past
 from platctl.analysis.forecast.constant_inputs import Names, no_names
 from platctl.analysis.forecast.pass_chance import Scatter
+from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.matrix import encode
 from platctl.datasets.screening.missing_codes import is_code
 from platctl.datasets.table import Floats, Integers, Mask, Variable, ranges_of
@@ -102,10 +103,11 @@ class Forecaster:
     def __init__(self, predictor: Predictor, past: Past) -> None:
         self.predictor, self.model, self.past = predictor, predictor.model, past
         self.scatter = Scatter.of(self.model.calibration, past.table.y)
+        self.words = PlantWords.of(past.keys)
         self.typical = cache(self._typical)
 
     def _typical(self, grade: str | None) -> Typical:
-        peers, unit = self.past.peers(grade), "heat" if self.past.keys["heat"].count() else "sample"
+        peers, unit = self.past.peers(grade), self.words.steel
         x, row = peers.typical(self.predictor)
         found = self.predictor.predict(x[None])
         among = f"{len(peers.x)} training {unit}s" + (f" of {peers.grade}" if peers.grade else "")

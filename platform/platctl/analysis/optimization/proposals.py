@@ -51,11 +51,10 @@ def propose(
     if aims.unsupported.all() or safest.novelty.max() > 1:
         causes = aims.forecast(safe, bounds)[1].causes[0]
         names = [v.name for v, c in zip(aims.forecaster.model.inputs, causes, strict=True) if c]
+        why, steel = f", because of {listing(names)}" if names else "", aims.forecaster.words.steel
         raise InfeasibleError(
-            "No setting in these ranges is like the training heats"
-            + (f", because of {listing(names)}" if names else "")
-            + ".",
-            "Check the heat's values, widen `vary=`, or train on heats like this one.",
+            f"No setting in these ranges is like the training {steel}s{why}.",
+            f"Check the {steel}'s values, widen `vary=`, or train on {steel}s like this one.",
             argument="vary",
         )
     if not allowed(safest)[0]:

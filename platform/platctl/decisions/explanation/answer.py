@@ -110,7 +110,7 @@ def _rows(shares: pl.DataFrame, gaps: pl.DataFrame, points: pl.DataFrame) -> pl.
 def _cautions(case: Case, cases: list[Case]) -> list[str]:
     adviser, (heat, _, _, grade) = case.adviser, case.keys.row(0)
     past, inputs = adviser.forecaster.past, adviser.forecaster.model.inputs
-    names = np.array(adviser.properties)[case.properties]
+    names, words = np.array(adviser.properties)[case.properties], adviser.forecaster.words
     others = [c.keys["sample"][0] for c in cases if c.failing and c is not case]
     untested = names[np.isnan(case.measured[case.properties])].tolist()
     weak = [name for name in names if name in adviser.unskilled]
@@ -121,14 +121,16 @@ def _cautions(case: Case, cases: list[Case]) -> list[str]:
         adviser.forecaster.typical(grade).origin,
         grade
         and not past.peers(grade).grade
-        and f"Fewer than {FEWEST_HEATS} training heats are of {grade}, so all grades stand in.",
+        and f"Fewer than {FEWEST_HEATS} training {words.heat}s are of {grade}, so all grades"
+        " stand in.",
         untested
         and f"There is no result for {listing(untested)} in the model's test condition, so the"
         " prediction alone is explained.",
         others and f"Other samples fail too: {listing(others)}. Choose one with `sample=`.",
-        blank and f"Not recorded, so drawn from comparable heats: {listing(blank, 4)}.",
+        blank and f"Not recorded, so drawn from comparable {words.steel}s: {listing(blank, 4)}.",
         weak and f"The model is no better than the mean for {listing(weak)}. Do not act on this.",
-        causes and f"The training heats hold nothing like this {causes}, so the split is unsure.",
+        causes
+        and f"The training {words.steel}s hold nothing like this {causes}, so the split is unsure.",
         case.off_spec and f"The composition is outside its grade's limits: {case.off_spec}.",
         key[1] in past.training[key[0]]
         and f"The model learned from this {'heat' if heat else 'sample'}, so the unexplained part"

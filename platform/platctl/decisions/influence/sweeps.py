@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
-from platctl.analysis.evaluation.accuracy_verdicts import PlantWords, Trust, judge
+from platctl.analysis.evaluation.accuracy_verdicts import Trust, judge
 from platctl.analysis.forecast.constant_inputs import constants_of, departures
 from platctl.analysis.forecast.predictions import model_inputs
 from platctl.analysis.influence import curves
+from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.table import Floats, Variable
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.notebook import as_html

@@ -148,7 +148,7 @@ def _tables(
 def _cautions(
     start: Start, varied: pl.DataFrame, forecast: Forecast, *, by_cost: bool
 ) -> list[str]:
-    adviser = start.adviser
+    adviser, steel = start.adviser, start.adviser.forecaster.words.steel
     notes = cautions(adviser, [start.grade], forecast.take([0]))
     if by_cost and (free := varied.filter(pl.col("price").is_null())["parameter"].to_list()):
         notes.append(
@@ -158,11 +158,11 @@ def _cautions(
         )
     fixed = start.values.drop(*varied["parameter"], strict=False)
     if faults := adviser.off_spec(fixed, start.keys["grade"].to_list()).drop_nulls().to_list():
-        notes.append(f"The heat stays outside its grade's composition: {faults[0]}.")
+        notes.append(f"The {steel} stays outside its grade's composition: {faults[0]}.")
     inputs = adviser.forecaster.model.inputs
     if causes := marked_names(inputs, forecast.causes.max(axis=0, keepdims=True))[0]:
         notes.append(
-            f"Whatever is varied, some billet is unlike the training heats in {causes}. Its chance"
-            " is less sure than it reads."
+            f"Whatever is varied, some billet is unlike the training {steel}s in {causes}. Its"
+            " chance is less sure than it reads."
         )
     return notes

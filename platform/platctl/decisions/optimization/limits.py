@@ -23,7 +23,7 @@ def varied_inputs(
     connection: Connection, start: Start, request: OptimizeRequest
 ) -> tuple[Integers, pl.DataFrame]:
     """Each varied input's position; and its range, within the training heats' and the grade's."""
-    adviser, rows = start.adviser, {}
+    adviser, rows, steel = start.adviser, {}, start.adviser.forecaster.words.steel
     known = [quantity.name for quantity in read_parameters(connection).values()]
     given = {resolve_name(n, known, "parameter", "costs"): p for n, p in request.prices().items()}
     for text in request.vary:
@@ -45,7 +45,7 @@ def varied_inputs(
         if both.low > both.high:
             allows = f", and {start.grade} allows {own.text(name)}" * (own != Limit())
             raise InfeasibleError(
-                f"{place} leaves no value: the training heats have {seen.text(name)}{allows}.",
+                f"{place} leaves no value: the training {steel}s have {seen.text(name)}{allows}.",
                 "Give a range inside that.",
                 argument="vary",
             )
@@ -87,7 +87,7 @@ def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:
         raise PlatctlError(
             f"Model {adviser.model.record.id} is no better than the mean for {listing(weak)}, so a"
             " proposal would follow noise.",
-            "Leave that out, or train on more heats or other inputs.",
+            f"Leave that out, or train on more {adviser.forecaster.words.steel}s or other inputs.",
             code=Code.NO_SKILL,
             properties=weak,
         )
@@ -97,7 +97,7 @@ def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:
 def all_limits(start: Start, confidence: float, *, has_goal: bool) -> dict[str, Limit]:
     """The grade's limits and the stated ones: all must hold."""
     adviser, own, limits = start.adviser, start.adviser.specs.of(start.grade).properties, {}
-    needed = max(heats_needed(confidence), HEATS_FOR_A_CHANCE)
+    needed, heat = max(heats_needed(confidence), HEATS_FOR_A_CHANCE), adviser.forecaster.words.heat
     for name, heats in zip(adviser.properties, adviser.forecaster.scatter.heats, strict=True):
         asked = adviser.required.get(name, Limit())
         if (limit := asked & own.get(name, Limit())) == Limit():
@@ -113,9 +113,9 @@ def all_limits(start: Start, confidence: float, *, has_goal: bool) -> dict[str, 
             start.notes.append(f"{start.grade} demands more than {asked.text(name)}.")
         if heats < needed:
             raise PlatctlError(
-                f"A {100 * confidence:g}% chance for {name} needs {needed} training heats with a"
-                f" result, and the model has {heats}.",
-                "Lower `confidence=`, or train on more heats.",
+                f"A {100 * confidence:g}% chance for {name} needs {needed} training {heat}s with"
+                f" a result, and the model has {heats}.",
+                f"Lower `confidence=`, or train on more {heat}s.",
                 code=Code.NOT_ENOUGH_DATA,
                 argument="confidence",
             )

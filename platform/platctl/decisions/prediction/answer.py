@@ -11,6 +11,7 @@ from platctl.decisions.cautions import cautions, how_to_set_limits, limit_lines
 from platctl.decisions.prediction.scored_rows import Scored, grades_of
 from platctl.errors import listing
 from platctl.notebook import as_html
+from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.registry.intervals import heats_needed
 from platctl.registry.records import ModelRecord
@@ -73,12 +74,12 @@ def answer(
 
 
 def _cautions(part: Scored, level: float) -> list[str]:
-    adviser, found = part.adviser, part.found
+    adviser, found, words = part.adviser, part.found, part.adviser.forecaster.words
     notes = cautions(adviser, grades_of(part.keys), found)
     if unbounded := np.array(adviser.properties)[np.isinf(found.low[0])].tolist():
         notes.append(
             f"There is no finite {100 * level:g}% interval for {listing(unbounded)}: that needs"
-            f" {heats_needed(level)} training heats with a result."
+            f" {heats_needed(level)} training {words.heat}s with a result."
         )
     if part.averaged:
         notes.append(
@@ -88,23 +89,24 @@ def _cautions(part: Scored, level: float) -> list[str]:
     for marked, note in (
         (
             np.isnan(found.x).any(axis=1),
-            "Inputs are unknown in {}. They are drawn from comparable training heats, and the"
-            " intervals and chances allow for that.",
+            "Inputs are unknown in {rows}. They are drawn from comparable training {steel}s, and"
+            " the intervals and chances allow for that.",
         ),
         (
             found.extrapolation(),
-            "Inputs are unlike the training heats' in {}: the intervals and chances may not hold.",
+            "Inputs are unlike the training {steel}s' in {rows}: the intervals and chances may not"
+            " hold.",
         ),
         (
             part.flags["off_spec"].is_not_null(),
-            "The composition is outside its grade's limits in {}. `chance` is for the lab test"
-            " alone.",
+            "The composition is outside its grade's limits in {rows}. `chance` is for the lab"
+            " test alone.",
         ),
         (
             part.flags["trained_on"].fill_null(False),
-            "The model learned from the heat of {}, so it has seen those results.",
+            "The model learned from the heat of {rows}, so it has seen those results.",
         ),
     ):
         if count := int(marked.sum()):
-            notes.append(note.format("1 row" if count == 1 else f"{count:,} rows"))
+            notes.append(note.format(rows=counted(count, "row"), steel=words.steel))
     return notes
