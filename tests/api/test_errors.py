@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import platctl
-from fixtures.use_cases import WAITING
+from fixtures.use_cases import LATER, ROLES, WAITING
 
 # Programs rely on these. Add to the list, and never take from it.
 PROMISED = """
@@ -56,3 +56,25 @@ def test_an_error_names_its_argument_and_the_candidates(works):
             assert opened == {1, 2}
         else:
             assert list(error.candidates) == candidates
+
+
+@pytest.mark.parametrize("works", ["paper"], indirect=True)
+def test_true_is_not_one_percent_of_carbon(works):
+    with pytest.raises(platctl.UsageError, match="C is set to 'True'"):
+        platctl.predict(works.store, WAITING, 1, changes={"C": True})
+    rows = [{"C": carbon, "Mn": 0.8, "speed": 15} for carbon in (0.5, True, 0.4)]
+    found = platctl.predict(works.store, **vars(platctl.PredictRequest(frame=rows, model=1)))
+    assert found.rows["filled"].to_list() == [None, "C", None]
+    assert "not a number" in " ".join(found.notes)
+
+
+@pytest.mark.parametrize("works", ["paper"], indirect=True)
+def test_a_sweep_is_kept_under_no_other_model_even_of_the_same_id(works):
+    found = platctl.sweep(works.store, 1, "C", "Rm")
+    with pytest.raises(platctl.UsageError, match="Model 1 gave this result, and not model 2"):
+        platctl.save_sweep(works.store, 2, found)
+    platctl.ingest_frame("other.db", LATER, **ROLES)
+    other = platctl.open_store("other.db")
+    platctl.train(other, **works.how)
+    with pytest.raises(platctl.PlatctlError, match="of another store"):
+        platctl.save_sweep(other, 1, found)

@@ -69,5 +69,5 @@ def draw_sweep(
         found: What `sweep`, `sweep_map` or `sweep_line` gave.
     """
     with store.reading() as connection:
-        record = model_behind(connection, model, found.model_id)
+        record = model_behind(connection, model, found.model)
     return write_figure(sweep_chart(found), record, checked_path(path, FIGURES, store.path))

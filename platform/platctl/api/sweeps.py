@@ -87,5 +87,5 @@ def save_sweep(
         model: The model that made the sweep. None stands for that one.
     """
     with store.reading() as connection:
-        model_behind(connection, model, found.model_id)
+        model_behind(connection, model, found.model)
     return save_run(store, found.as_run(), progress)

@@ -26,8 +26,9 @@ from platctl.datasets.splitting.verification_heats import (
     group_samples,
     verification_mask,
 )
-from platctl.datasets.table import Fold, Integers, Table, Variable
+from platctl.datasets.table import Fold, Table, Variable
 from platctl.errors import Code, PlatctlError, listing
+from platctl.numerics.arrays import Integers
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress, silent

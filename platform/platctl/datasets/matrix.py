@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity
 
 

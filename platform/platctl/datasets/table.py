@@ -7,18 +7,6 @@ import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask
 
-__all__ = [
-    "Floats",
-    "Fold",
-    "Integers",
-    "Mask",
-    "Table",
-    "Variable",
-    "ranges_of",
-    "stacked",
-    "subset",
-]
-
 
 @dataclass(frozen=True)
 class Variable:

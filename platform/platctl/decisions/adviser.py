@@ -22,8 +22,9 @@ from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.forecast.tables import input_frame, long_frame, verdict_frame
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, encode
-from platctl.datasets.table import Floats, stacked
+from platctl.datasets.table import stacked
 from platctl.errors import conflict
+from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit, Limits, Specs, parse_requirements
 from platctl.progress import Progress, silent
 from platctl.registry.records import ModelRecord

@@ -64,11 +64,20 @@ class SampleQuestion(Question):
         return self.sample is not None or self.row is not None
 
 
+def _true_as_text(row: dict[str, Any]) -> dict[str, Any]:
+    """Among numbers, polars would make it 1."""
+    return {
+        name: str(cell).lower() if isinstance(cell, bool) else cell for name, cell in row.items()
+    }
+
+
 def _as_table(given: Any) -> Any:
     """A text is never taken for a path: a request from elsewhere must not open files here."""
     if isinstance(given, list) and all(isinstance(row, dict) for row in given):
         try:
-            given = pl.DataFrame(given, infer_schema_length=None, strict=False)
+            given = pl.DataFrame(
+                [*map(_true_as_text, given)], infer_schema_length=None, strict=False
+            )
         except (pl.exceptions.PolarsError, TypeError, OverflowError) as error:
             raise ValueError from error
     if hasattr(given, "collect_schema") or hasattr(given, "columns"):

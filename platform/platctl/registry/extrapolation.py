@@ -12,7 +12,8 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Mask, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.registry.standardised_columns import Columns
 
 _MOST_ANCHORS = 400

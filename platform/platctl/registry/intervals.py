@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Variable
+from platctl.datasets.table import Variable
 from platctl.errors import Code, UsageError
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import votes
 
 _ROUNDING = 1e-9

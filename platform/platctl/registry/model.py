@@ -14,7 +14,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.factors import t_factor
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration

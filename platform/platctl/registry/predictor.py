@@ -5,8 +5,9 @@ from functools import cache
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Mask, ranges_of
+from platctl.datasets.table import ranges_of
 from platctl.errors import Code, PlatctlError
+from platctl.numerics.arrays import Floats, Mask
 from platctl.registry.intervals import interval, physical_limits
 from platctl.registry.model import Model
 from platctl.registry.runtime import Runtime

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import onnxruntime
 
-from platctl.datasets.table import Floats
+from platctl.numerics.arrays import Floats
 
 # A block's kernel matrix stays in the processor's cache.
 _BLOCK_ROWS = 32

@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats, Integers
 
 _LARGEST = 1e100  # keeps squares finite
 

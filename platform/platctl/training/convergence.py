@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats
 from platctl.registry.model import CurvePoint, Split
 
 

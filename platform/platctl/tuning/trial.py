@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from platctl.datasets.table import Floats, Fold
+from platctl.datasets.table import Fold
+from platctl.numerics.arrays import Floats
 from platctl.progress import Progress
 from platctl.registry.predictor import Predictor
 from platctl.training.recipes import Diverged, Recipe

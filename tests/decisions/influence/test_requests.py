@@ -1,7 +1,6 @@
 """Influences and sweeps through the API: what may be asked, and what comes back."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -31,7 +30,6 @@ def test_a_wrong_request_names_its_argument(hostile):
         ("second", api.sweep_map, 1, "$x$", "$x$", Y),
         ("end", api.sweep_line, 1, "H3", "nothing", Y),
         ("found", api.save_sweep, 1, ranked),
-        ("model", api.save_sweep, 1, replace(found, model_id=2)),
         ("ranked", api.draw_influence, 1, ranked.clear(), "a.png"),
         ("ranked", api.draw_influence, 1, ranked.drop("verdict"), "a.png"),
         ("ranked", api.draw_influence, 1, mixed, "a.png"),

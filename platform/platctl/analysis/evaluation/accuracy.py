@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
-from platctl.datasets.table import Floats, Fold, Integers, Table, Variable
+from platctl.datasets.table import Fold, Table, Variable
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import bootstrap_mean, deviations
 from platctl.numerics.correlation import correlations, ranks
 from platctl.numerics.threads import one_blas_thread

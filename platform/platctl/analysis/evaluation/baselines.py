@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import numbered
 from platctl.numerics.ridge import ridge_path
 

@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import Matrix
-from platctl.datasets.table import Floats, Integers, Mask, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats, Integers, Mask
 
 _LEAST_HEATS = 10
 # Where so many live readings are due, chance gives none less than once in 2,000 times.

@@ -11,7 +11,8 @@ from scipy.special import stdtr
 
 from platctl.analysis.forecast.constant_inputs import Constants, differs
 from platctl.datasets.matrix import Matrix
-from platctl.datasets.table import Floats, Integers, Mask, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means
 from platctl.registry.predictor import Predictor
 

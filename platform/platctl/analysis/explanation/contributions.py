@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.explanation.shapley import shapley
 from platctl.analysis.forecast.comparable_heats import SEED
-from platctl.datasets.table import Floats
+from platctl.numerics.arrays import Floats
 from platctl.registry.predictor import Predictor
 
 ORDERS = 64

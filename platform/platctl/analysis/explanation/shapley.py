@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Mask
+from platctl.numerics.arrays import Floats, Mask
 
 Function = Callable[[Floats], Floats]  # (rows, inputs) to (rows, outputs)
 

@@ -9,7 +9,8 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from platctl.datasets.table import Floats, Integers, Mask, Table, Variable, ranges_of
+from platctl.datasets.table import Table, Variable, ranges_of
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.ridge import ridge_slopes
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns

@@ -9,7 +9,8 @@ from typing import Self
 import numpy as np
 
 from platctl.analysis.forecast.comparable_heats import SEED, completed
-from platctl.datasets.table import Floats, Integers, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import numbered, votes
 from platctl.plant.specs import Limit, Limits
 from platctl.registry.intervals import Calibration, heats_needed

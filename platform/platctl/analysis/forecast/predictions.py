@@ -15,7 +15,8 @@ from platctl.analysis.forecast.pass_chance import Scatter
 from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.matrix import encode
 from platctl.datasets.screening.missing_codes import is_code
-from platctl.datasets.table import Floats, Integers, Mask, Variable, ranges_of
+from platctl.datasets.table import Variable, ranges_of
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.intervals import interval, physical_limits

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.forecast.predictions import Forecast, marked_names
-from platctl.datasets.table import Floats, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats
 from platctl.plant.text import unused_name
 from platctl.registry.model import Model
 

@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 
-from platctl.datasets.table import Floats, Integers, Table, Variable, ranges_of
+from platctl.datasets.table import Table, Variable, ranges_of
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor

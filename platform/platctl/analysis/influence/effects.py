@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Mask, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats, Mask
 from platctl.registry.model import Model
 
 LEVEL = 0.9

@@ -12,7 +12,8 @@ import polars as pl
 
 from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.influence.partners import Ties
-from platctl.datasets.table import Floats, Integers, Mask, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import numbered
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor

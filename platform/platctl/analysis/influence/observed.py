@@ -6,8 +6,9 @@ import polars as pl
 from platctl.analysis.influence.effects import LEVEL, SUPPORT_LEVEL, Effect, directions, rise
 from platctl.analysis.influence.model_with_data import ModelWithData, unseen_mean
 from platctl.analysis.influence.verdicts import ranked
-from platctl.datasets.table import Floats, Integers, Mask, Table, stacked, subset
+from platctl.datasets.table import Table, stacked, subset
 from platctl.errors import Code, PlatctlError
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import numbered
 from platctl.progress import Progress, silent
 

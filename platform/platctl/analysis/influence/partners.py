@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Mask, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Mask
 from platctl.numerics.correlation import correlations, likeness
 from platctl.registry.standardised_columns import Columns
 

@@ -16,7 +16,8 @@ from platctl.analysis.influence.effects import (
 )
 from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.analysis.influence.verdicts import ranked
-from platctl.datasets.table import Floats, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats
 from platctl.progress import Progress, silent
 
 UNIT = "share of variance"

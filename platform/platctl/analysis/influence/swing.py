@@ -7,7 +7,7 @@ from platctl.analysis.influence.curves import curve_frame, grid, moved
 from platctl.analysis.influence.effects import Effect, bounds, directions, is_steady
 from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.analysis.influence.verdicts import ranked
-from platctl.datasets.table import Floats
+from platctl.numerics.arrays import Floats
 from platctl.progress import Progress, silent
 
 

@@ -7,7 +7,8 @@ import polars as pl
 
 from platctl.analysis.influence.effects import Effect, along, is_steady, rise
 from platctl.analysis.influence.model_with_data import ModelWithData
-from platctl.datasets.table import Floats, Mask, Variable
+from platctl.datasets.table import Variable
+from platctl.numerics.arrays import Floats, Mask
 
 # How many times `ModelWithData.resolve` an effect must be.
 _CLEAR = 3.0

@@ -10,7 +10,8 @@ import numpy as np
 from platctl.analysis.forecast.comparable_heats import DRAWS
 from platctl.analysis.forecast.pass_chance import TESTS
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
-from platctl.datasets.table import Floats, Integers, Mask, Variable, ranges_of
+from platctl.datasets.table import Variable, ranges_of
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.quantities import Step
 from platctl.progress import Progress, silent
 

@@ -9,8 +9,8 @@ from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.aims import Aims, Demand
 from platctl.analysis.optimization.search import Goal, Search, allowed
-from platctl.datasets.table import Floats
 from platctl.errors import Code, PlatctlError, listing
+from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit, Limits, percent
 
 # After the best proposal come the best with these shares of its risk.

@@ -10,7 +10,8 @@ from scipy.optimize import NonlinearConstraint, minimize
 
 from platctl.analysis.forecast.comparable_heats import SEED
 from platctl.analysis.optimization.aims import Aims, Anchor, Demand, Figures
-from platctl.datasets.table import Floats, Mask, ranges_of
+from platctl.datasets.table import ranges_of
+from platctl.numerics.arrays import Floats, Mask
 
 Measure = Callable[[Figures], Floats]  # (candidates,)
 

@@ -9,7 +9,8 @@ from platctl.datasets.matrix import Matrix, equal_rows, numbers
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import apply_screen, learn_screen, sample_rules
 from platctl.datasets.splitting.verification_heats import group_samples
-from platctl.datasets.table import Floats, Mask, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats, Mask
 from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
 from platctl.store.plant.samples import read_records

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from platctl.datasets.screening.missing_codes import SENSOR_CODES, codes_among
-from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import DUCTILITIES, STRENGTHS, result_name
 

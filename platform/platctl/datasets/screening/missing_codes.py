@@ -5,7 +5,7 @@ Each can also be a true reading, so it counts as a code only where no other read
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 
 # So seldom true that they never enter a mean of billets.
 SENSOR_CODES = (-99999.0, -9999.0, -999.0, 9999.0, 99999.0)

@@ -8,7 +8,7 @@ import polars as pl
 from platctl.datasets.matrix import Matrix, numbers
 from platctl.datasets.screening.fences import Fence, learn_fence, plain_fence
 from platctl.datasets.screening.zeros import dropouts
-from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity, Step
 from platctl.progress import Progress, silent
 

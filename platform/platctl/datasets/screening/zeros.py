@@ -5,7 +5,7 @@ import polars as pl
 
 from platctl.datasets.matrix import Matrix, numbers
 from platctl.datasets.selection.specimen_readings import unexplained
-from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.correlation import correlations, ranks
 from platctl.plant.quantities import Quantity
 

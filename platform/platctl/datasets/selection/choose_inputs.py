@@ -10,8 +10,9 @@ from platctl.datasets.request import Request
 from platctl.datasets.selection.dependence import derived_columns
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.information import most_informative
-from platctl.datasets.table import Floats, Integers, Variable
+from platctl.datasets.table import Variable
 from platctl.errors import listing
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.correlation import correlations, likeness
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent

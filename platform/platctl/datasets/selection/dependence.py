@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Mask
+from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.correlation import likeness, standardised
 from platctl.plant.quantities import Quantity, Step
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Mask
+from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.correlation import ranks, standardised
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from platctl.datasets.matrix import numbers
 from platctl.datasets.selection.specimen_readings import unexplained
-from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.results import is_verdict
 
 MOST_VALUES = 6

@@ -11,8 +11,8 @@ from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.lab_verdicts import MOST_VALUES, sorted_by
 from platctl.datasets.selection.result_copies import Copy, Readings, find_copy
 from platctl.datasets.selection.specimen_readings import Pair, follows_result
-from platctl.datasets.table import Floats, Integers
 from platctl.errors import listing
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.correlation import correlations
 from platctl.plant.names import is_chemistry
 from platctl.plant.quantities import Quantity, Step

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 
 # MPa in a ksi, a psi, a kgf/mm² and a ton/in²; J in a ft·lbf; J in a J/cm² of a Charpy bar.
 _FACTORS = (6.894757, 0.006894757, 9.80665, 15.44426, 1.355818, 0.8, 10, 100, 1e3, 1e6)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import deviations
 from platctl.numerics.correlation import standardised
 

@@ -8,8 +8,8 @@ import polars as pl
 from platctl.datasets.matrix import Matrix, equal_rows
 from platctl.datasets.request import Request
 from platctl.datasets.selection.identifiers import not_settings
-from platctl.datasets.table import Integers, Mask
 from platctl.errors import Code, PlatctlError
+from platctl.numerics.arrays import Integers, Mask
 from platctl.numerics.by_heat import shuffled
 from platctl.plant.quantities import Step
 

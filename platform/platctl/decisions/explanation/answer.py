@@ -8,7 +8,6 @@ import polars as pl
 from platctl.analysis.explanation import contributions
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.influence.curves import point_frame
-from platctl.datasets.table import Floats
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.explanation.candidates import candidates
 from platctl.decisions.explanation.worst_case import Case, cases_of
@@ -16,6 +15,7 @@ from platctl.decisions.model_for_rows import in_own_condition, models_for
 from platctl.decisions.requests import ExplainRequest
 from platctl.errors import listing
 from platctl.notebook import as_html
+from platctl.numerics.arrays import Floats
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
 from platctl.store.analyses.runs import Receipt, Run, save_answers

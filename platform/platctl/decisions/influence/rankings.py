@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.influence.methods import SETTINGS, measure_influence
 from platctl.analysis.influence.model_with_data import ModelWithData
-from platctl.errors import Code, UsageError, invalid, listing
+from platctl.errors import conflict, invalid, listing
 from platctl.mentions import Argument
 from platctl.plant.names import is_chemistry
 from platctl.progress import Progress, silent
@@ -82,15 +82,10 @@ def leaders(ranked: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def model_behind(connection: Connection, wanted: ModelChoice, maker: int | None) -> ModelRecord:
+def model_behind(connection: Connection, wanted: ModelChoice, maker: ModelChoice) -> ModelRecord:
     """The model that made a result, which must not be stored or drawn under another's name."""
-    record = choose_model(connection, maker if wanted is None else wanted)
-    if maker not in (None, record.id):
-        raise UsageError(
-            f"Model {maker} gave this result, and not model {record.id}.",
-            f"Give {Argument('model', maker)}.",
-            code=Code.CONFLICTING_ARGUMENTS,
-            argument="model",
-            candidates=[str(maker)],
-        )
+    record = choose_model(connection, wanted if maker is None else maker)
+    if wanted is not None and (other := choose_model(connection, wanted).id) != record.id:
+        cause = f"Model {record.id} gave this result, and not model {other}."
+        raise conflict(cause, f"Give {Argument('model', record.id)}.", "model")
     return record

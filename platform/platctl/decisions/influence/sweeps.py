@@ -10,12 +10,14 @@ from platctl.analysis.forecast.constant_inputs import constants_of, departures
 from platctl.analysis.forecast.predictions import model_inputs
 from platctl.analysis.influence import curves
 from platctl.analysis.plant_words import PlantWords
-from platctl.datasets.table import Floats, Variable
+from platctl.datasets.table import Variable
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.notebook import as_html
+from platctl.numerics.arrays import Floats
 from platctl.plant.text import sample_name
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import Chooser, Scope
+from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel, TrainingData
 from platctl.store.analyses.runs import Run
 from platctl.store.connection import Connection
@@ -36,7 +38,7 @@ class Sweep:
         notes: Warnings to show with it.
     """
 
-    model_id: int
+    model: ModelRecord
     method: str
     settings: dict[str, str | int]
     output: Variable
@@ -62,7 +64,7 @@ class Sweep:
 
     def as_run(self) -> Run:
         frames = {"base_point": self.bases, "curve_point": self.curves}
-        return Run(self.model_id, self.method, self.settings, frames)
+        return Run(self.model.id, self.method, self.settings, frames)
 
     def _repr_html_(self) -> str:
         return as_html(self.curves, [self.title, *self.notes])
@@ -129,9 +131,19 @@ class Sweeper:
         named = {key: v.name for key, v in zip(("parameter", "second"), moved, strict=False)}
         settings: dict[str, str | int] = {**named, "property": wanted.name, **options}
         names = [sample_name(sample) for sample in self.data.samples[table.rows[rows]].to_dicts()]
-        seen, key = table.x[:, columns], self.model.record.id
+        seen, record = table.x[:, columns], self.model.record
         return Sweep(
-            key, method, settings, wanted, moved, drawn, bases, names, self.notes, seen[rows], seen
+            record,
+            method,
+            settings,
+            wanted,
+            moved,
+            drawn,
+            bases,
+            names,
+            self.notes,
+            seen[rows],
+            seen,
         )
 
 
@@ -158,7 +170,7 @@ def line_between(
     beyond = ((way < 1) & bool(departed[0])) | ((way > 0) & bool(departed[1]))
     line = curves.line(model.predictor, ends[0], ends[1], output)
     return Sweep(
-        model.record.id,
+        model.record,
         "sweep_line",
         {"from": start.strip(), "to": end.strip(), "property": wanted.name},
         wanted,

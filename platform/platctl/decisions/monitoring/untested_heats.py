@@ -5,8 +5,9 @@ import polars as pl
 from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
 from platctl.datasets.assembly.joins import billet_matrix
 from platctl.datasets.matrix import Matrix
-from platctl.datasets.table import Integers, Table
+from platctl.datasets.table import Table
 from platctl.decisions.stored_heats import pending_records
+from platctl.numerics.arrays import Integers
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
 

@@ -5,13 +5,13 @@ import polars as pl
 
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
 from platctl.analysis.optimization.proposals import InfeasibleError
-from platctl.datasets.table import Integers
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.cautions import how_to_set_limits
 from platctl.decisions.optimization.start import Start
 from platctl.decisions.requests import OptimizeRequest
 from platctl.errors import Code, PlatctlError, conflict, invalid, listing
 from platctl.mentions import Argument
+from platctl.numerics.arrays import Integers
 from platctl.plant.specs import Limit, finite_number
 from platctl.plant.spelling import resolve_name
 from platctl.registry.intervals import heats_needed

@@ -39,8 +39,8 @@ def _possible(quantity: Quantity, typed: float | str) -> float:
     high = 1e300 if quantity.high is None else quantity.high
     unit = quantity.unit or "its own unit"
     try:
-        value = float(typed)
-    except (ValueError, OverflowError):
+        value = float(str(typed))  # as a text, so that True is no 1
+    except ValueError:
         raise UsageError(
             f"{quantity.name} is set to '{typed}'.",
             f"Give a number in {unit}, written like 0.52.",

@@ -14,8 +14,9 @@ from matplotlib.figure import SubFigure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, StepPatch
 
-from platctl.datasets.table import Floats, Variable
+from platctl.datasets.table import Variable
 from platctl.decisions.influence.sweeps import Sweep
+from platctl.numerics.arrays import Floats
 from platctl.plant.text import counted
 from platctl.report.charts.drawing import Chart, hover
 from platctl.report.charts.style import (

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Integers
+from platctl.numerics.arrays import Floats, Integers
 
 PARTS = ("sparse", "dense", "process", "median")
 

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Fold, Integers, Table
+from platctl.datasets.table import Fold, Table
+from platctl.numerics.arrays import Floats, Integers
 from platctl.progress import Progress
 from platctl.registry.intervals import Calibration, interval, physical_limits
 from platctl.registry.model import HeldOut

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import torch
 
-from platctl.datasets.table import Integers, Mask, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Integers, Mask
 from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoding import Encoding, Units, View
 

@@ -6,7 +6,8 @@ from typing import Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from platctl.datasets.table import Floats, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats
 from platctl.registry.standardised_columns import Columns
 from platctl.training.onnx.graph import Tensor, evaluate, write_columns
 

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 
-from platctl.datasets.table import Floats, Integers, Table, ranges_of
+from platctl.datasets.table import Table, ranges_of
+from platctl.numerics.arrays import Floats, Integers
 from platctl.training.onnx.graph import Tensor
 
 SIGNS = ("networks_differ", "parts_differ", "data_is_thin")

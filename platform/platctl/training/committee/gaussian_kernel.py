@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from platctl.datasets.table import Integers
+from platctl.numerics.arrays import Integers
 from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoded_table import EncodedTable
 

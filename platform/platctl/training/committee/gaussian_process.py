@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import torch
 
-from platctl.datasets.table import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.encoding import View
 from platctl.training.committee.gaussian_kernel import (

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.table import Floats
+from platctl.numerics.arrays import Floats
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import Scale, beyond_range
 from platctl.training.committee.gaussian_process import GaussianProcess

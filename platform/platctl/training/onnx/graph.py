@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
-from platctl.datasets.table import Floats, Integers
+from platctl.numerics.arrays import Floats, Integers
 from platctl.registry.runtime import Runtime
 from platctl.registry.standardised_columns import Columns
 

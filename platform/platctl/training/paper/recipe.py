@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pytorch_lightning as pl
 
-from platctl.datasets.table import Floats, Fold, Table
+from platctl.datasets.table import Fold, Table
 from platctl.errors import listing
+from platctl.numerics.arrays import Floats
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.extrapolation import Support

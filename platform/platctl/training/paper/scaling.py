@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Floats, Table
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats
 from platctl.registry.standardised_columns import Columns
 from platctl.training.onnx.graph import Tensor
 

@@ -13,7 +13,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from platctl.datasets.table import Floats
+from platctl.numerics.arrays import Floats
 from platctl.training.paper.simd_lanes import LANES, load, store, total
 
 Singles = NDArray[np.float32]
