@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import chain, compress, zip_longest
 
 # A line, and its style.
 Line = tuple[str, str]
@@ -76,10 +76,13 @@ class Column:
         return gap + text if self.is_numeric else text + gap
 
 
-def table(columns: Sequence[Column], width: int | None, keys: int | None) -> Iterator[Line]:
+def table(
+    columns: Sequence[Column], width: int | None, keys: int | None, together: int = 0
+) -> Iterator[Line]:
     """A table that is too wide wraps its text, and then goes on in blocks.
 
     Each block repeats the first `keys` columns: by default, as many as tell the rows apart.
+    Rather than part the first `together` columns, it lists each row by itself.
     """
     if width is None or _span(columns) <= width:
         return _block(columns)
@@ -88,10 +91,19 @@ def table(columns: Sequence[Column], width: int | None, keys: int | None) -> Ite
     if _span(narrow) <= width:
         return _block(_widened(narrow, widest, width))
     blocks = _blocks(narrow, width, keys)
-    if len(columns[0].cells) == 1 or any(_span(block) > width for block in blocks):
+    is_parted = together > 0 and not any(each is narrow[together - 1] for each in blocks[0])
+    if len(columns[0].cells) == 1 or is_parted or any(_span(block) > width for block in blocks):
         return _named_values(columns, width)
-    drawn = (_block(_widened(block, widest, width)) for block in blocks)
-    return chain(next(drawn), *(chain([("", "")], lines) for lines in drawn))
+    first, *further = (_widened(block, widest, width) for block in blocks)
+    repeated = sum(a is b for a, b in zip(blocks[0], blocks[-1], strict=False))
+    drawn = (chain([("", "")], _block(_with_cells(block, repeated))) for block in further)
+    return chain(_block(first), *drawn)
+
+
+def _with_cells(block: list[Column], keys: int) -> list[Column]:
+    """Without the rows that would only repeat their keys."""
+    filled = [any(row) for row in zip(*(column.cells for column in block[keys:]), strict=True)]
+    return [replace(column, cells=list(compress(column.cells, filled))) for column in block]
 
 
 def _span(columns: Sequence[Column]) -> int:

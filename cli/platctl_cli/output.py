@@ -83,10 +83,8 @@ def error(text: str) -> None:
     note(f"Error: {text}", "red")
 
 
-def table(
-    frame: "pl.DataFrame", form: Format = Format.TABLE, title: str = "", keys: int | None = None
-) -> None:
-    rows(frame.columns, frame.iter_rows(), form, title, keys)
+def table(frame: "pl.DataFrame", form: Format = Format.TABLE, title: str = "") -> None:
+    rows(frame.columns, frame.iter_rows(), form, title)
 
 
 def with_messages(frame: "pl.DataFrame", *names: str) -> "pl.DataFrame":
@@ -102,14 +100,26 @@ def without_blank_columns(frame: "pl.DataFrame") -> "pl.DataFrame":
     return frame[[column.name for column in frame if column.count()]] if len(frame) else frame
 
 
+def without_unset_flags(frame: "pl.DataFrame", *names: str) -> "pl.DataFrame":
+    """The frame without those of these columns that say no in every row."""
+    return frame.drop(name for name in names if name in frame.schema and not frame[name].any())
+
+
 def rows(
     columns: Sequence[str],
     values: Iterable[Sequence[object]],
     form: Format = Format.TABLE,
     title: str = "",
     keys: int | None = None,
+    *,
+    together: int = 0,
+    whole: bool = False,
 ) -> None:
-    """`keys` is how many leading columns a table repeats when it goes on in a further block."""
+    """A table for people leaves out its blank columns, unless it must be `whole`.
+
+    `keys` is how many leading columns it repeats when it goes on in a further block, and
+    `together` how many must stand in the first.
+    """
     if form == Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(_csv_cell(name) for name in columns)
@@ -119,9 +129,13 @@ def rows(
         print(json.dumps(records, indent=1, ensure_ascii=False, default=str))
     else:
         cells = list(zip(*values, strict=True)) or [()] * len(columns)
+        shown = list(map(_column, columns, cells))
+        if not whole and any(any(column.cells) for column in shown):
+            fixed = max(keys or 0, together)
+            shown[fixed:] = [column for column in shown[fixed:] if any(column.cells)]
         if title:
             _prose(title, "bold", sys.stdout)
-        for line in layout.table(list(map(_column, columns, cells)), width(sys.stdout), keys):
+        for line in layout.table(shown, width(sys.stdout), keys, together):
             write(*line)
 
 

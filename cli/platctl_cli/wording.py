@@ -61,11 +61,27 @@ def _sentence(text: str) -> str:
     named = [command for name in re.findall(r"`platctl\.(\w+)\(", text) if (command := _of(name))]
 
     def flag(argument: "platctl.Argument") -> str | None:
-        names = argument.name, _PARAMETERS.get(argument.name)
-        fitting = (p for each in _candidates(named) for p in each.params if p.name in names)
-        return (parameter := next(fitting, None)) and _spelled(parameter, argument.value)
+        for command in _at_hand(named):
+            if own := _flag_of(command, argument):
+                return own
+        for words, command in commands_under(_running.get().find_root().command):
+            if borrowed := _flag_of(command, argument):
+                return f"{borrowed} (of `{words}`)"
+        return None
 
-    return platctl.reworded(text, flag, lambda name: _of(name) and f"`platctl {_words(name)}`")
+    return platctl.reworded(text, flag, _command_line)
+
+
+def _command_line(function: str, arguments: "list[platctl.Argument]") -> str | None:
+    if not (command := _of(function)):
+        return None
+    flags = [_flag_of(command, argument) for argument in arguments]
+    return f"`{' '.join(['platctl', _words(function), *flags])}`" if all(flags) else None
+
+
+def _flag_of(command: Any, argument: "platctl.Argument") -> str:
+    names = argument.name, _PARAMETERS.get(argument.name)
+    return next((_spelled(p, argument.value) for p in command.params if p.name in names), "")
 
 
 def _words(function: str) -> str:
@@ -81,14 +97,13 @@ def _of(function: str) -> Any:
     return command
 
 
-def _candidates(named: list[Any]) -> Iterator[Any]:
-    """The commands that an argument may belong to, the likeliest first."""
+def _at_hand(named: list[Any]) -> Iterator[Any]:
+    """The commands whose flags need no word on where they belong, the likeliest first."""
     context = _running.get()
     root = context.find_root()
     yield from chain(named, (context.command, root.command))
     if author := _NOTED_BY.get(root.invoked_subcommand):
         yield root.command.get_command(None, author)
-    yield from (command for _, command in commands_under(root.command))
 
 
 def _spelled(parameter: Any, value: object) -> str:

@@ -1,4 +1,5 @@
 from .analysis.evaluation.accuracy_verdicts import AccuracyVerdict as AccuracyVerdict
+from .analysis.evaluation.accuracy_verdicts import AccuracyVerdicts as AccuracyVerdicts
 from .analysis.optimization.proposals import InfeasibleError as InfeasibleError
 from .api.auditing import audit as audit
 from .api.datasets import export_dataset as export_dataset

@@ -1,8 +1,8 @@
 """How a message mentions an argument or a function, so that each front end can word its own.
 
 The library speaks Python, in backticks: `dimension=` is an argument, `replace=True` one with its
-value, and `platctl.train()` a function. Notes that are stored keep this form, and are reworded
-when they are shown.
+value, and `platctl.train()` or `platctl.train(dimension=180.0)` a function. Notes that are stored
+keep this form, and are reworded when they are shown.
 """
 
 import ast
@@ -12,7 +12,9 @@ from dataclasses import dataclass
 
 Value = str | float | bool | None
 
-_MENTION = re.compile(r"`(?:platctl\.(?P<function>\w+)\(\)|(?P<name>[a-z_]+)=(?P<value>[^`]*))`")
+_MENTION = re.compile(
+    r"`(?:platctl\.(?P<function>\w+)\((?P<given>[^`]*)\)|(?P<name>[a-z_]+)=(?P<value>[^`]*))`"
+)
 
 
 @dataclass(frozen=True)
@@ -27,18 +29,34 @@ class Argument:
         return f"`{self.name}={shown}`"
 
 
+def call(function: str, **arguments: Value) -> str:
+    """The mention of a function, with those of these arguments that have a value."""
+    given = (Argument(name, value) for name, value in arguments.items() if value is not None)
+    return f"`platctl.{function}({', '.join(str(each).strip('`') for each in given)})`"
+
+
 def reworded(
-    text: str, argument: Callable[[Argument], str | None], function: Callable[[str], str | None]
+    text: str,
+    argument: Callable[[Argument], str | None],
+    function: Callable[[str, list[Argument]], str | None],
 ) -> str:
     """The text in a front end's words. A mention for which that has none stays as it is."""
 
     def own_words(found: re.Match[str]) -> str:
-        if found["function"]:
-            return function(found["function"]) or found[0]
         try:
+            given = _arguments(found["given"] or "")
             value = ast.literal_eval(found["value"] or "None")
         except (ValueError, TypeError, SyntaxError):  # a user's text, which only looks like one
             return found[0]
+        if found["function"]:
+            return function(found["function"], given) or found[0]
         return argument(Argument(found["name"], value)) or found[0]
 
     return _MENTION.sub(own_words, text)
+
+
+def _arguments(text: str) -> list[Argument]:
+    parsed = ast.parse(f"f({text})", mode="eval").body
+    if not isinstance(parsed, ast.Call) or parsed.args:
+        raise ValueError(text)
+    return [Argument(str(each.arg), ast.literal_eval(each.value)) for each in parsed.keywords]

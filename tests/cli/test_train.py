@@ -116,7 +116,7 @@ def test_each_dimension_and_grade_trains_apart(small_plant, platctl):
         ("predict --heat H100002 --set C=nan", 1, "allowed 0 to 7"),
         ("predict --heat H100002 --set C", 2, "NAME=VALUE"),
         ("influence --model 7", 1, "There is no model 7."),
-        ("influence --dimension 180", 1, "`platctl train`, giving --dimension 180"),
+        ("influence --dimension 180", 1, "`platctl train --dimension 180`"),
         ("sweep bed_cover HB", 1, "constant: always 0"),
         ("datasets show 7", 1, "no dataset 7"),
         ("sql top_tree", 1, "Did you mean top_three?"),

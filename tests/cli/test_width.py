@@ -9,6 +9,7 @@ import subprocess
 from collections import Counter
 from contextlib import suppress
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +17,7 @@ from rich.cells import cell_len
 
 from fixtures.flat_plant import flat_plant
 from platctl_cli import layout, output
+from platctl_cli.views import decision_views
 
 SESSION = """
 ingest --dry-run --full
@@ -95,6 +97,45 @@ def test_one_wide_row_is_listed_by_name(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "30")
     output.rows([f"stand_{n}" for n in range(4)], [range(100, 104)])
     assert capsys.readouterr().out.splitlines() == [f"stand_{n}  {100 + n}" for n in range(4)]
+
+
+def test_a_blank_column_is_left_out_and_so_is_a_row_that_only_repeats_its_key(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "24")
+    rows = [("H1", "734 (686 to 782)", None, "furnace"), ("H2", "1150", "", None)]
+    output.rows(["heat", "Rm", "levels", "filled"], rows)
+    shown = capsys.readouterr().out
+    assert "levels" not in shown
+    assert shown.splitlines()[-3:] == ["heat  filled", "────  ───────", "H1    furnace"]
+    output.rows(["heat", "Rm", "levels", "filled"], rows, whole=True)
+    assert "levels" in capsys.readouterr().out
+
+
+def test_rows_are_listed_singly_rather_than_part_what_belongs_together(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    rows = [(name, "13.0 (9.5 to 16.5)", "inseparable") for name in ("Ceq", "Pcm")]
+    output.rows(["name", "swing", "verdict"], rows, together=3)
+    assert "swing    13.0 (9.5 to 16.5)\nverdict  inseparable" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("columns", [40, 60, 80])
+def test_a_chance_stands_with_its_flag_before_any_forecast(capsys, monkeypatch, columns):
+    monkeypatch.setenv("COLUMNS", str(columns))
+    ends = {"": 1100.0, "_low": 1050.0, "_high": 1150.0, "_chance": 0.5}
+    forecasts = {name + end: value for name in ("Rm", "Rp", "HB") for end, value in ends.items()}
+    heats = {"heat": ["H100738", "H100740"], "grade": "52CrMoV4"}
+    flags = {"chance": 0.92, "extrapolation": [True, False], "trained_on": False}
+    decision_views.print_forecasts(pl.DataFrame(heats | forecasts | flags), "")
+    shown = capsys.readouterr().out
+    assert re.search("92% +yes", shown.partition("\n\n")[0])
+    assert "trained_on" not in shown
+
+
+def test_a_verdict_stays_beside_its_value(small_plant, platctl, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "60")
+    lines = platctl("influence").out.splitlines()
+    headers = [line for line in lines if "verdict" in line]
+    assert headers
+    assert all("swing" in line for line in headers)
 
 
 WORDS = st.text("ab_温度", min_size=1, max_size=45)

@@ -38,6 +38,13 @@ def worded(message, command):
         ("report", "`path=` is a folder.", "--output is a folder."),
         ("predict", "`path=` is a folder.", "FILE is a folder."),
         ("ingest", "Give `path=` or `sources=`.", "Give FILE or --source."),
+        ("train", "Load it with `time=`.", "Load it with --time (of `platctl ingest`)."),
+        (
+            "sweep",
+            "Run `platctl.train(dimension=180.0, condition='as rolled')`.",
+            'Run `platctl train --dimension 180 --condition "as rolled"`.',
+        ),
+        ("status", "A column `platctl.train(x y)` stays.", "A column `platctl.train(x y)` stays."),
         ("init", "Give `sources=`.", "Give URL_OR_FILE."),
         ("status", "Check `location=`.", "Check --db."),
         ("ingest", "Try `header=False`, `replace=True`.", "Try --no-header, --replace."),
@@ -71,7 +78,7 @@ def test_every_mention_in_the_library_has_its_flag_or_command():
     values = {p.metavar.rstrip(".") for c in COMMANDS.values() for p in c.params if p.metavar}
     unknown = {}
     for mention, file in found.items():
-        words = worded(mention, "status").strip("`").split()
+        words = worded(mention, "status").partition(" (of ")[0].strip("`").split()
         command = " ".join(word for word in words if word.islower() and word not in FLAGS)
         if command not in COMMANDS and " ".join(words) not in FLAGS | values:
             unknown[mention] = file

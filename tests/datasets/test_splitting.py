@@ -51,7 +51,7 @@ def test_a_split_by_time_holds_out_the_newest_heats():
     matrix = matrix_of({"a": PER_ROW}, RESULTS, heats=HEAT, times=times)
     rows = dataset_of(matrix, verification=0.1, split="time").matrix.rows("verification")
     assert set(HEAT[rows]) == {0, 1, 2, 3}
-    with pytest.raises(PlatctlError, match="40 of 40 have none"):
+    with pytest.raises(PlatctlError, match="no sample has one"):
         dataset_of(matrix_of({"a": PER_ROW}, RESULTS, heats=HEAT), verification=0.1, split="time")
 
 

@@ -42,10 +42,14 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
 
     platctl datasets
     """
-    if context.invoked_subcommand is None:
-        output.table(platctl.list_datasets(store_of(context)), form)
-        if form == Format.TABLE:
-            output.legend("verification")
+    if context.invoked_subcommand:
+        return
+    listed = platctl.list_datasets(store_of(context))
+    if form == Format.TABLE:
+        output.table(output.without_unset_flags(listed, "simulated"))
+        output.legend("verification")
+    else:
+        output.table(listed, form)
 
 
 @app.command()
@@ -68,7 +72,9 @@ def show(
     platctl datasets show 1 --part blanked
     """
     dataset = platctl.show_dataset(store_of(context), dataset_id)
-    if part or form != Format.TABLE:
+    if part == Part.FUNNEL and form == Format.TABLE:
+        _print_funnel(dataset)
+    elif part or form != Format.TABLE:
         output.note(model_views.heading(f"Dataset {dataset.id}", dataset.simulated))
         output.table(
             output.with_messages(getattr(dataset, part or Part.PARAMETERS), "detail"), form
@@ -97,7 +103,7 @@ def export(
     store = store_of(context)
     matrix = platctl.export_dataset(store, dataset_id, path)
     if path is None:
-        output.table(matrix, form)
+        output.rows(matrix.columns, matrix.iter_rows(), form, whole=True)
     about = model_views.heading(
         f"dataset {dataset_id}", platctl.show_dataset(store, dataset_id).simulated
     )
@@ -122,8 +128,9 @@ def suspects(
         store, model_of(store, model, dimension, condition), **given(count=count)
     )
     if form == Format.TABLE:
-        ranked = output.without_blank_columns(ranked.drop("model_id"))
-    output.table(ranked, form)
+        model_views.print_suspects(ranked)
+    else:
+        output.table(ranked, form)
     output.note(platctl.SURPRISE_NOTE)
 
 
@@ -172,9 +179,16 @@ def exclude(
     output.say("The next `platctl train` follows this. Stored models stay as they are.")
 
 
+def _print_funnel(dataset: "platctl.Summary") -> None:
+    title, funnel = model_views.heading(f"Dataset {dataset.id}", dataset.simulated), dataset.funnel
+    if dataset.grouping != "heat":
+        meanings = funnel["meaning"].str.replace("whole heats", "whole groups")
+        funnel = funnel.with_columns(meanings).rename({"heats": "groups"})
+    output.table(funnel, title=f"{title}, grouped by {dataset.grouping}")
+
+
 def _print_summary(dataset: "platctl.Summary") -> None:
-    title = model_views.heading(f"Dataset {dataset.id}", dataset.simulated)
-    output.table(dataset.funnel, title=f"{title}, grouped by {dataset.grouping}")
+    _print_funnel(dataset)
     if dataset.billet_means:
         output.say(
             f"{dataset.billet_means:,} usable samples are known only by their heat, and take the"
@@ -185,7 +199,7 @@ def _print_summary(dataset: "platctl.Summary") -> None:
         named = ["source_row"] if dataset.blanked["sample"].is_not_null().all() else []
         shown = dataset.blanked.drop("step", "sample_id", *named).head(_MOST_BLANKED)
         title = f"Blanked values: {platctl.TERMS['blanked']}"
-        output.table(output.without_blank_columns(shown.drop("meaning")), title=title)
+        output.table(shown.drop("meaning"), title=title)
         if count > _MOST_BLANKED:
             output.say(f"and {count - _MOST_BLANKED:,} more; --part blanked lists them all.")
         for rule, meaning in dict(dataset.blanked["rule", "meaning"].rows()).items():

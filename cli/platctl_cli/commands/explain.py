@@ -83,7 +83,7 @@ def explain(
             output.say()
             _print_gap(rows, found)
             _print_contributions(rows)
-        output.legend("contribution")
+        output.legend("contribution", *{"unexplained"} & set(found.rows["kind"]))
     else:
         output.table(found.rows, form)
     decision_views.print_receipt(found.receipt)

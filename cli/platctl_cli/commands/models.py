@@ -37,11 +37,14 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
 
     platctl models
     """
-    if context.invoked_subcommand is None:
-        listed = platctl.list_models(store_of(context)).frame()
+    if context.invoked_subcommand:
+        return
+    listed = platctl.list_models(store_of(context)).frame()
+    if form == Format.TABLE and len(listed):
+        output.table(output.without_unset_flags(listed, "simulated"))
+        output.legend(*listed["recipe"], "production")
+    else:
         output.table(listed, form)
-        if form == Format.TABLE and len(listed):
-            output.legend(*listed["recipe"], "production")
 
 
 @app.command()

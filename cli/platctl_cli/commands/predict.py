@@ -87,10 +87,8 @@ def predict(
     if form == Format.TABLE and found.similar is not None and len(found.similar):
         similar = found.similar.pivot("property", values="measured").drop("rank", "sample_id")
         output.say()
-        output.table(
-            output.without_blank_columns(similar),
-            title="The most similar past heats, as measured",
-        )
+        steel = "heats" if similar["heat"].count() else "samples"
+        output.table(similar, title=f"The most similar past {steel}, as measured")
         output.legend("distance")
     decision_views.print_receipt(found.receipt)
 

@@ -50,11 +50,11 @@ def sql(
         most = _MOST_TABLE_ROWS if form == Format.TABLE else None
         rows: Iterable[Sequence[object]] = islice(answer.rows, most)
         if form == Format.TABLE and query in platctl.named_queries():
-            output.rows(answer.columns, rows := list(rows))
+            output.rows(answer.columns, rows := list(rows), whole=True)
             coded = [at for at, name in enumerate(answer.columns) if name in _CODED]
             headers = [(name, name.removesuffix("_mae")) for name in answer.columns]
             output.legend(*headers, *(str(row[at]) for at in coded for row in rows))
         else:
-            output.rows(answer.columns, rows, form)
+            output.rows(answer.columns, rows, form, whole=True)
         if next(answer.rows, None):
             output.warn(f"Only the first {most:,} rows are shown. --format csv gives them all.")

@@ -10,14 +10,16 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+_NAMES = ("rank", "row", "heat", "billet", "sample")
 _FLAGS = ("extrapolation", "trained_on")
 _EXPLAINED = (*_FLAGS, "extrapolated", "filled", "off_spec")
 
 
 def print_forecasts(rows: "pl.DataFrame", title: str) -> None:
-    """Each property in one column, the chance before them, and no column that says nothing."""
+    """The chance and its flags come first, and then each property in one column."""
     percent = platctl.percent
-    columns = {column.name: column.to_list() for column in output.without_blank_columns(rows)}
+    rows = output.without_unset_flags(output.without_blank_columns(rows), *_FLAGS)
+    columns = rows.to_dict(as_series=False)
     for name in list(columns):
         if name in columns and f"{name}_low" in columns:
             parts = zip(
@@ -27,17 +29,14 @@ def print_forecasts(rows: "pl.DataFrame", title: str) -> None:
             if chances := columns.pop(f"{name}_chance", None):
                 cells = zip(columns[name], chances, strict=True)
                 columns[name] = [f"{text} {percent(chance):>4}" for text, chance in cells]
-    for name in _FLAGS:
-        if not any(columns.get(name, ())):
-            columns.pop(name, None)
     for name in {"filled", "extrapolated"} & columns.keys():
         columns[name] = [text and listing(text.split(", "), 3) for text in columns[name]]
-    names = list(columns)
     if "chance" in columns:
         columns["chance"] = [f"{percent(chance):>6}" for chance in columns["chance"]]
-        first = next(at for at, name in enumerate(names) if f"{name}_low" in rows.schema)
-        names.insert(first, names.pop(names.index("chance")))
-    output.rows(names, zip(*(columns[name] for name in names), strict=True), title=title)
+    first = [name for name in (*_NAMES, "chance", *_FLAGS, "off_spec") if name in columns]
+    names = list(dict.fromkeys([*first, *columns]))
+    cells_by_row = zip(*(columns[name] for name in names), strict=True)
+    output.rows(names, cells_by_row, title=title, together=len(first))
     output.legend(*(name for name in names if name in _EXPLAINED))
 
 

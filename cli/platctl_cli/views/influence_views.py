@@ -35,22 +35,25 @@ def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
         output.say(heading(header, simulated), "bold")
         shown = [row for row in rows if row["verdict"] != "no_evidence"]
         if cells := [_ranked(row, measure, rows[0]["value"]) for row in shown]:
-            output.rows(list(cells[0]), [list(row.values()) for row in cells], keys=2)
+            names, values = list(cells[0]), [list(row.values()) for row in cells]
+            output.rows(names, values, keys=2, together=names.index("verdict") + 1)
+        paired = [f"{row['parameter']} with {row['partners']}" for row in shown if row["partners"]]
+        if paired and output.is_narrower_than(_ROOM_FOR_BARS):
+            output.say(f"Moving together: {'; '.join(paired)}.")
         if silent := [row["parameter"] for row in rows if row["verdict"] == "no_evidence"]:
             output.say(f"no_evidence ({platctl.TERMS['no_evidence']}): {', '.join(silent)}", "dim")
     print_top_three(ranking, simulated, with_legend=False)
 
 
 def _ranked(row: Row, measure: str, largest: float | None) -> Row:
-    """A narrow terminal does without the bar, which repeats the figure."""
+    """A narrow terminal does without the bar, and names the partners below the table."""
     cells = {name: row[name] for name in ("rank", "parameter", "step")} | {measure: _figure(row)}
-    for header, name in _first_order(row["method"]):
-        cells[header] = row[name] and round(row[name], 4)
+    more = {head: row[name] and round(row[name], 4) for head, name in _first_order(row["method"])}
     if output.is_narrower_than(_ROOM_FOR_BARS):
         cells["parameter"] += f" ({cells.pop('step')})"
-    else:
-        cells[""] = _bar(row["value"], largest)
-    return cells | {"direction": row["direction"], "verdict": _verdict(row)}
+        return cells | {"verdict": row["verdict"], "direction": row["direction"]} | more
+    more[""] = _bar(row["value"], largest)
+    return cells | more | {"direction": row["direction"], "verdict": _verdict(row)}
 
 
 def _first_order(method: str) -> list[tuple[str, str]]:

@@ -7,17 +7,21 @@ from platctl import listing
 from platctl_cli import output
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     import polars as pl
 
 
 _SPLITS = {
-    "verification": "Verification, on heats held out from all training",
-    "cross_validation": "Cross-validation, on training heats left out group by group",
-    "calibration": "Calibration, on training heats set aside to size the intervals",
+    "verification": "Verification, on {heat}s held out from all training",
+    "cross_validation": "Cross-validation, on training {heat}s left out group by group",
+    "calibration": "Calibration, on training {heat}s set aside to size the intervals",
 }
-_TERMS = {"ridge": "ridge", "grade mean": "grade_mean", "R²": "r2", "in 90% interval": "coverage"}
+_TERMS = {
+    "ridge": "ridge",
+    "mean": "mean",
+    "grade mean": "grade_mean",
+    "R²": "r2",
+    "in 90% interval": "coverage",
+}
 
 
 def heading(text: str, simulated: bool) -> str:
@@ -58,8 +62,18 @@ def print_reduction(dataset: "platctl.Summary") -> None:
         output.say("  If a dropped result is known before the test, train with --keep NAME.")
 
 
+def print_suspects(ranked: "pl.DataFrame") -> None:
+    """A sample's name makes its billet and its row needless."""
+    named = ["billet", "source_row"] if ranked["sample"].is_not_null().all() else []
+    shown = output.without_unset_flags(ranked, "excluded").drop("model_id", "low", "high", *named)
+    columns = shown.to_dict(as_series=False)
+    columns["predicted"] = [output.interval(*r) for r in ranked["predicted", "low", "high"].rows()]
+    names = ["predicted (90% interval)" if name == "predicted" else name for name in columns]
+    output.rows(names, zip(*columns.values(), strict=True))
+
+
 def print_accuracy(
-    metrics: "pl.DataFrame", verdicts: "Iterable[platctl.AccuracyVerdict]", simulated: bool
+    metrics: "pl.DataFrame", verdicts: "platctl.AccuracyVerdicts", simulated: bool
 ) -> None:
     explained = False
     for split, title in _SPLITS.items():
@@ -71,17 +85,17 @@ def print_accuracy(
             "samples": part["samples"],
             "model": part["mae"],
             "ridge": part["ridge_mae"],
-            "grade mean": part["grade_mean_mae"],
+            verdicts.words.mean: part["grade_mean_mae"],
             "lab floor": part["replicate_mae"],
             "R²": part["r2"].round(3),
             "in 90% interval": [None if c is None else f"{c:.0%}" for c in part["coverage"]],
         }
-        if part["replicate_mae"].is_null().all():
-            del columns["lab floor"]
         if split == "calibration":
             del columns["in 90% interval"]
         output.say()
-        title = heading(f"{title}: mean absolute error", simulated)
+        title = heading(
+            f"{title.format(heat=verdicts.words.steel)}: mean absolute error", simulated
+        )
         output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
         if not explained:
             output.legend(*((name, _TERMS[name]) for name in columns if name in _TERMS))

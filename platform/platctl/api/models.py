@@ -17,7 +17,7 @@ from platctl.registry.default_model import ModelChoice, opened
 from platctl.registry.records import ModelList, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Store
-from platctl.store.plant.lookups import newest_heats
+from platctl.store.models.datasets import sample_fates
 
 
 @use_case
@@ -61,8 +61,9 @@ def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdic
     `text` to show.
     """
     with store.reading() as connection:
-        words = PlantWords("heat" if newest_heats(connection) else "group")
-        return judge_accuracy(opened(connection, model).metrics(connection), words)
+        model = opened(connection, model)
+        samples = sample_fates(connection, model.record.dataset_id).filter(split="training")
+        return judge_accuracy(model.metrics(connection), PlantWords.of(samples))
 
 
 @use_case

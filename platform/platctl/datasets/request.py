@@ -122,12 +122,12 @@ def choose_samples(
         request = replace(request, grade=grade)
         keep("other_grade", pl.col("grade") == grade)
     if request.since or request.until:
-        day = pl.col("time").dt.date()
+        day, is_dated = pl.col("time").dt.date(), samples["time"].count()
         keep("other_period", day.is_between(request.since or date.min, request.until or date.max))
         if samples.is_empty():
             raise PlatctlError(
-                "No sample has a time between `since=` and `until=`.",
-                "Widen the period, or load the times with `time=`.",
+                f"No sample has a time{' between `since=` and `until=`' if is_dated else ''}.",
+                f"{'Widen' if is_dated else 'Drop'} the period, or load the times with `time=`.",
                 code=Code.NOT_ENOUGH_DATA,
                 argument="since" if request.since else "until",
             )

@@ -29,6 +29,7 @@ class Found:
     matrix: Matrix
     label: str
     notes: list[str]
+    is_in_doubt: bool = False  # whether the row that names it may have moved
 
 
 def find_sample(
@@ -54,8 +55,13 @@ def find_sample(
         label += f" of {found['file'][0]}"
     found = _of_one_heat(connection, found, label, heat, "sample" if row is None else "row")
     matrix = _matrix(connection, found["sample_id"], found["heat_id"][0])
-    notes = [] if row is None else [_as_loaded(connection, label, found["load"][-1])]
-    return Found(matrix.with_samples(pl.col("sample").fill_null(name)), label, notes)
+    matrix = matrix.with_samples(pl.col("sample").fill_null(name))
+    if row is None:
+        return Found(matrix, label, [])
+    again = _was_loaded_again(connection, found["load"][-1])
+    moved = " That file was loaded again since, so check that its rows have not moved." * again
+    note = f"The sample is {label}, as load {found['load'][-1]} read it.{moved}"
+    return Found(matrix, label, [note], again)
 
 
 def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) -> Found:
@@ -68,16 +74,32 @@ def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) ->
         billets = billets_in_condition(connection, chooser, heat_records(connection, name))[1]
         return Found(billets, f"heat {name}", [])
     if len(lookups.samples_named(connection, name)) or _ROW.fullmatch(name):
-        return find_sample(connection, name)
+        return _by_text_alone(connection, name)
     names = [*lookups.newest_heats(connection), *lookups.newest_samples(connection)]
     if not names and _ROW.fullmatch(f"row {name}"):
-        return find_sample(connection, f"row {name}")
+        return _by_text_alone(connection, f"row {name}")
     by_name = f"a name exactly as loaded, like {listing(names)}, or " if names else ""
     raise PlatctlError(
         f"The store has no heat or sample {typed}.",
         f'Give {by_name}the row of a loaded file, like "row 12" or "row 12 of tests.csv".',
         code=Code.UNKNOWN_NAME,
     )
+
+
+def _by_text_alone(connection: Connection, name: str) -> Found:
+    """For a caller without `file=`, `heat=` and `row=`, which its remedies must not name."""
+    try:
+        return find_sample(connection, name)
+    except PlatctlError as error:
+        if error.argument == "row":
+            raise
+        remedy, choices = 'Give a heat, or a row of a loaded file, like "row 12 of tests.csv".', []
+        if error.argument == "heat":
+            choices = list(map(str, error.candidates))
+        elif error.argument == "file" and (written := _ROW.fullmatch(name)):
+            choices = [f"row {written[1]} of {file}" for file in error.candidates]
+            remedy = "Choose from " + listing(f'"{choice}"' for choice in choices) + "."
+        raise type(error)(error.cause, remedy, code=error.code, candidates=choices) from error
 
 
 def untested_samples(connection: Connection) -> Matrix | None:
@@ -89,12 +111,10 @@ def untested_samples(connection: Connection) -> Matrix | None:
     return matrix.with_samples(found["source_row"]).with_samples(NAME_OR_ROW)
 
 
-def _as_loaded(connection: Connection, label: str, load_id: int) -> str:
+def _was_loaded_again(connection: Connection, load_id: int) -> bool:
     """A value keeps the row in which it first came, though a later export moves it."""
     loads = {past.id: past.source for past in past_loads(connection)}
-    again = any(key > load_id and source == loads[load_id] for key, source in loads.items())
-    moved = " That file was loaded again since, so check that its rows have not moved."
-    return f"The sample is {label}, as load {load_id} read it.{moved * again}"
+    return any(key > load_id and source == loads[load_id] for key, source in loads.items())
 
 
 def _matrix(connection: Connection, samples: pl.Series, heat_id: int | None) -> Matrix:

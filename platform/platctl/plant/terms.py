@@ -3,10 +3,11 @@
 # Each is spelled as in answers and in stored columns, and its meaning reads after a colon.
 TERMS = {
     # Loads
-    "cursor": "the source's newest change, from which the next load reads on",
+    "cursor": "the newest value read from the source's cursor column; older changes are found too",
     "vanished": "rows that the source no longer has, and the store keeps",
     "rejected": "unreadable or physically impossible, and not stored",
-    "skipped": "blank, or marked as not measured",
+    "skipped": "blank, marked as not measured, filtered out, an exact copy, or one of several"
+    " readings that were reduced to one value",
     # Datasets
     "blanked": "taken as faulty, and treated as not measured",
     "unrecorded": "recorded for too few samples",
@@ -29,11 +30,12 @@ TERMS = {
     "digest": "a fingerprint that changes if anything in the record does",
     "fill": "the typical value, which stands in for a blank",
     # Accuracy
-    "verification": "heats kept out of all training, to test the finished model",
+    "verification": "samples kept out of all training, to test the finished model",
     "cross_validation": "each training heat predicted without having been learned from",
     "calibration": "training heats set aside to size the intervals",
     "mae": "mean absolute error, the average miss in the property's unit",
     "ridge": "a straight-line fit to the same inputs, for comparison",
+    "mean": "always guessing the average, for comparison",
     "grade_mean": "always guessing the grade's average, for comparison",
     "lab_floor": "the error that the lab's own scatter would leave to a perfect model",
     "r2": "the share of the property's variance that is predicted; 1 is perfect",
@@ -50,7 +52,7 @@ TERMS = {
     "observed": "how much the error grows when a parameter's values are shuffled among heats",
     "resolution": "the smallest effect that these data could show",
     "mixed": "rises over part of the range, and falls over another",
-    "supported": "steady across heats, and distinct from other parameters' effects",
+    "supported": "steady across the data, and distinct from other parameters' effects",
     "inseparable": "real, but it may belong to a parameter that moves with this one",
     "uncertain": "the model shows it, but the data do not establish it",
     "no_evidence": "these data show no effect",
@@ -62,4 +64,5 @@ TERMS = {
     "trained_on": "the model learned from this heat",
     "distance": "how unlike the heat is, in multiples of the model's error",
     "contribution": "how much of the gap from the typical heat is due to this parameter",
+    "unexplained": "measured minus predicted: the lab's scatter, and causes that the model lacks",
 }

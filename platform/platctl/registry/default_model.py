@@ -10,13 +10,15 @@ from datetime import datetime
 from typing import Annotated
 
 from platctl.arguments import AS_IT_IS, Id, Text, give
+from platctl.datasets.request import NO_CONDITION
 from platctl.errors import Code, PlatctlError, UsageError, listing
-from platctl.mentions import Argument
+from platctl.mentions import call
 from platctl.plant.spelling import spelled
 from platctl.registry.records import ModelRecord, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
 from platctl.store.models.datasets import newest_sample
+from platctl.store.plant.lookups import grades_and_conditions, may_have_dimension
 
 # What `model` is in every function: an opened model, a listed one, an ID or a name.
 NamedModel = Annotated[
@@ -75,7 +77,8 @@ class Chooser:
             )
         if wanted is not None:
             self.records = [_named(self.stored, wanted)]
-        self.given, self.records = given, self._fitting(given)
+        self.given = given
+        self.records = self._fitting(given)
 
     def choose(self, scope: Scope) -> ModelRecord:
         """The model for some heats or rows. One of a single grade needs that grade to be stated,
@@ -111,14 +114,24 @@ class Chooser:
         cause = f"Model {self.records[0]} is not for {scope}."
         remedy = "Choose another `model=`."
         if not self.named:
-            steel = Argument("dimension", scope.dimension), Argument("condition", scope.condition)
-            given = " and ".join(str(each) for each in steel if each.value is not None)
             cause = f"There is no model for {scope}."
-            remedy = (
-                f"Make one with `platctl.train()`{given and f', giving {given}'}, or choose from"
-                f" {listing(newest)}."
-            )
+            train = call("train", dimension=scope.dimension, condition=scope.condition)
+            first = f"Make one with {train}"
+            if untested := self._untested(scope):
+                cause += f" No lab sample has that {untested}."
+                is_given = getattr(self.given, untested) is not None
+                first = f"Leave out `{untested}=`" if is_given else "Load such results and train"
+            remedy = f"{first}, or choose from {listing(newest)}."
         return NoModelError(cause, remedy, argument="model", candidates=choices_of(newest))
+
+    def _untested(self, scope: Scope) -> str | None:
+        """The argument that training would refuse as well."""
+        if scope.dimension is not None and not may_have_dimension(
+            self._connection, scope.dimension
+        ):
+            return "dimension"
+        tested = {stated or NO_CONDITION for _, stated in grades_and_conditions(self._connection)}
+        return None if spelled(scope.condition, tested) in {None, *tested} else "condition"
 
     def _default(self, records: list[ModelRecord]) -> ModelRecord:
         """Among models for the same steel, oldest first."""

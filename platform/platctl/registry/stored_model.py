@@ -85,7 +85,7 @@ class StoredModel:
         why = f"{fate.reason}: {fate.detail}" if fate else "new: loaded after the training"
         raise PlatctlError(
             f"{name} is no input of model {self.record.id} ({why}).",
-            "Choose an input, or train with `parameters=` naming it.",
+            "Choose an input, or name it with `parameters=` in `platctl.train()`.",
             code=Code.NOT_AN_INPUT,
             argument=argument,
             candidates=inputs,

@@ -67,6 +67,10 @@ class AccuracyVerdict:
 
 
 class AccuracyVerdicts(list[AccuracyVerdict]):
+    """`words` tells whether the model's data have heats and grades to speak of."""
+
+    words = PlantWords()
+
     def _repr_html_(self) -> str:
         rows = [(name, each.kind) for each in self for name in each.properties]
         table = pl.DataFrame(rows, schema=["property", "verdict"], orient="row")
@@ -75,6 +79,7 @@ class AccuracyVerdicts(list[AccuracyVerdict]):
 
 def judge_accuracy(metrics: pl.DataFrame, words: PlantWords) -> AccuracyVerdicts:
     judged, verdicts = deciding_metrics(metrics), AccuracyVerdicts()
+    verdicts.words = words
     if better := tuple(skilled_properties(metrics)):
         text = f"Better than the mean for {listing(better, 99)}."
         verdicts.append(AccuracyVerdict("skill", better, text))

@@ -112,6 +112,7 @@ class Forecaster:
         x, row = peers.typical(self.predictor)
         found = self.predictor.predict(x[None])
         among = f"{len(peers.x)} training {unit}s" + (f" of {peers.grade}" if peers.grade else "")
+        among += " (one of each group)" * (unit != "heat")
         key, origin = None, f"The typical {unit} has the medians of {among}."
         if row is not None:
             heat, key = self.past.keys["heat", "sample_id"].row(row)

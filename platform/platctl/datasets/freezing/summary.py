@@ -85,11 +85,11 @@ def summarise(connection: Connection, dataset_id: int) -> Summary:
 
 def _of_this_plant(parameters: pl.DataFrame, recorded: set[str]) -> pl.DataFrame:
     """Every store knows the catalogue of the paper's bar mill. Where a plant records most of it,
-    the rest are gaps worth listing. In any other plant they are parameters that it never had."""
-    lacking = [quantity.name for quantity in PARAMETERS if quantity.name not in recorded]
-    if len(lacking) < len(PARAMETERS) / 2:
-        return parameters
-    return parameters.filter(~pl.col("parameter").is_in(lacking))
+    the rest are gaps worth listing. In any other plant they are parameters that it never had.
+    A plant's own name without values is no gap: its column may have been loaded as another."""
+    lacking = {quantity.name for quantity in PARAMETERS} - recorded
+    gaps = lacking if len(lacking) < len(PARAMETERS) / 2 else set()
+    return parameters.filter(pl.col("parameter").is_in(recorded | gaps) | (pl.col("coverage") > 0))
 
 
 def _funnel(samples: pl.DataFrame, passed_over: dict[str, int]) -> pl.DataFrame:

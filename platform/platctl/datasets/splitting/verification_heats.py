@@ -85,6 +85,14 @@ def fold_numbers(heats: Integers, seed: int) -> Integers:
 
 def _newest(samples: pl.DataFrame, count: int) -> Integers:
     times = samples.group_by("heat_group").agg(pl.col("time").min())
+    if not times["time"].count():
+        raise PlatctlError(
+            "`split='time'` needs times, and no sample has one.",
+            "Use `split='random'`, or load the times with `time=` or a mapping's `time`.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="split",
+            candidates=["random"],
+        )
     if missing := times["time"].null_count():
         raise PlatctlError(
             f"`split='time'` needs each heat's time, and {missing} of {len(times)} have none.",

@@ -214,7 +214,8 @@ def _end(
             code=Code.NO_MODEL,
             argument=argument,
         )
-    return found.label, inputs_at(found.matrix.inputs, np.flatnonzero(fits).tolist()), found.notes
+    inputs = inputs_at(found.matrix.inputs, np.flatnonzero(fits).tolist())
+    return found.label, inputs, found.notes if found.is_in_doubt else []
 
 
 def _mean_point(inputs: tuple[Variable, ...], rows: pl.DataFrame) -> Floats:

@@ -24,6 +24,7 @@ from platctl.decisions.stored_heats import (
     pending_records,
 )
 from platctl.decisions.stored_samples import untested_samples
+from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
 from platctl.registry.records import ModelRecord
@@ -119,9 +120,10 @@ def _in_each_dimension(billets: pl.DataFrame, records: list[ModelRecord]) -> pl.
 
 def _unfitted(billets: pl.DataFrame, fitting: Fitting, unit: str) -> list[str]:
     scored = billets["index"].gather([row for _, rows in fitting.models for row in rows]).implode()
-    what = "billets of {} heats" if unit == "heat" else "steel of {} samples"
+    what = "billets" if unit == "heat" else "steel"
+    noun = "heat" if unit == "heat" else "sample"
     return [
-        f"No model fits the {scope} {what.format(count)}, so those are not scored."
+        f"No model fits the {scope} {what} of {counted(count, noun)}, so those are not scored."
         for scope, rows in fitting.unfitted.items()
         if (count := billets[rows].filter(~pl.col("index").is_in(scored))[unit].n_unique())
     ]

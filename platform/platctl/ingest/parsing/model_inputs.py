@@ -143,9 +143,13 @@ def _slots(
     if absent:
         spare = set(sheet.headers) - {slot.column for slot in slots}
         nearest = suggestion(absent[0], sorted(spare))
+        remedy = nearest if nearest.endswith("?") else "Add it; its cells may be blank."
+        if len(absent) > 1:
+            remedy = "Add a column for each; its cells may be blank."
+            remedy += f" As for {absent[0]}: {nearest}" * nearest.endswith("?")
         raise PlatctlError(
-            f"{sheet.place} has no column for {listing(absent)}, which the model needs.",
-            nearest if nearest.endswith("?") else "Add it; its cells may be blank.",
+            f"{sheet.place} has no column for {', '.join(absent)}, which the model needs.",
+            remedy,
             code=Code.COLUMN_CONFLICT,
             candidates=sorted(spare),
             place=sheet.place,

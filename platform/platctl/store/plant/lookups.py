@@ -7,7 +7,15 @@ from platctl.store.connection import Connection
 from platctl.store.frames import read_frame
 from platctl.store.plant.exclusions import excluded_results
 from platctl.store.tables.loads import load_file
-from platctl.store.tables.plant import heat, lab_property, lab_result, load, measurement, sample
+from platctl.store.tables.plant import (
+    billet,
+    heat,
+    lab_property,
+    lab_result,
+    load,
+    measurement,
+    sample,
+)
 
 _SAMPLES = select(
     sample.c.id.label("sample_id"), *sample.c["heat_id", "void"], heat.c.name.label("heat")
@@ -72,6 +80,13 @@ def untested_lone_samples(connection: Connection) -> pl.DataFrame:
 def has_conditions(connection: Connection) -> bool:
     query = select(sample.c.id).where(sample.c.condition.is_not(None)).limit(1)
     return connection.scalar(query) is not None
+
+
+def may_have_dimension(connection: Connection, dimension: float) -> bool:
+    """Whether any lab sample states this dimension, or is of a heat with such a billet."""
+    heats = select(billet.c.heat_id).where(billet.c.dimension == dimension)
+    fitting = (sample.c.dimension == dimension) | sample.c.heat_id.in_(heats)
+    return connection.scalar(select(sample.c.id).where(fitting).limit(1)) is not None
 
 
 def valid_results(connection: Connection, samples: list[int] | None = None) -> pl.DataFrame:
