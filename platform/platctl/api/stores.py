@@ -7,7 +7,7 @@ from pathlib import Path
 from platctl.api.use_case import use_case
 from platctl.arguments import FilePath, Location
 from platctl.store.connection import Store
-from platctl.store.loads.history import a_source
+from platctl.store.loads.simulated import a_source
 from platctl.store.schema import backup, revisions
 
 

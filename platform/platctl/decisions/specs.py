@@ -13,7 +13,7 @@ from platctl.plant.specs import GradeSpec, Specs
 from platctl.plant.spelling import spelled
 from platctl.progress import Progress
 from platctl.store.connection import Connection, Store
-from platctl.store.loads.history import a_source
+from platctl.store.loads.simulated import a_source
 from platctl.store.plant import specs as stored
 from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.lookups import grades_and_conditions, stored_grades

@@ -6,7 +6,7 @@ from pathlib import Path
 from platctl.errors import Code, PlatctlError
 from platctl.simulation.plant import simulate
 from platctl.simulation.systems import write_systems
-from platctl.store.loads.history import a_source
+from platctl.store.loads.simulated import a_source
 from platctl.store.schema.revisions import open_store
 
 

@@ -51,13 +51,6 @@ def standing(loads: Sequence[PastLoad]) -> list[PastLoad]:
     return [past for past in loads if past.undoes is None and past.id not in undone]
 
 
-def a_source(connection: Connection, *, simulated: bool) -> str | None:
-    """The name of some source of simulated data, or of real data, that was ever loaded."""
-    query = select(load.c.source).filter_by(simulated=simulated).limit(1)
-    source: str | None = connection.scalar(query)
-    return source
-
-
 def open_load(connection: Connection, **fields: object) -> int:
     # A sequence would leave a gap for every dry run, and for every night without news.
     number: int = (connection.scalar(select(func.max(load.c.id))) or 0) + 1
