@@ -6,7 +6,7 @@ from platctl.ingest.writing.differences import Writer
 from platctl.ingest.writing.guards.duplicate_files import (
     refuse_overwriting,
     refuse_unexplained_rows,
-    superseded_files,
+    superseded_rows,
 )
 from platctl.ingest.writing.lost_rows.fates import tells_apart
 from platctl.ingest.writing.lost_rows.source_list import OWNER
@@ -14,6 +14,8 @@ from platctl.ingest.writing.match_heats import Matcher
 from platctl.progress import Progress
 from platctl.store.loads import source_lists, tallies
 from platctl.store.plant import owners
+
+_REPLACED = ("values_corrected", "values_removed", "details_changed", "others")
 
 
 def take_table(writer: Writer, progress: Progress) -> None:
@@ -25,23 +27,23 @@ def take_table(writer: Writer, progress: Progress) -> None:
     if not writer.replace:
         refuse_overwriting(writer)
     _track_rows(writer)
+    if writer.mode.replace and not any(writer.counts[name] for name in _REPLACED):
+        staged.notes.append("Nothing was replaced: no earlier row was found that this supersedes.")
     if writer.changed_owners or writer.counts["values_removed"]:
         tallies.forget_all(writer.connection)
 
 
 def supersede_files(writer: Writer) -> None:
-    """Take out the flat files whose tests a mapping's new source holds."""
-    if rivals := superseded_files(writer):
-        before = source_lists.listed_by(writer.connection, rivals)
-        _strike(writer, _unmet(writer.matcher, before), rivals, everything=True)
+    """Take out the rows of flat files whose tests this source holds as new samples."""
+    if (rows := superseded_rows(writer)).height:
+        _strike(writer, rows.unique(OWNER), set(rows["origin"]), everything=True)
         owners.retire_empty(writer.connection, writer.load_id)
 
 
 def _track_rows(writer: Writer) -> None:
     """Note which rows the file has now, and deal with those that it no longer has."""
     connection, plan, matcher = writer.connection, writer.plan, writer.matcher
-    rivals = superseded_files(writer)
-    origins = rivals | writer.past.origins
+    origins = set(writer.past.origins)
     if plan.keyless:
         origins |= source_lists.origins_listing(connection, matcher.known)
     before = source_lists.listed_by(connection, origins)
@@ -50,8 +52,7 @@ def _track_rows(writer: Writer) -> None:
     source_lists.add_to_list(connection, plan.level, unlisted, writer.load_id)
     vanished = _unmet(matcher, before)
     if writer.replace or writer.mode.append:
-        everything = bool(rivals) or (plan.keyless and not writer.past.rekeyed)
-        _strike(writer, vanished, origins, everything=everything)
+        _strike(writer, vanished, origins, everything=plan.keyless and not writer.past.rekeyed)
     else:
         appeared = len(matcher.met) - len(matcher.known)
         refuse_unexplained_rows(writer, appeared, vanished.height)
@@ -61,6 +62,7 @@ def _track_rows(writer: Writer) -> None:
             source_lists.strike_from_list(connection, origins, "sample", moved, writer.load_id)
             writer.remove("sample", moved, everything=False)
             writer.staged.notes.append(f"Samples that have moved to another heat: {len(moved):,}.")
+    supersede_files(writer)
     struck = vanished.height - writer.counts["rows_vanished"]
     emptied = struck or (writer.replace and writer.counts["details_changed"])
     if emptied and not writer.mode.append:

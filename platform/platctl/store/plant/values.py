@@ -1,5 +1,6 @@
 """Measurements, lab results and details in one shape, so that one comparison serves all three."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -65,6 +66,12 @@ class Shelf:
     def read(self, connection: Connection, owners: pl.Series) -> pl.DataFrame:
         return read_among(connection, self._query(), self.columns["owner_id"], owners)
 
+    def number(self, quantity: int) -> ColumnElement[Any]:
+        """The value of this quantity, as a column of a query on the owners."""
+        columns = self.columns
+        own = columns["owner_id"] == OWNERS[self.level].c.id, columns["quantity_id"] == quantity
+        return select(columns["value"]).where(*own, *self.scope).scalar_subquery()
+
     def add(self, connection: Connection, values: pl.DataFrame, load_id: int | None) -> None:
         """Insert values under `load_id`, or with None, each under the load that it names.
 
@@ -128,6 +135,14 @@ SHELVES = [
     Shelf("property", "sample"),
     *(Shelf(kind, level) for kind in ("parameter", "detail") for level in OWNERS),
 ]
+
+
+def numbers_of(
+    connection: Connection, samples: pl.Series, quantities: Sequence[tuple[str, int]]
+) -> pl.DataFrame:
+    """A row for each sample: its `id`, then its number for each kind and id of a quantity."""
+    columns = (Shelf(kind, "sample").number(n).label(f"{kind}_{n}") for kind, n in quantities)
+    return read_among(connection, select(sample.c.id, *columns), sample.c.id, samples).sort("id")
 
 
 def _typed(name: str, value: float | None, text: str | None) -> object:

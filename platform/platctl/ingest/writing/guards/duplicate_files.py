@@ -3,48 +3,50 @@
 A file that is loaded again, under any name, needs no guard: its rows are found, and add nothing.
 """
 
+from collections import defaultdict
+
+import numpy as np
 import polars as pl
 
 from platctl.errors import Code, PlatctlError, listing
 from platctl.ingest.plans.plan import UNNAMED
 from platctl.ingest.writing.differences import Writer
-from platctl.ingest.writing.match_heats import Matcher
+from platctl.ingest.writing.guards.same_tests import FEWEST_ROWS, repeated_rows
 from platctl.store.connection import Connection
 from platctl.store.loads import source_lists
-from platctl.store.loads.history import standing
-from platctl.store.plant.values import CONTENT, Shelf
+from platctl.store.loads.history import PastLoad, standing
+from platctl.store.plant.values import Shelf, numbers_of
 
-# The first rows of the newest files are sought among the first rows of the new one.
-_FILES, _ROWS_SOUGHT, _ROWS_SEARCHED = 5, 100, 5000
+# Tables are compared in the columns of each kind that vary most in a spread of their rows.
+_COLUMNS, _ROWS_GLANCED_AT = {"property": 4, "parameter": 12}, 200
 _JOINING = (
     " To join chemistry and results by heat, undo the earlier load and draft a mapping of both"
     " files with `platctl.draft_mapping()`."
 )
 
 
-def superseded_files(writer: Writer) -> set[str]:
-    """The origins of earlier flat files that hold a new source's tests, though no key and no whole
-    row joins them. Without `replace` the load stops."""
+def superseded_rows(writer: Writer) -> pl.DataFrame:
+    """The entries of earlier flat tables for tests that this source has as new samples.
+
+    Without `replace` the load stops.
+    """
     plan, past, matcher = writer.plan, writer.past, writer.matcher
-    files = list(dict.fromkeys(str(load.origin) for load in standing(past.loads) if load.digest))
-    joined = len(matcher.known) > (0 if plan.flat else len(matcher.met) / 2)
-    if writer.mode.append or plan.level != "sample" or past.last or joined or not files:
-        return set()
-    held = source_lists.heats_of_files(matcher.connection)
-    unheated = [file for file in files if not matcher.heats or file not in held["origin"]]
-    rivals = _with_same_heats(matcher, held) | _with_same_values(matcher, unheated[-_FILES:])
-    if rivals and not writer.mode.replace:
-        sources = sorted({load.source for load in past.loads if load.origin in rivals})
-        raise PlatctlError(
-            f"{plan.name} repeats heats or values that {listing(sources)} loaded, and no sample key"
-            " joins their rows.",
-            "Give `replace=True` if it supersedes those, or `append=True` if these are further"
-            f" tests.{_JOINING if plan.flat else ''}",
-            code=Code.DUPLICATE_DATA,
-            argument="replace",
-            sources=sources,
-        )
-    return rivals
+    files = {str(load.origin): load for load in standing(past.loads) if load.digest}
+    appeared = matcher.met.filter(~matcher.met.is_in(matcher.known.implode()))
+    is_known = past.redo if plan.flat else past.last or len(matcher.known) > len(appeared)
+    if writer.mode.append or plan.level != "sample" or is_known or not files or not len(appeared):
+        return pl.DataFrame()
+    listed = source_lists.listed_by(writer.connection, files)
+    listed = listed.filter(~pl.col("owner_id").is_in(matcher.met.implode()))
+    whole = listed.filter(pl.col("origin").is_in(list(_with_same_heats(writer))))
+    others = listed.join(whole, on="owner_id", how="anti")
+    repeated = _with_same_values(writer, appeared, others, files)
+    rows = pl.concat([whole, listed.filter(pl.col("owner_id").is_in(repeated))])
+    if rows.height:
+        sources = sorted({files[origin].source for origin in rows["origin"].unique()})
+        held = listed.join(rows, on="origin", how="semi")["owner_id"].n_unique()
+        _tell(writer, sources, rows["owner_id"].n_unique(), held, by_heat=whole.height > 0)
+    return rows
 
 
 def refuse_unexplained_rows(writer: Writer, appeared: int, vanished: int) -> None:
@@ -54,8 +56,8 @@ def refuse_unexplained_rows(writer: Writer, appeared: int, vanished: int) -> Non
         raise PlatctlError(
             f"{plan.name} has {appeared:,} new rows and lacks {vanished:,} that were"
             f" loaded before, and {cause}.",
-            "Give `replace=True` if the rows were corrected, or `append=True` if it covers a new"
-            " period.",
+            f"Give `replace=True` if the rows were corrected, which removes those {vanished:,}, or"
+            " `append=True` if it covers a new period.",
             code=Code.DUPLICATE_DATA,
             argument="replace",
         )
@@ -78,7 +80,31 @@ def refuse_overwriting(writer: Writer) -> None:
         )
 
 
-def _with_same_heats(matcher: Matcher, held: pl.DataFrame) -> set[str]:
+def _tell(writer: Writer, sources: list[str], gone: int, held: int, *, by_heat: bool) -> None:
+    plan, earlier = writer.plan, listing(sources)
+    if not writer.mode.replace:
+        what = "heats" if by_heat else f"the values of {gone:,} tests"
+        extent = f"all {gone:,}" if gone == held else f"{gone:,} of the {held:,}"
+        joining = _JOINING if plan.flat and by_heat else ""
+        raise PlatctlError(
+            f"{plan.name} repeats {what} that {earlier} loaded, and no sample key joins their"
+            " rows.",
+            f"Give `replace=True` if it supersedes those, which removes {extent} earlier rows, or"
+            f" `append=True` if these are further tests.{joining}",
+            code=Code.DUPLICATE_DATA,
+            argument="replace",
+            sources=sources,
+        )
+    if gone < held:
+        note = f"Rows of {earlier} that were not found again, and stay: {held - gone:,}."
+        writer.staged.notes.append(note)
+
+
+def _with_same_heats(writer: Writer) -> set[str]:
+    matcher = writer.matcher
+    if writer.past.last or not matcher.heats or (writer.plan.flat and len(matcher.known)):
+        return set()
+    held = source_lists.heats_of_files(writer.connection)
     unjoined = ~pl.col("keyed") | ("sample" not in matcher.plan.keys)
     shared = pl.col("heat_id").is_in(list(matcher.heats)) & unjoined
     files = held.group_by("origin").agg(shared=shared.sum(), heats=pl.len())
@@ -87,48 +113,50 @@ def _with_same_heats(matcher: Matcher, held: pl.DataFrame) -> set[str]:
     return set(files.filter(most)["origin"])
 
 
-def _with_same_values(matcher: Matcher, files: list[str]) -> set[str]:
-    """Those whose rows are mostly the new file's, in the columns that both have."""
-    connection, found = matcher.connection, set[str]()
-    if not files:
-        return found
-    is_unnamed = matcher.plan.origin.startswith(UNNAMED)
-    new = _cells(connection, matcher.met.head(_ROWS_SEARCHED))
-    for (origin,), listed in source_lists.listed_by(connection, files).group_by("origin"):
-        old = _cells(connection, listed["owner_id"].sort().head(_ROWS_SOUGHT))
-        shared = set(new["quantity"]) & set(old["quantity"])
-        ours, theirs = _rows(new, shared), _rows(old, shared)
-        equal = len(ours & theirs)
-        alike = equal > 2 and 2 * equal > min(len(ours), len(theirs))
-        if len(shared) > 1 and (alike or (is_unnamed and _has_same_columns(new, old, shared))):
-            found.add(origin)
+def _with_same_values(
+    writer: Writer, appeared: pl.Series, listed: pl.DataFrame, files: dict[str, PastLoad]
+) -> list[int]:
+    """The `listed` samples that have `appeared` again. Files with the same columns count as one."""
+    connection, tables, found = writer.connection, defaultdict(list), list[int]()
+    for origin, load in files.items():
+        tables[frozenset(load.options.get("columns", ()))].append(origin)
+    for origins in tables.values():
+        entries = listed.filter(pl.col("origin").is_in(origins))
+        earlier = entries["owner_id"].unique().sort()
+        if min(len(appeared), len(earlier)) < FEWEST_ROWS:
+            continue
+        if len(quantities := _telling(connection, appeared, earlier)) > 1:
+            new, old = (numbers_of(connection, ids, quantities) for ids in (appeared, earlier))
+            rows = repeated_rows(
+                new.drop("id").to_numpy(),
+                old.drop("id").to_numpy(),
+                np.array([kind == "property" for kind, _ in quantities]),
+                # An edited frame has no name to be known by, but often keeps its length.
+                suspect=writer.plan.origin.startswith(UNNAMED)
+                and len(appeared) in entries["origin"].unique_counts(),
+            )
+            found += old["id"].gather(rows).to_list()
     return found
 
 
-def _has_same_columns(new: pl.DataFrame, old: pl.DataFrame, shared: set[str]) -> bool:
-    """Whether half of the columns are the same row by row, and tell the rows apart.
-
-    So it is after a whole column was corrected, in a table that has no name to be known by.
-    """
-    place = pl.col("owner_id").rank("dense")
-    changed = old.with_columns(place).join(
-        new.with_columns(place), on=old.columns, how="anti", nulls_equal=True
-    )
-    same = shared - set(changed["quantity"])
-    distinct = len(_rows(old, same))
-    return 2 * len(same) >= len(shared) and distinct > max(2, old["owner_id"].n_unique() / 2)
+def _telling(connection: Connection, ours: pl.Series, theirs: pl.Series) -> list[tuple[str, int]]:
+    """The kinds and ids of the shared quantities that vary most."""
+    both = _variety(connection, ours).join(_variety(connection, theirs), ["kind", "quantity_id"])
+    both = both.sort(-pl.min_horizontal("distinct", "distinct_right"), "quantity_id")
+    return [
+        (kind, number)
+        for kind, most in _COLUMNS.items()
+        for number in both.filter(kind=kind)["quantity_id"].head(most)
+    ]
 
 
-def _cells(connection: Connection, samples: pl.Series) -> pl.DataFrame:
+def _variety(connection: Connection, samples: pl.Series) -> pl.DataFrame:
+    some = samples.gather_every(len(samples) // _ROWS_GLANCED_AT + 1)
     return pl.concat(
         Shelf(kind, "sample")
-        .read(connection, samples)
-        .select("owner_id", *CONTENT, quantity=kind + pl.col("quantity_id").cast(pl.String))
-        for kind in ("parameter", "property")
+        .read(connection, some)
+        .drop_nulls("value")
+        .group_by("quantity_id")
+        .agg(distinct=pl.col("value").n_unique().cast(pl.Int64), kind=pl.lit(kind))
+        for kind in _COLUMNS
     )
-
-
-def _rows(cells: pl.DataFrame, quantities: set[str]) -> set[str]:
-    cells = cells.filter(pl.col("quantity").is_in(list(quantities))).sort("quantity")
-    cell = pl.concat_str("quantity", *CONTENT, separator="=", ignore_nulls=True)
-    return set(cells.group_by("owner_id").agg(row=cell.str.join(";"))["row"])
