@@ -85,7 +85,10 @@ def ingest_frame(
 
     Frames with one `name` are states of one table, like a file that is saved again. Without a name,
     each is like a file under a new name: the same rows add nothing, a few changed values under the
-    same sample keys are corrections, other rows are added, and any doubt stops the load.
+    same sample keys are corrections, and other rows are added. Three or more rows that are earlier
+    tests by their values, though sorted, rounded or corrected, stop the load: `replace=True` puts
+    them in the place of those, and `append=True` adds them. Rows whose results are all new, other
+    than by an offset and factor, may pass for retests.
     """
     return ingest_file(store, frame, name=name, **options)
 

@@ -118,6 +118,7 @@ def _with_same_values(
 ) -> list[int]:
     """The `listed` samples that have `appeared` again. Files with the same columns count as one."""
     connection, tables, found = writer.connection, defaultdict(list), list[int]()
+    is_anonymous = writer.plan.origin.startswith(UNNAMED) and not writer.matcher.heats
     for origin, load in files.items():
         tables[frozenset(load.options.get("columns", ()))].append(origin)
     for origins in tables.values():
@@ -131,9 +132,8 @@ def _with_same_values(
                 new.drop("id").to_numpy(),
                 old.drop("id").to_numpy(),
                 np.array([kind == "property" for kind, _ in quantities]),
-                # An edited frame has no name to be known by, but often keeps its length.
-                suspect=writer.plan.origin.startswith(UNNAMED)
-                and len(appeared) in entries["origin"].unique_counts(),
+                # An edited frame may have nothing to be known by but its length.
+                suspect=is_anonymous and len(appeared) in entries["origin"].unique_counts(),
             )
             found += old["id"].gather(rows).to_list()
     return found
