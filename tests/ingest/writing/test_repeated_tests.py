@@ -58,6 +58,12 @@ def test_edited_rows_are_found(edit):
     assert found(new, table.select(new.columns)) == list(range(50, 130))
 
 
+def test_corrected_results_tell_the_samples_of_a_heat_apart():
+    table = simulated(20, samples=3).drop("A").unique(maintain_order=True)
+    new = table[1:].with_columns(RM + 5).reverse()
+    assert found(new, table) == list(range(1, table.height))
+
+
 def test_a_small_overlap_is_found():
     table = simulated(1000)
     assert found(table[490:].with_columns(RM + 5), table[:500]) == list(range(490, 500))

@@ -38,10 +38,10 @@ class _Tables:
         self.in_smaller = self.is_new if len(new) <= len(old) else ~self.is_new
         decimals = np.array([[_decimals(column) for column in table.T] for table in (new, old)])
         self.decimals, self.is_rounded = decimals.min(0), decimals[0] != decimals[1]
-        rounded = map(np.round, self.values.T, self.decimals)
-        self.codes = np.array([np.unique(column, return_inverse=True)[1] for column in rounded])
-        weights = np.random.default_rng(0).integers(2**63, size=(len(is_result), 1))
-        self.hashes = self.codes * weights
+        steps = zip(self.values.T, self.decimals, strict=True)
+        self.codes = np.array([_codes(column.round(places)) for column, places in steps])
+        self.weights = np.random.default_rng(0).integers(2**63, size=(len(is_result), 1))
+        self.hashes = self.codes * self.weights
 
     def patterns(self) -> Iterator[np.ndarray]:
         """The sets of columns in which many new rows equal an old one, the likeliest first.
@@ -69,13 +69,13 @@ class _Tables:
         shared, rows = self._shared(keys), self.in_smaller.sum()
         # Further samples of a heat have its inputs, and a few of them have its results too.
         with_inputs = self._shared(self._keys(columns & ~self.is_result))
-        if 2 * shared <= with_inputs or self._surprise(keys, columns) < _SURPRISE:
+        if 2 * shared <= with_inputs:
             return False
-        new, old = (self.values[side] for side in self._single_pairs(keys))
-        unexplained = ~columns
-        for column in np.flatnonzero(~columns):
-            step = 10.0 ** -self.decimals[column]
-            unexplained[column] = not _on_a_line(old[:, column], new[:, column], step)
+        corrected, finer = self._corrected(columns)
+        if max(self._surprise(keys, columns), self._surprise(finer, columns)) < _SURPRISE:
+            return False
+        new, _ = self._side_by_side(keys)
+        unexplained = ~columns & ~corrected
         has_results = (~np.isnan(new[:, self.is_result & ~unexplained])).any(1).sum()
         if has_results >= FEWEST_ROWS:
             return bool(2 * shared > rows or not unexplained.any())
@@ -89,8 +89,9 @@ class _Tables:
         free, distinct = np.ones(len(self.values), bool), self._distinct(self._keys(columns))
         fewer = [columns, columns & ~self.is_rounded]
         fewer += [base & ~one for base in fewer for one in np.eye(len(columns), dtype=bool)]
-        for keys in map(self._keys, fewer):
-            if self._distinct(keys) == distinct:
+        _, finer = self._corrected(columns)
+        for keys in [finer, *map(self._keys, fewer)]:
+            if self._distinct(keys) >= distinct:
                 new, old = (np.flatnonzero(free & side) for side in (self.is_new, ~self.is_new))
                 _, ours, theirs = np.intersect1d(
                     _numbered(keys[new]), _numbered(keys[old]), return_indices=True
@@ -122,14 +123,34 @@ class _Tables:
     def _distinct(self, keys: np.ndarray) -> int:
         return len(np.unique(keys[self.is_new])) + len(np.unique(keys[~self.is_new]))
 
-    def _single_pairs(self, keys: np.ndarray) -> list[np.ndarray]:
-        """A new and an old row for each key that both tables have, and neither has twice."""
-        sides = []
-        for rows in (np.flatnonzero(self.is_new), np.flatnonzero(~self.is_new)):
-            _, first, counts = np.unique(keys[rows], return_index=True, return_counts=True)
-            sides.append(rows[first[counts == 1]])
-        _, *places = np.intersect1d(keys[sides[0]], keys[sides[1]], return_indices=True)
-        return [rows[place] for rows, place in zip(sides, places, strict=True)]
+    def _corrected(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The other columns that an offset and a factor have changed, and keys that take them in.
+
+        Only such a result may tell the samples of a heat apart.
+        """
+        keys, corrected = self._keys(columns), np.zeros_like(columns)
+        new, old = self._side_by_side(keys)
+        for column in np.flatnonzero(~columns):
+            values, decimals = self.values[:, column], self.decimals[column]
+            if line := _line(old[:, column], new[:, column], 10.0**-decimals):
+                changed = np.where(self.is_new, values, np.polyval(line, values))
+                keys += _codes(changed.round(decimals)) * self.weights[column]
+                corrected[column] = True
+        return corrected, keys
+
+    def _side_by_side(self, keys: np.ndarray) -> list[np.ndarray]:
+        """The new and the old values of the keys that both tables have equally often, each column
+        sorted within its key."""
+        groups = _codes(keys)
+        is_even = np.bincount(groups, np.where(self.is_new, 1, -1))[groups] == 0
+        return [
+            np.array([c[np.lexsort((c, groups[rows]))] for c in self.values[rows].T]).T
+            for rows in (is_even & self.is_new, is_even & ~self.is_new)
+        ]
+
+
+def _codes(values: np.ndarray) -> np.ndarray:
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _decimals(column: np.ndarray) -> int:
@@ -140,16 +161,18 @@ def _decimals(column: np.ndarray) -> int:
     return next(exact, most)
 
 
-def _on_a_line(old: np.ndarray, new: np.ndarray, step: float) -> bool:
-    """Whether an offset and a factor make nearly all the new values, as no retest would."""
+def _line(old: np.ndarray, new: np.ndarray, step: float) -> tuple[float, float] | None:
+    """The factor and offset that make nearly all the new values, as no retest would."""
     stated = ~np.isnan(old + new)
     old, new = old[stated], new[stated]
     x, first = np.unique(old, return_index=True)
     if len(x) < _FEWEST_ON_A_LINE:
-        return False
+        return None
     half, y = len(x) // 2, new[first]
-    rest = new - old * np.median((y[half:] - y[:-half]) / (x[half:] - x[:-half]))
-    return bool(np.mean(np.abs(rest - np.median(rest)) < 0.75 * step) > 0.9)
+    factor = np.median((y[half:] - y[:-half]) / (x[half:] - x[:-half]))
+    offset = np.median(new - factor * old)
+    fits = np.abs(new - factor * old - offset) < 0.75 * step
+    return (factor, offset) if factor > 0 and fits.mean() > 0.9 else None
 
 
 def _chance_of_equal(codes: np.ndarray) -> float:
