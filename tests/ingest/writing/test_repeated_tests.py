@@ -103,6 +103,17 @@ def test_keys_that_lost_their_zeros(plant, key, name):
     assert sorted(plant.rows(f"SELECT name FROM {key}")) == sorted((str(n),) for n in range(30))
 
 
+@pytest.mark.parametrize(("spelling", "same"), [("h{}", True), ("{}.0", True), ("K-0{}", False)])
+def test_only_heats_that_may_have_one_number_are_compared(plant, spelling, same):
+    earlier, later = (
+        simulated(30).with_columns(heat=pl.format(form, pl.int_range(30)))
+        for form in ("H-0{}", spelling)
+    )
+    ingest_frame(plant.store, earlier)
+    ingest_frame(plant.store, later, replace=True)
+    assert plant.count("sample") == (30 if same else 60)
+
+
 def test_rows_are_found_across_many_earlier_tables(plant):
     table = simulated(14)
     for part in table.iter_slices(2):

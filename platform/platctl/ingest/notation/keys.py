@@ -24,6 +24,19 @@ def rounded(key: str, cells: pl.Series) -> pl.Expr:
     return pl.when(cells.str.contains(_ROUNDED)).then(reason)
 
 
+def may_be_respelled(ours: pl.Series, theirs: pl.Series) -> pl.Series:
+    """Which of our keys may be one of theirs, but for zeros, case, marks or a lost prefix."""
+    ours, theirs = _bare(ours), _bare(theirs)
+    our_digits, their_digits = (keys.str.replace_all(r"\D", "") for keys in (ours, theirs))
+    among = pl.concat([theirs, their_digits])
+    return ours.is_in(among.implode()) | our_digits.is_in(theirs.implode())
+
+
+def _bare(keys: pl.Series) -> pl.Series:
+    keys = keys.str.to_lowercase().str.replace(r"[.,]0+$", "")
+    return keys.str.replace_all(r"(^|\D)0+(\d)", "${1}${2}").str.replace_all(r"[\W_]", "")
+
+
 def may_be_dates(cells: pl.Series) -> bool:
     return cells.str.contains(f"{_DATE_CELL}|{_DAY_AND_MONTH}|{_LIKE_A_DATE}").any()
 

@@ -61,6 +61,12 @@ def samples_numbered(connection: Connection, ids: pl.Series) -> pl.DataFrame:
     return read_among(connection, select(*sample.c["id", "name", "content"]), sample.c.id, ids)
 
 
+def heat_names_of(connection: Connection, samples: pl.Series) -> pl.DataFrame:
+    """Each sample's `id`, with its `heat` where it has one."""
+    query = select(sample.c.id, heat.c.name.label("heat")).join_from(sample, heat, isouter=True)
+    return read_among(connection, query, sample.c.id, samples)
+
+
 def samples_like(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
     """The stored samples that rows with a `heat_id`, `name` and `content` might be."""
     query = select(*sample.c["id", "heat_id", "billet_id", "name", "retest", "content", "load_id"])

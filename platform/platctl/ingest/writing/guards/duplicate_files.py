@@ -9,12 +9,14 @@ import numpy as np
 import polars as pl
 
 from platctl.errors import Code, PlatctlError, listing
+from platctl.ingest.notation.keys import may_be_respelled
 from platctl.ingest.plans.plan import UNNAMED
 from platctl.ingest.writing.differences import Writer
 from platctl.ingest.writing.guards.same_tests import FEWEST_ROWS, repeated_rows
 from platctl.store.connection import Connection
 from platctl.store.loads import source_lists
 from platctl.store.loads.history import PastLoad, standing
+from platctl.store.plant.owners import heat_names_of
 from platctl.store.plant.values import Shelf, numbers_of
 
 # Tables are compared in the columns of each kind that vary most in a spread of their rows.
@@ -39,7 +41,7 @@ def superseded_rows(writer: Writer) -> pl.DataFrame:
     listed = source_lists.listed_by(writer.connection, files)
     listed = listed.filter(~pl.col("owner_id").is_in(matcher.met.implode()))
     whole = listed.filter(pl.col("origin").is_in(list(_with_same_heats(writer))))
-    others = listed.join(whole, on="owner_id", how="anti")
+    others = _unless_of_other_heats(writer, appeared, listed.join(whole, on="owner_id", how="anti"))
     repeated = _with_same_values(writer, appeared, others, files)
     rows = pl.concat([whole, listed.filter(pl.col("owner_id").is_in(repeated))])
     if rows.height:
@@ -111,6 +113,18 @@ def _with_same_heats(writer: Writer) -> set[str]:
     # Two periods may share the heat at their border.
     most = 2 * pl.col("shared") > pl.col("heats").clip(None, len(matcher.heats))
     return set(files.filter(most)["origin"])
+
+
+def _unless_of_other_heats(
+    writer: Writer, appeared: pl.Series, listed: pl.DataFrame
+) -> pl.DataFrame:
+    """Heats that the plant numbers differently are different, however alike their values."""
+    new = heat_names_of(writer.connection, appeared)["heat"]
+    if new.has_nulls():
+        return listed
+    old = heat_names_of(writer.connection, listed["owner_id"]).drop_nulls()
+    apart = old.filter(~may_be_respelled(old["heat"], new))["id"]
+    return listed.filter(~pl.col("owner_id").is_in(apart.implode()))
 
 
 def _with_same_values(
