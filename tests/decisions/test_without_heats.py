@@ -93,6 +93,12 @@ def test_aims_start_from_the_typical_sample_or_from_a_named_one(coils):
     assert 1050 < 500 + 1000 * best["C"] + 100 * own["Mn"][0] < 1100
 
 
+def test_a_parameter_without_values_is_not_recommended_for_training(coils):
+    error = refusal(api.optimize, coils, vary="V", require="Rm>=1050")
+    assert error.code == Code.NOT_AN_INPUT
+    assert error.remedy.startswith("Choose from C, Mn")
+
+
 def test_no_remedy_leads_to_a_heat_or_a_grade(coils, platctl, tmp_path):
     aim = "optimize", "--vary", "C"
     assert "--row" in platctl(*aim, "--heat", "H1", status=1).err

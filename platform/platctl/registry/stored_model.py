@@ -85,7 +85,9 @@ class StoredModel:
         why = f"{fate.reason}: {fate.detail}" if fate else "new: loaded after the training"
         raise PlatctlError(
             f"{name} is no input of model {self.record.id} ({why}).",
-            "Choose an input, or name it with `parameters=` in `platctl.train()`.",
+            f"Choose from {listing(inputs)}."
+            if fate and fate.reason in ("unrecorded", "constant")
+            else "Choose an input, or name it with `parameters=` in `platctl.train()`.",
             code=Code.NOT_AN_INPUT,
             argument=argument,
             candidates=inputs,
