@@ -28,9 +28,9 @@ def coils(tmp_path_factory, tmp_path):
     return api.open_store("plant.db")
 
 
-def load(store, name, frame):
+def load(store, name, frame, **options):
     frame.write_csv(name)
-    api.ingest_file(store, name)
+    api.ingest_file(store, name, **options)
 
 
 def refusal(ask, *arguments, **named):
@@ -61,7 +61,7 @@ def test_with_nothing_named_the_worst_result_is_explained(coils):
 
 
 def test_a_row_that_two_files_have_needs_its_file(coils, platctl):
-    load(coils, "later.csv", COILS.head(3).with_columns(pl.col("C", "Rm") * 1.01))
+    load(coils, "later.csv", COILS.head(3).with_columns(pl.col("C", "Rm") * 1.01), append=True)
     error = refusal(api.explain, coils, row=FIRST_ROW)
     assert (error.code, error.argument) == (Code.AMBIGUOUS, "file")
     assert error.candidates == ("coils.csv", "later.csv")
