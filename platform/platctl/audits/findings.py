@@ -53,6 +53,7 @@ def _findings(
         try:
             dataset = thaw(connection, record.dataset_id)
             model = StoredModel.load(connection, record, cached=False)
+            verified = model.verified(connection, cached=False)
         except PlatctlError as error:
             if error.code != Code.DAMAGED_RECORD:
                 raise
@@ -60,7 +61,8 @@ def _findings(
             return
         yield "digests", "ok", f"of the model and of dataset {record.dataset_id}"
         data = model.training_data(connection)
-        yield _verdict("accuracy", _accuracy_faults(connection, model, data), "errors recomputed")
+        faults = _accuracy_faults(connection, verified, verified.training_data(connection))
+        yield _verdict("accuracy", faults, "errors recomputed")
         yield from _influences(connection, model, progress)
         yield _sources(connection, dataset.matrix, progress)
     if retrain:
@@ -77,7 +79,7 @@ def _accuracy_faults(connection: Connection, model: StoredModel, data: TrainingD
     are taken as given, and only the errors worked out from them are checked."""
     held_out, faults = read_held_out(connection, model.record.id), []
     if table := data.verification:
-        prediction = model.predictor.predict(table.x)
+        prediction = model.predictor.predict(table.x, standing=model.predictor.standing_in(table))
         fresh = pl.concat(
             data.samples[table.rows].select(
                 "sample_id",

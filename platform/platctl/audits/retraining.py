@@ -24,7 +24,9 @@ def retrained(
     recipe = recipe_named(record.recipe)
     draft, rounds = with_rounds(Draft(dataset, tables(dataset, progress)), recipe, progress)
     learn, verify = draft.tables.training, draft.tables.verification
-    again = recipe.fit(learn, rounds, verify, record.settings, record.seed, progress).model
+    again = recipe.fit(
+        learn, rounds, verify, record.settings, record.seed, progress, draft.tables.everything
+    ).model
     if again.graph == model.graph:
         return True, "the same graph, byte for byte"
     difference = "it takes other inputs"

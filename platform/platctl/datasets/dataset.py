@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from platctl.datasets.matrix import Matrix, encode, fill_blanks
+from platctl.datasets.matrix import Matrix, days, encode, fill_blanks
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import (
     EDITION,
@@ -69,6 +69,13 @@ class Tables:
     preparation: Preparation
     training: Table
     verification: Table | None
+    # All the heats, where the model in use learns from the verification heats too. `preparation`
+    # is then this table's, and the other two have the inputs that the training heats chose.
+    everything: Table | None = None
+
+    @property
+    def learned(self) -> Table:
+        return self.everything or self.training
 
 
 def split_matrix(
@@ -86,7 +93,7 @@ def split_matrix(
     if leaks := _leaks(matrix, np.flatnonzero(usable), unfit, progress):
         matrix, grouping = group_samples(matrix, usable, leaks)
         check_heats(matrix.samples, usable)
-    held_out = verification_mask(matrix.samples, usable, request)
+    held_out, request = verification_mask(matrix.samples, usable, request)
     split = pl.when(rule.is_null()).then(pl.Series(np.where(held_out, "verification", "training")))
     matrix = matrix.with_samples(rule, split.alias("split"))
     dataset = Dataset(request, matrix, grouping, passed_over, unfit | leaks)
@@ -122,6 +129,18 @@ def tables(dataset: Dataset, progress: Progress = silent) -> Tables:
     )
 
 
+def with_newest(dataset: Dataset, first: Tables, progress: Progress = silent) -> Tables:
+    """The tables for a second fit, which learns from the newest heats too."""
+    rows = dataset.matrix.rows("training", "verification")
+    preparation = prepare(dataset, rows, progress)
+    _check_inputs(preparation, dataset.request)
+    screened, training = preparation.screened, first.training
+    verification = split_tables(screened, training.inputs, training.properties)[1]
+    rows = _with_results(screened, rows, list(dataset.request.properties))
+    everything = screened_table(screened, rows, preparation.inputs, preparation.properties)
+    return Tables(preparation, training, verification, everything)
+
+
 def split_tables(
     screened: Matrix, inputs: Sequence[Variable], properties: Sequence[Variable]
 ) -> tuple[Table, Table | None]:
@@ -135,8 +154,8 @@ def split_tables(
 
 
 def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> list[Fold]:
-    """Cross-validation by heat, with screening and selection learned anew in each round."""
-    numbers = fold_numbers(training.heats, dataset.request.seed)
+    """Cross-validation by blocks of heats, with screening and selection learned in each round."""
+    numbers = fold_numbers(training, dataset.request.seed)
     count, rounds = int(numbers.max()) + 1, list[Fold]()
 
     def in_this_fold(*_: object) -> None:
@@ -160,7 +179,9 @@ def screened_table(
     x, _ = fill_blanks(encode(matrix.inputs[rows], inputs, len(rows)), inputs)
     y = encode(matrix.results[rows], properties, len(rows))
     heats = matrix.samples["heat_group"].to_numpy()[rows].astype(np.int64)
-    return Table(tuple(inputs), tuple(properties), x, y, heats, rows)
+    grades = matrix.samples["grade"].gather(rows).fill_null("").to_numpy().astype(str)
+    times = days(matrix.samples["time"].gather(rows))
+    return Table(tuple(inputs), tuple(properties), x, y, heats, rows, grades, times)
 
 
 def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts, progress: Progress) -> Verdicts:

@@ -27,8 +27,8 @@ class Matrix:
         names = set(self.inputs.columns)
         return [quantity for quantity in self.parameters if quantity.name in names]
 
-    def rows(self, split: str) -> Integers:
-        return np.flatnonzero(self.samples["split"].eq_missing(split).to_numpy())
+    def rows(self, *splits: str) -> Integers:
+        return np.flatnonzero(self.samples["split"].is_in(splits).fill_null(False).to_numpy())
 
     def with_samples(self, *columns: pl.Series | pl.Expr) -> "Matrix":
         return replace(self, samples=self.samples.with_columns(*columns))
@@ -37,6 +37,11 @@ class Matrix:
 def numbers(column: pl.Series) -> Floats:
     """A column of numbers, with NaN for a blank."""
     return np.asarray(column.to_numpy(), dtype=np.float64)
+
+
+def days(times: pl.Series) -> Floats:
+    """Times in days since 1970, with NaN for a blank."""
+    return numbers(times.cast(pl.Datetime("ms")).dt.epoch("ms") / 86_400_000)
 
 
 def encode(values: pl.DataFrame, variables: Sequence[Variable], rows: int) -> Floats:

@@ -53,7 +53,8 @@ class Request(Checked):
             named ones.
         exclude: Parameters to leave out.
         verification: The share of heats that is held out.
-        split: Hold out "random" heats, or by "time" the newest.
+        split: Hold out "random" heats, or by "time" the newest. "auto" is by time where the
+            heats have times.
         seed: The same seed gives the same model.
         keep: Inputs to take, though they look like results or would lose in the selection.
     """
@@ -72,7 +73,7 @@ class Request(Checked):
         WrapValidator(_whole_stays_whole),
         give("a share of heats from 0 to 0.5"),
     ] = 0.15
-    split: Annotated[Literal["random", "time"], give("random or time")] = "random"
+    split: Annotated[Literal["auto", "random", "time"], give("auto, random or time")] = "auto"
     seed: Seed = 0
     keep: _Names = ()
 

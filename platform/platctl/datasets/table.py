@@ -1,11 +1,17 @@
 """The numbers that a recipe learns from, and a model is run on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask, Texts
+from platctl.numerics.periods import blocks
+
+# Runs of heats in time that are left out together, and that are resampled together.
+_BLOCKS, STRETCHES = 10, 30
+_BY_SAMPLE = ("x", "y", "heats", "rows", "grades", "times")
 
 
 @dataclass(frozen=True)
@@ -40,23 +46,39 @@ class Table:
     y: Floats  # (samples, properties), NaN where the lab has no result
     heats: Integers  # (samples,) equal for samples that must stay on one side of any split
     rows: Integers  # (samples,) each sample's row in the dataset's matrix
+    grades: Texts = field(default_factory=lambda: np.array([""]))  # (samples,), "" for none
+    times: Floats = field(default_factory=lambda: np.array([np.nan]))  # (samples,) see `days`
+
+    def __post_init__(self) -> None:
+        for name in ("grades", "times"):
+            object.__setattr__(self, name, np.broadcast_to(getattr(self, name), len(self.rows)))
+
+    @property
+    def blocks(self) -> Integers:
+        """What a round or a member leaves out together: a heat, or with times a run of heats."""
+        return blocks(self.times, self.heats, _BLOCKS)
+
+    @property
+    def stretches(self) -> Integers:
+        """Like `blocks`, but shorter, so that there are enough to resample."""
+        return blocks(self.times, self.heats, STRETCHES)
 
 
-def subset(table: Table, keep: Mask) -> Table:
-    return replace(
-        table, x=table.x[keep], y=table.y[keep], heats=table.heats[keep], rows=table.rows[keep]
-    )
+def subset(table: Table, keep: Mask | Integers) -> Table:
+    return replace(table, **{name: getattr(table, name)[keep] for name in _BY_SAMPLE})
 
 
 def stacked(training: Table, verification: Table | None) -> Table:
     tables = [table for table in (training, verification) if table]
-    arrays = zip(*((table.x, table.y, table.heats, table.rows) for table in tables), strict=True)
-    return Table(training.inputs, training.properties, *map(np.concatenate, arrays))
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(t, name) for t in tables]) for name in _BY_SAMPLE
+    }
+    return replace(training, **joined)
 
 
 @dataclass(frozen=True)
 class Fold:
-    """One round of cross-validation by heat.
+    """One round of cross-validation.
 
     Screening, fill values and selection are learned anew from `learn`, so its inputs may differ
     from those of the whole training table. Its properties are the same.

@@ -15,18 +15,18 @@ from platctl.analysis.forecast.constant_inputs import (
     Names,
     constants_of,
     departures,
-    differs,
 )
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.forecast.tables import input_frame, long_frame, verdict_frame
 from platctl.datasets.dataset import split_tables
-from platctl.datasets.matrix import Matrix, encode
+from platctl.datasets.matrix import Matrix, days, encode
 from platctl.datasets.table import stacked
 from platctl.errors import conflict
-from platctl.numerics.arrays import Floats
+from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit, Limits, Specs, parse_requirements
 from platctl.progress import Progress, silent
+from platctl.registry.offsets import UNSEEN, Standing
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
@@ -54,7 +54,7 @@ class Adviser:
             read_specs(connection).tested_in(model.record.tested_in),
             required,
             [v.name for v in model.predictor.model.properties if v.name not in better],
-            constants_of(screened, model.reasons(connection)),
+            constants_of(screened, model.reasons(connection), model.predictor.model.learned_splits),
         )
 
     @property
@@ -77,10 +77,17 @@ class Adviser:
         inside = np.minimum(results - low, high - results) / self.forecaster.typical(grade).scale
         return np.where(np.isnan(inside), np.inf, inside)
 
+    def standing(self, values: pl.DataFrame, keys: pl.DataFrame) -> Standing:
+        """What the rows' `grade` and `time` add, where the keys have those."""
+        x = predictions.model_inputs(self.forecaster.model.inputs, values, len(keys))
+        times = days(keys["time"]) if "time" in keys.schema else None
+        return self.forecaster.standing(x, grades_of(keys), times)
+
     def forecast(
         self,
         values: pl.DataFrame,
         grades: Sequence[str | None],
+        standing: Standing,
         level: float = 0.9,
         progress: Progress = silent,
     ) -> Forecast:
@@ -88,16 +95,23 @@ class Adviser:
         x = predictions.model_inputs(model.inputs, values, len(grades))
         by_grade = {grade: bounds_of(model.properties, self.limits(grade)) for grade in set(grades)}
         bounds = np.array([by_grade[grade] for grade in grades])
-        found = self.forecaster.forecast(x, grades, bounds, level, progress)
+        found = self.forecaster.forecast(x, grades, bounds, level, progress, standing)
         causes = found.causes | predictions.unseen_texts(model.inputs, values, x)
         return replace(found, causes=causes, departures=self.departures(values, grades))
 
     def departures(self, values: pl.DataFrame, grades: Sequence[str | None]) -> Names:
         """For each row, what it has of another value than all the training heats had."""
         found = departures(self.constants, values, len(grades))
-        if own := self.model.record.grade:
-            found[differs(pl.Series(grades), own).fill_null(False).to_numpy()] |= {"grade"}
+        found[self.unseen(grades)] |= {"grade"}
         return found
+
+    def unseen(self, grades: Sequence[str | None]) -> Mask:
+        """Which of these grades are none of those that the model learned from."""
+        if known := self.forecaster.model.grades:
+            return np.asarray(known.codes(grades) == UNSEEN)
+        learned = self.forecaster.past.training["grade"].drop_nulls().str.to_lowercase()
+        is_known = pl.Series(grades, dtype=pl.String).str.to_lowercase().is_in(learned.implode())
+        return np.asarray(~is_known.fill_null(True).to_numpy() & (len(learned) > 0))
 
     def off_spec(self, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
         """For each row, the elements that lie outside its grade's limits."""
@@ -138,6 +152,10 @@ class Adviser:
         }
 
 
+def grades_of(keys: pl.DataFrame) -> list[str | None]:
+    return keys["grade"].to_list() if "grade" in keys.schema else [None] * len(keys)
+
+
 def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:
     required: dict[str, Limit] = {}
     for typed, limit in parse_requirements(texts):
@@ -153,4 +171,5 @@ def _past(stored: StoredModel, matrix: Matrix) -> Past:
     table = stacked(*split_tables(matrix, model.inputs, model.properties))
     recorded = encode(matrix.inputs, model.inputs, len(matrix.samples))[table.rows] == table.x
     keys = matrix.samples["sample_id", "heat", "billet", "sample", "grade", "split"][table.rows]
+    keys = keys.with_columns(pl.col("split").replace(model.learned_splits, "training"))
     return Past(table, recorded, keys)

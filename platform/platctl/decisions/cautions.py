@@ -26,6 +26,11 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
         )
     if own and (others := sum(grade not in (None, own) for grade in grades)):
         notes.append(f"{others} rows are not of grade {own}, the only one the model knows.")
+    elif new := sorted({str(g) for g in np.array(grades, object)[adviser.unseen(grades)]}):
+        notes.append(
+            f"The model learned from no {words.heat} of {listing(new)}, so it cannot tell how that"
+            " grade differs beyond its inputs."
+        )
     named = sorted({grade for grade in grades if grade})
     specified = {name for grade in named for name in adviser.specs.of(grade).properties}
     if unknown := sorted(specified - set(adviser.properties)):

@@ -154,7 +154,7 @@ class Chooser:
 
     def _last_heat(self, record: ModelRecord) -> datetime:
         """The time of the newest heat that a model could learn from. An undated one may be new."""
-        splits = ["training"] if record.request.split == "time" else ["training", "verification"]
+        splits = ["training"] if record.lacks_newest_heats else ["training", "verification"]
         newest, undated = newest_sample(self._connection, record.dataset_id, splits)
         return datetime.max if newest is None or (undated and not record.is_back_test) else newest
 

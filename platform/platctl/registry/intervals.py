@@ -5,10 +5,11 @@ They are cut at what is physically certain about the built-in properties, whatev
 
 import math
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Variable
+from platctl.datasets.table import Table, Variable
 from platctl.errors import Code, UsageError
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import votes
@@ -59,6 +60,41 @@ def physical_limits(properties: tuple[Variable, ...]) -> tuple[Floats, Floats]:
     least = [0.0 if p.name in _CEILINGS and p.low >= 0 else -math.inf for p in properties]
     ceilings = np.array([_CEILINGS.get(p.name, math.inf) for p in properties])
     return np.array(least), np.where(ceilings >= [p.high for p in properties], ceilings, math.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class Possible:
+    """Keeps predictions within their limits, a constant constant, and Rp at most Rm."""
+
+    least: Floats
+    most: Floats
+    ceiling: Integers  # the property that each cannot exceed, which is itself for most
+
+    @classmethod
+    def of(cls, table: Table) -> Self:
+        names = [variable.name for variable in table.properties]
+        rp, rm = (table.y[:, names.index(n)] if n in names else np.nan for n in ("Rp", "Rm"))
+        return cls.among(table.properties, not np.any(rp > rm))
+
+    @classmethod
+    def among(cls, properties: tuple[Variable, ...], yield_below_tensile: bool) -> Self:
+        (least, most), ceiling = physical_limits(properties), np.arange(len(properties))
+        for position, variable in enumerate(properties):
+            if variable.low == variable.high:
+                least[position] = most[position] = variable.low
+        varying = {v.name: at for at, v in enumerate(properties) if v.low < v.high}
+        if yield_below_tensile and {"Rp", "Rm"} <= varying.keys():
+            ceiling[varying["Rp"]] = varying["Rm"]
+        return cls(least, most, ceiling)
+
+    @property
+    def yield_below_tensile(self) -> bool:
+        return bool((self.ceiling != np.arange(len(self.ceiling))).any())
+
+    def held(self, values: Floats) -> Floats:
+        """(..., properties); a NaN stays, and holds no other down."""
+        values = values.clip(self.least, self.most)
+        return np.where(values[..., self.ceiling] < values, values[..., self.ceiling], values)
 
 
 def interval(

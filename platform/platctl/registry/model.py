@@ -7,10 +7,17 @@ in `levels`. It gives, in float64 and physical units:
 - `members` (members, rows, properties), each a whole predictor that learned from some of the
   heats. Their mean is close to `prediction`, not equal to it;
 - `scale` (rows, properties), the local size of the error, always above zero.
+
+Those are for a row that states neither its grade nor its date. A model that knows grades or times
+also gives what `registry/offsets.py` needs for any other row:
+
+- `process` and `noise` (rows, properties), the prediction and the scale from the inputs alone;
+- `shift` (rows, properties), which `prediction` and `members` have added to them;
+- `shares` (rows, grades), the chance of each grade, if it knows any.
 """
 
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 
@@ -19,9 +26,11 @@ from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.factors import t_factor
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration
+from platctl.registry.offsets import Grades, History, Level
 from platctl.registry.standardised_columns import Columns
 
 Split = Literal["training", "verification"]
+Record = TypeVar("Record")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +42,21 @@ class Model:
     support: Support  # holds some training rows' inputs, standardised
     member_heats: tuple[tuple[int, ...], ...]  # the `Table.heats` that each member learned from
     embeds_training_rows: bool = False  # whether training inputs can be read from the graph
+    grades: Grades | None = None
+    level: Level | None = None
+    history: History | None = None
+    yield_below_tensile: bool = False  # see `Possible`
+    # Of the fit that was verified, if that is another: this one has then seen those heats too.
+    verification_digest: str | None = None
+
+    @property
+    def has_offsets(self) -> bool:
+        return bool(self.grades or self.level)
+
+    @property
+    def learned_splits(self) -> tuple[Split, ...]:
+        """Those of its dataset."""
+        return ("training", "verification") if self.verification_digest else ("training",)
 
     def out_of_bag(self, heats: Integers) -> Mask:
         """(members, samples): true where the member did not learn from the sample's heat."""
@@ -81,6 +105,11 @@ class Model:
             ),
             member_heats=tuple(map(tuple, description["member_heats"])),
             embeds_training_rows=description["embeds_training_rows"],
+            grades=_record(Grades, description.get("grades")),
+            level=_record(Level, description.get("level")),
+            history=_record(History, description.get("history")),
+            yield_below_tensile=description.get("yield_below_tensile", False),
+            verification_digest=description.get("verification_digest"),
         )
 
 
@@ -114,6 +143,8 @@ class Fit:
     held_out: HeldOut
     curve: tuple[CurvePoint, ...]
     choices: dict[str, Any]  # what was chosen out of fold, as plain JSON
+    # The fit that never saw the verification heats, where `model` did. `held_out` is then its.
+    verified: Model | None = None
 
 
 def _plain(value: Any) -> Any:
@@ -123,6 +154,15 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return np.where(np.isnan(value), np.array(None), value).tolist()
     return list(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+def _record(kind: type[Record], described: dict[str, Any] | None) -> Record | None:
+    def restored(name: str, value: Any) -> Any:
+        if name == "names":
+            return tuple(value)
+        return np.array(value, dtype=np.float64) if isinstance(value, list) else value
+
+    return kind(**{k: restored(k, v) for k, v in described.items()}) if described else None
 
 
 def _variable(described: dict[str, Any]) -> Variable:

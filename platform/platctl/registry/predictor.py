@@ -1,15 +1,19 @@
 """Runs a stored model. Every `x` is (rows, inputs), in physical units and with blanks filled."""
 
+from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
+from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import ranges_of
+from platctl.datasets.table import Table, ranges_of
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.arrays import Floats, Mask
-from platctl.registry.intervals import interval, physical_limits
+from platctl.registry.intervals import Possible, interval, physical_limits
 from platctl.registry.model import Model
+from platctl.registry.offsets import UNSTATED, Standing
 from platctl.registry.runtime import Runtime
 
 _NOVELTY_ROWS = 256
@@ -34,23 +38,75 @@ class Predictor:
         low, high = ranges_of(model.inputs)
         rounding = 1e-9 * np.maximum(np.abs(low), np.abs(high))
         self._low, self._high = low - rounding, high + rounding
+        self._possible = Possible.among(model.properties, model.yield_below_tensile)
+        self._outputs = ("process", "noise") if model.has_offsets else ("prediction", "scale")
+        self._held: Standing | None = None
 
-    def values(self, x: Floats) -> Floats:
+    def standing(
+        self, x: Floats, grades: Sequence[str | None] | None = None, times: Floats | None = None
+    ) -> Standing:
+        """What these grades and times add to the rows. An unstated grade is guessed from `x`,
+        which may be (rows, scenarios, inputs)."""
+        model, found = self.model, Standing.neutral(len(x), len(self.model.properties))
+        if model.grades:
+            codes = model.grades.codes([None] * len(x) if grades is None else grades)
+            shares = 1.0 * (codes[:, None] == np.arange(len(model.grades.names)))
+            if (guessed := codes == UNSTATED).any():
+                rows = self._checked(x[guessed].reshape(-1, x.shape[-1]))
+                each = self._runtime.run(rows, "shares")[0]
+                shares[guessed] = each.reshape(guessed.sum(), -1, shares.shape[1]).mean(axis=1)
+            found = model.grades.standing(shares, guessed)
+        if model.level:
+            path, doubt = model.level.at(np.full(len(x), np.nan) if times is None else times)
+            found = Standing(found.shift + path, found.stretch, found.doubt + doubt)
+        return found
+
+    def standing_in(self, table: Table) -> Standing:
+        """That of a table's samples, by their own grades and times."""
+        return self.standing(table.x, table.grades.tolist(), table.times)
+
+    def held(self, standing: Standing) -> Self:
+        """A predictor for steel of this one standing. Moving an input then never changes the
+        grade, as it may where that is guessed."""
+        other = copy(self)
+        other._held = standing
+        return other
+
+    def bare(self) -> Self:
+        """A predictor from the inputs alone, for asking what moving them does."""
+        return self.held(Standing.neutral(1, len(self.model.properties)))
+
+    def values(self, x: Floats, standing: Standing | None = None) -> Floats:
         """(rows, properties)"""
-        return self._runtime.run(self._checked(x), "prediction")[0]
+        if not (standing := standing or self._held):
+            return self._runtime.run(self._checked(x), "prediction")[0]
+        process = self._runtime.run(self._checked(x), self._outputs[0])[0]
+        return self._possible.held(process + standing.shift)
 
     def members(self, x: Floats) -> Floats:
         """(members, rows, properties); see `Model.standard_error`."""
-        return self._runtime.run(self._checked(x), "members")[0]
+        if not (self._held and self.model.has_offsets):
+            return self._runtime.run(self._checked(x), "members")[0]
+        members, guessed = self._runtime.run(self._checked(x), "members", "shift")
+        return members - guessed + self._held.shift
 
     def novelty(self, x: Floats) -> Floats:
         """(rows,), continuous in x, and above 1 exactly where the combination is unseen."""
         return self._novelty(self._checked(x))
 
-    def predict(self, x: Floats, level: float = 0.9) -> Prediction:
-        """Values with intervals that hold this share of the lab results of new heats."""
+    def predict(
+        self, x: Floats, level: float = 0.9, standing: Standing | None = None
+    ) -> Prediction:
+        """Values with intervals that hold this share of the lab results of new heats.
+
+        Without a `standing`, each row's grade is guessed, and its date is some campaigns ahead.
+        """
         x = self._checked(x)
-        value, scale = self._runtime.run(x, "prediction", "scale")
+        if standing := standing or self._held:
+            value, scale = self._runtime.run(x, *self._outputs)
+            value, scale = self._possible.held(value + standing.shift), standing.scale(scale)
+        else:
+            value, scale = self._runtime.run(x, "prediction", "scale")
         low, high = interval(value, scale * self._half_widths(level), self._limits)
         causes = (x < self._low) | (x > self._high)
         outside, novel = causes.any(axis=1), self._novelty(x) > 1

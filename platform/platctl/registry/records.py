@@ -1,7 +1,7 @@
 """Models in the store: adding one, and listing them."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from importlib.metadata import version
 from typing import Any
@@ -16,6 +16,9 @@ from platctl.store.connection import Connection
 from platctl.store.digests import digest_of
 from platctl.store.models.events import add_event, appointments
 from platctl.store.models.trained import add_model, model_facts, name_is_taken
+
+# Of training. Raise it when the same dataset, settings and seed come to give another model.
+METHOD_VERSION = 2
 
 _PACKAGES = (
     *("platctl", "torch", "pytorch-lightning", "numpy", "scipy", "numba"),
@@ -48,6 +51,8 @@ class ModelRecord:
     created_at: datetime
     production: bool
     request: Request
+    method_version: int
+    has_verification_fit: bool  # then the model itself learned from the verification heats too
 
     @property
     def tested_in(self) -> str:
@@ -56,7 +61,11 @@ class ModelRecord:
 
     @property
     def is_back_test(self) -> bool:
-        return self.request.until is not None or self.request.split == "time"
+        return self.request.until is not None or self.lacks_newest_heats
+
+    @property
+    def lacks_newest_heats(self) -> bool:
+        return self.request.split == "time" and not self.has_verification_fit
 
     def __str__(self) -> str:
         facts = (
@@ -116,7 +125,12 @@ def register(
     name: str | None,
 ) -> int:
     check_name(connection, name)
-    description = fit.model.description()
+    model, verified = fit.model, dict[str, Any]()
+    if fit.verified:
+        graph, description = fit.verified.graph, fit.verified.description()
+        verified = {"verification_graph": graph, "verification_description": description}
+        model = replace(model, verification_digest=digest_of(graph, description))
+    description = model.description()
     key = add_model(
         connection,
         pl.DataFrame(fit.curve),
@@ -130,6 +144,8 @@ def register(
         digest=digest_of(fit.model.graph, description),
         description=description,
         graph=fit.model.graph,
+        method_version=METHOD_VERSION,
+        **verified,
     )
     add_event(connection, key, "registered")
     _log.info("Registering model %d (%s) on dataset %d", key, recipe, dataset_id)

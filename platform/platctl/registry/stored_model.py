@@ -4,12 +4,13 @@ import json
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
 import polars as pl
 
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.freezing.frozen_dataset import thaw_screened
 from platctl.datasets.matrix import Matrix
-from platctl.datasets.table import Table
+from platctl.datasets.table import Table, stacked, subset
 from platctl.errors import Code, PlatctlError, listing
 from platctl.notebook import as_html
 from platctl.plant.spelling import resolve_name
@@ -19,7 +20,7 @@ from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
 from platctl.store.digests import damaged, digest_of
 from platctl.store.models.datasets import ParameterFate, parameter_fates
-from platctl.store.models.trained import model_content, read_metrics
+from platctl.store.models.trained import model_content, read_metrics, verification_content
 from platctl.store.plant.current_values import read_parameters
 
 _INPUTS = pl.Schema(
@@ -30,7 +31,7 @@ _INPUTS = pl.Schema(
 
 @dataclass(frozen=True)
 class TrainingData:
-    """The frozen samples that a model learned from and was verified on."""
+    """The frozen samples that a model learned from, and those of its dataset that it never saw."""
 
     samples: pl.DataFrame  # keys, grade and time, indexed by the tables' `rows`
     training: Table
@@ -53,9 +54,20 @@ class StoredModel:
 
     def training_data(self, connection: Connection) -> TrainingData:
         screened, model = self.screened(connection), self.predictor.model
-        return TrainingData(
-            screened.samples, *split_tables(screened, model.inputs, model.properties)
-        )
+        training, verification = split_tables(screened, model.inputs, model.properties)
+        if "verification" in model.learned_splits:
+            both = stacked(training, verification)
+            training, verification = subset(both, np.argsort(both.rows)), None
+        return TrainingData(screened.samples, training, verification)
+
+    def verified(self, connection: Connection, cached: bool = True) -> "StoredModel":
+        """The fit that never saw the verification heats. It is this one, unless that learned from
+        them afterwards."""
+        if not (digest := self.predictor.model.verification_digest):
+            return self
+        build = _predictor if cached else _predictor.__wrapped__
+        content = verification_content(connection, self.record.id)
+        return StoredModel(self.record, build(self.record.id, digest, *content))
 
     def screened(self, connection: Connection) -> Matrix:
         """Every parameter of the model's dataset, with its blanks."""

@@ -66,7 +66,9 @@ class Recipe:
         settings: dict[str, Any],
         seed: int,
         progress: Progress,
+        everything: Table | None = None,
     ) -> Fit:
+        """Only a recipe that cross-validates takes `everything`."""
         fit: Fit = self.load(progress).fit(
             table,
             folds,
@@ -74,6 +76,7 @@ class Recipe:
             settings=self.settings(**settings),
             verification=verification,
             progress=progress,
+            **({"everything": everything} if everything else {}),
         )
         return fit
 

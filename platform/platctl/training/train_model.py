@@ -9,7 +9,7 @@ import polars as pl
 
 from platctl.analysis.evaluation.accuracy import evaluate, near_copies
 from platctl.analysis.influence.methods import SETTINGS, first_swings
-from platctl.datasets.dataset import folds
+from platctl.datasets.dataset import folds, with_newest
 from platctl.datasets.draft import Draft, draft_dataset
 from platctl.datasets.freezing.frozen_dataset import freeze
 from platctl.datasets.request import Request
@@ -98,6 +98,8 @@ def with_rounds(draft: Draft, recipe: Recipe, progress: Progress) -> tuple[Draft
     A single fit has one, and the dataset then records what that round's learning heats chose.
     """
     if recipe.cross_validates:
+        if draft.dataset.request.split == "time" and draft.tables.verification:
+            draft = replace(draft, tables=with_newest(draft.dataset, draft.tables, progress))
         return draft, folds(draft.dataset, draft.tables.training, progress)
     tables, fold = calibration_split(draft.dataset, draft.tables.training, progress)
     return replace(draft, tables=tables), [fold]
@@ -118,7 +120,9 @@ def fit_and_register(
     `link` is given the new model's id within that transaction.
     """
     tables, samples, seed = draft.tables, draft.dataset.matrix.samples, draft.dataset.request.seed
-    fit = recipe.fit(tables.training, rounds, tables.verification, settings, seed, progress)
+    fit = recipe.fit(
+        tables.training, rounds, tables.verification, settings, seed, progress, tables.everything
+    )
     evidence = evaluate(fit, tables.training, tables.verification, rounds, samples, progress)
     swings = first_swings(Predictor(fit.model), tables, samples, evidence.metrics, progress)
     progress("Storing the model", 0, None)

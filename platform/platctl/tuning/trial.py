@@ -37,7 +37,8 @@ class Problem:
         learn, test, started = self.inner.learn, self.inner.test, time.monotonic()
         try:
             fit = self.recipe.fit(learn, self.rounds, test, settings, self.seed, progress)
-            result = score(self.inner, Predictor(fit.model).values(test.x))
+            predictor = Predictor(fit.model)
+            result = score(self.inner, predictor.values(test.x, predictor.standing_in(test)))
         except Diverged:
             result = np.nan
         seconds, worker = time.monotonic() - started, f"{platform.node()}:{os.getpid()}"

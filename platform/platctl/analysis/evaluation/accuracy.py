@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
-from platctl.datasets.table import Fold, Table, Variable
+from platctl.datasets.table import Fold, Table, Variable, subset
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import bootstrap_mean, deviations
 from platctl.numerics.correlation import correlations, ranks
@@ -39,10 +39,10 @@ def evaluate(
     One fold is no cross-validation: the model learned from its `learn`, and calibrated on the rest.
     """
     grades = samples["grade"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
-    predictor = Predictor(fit.model)
+    predictor = Predictor(fit.verified or fit.model)
 
     def predicted(table: Table) -> HeldOut:
-        prediction = predictor.predict(table.x)
+        prediction = predictor.predict(table.x, standing=predictor.standing_in(table))
         return HeldOut(prediction.value, prediction.low, prediction.high)
 
     out_of_fold = np.full((4, *training.y.shape), np.nan)
@@ -81,7 +81,9 @@ def evaluate(
             known = ~np.isnan(table.y[:, column] + guess.value[:, column])
             if known.any():
                 results = results.filter(known)
-                scores = _scores(results, baselines[:, known, column], table.heats[known], variable)
+                scores = _scores(
+                    results, baselines[:, known, column], subset(table, known), variable
+                )
                 metrics.append(
                     scores | {"split": split, "replicate_mae": floor, "replicates": sets}
                 )
@@ -126,21 +128,21 @@ def _baselines(learn: Table, test: Table, grades: Integers) -> Floats:
 
 
 def _scores(
-    results: pl.DataFrame, baselines: Floats, heats: Integers, variable: Variable
+    results: pl.DataFrame, baselines: Floats, table: Table, variable: Variable
 ) -> dict[str, object]:
     measured, predicted, low, high = results["measured", "predicted", "low", "high"].to_numpy().T
     errors, of_baselines = abs(predicted - measured), abs(baselines - measured)
     of_baselines = np.where(np.isnan(of_baselines), errors, of_baselines)
     # Against the best guess that uses no input, so that merely being a median is no gain.
     gains = min(of_baselines[1:], key=np.mean) - errors
-    gain_low, gain_high = bootstrap_mean(gains, heats, GAIN_LEVEL)
+    gain_low, gain_high = bootstrap_mean(gains, table.stretches, GAIN_LEVEL)
     bounded, span = np.isfinite(high - low), variable.high - variable.low
     inside = (low <= measured) & (measured <= high)
     return {
         "property": variable.name,
         "unit": variable.unit,
         "samples": len(measured),
-        "heats": len(np.unique(heats)),
+        "heats": len(np.unique(table.heats)),
         "mae": errors.mean(),
         "rmse": np.sqrt(np.mean(errors**2)),
         "r2": 1 - np.mean(errors**2) / measured.var() if np.ptp(measured) else np.nan,

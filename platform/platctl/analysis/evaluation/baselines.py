@@ -29,7 +29,7 @@ def constant_guesses(learn: Table) -> Floats:
 
 
 def ridge(learn: Table, test: Table) -> Floats:
-    """(test samples, properties), with the penalty chosen by cross-validation by heat."""
+    """(test samples, properties), with the penalty chosen by cross-validation."""
     design, new = _design(learn), _design(test)
     centre, spread = design.mean(axis=0), design.std(axis=0)
     spread[np.ptp(design, axis=0) == 0] = np.inf
@@ -40,7 +40,7 @@ def ridge(learn: Table, test: Table) -> Floats:
         if not known.any():
             continue
         x, y = design[known], results[known]
-        part = numbered(learn.heats[known]) % 5
+        part = numbered(learn.blocks[known]) % 5
         errors = np.zeros(len(_PENALTIES))
         for out in (part == number for number in range(part.max() + 1 if part.any() else 0)):
             errors += abs(ridge_path(x[~out], y[~out], x[out], _PENALTIES) - y[out, None]).sum(0)

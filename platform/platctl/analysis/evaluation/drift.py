@@ -45,7 +45,8 @@ def drift(predictor: Predictor, later: Table, samples: pl.DataFrame) -> pl.DataF
 
     `samples` describes the table's rows. `drift` is `bias` or `error` where a test alarms.
     """
-    prediction, calibration = predictor.predict(later.x), predictor.model.calibration
+    prediction = predictor.predict(later.x, standing=predictor.standing_in(later))
+    calibration = predictor.model.calibration
     parts = list(_parts(later.heats, samples))
     tests = 2 * len(later.properties) * sum(scope != "period" for scope, _, _ in parts)
     rows = []

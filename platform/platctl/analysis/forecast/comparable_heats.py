@@ -148,7 +148,7 @@ def distances(predictor: Predictor, x: Floats, others: Floats) -> Floats:
 
     An input counts by how much it moves the properties there, in units of the model's error.
     """
-    inputs = predictor.model.inputs
+    predictor, inputs = predictor.bare(), predictor.model.inputs
     base = np.where(np.isnan(x), [variable.fill for variable in inputs], x)
     low, high = ranges_of(inputs)
     text = np.array([bool(variable.levels) for variable in inputs])

@@ -1,6 +1,6 @@
 """Parameters that never varied in training. No model knows what another value of one does."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
@@ -16,10 +16,12 @@ _ROUNDING = 1e-4  # of the value, as a change of unit may leave
 _LEAST_COVERAGE = 0.2
 
 
-def constants_of(screened: Matrix, reasons: Mapping[str, str]) -> Constants:
-    """`reasons` say what became of each parameter."""
+def constants_of(
+    screened: Matrix, reasons: Mapping[str, str], splits: Sequence[str] = ("training",)
+) -> Constants:
+    """`reasons` say what became of each parameter, and `splits` what the model learned from."""
     found = {}
-    for column in screened.inputs[screened.rows("training")]:
+    for column in screened.inputs[screened.rows(*splits)]:
         known, reason = column.drop_nulls(), reasons.get(column.name)
         passed_over = reason == "not_named" and len(known) >= _LEAST_COVERAGE * len(column)
         if len(known) and (reason == "constant" or (passed_over and known.n_unique() == 1)):

@@ -13,13 +13,14 @@ from platctl.analysis.forecast.comparable_heats import DRAWS, Past
 from platctl.analysis.forecast.constant_inputs import Names, no_names
 from platctl.analysis.forecast.pass_chance import Scatter
 from platctl.analysis.plant_words import PlantWords
-from platctl.datasets.matrix import encode
+from platctl.datasets.matrix import encode, fill_blanks
 from platctl.datasets.screening.missing_codes import is_code
 from platctl.datasets.table import Variable, ranges_of
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.intervals import interval, physical_limits
+from platctl.registry.offsets import Standing
 from platctl.registry.predictor import Predictor
 
 _ROWS_AT_ONCE = 256
@@ -105,12 +106,13 @@ class Forecaster:
         self.predictor, self.model, self.past = predictor, predictor.model, past
         self.scatter = Scatter.of(self.model.calibration, past.table.y)
         self.words = PlantWords.of(past.keys)
+        self._bare = predictor.bare()
         self.typical = cache(self._typical)
 
     def _typical(self, grade: str | None) -> Typical:
         peers, unit = self.past.peers(grade), self.words.steel
         x, row = peers.typical(self.predictor)
-        found = self.predictor.predict(x[None])
+        found = self.predictor.predict(x[None], standing=self.standing(x[None], [grade]))
         among = f"{len(peers.x)} training {unit}s" + (f" of {peers.grade}" if peers.grade else "")
         among += " (one of each group)" * (unit != "heat")
         key, origin = None, f"The typical {unit} has the medians of {among}."
@@ -122,6 +124,19 @@ class Forecaster:
             )
         return Typical(x, found.value[0], found.scale[0], key, origin)
 
+    def standing(
+        self, x: Floats, grades: Sequence[str | None], times: Floats | None = None
+    ) -> Standing:
+        """`Predictor.standing` for rows with blanks, which are drawn where a grade is guessed."""
+        filled = fill_blanks(x, self.model.inputs)[0][:, None]
+        unsure = np.flatnonzero(np.isnan(x).any(axis=1) & np.array([not grade for grade in grades]))
+        if self.model.grades and len(unsure):
+            filled = filled.repeat(_FEW_DRAWS, axis=1)
+            for rows in _alike(x[unsure], [None] * len(unsure)):
+                drawn = self.past.peers(None).draws(x[unsure[rows]])
+                filled[unsure[rows]] = drawn[:, :: DRAWS // _FEW_DRAWS]
+        return self.predictor.standing(filled, grades, times)
+
     def forecast(
         self,
         x: Floats,
@@ -129,15 +144,20 @@ class Forecaster:
         bounds: Floats,
         level: float = 0.9,
         progress: Progress = silent,
+        standing: Standing | None = None,
     ) -> Forecast:
-        """A row's figures depend on that row alone."""
-        parts, order = [], list[int]()
+        """A row's figures depend on that row alone. By default the rows are undated."""
+        parts, order, standing = [], list[int](), standing or self.standing(x, grades)
         with one_blas_thread():  # idle threads of NumPy's would slow the model's own
             for rows in _alike(x, grades):
                 progress("Predicting", len(order), len(x))
                 for some, drawn in self._scenarios(x[rows], grades[rows[0]]):
                     at = np.array(rows)[some].tolist()
-                    parts.append(self.summary(x[at], grades[at[0]], drawn, bounds[at], level))
+                    parts.append(
+                        self.summary(
+                            x[at], grades[at[0]], standing.take(at), drawn, bounds[at], level
+                        )
+                    )
                     order += at
         return Forecast.joined(parts).take(np.argsort(order))
 
@@ -151,7 +171,7 @@ class Forecaster:
             return
         drawn = self.past.peers(grade).draws(x)
         few = drawn[:, :: DRAWS // _FEW_DRAWS]
-        trial, shape = self.predictor.predict(few.reshape(-1, x.shape[1])), (*few.shape[:2], -1)
+        trial, shape = self._bare.predict(few.reshape(-1, x.shape[1])), (*few.shape[:2], -1)
         moves = trial.value.reshape(shape).std(axis=1) / trial.scale.reshape(shape).mean(axis=1)
         slight = moves.max(axis=1) < _SLIGHT_MOVE
         for rows, draws in ((np.flatnonzero(slight), few), (np.flatnonzero(~slight), drawn)):
@@ -162,13 +182,16 @@ class Forecaster:
         self,
         x: Floats,
         grade: str | None,
+        standing: Standing,
         drawn: Floats,
         bounds: Floats,
         level: float = 0.9,
         doubt: Floats | None = None,
     ) -> Forecast:
         """The forecast over each row's scenarios. `doubt` (rows, properties) widens the errors."""
-        found = self.predictor.predict(drawn.reshape(-1, x.shape[1]), level)
+        found = self.predictor.predict(
+            drawn.reshape(-1, x.shape[1]), level, standing.repeated(drawn.shape[1])
+        )
         shape = *drawn.shape[:2], -1
         values, scale, low, high = (
             part.reshape(shape) for part in (found.value, found.scale, found.low, found.high)

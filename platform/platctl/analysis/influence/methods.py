@@ -71,5 +71,6 @@ def first_swings(
 ) -> dict[str, pl.DataFrame]:
     """The swings of a model that is about to be stored."""
     fates = [(c.parameter.name, c.reason, c.partners) for c in tables.preparation.choices]
-    fitted = ModelWithData.of(predictor, tables.training, tables.verification, fates, metrics)
+    unseen = None if tables.everything else tables.verification
+    fitted = ModelWithData.of(predictor, tables.learned, unseen, fates, metrics)
     return measure_influence(fitted, samples, "swing", SETTINGS["swing"], progress)

@@ -1,7 +1,7 @@
 """A model with the data behind it, and how small an effect those data can show."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
@@ -11,16 +11,21 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation.skill import skilled_properties
+from platctl.analysis.influence.curves import central_row
 from platctl.analysis.influence.partners import Ties
+from platctl.datasets.grades_and_times import groups_of
 from platctl.datasets.table import Table
-from platctl.numerics.arrays import Floats, Integers, Mask
-from platctl.numerics.by_heat import numbered
+from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.by_heat import deviations, numbered
+from platctl.numerics.mixed_model import Groups, regress
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns
 
 # A column with less than this share of its variance to itself is a function of the others.
 _LEAST_OWN_VARIANCE = 1e-8
+_LEAST_HEATS = 8
+_WITHIN_GRADE = 0.2  # of an input's variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +35,8 @@ class ModelWithData:
     verification: Table | None
     dropped: Mapping[str, list[str]]  # for an input, the parameters left out that move with it
     learned: frozenset[str]  # the properties that the model predicts better than the mean does
+    # What each sample's grade and time add to the values of `predictor`, which has one standing.
+    shifts: Callable[[Table], Floats] = lambda table: np.zeros(table.y.shape)
 
     @classmethod
     def of(
@@ -45,9 +52,14 @@ class ModelWithData:
         for name, reason, partners in fates:
             for partner in partners if reason in ("redundant", "least_informative") else ():
                 dropped[partner].append(name)
-        return cls(
-            predictor, training, verification, dropped, frozenset(skilled_properties(metrics))
-        )
+        central = [central_row(training)]
+        standing = predictor.standing(training.x[central], training.grades[central].tolist())
+
+        def shifts(table: Table) -> Floats:
+            return predictor.standing_in(table).shift - standing.shift
+
+        learned = frozenset(skilled_properties(metrics))
+        return cls(predictor.held(standing), training, verification, dropped, learned, shifts)
 
     @property
     def model(self) -> Model:
@@ -62,20 +74,28 @@ class ModelWithData:
         return Ties.of(self.training)
 
     @cached_property
+    def follows_grade(self) -> Mask:
+        """(inputs,): those that differ mostly between grades, and little within them."""
+        x, grade = self.training.x, np.unique(self.training.grades, return_inverse=True)[1]
+        within = np.array([deviations(column, grade).var() for column in x.T])
+        return np.asarray(within < _WITHIN_GRADE * x.var(axis=0))
+
+    @cached_property
     def resolution(self) -> Floats:
         """(inputs, properties): `resolve` for each input, beside all but its tight partners."""
         return np.array([self.resolve(at, ~tight) for at, tight in enumerate(self.ties.tight)])
 
-    def resolve(self, position: int, beside: Mask) -> Floats:
+    def resolve(self, position: int, beside: Mask, *, within: bool = True) -> Floats:
         """(properties,): the standard error of a straight line's rise over the input's range,
-        were it fitted together with the inputs that `beside` marks.
+        were it fitted together with the inputs that `beside` marks. `within` grades, only
+        their own variation counts, and neighbouring heats count for less where they err alike.
 
         Members can agree more closely than their data allow, as when all have shut one gate or
         kept the same one of two similar inputs. No error is taken to be smaller than this one.
         """
         source = self._layout.source
         own, others = source == position, beside[source]
-        return np.array([line.error(own, others) for line in self._lines])
+        return np.array([line.error(own, others, within) for line in self._lines])
 
     @cached_property
     def _layout(self) -> Columns:
@@ -88,7 +108,8 @@ class ModelWithData:
         columns = layout.standardised(table.x) * layout.spread / spans[layout.source]
         unseen = self.model.out_of_bag(table.heats)
         errors = table.y - unseen_mean(self.predictor.members(table.x), unseen)
-        return [_Lines(columns, column, table.heats) for column in errors.T]
+        groups, pairs = groups_of(table), zip(errors.T, self.shifts(table).T, strict=True)
+        return [_Lines(columns, column, shift, groups) for column, shift in pairs]
 
 
 def unseen_mean(by_member: Floats, unseen: Mask) -> Floats:
@@ -100,22 +121,30 @@ def unseen_mean(by_member: Floats, unseen: Mask) -> Floats:
 class _Lines:
     """Linear regression on the samples that have one property's held-out error."""
 
-    def __init__(self, columns: Floats, errors: Floats, heats: Integers) -> None:
+    def __init__(self, columns: Floats, errors: Floats, shift: Floats, groups: Groups) -> None:
         known = ~np.isnan(errors)
-        self._errors = errors[known]
-        self._heat = numbered(heats[known])
+        self._errors = (errors - shift)[known]
+        self._heat = numbered(groups.heats[known])
         self._columns = columns[known] - columns[known].sum(axis=0) / max(known.sum(), 1)
         self._gram = self._columns.T @ self._columns
+        self._information: Floats | None = None
+        if (groups.grade_count or groups.period_count) and self._heat.max(
+            initial=0
+        ) >= _LEAST_HEATS:
+            spread = np.sqrt(self._gram.diagonal() / known.sum()).clip(1e-12)
+            found = regress(self._columns / spread, errors[known], groups.of(known))
+            self._information = found.information * spread * spread[:, None]
 
-    def error(self, own: Mask, others: Mask) -> float:
+    def error(self, own: Mask, others: Mask, within: bool) -> float:
         """For a text, whose columns are its levels, that of the median level."""
-        unexplained = self._columns[:, own]
-        if others.any():
-            gram = self._gram[others]
-            ridge = np.diag(1e-10 * self._gram.diagonal()[others] + 1e-12)
-            weights = np.zeros((len(own), own.sum()))
-            weights[others] = np.linalg.solve(gram[:, others] + ridge, gram[:, own])
-            unexplained = unexplained - self._columns @ weights
+        if not within or self._information is None:
+            return self._by_heat(own, others)
+        weights = _shares(self._information, own, others)
+        left = (self._information[:, own] * (np.eye(len(own))[:, own] - weights)).sum(axis=0)
+        return max(self._by_heat(own, others), median(1 / np.sqrt(left.clip(1e-300))))
+
+    def _by_heat(self, own: Mask, others: Mask) -> float:
+        unexplained = self._columns[:, own] - self._columns @ _shares(self._gram, own, others)
         return median(map(self._slope_error, unexplained.T, self._gram.diagonal()[own]))
 
     def _slope_error(self, unexplained: Floats, whole: float) -> float:
@@ -125,3 +154,11 @@ class _Lines:
             return np.inf
         by_heat = (np.bincount(self._heat, unexplained * self._errors) ** 2).sum()
         return float(np.sqrt(max(by_heat, leverage * np.mean(self._errors**2))) / leverage)
+
+
+def _shares(gram: Floats, own: Mask, others: Mask) -> Floats:
+    """(columns, own): the regression of each own column on the others."""
+    weights = np.zeros((len(own), own.sum()))
+    ridge = np.diag(1e-10 * gram.diagonal()[others] + 1e-12)
+    weights[others] = np.linalg.solve(gram[others][:, others] + ridge, gram[others][:, own])
+    return weights

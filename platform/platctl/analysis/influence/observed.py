@@ -32,8 +32,9 @@ def observed(
     takers = np.tile(np.arange(len(heats)), shuffles)
     unseen = fitted.model.out_of_bag(table.heats)
     before = unseen_mean(fitted.predictor.members(table.x), unseen)[takers]
-    start, measured = table.x[takers], table.y[takers]
-    count = heats.max() + 1
+    start, measured = table.x[takers], (table.y - fitted.shifts(table))[takers]
+    stretches = numbered(table.stretches)
+    count = stretches.max() + 1
     draws = random.multinomial(count, np.full(count, 1 / count), _RESAMPLES).astype(float)
 
     effects: dict[int, Effect] = {}
@@ -43,7 +44,7 @@ def observed(
         end = np.where(group, table.x[donors], start)
         after = unseen_mean(fitted.predictor.members(end), unseen[:, takers])
         losses = abs(after - measured) - abs(before - measured)
-        value, low, high, least = np.maximum(_resampled(losses, heats[takers], draws), 0)
+        value, low, high, least = np.maximum(_resampled(losses, stretches[takers], draws), 0)
         for column in np.flatnonzero(group).tolist():
             variable = table.inputs[column]
             moves = variable, start[:, column], end[:, column], after - before
@@ -82,7 +83,7 @@ def _donors(heats: Integers, random: np.random.Generator) -> Integers:
 def _resampled(losses: Floats, heats: Integers, draws: Floats) -> Floats:
     """(4, properties): the mean loss, its interval, and its lower bound at the level of support.
 
-    `draws` is (resamples, heats): how often each resample holds each heat.
+    `draws` is (resamples, heats): how often each resample holds each heat, or run of heats.
     """
     tails = (1 - LEVEL) / 2, (1 + LEVEL) / 2, (1 - SUPPORT_LEVEL) / 2
     figures = np.full((4, losses.shape[1]), np.nan)

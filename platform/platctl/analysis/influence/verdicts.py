@@ -73,7 +73,14 @@ class _Judge:
         rises, nothing = np.array([effect.rise for effect in effects]), np.zeros(len(effects), bool)
         steady = np.array([effect.steady for effect in effects])
         self._clear = steady & (rises > _CLEAR * fitted.resolution)
-        self._visible = rises > [fitted.resolve(at, nothing) for at in range(len(effects))]
+        self._visible = rises > [
+            fitted.resolve(at, nothing, within=False) for at in range(len(effects))
+        ]
+        # An effect that only the differences between grades show may be the grades' own.
+        across = np.array(
+            [fitted.resolve(at, ~t, within=False) for at, t in enumerate(fitted.ties.tight)]
+        )
+        self._with_grade = steady & (rises > _CLEAR * across) & fitted.follows_grade[:, None]
 
     def verdicts(self, column: int) -> list[tuple[str, list[str]]]:
         """For one property, each input's verdict and partners."""
@@ -85,6 +92,8 @@ class _Judge:
             partners = self._partners(position, group | tight)
             if group.any():
                 verdict = "inseparable" if partners else "supported"
+            elif judged and self._with_grade[position, column]:
+                verdict, partners = "inseparable", [*partners, "grade"]
             elif fitted.single_fit or self._visible[position, column]:
                 verdict = "uncertain"
             else:

@@ -52,7 +52,8 @@ class Aims:
         progress: Progress = silent,
     ) -> None:
         self._progress = progress
-        self.forecaster, self.predictor = forecaster, forecaster.predictor
+        self.standing = forecaster.standing(x[:1], [grade])
+        self.forecaster, self.predictor = forecaster, forecaster.predictor.held(self.standing)
         self.x, self.varied, self._grade = x, varied, grade
         peers, blank = forecaster.past.peers(grade), np.isnan(x)
         self._scenarios = [
@@ -110,6 +111,7 @@ class Aims:
                 self.forecaster.summary(
                     x[[b]],
                     self._grade,
+                    self.standing,
                     self.scenarios(b, setting[None]),
                     bounds[None],
                     doubt=doubt[b],

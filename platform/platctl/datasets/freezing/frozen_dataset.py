@@ -124,7 +124,7 @@ def _parquet(frame: pl.DataFrame) -> bytes:
 def _samples(dataset: Dataset, tables: Tables) -> pl.DataFrame:
     """Each sample's fate, now that screening may have taken its last result."""
     samples = dataset.matrix.samples
-    used = [table.rows for table in (tables.training, tables.verification) if table]
+    used = [table.rows for table in (tables.learned, tables.verification) if table]
     is_used = pl.Series(np.isin(np.arange(len(samples)), np.concatenate(used)))
     return samples.with_columns(
         split=pl.when(is_used).then("split"),

@@ -5,15 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from platctl.datasets.matrix import Matrix, encode, numbers
+from platctl.datasets.matrix import Matrix, days, encode, numbers
 from platctl.datasets.request import Request
+from platctl.datasets.screening.rules import grade_codes
 from platctl.datasets.selection.dependence import derived_columns
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.information import most_informative
-from platctl.datasets.table import Variable
+from platctl.datasets.table import STRETCHES, Variable
 from platctl.errors import listing
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.correlation import correlations, likeness
+from platctl.numerics.periods import blocks
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 
@@ -23,6 +25,7 @@ _REDUNDANT = 0.98
 _PARTNER = 0.9
 # More rows than this change no choice, and only cost time.
 _MOST_ROWS = 6000
+_HEATS_IN_GROUP = 3
 
 
 @dataclass(frozen=True)
@@ -99,7 +102,8 @@ def select_parameters(
     room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
     if len(kept) > room:
         kept.sort()
-        best = [kept[at] for at in most_informative(x[:, kept], is_text[kept], y, room)]
+        groups = _grades_and_stretches(matrix, rows[::every])
+        best = [kept[at] for at in most_informative(x[:, kept], is_text[kept], y, room, groups)]
         for place, column in enumerate(best, 1):
             drop(names[column], "kept", f"number {place} by information")
         for column in set(kept) - set(best):
@@ -107,6 +111,14 @@ def select_parameters(
             detail = f"adds less than the {len(best)} that stay"
             drop(names[column], "least_informative", detail, close)
     return list(choices.values())
+
+
+def _grades_and_stretches(matrix: Matrix, rows: Integers) -> list[Integers]:
+    """Those groupings of the rows that the plant's records allow."""
+    grades, heats = grade_codes(matrix)[rows], matrix.samples["heat_group"].to_numpy()[rows]
+    stretches = blocks(days(matrix.samples["time"])[rows], heats, STRETCHES)
+    most = len(np.unique(heats)) / _HEATS_IN_GROUP
+    return [codes for codes in (grades, stretches) if 1 < len(np.unique(codes)) <= most]
 
 
 def _first_checks(

@@ -1,21 +1,31 @@
 """Which inputs tell the most about the properties."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.by_heat import numbered
 from platctl.numerics.correlation import ranks, standardised
 
+# What counts of a difference between grades or between stretches of time. Those differ in much
+# that is not recorded, so they are weak evidence, but they are all there is for some settings.
+_BETWEEN_GROUPS = 0.3
 
-def most_informative(x: Floats, is_text: Mask, y: Floats, count: int) -> list[int]:
+
+def most_informative(
+    x: Floats, is_text: Mask, y: Floats, count: int, groups: Sequence[Integers] = ()
+) -> list[int]:
     """`count` columns of x, by forward selection of additive curves, best first.
 
     Each step takes the input whose curve most raises the likelihood, summed over the properties,
-    beyond what the inputs taken so far explain and what chance would give.
+    beyond what the inputs taken so far explain and what chance would give. Each of the `groups`
+    has a code for each sample.
     """
     basis = _curves(x, is_text)  # (samples, inputs, terms)
     _, inputs, terms = basis.shape
     freedom = basis.any(axis=0).sum(axis=1)
-    fits = [_Regression(basis, results) for results in y.T[standardised(y).any(axis=0)]]
+    fits = [_Regression(basis, column, groups) for column in y.T[standardised(y).any(axis=0)]]
     chosen: list[int] = []
     for _ in range(count):
         gains = np.zeros(inputs)
@@ -33,13 +43,15 @@ def most_informative(x: Floats, is_text: Mask, y: Floats, count: int) -> list[in
 class _Regression:
     """A ridge regression of one property that grows by one input's terms at a time."""
 
-    def __init__(self, basis: Floats, results: Floats) -> None:
+    def __init__(self, basis: Floats, results: Floats, groups: Sequence[Integers]) -> None:
         known = ~np.isnan(results)
         self._samples, (_, self._inputs, self._terms) = int(known.sum()), basis.shape
         self._design = basis[known].reshape(self._samples, -1)
         self._design = self._design - self._design.mean(axis=0)
         # Clipped, so that one wild result does not choose the inputs.
         target = standardised(np.clip(standardised(results[known, None]), -4, 4))[:, 0]
+        for codes in groups:
+            self._design, target = (_mostly_within(v, codes[known]) for v in (self._design, target))
         blocks = self._design.reshape(self._samples, self._inputs, self._terms)
         self._blocks = np.einsum("sit,siu->itu", blocks, blocks) + np.eye(self._terms)
         self._shared = self._design.T @ target
@@ -63,6 +75,13 @@ class _Regression:
         self._left -= float(step @ step)
         parts = factor.reshape(self._terms, self._inputs, self._terms)
         self._blocks = self._blocks - np.einsum("kit,kiu->itu", parts, parts)
+
+
+def _mostly_within(values: Floats, codes: Integers) -> Floats:
+    group = numbered(codes)
+    means = np.zeros((group.max() + 1, *values.shape[1:]))
+    np.add.at(means, group, values)
+    return np.asarray(values - (1 - _BETWEEN_GROUPS) * (means.T / np.bincount(group)).T[group])
 
 
 def _curves(x: Floats, is_text: Mask) -> Floats:

@@ -28,7 +28,7 @@ def calibration_split(
 
 
 def _held_out(dataset: Dataset, training: Table, progress: Progress) -> tuple[Tables, Fold]:
-    test = fold_numbers(training.heats, dataset.request.seed) == 0
+    test = fold_numbers(training, dataset.request.seed) == 0
     split = pl.repeat(None, len(dataset.matrix.samples), dtype=pl.String, eager=True)
     split = split.scatter(training.rows, np.where(test, "verification", "training").tolist())
     matrix = dataset.matrix.with_samples(split.alias("split"))

@@ -1,16 +1,19 @@
 """Which samples belong together, and which heats are held out."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from platctl.datasets.matrix import Matrix, equal_rows
+from platctl.datasets.matrix import Matrix, days, equal_rows
 from platctl.datasets.request import Request
 from platctl.datasets.selection.identifiers import not_settings
+from platctl.datasets.table import Table
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.arrays import Integers, Mask
 from platctl.numerics.by_heat import shuffled
+from platctl.numerics.periods import are_dated
 from platctl.plant.quantities import Step
 
 LEAST_HEATS = 5
@@ -65,25 +68,36 @@ def check_heats(samples: pl.DataFrame, usable: Mask) -> None:
         )
 
 
-def verification_mask(samples: pl.DataFrame, usable: Mask, request: Request) -> Mask:
-    """The samples of the heats that are held out."""
+def verification_mask(
+    samples: pl.DataFrame, usable: Mask, request: Request
+) -> tuple[Mask, Request]:
+    """The samples of the heats that are held out, and the request with its split settled."""
     groups = samples["heat_group"].to_numpy()
     heats = np.unique(groups[usable])
     count = max(1, round(request.verification * len(heats))) if request.verification else 0
     count = min(count, len(heats) - LEAST_HEATS + 1)
     if request.split == "time":
-        held_out = _newest(samples.filter(usable), count)
+        _check_times(samples.filter(usable))
+    elif request.split == "auto":
+        by_time = count and are_dated(days(samples["time"])[usable], groups[usable])
+        request = replace(request, split="time" if by_time else "random")
+    if request.split == "time":
+        times = samples.filter(usable).group_by("heat_group").agg(pl.col("time").min())
+        held_out = times.sort("time", "heat_group")["heat_group"].tail(count).to_numpy()
     else:
         held_out = np.random.default_rng(request.seed).permutation(heats)[:count]
-    return np.isin(groups, held_out) & usable
+    return np.isin(groups, held_out) & usable, request
 
 
-def fold_numbers(heats: Integers, seed: int) -> Integers:
-    """Each sample's round of cross-validation."""
-    return shuffled(heats, np.random.default_rng([seed, 1])) % FOLDS
+def fold_numbers(table: Table, seed: int) -> Integers:
+    """Each sample's round of cross-validation. Blocks of time take turns, so that every round
+    tests an early and a late one."""
+    if are_dated(table.times, table.heats):
+        return (table.blocks + seed) % FOLDS
+    return shuffled(table.heats, np.random.default_rng([seed, 1])) % FOLDS
 
 
-def _newest(samples: pl.DataFrame, count: int) -> Integers:
+def _check_times(samples: pl.DataFrame) -> None:
     times = samples.group_by("heat_group").agg(pl.col("time").min())
     if not times["time"].count():
         raise PlatctlError(
@@ -109,4 +123,3 @@ def _newest(samples: pl.DataFrame, count: int) -> Integers:
             argument="split",
             candidates=["random"],
         )
-    return times.sort("time", "heat_group")["heat_group"].tail(count).to_numpy()

@@ -51,7 +51,8 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
             cases += cases_of(adviser, matrix, rows, request.properties, progress)
     case = min(cases, key=lambda case: case.urgency)
     adviser, record, x = case.adviser, case.adviser.model.record, case.found.x[0]
-    predictor, typical = adviser.model.predictor, adviser.forecaster.typical(case.keys["grade"][0])
+    predictor = adviser.model.predictor.held(case.standing)
+    typical = adviser.forecaster.typical(case.keys["grade"][0])
     progress("Explaining", 0, None)
     shares = contributions.contributions(
         predictor, typical.x, x, case.found.value[0], case.measured, case.properties

@@ -12,6 +12,7 @@ from platctl.decisions.adviser import Adviser
 from platctl.decisions.stored_heats import inputs_at
 from platctl.numerics.arrays import Floats
 from platctl.progress import Progress
+from platctl.registry.offsets import Standing
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Case:
     adviser: Adviser
     keys: pl.DataFrame  # one row: heat, billet, sample, grade
     sample_id: int | None
+    standing: Standing
     found: Forecast
     measured: Floats
     properties: list[int]  # those to explain
@@ -34,7 +36,8 @@ def cases_of(
 ) -> list[Case]:
     samples, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
     grades = samples["grade"].to_list()
-    found = adviser.forecast(values, grades, progress=progress)
+    standing = adviser.standing(values, samples)
+    found = adviser.forecast(values, grades, standing, progress=progress)
     properties = adviser.forecaster.model.properties
     measured = encode(matrix.results, properties, len(matrix.samples))[rows]
     # The model says nothing of a result in another condition, such as after quenching.
@@ -55,6 +58,7 @@ def cases_of(
                 adviser,
                 samples["heat", "billet", "sample", "grade"][row],
                 samples["sample_id"][row],
+                standing.take([row]),
                 found.take([row]),
                 measured[row],
                 wanted or tight.tolist(),

@@ -156,7 +156,7 @@ def line_between(
     last, last_rows, last_notes = _end(connection, model, end, "end")
     names, values, notes = [first, last], [first_rows, last_rows], first_notes + last_notes
     screened = model.screened(connection)
-    constants = constants_of(screened, model.reasons(connection))
+    constants = constants_of(screened, model.reasons(connection), stored.learned_splits)
     ends = np.array([_mean_point(stored.inputs, rows) for rows in values])
     departed = [frozenset().union(*departures(constants, rows, len(rows))) for rows in values]
     for name, blank, changed in zip(names, np.isnan(ends), departed, strict=True):

@@ -46,11 +46,18 @@ def compare_models(
 
 
 def _unseen_errors(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
-    data = model.training_data(connection)
+    """On a heat that the model learned from, its verification fit stands in, if that did not."""
+    fits = [model, *[model.verified(connection)] * model.record.has_verification_fit]
+    errors = pl.concat(_errors_of_fit(connection, fit, progress) for fit in fits)
+    return errors.unique(["sample_id", "property"], keep="first", maintain_order=True)
+
+
+def _errors_of_fit(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
+    data, predictor = model.training_data(connection), model.predictor
     table, today = current_table(connection, model.record.request, data.training, progress)
     progress("Trying each model", 0, None)
     table = subset(table, ~shares_a_heat(data.training, data.samples, table, today.samples))
-    errors = abs(table.y - model.predictor.values(table.x)) if len(table.x) else table.y
+    errors = abs(table.y - predictor.values(table.x, predictor.standing_in(table)))
     keys = today.samples[table.rows].select("sample_id", heat="heat_group")
     return pl.concat(
         keys.with_columns(property=pl.lit(v.name), unit=pl.lit(v.unit, pl.String), error=column)

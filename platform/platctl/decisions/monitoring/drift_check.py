@@ -81,7 +81,9 @@ def check_drift(store: Store, model: StoredModel, progress: Progress) -> Drift:
         data, frozen = model.training_data(connection), model.screened(connection)
         tested, today = current_table(connection, record.request, data.training, progress)
         progress("Comparing with the model's dataset", 0, None)
-        constants = constants_of(frozen, model.reasons(connection))
+        constants = constants_of(
+            frozen, model.reasons(connection), model.predictor.model.learned_splits
+        )
         settings = {"last_load_id": last_load_id(connection)}
         learned, later = list(filter(None, (data.training, data.verification))), tested
         for old in learned:

@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.forecast.comparable_heats import DRAWS
+from platctl.decisions.adviser import grades_of
 from platctl.decisions.cautions import cautions, how_to_set_limits, limit_lines
-from platctl.decisions.prediction.scored_rows import Scored, grades_of
+from platctl.decisions.prediction.scored_rows import Scored
 from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.plant.text import counted

@@ -99,6 +99,7 @@ def _keys(
 ) -> pl.DataFrame:
     """The condition is among them where the store's models are for several."""
     names = ["heat", "billet", "sample", "sample_id", "grade", "dimension", "condition", "billets"]
+    names += ["time"] * bool(record)
     if len({stored.condition for stored in chooser.stored}) == 1:
         names.remove("condition")
     if record:

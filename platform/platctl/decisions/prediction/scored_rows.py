@@ -9,7 +9,7 @@ import polars as pl
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.forecast.tables import figure_columns, verdict_frame
 from platctl.datasets.matrix import Matrix
-from platctl.decisions.adviser import Adviser
+from platctl.decisions.adviser import Adviser, grades_of
 from platctl.decisions.requests import Changes
 from platctl.decisions.stored_heats import inputs_at, samples_of
 from platctl.progress import Progress
@@ -36,12 +36,9 @@ class Scored:
         model = self.adviser.forecaster.model
         last = verdict_frame(model, self.found).hstack(self.flags)
         last = last.with_columns(model_id=self.adviser.model.record.id)
-        figures = figure_columns(model, self.found, self.keys.columns + last.columns)
-        return self.keys.with_columns(*figures, *last)
-
-
-def grades_of(keys: pl.DataFrame) -> list[str | None]:
-    return keys["grade"].to_list() if "grade" in keys.schema else [None] * len(keys)
+        keys = self.keys.drop("time", strict=False)
+        figures = figure_columns(model, self.found, keys.columns + last.columns)
+        return keys.with_columns(*figures, *last)
 
 
 def score(
@@ -52,6 +49,8 @@ def score(
     level: float,
     progress: Progress,
 ) -> Scored:
+    # Before the changes, which must not turn a row into one of another grade.
+    standing = adviser.standing(values, keys)
     columns = values.to_dict() | {name: pl.Series([v] * len(keys)) for name, v in changed.items()}
     values, grades = pl.DataFrame(columns), grades_of(keys)
     heats = (
@@ -63,7 +62,8 @@ def score(
             "trained_on": adviser.forecaster.past.trained_on(heats),
         }
     )
-    return Scored(adviser, keys, flags, adviser.forecast(values, grades, level, progress), changed)
+    found = adviser.forecast(values, grades, standing, level, progress)
+    return Scored(adviser, keys, flags, found, changed)
 
 
 def over_samples(

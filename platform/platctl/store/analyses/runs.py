@@ -17,6 +17,8 @@ from platctl.store.tables import all_tables
 from platctl.store.tables.analyses import analysis_run
 
 ANSWER_WAIT_MINUTES = 1.0
+# Of every analysis. Raise it when the same model and settings come to give other results.
+METHOD_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,8 @@ class Receipt:
 
 def add_run(connection: Connection, run: Run) -> int:
     facts = {"model_id": run.model_id, "method": run.method, "settings": run.settings}
-    statement = insert(analysis_run).values(facts).returning(analysis_run.c.id)
-    run_id: int = connection.execute(statement).scalar_one()
+    statement = insert(analysis_run).values(**facts, method_version=METHOD_VERSION)
+    run_id: int = connection.execute(statement.returning(analysis_run.c.id)).scalar_one()
     for name, frame in run.frames.items():
         table = all_tables().tables[name]
         insert_rows(connection, table, storable(table, frame), analysis_run_id=run_id)

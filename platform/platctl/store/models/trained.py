@@ -33,7 +33,8 @@ def model_facts(connection: Connection) -> list[dict[str, Any]]:
     """Every model without its weights, oldest first, with the steel of its dataset."""
     query = select(
         *model.c["id", "name", "recipe", "dataset_id", "seed", "settings", "versions", "digest"],
-        model.c.created_at,
+        *model.c["created_at", "method_version"],
+        model.c.verification_graph.is_not(None).label("has_verification_fit"),
         *dataset.c["dimension", "grade", "condition", "simulated", "request"],
     ).join_from(model, dataset)
     return [dict(row) for row in connection.execute(query.order_by(model.c.id)).mappings()]
@@ -44,6 +45,13 @@ def model_content(connection: Connection, model_id: int) -> tuple[str, bytes]:
     query = select(cast(model.c.description, Text), model.c.graph).where(model.c.id == model_id)
     description, graph = connection.execute(query).one()
     return description, bytes(graph)
+
+
+def verification_content(connection: Connection, model_id: int) -> tuple[str, bytes]:
+    """`model_content` of the fit that was verified. Damage may have left it empty."""
+    query = select(cast(model.c.verification_description, Text), model.c.verification_graph)
+    description, graph = connection.execute(query.where(model.c.id == model_id)).one()
+    return description or "{}", bytes(graph or b"")
 
 
 def read_metrics(connection: Connection, model_id: int) -> pl.DataFrame:

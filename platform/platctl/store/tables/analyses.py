@@ -9,6 +9,8 @@ analysis_run = dated_table(
     reference("model"),
     Column("method", Text, nullable=False),
     Column("settings", JSON, nullable=False),
+    # It rises when the same model and settings would give other results.
+    Column("method_version", Integer, nullable=False, server_default="1"),
     Index(None, "model_id", "method"),
 )
 

@@ -30,6 +30,11 @@ model = dated_table(
     Column("digest", Text, nullable=False),
     Column("description", JSON, nullable=False),
     Column("graph", LargeBinary, nullable=False),
+    # The fit that never saw the verification heats, where the model itself learned from them.
+    Column("verification_description", JSON(none_as_null=True)),
+    Column("verification_graph", LargeBinary),
+    # It rises when the same data and settings would give another model.
+    Column("method_version", Integer, nullable=False, server_default="1"),
 )
 
 model_metric = Table(

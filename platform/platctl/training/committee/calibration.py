@@ -1,101 +1,180 @@
 """What the rounds of cross-validation decide: the blend, the error scale and the intervals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Fold, Table
-from platctl.numerics.arrays import Floats, Integers
-from platctl.progress import Progress
-from platctl.registry.intervals import Calibration, interval, physical_limits
+from platctl.datasets.grades_and_times import grades_of
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.mixed_model import pooled_scatter
+from platctl.numerics.periods import are_dated
+from platctl.registry.intervals import Calibration, Possible, interval, physical_limits
 from platctl.registry.model import HeldOut
+from platctl.registry.offsets import Grades, History, Level
 from platctl.training.committee.blend import PARTS, blend_weights
-from platctl.training.committee.encoding import Units
+from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import SIGNS, Scale
-from platctl.training.committee.joined_graph import Parts
-from platctl.training.onnx.graph import evaluate
-from platctl.training.onnx.outputs import physical
+from platctl.training.committee.true_slopes import missing_slopes
+from platctl.training.level import follow
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """What parts that never saw the heats of `test` say of them."""
+
+    encoded: EncodedTable  # what they learned from
+    test: Table
+    said: dict[str, Floats]  # see `Parts.outputs`
 
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
-    """What each sample's round, which never saw its heat, says of it."""
+    """What each sample's round says of it."""
 
-    round: Integers  # (samples,)
+    round: Integers  # (samples,), -1 for none
     parts: Floats  # (parts, samples, properties), physical; NaN where the round had no results
+    shift: Floats  # (samples, properties): the grade's offset, which the parts leave out
+    doubt: Floats  # (samples, properties) of that offset
     signs: Floats  # (signs, samples, properties)
     beyond_range: Floats  # (samples, 1)
 
     @classmethod
-    def of(
-        cls, table: Table, folds: Sequence[Fold], rounds: Sequence[Parts], progress: Progress
-    ) -> Self:
-        samples = len(table.rows)
+    def of(cls, encoded: EncodedTable, rounds: Sequence[Round]) -> Self:
+        table = encoded.table
         gathered = cls(
-            np.full(samples, -1),
+            np.full(len(table.rows), -1),
             np.full((len(PARTS), *table.y.shape), np.nan),
+            np.zeros(table.y.shape),
+            np.zeros(table.y.shape),
             np.zeros((len(SIGNS), *table.y.shape)),
-            np.ones((samples, 1)),
+            np.ones((len(table.rows), 1)),
         )
-        order = np.argsort(table.rows)
-        for number, (fold, parts) in enumerate(zip(folds, rounds, strict=True)):
-            progress("Calibrating", number, len(folds))
-            rows = order[np.searchsorted(table.rows, fold.test.rows, sorter=order)]
-            said = parts.outputs(fold.test.x)
+        for number, each in enumerate(rounds):
+            learned, said = each.encoded, each.said
+            _, rows, own = np.intersect1d(table.rows, each.test.rows, return_indices=True)
             with_median = np.concatenate([said["parts"], np.zeros_like(said["parts"][:1])])
-            values = parts.encoded.units.physical(with_median)
+            values = learned.units.physical(with_median[:, own]) + _other_zero(learned, encoded)
+            by_grade = learned.offsets.by_grade(each.test).take(own)
             gathered.round[rows] = number
-            gathered.parts[:, rows] = np.where(np.isnan(fold.learn.y).all(axis=0), np.nan, values)
-            gathered.signs[:, rows] = said["signs"]
-            gathered.beyond_range[rows] = said["beyond_range"]
+            gathered.parts[:, rows] = np.where(
+                np.isnan(learned.table.y).all(axis=0), np.nan, values
+            )
+            gathered.shift[rows], gathered.doubt[rows] = by_grade.shift, by_grade.doubt
+            gathered.signs[:, rows] = said["signs"][:, own]
+            gathered.beyond_range[rows] = said["beyond_range"][own]
         return gathered
+
+
+def _other_zero(learned: EncodedTable, encoded: EncodedTable) -> Floats:
+    """A level counts from its own mean, so tables of other periods count from other zeros."""
+    _, theirs, ours = np.intersect1d(learned.table.rows, encoded.table.rows, return_indices=True)
+    return np.asarray((learned.offsets.level[theirs] - encoded.offsets.level[ours]).mean(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
 class Calibrated:
     weights: Floats  # (parts, properties)
+    part_errors: Floats  # (parts, samples, properties)
+    slopes: Floats  # see `missing_slopes`; in physical units
     scale: Scale
     scale_unit: Floats  # (properties,) turns the scale into physical units
+    grades: Grades | None
+    level: Level | None
+    history: History | None
     calibration: Calibration
     held_out: HeldOut
 
 
-def calibrate(table: Table, folds: Sequence[Fold], out_of_fold: OutOfFold, seed: int) -> Calibrated:
+def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Calibrated:
     """The model's choices come from all rounds; those behind a round's figures, from the others."""
-    random, units, heats = np.random.default_rng(seed), Units.of(table.y), table.heats
+    table, offsets, said = encoded.table, encoded.offsets, OutOfFold.of(encoded, rounds)
+    random, units, heats = np.random.default_rng(seed), encoded.units, table.heats
     unit = np.where(units.spread > 0, units.spread, 1e-9)
-    tests = [out_of_fold.round == number for number in range(len(folds))]
-    part_errors = out_of_fold.parts - table.y
+    tests = [said.round == number for number in range(len(rounds))]
+    wanted, plain = (
+        table.y - said.shift - offsets.level,
+        encoded.views["plain"][:, 0].double().numpy(),
+    )
+    # Where a round never saw the grade, its error says little of the parts.
+    unsure = said.doubt > np.nan_to_num((said.parts[0] - wanted) ** 2).mean(axis=0)
+    part_errors = said.parts - np.where(unsure, np.nan, wanted)
 
-    value = np.full(table.y.shape, np.nan)
-    for fold, test in zip(folds, tests, strict=True):
-        weights = blend_weights(part_errors[:, ~test], heats[~test], random)
-        value[test] = _possible(fold.learn, (out_of_fold.parts[:, test] * weights[:, None]).sum(0))
+    def blended(among: Mask) -> tuple[Floats, Floats]:
+        weights = blend_weights(part_errors[:, among], heats[among], random)
+        errors = -(part_errors[:, among] * weights[:, None]).sum(0)
+        return weights, missing_slopes(plain[among], errors, heats[among], offsets.established)
 
-    errors = (table.y - value) / unit / out_of_fold.beyond_range
-    signs, level = out_of_fold.signs, (value - units.centre) / unit
-    residuals, half_width = np.full((2, *table.y.shape), np.nan)
+    process = np.full(table.y.shape, np.nan)
     for test in tests:
-        scale = Scale.of(errors[~test], signs[:, ~test], level[~test], heats[~test])
-        local = scale.at(signs, level)
-        others = Calibration((errors / local)[~test], heats[~test])
-        residuals[test] = (errors / local)[test]
-        half_width[test] = others.half_widths(0.9) * (local * unit * out_of_fold.beyond_range)[test]
+        weights, slopes = blended(~test)
+        process[test] = (said.parts[:, test] * weights[:, None]).sum(0)
+        process[test] += slopes[0] + plain[test] @ slopes[1:]
 
+    errors = np.where(unsure, np.nan, wanted - process) / unit / said.beyond_range
+    sizing = _Sizing(errors, said.signs, (process - units.centre) / unit, table)
+    scale = np.full(table.y.shape, np.nan)
+    for test in tests:
+        scale[test] = sizing.at(*sizing.learned(~test))[test]
+    scale = np.sqrt((scale * unit * said.beyond_range) ** 2 + said.doubt)
+
+    value, level, history = process + said.shift, None, None
+    if are_dated(table.times, heats):
+        history = History(table.times, _rounded(table.y - value, unit), _rounded(scale, unit))
+        followed = follow(history, heats)
+        level, value = followed.level, value + followed.expected
+        scale = np.sqrt(scale**2 + followed.doubt)
+
+    half_width = np.full(table.y.shape, np.nan)
+    for each, test in zip(rounds, tests, strict=True):
+        value[test] = Possible.of(each.encoded.table).held(value[test])
+    residuals = (table.y - value) / scale
+    for test in tests:
+        others = Calibration(residuals[~test], heats[~test])
+        half_width[test] = others.half_widths(0.9) * scale[test]
+
+    everywhere = np.ones(len(heats), dtype=bool)
+    (weights, slopes), (local, scatter) = blended(everywhere), sizing.learned(everywhere)
     return Calibrated(
-        blend_weights(part_errors, heats, random),
-        Scale.of(errors, signs, level, heats),
+        weights,
+        part_errors,
+        slopes,
+        local,
         unit,
+        offsets.grades and replace(offsets.grades, scatter=scatter[:-1]),
+        level,
+        history,
         Calibration(residuals.round(5), heats),
         HeldOut(value, *interval(value, half_width, physical_limits(table.properties))),
     )
 
 
-def _possible(table: Table, values: Floats) -> Floats:
-    """Hold values to what is physically certain, as the stored graph does."""
-    unknown = np.isnan(values)
-    filled = np.where(unknown, np.inf, values)
-    held = evaluate(filled, lambda inputs: {"held": physical(table, inputs)})["held"]
-    return np.where(unknown, np.nan, held)
+class _Sizing:
+    """The local scale and the grades' scatter, each learned with the other taken out."""
+
+    def __init__(self, errors: Floats, signs: Floats, value: Floats, table: Table) -> None:
+        self._errors, self._signs, self._value, self._heats = errors, signs, value, table.heats
+        self._names, self._grade = grades_of(table)
+
+    def learned(self, among: Mask) -> tuple[Scale, Floats]:
+        """The scatter is (grades + 1, properties), last for a sample of none."""
+        errors, grade, heats = self._errors[among], self._grade[among], self._heats[among]
+        signs, value = self._signs[:, among], self._value[among]
+
+        def scatter_of(errors: Floats) -> Floats:
+            count = len(self._names) + 1
+            return np.column_stack([pooled_scatter(each, grade, heats, count) for each in errors.T])
+
+        scale = Scale.of(errors / scatter_of(errors)[grade], signs, value, heats)
+        return scale, scatter_of(errors / scale.at(signs, value))
+
+    def at(self, scale: Scale, scatter: Floats) -> Floats:
+        return np.asarray(scale.at(self._signs, self._value) * scatter[self._grade])
+
+
+def _rounded(values: Floats, unit: Floats) -> Floats:
+    """To a millionth or so of each property's spread, which keeps a stored model small."""
+    places = 6 - np.log10(unit).round().astype(int)
+    return np.column_stack([c.round(at) for c, at in zip(values.T, places, strict=True)])

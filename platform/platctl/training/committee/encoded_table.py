@@ -10,6 +10,7 @@ from platctl.datasets.table import Table
 from platctl.numerics.arrays import Integers, Mask
 from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoding import Encoding, Units, View
+from platctl.training.committee.first_offsets import FirstOffsets
 
 _PARTS = 5
 
@@ -17,22 +18,28 @@ _PARTS = 5
 @dataclass(frozen=True, eq=False)
 class EncodedTable:
     table: Table
+    offsets: FirstOffsets
     encoding: Encoding
     units: Units
     views: dict[View, torch.Tensor]  # (samples, terms, columns)
-    targets: torch.Tensor  # (samples, properties), standardised; NaN for nothing to learn
+    targets: torch.Tensor  # (samples, properties), less the offsets, standardised; or NaN
     bags: Mask  # (members, samples)
 
     @classmethod
     def of(cls, table: Table, members: int, random: np.random.Generator) -> Self:
-        encoding, units = Encoding.of(table), Units.of(table.y)
+        encoding = Encoding.of(table)
+        offsets = FirstOffsets.of(table, encoding.columns)
+        results = table.y - offsets.by_grade(table).shift - offsets.level
+        units = Units.of(results)
         views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
-        targets = torch.tensor(units.standardised(table.y), dtype=torch.float32)
-        return cls(table, encoding, units, views, targets, _bags(table.heats, members, random))
+        targets = torch.tensor(units.standardised(results), dtype=torch.float32)
+        return cls(
+            table, offsets, encoding, units, views, targets, _bags(table.blocks, members, random)
+        )
 
 
 def _bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:
-    """Deal the heats into fifths, again for every five members; each member leaves one out."""
+    """Deal heats, or blocks of them, into fifths, anew for every five members: each lacks one."""
     parts = min(_PARTS, len(np.unique(heats)))
     if parts == 1:
         return np.ones((members, len(heats)), dtype=bool)

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from platctl.numerics.arrays import Floats
+from platctl.registry.extrapolation import Support
+from platctl.registry.intervals import Possible
+from platctl.registry.model import Model
+from platctl.training.committee.calibration import Calibrated
 from platctl.training.committee.encoded_table import EncodedTable
-from platctl.training.committee.error_scale import Scale, beyond_range
+from platctl.training.committee.error_scale import beyond_range
 from platctl.training.committee.gaussian_process import GaussianProcess
+from platctl.training.committee.grade_guess import GradeGuess
 from platctl.training.committee.networks import Networks
 from platctl.training.onnx.graph import Graph, Tensor, evaluate
-from platctl.training.onnx.outputs import export
+from platctl.training.onnx.outputs import GuessedGrade, export
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,16 +29,47 @@ class Parts:
         """What `_write` gives for these rows, apart from the members."""
         return evaluate(x, lambda inputs: self._write(inputs)[0])
 
-    def exported(self, weights: Floats, scale: Scale, scale_unit: Floats) -> bytes:
-        """The stored graph. The median's weight needs no term: standardised, the median is 0."""
-        table, units, count = self.encoded.table, self.encoded.units, len(self.encoded.bags)
-        outputs, (sparse, dense, fits) = self._write(Graph(len(table.inputs)).inputs)
-        value = (outputs["parts"] * weights[:-1, None]).sum(0)
-        process = fits.take(np.arange(count) + 1, axis=0)
-        members = sparse * weights[0] + dense * weights[1] + process * weights[2]
-        local = scale.write(outputs["signs"], value).cast(np.float64)
-        local = local * outputs["beyond_range"] * scale_unit
-        return export(table, units.write(value), units.write(members), local, count)
+    def model(self, calibrated: Calibrated) -> Model:
+        table, grades, guess = self.encoded.table, calibrated.grades, None
+        inputs = Graph(len(table.inputs)).inputs
+        if grades:
+            guesser = GradeGuess.of(table, self.encoded.encoding.columns)
+            grades = guesser.judged(table, grades)
+            guess = GuessedGrade(grades, guesser.write(inputs))
+        bags = self.encoded.bags
+        return Model(
+            inputs=table.inputs,
+            properties=table.properties,
+            graph=export(
+                table, *self._blend(inputs, calibrated), len(bags), guess, calibrated.level
+            ),
+            calibration=calibrated.calibration,
+            support=Support.of(table),
+            member_heats=tuple(tuple(np.unique(table.heats[bag]).tolist()) for bag in bags),
+            embeds_training_rows=True,
+            grades=grades,
+            level=calibrated.level,
+            history=calibrated.history,
+            yield_below_tensile=Possible.of(table).yield_below_tensile,
+        )
+
+    def _blend(self, inputs: Tensor, calibrated: Calibrated) -> tuple[Tensor, Tensor, Tensor]:
+        """The prediction, the members and the scale. The median's weight needs no term:
+        standardised, the median is 0."""
+        units, weights = self.encoded.units, calibrated.weights
+        outputs, (sparse, dense, fits) = self._write(inputs)
+        slopes = calibrated.slopes / calibrated.scale_unit
+        line = outputs["plain"] @ slopes[1:] + slopes[0]
+        value = (outputs["parts"] * weights[:-1, None]).sum(0) + line
+        own_fits = np.minimum(
+            np.arange(len(self.encoded.bags)) + 1, self.process.offsets.shape[1] - 1
+        )
+        members = (
+            sparse * weights[0] + dense * weights[1] + fits.take(own_fits, axis=0) * weights[2]
+        )
+        local = calibrated.scale.write(outputs["signs"], value).cast(np.float64)
+        local = local * outputs["beyond_range"] * calibrated.scale_unit
+        return units.write(value), units.write(members + line), local
 
     def _write(self, inputs: Tensor) -> tuple[dict[str, Tensor], tuple[Tensor, Tensor, Tensor]]:
         """`parts` and `signs`, each (3, rows, properties), and every part's members."""
@@ -47,6 +83,7 @@ class Parts:
         between = (parts - parts.mean(0, keep=True)).along("ReduceSumSquare", [0])
         outputs = {
             "parts": parts,
+            "plain": views["plain"],
             "signs": within.apply("Concat", between, thinness.along("Unsqueeze", [0]), axis=0),
             "beyond_range": beyond_range(self.encoded.table, inputs),
         }

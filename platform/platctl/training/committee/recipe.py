@@ -15,10 +15,9 @@ import numpy as np
 from platctl.datasets.table import Fold, Table
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
-from platctl.registry.extrapolation import Support
-from platctl.registry.model import CurvePoint, Fit, Model, Split
+from platctl.registry.model import CurvePoint, Fit, Split
 from platctl.training.committee.blend import PARTS
-from platctl.training.committee.calibration import Calibrated, OutOfFold, calibrate
+from platctl.training.committee.calibration import Calibrated, Round, calibrate
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.gaussian_process import GaussianProcess
 from platctl.training.committee.joined_graph import Parts
@@ -43,19 +42,29 @@ def fit(
     seed: int,
     settings: Settings,
     verification: Table | None = None,
+    everything: Table | None = None,
     progress: Progress = silent,
 ) -> Fit:
-    """Learn from `table`, and weigh and calibrate by `folds`. `verification` is only watched."""
+    """Learn from `table`, and weigh and calibrate by `folds`. `verification` is only watched.
+
+    With `everything`, the model learns from that. The fit to `table` is then a last round, tested
+    on the verification heats, and is kept beside the model.
+    """
     random = np.random.default_rng(seed)
+    if everything and verification:
+        folds = [*folds, Fold(table, verification)]
     with one_torch_thread(), one_blas_thread():
-        whole = EncodedTable.of(table, settings.members, random)
-        tables = [
-            whole,
-            *(EncodedTable.of(fold.learn, settings.fold_members, random) for fold in folds),
-        ]
-        trainer = _trainer(tables, settings, random)
+        tables: list[EncodedTable] = []
+        for each in (everything or table, *(fold.learn for fold in folds)):
+            progress("Weighing grades and times", len(tables), len(folds) + 1)
+            members = settings.fold_members if tables else settings.members
+            tables.append(EncodedTable.of(each, members, random))
+        trainer, verified = (
+            _trainer(tables, settings, random),
+            -1 if everything and verification else 0,
+        )
         with _processes(tables, settings, random) as processes:
-            curve = _train(trainer, whole, verification, progress)
+            curve = _train(trainer, tables[verified], verification, progress)
             sparse, dense = trainer.families
             trained = []
             for done, (encoded, process) in enumerate(zip(tables, processes, strict=True)):
@@ -64,19 +73,17 @@ def fit(
                     if wait([process], timeout=0.2).done:
                         break
                 trained.append(Parts(encoded, sparse, dense, process.result()))
-        out_of_fold = OutOfFold.of(table, folds, trained[1:], progress)
+        rounds: list[Round] = []
+        for fold, parts in zip(folds, trained[1:], strict=True):
+            progress("Calibrating", len(rounds), len(folds))
+            rounds.append(Round(parts.encoded, fold.test, parts.outputs(fold.test.x)))
+        calibrated = calibrate(tables[0], rounds, seed)
+        model, choices = trained[0].model(calibrated), _choices(table, calibrated)
+        if not verified:
+            return Fit(model, calibrated.held_out, curve, choices)
         progress("Calibrating", len(folds), len(folds))
-        calibrated = calibrate(table, folds, out_of_fold, seed)
-        model = Model(
-            inputs=table.inputs,
-            properties=table.properties,
-            graph=trained[0].exported(calibrated.weights, calibrated.scale, calibrated.scale_unit),
-            calibration=calibrated.calibration,
-            support=Support.of(table),
-            member_heats=tuple(tuple(np.unique(table.heats[bag]).tolist()) for bag in whole.bags),
-            embeds_training_rows=True,
-        )
-    return Fit(model, calibrated.held_out, curve, _choices(table, out_of_fold, calibrated))
+        calibrated = calibrate(tables[-1], rounds[:-1], seed)
+        return Fit(model, calibrated.held_out, curve, choices, trained[-1].model(calibrated))
 
 
 def _trainer(
@@ -158,6 +165,11 @@ def _train(
     if verification is not None and len(verification.x):
         watched["verification"] = verification
     x = np.vstack([table.x for table in watched.values()])
+    levels = whole.offsets.level, whole.offsets.last_level
+    wanted = [
+        table.y - whole.offsets.by_grade(table).shift - level
+        for table, level in zip(watched.values(), levels, strict=False)
+    ]
     every = max(_STEPS_PER_CURVE_POINT, trainer.steps // 20)
     points: dict[tuple[int, Split], CurvePoint] = {}
 
@@ -171,9 +183,9 @@ def _train(
         if done % every == 0 or done == trainer.steps:
             epoch = max(1, round(done * trainer.batch / whole.bags[0].sum()))
             values = np.split(evaluate(x, write)["mean"], [len(whole.table.x)])
-            for (split, table), value in zip(watched.items(), values, strict=False):
+            for split, value, results in zip(watched, values, wanted, strict=False):
                 points[epoch, split] = curve_point(
-                    epoch, split, value - table.y, whole.table.properties
+                    epoch, split, value - results, whole.table.properties
                 )
 
     trainer.after_step = after_step
@@ -181,12 +193,12 @@ def _train(
     return tuple(points.values())
 
 
-def _choices(table: Table, out_of_fold: OutOfFold, calibrated: Calibrated) -> dict[str, Any]:
+def _choices(table: Table, calibrated: Calibrated) -> dict[str, Any]:
     """By property: each part's weight, and its mean absolute error out of fold."""
     weights, errors = {}, {}
     for at, variable in enumerate(table.properties):
         weights[variable.name] = dict(zip(PARTS, calibrated.weights[:, at].tolist(), strict=True))
-        sizes = np.abs(out_of_fold.parts[:, :, at] - table.y[:, at])
+        sizes = np.abs(calibrated.part_errors[:, :, at])
         if (known := ~np.isnan(sizes[0])).any():
             means = sizes[:, known].mean(axis=1).tolist()
             errors[variable.name] = dict(zip(PARTS, means, strict=True))

@@ -13,6 +13,7 @@ from platctl.registry.runtime import Runtime
 from platctl.registry.standardised_columns import Columns
 
 Name = TypeVar("Name", bound=str)
+Shape = list[int | str]
 
 _OPSET = 18
 _IR_VERSION = 9
@@ -40,8 +41,9 @@ class Tensor:
         name = self.graph.constant(np.asarray(indices, dtype=np.int64))
         return self.apply(operator, Tensor(self.graph, name, self.dtype), **attributes)
 
-    def constant(self, value: ArrayLike) -> "Tensor":
-        return Tensor(self.graph, self.graph.constant(np.asarray(value, self.dtype)), self.dtype)
+    def constant(self, value: ArrayLike, name: str | None = None) -> "Tensor":
+        name = self.graph.constant(np.asarray(value, self.dtype), name)
+        return Tensor(self.graph, name, self.dtype)
 
     def cast(self, dtype: type[np.floating[Any]]) -> "Tensor":
         to = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
@@ -97,12 +99,12 @@ class Graph:
         self._nodes.append(helper.make_node(operator, operands, [name], **attributes))
         return name
 
-    def constant(self, value: np.ndarray[Any, Any]) -> str:
-        name = f"c{len(self._constants)}"
+    def constant(self, value: np.ndarray[Any, Any], name: str | None = None) -> str:
+        name = name or f"c{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(value, name))
         return name
 
-    def serialised(self, **outputs: tuple[Tensor, list[int | str] | None]) -> bytes:
+    def serialised(self, **outputs: tuple[Tensor, Shape | None]) -> bytes:
         """The ONNX file. Each output, given with its shape, becomes float64."""
         double = TensorProto.DOUBLE
         ends = [

@@ -1,0 +1,318 @@
+"""A regression of one property, beside an offset for each grade and a level that moves in time.
+
+    result = inputs' terms + grade's offset + period's level + heat's own part + sample's own part
+
+The terms, the offsets and the level are taken as drawn from normal distributions, whose variances
+are those that make the results most likely. So each is pulled towards zero as far as its evidence
+is weak. The level is a sum of movements that fade over short and long spans, and may have one
+lasting step.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.by_heat import heat_means, numbered, votes
+from platctl.numerics.periods import are_dated, heat_times
+
+_HEATS_IN_PERIOD, _MOST_PERIODS = 3, 200
+# In periods. The last stands for a level that wanders and does not come back.
+_SPANS = np.array([1.5, 6.0, 24.0, 400.0])
+_FREE = 1e3  # the variance of a coefficient that is not pulled at all, where results have 1
+_ROUNDS, _UPDATES = 3, 8
+# A term must be this many squared standard errors to count at all, and to count in full.
+_SOME_EVIDENCE, _FULL_EVIDENCE = 2.0, 7.0
+# What a level, and then a step in it, must add to the log likelihood.
+_LEVEL_GAIN, _STEP_GAIN = 3.0, 8.0
+_STEP_HINT = 10.0  # squared standard errors, for a step to be tried
+_WILD = 4.0  # standard deviations
+_LEAST_VARIANCE = 1e-6
+_HEATS_AT_ONCE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Each sample's codes. Grades and periods count from 0, and -1 is none."""
+
+    heats: Integers
+    grades: Integers
+    periods: Integers
+    grade_count: int
+    period_count: int
+
+    def of(self, samples: Mask) -> "Groups":
+        parts = {name: getattr(self, name)[samples] for name in ("heats", "grades", "periods")}
+        return replace(self, **parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    """How a level moves: the variance of each span's part, and the period that a step begins."""
+
+    variances: Floats
+    step: int | None = None
+
+    def covariance(self, places: Floats) -> Floats:
+        """Among these places, counted in periods. It leaves the step out."""
+        return np.tensordot(self.variances, _likeness(places), 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """All in the unit of the results."""
+
+    slopes: Floats  # (terms,)
+    established: Mask  # (terms,): those that count in full
+    offsets: Floats  # (grades,)
+    grade_variance: float
+    level: Floats  # (periods,), with a mean of 0
+    movement: Movement  # all zero where no level shows
+    step_size: float
+    heat_variance: float
+    sample_variance: float
+    # (terms, terms): what the results can tell of the slopes, were no slope or offset pulled
+    information: Floats
+
+
+def period_count(times: Floats, heats: Integers) -> int:
+    """How many periods these heats are cut into; 0 where their order is unknown."""
+    dated = int((~np.isnan(heat_times(times, heats))).sum())
+    return min(dated // _HEATS_IN_PERIOD, _MOST_PERIODS) if are_dated(times, heats) else 0
+
+
+def regress(
+    terms: Floats, results: Floats, groups: Groups, scatter: Floats | None = None
+) -> Regression:
+    """`terms` (samples, terms) are standardised, and no result is blank.
+
+    `scatter` is each sample's relative standard deviation. By default it is that of its grade.
+    """
+    unit = float(results.std()) or 1.0
+    problem = _Problem(terms, (results - results.mean()) / unit, groups, scatter)
+    best = problem.fitted(problem.first_guess())
+    if groups.period_count:
+        gain, step = best.likeliest_step()
+        if gain > _STEP_HINT:
+            stepped = problem.fitted(replace(best.guess, step=step))
+            if (
+                stepped.likelihood
+                > problem.solved(best.guess, stepped.sums).likelihood + _STEP_GAIN
+            ):
+                best = stepped
+        still = problem.solved(replace(best.guess, spans=0 * _SPANS), best.sums)
+        if best.likelihood < still.likelihood + _LEVEL_GAIN:
+            best = problem.fitted(still.guess)
+    return best.regression(unit)
+
+
+def pooled_scatter(errors: Floats, grades: Integers, heats: Integers, count: int) -> Floats:
+    """(grades,): how widely each grade's errors scatter, as a multiple of the usual.
+
+    Each is pulled towards the others as far as chance could explain the difference.
+    """
+    known = ~np.isnan(errors) & (grades >= 0)
+    sizes, grades, weights = np.abs(errors[known]), grades[known], np.sqrt(votes(heats[known]))
+    evidence = np.bincount(grades, weights, count)
+    seen = evidence >= 2
+    if seen.sum() < 2 or not sizes.any():
+        return np.ones(count)
+    sizes = np.minimum(sizes / sizes.mean(), 8)
+    logs = np.log(
+        np.maximum(np.bincount(grades, sizes * weights, count)[seen] / evidence[seen], 0.05)
+    )
+    noise = 0.7 / evidence[seen]  # the variance of such a logarithm, for slightly heavy tails
+    centre = np.average(logs, weights=1 / (noise + 0.01))
+    apart = max(float(np.average((logs - centre) ** 2 - noise, weights=1 / (noise + 0.01))), 0.0)
+    scatter = np.ones(count)
+    scatter[seen] = np.exp((logs - centre) * apart / (apart + noise))
+    return scatter
+
+
+def _likeness(places: Floats) -> Floats:
+    """(spans, places, places)"""
+    return np.asarray(np.exp(-np.abs(places[:, None] - places) / _SPANS[:, None, None]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Guess:
+    """The variances, for results whose own is 1."""
+
+    terms: Floats
+    grades: float
+    spans: Floats
+    step: int | None
+    heat: float
+    sample: float
+    scatter: Floats  # (samples,)
+    results: Floats  # with the wild ones drawn in
+
+
+class _Problem:
+    """Its columns are a constant, the terms, the grades and the periods."""
+
+    def __init__(
+        self, terms: Floats, results: Floats, groups: Groups, scatter: Floats | None
+    ) -> None:
+        self.terms, self.results, self.groups, self.scatter = terms, results, groups, scatter
+        self.heat = numbered(groups.heats * (groups.grade_count + 1) + groups.grades + 1)
+        self.sizes, self.first = np.bincount(self.heat), np.unique(self.heat, return_index=True)[1]
+        ends = np.cumsum([1, terms.shape[1], groups.grade_count, groups.period_count])
+        self.at_terms, self.at_grades, self.at_periods = map(slice, ends[:-1], ends[1:])
+        self.columns = int(ends[-1])
+        self.likeness = _likeness(np.arange(groups.period_count, dtype=float))
+        self.means = np.zeros((len(self.sizes), terms.shape[1]))
+        np.add.at(self.means, self.heat, terms / self.sizes[self.heat, None])
+
+    def first_guess(self) -> _Guess:
+        scatter = np.ones(len(self.results)) if self.scatter is None else self.scatter
+        terms, spans = np.full(self.terms.shape[1], 0.05), np.full(len(_SPANS), 0.02)
+        return _Guess(terms, 0.3, spans, None, 0.1, 0.1, scatter / scatter.mean(), self.results)
+
+    def fitted(self, guess: _Guess) -> "_Solution":
+        for _ in range(_ROUNDS):
+            guess = self.solved(guess, self.sums(guess)).with_new_noise()
+            sums = self.sums(guess)
+            for _ in range(_UPDATES):
+                guess = self.solved(guess, sums).with_new_variances()
+        return self.solved(guess, sums)
+
+    def solved(self, guess: _Guess, sums: Floats) -> "_Solution":
+        return _Solution(self, guess, sums)
+
+    def sums(self, guess: _Guess) -> Floats:
+        """The weighted products of the columns, and last the results, with each other."""
+        sums, results = np.zeros((self.columns + 1,) * 2), heat_means(guess.results, self.heat)
+        spread = heat_means(guess.scatter, self.heat)
+        weights = 1 / (spread * np.sqrt(guess.heat + guess.sample / self.sizes))
+        for start in range(0, len(results), _HEATS_AT_ONCE):
+            some = slice(start, start + _HEATS_AT_ONCE)
+            grades, periods = (
+                c[self.first[some], None] for c in (self.groups.grades, self.groups.periods)
+            )
+            rows = (
+                np.column_stack(
+                    [
+                        np.ones(len(grades)),
+                        self.means[some],
+                        grades == np.arange(self.groups.grade_count),
+                        periods == np.arange(self.groups.period_count),
+                        results[some],
+                    ]
+                )
+                * weights[some, None]
+            )
+            sums += rows.T @ rows
+        within = np.column_stack(
+            [self.terms - self.means[self.heat], guess.results - results[self.heat]]
+        )
+        within /= (spread[self.heat] * np.sqrt(guess.sample))[:, None]
+        at = np.r_[self.at_terms, -1]
+        sums[np.ix_(at, at)] += within.T @ within
+        return sums
+
+    def prior(self, guess: _Guess) -> Floats:
+        grades, periods = self.groups.grade_count, self.groups.period_count
+        prior = np.diag(np.r_[_FREE, guess.terms, np.full(grades, guess.grades), np.zeros(periods)])
+        level = np.tensordot(guess.spans, self.likeness, 1)
+        if guess.step is not None:
+            level[guess.step :, guess.step :] += 1
+        prior[self.at_periods, self.at_periods] = level
+        return prior
+
+    def values(self, coefficients: Floats) -> Floats:
+        offsets, level = (np.r_[coefficients[at], 0] for at in (self.at_grades, self.at_periods))
+        values = coefficients[0] + self.terms @ coefficients[self.at_terms]
+        return np.asarray(values + offsets[self.groups.grades] + level[self.groups.periods])
+
+
+class _Solution:
+    """With V the results' covariance and A the columns: `pull` is A'V⁻¹y, and `hold` is A'V⁻¹A."""
+
+    def __init__(self, problem: _Problem, guess: _Guess, sums: Floats) -> None:
+        self.problem, self.guess, self.sums = problem, guess, sums
+        self.prior = problem.prior(guess)
+        self._system = np.eye(problem.columns) + sums[:-1, :-1] @ self.prior
+        solved = np.linalg.solve(self._system, sums[:-1])
+        self.hold, self.pull = solved[:, :-1], solved[:, -1]
+        self.coefficients = self.prior @ self.pull
+
+    @cached_property
+    def likelihood(self) -> float:
+        """Its logarithm, comparable between solutions of the same sums."""
+        return (
+            float(self.sums[-1, :-1] @ self.coefficients - np.linalg.slogdet(self._system)[1]) / 2
+        )
+
+    def with_new_variances(self) -> _Guess:
+        """Each grows by what its columns explain ÷ what chance would let them (MacKay's rule)."""
+        problem, guess = self.problem, self.guess
+        explained, chance = self.pull**2, np.maximum(self.hold.diagonal(), 1e-12)
+        evidence = self._evidence()
+        price = np.where(evidence > _FULL_EVIDENCE, 1, _SOME_EVIDENCE)
+        terms = guess.terms * (explained / chance)[problem.at_terms] / price
+        # As if one more grade had been seen, as far off as a heat: a few never prove all alike.
+        squares = guess.grades**2 * explained[problem.at_grades].sum() + guess.heat + guess.sample
+        grades = squares / (guess.grades * chance[problem.at_grades].sum() + 1)
+        pull, hold = (
+            self.pull[problem.at_periods],
+            self.hold[problem.at_periods, problem.at_periods],
+        )
+        by_chance = np.maximum(np.tensordot(problem.likeness, hold, 2), 1e-12)
+        spans = guess.spans * np.maximum(problem.likeness @ pull @ pull, 0) / by_chance
+        return replace(
+            guess, terms=terms.clip(1e-9, _FREE), grades=grades, spans=spans.clip(0, _FREE)
+        )
+
+    def with_new_noise(self) -> _Guess:
+        problem, groups, heat = self.problem, self.problem.groups, self.problem.heat
+        values = problem.values(self.coefficients)
+        errors, scatter = problem.results - values, self.guess.scatter
+        if problem.scatter is None and groups.grade_count:
+            scatter = pooled_scatter(errors, groups.grades, heat, groups.grade_count)[groups.grades]
+        reach = _WILD * 1.25 * np.abs(errors / scatter).mean()
+        errors = (errors / scatter).clip(-reach, reach)
+        means, sizes = heat_means(errors, heat), problem.sizes
+        used = float((self.hold * self.prior).sum())
+        total = (means**2).sum() / max(len(means) - used, len(means) / 4)
+        repeats = len(errors) - len(means)
+        sample = ((errors - means[heat]) ** 2).sum() / repeats if repeats >= 10 else total / 2
+        sample = max(sample, 0.05 * total, _LEAST_VARIANCE)
+        own = max(total - sample * float(np.mean(1 / sizes)), 0.0)
+        return replace(
+            self.guess, heat=own, sample=sample, scatter=scatter, results=values + errors * scatter
+        )
+
+    def likeliest_step(self) -> tuple[float, int]:
+        """Its size in squared standard errors, and its first period."""
+        at = self.problem.at_periods
+        pull = self.pull[at][::-1].cumsum()[::-1]
+        hold = self.hold[at, at][::-1, ::-1].cumsum(0).cumsum(1).diagonal()[::-1]
+        sizes = (pull**2 / np.maximum(hold, 1e-3))[1:-1]
+        return (float(sizes.max()), int(sizes.argmax()) + 1) if len(sizes) else (0.0, 0)
+
+    def regression(self, unit: float) -> Regression:
+        problem, established = self.problem, self._evidence() > _FULL_EVIDENCE
+        guess = replace(self.guess, terms=np.where(established, _FREE, self.guess.terms))
+        freed = problem.solved(guess, self.sums)
+        bare = problem.solved(replace(guess, terms=0 * guess.terms, grades=_FREE), self.sums)
+        level, step = freed.coefficients[problem.at_periods], guess.step
+        return Regression(
+            slopes=freed.coefficients[problem.at_terms] * unit,
+            established=established,
+            offsets=freed.coefficients[problem.at_grades] * unit,
+            grade_variance=guess.grades * unit**2,
+            level=(level - level.mean()) * unit if len(level) else level,
+            movement=Movement(guess.spans * unit**2, step),
+            step_size=0.0 if step is None else freed.pull[problem.at_periods][step:].sum() * unit,
+            heat_variance=guess.heat * unit**2,
+            sample_variance=guess.sample * unit**2,
+            information=bare.hold[problem.at_terms, problem.at_terms] / unit**2,
+        )
+
+    def _evidence(self) -> Floats:
+        """Each term in squared standard errors, as it would be if it alone were not pulled."""
+        at = self.problem.at_terms
+        hold = np.maximum(self.hold.diagonal()[at], 1e-12)
+        return np.asarray(self.pull[at] ** 2 / hold / np.maximum(1 - self.guess.terms * hold, 1e-9))
