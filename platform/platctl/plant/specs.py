@@ -64,6 +64,7 @@ class Specs:
     grades: Mapping[str, GradeSpec] = field(default_factory=dict)
     prices: Mapping[str, float] = field(default_factory=dict)  # per unit of the parameter
     version: int | None = field(default=None, compare=False)
+    formulas: Mapping[str, str] = field(default_factory=dict)  # the plant's own, as written
 
     def of(self, grade: str | None) -> GradeSpec:
         return self.grades.get(grade or "", GradeSpec())
