@@ -66,9 +66,13 @@ def specs_toml() -> str:
     ]
     for grade in GRADES:
         for part, limits in (("composition", grade.composition), ("properties", grade.properties)):
-            lines += ["", f'[grades."{grade.name}".{part}]']
-            lines += [f"{name} = {_inline(*bounds)}" for name, bounds in limits.items()]
+            lines += limit_lines(grade.name, part, limits)
     return "\n".join(lines) + "\n"
+
+
+def limit_lines(grade: str, part: str, limits: dict[str, Limits]) -> list[str]:
+    entries = (f"{name} = {_inline(*bounds)}" for name, bounds in limits.items())
+    return ["", f'[grades."{grade}".{part}]', *entries]
 
 
 def _inline(low: float | None, high: float | None) -> str:

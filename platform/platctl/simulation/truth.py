@@ -5,7 +5,7 @@ cooling rate's factor, since the original leaves silicon without effect in air. 
 linear conversion of hardness. All process effects, the yield ratio, A and Z are invented.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import polars as pl
@@ -62,22 +62,31 @@ def swings(
     ranges: Mapping[str, tuple[float, float]], base: Mapping[str, float], points: int = 101
 ) -> dict[str, dict[str, float]]:
     """The true swing, by property and then by parameter of `ranges`, around `base`."""
-    found: dict[str, dict[str, float]] = {name: {} for name in ACTIVE}
+    return swings_of(response, ranges, base, points)
+
+
+def swings_of(
+    respond: Callable[[Mapping[str, ArrayLike]], Columns],
+    ranges: Mapping[str, tuple[float, float]],
+    base: Mapping[str, float],
+    points: int = 101,
+) -> dict[str, dict[str, float]]:
+    found: dict[str, dict[str, float]] = {name: {} for name in respond(base)}
     for parameter, (low, high) in ranges.items():
-        curves = response({**base, parameter: np.linspace(low, high, points)})
+        curves = respond({**base, parameter: np.linspace(low, high, points)})
         for name, curve in curves.items():
             found[name][parameter] = float(np.ptp(curve))
     return found
 
 
-def _rise(value: Column, middle: float, width: float) -> Column:
+def rise(value: Column, middle: float, width: float) -> Column:
     """A smooth step from 0 to 1."""
     return 0.5 + 0.5 * np.tanh((value - middle) / width)
 
 
 def _dissolved_vanadium(x: Columns) -> Column:
     """Vanadium hardens only as far as reheating has dissolved its carbides."""
-    return x["V"] * (0.72 + 0.28 * _rise(x["furnace_temp"], 1165, 40))
+    return x["V"] * (0.72 + 0.28 * rise(x["furnace_temp"], 1165, 40))
 
 
 def _vickers(x: Columns) -> Column:
@@ -85,18 +94,18 @@ def _vickers(x: Columns) -> Column:
     alloy = 223 * x["C"] + 53 * x["Si"] + 30 * x["Mn"] + 12.6 * x["Ni"] + 7 * x["Cr"] + 19 * x["Mo"]
     per_decade = 10 - 5 * x["Si"] + 4 * x["Ni"] + 8 * x["Cr"] + 130 * _dissolved_vanadium(x)
     hardenability = 0.5 * x["Mn"] + 0.5 * x["Cr"] + 2 * x["Mo"]
-    bainite = 14 * hardenability * _rise(x["bed_cooling_rate"], 0.75, 0.3)
-    shell = 9 * (_rise(x["mould_temp_difference"], 7.5, 1.8) - 0.5)
+    bainite = 14 * hardenability * rise(x["bed_cooling_rate"], 0.75, 0.3)
+    shell = 9 * (rise(x["mould_temp_difference"], 7.5, 1.8) - 0.5)
     return 42 + alloy + log_rate * per_decade + bainite + shell
 
 
 def _yield_ratio(x: Columns) -> Column:
-    coarse_grain = _rise(x["finish_rolling_temp"], 930, 45)
+    coarse_grain = rise(x["finish_rolling_temp"], 930, 45)
     return 0.645 + 0.3 * _dissolved_vanadium(x) + 0.015 * x["Si"] - 0.055 * coarse_grain
 
 
 def _segregation(x: Columns) -> Column:
-    return _rise(x["liquid_steel_temp"], 1526, 9)
+    return rise(x["liquid_steel_temp"], 1526, 9)
 
 
 def _elongation(x: Columns, strength: Column) -> Column:
@@ -108,7 +117,7 @@ def _elongation(x: Columns, strength: Column) -> Column:
 
 def _necking(x: Columns, strength: Column) -> Column:
     hydrogen_left = 1e4 * x["H"] * np.exp(-x["hydrogen_removal_time"] / 1800)
-    cracks = _rise(x["spray_1_flow"], 68, 9)
+    cracks = rise(x["spray_1_flow"], 68, 9)
     loss = 2.4 * (x["C"] - 0.52) + 9 * x["S"] + 4 * x["P"] + 0.14 * hydrogen_left
     loss += 0.13 * _segregation(x) + 0.10 * cracks
     return 50 * (1000 / strength) ** 0.8 * np.exp(0.6 * x["V"] - 0.06 * x["Si"] - loss)

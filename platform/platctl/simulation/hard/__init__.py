@@ -1,0 +1,1 @@
+"""Small simulated plants with the habits of real ones, and a known truth."""
