@@ -44,6 +44,7 @@ nav:
       - methods/following.md
       - methods/datasets.md
       - methods/model.md
+      - methods/grades-and-time.md
       - methods/judging.md
       - methods/tuning.md
       - methods/influence.md

@@ -16,6 +16,7 @@ class Recipe(StrEnum):
 
 
 class Split(StrEnum):
+    AUTO = "auto"
     RANDOM = "random"
     TIME = "time"
 
@@ -69,14 +70,20 @@ Verification = Annotated[
     float | None,
     option(
         "--verification SHARE",
-        "The share of heats to keep out of training, and test the finished model on. With 0, its"
+        "The share of heats to test on, by a fit that has not seen them. With 0, the"
         " accuracy is estimated within the training heats.",
         _CHECK,
         "0.15",
     ),
 ]
 SplitOption = Annotated[
-    Split | None, option("--split", "Keep out random heats, or the newest.", _CHECK, "random")
+    Split | None,
+    option(
+        "--split",
+        "Test on random heats, or on the newest. `auto` takes the newest if the heats have times.",
+        _CHECK,
+        "auto",
+    ),
 ]
 Seed = Annotated[
     int | None, option("--seed N", "The same seed gives the same result.", default="0")

@@ -39,7 +39,7 @@ def train(
     """Train a model, test it on heats that it has not seen, and store it.
 
     platctl train --dimension 140
-    platctl train --dimension 140 --property Rm --split time
+    platctl train --dimension 140 --property Rm --since 2024-01-01
     """
     request, settings = requests.request_of(context), requests.settings_of(context)
     store = store_of(context)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 _SPLITS = {
-    "verification": "Verification, on {heat}s held out from all training",
+    "verification": "Verification, on {which} held out from training",
     "cross_validation": "Cross-validation, on training {heat}s left out group by group",
     "calibration": "Calibration, on training {heat}s set aside to size the intervals",
 }
@@ -34,7 +34,7 @@ def print_overview(dataset: "platctl.Summary") -> None:
     output.say(
         f"{heading(f'Dataset {dataset.id}', dataset.simulated)}: {counts['usable'][0]:,} samples"
         f" in {dataset.groups:,} groups, by {dataset.grouping}; {counts['training'][0]:,} to train"
-        f" on, {counts['verification'][0]:,} kept out to verify the model."
+        f" on, {counts['verification'][0]:,} to verify on."
     )
     output.say(
         f"The check for faulty data excluded {dataset.excluded_samples:,} samples and blanked"
@@ -75,7 +75,8 @@ def print_suspects(ranked: "pl.DataFrame") -> None:
 def print_accuracy(
     metrics: "pl.DataFrame", verdicts: "platctl.AccuracyVerdicts", simulated: bool
 ) -> None:
-    explained = False
+    explained, heat = False, verdicts.words.steel
+    which = f"the newest {heat}s," if verdicts.basis.kind == "later_heats" else f"{heat}s"
     for split, title in _SPLITS.items():
         if (part := metrics.filter(split=split)).is_empty():
             continue
@@ -94,7 +95,7 @@ def print_accuracy(
             del columns["in 90% interval"]
         output.say()
         title = heading(
-            f"{title.format(heat=verdicts.words.steel)}: mean absolute error", simulated
+            f"{title.format(heat=heat, which=which)}: mean absolute error", simulated
         )
         output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
         if not explained:
@@ -107,5 +108,6 @@ def print_accuracy(
             "dim",
         )
     output.say()
+    output.relay(f"{verdicts.basis.text} {verdicts.basis.remedy}".strip())
     for verdict in verdicts:
         output.relay(verdict.text, "yellow" if verdict.is_warning else "")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
+from platctl.analysis.evaluation.accuracy_basis import accuracy_basis
 from platctl.analysis.evaluation.accuracy_verdicts import (
     AccuracyVerdicts,
     judge_accuracy,
@@ -57,13 +58,16 @@ def model_accuracy(store: Store, model: ModelChoice = None) -> pl.DataFrame:
 def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdicts:
     """For which properties a model beats the mean, and for which it must not be relied on.
 
-    Each verdict has a `kind` (skill, no_skill, untested or no_interval), its `properties`, and a
-    `text` to show.
+    Each verdict has a `kind` (skill, no_skill, untested, no_interval or wild_result), its
+    `properties`, and a `text` to show. The list's `basis` has a `text` too, and a `kind` that says
+    what the figures hold for: later_heats, mixed_heats, or without times independent_heats.
     """
     with store.reading() as connection:
         model = opened(connection, model)
-        samples = sample_fates(connection, model.record.dataset_id).filter(split="training")
-        return judge_accuracy(model.metrics(connection), PlantWords.of(samples))
+        samples = sample_fates(connection, model.record.dataset_id)
+        metrics = model.metrics(connection)
+    basis = accuracy_basis(model.predictor.model, model.record.request.split, samples)
+    return judge_accuracy(metrics, PlantWords.of(samples.filter(split="training")), basis)
 
 
 @use_case

@@ -14,7 +14,9 @@ from functools import cached_property
 import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask
-from platctl.numerics.by_heat import heat_means, numbered, votes
+from platctl.numerics.by_heat import heat_means, numbered
+from platctl.numerics.jackknife import inflation
+from platctl.numerics.scatter import pooled_scatter
 from platctl.numerics.periods import are_dated, heat_times
 
 _HEATS_IN_PERIOD, _MOST_PERIODS = 3, 200
@@ -30,6 +32,7 @@ _STEP_HINT = 10.0  # squared standard errors, for a step to be tried
 _WILD = 4.0  # standard deviations
 _LEAST_VARIANCE = 1e-6
 _HEATS_AT_ONCE = 4096
+_BLOCKS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +77,7 @@ class Regression:
     sample_variance: float
     # (terms, terms): what the results can tell of the slopes, were no slope or offset pulled
     information: Floats
+    inflation: Floats  # (terms,) of each slope's variance; see `_Problem.inflation`
 
 
 def period_count(times: Floats, heats: Integers) -> int:
@@ -107,29 +111,6 @@ def regress(
     return best.regression(unit)
 
 
-def pooled_scatter(errors: Floats, grades: Integers, heats: Integers, count: int) -> Floats:
-    """(grades,): how widely each grade's errors scatter, as a multiple of the usual.
-
-    Each is pulled towards the others as far as chance could explain the difference.
-    """
-    known = ~np.isnan(errors) & (grades >= 0)
-    sizes, grades, weights = np.abs(errors[known]), grades[known], np.sqrt(votes(heats[known]))
-    evidence = np.bincount(grades, weights, count)
-    seen = evidence >= 2
-    if seen.sum() < 2 or not sizes.any():
-        return np.ones(count)
-    sizes = np.minimum(sizes / sizes.mean(), 8)
-    logs = np.log(
-        np.maximum(np.bincount(grades, sizes * weights, count)[seen] / evidence[seen], 0.05)
-    )
-    noise = 0.7 / evidence[seen]  # the variance of such a logarithm, for slightly heavy tails
-    centre = np.average(logs, weights=1 / (noise + 0.01))
-    apart = max(float(np.average((logs - centre) ** 2 - noise, weights=1 / (noise + 0.01))), 0.0)
-    scatter = np.ones(count)
-    scatter[seen] = np.exp((logs - centre) * apart / (apart + noise))
-    return scatter
-
-
 def _likeness(places: Floats) -> Floats:
     """(spans, places, places)"""
     return np.asarray(np.exp(-np.abs(places[:, None] - places) / _SPANS[:, None, None]))
@@ -147,6 +128,7 @@ class _Guess:
     sample: float
     scatter: Floats  # (samples,)
     results: Floats  # with the wild ones drawn in
+    inflation: Floats | float = 1.0
 
 
 class _Problem:
@@ -158,6 +140,7 @@ class _Problem:
         self.terms, self.results, self.groups, self.scatter = terms, results, groups, scatter
         self.heat = numbered(groups.heats * (groups.grade_count + 1) + groups.grades + 1)
         self.sizes, self.first = np.bincount(self.heat), np.unique(self.heat, return_index=True)[1]
+        self.period = groups.periods[self.first]
         ends = np.cumsum([1, terms.shape[1], groups.grade_count, groups.period_count])
         self.at_terms, self.at_grades, self.at_periods = map(slice, ends[:-1], ends[1:])
         self.columns = int(ends[-1])
@@ -173,7 +156,7 @@ class _Problem:
     def fitted(self, guess: _Guess) -> "_Solution":
         for _ in range(_ROUNDS):
             guess = self.solved(guess, self.sums(guess)).with_new_noise()
-            sums = self.sums(guess)
+            guess, sums = replace(guess, inflation=self.inflation(guess)), self.sums(guess)
             for _ in range(_UPDATES):
                 guess = self.solved(guess, sums).with_new_variances()
         return self.solved(guess, sums)
@@ -183,34 +166,51 @@ class _Problem:
 
     def sums(self, guess: _Guess) -> Floats:
         """The weighted products of the columns, and last the results, with each other."""
-        sums, results = np.zeros((self.columns + 1,) * 2), heat_means(guess.results, self.heat)
-        spread = heat_means(guess.scatter, self.heat)
-        weights = 1 / (spread * np.sqrt(guess.heat + guess.sample / self.sizes))
-        for start in range(0, len(results), _HEATS_AT_ONCE):
+        sums = np.zeros((self.columns + 1,) * 2)
+        rows, weights, within = self._rows(guess)
+        for start in range(0, len(rows), _HEATS_AT_ONCE):
             some = slice(start, start + _HEATS_AT_ONCE)
-            grades, periods = (
-                c[self.first[some], None] for c in (self.groups.grades, self.groups.periods)
-            )
-            rows = (
-                np.column_stack(
-                    [
-                        np.ones(len(grades)),
-                        self.means[some],
-                        grades == np.arange(self.groups.grade_count),
-                        periods == np.arange(self.groups.period_count),
-                        results[some],
-                    ]
-                )
-                * weights[some, None]
-            )
-            sums += rows.T @ rows
-        within = np.column_stack(
-            [self.terms - self.means[self.heat], guess.results - results[self.heat]]
-        )
-        within /= (spread[self.heat] * np.sqrt(guess.sample))[:, None]
+            periods = self.period[some, None] == np.arange(self.groups.period_count)
+            part = np.hstack([rows[some, :-1], periods, rows[some, -1:]]) * weights[some, None]
+            sums += part.T @ part
         at = np.r_[self.at_terms, -1]
         sums[np.ix_(at, at)] += within.T @ within
         return sums
+
+    def inflation(self, guess: _Guess) -> Floats:
+        """(terms,): by how much the slopes' variances are too small, judged by blocks of time.
+
+        A level is taken to move as readily at one time as at another. But it jumps when a campaign
+        changes, just as the set points do, and each such jump would seem to prove their effect.
+        """
+        count, terms = self.groups.period_count, self.terms.shape[1]
+        if not (count and terms):
+            return np.ones(terms)
+        rows, weights, within = self._rows(guess)
+        dated = self.period >= 0
+        seen, period = np.unique(self.period[dated], return_inverse=True)
+        total, means = np.bincount(period, weights[dated] ** 2), np.zeros((len(seen), rows.shape[1]))
+        np.add.at(means, period, rows[dated] * (weights[dated] ** 2 / total[period])[:, None])
+        rows[dated] -= means[period]
+        level = self.prior(guess)[self.at_periods, self.at_periods][np.ix_(seen, seen)]
+        means = np.linalg.solve(np.linalg.cholesky(level + np.diag(1 / total)), means)
+        repeats = self.sizes[self.heat] > 1
+        of_samples = np.zeros((repeats.sum(), rows.shape[1]))
+        of_samples[:, np.r_[self.at_terms, -1]] = within[repeats]
+        places = np.r_[self.period, seen, self.groups.periods[repeats]]
+        precision = np.r_[1 / _FREE, np.ones(terms), np.full(self.groups.grade_count, 1 / guess.grades)]
+        stacked = np.vstack([rows * weights[:, None], means, of_samples])
+        return inflation(stacked, places * _BLOCKS // count, precision)[self.at_terms]
+
+    def _rows(self, guess: _Guess) -> tuple[Floats, Floats, Floats]:
+        """Each heat's means, without the periods; their weights; and the weighted terms and
+        results of each sample, less its heat's."""
+        results, spread = (heat_means(each, self.heat) for each in (guess.results, guess.scatter))
+        grades = self.groups.grades[self.first, None] == np.arange(self.groups.grade_count)
+        rows = np.column_stack([np.ones(len(results)), self.means, grades, results])
+        within = np.column_stack([self.terms - self.means[self.heat], guess.results - results[self.heat]])
+        within /= (spread[self.heat] * np.sqrt(guess.sample))[:, None]
+        return rows, 1 / (spread * np.sqrt(guess.heat + guess.sample / self.sizes)), within
 
     def prior(self, guess: _Guess) -> Floats:
         grades, periods = self.groups.grade_count, self.groups.period_count
@@ -250,7 +250,7 @@ class _Solution:
         problem, guess = self.problem, self.guess
         explained, chance = self.pull**2, np.maximum(self.hold.diagonal(), 1e-12)
         evidence = self._evidence()
-        price = np.where(evidence > _FULL_EVIDENCE, 1, _SOME_EVIDENCE)
+        price = np.where(evidence > _FULL_EVIDENCE, 1, _SOME_EVIDENCE * guess.inflation)
         terms = guess.terms * (explained / chance)[problem.at_terms] / price
         # As if one more grade had been seen, as far off as a heat: a few never prove all alike.
         squares = guess.grades**2 * explained[problem.at_grades].sum() + guess.heat + guess.sample
@@ -309,10 +309,12 @@ class _Solution:
             heat_variance=guess.heat * unit**2,
             sample_variance=guess.sample * unit**2,
             information=bare.hold[problem.at_terms, problem.at_terms] / unit**2,
+            inflation=problem.inflation(guess),
         )
 
     def _evidence(self) -> Floats:
         """Each term in squared standard errors, as it would be if it alone were not pulled."""
         at = self.problem.at_terms
         hold = np.maximum(self.hold.diagonal()[at], 1e-12)
-        return np.asarray(self.pull[at] ** 2 / hold / np.maximum(1 - self.guess.terms * hold, 1e-9))
+        alone = self.pull[at] ** 2 / hold / np.maximum(1 - self.guess.terms * hold, 1e-9)
+        return np.asarray(alone / self.guess.inflation)

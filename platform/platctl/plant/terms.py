@@ -30,7 +30,7 @@ TERMS = {
     "digest": "a fingerprint that changes if anything in the record does",
     "fill": "the typical value, which stands in for a blank",
     # Accuracy
-    "verification": "samples kept out of all training, to test the finished model",
+    "verification": "samples kept out of a whole training, to test its outcome",
     "cross_validation": "each training heat predicted without having been learned from",
     "calibration": "training heats set aside to size the intervals",
     "mae": "mean absolute error, the average miss in the property's unit",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from platctl.analysis.evaluation.accuracy_basis import Basis, accuracy_basis
 from platctl.analysis.evaluation.accuracy_verdicts import Judgement, judge_trust
 from platctl.analysis.influence.curves import central_row
 from platctl.analysis.influence.methods import SETTINGS
@@ -35,6 +36,7 @@ class Content:
     held_out: pl.DataFrame  # each held-out result, with its sample's keys, grade and time
     judgements: list[Judgement]
     words: PlantWords
+    basis: Basis
     convergence: pl.DataFrame
     search: Trials | None
     rankings: dict[str, pl.DataFrame]  # by method, for those that are stored
@@ -63,6 +65,7 @@ def read_content(
         held_out=held_out.sort("sample_id", "property"),
         judgements=judge_trust(metrics, data.training, data.samples),
         words=PlantWords.of(data.samples[data.training.rows]),
+        basis=accuracy_basis(model.predictor.model, record.request.split, data.samples),
         convergence=read_convergence(connection, record.id),
         search=trials_of_model(connection, record.id),
         rankings={method: ranked for method, ranked in rankings.items() if len(ranked)},

@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
 from platctl.datasets.table import Fold, Table, Variable, subset
-from platctl.numerics.arrays import Floats, Integers
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import bootstrap_mean, deviations
 from platctl.numerics.correlation import correlations, ranks
 from platctl.numerics.threads import one_blas_thread
@@ -18,6 +18,9 @@ from platctl.registry.predictor import Predictor
 
 GAIN_LEVEL = 0.99
 _LEAST_REPLICATES = 5
+# A wild result misses by so many times the others' RMS error, and has such a share of all squares.
+_WILD_MISS, _WILD_SHARE = 8.0, 0.2
+_RESULTS_PER_WILD, _MOST_WILD = 20, 3
 
 
 @dataclass(frozen=True)
@@ -106,6 +109,17 @@ def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
     return float(np.mean(abs(apart[repeated]) * np.sqrt(size / (size - 1)))), sets
 
 
+def wild_results(errors: Floats) -> Mask:
+    """The few results, if any, that would decide R² alone, as a mixed-up specimen does."""
+    order = np.argsort(-np.abs(errors), kind="stable")
+    squares, wild = errors[order] ** 2, np.zeros(len(errors), dtype=bool)
+    for count in range(1, min(len(errors) // _RESULTS_PER_WILD, _MOST_WILD) + 1):
+        least, rest = squares[count - 1], squares[count:]
+        if least > max(_WILD_MISS**2 * rest.mean(), _WILD_SHARE * (least + rest.sum())):
+            wild[order[:count]] = True
+    return wild
+
+
 def near_copies(table: Table) -> list[tuple[str, str, float]]:
     """Inputs that nearly predict a property alone, as one measured on the test piece would.
 
@@ -138,6 +152,8 @@ def _scores(
     gain_low, gain_high = bootstrap_mean(gains, table.stretches, GAIN_LEVEL)
     bounded, span = np.isfinite(high - low), variable.high - variable.low
     inside = (low <= measured) & (measured <= high)
+    tame = ~wild_results(errors)
+    spread = measured[tame].var() if np.ptp(measured[tame]) else np.nan
     return {
         "property": variable.name,
         "unit": variable.unit,
@@ -145,7 +161,7 @@ def _scores(
         "heats": len(np.unique(table.heats)),
         "mae": errors.mean(),
         "rmse": np.sqrt(np.mean(errors**2)),
-        "r2": 1 - np.mean(errors**2) / measured.var() if np.ptp(measured) else np.nan,
+        "r2": 1 - np.mean(errors[tame] ** 2) / spread,
         "max_relative_error": errors.max() / span if span else np.nan,
         "coverage": inside[bounded].mean() if bounded.any() else np.nan,
         "ridge_mae": of_baselines[0].mean(),
@@ -153,4 +169,5 @@ def _scores(
         "gain": gains.mean(),
         "gain_low": gain_low,
         "gain_high": gain_high,
+        "wild_results": int((~tame).sum()),
     }

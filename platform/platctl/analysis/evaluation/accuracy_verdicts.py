@@ -12,6 +12,7 @@ from typing import Any, Literal
 import polars as pl
 
 from platctl.analysis.evaluation.accuracy import near_copies
+from platctl.analysis.evaluation.accuracy_basis import Basis
 from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
 from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.table import Table, Variable
@@ -57,7 +58,7 @@ class Judgement:
 class AccuracyVerdict:
     """One statement about some properties. `kind` is for programs, and `text` for people."""
 
-    kind: Literal["skill", "no_skill", "untested", "no_interval"]
+    kind: Literal["skill", "no_skill", "untested", "no_interval", "wild_result"]
     properties: tuple[str, ...]
     text: str
 
@@ -67,19 +68,20 @@ class AccuracyVerdict:
 
 
 class AccuracyVerdicts(list[AccuracyVerdict]):
-    """`words` tells whether the model's data have heats and grades to speak of."""
+    """`words` tells whether the model's data have heats and grades to speak of, and `basis` what
+    its figures say about coming heats."""
 
-    words = PlantWords()
+    def __init__(self, words: PlantWords, basis: Basis) -> None:
+        self.words, self.basis = words, basis
 
     def _repr_html_(self) -> str:
         rows = [(name, each.kind) for each in self for name in each.properties]
         table = pl.DataFrame(rows, schema=["property", "verdict"], orient="row")
-        return as_html(table, (each.text for each in self))
+        return as_html(table, (each.text for each in (self.basis, *self)))
 
 
-def judge_accuracy(metrics: pl.DataFrame, words: PlantWords) -> AccuracyVerdicts:
-    judged, verdicts = deciding_metrics(metrics), AccuracyVerdicts()
-    verdicts.words = words
+def judge_accuracy(metrics: pl.DataFrame, words: PlantWords, basis: Basis) -> AccuracyVerdicts:
+    judged, verdicts = deciding_metrics(metrics), AccuracyVerdicts(words, basis)
     if better := tuple(skilled_properties(metrics)):
         text = f"Better than the mean for {listing(better, 99)}."
         verdicts.append(AccuracyVerdict("skill", better, text))
@@ -103,6 +105,14 @@ def judge_accuracy(metrics: pl.DataFrame, words: PlantWords) -> AccuracyVerdicts
                 f" {words.heat}s, and it has {heats}."
             )
             verdicts.append(AccuracyVerdict("no_interval", (name,), text))
+    wild = metrics.filter(pl.col("wild_results") > 0, pl.col("split") != "training")
+    if count := int(wild["wild_results"].sum()):
+        names = tuple(wild["property"].unique(maintain_order=True))
+        text = (
+            f"R² leaves out {counted(count, 'wild result')} of {listing(names, 99)}, which would"
+            " decide it alone; the errors leave out none. `platctl.suspects()` lists such results."
+        )
+        verdicts.append(AccuracyVerdict("wild_result", names, text))
     return verdicts
 
 

@@ -134,6 +134,7 @@ class _Lines:
             spread = np.sqrt(self._gram.diagonal() / known.sum()).clip(1e-12)
             found = regress(self._columns / spread, errors[known], groups.of(known))
             self._information = found.information * spread * spread[:, None]
+            self._inflation = found.inflation
 
     def error(self, own: Mask, others: Mask, within: bool) -> float:
         """For a text, whose columns are its levels, that of the median level."""
@@ -141,7 +142,7 @@ class _Lines:
             return self._by_heat(own, others)
         weights = _shares(self._information, own, others)
         left = (self._information[:, own] * (np.eye(len(own))[:, own] - weights)).sum(axis=0)
-        return max(self._by_heat(own, others), median(1 / np.sqrt(left.clip(1e-300))))
+        return max(self._by_heat(own, others), median(np.sqrt(self._inflation[own] / left.clip(1e-200))))
 
     def _by_heat(self, own: Mask, others: Mask) -> float:
         unexplained = self._columns[:, own] - self._columns @ _shares(self._gram, own, others)

@@ -60,6 +60,8 @@ model_metric = Table(
     # The error of a perfect model, estimated from so many sets of tests with equal inputs.
     Column("replicate_mae", Double),
     Column("replicates", Integer, nullable=False),
+    # How many results `r2` leaves out. Every other figure has them.
+    Column("wild_results", Integer),
 )
 
 convergence = Table(
