@@ -94,9 +94,7 @@ def print_accuracy(
         if split == "calibration":
             del columns["in 90% interval"]
         output.say()
-        title = heading(
-            f"{title.format(heat=heat, which=which)}: mean absolute error", simulated
-        )
+        title = heading(f"{title.format(heat=heat, which=which)}: mean absolute error", simulated)
         output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
         if not explained:
             output.legend(*((name, _TERMS[name]) for name in columns if name in _TERMS))

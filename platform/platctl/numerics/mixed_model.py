@@ -16,8 +16,8 @@ import numpy as np
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means, numbered
 from platctl.numerics.jackknife import inflation
-from platctl.numerics.scatter import pooled_scatter
 from platctl.numerics.periods import are_dated, heat_times
+from platctl.numerics.scatter import pooled_scatter
 
 _HEATS_IN_PERIOD, _MOST_PERIODS = 3, 200
 # In periods. The last stands for a level that wanders and does not come back.
@@ -189,7 +189,10 @@ class _Problem:
         rows, weights, within = self._rows(guess)
         dated = self.period >= 0
         seen, period = np.unique(self.period[dated], return_inverse=True)
-        total, means = np.bincount(period, weights[dated] ** 2), np.zeros((len(seen), rows.shape[1]))
+        total, means = (
+            np.bincount(period, weights[dated] ** 2),
+            np.zeros((len(seen), rows.shape[1])),
+        )
         np.add.at(means, period, rows[dated] * (weights[dated] ** 2 / total[period])[:, None])
         rows[dated] -= means[period]
         level = self.prior(guess)[self.at_periods, self.at_periods][np.ix_(seen, seen)]
@@ -198,7 +201,9 @@ class _Problem:
         of_samples = np.zeros((repeats.sum(), rows.shape[1]))
         of_samples[:, np.r_[self.at_terms, -1]] = within[repeats]
         places = np.r_[self.period, seen, self.groups.periods[repeats]]
-        precision = np.r_[1 / _FREE, np.ones(terms), np.full(self.groups.grade_count, 1 / guess.grades)]
+        precision = np.r_[
+            1 / _FREE, np.ones(terms), np.full(self.groups.grade_count, 1 / guess.grades)
+        ]
         stacked = np.vstack([rows * weights[:, None], means, of_samples])
         return inflation(stacked, places * _BLOCKS // count, precision)[self.at_terms]
 
@@ -208,7 +213,9 @@ class _Problem:
         results, spread = (heat_means(each, self.heat) for each in (guess.results, guess.scatter))
         grades = self.groups.grades[self.first, None] == np.arange(self.groups.grade_count)
         rows = np.column_stack([np.ones(len(results)), self.means, grades, results])
-        within = np.column_stack([self.terms - self.means[self.heat], guess.results - results[self.heat]])
+        within = np.column_stack(
+            [self.terms - self.means[self.heat], guess.results - results[self.heat]]
+        )
         within /= (spread[self.heat] * np.sqrt(guess.sample))[:, None]
         return rows, 1 / (spread * np.sqrt(guess.heat + guess.sample / self.sizes)), within
 

@@ -142,7 +142,9 @@ class _Lines:
             return self._by_heat(own, others)
         weights = _shares(self._information, own, others)
         left = (self._information[:, own] * (np.eye(len(own))[:, own] - weights)).sum(axis=0)
-        return max(self._by_heat(own, others), median(np.sqrt(self._inflation[own] / left.clip(1e-200))))
+        return max(
+            self._by_heat(own, others), median(np.sqrt(self._inflation[own] / left.clip(1e-200)))
+        )
 
     def _by_heat(self, own: Mask, others: Mask) -> float:
         unexplained = self._columns[:, own] - self._columns @ _shares(self._gram, own, others)

@@ -9,8 +9,8 @@ import numpy as np
 from platctl.datasets.grades_and_times import grades_of
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
-from platctl.numerics.scatter import pooled_scatter
 from platctl.numerics.periods import are_dated
+from platctl.numerics.scatter import pooled_scatter
 from platctl.registry.intervals import Calibration, Possible, interval, physical_limits
 from platctl.registry.model import HeldOut
 from platctl.registry.offsets import Grades, History, Level
