@@ -23,7 +23,7 @@ def overview(
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """List the grades' limits and the alloy prices, or load new ones.
+    """List the grades' limits, the alloy prices and the formulas, or load new ones.
 
     platctl specs
     """
@@ -39,7 +39,7 @@ def overview(
         number, time, source = entries.row(0)[:3]
         title = f"Version {number}, loaded {time:%Y-%m-%d %H:%M} UTC from {source}"
         # In full: a limit of 1062.5 must not read as 1062.
-        shown = entries[:, 3:] if entries["condition"].count() else entries[:, 3:-1]
+        shown = entries[:, 3:]
         rows = [
             [f"{value:.12g}" if isinstance(value, float) else value for value in row]
             for row in shown.iter_rows()
@@ -59,7 +59,7 @@ def load(
         ),
     ] = None,
 ) -> None:
-    """Load limits and prices as a new version. Those that the file does not name stay.
+    """Load limits, prices and formulas as a new version. Those that the file omits stay.
 
     platctl specs load specs.toml
     """
@@ -67,10 +67,15 @@ def load(
         loaded = platctl.load_specs(store_of(context), path, progress, condition=condition)
     for note in loaded.notes:
         output.warn(note)
-    if not loaded.changed_grades and not loaded.changed_prices:
+    changes = {
+        "new limits for": loaded.changed_grades,
+        "new prices for": loaded.changed_prices,
+        "changed formulas:": loaded.changed_formulas,
+    }
+    if not any(changes.values()):
         output.say(model_views.heading(f"{path} changes no limit or price", loaded.simulated))
         return
     output.say(model_views.heading(f"Specifications, version {loaded.version}", loaded.simulated))
-    for what, names in (("limits", loaded.changed_grades), ("prices", loaded.changed_prices)):
+    for what, names in changes.items():
         if names:
-            output.say(f"  new {what} for {listing(names)}")
+            output.say(f"  {what} {listing(names)}")

@@ -1,4 +1,4 @@
-"""Grade specifications and alloy prices."""
+"""Grade specifications, alloy prices and formulas."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from platctl.store.connection import Store
 def load_specs(
     store: Store, path: FilePath, progress: Progress = silent, *, condition: Text | None = None
 ) -> LoadedSpecs:
-    """Add a version from a TOML file. A grade or a price that it does not name is carried over.
+    """Add a version from a TOML file. A grade, price or formula that it omits is carried over.
 
     With a `condition`, the file's limits on properties are for that test condition alone. Limits
     belong to a grade: for steel without one, give `require` to `predict`, `explain` or `optimize`.
@@ -27,6 +27,6 @@ def load_specs(
 
 @use_case
 def list_specs(store: Store, version: Id | None = None) -> pl.DataFrame:
-    """The limits and prices of one version, by default the one in force, with a row for each."""
+    """A row for each limit, price and formula of one version, by default the one in force."""
     with store.reading() as connection:
         return entries_of(connection, version)

@@ -114,21 +114,19 @@ class Adviser:
         return np.asarray(~is_known.fill_null(True).to_numpy() & (len(learned) > 0))
 
     def off_spec(self, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
-        """For each row, the elements that lie outside its grade's limits."""
+        """For each row, the elements and formulas that lie outside its grade's limits."""
         faults: list[list[str]] = [[] for _ in grades]
-        of_rows = pl.Series(grades, dtype=pl.String)
+        of_rows, columns = np.array(grades, dtype=object), values.to_dict()
         for grade in self.specs.grades.keys() & set(grades):
             for name, limit in self.specs.of(grade).composition.items():
-                if name in values.schema:
-                    # A value converted from ppm may miss its limit by the last bit.
-                    outside = ~values[name].round(12).is_between(limit.low, limit.high)
-                    for row in (outside & (of_rows == grade)).arg_true():
-                        faults[row].append(f"{name} {values[name][row]:g} ({limit.text(name)})")
+                value = np.broadcast_to(self.specs.limited_value(name, columns), len(grades))
+                for row in np.flatnonzero(limit.excludes(value) & (of_rows == grade)):
+                    faults[row].append(f"{name} {value[row]:g} ({limit.text(name)})")
         return pl.Series("off_spec", [", ".join(found) or None for found in faults], pl.String)
 
     def checked_beside_inputs(self) -> set[str]:
         """The parameters that can flag a row, though the model does not take them."""
-        limited = {name for spec in self.specs.grades.values() for name in spec.composition}
+        limited = self.specs.limited_parameters()
         return (limited | self.constants.keys()) - {v.name for v in self.forecaster.model.inputs}
 
     def settings(self) -> dict[str, Any]:

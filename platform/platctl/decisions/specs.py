@@ -1,6 +1,6 @@
-"""A new version of the limits and prices, and what in it would never apply."""
+"""A new version of the limits, prices and formulas, and what in it would never apply."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -31,12 +31,14 @@ class LoadedSpecs:
     version: int | None
     changed_grades: list[str]
     changed_prices: list[str]
+    changed_formulas: list[str]
     simulated: bool  # whether the store holds simulated heats
     notes: list[str]
 
     def _repr_html_(self) -> str:
         rows = [("limits", name) for name in self.changed_grades]
         rows += [("price", name) for name in self.changed_prices]
+        rows += [("formula", name) for name in self.changed_formulas]
         table = pl.DataFrame(rows, {"new": str, "for": str}, orient="row")
         title = f"Specifications, version {self.version}" + " (simulated data)" * self.simulated
         return as_html(table, [title, *self.notes])
@@ -47,17 +49,24 @@ def add_specs(store: Store, path: Path, condition: str | None, progress: Progres
         quantities = read_parameters(connection).values(), read_properties(connection).values()
         made, simulated = stored_grades(connection), bool(a_source(connection, simulated=True))
         tested = {(g, c or NO_CONDITION) for g, c in grades_and_conditions(connection)}
-    given, known = read_specs_file(path, *quantities), sorted({name for _, name in tested})
+    known = sorted({name for _, name in tested})
     with store.writing(progress) as connection:
         old = stored.read_specs(connection)
+        given = read_specs_file(path, *quantities, old)
         limited = (name for spec in old.grades.values() for name in spec.conditions)
         condition = spelled(condition or None, [*known, *limited])
         updated = {name: old.of(name).updated(of, condition) for name, of in given.grades.items()}
         changed = [name for name, spec in updated.items() if spec != old.of(name)]
         repriced = [name for name, price in given.prices.items() if price != old.prices.get(name)]
-        version = old.version
-        if changed or repriced:
-            new = Specs({**old.grades, **updated}, {**old.prices, **given.prices})
+        named = {**old.formulas, **given.formulas}
+        rewritten = [name for name in named if given.formulas.get(name) != old.formulas.get(name)]
+        grades, prices = {**old.grades, **updated}, {**old.prices, **given.prices}
+        new, version = (
+            replace(old, grades=grades, prices=prices, formulas=given.formulas),
+            old.version,
+        )
+        _check_removals(path, new, [name for name in rewritten if not new.formula(name)])
+        if changed or repriced or rewritten:
             version = stored.add_version(connection, new, str(path))
     unmade = [name for name, of in given.grades.items() if name not in made and of != GradeSpec()]
     notes = [
@@ -76,7 +85,25 @@ def add_specs(store: Store, path: Path, condition: str | None, progress: Progres
                 f"{name} has one set of limits for the conditions {listing(shared)}. If they"
                 " differ, load each condition's limits with `condition=`."
             )
-    return LoadedSpecs(version, changed, repriced, simulated, notes)
+    in_limits = {name for spec in given.grades.values() for name in spec.composition}
+    notes += [
+        f"A limit on {name} is on the formula, and not on the {name} that the plant records. To"
+        f" limit that, name it under [formulas]: recorded_{name} = \"'{name}'\"."
+        for name in new.parameters
+        if name in {*in_limits, *rewritten} and new.formula(name)
+    ]
+    return LoadedSpecs(version, changed, repriced, rewritten, simulated, notes)
+
+
+def _check_removals(path: Path, specs: Specs, removed: list[str]) -> None:
+    for name in (name for name in removed if name not in specs.parameters):
+        if grades := [grade for grade, spec in specs.grades.items() if name in spec.composition]:
+            raise PlatctlError(
+                f"{path} removes the formula {name}, which has a limit in {listing(grades)}.",
+                "Keep it, or give those grades without that limit.",
+                code=Code.INVALID_SPECS,
+                argument="path",
+            )
 
 
 def entries_of(connection: Connection, version: int | None) -> pl.DataFrame:

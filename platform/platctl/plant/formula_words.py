@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from platctl.errors import Code, UsageError
+from platctl.plant.names import split_unit
 
 _SIGNS = {
     **{sign: sign for sign in "+-*/^(),="},
@@ -21,8 +22,8 @@ _SIGNS = {
 }
 _POWERS = {"²": "2", "³": "3"}
 _SIGN = re.compile("|".join(map(re.escape, sorted(_SIGNS, key=len, reverse=True))))
-_NUMBER = re.compile(r"(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:[eE][+-]?\d+)?")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
+_NUMBER = re.compile(r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?")
+_WITH_COMMA = re.compile(r"\d+,\d+")
 # Mass % is the unit of every element, so `%C` and a limit of `0.43 %` say nothing more.
 _PERCENT_AFTER = re.compile(r"\s*%(?=\s*(?:$|[<>=≤≥]))")
 _PERCENT_BEFORE = re.compile(r"%(?=[^\W\d])")
@@ -48,9 +49,10 @@ def fault(cause: str, remedy: str) -> UsageError:
 
 def needs_quotes(name: str, known: Collection[str]) -> bool:
     """Whether a name could be read as arithmetic, as `Nb + Ta` or `Ti-N` could."""
-    first, hyphen, _ = name.partition("-")
+    without_unit = split_unit(name)[0]
+    first, hyphen, _ = without_unit.partition("-")
     is_difference = bool(hyphen) and first.strip() in known
-    return is_difference or bool(_ARITHMETIC.search(name) or _NUMBER.fullmatch(name))
+    return is_difference or bool(_ARITHMETIC.search(without_unit) or _NUMBER.fullmatch(name))
 
 
 def words_of(text: str, known: Collection[str]) -> list[Word]:
@@ -59,21 +61,21 @@ def words_of(text: str, known: Collection[str]) -> list[Word]:
     words: list[Word] = []
     rest = text.strip()
     while rest:
-        found, length = _next(rest, bare, words[-1] if words else None)
+        found, length = _next(rest, bare)
         words += found
         rest = rest[length:].lstrip()
     return [*words, Word("end", "")]
 
 
-def _next(rest: str, names: list[str], last: Word | None) -> tuple[list[Word], int]:
+def _next(rest: str, names: list[str]) -> tuple[list[Word], int]:
     if name := _leading_name(rest, names):
         return [Word("name", name)], len(name)
     if found := _QUOTED.match(rest):
         return [Word("quoted", found[0][1:-1])], found.end()
+    if found := _WITH_COMMA.match(rest):
+        remedy = "Write numbers like 0.43 or 1100, with a space after a comma between two."
+        raise fault(f"{found[0]} is unclear.", remedy)
     if found := _NUMBER.match(rest):
-        if _THOUSANDS.fullmatch(found[0]):
-            whole, part = found[0].split(",")
-            raise fault(f"{found[0]} is unclear.", f"Write {whole}{part} or {whole}.{part}.")
         unit = _PERCENT_AFTER.match(rest, found.end())
         return [Word("number", found[0])], (unit or found).end()
     if found := _SIGN.match(rest):
@@ -82,10 +84,6 @@ def _next(rest: str, names: list[str], last: Word | None) -> tuple[list[Word], i
         return [Word("sign", "^"), Word("number", _POWERS[rest[0]])], 1
     if _PERCENT_BEFORE.match(rest):
         return [], 1
-    after_a_value = last is not None and (last.kind != "sign" or last.text == ")")
-    is_times = rest[0] in "xX" and (not _WORD.match(rest, 1) or _leading_name(rest[1:], names))
-    if after_a_value and is_times:
-        return [Word("sign", "*")], 1
     if found := _WORD.match(rest):
         return [Word("name", found[0])], found.end()
     raise fault(f"{rest[0]} has no meaning here.", "Use numbers without units, names, and + - * /.")

@@ -4,6 +4,7 @@ A formula is parsed into steps of arithmetic. Nothing that a user types is ever 
 """
 
 import math
+import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,10 +24,10 @@ BUILT_IN = {
     "Pcm": "C + Si/30 + (Mn + Cu + Cr)/20 + Ni/60 + Mo/15 + V/10 + 5*B",
     "CET": "C + (Mn + Mo)/10 + (Cr + Cu)/20 + Ni/40",
 }
-# A plant that does not record one of the other elements does not add it. Every steel has these.
+# A plant that leaves one of the other elements blank does not add it. Every steel has these.
 _IN_EVERY_STEEL = ("C", "Mn")
 
-_OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
+_OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _FUNCTIONS: dict[str, np.ufunc] = {
     "sqrt": np.sqrt,
     "ln": np.log,
@@ -39,7 +40,6 @@ _FUNCTIONS: dict[str, np.ufunc] = {
 _MOST_CHARACTERS = 1000
 _MOST_STEPS = 2000
 _DEEPEST = 30
-_HIGHEST_POWER = 100
 # A sum that lies on its limit may miss it by the last bit.
 DECIMALS = 12
 
@@ -60,14 +60,17 @@ class Formula:
 
     def value(self, values: Mapping[str, Any]) -> NDArray[np.float64]:
         """For numbers, or arrays that broadcast. It is NaN where a value is missing or the result
-        is undefined, and infinite for a ratio such as Mn/S without any S."""
+        is undefined, and infinite for a ratio such as Mn/S without any S. In a built-in formula,
+        a missing element other than C and Mn counts as 0."""
         stack: list[Any] = []
         with np.errstate(all="ignore"):
             for step in self.steps:
                 if isinstance(step, np.ufunc):
                     stack[-step.nin :] = [step(*stack[-step.nin :])]
+                elif isinstance(step, str):
+                    stack.append(np.asarray(values.get(step, np.nan), float))
                 else:
-                    stack.append(np.asarray(values[step], float) if isinstance(step, str) else step)
+                    stack.append(step)
         return np.asarray(stack[0], float)
 
 
@@ -184,7 +187,6 @@ class _Reader:
         self.text, self.names, self.depth = text.strip(), names, depth
         self.words = words_of(text, names.all)[::-1]
         self.left_out: list[str] = []
-        self.after_a_number = False
 
     @property
     def next(self) -> Word:
@@ -203,8 +205,9 @@ class _Reader:
         if self.next.is_sign("<=", ">=", "="):
             raise fault(f"a formula has no {self.next.text}.", "Write it like Mn / S.")
         if self.next.is_sign(","):
-            raise fault("a comma stands outside min() and max().", "Give one at a time.")
+            raise fault("a comma stands outside min() and max().", "Give one formula at a time.")
         if self.next.kind != "end":
+            # Not taken for a product, since the C of `finish_temp <= 900 C` is no carbon.
             raise fault(
                 f"a sign is missing before {self.next.text}.",
                 "Put one of + - * / there, and write numbers without units.",
@@ -217,23 +220,10 @@ class _Reader:
         return steps
 
     def _product(self) -> _Steps:
-        steps, sign = self._signed(), None
-        while True:
-            before, sign = sign, self.take("*", "/")
-            if sign is None and not self._multiplies():
-                return steps
-            if sign is None and before == "/":
-                raise fault(
-                    "it is unclear how much stands under the division.",
-                    "Use brackets, like Ti/(3.42*N).",
-                )
-            steps = _applied(_OPERATORS[sign or "*"], steps, self._signed())
-
-    def _multiplies(self) -> bool:
-        """Whether a number stands right before a name or a bracket, as in 5B."""
-        return self.after_a_number and (
-            self.next.kind in ("name", "quoted") or self.next.is_sign("(")
-        )
+        steps = self._signed()
+        while sign := self.take("*", "/"):
+            steps = _applied(_OPERATORS[sign], steps, self._signed())
+        return steps
 
     def _signed(self) -> _Steps:
         self.depth += 1
@@ -245,26 +235,23 @@ class _Reader:
             steps = self._value()
             if self.take("^"):
                 steps = _applied(np.power, steps, self._signed())
-                self.after_a_number = False  # C^2 Mn could be either power
         self.depth -= 1
         return steps
 
     def _value(self) -> _Steps:
         word = self.words.pop()
         if word.kind == "number":
-            steps = _constant(float(word.text.replace(",", ".")))
-        elif word.is_sign("("):
+            return _constant(float(word.text))
+        if word.is_sign("("):
             steps = self._sum()
             self._close()
-        elif word.kind == "name" and self.next.is_sign("("):
-            steps = self._call(word.text)
-        elif word.kind in ("name", "quoted"):
-            steps = self._name(word)
-        else:
-            where = "at the end" if word.kind == "end" else f"before {word.text}"
-            raise fault(f"a number or a name is missing {where}.", "Complete the formula.")
-        self.after_a_number = word.kind == "number"
-        return steps
+            return steps
+        if word.kind == "name" and self.next.is_sign("("):
+            return self._call(word.text)
+        if word.kind in ("name", "quoted"):
+            return self._name(word)
+        where = "at the end" if word.kind == "end" else f"before {word.text}"
+        raise fault(f"a number or a name is missing {where}.", "Complete the formula.")
 
     def _close(self) -> None:
         if self.next.kind == "end" or self.next.is_sign("<=", ">=", "="):
@@ -275,25 +262,15 @@ class _Reader:
     def _call(self, name: str) -> _Steps:
         if (function := _FUNCTIONS.get(name.lower())) is None:
             remedy = f"Use * to multiply, or one of {listing(_FUNCTIONS)}."
-            raise fault(
-                f"{name}() is no function.",
-                "Write ln() or log10()." if name.lower() in ("log", "lg") else remedy,
-            )
+            raise fault(f"{name}() is no function.", self._lacking_quotes() or remedy)
         self.take("(")
-        unread = list(self.words)
         steps = self._sum()
         if function.nin == 1:
-            self._close()
-            return _applied(function, steps)
-        count = 1
-        while self.take(","):
-            steps, count = _applied(function, steps, self._sum()), count + 1
-        has_comma = any(w.kind == "number" and "," in w.text for w in unread[len(self.words) :])
-        if count == 1 or has_comma:
-            raise fault(
-                f"{name}() needs two values or more, clearly apart.",
-                f"Write decimal points, and a space after each comma: {name}(0, Ti - 3.42*N).",
-            )
+            steps = _applied(function, steps)
+        elif not self.next.is_sign(","):
+            raise fault(f"{name}() needs two values.", f"Write it like {name}(0, Ti - 3.42*N).")
+        while function.nin == 2 and self.take(","):
+            steps = _applied(function, steps, self._sum())
         self._close()
         return steps
 
@@ -303,7 +280,7 @@ class _Reader:
         if names.inside and names.inside[-1] not in names.named:
             # Within a built-in formula. By its exact symbol: `v` may well be a speed.
             if names.known is None or word.text in names.known:
-                return [word.text]
+                return [word.text] if word.text in _IN_EVERY_STEEL else [word.text, 0.0, np.fmax]
             self.left_out.append(word.text)
             return [0.0]
         if recorded and (formula is None or (word.kind == "quoted" and names.known is not None)):
@@ -340,15 +317,21 @@ class _Reader:
         remedy = suggestion(typed, known)
         if typed.lower() in ("ppm", "mpa", "mm", "wt"):
             remedy = "Write numbers in the store's units, without the unit: 5 ppm is 0.0005."
-        for name in known:
-            if needs_quotes(name, known) and name.casefold() in self.text.casefold():
-                remedy = f"Put the name in quotes: '{name}'."
         return UsageError(
-            f"the store has no number or formula {typed}.",
-            remedy,
+            f"the store has no numeric parameter or formula {typed}.",
+            self._lacking_quotes() or remedy,
             code=Code.UNKNOWN_NAME,
             candidates=known,
+            name=typed,
         )
+
+    def _lacking_quotes(self) -> str | None:
+        known, text = self.names.all, self.text.casefold()
+        for name in known:
+            is_bare = re.search(rf"(?<![\w.'\"“]){re.escape(name.casefold())}(?![\w.])", text)
+            if is_bare and needs_quotes(name, known):
+                return f"Put the name in quotes: '{name}'."
+        return None
 
 
 def _applied(function: np.ufunc, *operands: _Steps) -> _Steps:
@@ -356,8 +339,6 @@ def _applied(function: np.ufunc, *operands: _Steps) -> _Steps:
     numbers = [o[0] if len(o) == 1 and isinstance(o[0], float) else None for o in operands]
     if function is np.divide and numbers[1] == 0:
         raise fault("it divides by zero.", "Check what stands under the division.")
-    if function is np.power and abs(numbers[1] or 0) > _HIGHEST_POWER:
-        raise fault(f"it has a power beyond {_HIGHEST_POWER}.", "Check the exponent.")
     if None not in numbers:
         with np.errstate(all="ignore"):
             return _constant(float(function(*np.array(numbers))))

@@ -1,13 +1,18 @@
-"""What a grade must meet, and what its alloys cost."""
+"""What a grade must meet, what its alloys cost, and the plant's own formulas."""
 
 import math
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from platctl.errors import invalid
 from platctl.mentions import Argument
+from platctl.plant.formulas import BUILT_IN, DECIMALS, Formula, parse_formula
 
 _REQUIREMENT = re.compile(r"([^<>≥≤]+?)\s*(>=?|<=?|≥|≤)\s*([^<>≥≤]+)")
 
@@ -28,6 +33,11 @@ class Limit:
             self.low if math.isfinite(self.low) else other.low,
             self.high if math.isfinite(self.high) else other.high,
         )
+
+    def excludes(self, values: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """A missing value is not outside, nor one that a change of unit left a last bit beyond."""
+        rounded = np.round(values, DECIMALS)
+        return (rounded < self.low) | (rounded > self.high)
 
     def text(self, name: str) -> str:
         if math.isinf(self.high):
@@ -65,6 +75,26 @@ class Specs:
     prices: Mapping[str, float] = field(default_factory=dict)  # per unit of the parameter
     version: int | None = field(default=None, compare=False)
     formulas: Mapping[str, str] = field(default_factory=dict)  # the plant's own, as written
+    parameters: tuple[str, ...] = field(default=(), compare=False)  # the store's numeric ones
+
+    def formula(self, name: str) -> Formula | None:
+        """The plant's own or the built-in formula of exactly this name."""
+        is_formula = name in self.formulas or name in BUILT_IN
+        return parse_formula(name, self.formulas, self.parameters) if is_formula else None
+
+    def limited_parameters(self) -> set[str]:
+        """All that the grades' composition limits rest on."""
+        names = {name for spec in self.grades.values() for name in spec.composition}
+        return names.union(*(formula.names for formula in filter(None, map(self.formula, names))))
+
+    def limited_value(self, name: str, values: Mapping[str, Any]) -> NDArray[np.float64]:
+        """What a composition limit of this name is on, or NaN. A recorded number that has a
+        formula's name counts only where the formula lacks its parameters."""
+        recorded = np.asarray(values.get(name, np.nan), float)
+        if (formula := self.formula(name)) is None:
+            return recorded
+        computed = formula.value(values)
+        return np.where(np.isnan(computed), recorded, computed)
 
     def of(self, grade: str | None) -> GradeSpec:
         return self.grades.get(grade or "", GradeSpec())

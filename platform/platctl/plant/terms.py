@@ -60,7 +60,7 @@ TERMS = {
     "extrapolation": "unlike any training heat, so its interval and chance do not hold",
     "extrapolated": "the parameters that make it so",
     "filled": "blank inputs, for which values of similar past heats stand in",
-    "off_spec": "elements outside the grade's limits",
+    "off_spec": "elements and formulas outside the grade's limits",
     "trained_on": "the model learned from this heat",
     "distance": "how unlike the heat is, in multiples of the model's error",
     "contribution": "how much of the gap from the typical heat is due to this parameter",

@@ -1,4 +1,4 @@
-"""Reading grade specifications and prices from a TOML file."""
+"""Reading grade specifications, prices and formulas from a TOML file."""
 
 import math
 import tomllib
@@ -8,9 +8,14 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from platctl.errors import Code, PlatctlError, suggestion
-from platctl.plant.quantities import Quantity
+from platctl.errors import Code, PlatctlError, UsageError, suggestion
+from platctl.plant.catalogue import CATALOGUE
+from platctl.plant.formula_words import needs_quotes
+from platctl.plant.formulas import BUILT_IN, parse_formula
+from platctl.plant.quantities import Quantity, Step
 from platctl.plant.specs import GradeSpec, Limit, Specs
+
+_HIGHEST_CARBON_EQUIVALENT = 15  # mass %, which not even a stainless steel reaches
 
 
 class _Table(BaseModel):
@@ -48,25 +53,66 @@ class _Grade(_Table):
 class _File(_Table):
     grades: dict[str, _Grade] = {}
     prices: dict[str, float] = {}
+    formulas: dict[str, str] = {}
 
 
 def read_specs_file(
-    path: Path, parameters: Collection[Quantity], properties: Collection[Quantity]
+    path: Path, parameters: Collection[Quantity], properties: Collection[Quantity], old: Specs
 ) -> Specs:
-    """The file's entries, each checked against the quantity that it names."""
+    """The file's grades and prices, each checked against the quantity that it names, and all the
+    formulas that hold once the file's have joined the `old` ones."""
     written = _parsed(path)
-    if not written.grades and not written.prices:
-        raise _fault(f"{path} is empty.", "Add [prices] or [grades.NAME.properties].")
+    if written == _File():
+        raise _fault(f"{path} is empty.", "Add [prices], [formulas] or [grades.NAME.properties].")
     for name in written.prices:
         _quantity(f"{path}: prices.{name}", name, parameters)
+    merged = {**old.formulas, **written.formulas}
+    formulas = {name: text.strip() for name, text in merged.items() if text.strip()}
+    for name in formulas:
+        _check_formula_name(f"{path}: formulas.{name}", name, formulas, old.parameters)
+    for name in formulas:
+        _check_formula(f"{path}: formulas.{name}", name, formulas, old.parameters, properties)
+    limitable = [
+        *(Quantity(n, Step.COMPOSITION, "%", 0, _HIGHEST_CARBON_EQUIVALENT) for n in BUILT_IN),
+        *parameters,
+        *(Quantity(name, Step.COMPOSITION) for name in formulas),
+    ]
     grades = {
         name: GradeSpec(
-            _limits(f"{path}: grades.{name}.composition", grade.composition, parameters),
+            _limits(f"{path}: grades.{name}.composition", grade.composition, limitable),
             _limits(f"{path}: grades.{name}.properties", grade.properties, properties),
         )
         for name, grade in written.grades.items()
     }
-    return Specs(grades, written.prices)
+    return Specs(grades, written.prices, formulas=formulas)
+
+
+def _check_formula_name(
+    place: str, name: str, formulas: Collection[str], parameters: Collection[str]
+) -> None:
+    if not name or name != name.strip() or needs_quotes(name, [*parameters, *formulas]):
+        raise _fault(f"{place}: that name could be read as a formula.", "Give one like Mn_to_S.")
+    elements = [q.name for q in CATALOGUE.values() if q.step == Step.COMPOSITION]
+    others = (other for other in (*formulas, *BUILT_IN) if other != name)
+    for taken in (*elements, *others):
+        if taken.casefold() == name.casefold():
+            spelling = f", or write {taken} to replace that formula" * (taken not in elements)
+            raise _fault(f"{place}: the name {taken} is taken.", f"Give another{spelling}.")
+
+
+def _check_formula(
+    place: str,
+    name: str,
+    formulas: Mapping[str, str],
+    parameters: Collection[str],
+    properties: Collection[Quantity],
+) -> None:
+    try:
+        parse_formula(name, formulas, parameters)
+    except UsageError as error:
+        is_result = error.fields.get("name") in {quantity.name for quantity in properties}
+        remedy = "A formula takes parameters, and no lab results." if is_result else error.remedy
+        raise _fault(f"{place}: {error.cause}", remedy, candidates=error.candidates) from None
 
 
 def _parsed(path: Path) -> _File:

@@ -1,4 +1,4 @@
-"""Versions of the grade specifications and prices."""
+"""Versions of the grade specifications, prices and formulas."""
 
 import math
 from collections import defaultdict
@@ -9,6 +9,7 @@ from sqlalchemy import Connection, insert, select
 
 from platctl.plant.specs import GradeSpec, Limit, Specs
 from platctl.store.frames import read_frame, write_frame
+from platctl.store.plant.current_values import read_parameters
 from platctl.store.tables.decisions import spec_entry, spec_version
 
 
@@ -22,6 +23,7 @@ def read_entries(connection: Connection, version: int | None) -> pl.DataFrame:
         spec_version.c.id.label("version"),
         *spec_version.c["created_at", "source"],
         *spec_entry.c["kind", "grade", "name", "minimum", "maximum", "price", "condition"],
+        spec_entry.c.formula,
     ).join_from(spec_version, spec_entry)
     query = query.where(spec_version.c.id == version).order_by(spec_entry.c.position)
     return read_frame(connection, query)
@@ -31,12 +33,14 @@ def read_specs(connection: Connection) -> Specs:
     """The version in force, which is empty until one is loaded."""
     version = max(versions(connection), default=None)
     query = select(spec_entry).filter_by(spec_version_id=version).order_by(spec_entry.c.position)
-    prices = {}
+    prices, formulas = {}, {}
     limits = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))
     conditions = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))
     for entry in connection.execute(query):
         if entry.kind == "price":
             prices[entry.name] = entry.price
+        elif entry.kind == "formula":
+            formulas[entry.name] = entry.formula
         else:
             general = limits[entry.grade][entry.kind]
             own = conditions[entry.grade][entry.condition] if entry.condition else general
@@ -48,7 +52,8 @@ def read_specs(connection: Connection) -> Specs:
         name: GradeSpec(of["composition"], of["property"], dict(conditions[name]))
         for name, of in limits.items()
     }
-    return Specs(grades, prices, version)
+    numeric = tuple(q.name for q in read_parameters(connection).values() if not q.is_text)
+    return Specs(grades, prices, version, formulas, numeric)
 
 
 def add_version(connection: Connection, specs: Specs, source: str) -> int:
@@ -66,6 +71,7 @@ def add_version(connection: Connection, specs: Specs, source: str) -> int:
         for name, limit in limits.items()
     ]
     entries += [{"kind": "price", "name": name, "price": p} for name, p in specs.prices.items()]
+    entries += [{"kind": "formula", "name": n, "formula": f} for n, f in specs.formulas.items()]
     frame = pl.DataFrame(entries, infer_schema_length=None).with_row_index("position")
     write_frame(connection, spec_entry, frame, spec_version_id=version)
     return version

@@ -16,8 +16,8 @@ spec_version = dated_table(
     Column("source", Text, nullable=False),
 )
 
-# `kind` is composition or property, with a grade and limits; or price, with neither. A limit on
-# a property may be for one test `condition`.
+# `kind` is composition or property, with a grade and limits; or price or formula, with neither.
+# A limit on a property may be for one test `condition`.
 spec_entry = Table(
     "spec_entry",
     metadata,
@@ -30,6 +30,7 @@ spec_entry = Table(
     Column("maximum", Double),
     Column("price", Double),
     Column("condition", Text),
+    Column("formula", Text),
 )
 
 # What a run predicted for: a file's row, a billet, or a proposal. `inputs` is a JSON object of the
