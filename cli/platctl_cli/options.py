@@ -103,8 +103,9 @@ def model_of(
     model: str | None,
     dimension: float | None = None,
     condition: str | None = None,
+    grade: str | None = None,
 ) -> "platctl.StoredModel":
     """The model that --model, --dimension and --condition pick, named on standard error."""
-    opened = platctl.open_model(store, model, dimension, condition)
+    opened = platctl.open_model(store, model, dimension, condition, grade)
     output.note(f"Using model {opened.record}.")
     return opened

@@ -12,6 +12,7 @@ from platctl_cli.options import (
     FigureOption,
     FormatOption,
     ModelOption,
+    RequireOption,
     argument,
     conflict,
     given,
@@ -30,8 +31,19 @@ def sweep(
     context: typer.Context,
     names: Annotated[
         list[str],
-        argument("[PARAMETER] PROPERTY", "The parameter to move, and the property to predict."),
+        argument(
+            "[PARAMETER] PROPERTY",
+            "The parameter or formula to move, and the property to predict. PARAMETER=LOW:HIGH"
+            " sets the range.",
+        ),
     ],
+    grade: Annotated[
+        str | None, option("--grade GRADE", "Start from this grade's typical heat.")
+    ] = None,
+    heat: Annotated[
+        str | None, option("--heat HEAT", "Start from this heat, sample or 'row N'.")
+    ] = None,
+    require: RequireOption = None,
     second: Annotated[
         str | None, option("--and PARAMETER", "Move this one too, for a contour map.")
     ] = None,
@@ -43,7 +55,11 @@ def sweep(
     ] = None,
     points: Annotated[
         int | None,
-        option("--points N", "How many curves, each around another past heat.", default="5"),
+        option(
+            "--points N",
+            "How many curves, each around another past heat.",
+            default="5, or the chosen grade or heat alone",
+        ),
     ] = None,
     seed: requests.Seed = None,
     path: FigureOption = None,
@@ -55,11 +71,13 @@ def sweep(
     """Show how a property moves with one parameter, with two, or from heat to heat.
 
     platctl sweep C HB -o carbon.png
-    platctl sweep V Rm --and Cr
+    platctl sweep V=0.1:0.2 Rm --grade 51CrV4
+    platctl sweep V Rm --and Cr --heat H100002
     platctl sweep Rm --from H100002 --to H100003
     """
     is_line = start is not None or end is not None
-    well_formed = None not in (start, end) and second is None if is_line else True
+    steel = given(grade=grade, heat=heat)
+    well_formed = None not in (start, end) and second is None and not steel if is_line else True
     if not well_formed or len(names) != 2 - is_line:
         raise conflict(
             "Those names and options make no sweep.",
@@ -72,14 +90,15 @@ def sweep(
     store = store_of(context)
     if path:
         path = platctl.figure_path(store, path)
-    opened = model_of(store, model, dimension, condition)
+    opened, asked = model_of(store, model, dimension, condition, grade), given(require=require)
     with output.progress() as progress:
         if start is not None and end is not None:
-            found = platctl.sweep_line(store, opened, start, end, names[0])
+            found = platctl.sweep_line(store, opened, start, end, names[0], **asked)
         elif second is not None:
-            found = platctl.sweep_map(store, opened, names[0], second, names[1], progress=progress)
+            asked |= steel | {"progress": progress}
+            found = platctl.sweep_map(store, opened, names[0], second, names[1], **asked)
         else:
-            asked = given(points=points, seed=seed)
+            asked |= steel | given(points=points, seed=seed)
             found = platctl.sweep(store, opened, names[0], names[1], progress=progress, **asked)
         run_id = platctl.save_sweep(store, opened, found, progress)
     for note in found.notes:

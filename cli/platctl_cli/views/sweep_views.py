@@ -13,16 +13,18 @@ if TYPE_CHECKING:
 def print_sweep(found: "platctl.Sweep", simulated: bool) -> None:
     """About ten points of each curve, a column for each curve."""
     curves, title, headers = found.curves.partition_by("point"), found.title, found.names
-    if not found.moved:
+    is_alone = len(curves) == 1
+    if is_alone:
         headers = [f"{found.output.name} (90% interval)"]
     elif len(found.moved) == 2:
         up = found.moved[1]
-        title += ", for a past heat in the middle of all ranges"
         curves = curves if up.levels else curves[:: len(curves) // 5]
         headers = [f"{up.name} {_labels(curve, 'second_')[0]}" for curve in curves]
     if curves[0]["text_value"][0] is None:
         curves = [curve.gather_every(len(curve) // 10) for curve in curves]
-    cells = [_cells(curve, banded=not found.moved) for curve in curves]
+    cells = [_cells(curve, banded=is_alone) for curve in curves]
+    if is_alone and found.moved:
+        headers, cells = [*headers, "off_spec"], [*cells, curves[0]["off_spec"].to_list()]
     table = zip(_labels(curves[0]), *cells, strict=True)
     output.rows(
         [curves[0]["parameter"][0], *headers], table, title=heading(title, simulated), keys=1
@@ -31,6 +33,13 @@ def print_sweep(found: "platctl.Sweep", simulated: bool) -> None:
         output.say(
             "* The plant never made this combination: an extrapolation, not to be relied on."
         )
+    if found.moved and any(curve["outside_grade"].any() for curve in curves):
+        grade = found.grade or "that heat's grade"
+        output.say(f"† No training sample of {grade} had such a value.")
+    if is_alone and found.moved and curves[0]["off_spec"].count():
+        output.legend("off_spec")
+    for remark in found.remarks:
+        output.say(remark)
 
 
 def _labels(curve: "pl.DataFrame", prefix: str = "") -> list[str]:
@@ -40,6 +49,8 @@ def _labels(curve: "pl.DataFrame", prefix: str = "") -> list[str]:
 
 def _cells(curve: "pl.DataFrame", banded: bool) -> list[str]:
     return [
-        (output.interval(value, low, high) if banded else output.number(value)) + " *" * unseen
-        for value, low, high, unseen in curve["predicted", "low", "high", "extrapolation"].rows()
+        output.interval(row["predicted"], *((row["low"], row["high"]) if banded else (None, None)))
+        + " *" * row["extrapolation"]
+        + " †" * row.get("outside_grade", False)
+        for row in curve.to_dicts()
     ]

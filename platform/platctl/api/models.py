@@ -27,6 +27,7 @@ def open_model(
     model: ModelChoice = None,
     dimension: Dimension | None = None,
     condition: Text | None = None,
+    grade: Text | None = None,
 ) -> StoredModel:
     """Open a model. Its `record` says what it is for, and its `predictor` runs it.
 
@@ -35,9 +36,10 @@ def open_model(
             production model, else the newest committee that knows as much as any earlier model.
         dimension: The billet dimension in mm, where there are models for several.
         condition: The test condition, likewise; "none" for samples without one.
+        grade: The grade in question, where some models are for one grade alone.
     """
     with store.reading() as connection:
-        return opened(connection, model, dimension, condition)
+        return opened(connection, model, dimension, condition, grade)
 
 
 @use_case

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Annotated
 
 from platctl.api.use_case import use_case
-from platctl.arguments import AS_IT_IS, Count, Seed, Text
+from platctl.arguments import AS_IT_IS, Count, Names, Seed, Text
 from platctl.decisions.influence.rankings import model_behind
-from platctl.decisions.influence.sweeps import SAMPLES, Sweep, Sweeper, line_between
+from platctl.decisions.influence.sweep_axes import axis_of
+from platctl.decisions.influence.sweeps import Sweep, Sweeper
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.store.analyses.runs import save_run
@@ -21,24 +23,36 @@ def sweep(
     parameter: Text,
     property: Text,
     *,
-    points: Count = SAMPLES,
+    grade: Text | None = None,
+    heat: Text | None = None,
+    require: Names = (),
+    points: Count | None = None,
     seed: Seed = 0,
     progress: Progress = silent,
 ) -> Sweep:
-    """How a property follows one input over its training range, while all others stay.
+    """How a property follows one input, while all others and the steel's grade stay.
 
-    There is a curve around each of some random training samples, with the 90% interval for a lab
-    result. It is the paper's Figure 5.
+    Each curve has the 90% interval for a lab result. Without a `grade` or a `heat`, there is one
+    around each of five random training samples, as in the paper's Figure 5.
 
     Args:
-        points: How many samples, each of another heat.
+        parameter: An input or a formula such as "CEV", with a range if wanted: "C=0.4:0.6". By
+            default it crosses the training range, or the surroundings of the chosen grade or heat.
+        grade: Start from this grade's typical heat.
+        heat: Start from this heat, sample or "row 12".
+        require: Limits such as "Rm>=1100", which replace those ends of the grade's.
+        points: So many random training samples, each of another heat, and of the `grade` if given.
         seed: Decides which.
     """
     with store.reading() as connection:
-        model = opened(connection, model)
-        column = model.input_position(connection, parameter, "parameter")
-        sweeper = Sweeper.of(connection, model, property)
-    return sweeper.around_samples(column, points, seed, progress)
+        sweeper = Sweeper.of(connection, opened(connection, model, grade=grade), property, require)
+        start = sweeper.chosen(connection, grade, heat, points)
+        axis = axis_of(connection, sweeper.starts, parameter, "parameter", start)
+    steel = (
+        [start] if start and not points else sweeper.samples(points, seed, start and start.grade)
+    )
+    asked = {"grade": grade, "heat": heat, "points": points, "seed": seed}
+    return replace(sweeper, asked=asked).along(axis, steel, progress)
 
 
 @use_case
@@ -49,22 +63,29 @@ def sweep_map(
     second: Text,
     property: Text,
     *,
+    grade: Text | None = None,
+    heat: Text | None = None,
+    require: Names = (),
     progress: Progress = silent,
 ) -> Sweep:
-    """A property on a grid over two inputs' ranges, around the central training sample.
+    """A property on a grid over two inputs, by default around the central training sample.
 
-    The result has a curve over `parameter` for each `second_value` (or `second_text_value`).
+    The arguments are those of `sweep`. The result has a curve over `parameter` for each
+    `second_value` (or `second_text_value`).
     """
     with store.reading() as connection:
-        model = opened(connection, model)
-        column = model.input_position(connection, parameter, "parameter")
-        other = model.input_position(connection, second, "second")
-        sweeper = Sweeper.of(connection, model, property)
-    return sweeper.as_map(column, other, progress)
+        sweeper = Sweeper.of(connection, opened(connection, model, grade=grade), property, require)
+        start = sweeper.chosen(connection, grade, heat)
+        across = axis_of(connection, sweeper.starts, parameter, "parameter", start)
+        up = axis_of(connection, sweeper.starts, second, "second", start)
+    asked = {"grade": grade, "heat": heat}
+    return replace(sweeper, asked=asked).as_map(across, up, start, progress)
 
 
 @use_case
-def sweep_line(store: Store, model: ModelChoice, start: Text, end: Text, property: Text) -> Sweep:
+def sweep_line(
+    store: Store, model: ModelChoice, start: Text, end: Text, property: Text, *, require: Names = ()
+) -> Sweep:
     """A property along the straight line from one stored heat's inputs to another's.
 
     The curve's `value` is the share of the way. A text parameter changes halfway.
@@ -72,9 +93,13 @@ def sweep_line(store: Store, model: ModelChoice, start: Text, end: Text, propert
     Args:
         start: A heat, a sample's name, or a loaded file's row: "row 12" or "row 12 of tests.csv".
         end: Another, named likewise.
+        require: As for `sweep`.
     """
     with store.reading() as connection:
-        return line_between(connection, opened(connection, model), start, end, property)
+        sweeper = Sweeper.of(connection, opened(connection, model), property, require)
+        first = sweeper.starts.stored(connection, start, "start")
+        last = sweeper.starts.stored(connection, end, "end")
+    return replace(sweeper, asked={"from": start.strip(), "to": end.strip()}).line(first, last)
 
 
 @use_case

@@ -169,8 +169,10 @@ def opened(
     wanted: ModelChoice = None,
     dimension: float | None = None,
     condition: str | None = None,
+    grade: str | None = None,
 ) -> StoredModel:
-    record = Chooser(connection, wanted, Scope(dimension, condition)).in_use()
+    chooser = Chooser(connection, wanted, Scope(dimension, condition))
+    record = chooser.choose(replace(chooser.given, grade=grade)) if grade else chooser.in_use()
     if isinstance(wanted, StoredModel):
         return replace(wanted, record=record)
     return StoredModel.load(connection, record)

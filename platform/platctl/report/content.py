@@ -10,13 +10,16 @@ from platctl.analysis.influence.curves import central_row
 from platctl.analysis.influence.methods import SETTINGS
 from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.freezing.summary import Summary, summarise
+from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.rankings import leaders, stored_ranking
+from platctl.decisions.influence.sweep_axes import Axis
+from platctl.decisions.influence.sweep_starts import Starts
 from platctl.decisions.influence.sweeps import Sweep, Sweeper
 from platctl.plant.text import sample_name
 from platctl.progress import Progress, silent
 from platctl.registry.model import Model
 from platctl.registry.records import ModelRecord
-from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
 from platctl.store.models.datasets import loads_behind
 from platctl.store.models.searches import Trials, trials_of_model
@@ -70,20 +73,21 @@ def read_content(
         search=trials_of_model(connection, record.id),
         rankings={method: ranked for method, ranked in rankings.items() if len(ranked)},
         centre=sample_name(data.samples.row(centre, named=True)),
-        what_ifs=_leading_curves(model, data, rankings["swing"], progress),
+        what_ifs=_leading_curves(connection, record, rankings["swing"], progress),
         loads=loads,
         later_loads=later_loads,
     )
 
 
 def _leading_curves(
-    model: StoredModel, data: TrainingData, swings: pl.DataFrame, progress: Progress
+    connection: Connection, record: ModelRecord, swings: pl.DataFrame, progress: Progress
 ) -> dict[str, list[Sweep]]:
     """For each property, the sweeps of the inputs with the largest swings."""
-    inputs, found = [variable.name for variable in data.training.inputs], {}
-    for at, output in enumerate(data.training.properties):
-        progress("Sweeping the leading inputs", at, len(data.training.properties))
+    starts = Starts.of(connection, Adviser.load(connection, record, ()))
+    inputs, found = [variable.name for variable in starts.table.inputs], {}
+    for at, output in enumerate(starts.table.properties):
+        progress("Sweeping the leading inputs", at, len(starts.table.properties))
         names = leaders(swings).filter(property=output.name, top_three=True)["parameter"]
-        sweeper = Sweeper(model, data, at, notes=[])
-        found[output.name] = [sweeper.around_samples(inputs.index(name)) for name in names]
+        sweeper, axes = Sweeper(starts, at), (Axis.of_input(starts, inputs.index(n)) for n in names)
+        found[output.name] = [sweeper.along(axis, sweeper.samples()) for axis in axes]
     return found

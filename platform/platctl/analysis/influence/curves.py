@@ -5,8 +5,7 @@ import polars as pl
 
 from platctl.datasets.table import Table, Variable, ranges_of
 from platctl.numerics.arrays import Floats, Integers
-from platctl.numerics.threads import one_blas_thread
-from platctl.progress import Progress, silent
+from platctl.registry.offsets import Standing
 from platctl.registry.predictor import Predictor
 
 POINTS = 101
@@ -80,27 +79,11 @@ def point_frame(inputs: tuple[Variable, ...], x: Floats, sample_ids: pl.Series) 
     )
 
 
-def sweep(
-    predictor: Predictor,
-    bases: Floats,
-    column: int,
-    output: int,
-    points: int = POINTS,
-    progress: Progress = silent,
+def line(
+    predictor: Predictor, start: Floats, end: Floats, first: Standing, last: Standing, output: int
 ) -> pl.DataFrame:
-    """The paper's Figure 5: one curve around each base point, with its 90% band."""
-    variable, frames = predictor.model.inputs[column], []
-    values = grid(variable, points)
-    with one_blas_thread():
-        for point, base in enumerate(bases, 1):
-            progress("Sweeping", point - 1, len(bases))
-            x = moved(base, column, values)
-            frames.append(_banded(predictor, variable, output, point, values, x))
-    return pl.concat(frames)
-
-
-def line(predictor: Predictor, start: Floats, end: Floats, output: int) -> pl.DataFrame:
-    """The curve along which all inputs go from one point to another; a text changes halfway.
+    """The curve along which the inputs and the standing go from one point to another; a text
+    changes halfway.
 
     Its `value` is the share of the way.
     """
@@ -108,12 +91,15 @@ def line(predictor: Predictor, start: Floats, end: Floats, output: int) -> pl.Da
     shares = grid(way)[:, None]
     is_text = np.array([bool(variable.levels) for variable in predictor.model.inputs])
     x = np.where(is_text, np.where(shares < 0.5, start, end), start + shares * (end - start))
-    return _banded(predictor, way, output, 1, shares[:, 0], x)
+    pairs = zip(vars(first).values(), vars(last).values(), strict=True)
+    standing = Standing(*(one + shares * (other - one) for one, other in pairs))
+    return banded(predictor.held(standing), way, output, 1, shares[:, 0], x)
 
 
-def _banded(
+def banded(
     predictor: Predictor, variable: Variable, output: int, point: int, values: Floats, x: Floats
 ) -> pl.DataFrame:
+    """One curve with its 90% band. `x` has the inputs at each of the variable's values."""
     prediction, wanted = predictor.predict(x), (predictor.model.properties[output],)
     bounds = pl.col("low", "high")
     return (

@@ -1,28 +1,42 @@
-"""What-if curves of a stored model: around training samples, as a map, or between two heats."""
+"""What-if curves of a stored model: along one parameter, as a map, or between two heats."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation.accuracy_verdicts import Trust, judge
-from platctl.analysis.forecast.constant_inputs import constants_of, departures
-from platctl.analysis.forecast.predictions import model_inputs
 from platctl.analysis.influence import curves
-from platctl.analysis.plant_words import PlantWords
-from platctl.datasets.table import Variable
-from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.datasets.table import Variable, subset
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.influence.sweep_axes import Axis
+from platctl.decisions.influence.sweep_starts import KEYS, Start, Starts
+from platctl.errors import Code, UsageError, conflict, listing
 from platctl.notebook import as_html
-from platctl.numerics.arrays import Floats
-from platctl.plant.text import sample_name
+from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.threads import one_blas_thread
+from platctl.plant.specs import Limit, limits_text
+from platctl.plant.text import number
 from platctl.progress import Progress, silent
-from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord
-from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.registry.stored_model import StoredModel
 from platctl.store.analyses.runs import Run
 from platctl.store.connection import Connection
 
 SAMPLES = 5  # as in the paper's Figure 5
+
+
+@dataclass(frozen=True, eq=False)
+class Surroundings:
+    """What a chart draws beside the curves."""
+
+    own: Floats  # (starts, moved)
+    seen: Floats  # (training samples, moved)
+    in_grade: Mask  # (training samples,)
+    # The composition limits that the moves bear on, each with its (curves, positions) values.
+    composition: dict[str, tuple[Limit, Floats]]
 
 
 @dataclass(frozen=True)
@@ -31,31 +45,39 @@ class Sweep:
 
     Attributes:
         output: The property.
-        moved: One input for curves, two for a map, and none for a line.
-        curves: point, position, value (or text_value), predicted, low, high and extrapolation.
+        moved: One input or formula for curves, two for a map, and none for a line. Its `low` and
+            `high` are the swept range.
+        curves: point, position, value (or text_value), predicted, low, high and extrapolation;
+            the curve's grade, and outside_grade where its training samples had no such value;
+            the property's minimum and maximum; and off_spec for the composition.
         bases: Every input's value at each point that a curve starts from.
-        names: What the plant calls the samples that it starts from, or a line's two ends.
+        names: What the plant calls the steel that it starts from, or a line's two ends.
+        grade: That of all this steel, if it shares one.
+        limit: On the property, if all this steel shares one.
+        remarks: Sentences on what it starts from, how it moves, and the limits.
         notes: Warnings to show with it.
     """
 
     model: ModelRecord
     method: str
-    settings: dict[str, str | int]
+    settings: dict[str, Any]
     output: Variable
     moved: tuple[Variable, ...]
     curves: pl.DataFrame
     bases: pl.DataFrame
     names: list[str]
+    grade: str | None
+    limit: Limit
+    remarks: list[str]
     notes: list[str]
-    # The moved inputs' values in the named samples, and in all training samples.
-    own: Floats = field(default_factory=lambda: np.empty((0, 0)), repr=False, compare=False)
-    seen: Floats = field(default_factory=lambda: np.empty((0, 0)), repr=False, compare=False)
+    surroundings: Surroundings = field(repr=False, compare=False)
 
     @property
     def title(self) -> str:
-        if self.moved:
-            return f"{self.output.name} against {' and '.join(v.name for v in self.moved)}"
-        return f"{self.output.name} from {self.names[0]} to {self.names[1]}"
+        if not self.moved:
+            return f"{self.output.name} from {self.names[0]} to {self.names[1]}"
+        steel = f", for {self.names[0]}" * (len(self.names) == 1)
+        return f"{self.output.name} against {' and '.join(v.name for v in self.moved)}{steel}"
 
     @property
     def bounded(self) -> bool:
@@ -67,162 +89,210 @@ class Sweep:
         return Run(self.model.id, self.method, self.settings, frames)
 
     def _repr_html_(self) -> str:
-        return as_html(self.curves, [self.title, *self.notes])
+        return as_html(self.curves, [self.title, *self.remarks, *self.notes])
 
 
 @dataclass(frozen=True)
 class Sweeper:
-    """Makes the sweeps of one property around a model's training samples."""
+    """Makes the sweeps of one property."""
 
-    model: StoredModel
-    data: TrainingData
+    starts: Starts
     output: int
-    notes: list[str]
+    notes: Sequence[str] = ()
+    asked: dict[str, Any] = field(default_factory=dict)  # the settings that chose the steel
 
     @classmethod
-    def of(cls, connection: Connection, model: StoredModel, property: str) -> "Sweeper":
+    def of(
+        cls, connection: Connection, model: StoredModel, property: str, require: Iterable[str]
+    ) -> "Sweeper":
         output = model.property_position(property, "property")
-        data = model.training_data(connection)
-        return cls(model, data, output, _warnings(connection, model, output, data.samples))
+        adviser = Adviser.load(connection, model.record, require)
+        wanted = model.predictor.model.properties[output]
+        judged = judge(wanted, model.metrics(connection), adviser.forecaster.words)
+        warning = " ".join([f"Do not act on this sweep of {wanted.name}.", *judged.reasons])
+        return cls(Starts.of(connection, adviser), output, [warning] * (judged.trust == Trust.NONE))
 
-    def around_samples(
-        self, column: int, count: int = SAMPLES, seed: int = 0, progress: Progress = silent
-    ) -> Sweep:
-        table = self.data.training
-        rows = curves.random_rows(table, count, seed).tolist()
-        bases, samples = table.x[rows], self.data.samples[table.rows[rows]]
-        drawn = curves.sweep(self.model.predictor, bases, column, self.output, progress=progress)
-        drawn = drawn.hstack(samples["heat", "billet", "sample", "sample_id"][drawn["point"] - 1])
-        starts = curves.point_frame(table.inputs, bases, samples["sample_id"])
-        return self._sweep("sweep", [column], rows, drawn, starts, points=count, seed=seed)
+    def chosen(
+        self, connection: Connection, grade: str | None, heat: str | None, points: int | None = None
+    ) -> Start | None:
+        if heat is not None and (grade is not None or points):
+            other = "points" if grade is None else "grade"
+            raise conflict("A heat gives one start.", f"Give `heat=` or `{other}=`.", other)
+        if heat is not None:
+            return self.starts.stored(connection, heat, "heat")
+        return None if grade is None else self.starts.typical(self.starts.known_grade(grade))
 
-    def as_map(self, column: int, other: int, progress: Progress = silent) -> Sweep:
-        table, size = self.data.training, curves.MAP_POINTS
-        up = table.inputs[other]
-        if column == other:
-            raise UsageError(
-                f"A map needs two parameters, and both are {up.name}.",
-                "Name another.",
-                code=Code.CONFLICTING_ARGUMENTS,
-                argument="second",
-                candidates=[v.name for v in table.inputs if v is not up],
+    def samples(
+        self, count: int | None = None, seed: int = 0, grade: str | None = None
+    ) -> list[Start]:
+        """Random training samples, each of another heat."""
+        among = np.flatnonzero(self.starts.in_grade(grade) | (grade is None))
+        rows = among[curves.random_rows(subset(self.starts.table, among), count or SAMPLES, seed)]
+        return [self.starts.sample(row) for row in rows.tolist()]
+
+    def along(self, axis: Axis, steel: list[Start], progress: Progress = silent) -> Sweep:
+        """The paper's Figure 5: a curve for each of the starts."""
+        values, parts, paths = curves.grid(axis.variable), [], []
+        for point, start in enumerate(steel, 1):
+            progress("Sweeping", point - 1, len(steel))
+            paths.append(axis.points(start, start.x, values))
+            keys = [pl.lit(start.keys.get(key), kind).alias(key) for key, kind in KEYS.items()]
+            parts.append(self._curve(axis, start, point, values, paths[-1]).with_columns(keys))
+        bases = np.array([start.x for start in steel])
+        return self._sweep("sweep", [axis], steel, parts, paths, bases)
+
+    def as_map(self, across: Axis, up: Axis, start: Start | None, progress: Progress) -> Sweep:
+        _check_apart(across, up)
+        start = start or self.starts.sample(curves.central_row(self.starts.table))
+        values, seconds = (curves.grid(axis.variable, curves.MAP_POINTS) for axis in (across, up))
+        bases, parts, paths = up.points(start, start.x, seconds), [], []
+        for at, base in enumerate(bases):
+            progress("Sweeping", at, len(bases))
+            paths.append(across.points(start, base, values))
+            second = np.full(len(values), seconds[at])
+            columns = curves.value_columns(up.variable, second)
+            parts.append(
+                self._curve(across, start, at + 1, values, paths[-1]).with_columns(
+                    pl.col("outside_grade") | pl.Series(up.leaves(start.grade, second)),
+                    second_parameter=pl.lit(up.variable.name),
+                    **{f"second_{name}": column for name, column in columns.items()},
+                )
             )
-        row, values = curves.central_row(table), curves.grid(up, size)
-        bases = curves.moved(table.x[row], other, values)
-        drawn = curves.sweep(self.model.predictor, bases, column, self.output, size, progress)
-        seconds = pl.DataFrame(curves.value_columns(up, values))[drawn["point"] - 1]
-        seconds = seconds.select(pl.all().name.prefix("second_"))
-        drawn = drawn.with_columns(second_parameter=pl.lit(up.name)).hstack(seconds)
-        sample_ids = self.data.samples["sample_id"].gather(np.full(len(bases), table.rows[row]))
-        starts = curves.point_frame(table.inputs, bases, sample_ids)
-        return self._sweep("sweep_map", [column, other], [row], drawn, starts)
+        return self._sweep("sweep_map", [across, up], [start], parts, paths, bases)
+
+    def line(self, start: Start, end: Start) -> Sweep:
+        """What the grade and the date add changes evenly too, so that each end is its own heat."""
+        predictor, way = self.starts.adviser.model.predictor, pl.col("value")
+        with one_blas_thread():
+            line = curves.line(predictor, start.x, end.x, start.standing, end.standing, self.output)
+        foreign = ((way < 1) & start.is_foreign) | ((way > 0) & end.is_foreign)
+        line = line.with_columns(pl.col("extrapolation") | foreign)
+        found = self._sweep("sweep_line", [], [start, end], [line], [], np.array([start.x, end.x]))
+        if not (gap := (end.standing.shift - start.standing.shift)[0, self.output]):
+            return found
+        remark = (
+            f"Of the change in {found.output.name}, {number(gap)} comes with the other grade or"
+            " date, and not from the inputs."
+        )
+        return replace(found, remarks=[remark, *found.remarks])
+
+    def _curve(
+        self, axis: Axis, start: Start, point: int, values: Floats, x: Floats
+    ) -> pl.DataFrame:
+        held = self.starts.adviser.model.predictor.held(start.standing)
+        with one_blas_thread():
+            curve = curves.banded(held, axis.variable, self.output, point, values, x)
+        return curve.with_columns(
+            pl.col("extrapolation") | start.is_foreign,
+            outside_grade=axis.leaves(start.grade, values),
+        )
+
+    def _limit(self, grade: str | None) -> Limit:
+        adviser = self.starts.adviser
+        return adviser.limits(grade).get(adviser.properties[self.output], Limit())
+
+    def _with_limits(self, curve: pl.DataFrame, start: Start, x: Floats) -> pl.DataFrame:
+        adviser, limit = self.starts.adviser, self._limit(start.grade)
+        values = start.values(self.starts.table.inputs, x)
+        limited = adviser.specs.limited_parameters() & values.keys()
+        frame = pl.DataFrame({n: np.full(len(x), values[n], float) for n in limited})
+        return curve.with_columns(
+            grade=pl.lit(start.grade, pl.String),
+            minimum=pl.lit(limit.low if np.isfinite(limit.low) else None, pl.Float64),
+            maximum=pl.lit(limit.high if np.isfinite(limit.high) else None, pl.Float64),
+            off_spec=adviser.off_spec(frame, [start.grade] * len(x)),
+        )
 
     def _sweep(
         self,
         method: str,
-        columns: list[int],
-        rows: list[int],
-        drawn: pl.DataFrame,
-        bases: pl.DataFrame,
-        **options: int,
+        axes: list[Axis],
+        steel: list[Start],
+        parts: list[pl.DataFrame],
+        paths: list[Floats],
+        bases: Floats,
     ) -> Sweep:
-        table = self.data.training
-        moved, wanted = tuple(table.inputs[at] for at in columns), table.properties[self.output]
-        named = {key: v.name for key, v in zip(("parameter", "second"), moved, strict=False)}
-        settings: dict[str, str | int] = {**named, "property": wanted.name, **options}
-        names = [sample_name(sample) for sample in self.data.samples[table.rows[rows]].to_dicts()]
-        seen, record = table.x[:, columns], self.model.record
+        """`paths` has the (values, inputs) of each part, and `bases` the point that it left."""
+        adviser, table = self.starts.adviser, self.starts.table
+        of_base = steel * (len(bases) // len(steel))
+        if paths:
+            parts = list(map(self._with_limits, parts, of_base, paths))
+        grades, limits = {s.grade for s in steel}, {self._limit(s.grade) for s in steel}
+        grade, limit = grades.pop() if len(grades) == 1 else None, Limit()
+        if len(limits) == 1:
+            (limit,) = limits
+        wanted, composition = table.properties[self.output], self._crossed(grade, of_base, paths)
+        shown = {wanted.name: limit} if limit != Limit() else {}
+        shown |= {name: own for name, (own, _) in composition.items()}
+        remarks = [start.origin for start in steel if start.origin]
+        remarks += [_how_it_moves(axis, steel) for axis in axes if axis.formula]
+        if shown:
+            remarks.append(f"Limits{f' for {grade}' if grade else ''}: {limits_text(shown)}.")
+        elif len(limits) > 1:
+            remarks.append("The steel is of several grades, whose limits differ.")
+        settings = {"property": wanted.name, **self.asked}
+        settings |= {key: adviser.settings()[key] for key in ("spec_version", "require")}
+        for key, axis in zip(("parameter", "second"), axes, strict=False):
+            settings |= {key: axis.variable.name}
+            settings |= {f"{key}_range": [axis.variable.low, axis.variable.high]}
+        sample_ids = pl.Series([start.keys.get("sample_id") for start in of_base], dtype=pl.Int64)
         return Sweep(
-            record,
+            adviser.model.record,
             method,
             settings,
             wanted,
-            moved,
-            drawn,
-            bases,
-            names,
-            self.notes,
-            seen[rows],
-            seen,
+            tuple(axis.variable for axis in axes),
+            pl.concat(parts),
+            curves.point_frame(table.inputs, bases, sample_ids),
+            [start.name for start in steel],
+            grade,
+            limit,
+            remarks,
+            [*(note for start in steel for note in start.notes), *self.notes],
+            Surroundings(
+                np.array([[axis.own(start) for axis in axes] for start in steel]),
+                np.array([axis.seen for axis in axes]).T,
+                self.starts.in_grade(grade),
+                composition,
+            ),
+        )
+
+    def _crossed(
+        self, grade: str | None, steel: list[Start], paths: list[Floats]
+    ) -> dict[str, tuple[Limit, Floats]]:
+        specs, inputs, found = self.starts.adviser.specs, self.starts.table.inputs, {}
+        for name, limit in specs.of(grade).composition.items() if paths else ():
+            values = np.array(
+                [
+                    np.broadcast_to(specs.limited_value(name, start.values(inputs, x)), len(x))
+                    for start, x in zip(steel, paths, strict=True)
+                ]
+            )
+            is_one_steel = len({start.name for start in steel}) == 1
+            first = values[0, 0] if is_one_steel else values[:, :1]
+            if ((values != first) & ~np.isnan(values)).any():
+                found[name] = limit, values
+        return found
+
+
+def _check_apart(across: Axis, up: Axis) -> None:
+    if shared := [name for name in up.inputs if name in across.inputs]:
+        both = "are" if across.variable.name == up.variable.name else "move"
+        raise UsageError(
+            f"A map needs two parameters, and both {both} {listing(shared)}.",
+            "Name another.",
+            code=Code.CONFLICTING_ARGUMENTS,
+            argument="second",
+            candidates=[v.name for v in across.starts.table.inputs if v.name not in across.inputs],
         )
 
 
-def line_between(
-    connection: Connection, model: StoredModel, start: str, end: str, property: str
-) -> Sweep:
-    """From one stored heat or sample to another."""
-    stored, output = model.predictor.model, model.property_position(property, "property")
-    first, first_rows, first_notes = _end(connection, model, start, "start")
-    last, last_rows, last_notes = _end(connection, model, end, "end")
-    names, values, notes = [first, last], [first_rows, last_rows], first_notes + last_notes
-    screened = model.screened(connection)
-    constants = constants_of(screened, model.reasons(connection), stored.learned_splits)
-    ends = np.array([_mean_point(stored.inputs, rows) for rows in values])
-    departed = [frozenset().union(*departures(constants, rows, len(rows))) for rows in values]
-    for name, blank, changed in zip(names, np.isnan(ends), departed, strict=True):
-        subject = name[0].upper() + name[1:]
-        if lacking := listing(stored.inputs[at].name for at in np.flatnonzero(blank)):
-            notes.append(f"{subject} lacks {lacking}, for which the training median stands in.")
-        if others := listing(sorted(changed)):
-            notes.append(f"{subject} differs in {others}, which never varied in training.")
-    ends = np.where(np.isnan(ends), [variable.fill for variable in stored.inputs], ends)
-    wanted, way = stored.properties[output], pl.col("value")
-    beyond = ((way < 1) & bool(departed[0])) | ((way > 0) & bool(departed[1]))
-    line = curves.line(model.predictor, ends[0], ends[1], output)
-    return Sweep(
-        model.record,
-        "sweep_line",
-        {"from": start.strip(), "to": end.strip(), "property": wanted.name},
-        wanted,
-        (),
-        line.with_columns(pl.col("extrapolation") | beyond),
-        curves.point_frame(stored.inputs, ends, pl.Series([None, None], dtype=pl.Int64)),
-        names,
-        notes + _warnings(connection, model, output, screened.samples),
+def _how_it_moves(axis: Axis, steel: list[Start]) -> str:
+    names, start = axis.inputs, steel[0]
+    if len(steel) == 1:
+        ends = axis.points(start, start.x, curves.grid(axis.variable, 2))[:, axis.columns].T
+        names = [f"{n} {number(a)} to {number(b)}" for n, (a, b) in zip(names, ends, strict=True)]
+    return (
+        f"{axis.variable.name} moves by its inputs, in the proportions in which they vary among"
+        f" like heats: {listing(names, 12)}."
     )
-
-
-def _warnings(
-    connection: Connection, model: StoredModel, output: int, samples: pl.DataFrame
-) -> list[str]:
-    wanted = model.predictor.model.properties[output]
-    judged = judge(wanted, model.metrics(connection), PlantWords.of(samples))
-    if judged.trust != Trust.NONE:
-        return []
-    return [" ".join([f"Do not act on this sweep of {wanted.name}.", *judged.reasons])]
-
-
-def _end(
-    connection: Connection, model: StoredModel, typed: str, argument: str
-) -> tuple[str, pl.DataFrame, list[str]]:
-    """The name of a line's end, the inputs of its rows of the model's dimension, and notes."""
-    from platctl.decisions.stored_heats import inputs_at  # only a line needs DuckDB
-    from platctl.decisions.stored_samples import find_heat_or_sample
-
-    try:
-        found = find_heat_or_sample(connection, Chooser(connection, model, Scope()), typed)
-    except PlatctlError as error:
-        error.argument = argument
-        raise
-    size, sizes = model.record.dimension, found.matrix.samples["dimension"]
-    fits = [size is None or other in (None, size) for other in sizes]
-    if not any(fits):
-        raise PlatctlError(
-            f"Model {model.record.id} is for {size:g} mm, and {found.label} is of"
-            f" {listing(f'{other:g}' for other in sizes.unique().sort())} mm.",
-            "Choose another heat or sample, or another model.",
-            code=Code.NO_MODEL,
-            argument=argument,
-        )
-    inputs = inputs_at(found.matrix.inputs, np.flatnonzero(fits).tolist())
-    return found.label, inputs, found.notes if found.is_in_doubt else []
-
-
-def _mean_point(inputs: tuple[Variable, ...], rows: pl.DataFrame) -> Floats:
-    """A text takes its commonest level."""
-    point = np.full(len(inputs), np.nan)
-    for at, column in enumerate(model_inputs(inputs, rows, len(rows)).T):
-        if len(known := column[~np.isnan(column)]):
-            text = inputs[at].levels
-            point[at] = np.bincount(known.astype(int)).argmax() if text else known.mean()
-    return point

@@ -1,6 +1,7 @@
 """What-if charts: curves as in the paper's Figure 5, a contour map, and a line between heats."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle
 
@@ -16,7 +17,8 @@ from matplotlib.patches import Patch, StepPatch
 
 from platctl.datasets.table import Variable
 from platctl.decisions.influence.sweeps import Sweep
-from platctl.numerics.arrays import Floats
+from platctl.numerics.arrays import Floats, Mask
+from platctl.plant.specs import Limit
 from platctl.plant.text import counted
 from platctl.report.charts.drawing import Chart, hover
 from platctl.report.charts.style import (
@@ -26,6 +28,7 @@ from platctl.report.charts.style import (
     LINE,
     MUTED,
     STEP_COLOURS,
+    TEXT,
     legend,
     name_ticks,
     panels,
@@ -39,6 +42,8 @@ _DASHES = "-", "--", "-.", ":", (0, (6, 1.2, 1, 1.2, 1, 1.2))
 _BINS, _DOTS = 40, 1200
 _MAP_COLOURS = LinearSegmentedColormap.from_list("map", ["#faf8fd", "#8b7fc2"])
 _PALE = "A pale line is an extrapolation, far from every training sample."
+_LIMIT_COLOUR = "#b3261e"
+_LIMIT_TEXT = {**TEXT, "color": _LIMIT_COLOUR, "textcoords": "offset points", "zorder": 5}
 
 
 def sweep_chart(found: Sweep) -> Chart:
@@ -46,7 +51,7 @@ def sweep_chart(found: Sweep) -> Chart:
         chart = curves([found])
     else:
         chart = contour_map(found) if found.moved else line_between(found)
-    return replace(chart, caption=" ".join([chart.caption, *found.notes]))
+    return replace(chart, caption=" ".join([chart.caption, *found.remarks, *found.notes]))
 
 
 def curves(sweeps: Sequence[Sweep]) -> Chart:
@@ -59,17 +64,24 @@ def curves(sweeps: Sequence[Sweep]) -> Chart:
         for axes, found in zip(grid, sweeps, strict=True):
             _curve_panel(axes, found, 22 if columns > 1 else 60)
         grid[0].set_ylabel(axis_label(first.output))
-        if len(first.names) <= len(_MARKERS):
-            looks = zip(first.names, _MARKERS, _DASHES, strict=False)
-            legend(canvas, [(_key(marker, dashes), short(n, 18)) for n, marker, dashes in looks])
+        looks = zip(first.names, _MARKERS, _DASHES, strict=False)
+        keys = [(_key(marker, dashes), short(n, room)) for n, marker, dashes in looks]
+        keys = keys if len(first.names) <= len(_MARKERS) else []
+        if first.grade and any(found.curves["outside_grade"].any() for found in sweeps):
+            keys.append((Patch(color=FAINT, alpha=0.3, lw=0), _outside(first.grade)))
+        if keys:
+            legend(canvas, keys)
 
-    samples = counted(len(first.names), "training sample")
+    is_alone = len(first.names) == 1
+    room = 40 if is_alone else 18
+    steel = short(first.names[0], 40) if is_alone else counted(len(first.names), "training sample")
+    whose = f" of {short(first.grade)} lie, and pale ones all" if first.grade else " lie"
     moved = ", ".join(short(found.moved[0].name) for found in sweeps)
     return Chart(
-        f"{short(first.output.name, 40)} against {moved}",
-        f"One parameter moves and all others stay, around {samples}; a hollow symbol is the"
-        f" sample's own value. {_bands(first)} Grey bars on the axis show where the training data"
-        f" lie. {_PALE}",
+        f"{short(first.output.name, 40)} against {moved}" + f", for {steel}" * is_alone,
+        f"One parameter moves and all others stay, around {steel}; a hollow symbol is the"
+        f" steel's own value. {_bands(first)} Grey bars on the axis show where the training data"
+        f"{whose}. A pale line is an extrapolation, or outside the data of the steel's grade.",
         2.5 if columns > 1 else 3.4,
         draw,
     )
@@ -79,12 +91,14 @@ def contour_map(found: Sweep) -> Chart:
     across, up = found.moved
     rows = found.curves["point"].n_unique()
 
-    def field(column: str) -> Floats:
-        values = found.curves[column].to_numpy().astype(float).reshape(rows, -1)
+    around = found.surroundings
+
+    def field(column: pl.Series | Floats) -> Floats:
+        values = np.asarray(column, float).reshape(rows, -1)
         return values.repeat(1 + bool(up.levels), 0).repeat(1 + bool(across.levels), 1)
 
     def draw(canvas: SubFigure) -> None:
-        (axes,), predicted = panels(canvas, 1), field("predicted")
+        (axes,), predicted = panels(canvas, 1), field(found.curves["predicted"])
         x, y = _edges(across, predicted.shape[1]), _edges(up, predicted.shape[0])
         flat = np.ptp(predicted) <= 1e-6 * max(abs(predicted).max(), 1e-6)
         levels = predicted.mean() + np.array([-0.5, 0.5]) if flat else 10
@@ -92,26 +106,36 @@ def contour_map(found: Sweep) -> Chart:
         style_scales(canvas.colorbar(filled, ax=axes, label=axis_label(found.output)).ax)
         if not (flat or across.levels or up.levels):
             axes.clabel(axes.contour(filled, colors=INK, linewidths=0.5), fontsize=7)
-        hatched = axes.contourf(
-            x, y, field("extrapolation"), [0.5, 2], colors="none", hatches=["//"]
-        )
-        hatched.set(hatchcolor=INK, hatch_linewidth=HATCH)
-        seen = np.unique(found.seen, axis=0)
+        keys = []
+        marks = {"extrapolation": ("//", "extrapolation")}
+        if found.grade:
+            marks["outside_grade"] = "\\\\", _outside(found.grade)
+        for column, (hatch, name) in marks.items():
+            marked = field(found.curves[column])
+            hatched = axes.contourf(x, y, marked, [0.5, 2], colors="none", hatches=[hatch])
+            hatched.set(hatchcolor=MUTED, hatch_linewidth=HATCH)
+            keys.append((Patch(facecolor="none", edgecolor=MUTED, hatch=hatch, lw=0.4), name))
+        limited = {found.output.name: (found.limit, predicted)}
+        limited |= {n: (limit, field(values)) for n, (limit, values) in around.composition.items()}
+        for name, (limit, values) in limited.items():
+            for end, label in _ends(name, limit):
+                if np.nanmin(values) < end < np.nanmax(values):
+                    line = axes.contour(x, y, values, [end], colors=_LIMIT_COLOUR, linewidths=1.3)
+                    axes.clabel(line, fmt={end: label}, fontsize=TEXT["size"])
+        seen = np.unique(around.seen[around.in_grade | (found.grade is None)], axis=0)
         seen = np.random.default_rng(0).permutation(seen)[:_DOTS]
         (dots,) = axes.plot(*seen.T, "o", color=MUTED, markersize=1.8, mew=0)
-        (base,) = axes.plot(*found.own[0], "*", color="white", mec=INK, markersize=12)
+        (base,) = axes.plot(*around.own[0], "*", color="white", mec=INK, markersize=12)
         axes.set(xlim=x[[0, -1]], ylim=y[[0, -1]])
         _name_axis(axes.xaxis, across, 50)
         _name_axis(axes.yaxis, up, 40)
-        unseen = Patch(facecolor="none", edgecolor=INK, hatch="//", lw=0.4)
-        names = short(found.names[0]), "training samples", "extrapolation"
-        legend(canvas, list(zip((base, dots, unseen), names, strict=True)))
+        legend(canvas, [(base, short(found.names[0])), (dots, "training samples"), *keys])
 
     return Chart(
         f"{short(found.output.name)} against {short(across.name)} and {short(up.name)}",
-        "Two parameters move, and all others stay as in the central training sample (the star)."
-        f" Dots are up to {_DOTS:,} training samples, whose other parameters differ. Hatching"
-        " marks extrapolation, far from every training sample.",
+        f"Two parameters move, and all others stay as in {short(found.names[0], 40)} (the star)."
+        f" Dots are up to {_DOTS:,} training samples{' of its grade' if found.grade else ''}, whose"
+        " other parameters differ. An extrapolation is far from every training sample.",
         4.6,
         draw,
     )
@@ -128,6 +152,7 @@ def line_between(found: Sweep) -> Chart:
         axes.plot([0, 100], found.curves["predicted"][[0, -1]], "o", color=INK, clip_on=False)
         name_ticks(axes.xaxis, [f"0\n{start}", "25", "50", "75", f"100\n{end}"], range(0, 101, 25))
         axes.set(xlim=(0, 100), xlabel="share of the way (%)", ylabel=axis_label(found.output))
+        _property_limits(axes, found)
         axes.grid()
 
     return Chart(
@@ -145,6 +170,47 @@ def _bands(found: Sweep) -> str:
     return "The 90% interval is unbounded, for lack of data."
 
 
+def _outside(grade: str) -> str:
+    return f"outside the data of {short(grade, 18)}"
+
+
+def _ends(name: str, limit: Limit) -> Iterator[tuple[float, str]]:
+    for end, word in ((limit.low, "min"), (limit.high, "max")):
+        if math.isfinite(end):
+            yield end, f"{short(name, 18)} {word} {end:g}"
+
+
+def _property_limits(axes: Axes, found: Sweep) -> None:
+    for end, label in _ends(found.output.name, found.limit):
+        axes.axhline(end, color=_LIMIT_COLOUR, linewidth=1)
+        place = axes.get_yaxis_transform()
+        axes.annotate(label, (0.5, end), (0, 2), place, ha="center", va="bottom", **_LIMIT_TEXT)
+
+
+def _composition_limits(axes: Axes, found: Sweep, x: Floats) -> None:
+    """An upright line where the curves meet one, unless each meets it at another place."""
+    drawn = 0
+    for name, (limit, values) in found.surroundings.composition.items():
+        for end, label in _ends(name, limit) if np.allclose(values, values[0]) else ():
+            gaps = np.round(values[0] - end, 9)
+            for at in np.flatnonzero(np.diff(np.sign(gaps)))[:1]:
+                place = x[at] + (x[at + 1] - x[at]) * gaps[at] / (gaps[at] - gaps[at + 1])
+                axes.axvline(place, color=_LIMIT_COLOUR, linewidth=0.8, linestyle="--")
+                side = 1 if place < x.mean() else -1
+                shift, align = (3 * side, -10 * (drawn % 3)), "left" if side > 0 else "right"
+                top = axes.get_xaxis_transform()
+                axes.annotate(label, (place, 1), shift, top, ha=align, va="top", **_LIMIT_TEXT)
+                drawn += 1
+
+
+def _outside_grade(axes: Axes, found: Sweep, x: Floats) -> None:
+    own = found.surroundings.seen[found.surroundings.in_grade, 0]
+    own = own[np.isfinite(own)]
+    ends = np.clip([own.min(), own.max()], x[0], x[-1]) if len(own) else x[[0, 0]]
+    for low, high in ((x[0], ends[0]), (ends[1], x[-1])):
+        axes.axvspan(low, high, color=FAINT, alpha=0.3, linewidth=0, zorder=0)
+
+
 def _key(marker: str, dashes: object) -> Artist:
     key = Line2D([], [], marker=marker, color=INK, markerfacecolor="white", **LINE)
     key.set(linestyle=dashes)
@@ -155,7 +221,7 @@ def _curve_panel(axes: Axes, found: Sweep, room: int) -> None:
     (variable,) = found.moved
     parts, colour = found.curves.partition_by("point"), STEP_COLOURS[variable.step]
     x = np.linspace(variable.low, variable.high, len(parts[0]))
-    looks = zip(parts, found.names, found.own[:, 0], cycle(_MARKERS), cycle(_DASHES))
+    looks = zip(parts, found.names, found.surroundings.own[:, 0], cycle(_MARKERS), cycle(_DASHES))
     for at, (curve, name, own, marker, dashes) in enumerate(looks):
         shift = 0.0
         if variable.levels:
@@ -164,10 +230,15 @@ def _curve_panel(axes: Axes, found: Sweep, room: int) -> None:
         else:
             _band(axes, x, curve, colour, min(0.3, 0.6 / len(parts)))
             _line(axes, x, curve, dashes, name)
-        point = own + shift, np.interp(own, x, curve["predicted"])
-        axes.plot(*point, marker, color=INK, mfc="white", zorder=4, url=hover(name), clip_on=False)
+        if x[0] <= own <= x[-1]:
+            point = own + shift, np.interp(own, x, curve["predicted"])
+            axes.plot(*point, marker, c=INK, mfc="white", zorder=4, url=hover(name), clip_on=False)
+    _property_limits(axes, found)
     if not variable.levels:
-        _data_marks(axes, found.seen[:, 0])
+        _data_marks(axes, found, x)
+        _composition_limits(axes, found, x)
+        if found.grade:
+            _outside_grade(axes, found, x)
         axes.locator_params("x", nbins=4 if room < 30 else 8)
     axes.margins(0.03, 0.14)
     axes.grid(axis="y")
@@ -175,12 +246,22 @@ def _curve_panel(axes: Axes, found: Sweep, room: int) -> None:
     _name_axis(axes.xaxis, variable, room)
 
 
-def _data_marks(axes: Axes, seen: Floats) -> None:
+def _data_marks(axes: Axes, found: Sweep, x: Floats) -> None:
     """A low histogram on the axis, in which a lone sample still shows."""
-    counts, edges = np.histogram(seen, _BINS)
-    heights = np.where(counts, 0.012 + 0.06 * counts / counts.max(), 0)
-    marks = StepPatch(heights, edges, color=MUTED, lw=0, transform=axes.get_xaxis_transform())
-    axes.add_artist(marks)
+    seen, in_grade = found.surroundings.seen[:, 0], found.surroundings.in_grade
+    for part, colour in (
+        [(seen, FAINT), (seen[in_grade], MUTED)] if found.grade else [(seen, MUTED)]
+    ):
+        counts, edges = np.histogram(part, _BINS, (x[0], x[-1]))
+        most = max(np.histogram(seen, edges)[0].max(), 1)
+        heights = np.where(counts, 0.012 + 0.06 * counts / most, 0)
+        place = axes.get_xaxis_transform()
+        axes.add_artist(StepPatch(heights, edges, color=colour, lw=0, transform=place))
+
+
+def _is_unseen(curve: pl.DataFrame) -> Mask:
+    marks = curve.select(pl.col("^(extrapolation|outside_grade)$"))
+    return np.asarray(marks.to_numpy().any(axis=1))
 
 
 def _band(axes: Axes, x: Floats, curve: pl.DataFrame, colour: str, alpha: float) -> None:
@@ -189,7 +270,7 @@ def _band(axes: Axes, x: Floats, curve: pl.DataFrame, colour: str, alpha: float)
 
 
 def _line(axes: Axes, x: Floats, curve: pl.DataFrame, dashes: object, name: str) -> None:
-    predicted, unseen = curve["predicted"].to_numpy(), curve["extrapolation"].to_numpy()
+    predicted, unseen = curve["predicted"].to_numpy(), _is_unseen(curve)
     (pale,) = axes.plot(x, predicted, color=INK, alpha=0.3, linewidth=0.8)
     (firm,) = axes.plot(x, np.where(unseen, np.nan, predicted), color=INK, zorder=3)
     for line in (pale, firm):
@@ -199,7 +280,7 @@ def _line(axes: Axes, x: Floats, curve: pl.DataFrame, dashes: object, name: str)
 def _levels(axes: Axes, x: Floats, curve: pl.DataFrame, marker: str, colour: str) -> None:
     """A text's levels have no order, so no line joins them."""
     low, high, predicted = curve["low", "high", "predicted"].to_numpy().astype(float).T
-    unseen = curve["extrapolation"].to_numpy()
+    unseen = _is_unseen(curve)
     axes.vlines(x, low, high, color=colour, alpha=0.5, linewidth=2.5)
     for part, alpha in ((unseen, 0.3), (~unseen, 1)):
         axes.plot(x[part], predicted[part], marker, color=INK, alpha=alpha, markersize=3, mew=0)
