@@ -84,6 +84,7 @@ from .mentions import reworded as reworded
 from .passwords import masked as masked
 from .plant.specs import percent as percent
 from .plant.terms import TERMS as TERMS
+from .plant.text import per_step as per_step
 from .plant.text import spreadsheet_text as spreadsheet_text
 from .progress import Cancelled as Cancelled
 from .progress import Progress as Progress

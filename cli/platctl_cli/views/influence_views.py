@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 _BAR = 16
-_ROOM_FOR_BARS = 120
+_ROOM_FOR_BARS = 150
+_SLOPE = "slope"
 # For each method: what its value is, and the title of its top three.
 _WORDS = {
     "swing": ("swing", "The three largest swings"),
@@ -27,7 +28,7 @@ def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
     """A table for each property, and then the top three. Inputs with no effect share a line."""
     method = ranking["method"][0]
     output.say()
-    output.legend((_WORDS[method][0], method), *_first_order(method))
+    output.legend((_WORDS[method][0], method), *_first_order(method), *_slope_term(ranking))
     output.legend(*_terms(ranking.filter(ranking["verdict"] != "no_evidence").to_dicts()))
     measure = _WORDS[method][0] + (" (90% interval)" if ranking["low"].count() else "")
     for header, rows in _by_property(ranking).items():
@@ -46,18 +47,34 @@ def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
 
 
 def _ranked(row: Row, measure: str, largest: float | None) -> Row:
-    """A narrow terminal does without the bar, and names the partners below the table."""
+    """A narrow terminal does without the bar, lets a slope's sign tell the direction, and names
+    the partners below the table."""
     cells = {name: row[name] for name in ("rank", "parameter", "step")} | {measure: _figure(row)}
     more = {head: row[name] and round(row[name], 4) for head, name in _first_order(row["method"])}
     if output.is_narrower_than(_ROOM_FOR_BARS):
         cells["parameter"] += f" ({cells.pop('step')})"
-        return cells | {"verdict": row["verdict"], "direction": row["direction"]} | more
+        way = "slope or direction" if row["method"] == "swing" else "direction"
+        return cells | {"verdict": row["verdict"], way: _slope(row) or row["direction"]} | more
+    more |= {_SLOPE: _slope(row)} if row["method"] == "swing" else {}
     more[""] = _bar(row["value"], largest)
     return cells | more | {"direction": row["direction"], "verdict": _verdict(row)}
 
 
 def _first_order(method: str) -> list[tuple[str, str]]:
     return [("first order", "first_order")] * (method == "sobol")
+
+
+def _slope_term(ranking: "pl.DataFrame") -> list[str]:
+    return [_SLOPE] * bool(ranking[_SLOPE].count())
+
+
+def _slope(row: Row, *, bounded: bool = True) -> str:
+    if row["slope"] is None or row["verdict"] == "no_evidence":
+        return ""
+    size = output.number(row["slope"], 3)
+    if bounded and row["slope_low"] is not None:
+        size = output.interval(row["slope"], row["slope_low"], row["slope_high"])
+    return f"{'+' * (row['slope'] > 0)}{size} {platctl.per_step(row)}"
 
 
 def _terms(rows: list[Row]) -> list[str]:
@@ -74,12 +91,14 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool, *, with_legend: bo
     table: list[tuple[str, ...]] = []
     for place in range(3):
         cells = [_cell(rows[place : place + 1]) for rows in properties.values()]
-        table += zip((str(place + 1), ""), *cells, strict=True)
+        lines = zip((str(place + 1), "", ""), *cells, strict=True)
+        table += [line for at, line in enumerate(lines) if at < 2 or any(line)]
     method = ranking["method"][0]
     output.say()
     output.rows(["", *properties], table, title=heading(_WORDS[method][1], simulated), keys=1)
     if with_legend:
-        output.legend((_WORDS[method][0], method), *_terms(leading.to_dicts()))
+        terms = *_slope_term(leading), *_terms(leading.to_dicts())
+        output.legend((_WORDS[method][0], method), *terms)
     leaders = [row for rows in properties.values() for row in rows]
     tangled = [f"{r['parameter']} is {_verdict(r)}." for r in leaders if _is_inseparable(r)]
     for line in dict.fromkeys(tangled):
@@ -89,7 +108,8 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool, *, with_legend: bo
     width = max(map(len, properties))
     for header, row in process.items():
         entry = f"{row['parameter']} {_figure(row)}, {_reading(row, _verdict(row))}" if row else "-"
-        output.say(f"  {header:{width}}  {entry}")
+        slope = f"; slope {_slope(row)}" if row and _slope(row) else ""
+        output.say(f"  {header:{width}}  {entry}{slope}")
     output.say()
     print_notes(ranking)
     output.say("Influence is association in this plant's data, not proof of cause.", "dim")
@@ -115,12 +135,13 @@ def _by_property(ranking: "pl.DataFrame") -> dict[str, list[Row]]:
     return parts
 
 
-def _cell(rows: list[Row]) -> tuple[str, str]:
-    """The two lines of a place in Table 4, which may be empty."""
+def _cell(rows: list[Row]) -> tuple[str, str, str]:
+    """The three lines of a place in Table 4, which may be empty."""
     if not rows:
-        return "-", ""
+        return "-", "", ""
     (row,) = rows
-    return f"{row['parameter']} {output.number(row['value'], 3)}", _reading(row, row["verdict"])
+    leader = f"{row['parameter']} {output.number(row['value'], 3)}"
+    return leader, _reading(row, row["verdict"]), _slope(row, bounded=False)
 
 
 def _reading(row: Row, verdict: str) -> str:

@@ -75,8 +75,9 @@ def ranking(store: Store, model: ModelChoice = None, method: Method = "swing") -
     """A model's newest stored influences: its rows of the `influence_ranking` view.
 
     There is a row for each property and input, with `rank`, `value`, its 90% interval (`low`,
-    `high`), `direction` and `verdict`. Training stores the swings. The table of another method
-    is empty until `influence` has run it.
+    `high`), `direction` and `verdict`. A swing also has a `slope`: how far the property moves
+    for `slope_per` more of the input. Training stores the swings. The table of another method is
+    empty until `influence` has run it.
     """
     with store.reading() as connection:
         return stored_ranking(connection, opened(connection, model), method)

@@ -49,7 +49,9 @@ def sweep(
         start = sweeper.chosen(connection, grade, heat, points)
         axis = axis_of(connection, sweeper.starts, parameter, "parameter", start)
     steel = (
-        [start] if start and not points else sweeper.samples(points, seed, start and start.grade)
+        [start]
+        if start and not points
+        else sweeper.samples(points, seed, start.grade if start else None)
     )
     asked = {"grade": grade, "heat": heat, "points": points, "seed": seed}
     return replace(sweeper, asked=asked).along(axis, steel, progress)

@@ -47,6 +47,7 @@ TERMS = {
     "score": "the mean absolute error over the properties, where guessing the median gives about 1",
     # Influence
     "swing": "how far the property moves as one parameter goes from its lowest to its highest",
+    "slope": "how far the property moves for that step, on average where 90% of the samples lie",
     "sobol": "a parameter's share of the property's variance, with its interactions",
     "first_order": "a parameter's share of the variance on its own",
     "observed": "how much the error grows when a parameter's values are shuffled among heats",

@@ -36,6 +36,13 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{value:.{decimals}f}".replace("-", "−")
 
 
+def per_step(row: Mapping[str, Any]) -> str:
+    """The step that a ranking's row gives its slope for: "per 0.01%" or "per 10 K"."""
+    unit = row["slope_per_unit"] or ""
+    step = f"{row['slope_per']:.12f}".rstrip("0").rstrip(".")
+    return f"per {step}{' ' * (unit not in ('', '%'))}{unit}"
+
+
 def sample_name(sample: Mapping[str, Any]) -> str:
     """What the plant knows a sample by: its heat, else its own key, else its row in the file."""
     if sample["heat"]:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from platctl.datasets.table import Variable
-from platctl.plant.text import number
+from platctl.plant.text import number, per_step
 from platctl.store.models.searches import Trial
 
 Row = Mapping[str, Any]
@@ -66,6 +66,13 @@ def with_interval(row: Row) -> str:
     if row["low"] is None:
         return value
     return f"{value} ({low} to {'unbounded' if row['high'] is None else high})"
+
+
+def slope_text(row: Row) -> str:
+    """Empty for an influence without a slope, or without evidence."""
+    if row.get("slope") is None or row["verdict"] == "no_evidence":
+        return ""
+    return f"{'+' * (row['slope'] > 0)}{number(row['slope'])} {short(per_step(row), 24)}"
 
 
 def settings_line(settings: Row) -> str:

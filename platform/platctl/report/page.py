@@ -112,6 +112,7 @@ def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
             "parameter"
         ].to_list(),
         "partnered": drawn.drop_nulls("partners").to_dicts(),
+        "sloped": [row for row in drawn.to_dicts() if labels.slope_text(row)],
         "omitted": ranking.join(drawn, "rank", "anti", maintain_order="left").to_dicts(),
         "note": ranking["note"][0],
     }
@@ -141,6 +142,7 @@ def _templates() -> Environment:
     for function in (
         *(number, counted, sample_name, labels.percent, labels.spaced, labels.short),
         *(labels.with_unit, labels.with_interval, labels.settings_line, labels.trial_line),
+        labels.slope_text,
     ):
         templates.filters[function.__name__] = function
     templates.filters["thousands"] = "{:,}".format

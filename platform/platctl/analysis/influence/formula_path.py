@@ -16,7 +16,7 @@ def usual_direction(x: Floats, values: Floats, groups: Integers) -> Floats:
 
     Ranks stand for the values, since a ratio such as Mn/S has wild ones.
     """
-    ranks = deviations(1.0 * np.sort(values).searchsorted(values), groups)
+    ranks = deviations(np.sort(values).searchsorted(values).astype(float), groups)
     return np.asarray(ranks @ (x - x.mean(axis=0)) / len(x) / (ranks.std() or np.inf))
 
 

@@ -6,6 +6,7 @@ import polars as pl
 from platctl.analysis.influence.curves import curve_frame, grid, moved
 from platctl.analysis.influence.effects import Effect, bounds, directions, is_steady
 from platctl.analysis.influence.model_with_data import ModelWithData
+from platctl.analysis.influence.slopes import middle, slope_frame
 from platctl.analysis.influence.verdicts import ranked
 from platctl.numerics.arrays import Floats
 from platctl.progress import Progress, silent
@@ -14,8 +15,8 @@ from platctl.progress import Progress, silent
 def swing(
     fitted: ModelWithData, base: Floats, points: int, progress: Progress = silent
 ) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The ranked swings (equation 3), and the curves that they come from (equation 2)."""
-    model, effects, frames = fitted.model, [], []
+    """The ranked swings (equation 3) with their slopes, and their curves (equation 2)."""
+    model, effects, frames, slopes = fitted.model, [], [], []
     grids = [grid(variable, points) for variable in model.inputs]
     # All curves in one call, which the runtime spreads over the cores.
     x = np.vstack([moved(base, column, values) for column, values in enumerate(grids)])
@@ -23,14 +24,23 @@ def swing(
     for column, (values, curve) in enumerate(zip(grids, curves, strict=True)):
         progress("Moving each input", column, len(grids))
         variable, value = model.inputs[column], np.ptp(curve, axis=0)
-        ends = values[np.r_[curve.argmax(axis=0), curve.argmin(axis=0)]]
-        contrast = _contrast(fitted.predictor.members(moved(base, column, ends)))
+        seen = fitted.training.x[:, column]
+        first, last = middle(values, seen)
+        ends = values[np.r_[first, last, curve.argmax(axis=0), curve.argmin(axis=0)]]
+        members = fitted.predictor.members(moved(base, column, ends))
+        contrast = _contrast(members[:, 2:])
         error = np.maximum(model.standard_error(contrast), fitted.resolution[column])
         way = directions(variable, values[:-1], values[1:], np.diff(curve, axis=0))
         low, high = bounds(model, value, error)
         effects.append(Effect(value, low, high, value, is_steady(model, contrast), way))
         frames.append(curve_frame(variable, model.properties, 1, values, curve))
-    return ranked(fitted, effects), pl.concat(frames)
+        least = fitted.resolution[column] * max(last - first, 1) / max(len(values) - 1, 1)
+        rise_error = np.maximum(model.standard_error(members[:, 1] - members[:, 0]), least)
+        slopes.append(slope_frame(model, variable, seen, values, curve, rise_error, error))
+    keys, beside = ["property", "parameter"], pl.concat(slopes)
+    return ranked(fitted, effects).join(beside, keys, "left", maintain_order="left"), pl.concat(
+        frames
+    )
 
 
 def _contrast(at_ends: Floats) -> Floats:

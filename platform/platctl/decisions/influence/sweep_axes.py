@@ -68,7 +68,7 @@ class Axis:
         return [self.starts.table.inputs[at].name for at in self.columns]
 
     def around(self, start: Start) -> Limit:
-        """A range that shows the start, its grade's data and their surroundings, and near limits."""
+        """A range with the start, its grade's data and their surroundings, and near limits."""
         whole, own = self.variable, self._seen_in(start.grade)
         ends = [whole.low, whole.high]
         if len(own) and (margin := _BEYOND_THE_GRADE * np.ptp(own)):

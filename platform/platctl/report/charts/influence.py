@@ -11,7 +11,7 @@ from matplotlib.transforms import ScaledTranslation
 from platctl.plant.text import counted, number
 from platctl.report.charts.drawing import Chart, hover
 from platctl.report.charts.style import INK, MUTED, STEP_COLOURS, TEXT, name_ticks, panels, title
-from platctl.report.labels import Row, short, spaced, with_interval, with_unit
+from platctl.report.labels import Row, short, slope_text, spaced, with_interval, with_unit
 
 
 class Method(NamedTuple):
@@ -65,7 +65,7 @@ def ranked_bars(ranking: pl.DataFrame) -> Chart:
     bounds = _INTERVALS if ranking["low"].count() else "There are no intervals."
     return Chart(
         f"{name}: what moves {subject}",
-        f"A bar is {meaning}. {bounds} Rises and falls say what the property does as the"
+        f"A bar is {meaning}. {bounds} The last column says what the property does as the"
         f" parameter goes up. Influence is association, not proof of cause.{notes}",
         sum(heights),
         draw,
@@ -117,10 +117,11 @@ def _interval(axes: Axes, at: int, row: Row, edge: float) -> None:
 
 def _columns(axes: Axes, at: int, row: Row) -> None:
     """The step is named as well as coloured, for grey print."""
+    way = "" if row["direction"] == "none" else short(row["direction"], 22)
     cells = {
         "value": number(row["value"]),
         "step": spaced(row["step"]),
-        "direction": "" if row["direction"] == "none" else short(row["direction"], 22),
+        "direction": slope_text(row) or way,
         "verdict": f"{SIGNS[row['verdict']]} {spaced(row['verdict'])}",
     }
     supported = row["verdict"] == "supported"

@@ -76,12 +76,14 @@ def curves(sweeps: Sequence[Sweep]) -> Chart:
     room = 40 if is_alone else 18
     steel = short(first.names[0], 40) if is_alone else counted(len(first.names), "training sample")
     whose = f" of {short(first.grade)} lie, and pale ones all" if first.grade else " lie"
+    graded = first.curves["grade"].count()
+    pale = "A pale line is an extrapolation, or outside the data of its grade." if graded else _PALE
     moved = ", ".join(short(found.moved[0].name) for found in sweeps)
     return Chart(
         f"{short(first.output.name, 40)} against {moved}" + f", for {steel}" * is_alone,
         f"One parameter moves and all others stay, around {steel}; a hollow symbol is the"
         f" steel's own value. {_bands(first)} Grey bars on the axis show where the training data"
-        f"{whose}. A pale line is an extrapolation, or outside the data of the steel's grade.",
+        f"{whose}. {pale}",
         2.5 if columns > 1 else 3.4,
         draw,
     )

@@ -39,6 +39,7 @@ def read_influences(
         run.id.label("run_id"),
         run.method,
         *stored["property", "parameter", "step", "rank", "value", "unit", "low", "high", "verdict"],
-        *stored["direction", "partners", "first_order", "note"],
+        *stored["direction", "partners", "first_order", "note", "slope", "slope_low", "slope_high"],
+        *stored["slope_per", "slope_per_unit", "slope_from", "slope_to"],
     ).where(run.id == stored.analysis_run_id, run.id == (run_id or connection.scalar(newest)))
     return read_frame(connection, query)

@@ -1,6 +1,6 @@
 """Questions put to a model, and the influences and curves that answered them."""
 
-from sqlalchemy import JSON, Column, Double, Index, Integer, Text
+from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Text
 
 from platctl.store.tables.columns import answer_table, dated_table, reference
 
@@ -39,6 +39,15 @@ influence = answer_table(
     Column("verdict", Text),
     Column("partners", Text),
     Column("note", Text),
+    # A swing's mean slope: how far the property moves for `slope_per` more of the parameter,
+    # between the points of its curve at `slope_from` and `slope_to`.
+    Column("slope", Double),
+    Column("slope_low", Double),
+    Column("slope_high", Double),
+    Column("slope_per", Double),
+    Column("slope_from", Double),
+    Column("slope_to", Double),
+    Column("slope_per_unit", Text),
 )
 
 curve_point = answer_table(
@@ -52,5 +61,7 @@ curve_point = answer_table(
     Column("predicted", Double, nullable=False),
     Column("low", Double),
     Column("high", Double),
+    Column("extrapolation", Boolean),
+    Column("outside_grade", Boolean),
     sqlite_with_rowid=False,
 )
