@@ -107,7 +107,9 @@ def wanted_records(path, options):
 def run_missing(path, options):
     """Seed by seed, so that a run which is cut short has some of every habit."""
     done = wanted_records(path, options)
-    os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    os.environ |= dict.fromkeys(
+        ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
+    )
     with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
         asked = {
             pool.submit(answers, habits, seed, missing, options.steps, path.parent): (habits, seed)

@@ -9,7 +9,8 @@ from polars.testing import assert_frame_equal
 from platctl.errors import UsageError
 from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.simulation import truth
-from platctl.simulation.grades import specs_toml
+from platctl.simulation.campaigns import CAMPAIGN_DAYS
+from platctl.simulation.grades import GRADES, specs_toml
 from platctl.simulation.plant import CasterChange, simulate
 
 PLANT = simulate()
@@ -58,6 +59,28 @@ def test_lab_scatter_is_the_only_noise(name):
     errors = errors_in_lab_deviations(CLEAN.flat(140).drop_nulls("billet"), name)
     assert errors.mean() == pytest.approx(0, abs=0.08)
     assert errors.std() == pytest.approx(1, abs=0.06)
+
+
+def test_grade_and_date_move_the_results_beyond_what_the_parameters_do():
+    rows = CLEAN.flat(140).drop_nulls("billet")
+    rows = rows.with_columns(left=rows["Rm"] - truth.response(rows.select(truth.INPUTS))["Rm"])
+    offsets = dict(rows.group_by("grade").agg(pl.col("left").mean()).rows())
+    for grade in GRADES:
+        assert offsets[grade.name] - offsets["51CrV4"] == pytest.approx(grade.offset, abs=3)
+    campaigns = rows.group_by_dynamic("time", every=f"{CAMPAIGN_DAYS}d", start_by="datapoint").agg(
+        pl.col("left", "hydrogen_removal_temp").mean()
+    )
+    assert 4 < campaigns["left"].std() < 10
+    assert campaigns["hydrogen_removal_temp"].std() > 10
+
+
+def test_a_new_aim_is_hit_with_the_usual_scatter():
+    aimed = simulate(corrupt=False, aims={"51CrV4": {"V": 0.14}})
+    moved = (aimed.heats["V"] - CLEAN.heats["V"]).to_numpy()
+    np.testing.assert_allclose(moved, -0.035 * (CLEAN.heats["grade"] == "51CrV4"), atol=2e-4)
+    assert aimed.heats.filter(grade="51CrV4")["V"].std() == pytest.approx(0.025, rel=0.1)
+    with pytest.raises(UsageError, match="no aim for V in 55Cr3"):
+        simulate(aims={"55Cr3": {"V": 0.1}})
 
 
 def test_a_clean_plant_is_physical():

@@ -13,6 +13,13 @@ class Grade:
     share: float
     composition: dict[str, Limits]
     properties: dict[str, Limits]
+    offset: float = 0.0  # in MPa: what its own practice, which nobody records, adds to Rm
+
+    @property
+    def alloyed(self) -> dict[str, tuple[float, float]]:
+        """The ranges of the elements that the melt shop aims at."""
+        ranges = self.composition.items()
+        return {name: (low, high) for name, (low, high) in ranges if low and high}
 
 
 _IMPURITIES: dict[str, Limits] = {"P": (None, 0.025), "S": (None, 0.025)}
@@ -31,6 +38,7 @@ GRADES = (
         {"C": (0.52, 0.59), "Si": (None, 0.40), "Mn": (0.70, 1.00), "Cr": (0.70, 1.00)}
         | _IMPURITIES,
         {"Rm": (865, None), "HB": (None, 280), "A": (12.5, None), "Z": (30, None)},
+        offset=-8,
     ),
     Grade(
         "54SiCr6",
@@ -38,6 +46,7 @@ GRADES = (
         {"C": (0.51, 0.59), "Si": (1.20, 1.60), "Mn": (0.50, 0.80), "Cr": (0.50, 0.80)}
         | _IMPURITIES,
         {"Rm": (970, None), "HB": (None, 305), "A": (12, None), "Z": (27, None)},
+        offset=15,
     ),
     Grade(
         "52CrMoV4",
@@ -45,6 +54,7 @@ GRADES = (
         {"C": (0.48, 0.56), "Si": (None, 0.40), "Mn": (0.70, 1.10), "Cr": (0.90, 1.20)}
         | {"Mo": (0.15, 0.30), "V": (0.10, 0.20), **_IMPURITIES},
         {"Rm": (1060, None), "HB": (None, 350), "A": (10, None), "Z": (30, None)},
+        offset=12,
     ),
 )
 

@@ -1,11 +1,16 @@
 """Draws what is recorded once per heat: its analysis, its temperatures, its hydrogen removal."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import polars as pl
 
+from platctl.errors import Code, UsageError, listing
 from platctl.numerics.arrays import Integers
 from platctl.simulation.grades import GRADES, Grade
 from platctl.simulation.truth import Column, Columns
+
+Aims = Mapping[str, Mapping[str, float]]  # by grade and then by element, in mass %
 
 # Elements that a grade does not aim at: median in mass %, spread of the logarithm, and the
 # correlation with the quality of the scrap.
@@ -30,12 +35,13 @@ _RESIDUALS = {
 }
 
 
-def draw_heats(rng: np.random.Generator, count: int) -> pl.DataFrame:
-    """Independent heats: a grade and the parameters, in catalogue names and units."""
+def draw_heats(rng: np.random.Generator, count: int, aims: Aims) -> pl.DataFrame:
+    """Each heat's grade and parameters, in catalogue names and units."""
+    _check(aims)
     grade_of = rng.choice(len(GRADES), count, p=[grade.share for grade in GRADES])
     analysis = _residuals(rng, count)
     for index, grade in enumerate(GRADES):
-        _alloy(rng, analysis, grade, np.flatnonzero(grade_of == index))
+        _alloy(rng, analysis, grade, np.flatnonzero(grade_of == index), aims.get(grade.name, {}))
     analysis = {element: _as_reported(element, values) for element, values in analysis.items()}
     analysis["O"][rng.random(count) > 0.15] = np.nan
     grades = np.array([grade.name for grade in GRADES])[grade_of]
@@ -43,6 +49,20 @@ def draw_heats(rng: np.random.Generator, count: int) -> pl.DataFrame:
         {"grade": grades, **analysis, **_tundish(rng, analysis), **_hydrogen_removal(rng, count)},
         nan_to_null=True,
     )
+
+
+def _check(aims: Aims) -> None:
+    alloyed = {grade.name: grade.alloyed for grade in GRADES}
+    for grade, elements in aims.items():
+        for element in elements:
+            if element not in alloyed.get(grade, ()):
+                known = (f"{name} ({listing(ranges)})" for name, ranges in alloyed.items())
+                raise UsageError(
+                    f"The simulated plant has no aim for {element} in {grade}.",
+                    f"Choose from {listing(known)}.",
+                    code=Code.UNKNOWN_NAME,
+                    argument="aims",
+                )
 
 
 def _residuals(rng: np.random.Generator, count: int) -> Columns:
@@ -54,12 +74,27 @@ def _residuals(rng: np.random.Generator, count: int) -> Columns:
     return analysis
 
 
-def _alloy(rng: np.random.Generator, analysis: Columns, grade: Grade, rows: Integers) -> None:
-    """Brings these heats within the grade's limits, aiming at the middle of each range."""
-    for element, (low, high) in grade.composition.items():
-        if low is not None and high is not None:
-            analysis[element][rows] = low + (high - low) * rng.beta(4, 4, len(rows))
-        analysis[element][rows] = np.clip(analysis[element][rows], low, high)
+def aim_misses(rng: np.random.Generator, grade: Grade, element: str, count: int) -> Column:
+    """How far an element lands from its aim. The standard deviation is a sixth of its range."""
+    low, high = grade.alloyed[element]
+    return (high - low) * (rng.beta(4, 4, count) - 0.5)
+
+
+def _alloy(
+    rng: np.random.Generator,
+    analysis: Columns,
+    grade: Grade,
+    rows: Integers,
+    aims: Mapping[str, float],
+) -> None:
+    """Alloys these heats. Unless another aim is given, it is the middle of the grade's range."""
+    for element, limits in grade.composition.items():
+        if element in grade.alloyed:
+            aim = aims.get(element, sum(grade.alloyed[element]) / 2)
+            values = np.maximum(aim + aim_misses(rng, grade, element, len(rows)), 0)
+        else:
+            values = np.clip(analysis[element][rows], *limits)
+        analysis[element][rows] = values
 
 
 def _as_reported(element: str, values: Column) -> Column:

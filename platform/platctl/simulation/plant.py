@@ -12,8 +12,9 @@ from platctl.plant.catalogue import PARAMETERS, PROPERTIES
 from platctl.plant.quantities import Step
 from platctl.simulation import truth
 from platctl.simulation.billets import Billets, draw_billets
+from platctl.simulation.campaigns import input_shifts
 from platctl.simulation.corruption import CORRUPT_SCHEMA, corrupt_records
-from platctl.simulation.heats import draw_heats
+from platctl.simulation.heats import Aims, draw_heats
 
 DEMO_HEATS = 740
 
@@ -93,11 +94,13 @@ def simulate(
     corrupt: bool = True,
     caster_change: CasterChange | None = None,
     after: SimulatedPlant | None = None,
+    aims: Aims | None = None,
 ) -> SimulatedPlant:
-    """Draws independent heats from the one plant: the seed changes the heats, never the truth.
+    """Draws heats from the one plant: the seed changes the heats, never the truth.
 
     The newest `pending` of the heats await the lab, and a third of those are not yet rolled.
     With `after`, the heats are fresh ones whose numbers and times follow that plant's.
+    `aims`, such as {"51CrV4": {"V": 0.15}}, are hit with the melt shop's usual scatter.
     `corrupt` and `caster_change` alter nothing but the values that they plant.
     """
     if seed < 0 or not 0 <= pending < heats:
@@ -108,8 +111,8 @@ def simulate(
         )
     calendar = _calendar(heats, after)
     rng = np.random.default_rng([seed, _number(calendar["heat"][0])])
-    heat_rows = calendar.hstack(draw_heats(rng, heats))
-    billets = _billets(rng, heat_rows)
+    heat_rows = _dated(calendar.hstack(draw_heats(rng, heats, aims or {})), calendar)
+    billets = _dated(_billets(rng, heat_rows), calendar)
     tested = heat_rows.with_row_index().head(heats - pending)
     specimens = billets.join(tested, on="heat", maintain_order="left")
     frames = {
@@ -138,6 +141,15 @@ def _calendar(count: int, after: SimulatedPlant | None) -> pl.DataFrame:
             "heat": [f"H{number + index}" for index in range(count)],
             "time": [start + index * pace for index in range(count)],
         }
+    )
+
+
+def _dated(rows: pl.DataFrame, calendar: pl.DataFrame) -> pl.DataFrame:
+    """The rows with what campaign and season add to their parameters."""
+    times = rows.select("heat").join(calendar, "heat", maintain_order="left")["time"]
+    shifts = input_shifts(times).items()
+    return rows.with_columns(
+        (rows[name] + pl.Series(by)).round(1) for name, by in shifts if name in rows
     )
 
 

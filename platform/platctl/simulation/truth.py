@@ -2,7 +2,8 @@
 
 Hardness follows Maynier's formula for ferrite and pearlite, with a weaker silicon term in the
 cooling rate's factor, since the original leaves silicon without effect in air. Strength is a
-linear conversion of hardness. All process effects, the yield ratio, A and Z are invented.
+linear conversion of hardness. All process effects, the yield ratio, A and Z are invented, and so
+is what grade and date add to the hardness.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,12 +12,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from platctl.simulation.campaigns import strength_shift
+from platctl.simulation.grades import GRADES
+
 Column = NDArray[np.float64]
 Columns = dict[str, Column]
 
 # The standard deviation of a lab result, as a share of the true value.
 LAB_SCATTER = {"A": 0.03, "Rm": 0.009, "Rp": 0.014, "HB": 0.015, "Z": 0.03}
 
+_MPA_PER_VICKERS = 3.734
 _HARDENING = frozenset(
     {"C", "Si", "Mn", "Cr", "Ni", "Mo", "V"}
     | {"mould_temp_difference", "furnace_temp", "bed_cooling_rate"}
@@ -35,11 +40,14 @@ INPUTS = tuple(sorted(frozenset().union(*ACTIVE.values())))
 
 
 def response(values: Mapping[str, ArrayLike] | pl.DataFrame) -> Columns:
-    """Each property without lab scatter. `values` holds all of INPUTS, as numbers or columns."""
+    """Each property without lab scatter. `values` holds all of INPUTS, as numbers or columns.
+
+    If it holds `grade` or `time`, what they add is included.
+    """
     columns = np.broadcast_arrays(*(np.asarray(values[name], dtype=float) for name in INPUTS))
     x = dict(zip(INPUTS, columns, strict=True))
-    vickers = _vickers(x)
-    strength = 3.734 * vickers - 99.8
+    vickers = _vickers(x) + unrecorded(values) / _MPA_PER_VICKERS
+    strength = _MPA_PER_VICKERS * vickers - 99.8
     decarburisation = 9 * np.log(x["reheating_time"] / 120)
     return {
         "A": _elongation(x, strength),
@@ -48,6 +56,15 @@ def response(values: Mapping[str, ArrayLike] | pl.DataFrame) -> Columns:
         "HB": 0.95 * vickers - decarburisation,
         "Z": _necking(x, strength),
     }
+
+
+def unrecorded(values: Mapping[str, ArrayLike] | pl.DataFrame) -> Column:
+    """What `grade` and `time` add to Rm, in MPa. The other properties follow it."""
+    shift = strength_shift(values["time"]) if "time" in values else np.zeros(())
+    if "grade" in values:
+        names = np.asarray(values["grade"])
+        shift = shift + sum(grade.offset * (names == grade.name) for grade in GRADES)
+    return np.asarray(shift)
 
 
 def lab_test(true: Mapping[str, ArrayLike], rng: np.random.Generator) -> Columns:
