@@ -1,18 +1,25 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import onnx
+import polars as pl
 import pytest
 from onnx import numpy_helper
 
+from fixtures.flat_plant import flat_plant
 from fixtures.plants import load_small_plant
 from platctl.api.auditing import audit
 from platctl.api.influence import influence
+from platctl.api.loading import ingest_frame
 from platctl.api.models import open_model
+from platctl.api.stores import open_store
 from platctl.api.training import Request, train
 from platctl.store.digests import digest_of
+
+ROW = pl.int_range(pl.len())
 
 
 def edit(statement, *values, database="plant.db"):
@@ -32,26 +39,49 @@ def test_an_untouched_model_passes_and_retrains_to_the_same_graph(location, tmp_
     influence(store, model, "sobol" if store.path else "observed", seed=3)
     findings = audit(store, retrain=True)
     assert findings["status"].to_list() == ["ok"] * 6
-    assert findings["detail"][-1] == "the same graph, byte for byte"
+    assert findings["detail"][-1] == (
+        "the same graph, byte for byte, for the model and its verification fit"
+    )
 
 
-@pytest.mark.parametrize("reseal", [False, True])
-def test_an_edited_weight_is_caught_even_under_a_new_digest(small_plant, platctl, reseal):
-    model = open_model(small_plant).predictor.model
-    graph = onnx.load_from_string(model.graph)
+def with_other_weights(graph):
+    graph = onnx.load_from_string(graph)
     for tensor in graph.graph.initializer:
         weights = numpy_helper.to_array(tensor)
         if weights.dtype.kind == "f" and weights.ndim == 3:
             tensor.CopyFrom(
                 numpy_helper.from_array(weights * weights.dtype.type(1.01), tensor.name)
             )
-    edit("UPDATE model SET graph = ?", graph.SerializeToString())
+    return graph.SerializeToString()
+
+
+@pytest.mark.parametrize("reseal", [False, True])
+def test_an_edited_weight_is_caught_even_under_a_new_digest(small_plant, platctl, reseal):
+    model = open_model(small_plant).predictor.model
+    graph = with_other_weights(model.graph)
+    edit("UPDATE model SET graph = ?", graph)
     if reseal:
-        edit(
-            "UPDATE model SET digest = ?", digest_of(graph.SerializeToString(), model.description())
-        )
-    subjects = {"accuracy", "swing influences"} if reseal else {"digests"}
-    assert statuses(platctl, status=3) == dict.fromkeys(subjects, "mismatch")
+        edit("UPDATE model SET digest = ?", digest_of(graph, model.description()))
+    subject = "swing influences" if reseal else "digests"
+    assert statuses(platctl, status=3) == {subject: "mismatch"}
+
+
+def test_an_edited_verification_fit_is_caught_even_under_new_digests(platctl):
+    table = flat_plant(40).with_columns(day=pl.date(2025, 1, 1) + pl.duration(days=ROW // 2))
+    store = open_store("plant.db", create=True)
+    ingest_frame(store, table, name="lab", time="day")
+    stored = train(store, settings={"steps": 10, "members": 5, "fold_members": 2}).model
+    with store.reading() as connection:
+        verified = stored.verified(connection).predictor.model
+    graph = with_other_weights(verified.graph)
+    edit("UPDATE model SET verification_graph = ?", graph)
+    assert statuses(platctl, status=3) == {"digests": "mismatch"}
+    seal = digest_of(graph, verified.description())
+    model = replace(stored.predictor.model, verification_digest=seal)
+    sealed = json.dumps(model.description()), digest_of(model.graph, model.description())
+    edit("UPDATE model SET description = ?, digest = ?", *sealed)
+    assert statuses(platctl, "--retrain", status=3).keys() == {"accuracy", "retraining"}
+    assert "its verification fit differ" in platctl("sql", "audits", "--format=csv").out
 
 
 @pytest.mark.parametrize(

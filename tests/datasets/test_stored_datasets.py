@@ -1,15 +1,13 @@
 """From files to a stored dataset: leaks, the split, and retraining."""
 
 import json
-from dataclasses import replace
-from functools import partial
 
 import polars as pl
 import pytest
 
 from fixtures.flat_plant import flat_plant, load_flat
-from platctl import Request, audit, ingest_file, open_store, train
-from platctl.datasets.dataset import folds, split_matrix
+from platctl import Request, ingest_file, open_store
+from platctl.datasets.dataset import folds
 from platctl.datasets.draft import draft_dataset
 
 PAPER = "--recipe", "paper", "--epochs", 30
@@ -53,27 +51,3 @@ def test_the_order_of_loading_decides_no_split(without):
     at_once = split("once", table)
     assert split("mixed", mixed) == at_once
     assert split("nightly", mixed[50:], mixed[:21], mixed[21:50]) == at_once
-
-
-def test_a_model_is_retrained_by_the_rules_that_it_was_trained_by(monkeypatch):
-    row = pl.int_range(pl.len())
-    store = load_flat(
-        flat_plant(40).with_columns(
-            TS="Rm",
-            oven=pl.when(row < 12).then(999).otherwise(600 + (row * 37) % 90),
-            Z=pl.when(row % 20 == 0).then(0).otherwise(50 + (row * 7) % 9),
-        )
-    )
-    paper = partial(train, store, Request(verification=0), recipe="paper", settings={"epochs": 30})
-    with monkeypatch.context() as earlier:
-        earlier.setattr(
-            "platctl.datasets.draft.split_matrix",
-            lambda *given: replace(split_matrix(*given), unfit={}, edition=1),
-        )
-        old = paper().model
-    new = paper().model
-    for model, has_copy, hottest, least_z in ((old, True, 999, 50), (new, False, 689, 0)):
-        stored = model.predictor.model
-        ranges = {v.name: (v.low, v.high) for v in (*stored.inputs, *stored.properties)}
-        assert ("TS" in ranges, ranges["oven"][1], ranges["Z"][0]) == (has_copy, hottest, least_z)
-        assert set(audit(store, model.record.id, retrain=True)["status"]) == {"ok"}

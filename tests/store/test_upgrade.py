@@ -1,5 +1,6 @@
 """The stores that releases made open whole after `db upgrade`."""
 
+import json
 import shutil
 import signal
 import subprocess
@@ -89,6 +90,11 @@ def assert_views_hold(location, views):
         assert kept == Counter(map(repr, rows)), name
 
 
+def audited(platctl, *options, status=0):
+    rows = json.loads(platctl("audit", *options, "--format=json", status=status).out)
+    return {row["subject"]: row["status"] for row in rows}
+
+
 def test_every_record_and_prediction_is_as_released(released, location, platctl):
     with Store(store_url(location)).reading() as connection:
         tables = contents(connection, inspect(connection).get_table_names())
@@ -102,10 +108,31 @@ def test_every_record_and_prediction_is_as_released(released, location, platctl)
         found = api.open_model(store, name).predictor.predict(np.array(stated["x"]))
         for part in ("value", "low", "high"):
             np.testing.assert_allclose(getattr(found, part), stated[part], rtol=1e-6)
-    findings = platctl("audit", "--format=csv").out
-    assert "sobol influences,ok" in findings
+    assert set(audited(platctl).values()) == {"ok", "stale", "not_repeatable"}
     for command in ("status", "loads", "specs", "datasets show 1", "predict --pending", "drift"):
         platctl(*command.split())
+
+
+@pytest.mark.parametrize("location", ["sqlite"], indirect=True)
+def test_an_audit_checks_the_values_of_an_older_method_and_repeats_only_new_runs(
+    released, location, platctl
+):
+    platctl("db", "upgrade")
+    platctl("influence", "--method=sobol")
+    found = audited(platctl, "--model=first", "--retrain")
+    assert {found[name] for name in ("digests", "accuracy", "sobol influences")} == {"ok"}
+    assert {found[name] for name in ("sobol influences (older)", "retraining")} == {
+        "not_repeatable"
+    }
+    for edit, subject in (
+        ("curve_point SET predicted = predicted {} 1", "swing influences (older)"),
+        ("influence SET value = value {} 1", "swing influences (older)"),
+        ("influence SET rank = rank {} 1", "sobol influences (older)"),
+        ("held_out_prediction SET low = low {} 1", "accuracy"),
+    ):
+        run(location, f"UPDATE {edit.format('+')}")
+        assert audited(platctl, "--model=first", status=3)[subject] == "mismatch"
+        run(location, f"UPDATE {edit.format('-')}")
 
 
 def test_the_unchanged_sources_change_no_value(released, location, platctl):

@@ -24,8 +24,9 @@ def audit(
 ) -> pl.DataFrame:
     """Verify digests, recompute stored errors and influences, and store the findings.
 
-    Each finding has a `model_id`, a `subject`, a `detail` and a `status`: ok, mismatch, or stale
-    where source values have changed since. What is checked is always the store's own copy.
+    Each finding has a `model_id`, a `subject`, a `detail` and a `status`: ok, mismatch, stale
+    where source values have changed since, or not_repeatable for what an older method made. What
+    is checked is always the store's own copy.
 
     Args:
         model: By default every model of that dimension and condition.

@@ -3,7 +3,9 @@
 import numpy as np
 import polars as pl
 
+from platctl.datasets.table import Table
 from platctl.registry.model import Model
+from platctl.registry.predictor import Predictor
 from platctl.store.frames import finite
 
 # Networks run in single precision, and processors round differently.
@@ -12,6 +14,19 @@ ROUNDING = 1e-4
 
 def property_spans(model: Model) -> dict[str, float]:
     return {variable.name: variable.high - variable.low for variable in model.properties}
+
+
+def prediction_gap(one: Predictor, other: Predictor, table: Table) -> float:
+    """How far two models' values and intervals lie apart at most, as a share of the property's
+    range: for these samples as they are, and without their grades and times."""
+    figures = []
+    for predictor in (one, other):
+        standings = predictor.standing_in(table), predictor.standing(table.x), None
+        found = [predictor.predict(table.x, standing=standing) for standing in standings]
+        figures.append(np.array([(each.value, each.low, each.high) for each in found]))
+    spans, differ = np.array(list(property_spans(one.model).values())), figures[0] != figures[1]
+    gaps = np.subtract(*figures, out=np.zeros(differ.shape), where=differ)
+    return float((abs(gaps) / np.where(spans > 0, spans, 1)).max())
 
 
 def disagreements(

@@ -8,6 +8,7 @@ import polars as pl
 
 from platctl.analysis.influence.methods import SETTINGS
 from platctl.audits.agreement import disagreements, misranked, property_spans
+from platctl.audits.older_runs import value_faults
 from platctl.audits.retraining import retrained
 from platctl.datasets.assembly.todays_samples import changes_since
 from platctl.datasets.freezing.frozen_dataset import thaw
@@ -17,7 +18,7 @@ from platctl.errors import Code, PlatctlError, listing
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel, TrainingData
-from platctl.store.analyses.runs import Run, add_run
+from platctl.store.analyses.runs import METHOD_VERSION, Run, add_run
 from platctl.store.analyses.stored_runs import rows_of, runs_of
 from platctl.store.connection import Connection, Store
 from platctl.store.models.trained import read_held_out, read_metrics
@@ -60,13 +61,15 @@ def _findings(
             yield "digests", "mismatch", str(error)
             return
         yield "digests", "ok", f"of the model and of dataset {record.dataset_id}"
-        data = model.training_data(connection)
         faults = _accuracy_faults(connection, verified, verified.training_data(connection))
         yield _verdict("accuracy", faults, "errors recomputed")
-        yield from _influences(connection, model, progress)
+        yield from _influences(connection, model, dataset.matrix.samples, progress)
         yield _sources(connection, dataset.matrix, progress)
-    if retrain:
-        agrees, detail = retrained(model, dataset, data.training, progress)
+    if retrain and record.is_of_older_method:
+        yield "retraining", "not_repeatable", "not repeatable: an older method trained it"
+    elif retrain:
+        fits = model.predictor, verified.predictor
+        agrees, detail = retrained(record, fits, dataset, progress)
         yield "retraining", "ok" if agrees else "mismatch", detail
 
 
@@ -103,23 +106,31 @@ def _accuracy_faults(connection: Connection, model: StoredModel, data: TrainingD
 
 
 def _influences(
-    connection: Connection, model: StoredModel, progress: Progress
+    connection: Connection, model: StoredModel, samples: pl.DataFrame, progress: Progress
 ) -> Iterator[Finding]:
+    """Runs of an older method are checked apart, since they cannot be made again."""
     runs = runs_of(connection, model.record.id, SETTINGS)
     spans = property_spans(model.predictor.model)
     computed: dict[str, Run] = {}
-    faults: dict[str, list[str]] = {}
-    for run_id, method, settings in runs:
-        if (key := json.dumps([method, settings], sort_keys=True)) not in computed:
-            computed[key] = influence_run(connection, model, method, settings, progress)
-        scale = dict.fromkeys(spans, 1.0) if method == "sobol" else spans
-        faults.setdefault(method, []).extend(
-            f"run {run_id}, {fault}"
-            for fault in _run_faults(connection, run_id, computed[key], scale)
-        )
-    for method, found in faults.items():
-        ids = listing(run_id for run_id, name, _ in runs if name == method)
-        yield _verdict(f"{method} influences", found, f"recomputed: run {ids}")
+    checked: dict[tuple[str, bool], dict[int, list[str]]] = {}
+    for run_id, method, settings, version in runs:
+        if repeatable := version == METHOD_VERSION:
+            if (key := json.dumps([method, settings], sort_keys=True)) not in computed:
+                computed[key] = influence_run(connection, model, method, settings, progress)
+            scale = dict.fromkeys(spans, 1.0) if method == "sobol" else spans
+            found = _run_faults(connection, run_id, computed[key], scale)
+        else:
+            found = value_faults(connection, run_id, model.predictor, samples)
+        checked.setdefault((method, repeatable), {})[run_id] = list(found)
+    for (method, repeatable), of_runs in checked.items():
+        faults = [f"run {run_id}, {fault}" for run_id, each in of_runs.items() for fault in each]
+        ids, subject = listing(of_runs), f"{method} influences{' (older)' * (not repeatable)}"
+        if repeatable or faults:
+            yield _verdict(subject, faults, f"recomputed: run {ids}")
+        else:
+            intact = "curves, swings and ranks" if method == "swing" else "ranks"
+            detail = f"the {intact} hold; the rest is not repeatable, since an older method made"
+            yield subject, "not_repeatable", f"{detail} run {ids}"
 
 
 def _run_faults(

@@ -9,7 +9,6 @@ import polars as pl
 from platctl.datasets.matrix import Matrix, days, encode, fill_blanks
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import (
-    EDITION,
     Screen,
     apply_screen,
     has_any,
@@ -47,7 +46,6 @@ class Dataset:
     grouping: str
     passed_over: dict[str, int]  # lab samples in the store that each filter left out
     unfit: Verdicts  # the parameters that are IDs or results; every fold leaves the same ones out
-    edition: int = EDITION  # of the screening rules
 
 
 @dataclass(frozen=True)
@@ -103,7 +101,7 @@ def split_matrix(
 def prepare(dataset: Dataset, rows: Integers, progress: Progress = silent) -> Preparation:
     """Screen and select, looking at these rows alone."""
     names = list(dataset.request.properties)
-    screen = learn_screen(dataset.matrix, rows, dataset.edition, progress)
+    screen = learn_screen(dataset.matrix, rows, progress)
     screened, findings = apply_screen(screen, dataset.matrix, progress)
     rows = _with_results(screened, rows, names)
     # Many small products: threads only wait on each other, and could change a last digit.

@@ -60,6 +60,10 @@ class ModelRecord:
         return self.condition or NO_CONDITION
 
     @property
+    def is_of_older_method(self) -> bool:
+        return self.method_version < METHOD_VERSION
+
+    @property
     def is_back_test(self) -> bool:
         return self.request.until is not None or self.lacks_newest_heats
 

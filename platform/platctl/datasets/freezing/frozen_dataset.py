@@ -43,7 +43,6 @@ def freeze(
             "parameters": [asdict(quantity) for quantity in matrix.parameters],
             "properties": [asdict(quantity) for quantity in matrix.properties],
             "passed_over": dataset.passed_over,
-            "edition": dataset.edition,
         },
     } | {name: _parquet(getattr(matrix, name)) for name in _BLOBS}
     findings = tables.preparation.findings
@@ -88,8 +87,8 @@ def thaw(connection: Connection, dataset_id: int) -> Dataset:
     frames = {name: pl.read_parquet(record[name]) for name in _BLOBS}
     matrix = Matrix(parameters=parameters, properties=properties, **frames)
     request = Request.from_record(record["request"])
-    unfit, edition = _unfit(connection, dataset_id), layout.get("edition", 1)
-    return Dataset(request, matrix, record["grouping"], layout["passed_over"], unfit, edition)
+    unfit = _unfit(connection, dataset_id)
+    return Dataset(request, matrix, record["grouping"], layout["passed_over"], unfit)
 
 
 def _unfit(connection: Connection, dataset_id: int) -> Verdicts:

@@ -78,7 +78,7 @@ def learn_fence(
         values = np.where(values == 0, np.nan, values)
     possible = ~np.isnan(values) & ~_outside_limits(quantity, values)
     codes = codes_among(values[possible], heats[possible])
-    fence = plain_fence(quantity, np.where(np.isin(values, codes), np.nan, values), heats, grades)
+    fence = _plain_fence(quantity, np.where(np.isin(values, codes), np.nan, values), heats, grades)
     fence = replace(fence, zero_is_fault=fence.zero_is_fault or never_zero)
     return replace(fence, codes=codes, true_from=_lowest_true(fence))
 
@@ -99,7 +99,7 @@ def _lowest_true(fence: Fence) -> float:
     return 0 if kind in DUCTILITIES or quantity.unit in ("%", "J") or is_share else np.inf
 
 
-def plain_fence(quantity: Quantity, values: Floats, heats: Integers, grades: Integers) -> Fence:
+def _plain_fence(quantity: Quantity, values: Floats, heats: Integers, grades: Integers) -> Fence:
     """A fence that knows only SENSOR_CODES, and takes a result for any other reading."""
     sound = ~np.isnan(values) & ~_outside_limits(quantity, values) & ~np.isin(values, SENSOR_CODES)
     values, heats, grades = values[sound], heats[sound], grades[sound]

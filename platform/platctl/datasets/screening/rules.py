@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import Matrix, numbers
-from platctl.datasets.screening.fences import Fence, learn_fence, plain_fence
+from platctl.datasets.screening.fences import Fence, learn_fence
 from platctl.datasets.screening.zeros import dropouts
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity, Step
@@ -31,10 +31,6 @@ RULES = {
     "excluded": "left out by a recorded decision",
     "yield_above_tensile": "Rp above Rm; either may be the wrong one",
 }
-
-# A dataset is stored with the edition of these rules, and is retrained by it. The first edition
-# has plain fences.
-EDITION = 2
 
 _FINDINGS = pl.Schema({"row": int, "step": str, "parameter": str, "value": float, "rule": str})
 
@@ -73,9 +69,7 @@ def grade_codes(matrix: Matrix) -> Integers:
     return matrix.samples["grade"].rank("dense").cast(int).fill_null(-1).to_numpy()
 
 
-def learn_screen(
-    matrix: Matrix, rows: Integers, edition: int = EDITION, progress: Progress = silent
-) -> Screen:
+def learn_screen(matrix: Matrix, rows: Integers, progress: Progress = silent) -> Screen:
     heats = matrix.samples["heat_group"].to_numpy().astype(np.int64)
     grades = grade_codes(matrix)
     learning = np.isin(np.arange(len(heats)), rows)
@@ -92,9 +86,7 @@ def learn_screen(
                 use = learning[at] & ~bound
                 readings = quantity, values[use], heats[at[use]], grades[at[use]]
                 drops_out = quantity.step != Step.LAB and quantity.name in failing
-                learned[quantity.name] = (
-                    plain_fence(*readings) if edition == 1 else learn_fence(*readings, drops_out)
-                )
+                learned[quantity.name] = learn_fence(*readings, drops_out)
         return learned
 
     return Screen(

@@ -13,10 +13,10 @@ from platctl.store.tables.analyses import analysis_run, influence
 
 def runs_of(
     connection: Connection, model_id: int, methods: Collection[str]
-) -> list[tuple[int, str, dict[str, Any]]]:
-    """Each run's id, method and settings, oldest first."""
+) -> list[tuple[int, str, dict[str, Any], int]]:
+    """Each run's id, method, settings and method version, oldest first."""
     run = analysis_run.c
-    query = select(*run["id", "method", "settings"]).order_by(run.id)
+    query = select(*run["id", "method", "settings", "method_version"]).order_by(run.id)
     query = query.where(run.model_id == model_id, run.method.in_(methods))
     return [tuple(row) for row in connection.execute(query)]
 
