@@ -1,11 +1,13 @@
 """The grade and the period of each of a table's samples, as codes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Integers
+from platctl.numerics.campaigns import periods_in_campaigns
 from platctl.numerics.mixed_model import Groups, period_count
-from platctl.numerics.periods import periods
 
 # Beyond these, the rarest count as unseen.
 _MOST_GRADES = 200
@@ -26,5 +28,14 @@ def groups_of(table: Table) -> Groups:
     """A single grade is no group: its offset would be the mean."""
     names, grades = grades_of(table)
     count, several = period_count(table.times, table.heats), len(names) > 1
-    period = periods(table.times, table.heats, count) if count else np.full(len(grades), -1)
-    return Groups(table.heats, np.where(several, grades, -1), period, len(names) * several, count)
+    groups = Groups(
+        table.heats,
+        np.where(several, grades, -1),
+        np.full(len(grades), -1),
+        len(names) * several,
+        0,
+    )
+    if not count:
+        return groups
+    period, campaigns = periods_in_campaigns(table.x, table.times, table.heats, count)
+    return replace(groups, periods=period, period_count=len(campaigns), campaigns=campaigns)

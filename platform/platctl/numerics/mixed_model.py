@@ -22,6 +22,7 @@ from platctl.numerics.scatter import pooled_scatter
 _HEATS_IN_PERIOD, _MOST_PERIODS = 3, 200
 # In periods. The last stands for a level that wanders and does not come back.
 _SPANS = np.array([1.5, 6.0, 24.0, 400.0])
+_CAMPAIGN_SPANS = np.array([0.01, 3.0])  # in campaigns
 _FREE = 1e3  # the variance of a coefficient that is not pulled at all, where results have 1
 _ROUNDS, _UPDATES = 3, 8
 # A term must be this many squared standard errors to count at all, and to count in full.
@@ -44,6 +45,7 @@ class Groups:
     periods: Integers
     grade_count: int
     period_count: int
+    campaigns: Integers | None = None  # (periods,), where the level may also jump between these
 
     def of(self, samples: Mask) -> "Groups":
         parts = {name: getattr(self, name)[samples] for name in ("heats", "grades", "periods")}
@@ -58,8 +60,8 @@ class Movement:
     step: int | None = None
 
     def covariance(self, places: Floats) -> Floats:
-        """Among these places, counted in periods. It leaves the step out."""
-        return np.tensordot(self.variances, _likeness(places), 1)
+        """Among these places, counted in periods. It leaves out the step and any campaigns."""
+        return np.tensordot(self.variances[: len(_SPANS)], _likeness(places, _SPANS), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,15 +107,15 @@ def regress(
                 > problem.solved(best.guess, stepped.sums).likelihood + _STEP_GAIN
             ):
                 best = stepped
-        still = problem.solved(replace(best.guess, spans=0 * _SPANS), best.sums)
+        still = problem.solved(replace(best.guess, spans=0 * best.guess.spans), best.sums)
         if best.likelihood < still.likelihood + _LEVEL_GAIN:
             best = problem.fitted(still.guess)
     return best.regression(unit)
 
 
-def _likeness(places: Floats) -> Floats:
+def _likeness(places: Floats | Integers, spans: Floats) -> Floats:
     """(spans, places, places)"""
-    return np.asarray(np.exp(-np.abs(places[:, None] - places) / _SPANS[:, None, None]))
+    return np.asarray(np.exp(-np.abs(places[:, None] - places) / spans[:, None, None]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,13 +146,15 @@ class _Problem:
         ends = np.cumsum([1, terms.shape[1], groups.grade_count, groups.period_count])
         self.at_terms, self.at_grades, self.at_periods = map(slice, ends[:-1], ends[1:])
         self.columns = int(ends[-1])
-        self.likeness = _likeness(np.arange(groups.period_count, dtype=float))
+        self.likeness = _likeness(np.arange(groups.period_count), _SPANS)
+        if groups.campaigns is not None and groups.campaigns.any():
+            self.likeness = np.vstack([self.likeness, _likeness(groups.campaigns, _CAMPAIGN_SPANS)])
         self.means = np.zeros((len(self.sizes), terms.shape[1]))
         np.add.at(self.means, self.heat, terms / self.sizes[self.heat, None])
 
     def first_guess(self) -> _Guess:
         scatter = np.ones(len(self.results)) if self.scatter is None else self.scatter
-        terms, spans = np.full(self.terms.shape[1], 0.05), np.full(len(_SPANS), 0.02)
+        terms, spans = np.full(self.terms.shape[1], 0.05), np.full(len(self.likeness), 0.02)
         return _Guess(terms, 0.3, spans, None, 0.1, 0.1, scatter / scatter.mean(), self.results)
 
     def fitted(self, guess: _Guess) -> "_Solution":
