@@ -36,7 +36,7 @@ def test_a_file_gets_the_models_own_numbers_in_order(small_plant, inputs, predic
     assert found["row"].to_list() == [2, 3, 4, 5, 6, 7]
     for suffix, values in (("", expected.value), ("_low", expected.low), ("_high", expected.high)):
         columns = [name + suffix for name in ("A", "Rm", "Rp", "HB", "Z")]
-        assert np.array_equal(found[columns].to_numpy(), values)
+        assert found[columns].to_numpy() == pytest.approx(values, rel=1e-14)
 
 
 def test_columns_match_by_name(inputs, predict):

@@ -116,3 +116,17 @@ def test_screening_and_selection_report_on_each_parameter_and_can_be_stopped():
     with pytest.raises(Cancelled):
         tables(dataset_of(matrix), stop)
     assert tasks.count("Screening") == 10
+
+
+def test_a_cause_of_rare_failures_stays_though_others_tell_more_of_the_mean(rng):
+    rows = 800
+    inputs = {f"setting {letter}": rng.normal(size=rows) for letter in "abcdefghijkl"}
+    result = 100 + np.linspace(3, 1, 12) @ list(inputs.values())
+    inputs["S"] = rng.uniform(0.002, 0.02, rows)
+    flawed = rng.random(rows) < np.where(inputs["S"] > 0.016, 0.2, 0.002)
+    for loss, reason in ((0, "least_informative"), (10, "kept")):
+        matrix = matrix_of(inputs, {"A": result + rng.normal(size=rows) - loss * flawed})
+        found = prepared(matrix, parameters=10)
+        assert choice(found, "S").reason == reason
+        assert len(found.inputs) == 10
+    assert "far from the usual" in choice(found, "S").detail

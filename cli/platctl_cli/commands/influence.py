@@ -13,6 +13,7 @@ from platctl_cli.options import (
     FigureOption,
     FormatOption,
     ModelOption,
+    RequireOption,
     given,
     model_of,
     option,
@@ -28,6 +29,7 @@ class Method(StrEnum):
     SWING = "swing"
     SOBOL = "sobol"
     OBSERVED = "observed"
+    FAILURES = "failures"
 
 
 @app.command()
@@ -39,10 +41,12 @@ def influence(
             "--method",
             "What is measured. swing: how far the property moves as a parameter goes over its"
             " range. sobol: the parameter's share of the property's variance. observed: how much"
-            " worse the predictions get when its values are shuffled among heats.",
+            " worse the predictions get when its values are shuffled among heats. failures: how far"
+            " it moves the chance of missing a limit.",
             default="swing",
         ),
     ] = None,
+    require: RequireOption = None,
     seed: requests.Seed = None,
     path: FigureOption = None,
     model: ModelOption = None,
@@ -54,6 +58,7 @@ def influence(
 
     platctl influence
     platctl influence --method observed -o influence.png
+    platctl influence --method failures --require "A>=12"
     """
     store = store_of(context)
     if path:
@@ -61,7 +66,10 @@ def influence(
     opened = model_of(store, model, dimension, condition)
     with output.progress() as progress:
         ranking = platctl.influence(
-            store, opened, progress=progress, **given(method=method and method.value, seed=seed)
+            store,
+            opened,
+            progress=progress,
+            **given(method=method and method.value, require=require, seed=seed),
         )
     if path:
         influence_views.note_figure(path, platctl.draw_influence(store, opened, ranking, path))

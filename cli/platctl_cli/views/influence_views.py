@@ -21,12 +21,15 @@ _WORDS = {
     "swing": ("swing", "The three largest swings"),
     "sobol": ("total index", "The three largest shares of the variance (total Sobol indices)"),
     "observed": ("added error", "The three largest losses of accuracy when shuffled"),
+    "failures": ("failure points", "The three largest changes in the chance of failing"),
 }
 
 
 def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
     """A table for each property, and then the top three. Inputs with no effect share a line."""
     method = ranking["method"][0]
+    if method == "failures":
+        ranking = ranking.with_columns(100 * ranking[name] for name in ("value", "low", "high"))
     output.say()
     output.legend((_WORDS[method][0], method), *_first_order(method), *_slope_term(ranking))
     output.legend(*_terms(ranking.filter(ranking["verdict"] != "no_evidence").to_dicts()))
@@ -130,7 +133,7 @@ def _by_property(ranking: "pl.DataFrame") -> dict[str, list[Row]]:
     """Each property's rows, under its name and the unit of their values."""
     parts = {}
     for (name,), part in ranking.partition_by("property", as_dict=True).items():
-        unit = None if part["method"][0] == "sobol" else part["unit"][0]
+        unit = {"sobol": None, "failures": "% failing"}.get(part["method"][0], part["unit"][0])
         parts[str(name) if unit in (None, name) else f"{name} ({unit})"] = part.to_dicts()
     return parts
 

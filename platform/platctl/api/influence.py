@@ -3,27 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Any
 
 import polars as pl
 from pydantic import AfterValidator
 
 from platctl.analysis.influence.methods import Method, checked_settings
 from platctl.api.use_case import use_case
-from platctl.arguments import Seed, give
+from platctl.arguments import Names, Seed, give
 from platctl.decisions.influence.rankings import (
     checked_ranking,
     influence_run,
     leaders,
     stored_ranking,
 )
+from platctl.errors import conflict
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.store.analyses.runs import Run, save_run
 from platctl.store.connection import Store
 
 Ranking = Annotated[pl.DataFrame, AfterValidator(checked_ranking)]
-Settings = Annotated[Mapping[str, Seed] | None, give("a stored run's settings, as a dict")]
+Settings = Annotated[Mapping[str, Seed | Names] | None, give("a stored run's settings, as a dict")]
 
 
 @use_case
@@ -32,6 +33,7 @@ def influence(
     model: ModelChoice = None,
     method: Method = "swing",
     *,
+    require: Names = (),
     seed: Seed = 0,
     progress: Progress = silent,
 ) -> pl.DataFrame:
@@ -40,12 +42,18 @@ def influence(
     Args:
         method: `swing` is how far a property moves while one input crosses its whole range.
             `sobol` is the input's share of the prediction's variance. `observed` is the accuracy
-            lost on unseen heats when the input is shuffled.
-        seed: Decides the random points of `sobol` and `observed`.
+            lost on unseen heats when the input is shuffled. `failures` is how far the input moves
+            the chance of missing a limit, for the properties that have one.
+        require: For `failures`, limits like "A>=12", which replace that end of each grade's.
+        seed: Decides the random points of all methods but `swing`.
     """
+    if require and method != "failures":
+        cause = "Limits count only in the ranking of failures."
+        raise conflict(cause, "Give `method='failures'`, or leave out `require=`.", "require")
     with store.reading() as connection:
         model = opened(connection, model)
-        settings = {} if method == "swing" else {"seed": seed}
+        settings: dict[str, Any] = {} if method == "swing" else {"seed": seed}
+        settings |= {"require": list(require)} if require else {}
         run = influence_run(connection, model, method, settings, progress)
     run_id = save_run(store, run, progress)
     with store.reading() as connection:

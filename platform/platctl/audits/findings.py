@@ -117,7 +117,7 @@ def _influences(
         if repeatable := version == METHOD_VERSION:
             if (key := json.dumps([method, settings], sort_keys=True)) not in computed:
                 computed[key] = influence_run(connection, model, method, settings, progress)
-            scale = dict.fromkeys(spans, 1.0) if method == "sobol" else spans
+            scale = dict.fromkeys(spans, 1.0) if method in ("sobol", "failures") else spans
             found = _run_faults(connection, run_id, computed[key], scale)
         else:
             found = value_faults(connection, run_id, model.predictor, samples)

@@ -19,9 +19,11 @@ from platctl.analysis.forecast.constant_inputs import (
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.forecast.tables import input_frame, long_frame, verdict_frame
+from platctl.analysis.forecast.tested_steel import TestedSteel
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, days, encode
 from platctl.datasets.table import stacked
+from platctl.decisions.tested_heats import tested_steel
 from platctl.errors import conflict
 from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit, Limits, Specs, parse_requirements
@@ -41,6 +43,7 @@ class Adviser:
     required: Limits  # stated ad hoc, under the model's names
     unskilled: list[str]  # the properties for which the model is no better than the mean
     constants: Constants
+    tested: TestedSteel | None = None  # see `with_results`
 
     @staticmethod
     def load(connection: Connection, record: ModelRecord, require: Iterable[str]) -> "Adviser":
@@ -61,6 +64,12 @@ class Adviser:
     def properties(self) -> list[str]:
         return [variable.name for variable in self.forecaster.model.properties]
 
+    @property
+    def blind(self) -> list[str]:
+        """The properties of which the inputs tell nothing: neither the mean, nor the far misses."""
+        tailed = {self.properties[tail.output] for tail in self.forecaster.model.tails}
+        return [name for name in self.unskilled if name not in tailed]
+
     def limits(self, grade: str | None) -> dict[str, Limit]:
         """The grade's limits on predicted properties. One stated ad hoc replaces that end."""
         own, limits = self.specs.of(grade).properties, {}
@@ -77,10 +86,22 @@ class Adviser:
         inside = np.minimum(results - low, high - results) / self.forecaster.typical(grade).scale
         return np.where(np.isnan(inside), np.inf, inside)
 
-    def standing(self, values: pl.DataFrame, keys: pl.DataFrame) -> Standing:
-        """What the rows' `grade` and `time` add, where the keys have those."""
+    def with_results(self, connection: Connection, keys: pl.DataFrame) -> "Adviser":
+        """One whose `standing` is for a further test of these rows' heats, given their results."""
+        return replace(self, tested=tested_steel(connection, self.model, self.forecaster, keys))
+
+    def standing(
+        self, values: pl.DataFrame, keys: pl.DataFrame, measured: Floats | None = None
+    ) -> Standing:
+        """What the rows' `grade` and `time` add, where the keys have those.
+
+        Rows that may be stored tests themselves come with what they `measured`, or NaN, so that
+        no result predicts itself.
+        """
         x = predictions.model_inputs(self.forecaster.model.inputs, values, len(keys))
         times = days(keys["time"]) if "time" in keys.schema else None
+        if self.tested:
+            return self.tested.standing(x, keys, grades_of(keys), times, measured)
         return self.forecaster.standing(x, grades_of(keys), times)
 
     def forecast(

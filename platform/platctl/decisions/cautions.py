@@ -30,6 +30,8 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
         notes.append(
             f"The model learned from no {words.heat} of {listing(new)}, so it cannot tell how that"
             " grade differs beyond its inputs."
+            + " Its intervals are wider for that."
+            * bool(adviser.forecaster.model.grades)
         )
     named = sorted({grade for grade in grades if grade})
     specified = {name for grade in named for name in adviser.specs.of(grade).properties}
@@ -44,9 +46,7 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
             f"There is no chance for {listing(np.array(adviser.properties)[scarce])}: that needs"
             f" {HEATS_FOR_A_CHANCE} training {words.heat}s with a result."
         )
-    if weak := [
-        name for name in np.array(adviser.properties)[limited] if name in adviser.unskilled
-    ]:
+    if weak := [name for name in np.array(adviser.properties)[limited] if name in adviser.blind]:
         notes.append(
             f"The model is no better than the mean for {listing(weak)}, so that chance says"
             " little about these inputs."

@@ -13,6 +13,13 @@ def spelled(typed: str | None, known: Iterable[str | None]) -> str | None:
     return alike.pop() if len(alike) == 1 else typed.strip()
 
 
+def grade_spelled(typed: str, known: Iterable[str | None]) -> str:
+    """A known grade that differs just in case or spaces, else `typed` itself."""
+    bare = "".join(typed.split()).casefold()
+    alike = [name for name in known if name and "".join(name.split()).casefold() == bare]
+    return typed if typed in alike else min(alike, default=typed)
+
+
 def resolve_name(typed: str, known: Iterable[str], kind: str, argument: str | None = None) -> str:
     """As `spelled`, for a name that must be known. `argument` is the one that gave it."""
     names = list(known)

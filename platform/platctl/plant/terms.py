@@ -51,6 +51,8 @@ TERMS = {
     "sobol": "a parameter's share of the property's variance, with its interactions",
     "first_order": "a parameter's share of the variance on its own",
     "observed": "how much the error grows when a parameter's values are shuffled among heats",
+    "failures": "by how many percentage points the chance of missing a limit moves over the"
+    " values that a parameter usually has in a grade",
     "resolution": "the smallest effect that these data could show",
     "mixed": "rises over part of the range, and falls over another",
     "supported": "steady across the data, and distinct from other parameters' effects",

@@ -27,7 +27,9 @@ from platctl.numerics.factors import t_factor
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration
 from platctl.registry.offsets import Grades, History, Level
+from platctl.registry.own_results import Kinship
 from platctl.registry.standardised_columns import Columns
+from platctl.registry.tails import Tail
 
 Split = Literal["training", "verification"]
 Record = TypeVar("Record")
@@ -48,6 +50,8 @@ class Model:
     yield_below_tensile: bool = False  # see `Possible`
     # Of the fit that was verified, if that is another: this one has then seen those heats too.
     verification_digest: str | None = None
+    tails: tuple[Tail, ...] = ()
+    kinship: Kinship | None = None
 
     @property
     def has_offsets(self) -> bool:
@@ -110,6 +114,8 @@ class Model:
             history=_record(History, description.get("history")),
             yield_below_tensile=description.get("yield_below_tensile", False),
             verification_digest=description.get("verification_digest"),
+            tails=tuple(map(Tail.from_description, description.get("tails", ()))),
+            kinship=_record(Kinship, description.get("kinship")),
         )
 
 

@@ -5,12 +5,14 @@ whose square it adds to. A time is in days since 1970, and NaN where it is unkno
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.plant.spelling import grade_spelled
 
 # The local scale is a mean absolute error. This turns a variance into its square.
 DOUBT_PER_VARIANCE = 2 / np.pi
@@ -24,14 +26,20 @@ class Standing:
     shift: Floats  # added to the prediction
     stretch: Floats  # multiplies the local scale
     doubt: Floats
+    own: NDArray[np.object_] | None = None  # (rows,): its heat's `OwnResults`, or None
 
     @classmethod
     def neutral(cls, rows: int, properties: int) -> Self:
         shape = rows, properties
         return cls(np.zeros(shape), np.ones(shape), np.zeros(shape))
 
+    @property
+    def has_own(self) -> Mask:
+        return np.zeros(len(self.shift), dtype=bool) if self.own is None else self.own.astype(bool)
+
     def take(self, rows: Integers | Sequence[int]) -> "Standing":
-        return Standing(*(getattr(self, field.name)[rows] for field in fields(self)))
+        own = None if self.own is None else self.own[rows]
+        return Standing(self.shift[rows], self.stretch[rows], self.doubt[rows], own)
 
     def repeated(self, times: int) -> "Standing":
         """Each row so many times running, as for its scenarios."""
@@ -51,13 +59,10 @@ class Grades:
     guess_doubt: Floats  # what guessing the grade errs by, beyond what its shares admit
 
     def codes(self, grades: Sequence[str | None]) -> Integers:
-        """Each grade's position, UNSEEN or UNSTATED. Letter case counts only between twins."""
-        known = {name.strip().casefold(): at for at, name in enumerate(self.names)}
-        known |= {name: at for at, name in enumerate(self.names)}
+        """Each grade's position, UNSEEN or UNSTATED. Case and spaces count only between twins."""
+        known = {name: at for at, name in enumerate(self.names)}
         found = {
-            grade: known.get(grade, known.get(grade.strip().casefold(), UNSEEN))
-            if grade
-            else UNSTATED
+            grade: known.get(grade_spelled(grade, known), UNSEEN) if grade else UNSTATED
             for grade in set(grades)
         }
         return np.array([found[grade] for grade in grades], dtype=np.int64)

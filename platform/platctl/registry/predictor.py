@@ -1,5 +1,6 @@
 """Runs a stored model. Every `x` is (rows, inputs), in physical units and with blanks filled."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from platctl.registry.model import Model
 from platctl.registry.offsets import UNSTATED, Standing
 from platctl.registry.runtime import Runtime
 
-_NOVELTY_ROWS = 256
+_NOVELTY_ROWS, _OWN_ROWS = 256, 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,19 @@ class Prediction:
     scale: Floats  # the unit of `Calibration.residuals`
     extrapolation: Mask  # (rows,)
     causes: Mask  # (rows, inputs): those out of range, else those in an unseen combination
+
+
+@dataclass(frozen=True, eq=False)
+class Unseen:
+    """The errors of what never learned from the samples' heats. Each is (samples, properties)."""
+
+    errors: Floats  # measured less predicted; NaN where every member did
+    local: Floats  # the scale without the doubt
+    doubt: Floats
+
+    @property
+    def scale(self) -> Floats:
+        return np.sqrt(self.local**2 + self.doubt)
 
 
 class Predictor:
@@ -80,6 +94,8 @@ class Predictor:
         """(rows, properties)"""
         if not (standing := standing or self._held):
             return self._runtime.run(self._checked(x), "prediction")[0]
+        if standing.own is not None:
+            return self._placed(self._checked(x), standing)[0]
         process = self._runtime.run(self._checked(x), self._outputs[0])[0]
         return self._possible.held(process + standing.shift)
 
@@ -89,6 +105,13 @@ class Predictor:
             return self._runtime.run(self._checked(x), "members")[0]
         members, guessed = self._runtime.run(self._checked(x), "members", "shift")
         return members - guessed + self._held.shift
+
+    def unseen(self, table: Table, standing: Standing | None = None) -> Unseen:
+        """By default with the samples' own grades and times."""
+        standing, x = standing or self.standing_in(table), self._checked(table.x)
+        process, noise = self._runtime.run(x, *self._outputs)
+        value = process + self._unlearned(x, process, self.model.out_of_bag(table.heats))
+        return Unseen(table.y - value - standing.shift, noise * standing.stretch, standing.doubt)
 
     def novelty(self, x: Floats) -> Floats:
         """(rows,), continuous in x, and above 1 exactly where the combination is unseen."""
@@ -103,8 +126,7 @@ class Predictor:
         """
         x = self._checked(x)
         if standing := standing or self._held:
-            value, scale = self._runtime.run(x, *self._outputs)
-            value, scale = self._possible.held(value + standing.shift), standing.scale(scale)
+            value, scale = self._placed(x, standing)
         else:
             value, scale = self._runtime.run(x, "prediction", "scale")
         low, high = interval(value, scale * self._half_widths(level), self._limits)
@@ -114,6 +136,34 @@ class Predictor:
         if unseen.any():
             causes[unseen] = self.model.support.causes(x[unseen])
         return Prediction(value, low, high, scale, outside | novel, causes)
+
+    def _placed(self, x: Floats, standing: Standing) -> tuple[Floats, Floats]:
+        """The values and the scale."""
+        process, noise = self._runtime.run(x, *self._outputs)
+        value, scale = process + standing.shift, standing.scale(noise)
+        if standing.own is not None:
+            local, doubt = noise * standing.stretch, np.broadcast_to(standing.doubt, noise.shape)
+            heats = defaultdict(list)
+            judges = np.ones((len(self.model.member_heats), len(x)), dtype=bool)
+            for row, own in enumerate(np.broadcast_to(standing.own, len(x))):
+                if own:
+                    heats[own].append(row)
+                    judges[:, row] = own.judges
+            unlearned = self._unlearned(x, process, judges)
+            for own, rows in heats.items():
+                for at in np.array_split(rows, -(-len(rows) // _OWN_ROWS)):
+                    shift, scale[at] = own.applied(x[at], local[at], doubt[at], unlearned[at])
+                    value[at] += shift
+        return self._possible.held(value), scale
+
+    def _unlearned(self, x: Floats, process: Floats, judges: Mask) -> Floats:
+        """What the members that `judges` (members, rows) marks predict beyond the whole model."""
+        found, learned = np.zeros(process.shape), ~judges.all(axis=0)
+        if learned.any():
+            members, judges = self.bare().members(x[learned]), judges[:, learned, None]
+            counts = np.where(judges.any(axis=0), judges.sum(axis=0), np.nan)
+            found[learned] = (members * judges).sum(axis=0) / counts - process[learned]
+        return found
 
     def _novelty(self, x: Floats) -> Floats:
         novelty = self.model.support.novelty

@@ -56,7 +56,11 @@ def read_content(
     record, data = model.record, model.training_data(connection)
     metrics = model.metrics(connection)
     held_out = read_held_out(connection, record.id).join(data.samples[_KEYS], "sample_id")
-    rankings = {method: stored_ranking(connection, model, method) for method in SETTINGS}
+    rankings = {
+        method: stored_ranking(connection, model, method)
+        for method in SETTINGS
+        if method != "failures"
+    }
     centre = int(data.training.rows[central_row(data.training)])
     loads, later_loads = loads_behind(connection, record.dataset_id)
     return Content(

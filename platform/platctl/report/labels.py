@@ -60,7 +60,9 @@ def percent(share: float | None) -> str:
 def with_interval(row: Row) -> str:
     """An influence with its bounds."""
     value, low, high = (
-        f"{row[key]:.1%}" if row["method"] == "sobol" and row[key] is not None else number(row[key])
+        f"{row[key]:.1%}"
+        if row["method"] in ("sobol", "failures") and row[key] is not None
+        else number(row[key])
         for key in ("value", "low", "high")
     )
     if row["low"] is None:

@@ -26,6 +26,7 @@ from platctl.store.analyses.runs import Run, add_run
 from platctl.store.connection import Connection, Store
 from platctl.store.models.trained import add_evidence
 from platctl.training.convergence import Overfit, overfit
+from platctl.training.finer_errors import with_finer_errors
 from platctl.training.recipes import Recipe
 
 _log = logging.getLogger(__name__)
@@ -123,6 +124,8 @@ def fit_and_register(
     fit = recipe.fit(
         tables.training, rounds, tables.verification, settings, seed, progress, tables.everything
     )
+    if recipe.cross_validates:
+        fit = replace(fit, model=with_finer_errors(fit.model, tables.learned))
     evidence = evaluate(fit, tables.training, tables.verification, rounds, samples, progress)
     swings = first_swings(Predictor(fit.model), tables, samples, evidence.metrics, progress)
     progress("Storing the model", 0, None)

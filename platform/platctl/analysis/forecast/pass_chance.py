@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import numbered, votes
 from platctl.plant.specs import Limit, Limits
 from platctl.registry.intervals import Calibration, heats_needed
+from platctl.registry.tails import Tail, moved, tail_shares
 
 TESTS = 4096  # a multiple of every count of draws
 HEATS_FOR_A_CHANCE = heats_needed(0.9)
@@ -33,9 +35,10 @@ class Scatter:
     errors: Floats  # (properties, TESTS) in units of the local scale; a column is one sample's
     heats: Integers  # (properties,) how many heats they come from
     resolution: Floats  # (properties,) what the lab rounds to, or 0
+    tails: tuple[Tail, ...] = ()
 
     @classmethod
-    def of(cls, calibration: Calibration, results: Floats) -> Self:
+    def of(cls, calibration: Calibration, results: Floats, tails: tuple[Tail, ...] = ()) -> Self:
         """Every heat gets the same share of the tests, whatever its number of samples."""
         heat = numbered(calibration.heats)
         gathered = np.cumsum(votes(heat)) / len(np.unique(heat))
@@ -47,13 +50,33 @@ class Scatter:
             np.nan_to_num(errors.T).copy(),
             np.array(heats),
             np.array([_resolution(column) for column in results.T]),
+            tails,
         )
 
-    def tests(self, value: Floats, scale: Floats) -> Floats:
-        """(rows, properties, TESTS) from predictions for (rows, draws, properties)."""
+    def tests(self, value: Floats, scale: Floats, x: Floats | None = None) -> Floats:
+        """(rows, properties, TESTS) from predictions for (rows, draws, properties).
+
+        With the scenarios `x` (rows, draws, inputs), each gets as many far misses as its inputs
+        make likely. A test keeps its rank, so the properties still err together.
+        """
         value, scale = (part.transpose(0, 2, 1)[..., None] for part in (value, scale))
         errors = self.errors.reshape(len(self.errors), value.shape[2], -1)
-        return (value + scale * errors).reshape(len(value), *self.errors.shape)
+        tests = value + scale * errors
+        if x is not None:
+            for at, (ordered, places) in self._ranked.items():
+                usual, own = tail_shares([t for t in self.tails if t.output == at], x[:, :, None])
+                ranks = moved(places.reshape(errors.shape[1:]), own, usual) * TESTS
+                tests[:, at] = value[:, at] + scale[:, at] * ordered[ranks.astype(np.intp)]
+        return tests.reshape(len(value), *self.errors.shape)
+
+    @cached_property
+    def _ranked(self) -> dict[int, tuple[Floats, Floats]]:
+        """For each property with a tail: its errors in order, and each test's place from 0 to 1."""
+        orders = {t.output: np.argsort(self.errors[t.output], kind="stable") for t in self.tails}
+        return {
+            at: (self.errors[at, order], (np.argsort(order) + 0.5) / TESTS)
+            for at, order in orders.items()
+        }
 
     def unrounded(self, bounds: Floats) -> Floats:
         """The bounds before the lab rounds: where it reports whole numbers, 9.5 meets 10."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Self
 
@@ -15,7 +15,7 @@ from platctl.analysis.forecast.pass_chance import Scatter
 from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.matrix import encode, fill_blanks
 from platctl.datasets.screening.missing_codes import is_code
-from platctl.datasets.table import Variable, ranges_of
+from platctl.datasets.table import Table, Variable, ranges_of, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
@@ -104,7 +104,7 @@ class Forecaster:
 
     def __init__(self, predictor: Predictor, past: Past) -> None:
         self.predictor, self.model, self.past = predictor, predictor.model, past
-        self.scatter = Scatter.of(self.model.calibration, past.table.y)
+        self.scatter = Scatter.of(self.model.calibration, past.table.y, self.model.tails)
         self.words = PlantWords.of(past.keys)
         self._bare = predictor.bare()
         self.typical = cache(self._typical)
@@ -128,14 +128,33 @@ class Forecaster:
         self, x: Floats, grades: Sequence[str | None], times: Floats | None = None
     ) -> Standing:
         """`Predictor.standing` for rows with blanks, which are drawn where a grade is guessed."""
+        guessed = np.array([not grade and bool(self.model.grades) for grade in grades], dtype=bool)
+        return self.predictor.standing(self._few_draws(x, grades, guessed), grades, times)
+
+    def unseen(self, table: Table) -> Floats:
+        """(3, samples, properties): the errors, local scale and doubt of `Predictor.unseen`, for
+        samples with blanks. A sample that lacks none counts as one draw."""
+        grades = [grade or None for grade in table.grades.tolist()]
+        standing, found = self.standing(table.x, grades, table.times), np.zeros((3, *table.y.shape))
+        blank = np.asarray(np.isnan(table.x).any(axis=1))
+        for rows in filter(len, (np.flatnonzero(blank), np.flatnonzero(~blank))):
+            drawn = self._few_draws(table.x[rows], [grades[row] for row in rows], blank[rows])
+            each = rows.repeat(drawn.shape[1])
+            scenarios = replace(subset(table, each), x=drawn.reshape(len(each), -1))
+            seen = self.predictor.unseen(scenarios, standing.take(each))
+            parts = np.array([seen.errors, seen.local, seen.doubt])
+            found[:, rows] = parts.reshape(3, *drawn.shape[:2], -1).mean(axis=2)
+        return found
+
+    def _few_draws(self, x: Floats, grades: Sequence[str | None], wanted: Mask) -> Floats:
+        """(rows, draws, inputs). The blanks of the `wanted` rows are drawn, and others filled."""
         filled = fill_blanks(x, self.model.inputs)[0][:, None]
-        unsure = np.flatnonzero(np.isnan(x).any(axis=1) & np.array([not grade for grade in grades]))
-        if self.model.grades and len(unsure):
+        if len(unsure := np.flatnonzero(np.isnan(x).any(axis=1) & wanted)):
             filled = filled.repeat(_FEW_DRAWS, axis=1)
-            for rows in _alike(x[unsure], [None] * len(unsure)):
-                drawn = self.past.peers(None).draws(x[unsure[rows]])
+            for rows in _alike(x[unsure], [grades[row] for row in unsure]):
+                drawn = self.past.peers(grades[int(unsure[rows[0]])] or None).draws(x[unsure[rows]])
                 filled[unsure[rows]] = drawn[:, :: DRAWS // _FEW_DRAWS]
-        return self.predictor.standing(filled, grades, times)
+        return filled
 
     def forecast(
         self,
@@ -202,14 +221,17 @@ class Forecaster:
         value, low, high = values.mean(axis=1), low[:, 0], high[:, 0]
         chances, chance = np.full(value.shape, np.nan), np.full(len(x), np.nan)
         uncertain = drawn.shape[1] > 1 or doubt is not None
-        if uncertain or np.isfinite(bounds).any():
-            tests = self.scatter.tests(values, scale)
+        if uncertain or self.model.tails or np.isfinite(bounds).any():
+            tests = self.scatter.tests(values, scale, drawn)
             chances, chance = self.scatter.chances(tests, bounds)
         if uncertain:
             heats = self.scatter.heats
             if drawn.shape[1] > _FEW_DRAWS:
                 heats = heats.clip(max=min(len(self.past.peers(grade).x), drawn.shape[1]))
             low, high = self._interval(tests, value, scale.mean(axis=1), level, heats)
+        elif tailed := sorted({tail.output for tail in self.model.tails}):
+            wider = self._interval(tests, value, scale[:, 0], level, self.scatter.heats)
+            low[:, tailed], high[:, tailed] = (end[:, tailed] for end in wider)
         return Forecast(x, value, low, high, bounds, chances, chance, causes, no_names(len(x)))
 
     def _interval(

@@ -1,4 +1,4 @@
-"""The three methods of measuring influence, each run by its name."""
+"""The methods of measuring influence, each run by its name."""
 
 from collections.abc import Mapping
 from typing import Any, Literal
@@ -6,6 +6,7 @@ from typing import Any, Literal
 import polars as pl
 
 from platctl.analysis.influence import curves
+from platctl.analysis.influence.failures import Limited, failures
 from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.analysis.influence.observed import observed
 from platctl.analysis.influence.swing import swing
@@ -15,21 +16,24 @@ from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
 
-Method = Literal["swing", "sobol", "observed"]
+Method = Literal["swing", "sobol", "observed", "failures"]
 # A run stores its settings, so that it can be repeated when these have changed.
-SETTINGS: dict[str, dict[str, int]] = {
+SETTINGS: dict[str, dict[str, Any]] = {
     "swing": {"points": curves.POINTS},
     "sobol": {"samples": 2048, "seed": 0},
     "observed": {"rows": 4000, "seed": 0},
+    "failures": {"rows": 200, "seed": 0, "require": [], "spec_version": None},
 }
 _MOST = 2**20
 
 
-def checked_settings(method: str, settings: Mapping[str, int]) -> Mapping[str, int]:
+def checked_settings(method: str, settings: Mapping[str, Any]) -> Mapping[str, Any]:
     for name, value in settings.items():
         if name not in SETTINGS[method]:
             cause, remedy = f"{method} has no setting {name}.", suggestion(name, SETTINGS[method])
-        elif name != "seed" and not 2 <= value <= _MOST:
+        elif isinstance(value, tuple) != (name == "require"):
+            cause, remedy = f"The setting {name} is {value}.", "Give it as a stored run has it."
+        elif name in ("points", "samples", "rows") and not 2 <= value <= _MOST:
             cause, remedy = f"The setting {name} is {value}.", f"Give 2 to {_MOST}."
         elif name == "samples" and value.bit_count() != 1:
             cause, remedy = f"The setting {name} is {value}.", "Give a power of two."
@@ -45,8 +49,15 @@ def measure_influence(
     method: str,
     settings: Mapping[str, Any],
     progress: Progress = silent,
+    limited: Limited | None = None,
 ) -> dict[str, pl.DataFrame]:
-    """The results, by the name of their table. `samples` are those of the model's dataset."""
+    """The results, by the name of their table. `samples` are those of the model's dataset, and
+    only the ranking of failures has them `limited`."""
+    if limited:
+        swings = measure_influence(fitted, samples, "swing", SETTINGS["swing"], progress)
+        how = settings["rows"], settings["seed"], progress
+        with one_blas_thread():
+            return {"influence": failures(fitted, limited, swings["influence"], *how)}
     with one_blas_thread():
         if method == "observed":
             return {"influence": observed(fitted, **settings, progress=progress)}

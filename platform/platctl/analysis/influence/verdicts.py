@@ -1,6 +1,7 @@
 """Ranking the inputs' effects, and saying how far each can be trusted."""
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -42,6 +43,11 @@ def ranked(fitted: ModelWithData, effects: list[Effect], unit: str | None = None
                     "note": _note(fitted, output),
                 }
             )
+    return with_ranks(rows)
+
+
+def with_ranks(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    """The rows as a table, in which a figure that is not finite is blank."""
     texts = dict.fromkeys(("unit", "partners", "note"), pl.String)
     numbers = pl.col(pl.Float64)
     rank = pl.col("value").fill_null(0).rank("ordinal", descending=True).over("property")

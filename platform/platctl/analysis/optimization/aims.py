@@ -143,10 +143,16 @@ class Anchor:
         self.billets = list(range(len(aims.x)))
         self._value, self._scale, _ = aims.at_centres(self.billets, setting[None])
         scatter = aims.forecaster.scatter
-        found = [aims.predictor.predict(aims.scenarios(b, setting[None])[0]) for b in self.billets]
+        drawn = [aims.scenarios(b, setting[None]) for b in self.billets]
+        found = [aims.predictor.predict(x[0]) for x in drawn]
         # Each (billets, properties, TESTS).
         self._true = np.vstack([scatter.tests(f.value[None], 0 * f.scale[None]) for f in found])
-        self._errors = np.vstack([scatter.tests(0 * f.value[None], f.scale[None]) for f in found])
+        self._errors = np.vstack(
+            [
+                scatter.tests(0 * f.value[None], f.scale[None], x)
+                for f, x in zip(found, drawn, strict=True)
+            ]
+        )
         self._spread = (self._true + self._errors).std(axis=2).mean(axis=0).clip(1e-12)
         self._mean = self._true.mean(axis=(0, 2))
 

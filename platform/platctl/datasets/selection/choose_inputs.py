@@ -10,22 +10,24 @@ from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import grade_codes
 from platctl.datasets.selection.dependence import derived_columns
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
-from platctl.datasets.selection.information import most_informative
+from platctl.datasets.selection.information import behind_rare_misses, most_informative
 from platctl.datasets.table import STRETCHES, Variable
 from platctl.errors import listing
-from platctl.numerics.arrays import Floats, Integers
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.correlation import correlations, likeness
 from platctl.numerics.periods import blocks
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 
-_LEAST_COVERAGE = 0.2
+LEAST_COVERAGE = 0.2
 _REDUNDANT = 0.98
 # A parameter that is left out and moves this closely with an input may be the true cause.
 _PARTNER = 0.9
 # More rows than this change no choice, and only cost time.
 _MOST_ROWS = 6000
 _HEATS_IN_GROUP = 3
+# At most one input in so many gives way to one that makes rare misses likelier.
+_INPUTS_FOR_ONE_RARE = 4
 
 
 @dataclass(frozen=True)
@@ -102,10 +104,10 @@ def select_parameters(
     room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
     if len(kept) > room:
         kept.sort()
-        groups = _grades_and_stretches(matrix, rows[::every])
-        best = [kept[at] for at in most_informative(x[:, kept], is_text[kept], y, room, groups)]
-        for place, column in enumerate(best, 1):
-            drop(names[column], "kept", f"number {place} by information")
+        reasons = _worth_keeping(matrix, rows[::every], x[:, kept], is_text[kept], y, room)
+        best = [kept[at] for at in reasons]
+        for at, reason in reasons.items():
+            drop(names[kept[at]], "kept", reason)
         for column in set(kept) - set(best):
             close = tuple(names[other] for other in best if alike[column, other] >= _PARTNER)
             detail = f"adds less than the {len(best)} that stay"
@@ -113,12 +115,26 @@ def select_parameters(
     return list(choices.values())
 
 
-def _grades_and_stretches(matrix: Matrix, rows: Integers) -> list[Integers]:
-    """Those groupings of the rows that the plant's records allow."""
+def _worth_keeping(
+    matrix: Matrix, rows: Integers, x: Floats, is_text: Mask, y: Floats, room: int
+) -> dict[int, str]:
+    """`room` columns of x, each with its reason."""
     grades, heats = grade_codes(matrix)[rows], matrix.samples["heat_group"].to_numpy()[rows]
-    stretches = blocks(days(matrix.samples["time"])[rows], heats, STRETCHES)
+    times = days(matrix.samples["time"])[rows]
     most = len(np.unique(heats)) / _HEATS_IN_GROUP
-    return [codes for codes in (grades, stretches) if 1 < len(np.unique(codes)) <= most]
+    groups = [
+        codes
+        for codes in (grades, blocks(times, heats, STRETCHES))
+        if 1 < len(np.unique(codes)) <= most
+    ]
+    best, rare = most_informative(x, is_text, y, room, groups), []
+    if spare := room // _INPUTS_FOR_ONE_RARE:
+        rare = behind_rare_misses(x, is_text, y, best, groups, heats, grades, times)
+    added = [column for column in rare if column not in best][:spare]
+    going = [column for column in reversed(best) if column not in rare][: len(added)]
+    staying = (column for column in best if column not in going)
+    reasons = {at: f"number {place} by information" for place, at in enumerate(staying, 1)}
+    return reasons | dict.fromkeys(added[: len(going)], "makes results far from the usual likelier")
 
 
 def _first_checks(
@@ -142,7 +158,7 @@ def _first_checks(
             verdict = "not_named", "not among those asked for"
         elif name in unfit and (not asked or too_many_levels):
             verdict = unfit[name]
-        elif coverage < _LEAST_COVERAGE and not asked:
+        elif coverage < LEAST_COVERAGE and not asked:
             verdict = "unrecorded", f"only {len(known)} training samples have a value"
         elif known.n_unique() == 1:
             verdict = "constant", f"always {known[0]}"

@@ -7,6 +7,7 @@ import numpy as np
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import numbered
 from platctl.numerics.correlation import ranks, standardised
+from platctl.numerics.rare_events import Suspects
 
 # What counts of a difference between grades or between stretches of time. Those differ in much
 # that is not recorded, so they are weak evidence, but they are all there is for some settings.
@@ -38,6 +39,41 @@ def most_informative(
         for fit in fits:
             fit.take(slice(chosen[-1] * terms, (chosen[-1] + 1) * terms))
     return chosen
+
+
+def behind_rare_misses(
+    x: Floats,
+    is_text: Mask,
+    y: Floats,
+    chosen: list[int],
+    groups: Sequence[Integers],
+    heats: Integers,
+    grades: Integers,
+    times: Floats,
+) -> list[int]:
+    """The columns that make far misses likelier, once the `chosen` ones have been fitted.
+
+    Such a column hardly moves the mean, so it seems to tell little.
+    """
+    curves = _curves(x[:, chosen], is_text[chosen]).reshape(len(x), -1)
+    levels = [(at, level) for at in np.flatnonzero(is_text) for level in np.unique(x[:, at])]
+    source = [*np.flatnonzero(~is_text).tolist(), *(int(at) for at, _ in levels)]
+    z = np.column_stack(
+        [standardised(x[:, ~is_text]), *(2.0 * (x[:, at] == level) for at, level in levels)]
+    )
+    found: list[int] = []
+    for results in y.T[standardised(y).any(axis=0)]:
+        known = ~np.isnan(results)
+        both = np.column_stack([curves[known], standardised(results[known, None])])
+        both = both[:, both.any(axis=0)] - both[:, both.any(axis=0)].mean(axis=0)
+        for codes in groups:
+            both = _mostly_within(both, codes[known], 0)
+        sums = both.T @ both
+        slopes = np.linalg.solve(sums[:-1, :-1] + np.eye(len(sums) - 1), sums[:-1, -1])
+        errors = both[:, -1] - both[:, :-1] @ slopes
+        suspects = Suspects(z[known], heats[known], grades[known], times[known])
+        found += [source[at] for side in (-1, 1) for at in suspects.search(errors, side).causes]
+    return list(dict.fromkeys(found))
 
 
 class _Regression:
@@ -77,11 +113,11 @@ class _Regression:
         self._blocks = self._blocks - np.einsum("kit,kiu->itu", parts, parts)
 
 
-def _mostly_within(values: Floats, codes: Integers) -> Floats:
+def _mostly_within(values: Floats, codes: Integers, between: float = _BETWEEN_GROUPS) -> Floats:
     group = numbered(codes)
     means = np.zeros((group.max() + 1, *values.shape[1:]))
     np.add.at(means, group, values)
-    return np.asarray(values - (1 - _BETWEEN_GROUPS) * (means.T / np.bincount(group)).T[group])
+    return np.asarray(values - (1 - between) * (means.T / np.bincount(group)).T[group])
 
 
 def _curves(x: Floats, is_text: Mask) -> Floats:

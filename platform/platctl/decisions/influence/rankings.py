@@ -7,6 +7,7 @@ import polars as pl
 
 from platctl.analysis.influence.methods import SETTINGS, measure_influence
 from platctl.analysis.influence.model_with_data import ModelWithData
+from platctl.decisions.influence.limited_samples import limited_samples
 from platctl.errors import conflict, invalid, listing
 from platctl.mentions import Argument
 from platctl.plant.names import is_chemistry
@@ -17,6 +18,7 @@ from platctl.registry.stored_model import StoredModel
 from platctl.store.analyses.runs import Run
 from platctl.store.analyses.stored_runs import read_influences
 from platctl.store.connection import Connection
+from platctl.store.plant.specs import read_specs
 
 _COLUMNS = (
     *("method", "property", "parameter", "step", "rank", "value", "unit", "low", "high"),
@@ -37,7 +39,12 @@ def influence_run(
     fates = [(name, fate.reason, fate.partners) for name, fate in model.fates(connection).items()]
     metrics, settings = model.metrics(connection), SETTINGS[method] | dict(settings)
     fitted = ModelWithData.of(model.predictor, data.training, data.verification, fates, metrics)
-    frames = measure_influence(fitted, data.samples, method, settings, progress)
+    limited = None
+    if method == "failures":
+        if settings["spec_version"] is None:
+            settings["spec_version"] = read_specs(connection).version or 0
+        limited = limited_samples(connection, model, settings)
+    frames = measure_influence(fitted, data.samples, method, settings, progress, limited)
     return Run(model.record.id, method, settings, frames)
 
 

@@ -100,12 +100,18 @@ class Starts:
             notes.append(f"{subject} is of {grade}, a grade that the model never saw.")
         if others := listing(sorted(departed - {"grade"})):
             notes.append(f"{subject} differs in {others}, which never varied in training.")
+        # A line between two heats has no one heat's results.
+        informed = adviser.with_results(connection, keys) if argument == "heat" else adviser
+        if (standing := informed.standing(rows, keys).take([0])).has_own.any():
+            notes.append(
+                f"The curve allows for the lab results of {name}, and is for a further test."
+            )
         return Start(
             name,
             x,
             {column.name: column.mean() for column in rows if column.dtype.is_numeric()},
             grade,
-            adviser.standing(rows, keys).take([0]),
+            standing,
             {key: keys[key][0] for key in KEYS if key in keys.schema and keys[key].n_unique() == 1},
             notes=tuple(notes),
             is_foreign=bool(departed),

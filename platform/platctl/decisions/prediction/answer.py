@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.forecast.comparable_heats import DRAWS
+from platctl.datasets.matrix import days
 from platctl.decisions.adviser import grades_of
 from platctl.decisions.cautions import cautions, how_to_set_limits, limit_lines
 from platctl.decisions.prediction.scored_rows import Scored
@@ -18,6 +19,8 @@ from platctl.registry.intervals import heats_needed
 from platctl.registry.records import ModelRecord
 from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
+
+_FRESH_DAYS = 14  # for so long no level is called stale, however fast the plant works
 
 
 @dataclass(frozen=True)
@@ -74,14 +77,36 @@ def answer(
     )
 
 
+def _on_standing(part: Scored) -> list[str]:
+    """Where the rows' grades or dates leave the model unsure."""
+    model, notes, steel = part.adviser.forecaster.model, [], part.adviser.forecaster.words.steel
+    unstated = np.array([not grade for grade in grades_of(part.keys)]) & ~part.standing.has_own
+    if model.grades and len(model.grades.names) > 1 and unstated.any():
+        notes.append(
+            f"No grade is stated in {counted(int(unstated.sum()), 'row')}, so it is guessed from"
+            " the inputs, and the intervals allow for that. A grade column makes it sure."
+        )
+    if model.level and "time" in part.keys.schema:
+        times, newest = days(part.keys["time"]), model.level.newest
+        if late := int((times > max(model.level.undated, newest + _FRESH_DAYS)).sum()):
+            notes.append(
+                f"The model knows the plant's level up to {np.datetime64(int(newest), 'D')}, and"
+                f" {counted(late, 'row')} {'lies' if late == 1 else 'lie'} up to"
+                f" {np.nanmax(times) - newest:,.0f} days later. Load the newer {steel}s' results,"
+                " and update it with `platctl.refresh_model()`."
+            )
+    return notes
+
+
 def _cautions(part: Scored, level: float) -> list[str]:
     adviser, found, words = part.adviser, part.found, part.adviser.forecaster.words
-    notes = cautions(adviser, grades_of(part.keys), found)
+    notes, own = cautions(adviser, grades_of(part.keys), found), part.standing.has_own
     if unbounded := np.array(adviser.properties)[np.isinf(found.low[0])].tolist():
         notes.append(
             f"There is no finite {100 * level:g}% interval for {listing(unbounded)}: that needs"
             f" {heats_needed(level)} training {words.heat}s with a result."
         )
+    notes += _on_standing(part)
     if part.averaged:
         notes.append(
             f"A heat's samples differ in {listing(part.averaged)}. The prediction is for the mean,"
@@ -104,7 +129,12 @@ def _cautions(part: Scored, level: float) -> list[str]:
             " test alone.",
         ),
         (
-            part.flags["trained_on"].fill_null(False),
+            own,
+            "The {steel}'s own lab results count in {rows}, so the figures are for a further test"
+            " of that {steel}. No result is used to predict itself.",
+        ),
+        (
+            part.flags["trained_on"].fill_null(False).to_numpy() & ~own,
             "The model learned from the heat of {rows}, so it has seen those results.",
         ),
     ):

@@ -46,6 +46,7 @@ def one_heat(store: Store, request: PredictRequest, progress: Progress) -> Predi
             adviser = Adviser.load(connection, record, request.require)
             changed = checked_changes(connection, adviser.model, request.changes)
             keys = _keys(chooser, matrix.samples[rows], record)
+            adviser = adviser.with_results(connection, keys)
             part = score(adviser, keys, inputs_at(matrix.inputs, rows), changed, level, progress)
             if names := averaged(adviser.model, matrix, rows):
                 part = over_samples(part, own_samples(connection, records), names, level, progress)

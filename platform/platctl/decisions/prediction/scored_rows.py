@@ -1,6 +1,6 @@
 """Rows that a model has predicted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,10 @@ from platctl.datasets.matrix import Matrix
 from platctl.decisions.adviser import Adviser, grades_of
 from platctl.decisions.requests import Changes
 from platctl.decisions.stored_heats import inputs_at, samples_of
+from platctl.numerics.arrays import Floats
+from platctl.plant.spelling import grade_spelled
 from platctl.progress import Progress
+from platctl.registry.offsets import Standing
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,17 @@ class Scored:
     flags: pl.DataFrame  # off_spec, trained_on
     found: Forecast
     changed: Changes
+    standing: Standing
     averaged: Sequence[str] = ()
     similar: pl.DataFrame | None = None
 
     def take(self, rows: list[int]) -> "Scored":
         return replace(
-            self, keys=self.keys[rows], flags=self.flags[rows], found=self.found.take(rows)
+            self,
+            keys=self.keys[rows],
+            flags=self.flags[rows],
+            found=self.found.take(rows),
+            standing=self.standing.take(rows),
         )
 
     def frame(self) -> pl.DataFrame:
@@ -48,9 +56,14 @@ def score(
     changed: Changes,
     level: float,
     progress: Progress,
+    measured: Floats | None = None,
 ) -> Scored:
-    # Before the changes, which must not turn a row into one of another grade.
-    standing = adviser.standing(values, keys)
+    """`measured` is that of `Adviser.standing`."""
+    if "grade" in keys.schema:
+        known = {*adviser.specs.grades, *adviser.forecaster.past.keys["grade"].drop_nulls()}
+        keys = keys.with_columns(respelled(keys["grade"], known))
+    # Before the changes, which must not turn a row into one of another grade or heat.
+    standing = adviser.standing(values, keys, measured)
     columns = values.to_dict() | {name: pl.Series([v] * len(keys)) for name, v in changed.items()}
     values, grades = pl.DataFrame(columns), grades_of(keys)
     heats = (
@@ -63,7 +76,15 @@ def score(
         }
     )
     found = adviser.forecast(values, grades, standing, level, progress)
-    return Scored(adviser, keys, flags, found, changed)
+    return Scored(adviser, keys, flags, found, changed, standing)
+
+
+def respelled(grades: pl.Series, known: Iterable[str | None]) -> pl.Series:
+    """Each grade as it is known, if it differs from that only in case or spaces."""
+    names = set(known)
+    return grades.replace(
+        {grade: grade_spelled(grade, names) for grade in grades.drop_nulls().unique()}
+    )
 
 
 def over_samples(

@@ -1,15 +1,17 @@
 """A model's inputs from a file or a frame, read by the same rules as a file that is loaded."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from platctl.errors import Code, PlatctlError, listing, suggestion
+from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
 from platctl.ingest.notation.durations import WHICH_CLOCK
 from platctl.ingest.notation.headers import header_unit, label_header, stored_names
 from platctl.ingest.notation.numbers import Survey
+from platctl.ingest.notation.times import date_order, parse_times
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.parsing.cells import FAULTY, CellReader
 from platctl.ingest.parsing.column_checks import percent_tally, settle_percent, which_clock
@@ -22,12 +24,14 @@ from platctl.ingest.sheet import Sheet, find_header, texts
 from platctl.ingest.spool import spooling
 from platctl.plant.names import storable
 from platctl.plant.quantities import Quantity
+from platctl.plant.text import counted
 from platctl.plant.units import CLOCKS, OPEN_CLOCK, spelled
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.loads.history import past_loads
 
 _NOTES_SHOWN = 10
+_TIME_COLUMNS = ("cast_at", "time", "tested_at")  # as the store's views call them
 
 
 @dataclass(frozen=True)
@@ -39,19 +43,24 @@ class LoadedRoles:
     columns: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
     missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # The columns that gave any source's grades and times, the most trusted first.
+    grades: Sequence[str] = ()
+    times: Sequence[str] = ()
+    date_order: str | None = None
 
 
 @dataclass(frozen=True)
 class Inputs:
     """`keys` and `values` have one row for each row of data, in the file's order.
 
-    `keys` holds `row`, and those of heat, billet, sample, grade, condition and dimension (in mm)
-    that the file has.
+    `keys` holds `row`, and those of heat, billet, sample, grade, condition, time and dimension
+    (in mm) that the file has.
     """
 
     keys: pl.DataFrame
     values: pl.DataFrame
     notes: list[str]
+    time_notes: list[str]  # on times that could not be read
 
 
 def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
@@ -68,7 +77,22 @@ def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
         for name in (*given.get("columns", ()), *given.get("keys", {}).keys() & {"dimension"}):
             units[name] = given["units"].get(name)
             missing[name] = given["missing"].get(name, ())
-    return LoadedRoles(keys, columns, {name: u for name, u in units.items() if u}, missing)
+    units = {name: unit for name, unit in units.items() if unit}
+    return LoadedRoles(keys, columns, units, missing, *_grades_and_times(options[::-1]))
+
+
+def _grades_and_times(options: list[Any]) -> tuple[list[str], list[str], str | None]:
+    """A heat's time comes before a sample's, as in training. A billet's counts for nothing."""
+    flat = [given["roles"] | given["reading"] for given in options if "roles" in given]
+    mapped = [given["source"] for given in options if "source" in given]
+    grades = [source["grade"].get("column") for source in mapped if "grade" in source]
+    of_heats = [
+        source for source in mapped if not {"billet", "sample", "properties", "tag"} & {*source}
+    ]
+    of_samples = [source for source in mapped if "properties" in source]
+    timed = [source for source in (*of_heats, *flat, *of_samples) if source.get("time")]
+    order = next(filter(None, (source.get("date_order") for source in timed)), None)
+    return list(filter(None, grades)), [source["time"] for source in timed], order
 
 
 def read_inputs(
@@ -92,6 +116,7 @@ def read_inputs(
         sizes = [_dimension(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
         slots = [*_slots(sheet, quantities, reading, roles, optional), *sizes]
         keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
+        times, time_notes = _times(sheet, reading, roles, {slot.column for slot in slots})
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
         reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
@@ -106,7 +131,7 @@ def read_inputs(
     columns = _values(slots, rows, cells)
     count = len(slots) - len(sizes)
     values, dimensions = columns[:count], columns[count:]
-    return Inputs(key_frame.hstack(dimensions), pl.DataFrame(values), notes)
+    return Inputs(key_frame.hstack([*dimensions, *times]), pl.DataFrame(values), notes, time_notes)
 
 
 def _wanted(sheet: Sheet, slots: list[Slot]) -> list[str]:
@@ -193,7 +218,36 @@ def _key_columns(sheet: Sheet, roles: LoadedRoles) -> dict[str, list[str]]:
             keys[label] = list(map(str, loaded))
         elif header := label_header(label, sheet.headers):
             keys[label] = [header]
+    if "grade" not in keys and (header := _first_header(sheet, roles.grades)):
+        keys["grade"] = [header]
     return keys
+
+
+def _first_header(sheet: Sheet, names: Iterable[str]) -> str | None:
+    return next(filter(None, (find_header(name, sheet.headers) for name in names)), None)
+
+
+def _times(
+    sheet: Sheet, reading: ReadOptions, roles: LoadedRoles, taken: set[str]
+) -> tuple[list[pl.Series], list[str]]:
+    """The column of times if there is one, and notes. No fault in it stops a prediction."""
+    taken = taken | {*roles.columns.values()}
+    usual = (name for name in _TIME_COLUMNS if find_header(name, sheet.headers) not in taken)
+    if not (header := _first_header(sheet, (*roles.times, *usual))):
+        return [], []
+    cells = pl.concat([texts(part) for part in sheet.column(header)])
+    try:
+        order = reading.date_order or date_order(sheet.place, header, [cells])
+    except UsageError as error:
+        if not (order := roles.date_order or ""):
+            return [], [f"{error.cause} The rows count as undated, unless you give `date_order=`."]
+    times = parse_times(cells, order)
+    unread = cells.filter(times.is_null()).drop_nulls()
+    return [times], [
+        f"{sheet.place}: {header} is no date in {counted(len(unread), 'row')}, such as {example}."
+        " Those count as undated."
+        for example in unread.head(1)
+    ]
 
 
 def _keys(sheet: Sheet, keys: dict[str, list[str]], chunk: pl.DataFrame) -> pl.DataFrame:

@@ -37,6 +37,12 @@ METHODS = {
         "error added by shuffling",
         "the mean absolute error added on unseen samples when a parameter's values are shuffled",
     ),
+    "failures": Method(
+        "Failures",
+        "change in the chance of missing the limit",
+        "how far the chance of missing the property's limit moves while that parameter crosses the"
+        " values that a grade usually has",
+    ),
 }
 _INTERVALS = "Lines are 90% intervals; an arrow means that one runs off the chart."
 _MOST_BARS, _LEAST_BARS = 34, 3
@@ -63,9 +69,11 @@ def ranked_bars(ranking: pl.DataFrame) -> Chart:
     subject = short(ranking["property"][0], 40) if len(parts) == 1 else "each property"
     notes = "".join(f" {note}" for note in ranking["note"].drop_nulls().unique(maintain_order=True))
     bounds = _INTERVALS if ranking["low"].count() else "There are no intervals."
+    fails = ranking["method"][0] == "failures"
+    moving = "chance" if fails else "property"
     return Chart(
-        f"{name}: what moves {subject}",
-        f"A bar is {meaning}. {bounds} The last column says what the property does as the"
+        f"{name}: what moves {'the chance of failing in ' * fails}{subject}",
+        f"A bar is {meaning}. {bounds} The last column says what the {moving} does as the"
         f" parameter goes up. Influence is association, not proof of cause.{notes}",
         sum(heights),
         draw,
@@ -79,7 +87,8 @@ def drawn_rows(ranking: pl.DataFrame) -> pl.DataFrame:
 
 
 def _measure(row: Row) -> str:
-    return with_unit(METHODS[row["method"]].measure, row["unit"])
+    measure = METHODS[row["method"]].measure
+    return measure if row["method"] == "failures" else with_unit(measure, row["unit"])
 
 
 def _panel_title(whole: pl.DataFrame, rows: pl.DataFrame) -> str:

@@ -27,6 +27,16 @@ def heat_id(connection: Connection, name: str) -> int | None:
     return key
 
 
+def heat_ids(connection: Connection, names: pl.Series) -> list[int]:
+    """Of those heats that the store has."""
+    query = select(heat.c.id, heat.c.name)
+    if (wanted := names.drop_nulls().unique()).len() == 1:
+        query = query.filter_by(name=wanted[0])
+    return (
+        read_frame(connection, query).filter(pl.col("name").is_in(wanted.implode()))["id"].to_list()
+    )
+
+
 def newest_heats(connection: Connection) -> list[str]:
     return list(connection.scalars(select(heat.c.name).order_by(heat.c.id.desc()).limit(3)))
 

@@ -29,9 +29,9 @@ def read_entries(connection: Connection, version: int | None) -> pl.DataFrame:
     return read_frame(connection, query)
 
 
-def read_specs(connection: Connection) -> Specs:
-    """The version in force, which is empty until one is loaded."""
-    version = max(versions(connection), default=None)
+def read_specs(connection: Connection, version: int | None = None) -> Specs:
+    """By default the version in force, which is empty until one is loaded."""
+    version = max(versions(connection), default=None) if version is None else version
     query = select(spec_entry).filter_by(spec_version_id=version).order_by(spec_entry.c.position)
     prices, formulas = {}, {}
     limits = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))

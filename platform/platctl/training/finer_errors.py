@@ -1,0 +1,19 @@
+"""What a fitted model's errors show beyond their size: their tails, and what a heat's share."""
+
+from dataclasses import replace
+
+from platctl.analysis.forecast.kinship_fit import learned_kinship
+from platctl.analysis.forecast.tail_fit import learned_tails
+from platctl.datasets.table import Table
+from platctl.numerics.threads import one_blas_thread
+from platctl.registry.model import Model
+from platctl.registry.predictor import Predictor
+
+
+def with_finer_errors(model: Model, table: Table) -> Model:
+    """For a model of several members, which learned from `table` and is calibrated on it."""
+    predictor = Predictor(model)
+    with one_blas_thread():
+        unseen = predictor.unseen(table)
+        tails = learned_tails(table, unseen.errors / unseen.scale, model.calibration.residuals)
+        return replace(model, tails=tails, kinship=learned_kinship(predictor, table, unseen))
