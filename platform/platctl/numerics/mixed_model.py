@@ -30,6 +30,7 @@ _SOME_EVIDENCE, _FULL_EVIDENCE = 2.0, 7.0
 # What a level, and then a step in it, must add to the log likelihood.
 _LEVEL_GAIN, _STEP_GAIN = 3.0, 8.0
 _STEP_HINT = 10.0  # squared standard errors, for a step to be tried
+_STEP_APART = 3.0  # times the standard deviation of the level on either side
 _WILD = 4.0  # standard deviations
 _LEAST_VARIANCE = 1e-6
 _HEATS_AT_ONCE = 4096
@@ -102,10 +103,8 @@ def regress(
         gain, step = best.likeliest_step()
         if gain > _STEP_HINT:
             stepped = problem.fitted(replace(best.guess, step=step))
-            if (
-                stepped.likelihood
-                > problem.solved(best.guess, stepped.sums).likelihood + _STEP_GAIN
-            ):
+            without = problem.solved(best.guess, stepped.sums)
+            if stepped.likelihood > without.likelihood + _STEP_GAIN and stepped.lasts(step):
                 best = stepped
         still = problem.solved(replace(best.guess, spans=0 * best.guess.spans), best.sums)
         if best.likelihood < still.likelihood + _LEVEL_GAIN:
@@ -302,6 +301,12 @@ class _Solution:
         hold = self.hold[at, at][::-1, ::-1].cumsum(0).cumsum(1).diagonal()[::-1]
         sizes = (pull**2 / np.maximum(hold, 1e-3))[1:-1]
         return (float(sizes.max()), int(sizes.argmax()) + 1) if len(sizes) else (0.0, 0)
+
+    def lasts(self, step: int) -> bool:
+        """Whether the level stays apart after this period. A new campaign makes it jump too."""
+        before, after = np.split(self.coefficients[self.problem.at_periods], [step])
+        usual = np.r_[before - before.mean(), after - after.mean()].std()
+        return bool(abs(after.mean() - before.mean()) > _STEP_APART * usual)
 
     def regression(self, unit: float) -> Regression:
         problem, established = self.problem, self._evidence() > _FULL_EVIDENCE
