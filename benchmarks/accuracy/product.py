@@ -17,7 +17,8 @@ def trained_on(table, seed=0):
         folder = Path(name)
         store = open_store(str(folder / "plant.db"), create=True)
         table.write_csv(folder / "learn.csv")
-        ingest_file(store, folder / "learn.csv", ignore=["fold"] if "fold" in table else [])
+        ignore, time = ["fold"] if "fold" in table else [], "time" if "time" in table else None
+        ingest_file(store, folder / "learn.csv", ignore=ignore, time=time)
         model = train(store, Request(verification=0, seed=seed)).model
 
         def predict(rows):

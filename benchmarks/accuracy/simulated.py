@@ -1,4 +1,7 @@
-"""On simulated plants with a known truth: error ÷ lab noise, and swing given to inert inputs."""
+"""On simulated plants with a known truth: error ÷ noise, and swing given to inert inputs.
+
+The noise is the lab's scatter with what the coming campaigns and level add, which no model knows.
+"""
 
 import argparse
 
@@ -18,12 +21,12 @@ def scores(seed):
     plant = simulate(seed)
     new = simulate(seed, NEW_HEATS, corrupt=False, after=plant).flat()
     new = new.drop_nulls(truth.INPUTS)
-    with trained_on(plant.flat().drop("retest", "time"), seed) as (store, model, predict):
-        swings, predicted = ranking(store, model), predict(new.drop("retest", "time"))
+    with trained_on(plant.flat().drop("retest"), seed) as (store, model, predict):
+        swings, predicted = ranking(store, model), predict(new.drop("retest"))
         inputs = model.predictor.model.inputs
         x = new.select(pl.col(v.name).fill_null(v.fill) for v in inputs if not v.levels)
         unseen = np.mean(model.predictor.novelty(x.to_numpy()) > 1)
-    for name, true in truth.response(new).items():
+    for name, true in truth.response(new.drop("time")).items():
         measured, swing = new[name], swings.filter(property=name)
         inert = swing.filter(~pl.col("parameter").is_in(truth.ACTIVE[name]))
         errors, noise = measured - predicted[name], measured - pl.Series(true)

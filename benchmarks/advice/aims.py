@@ -1,7 +1,8 @@
 """200 proposals: do they pass a lab test, and what do they cost beside the true optimum?
 
 Cost is the alloy cost of the varied elements. The true optimum knows the plant's formulas and the
-lab's scatter, and has the same ranges, the same confidence and the same inputs unknown.
+lab's scatter, and has the same ranges, the same confidence, the same inputs unknown and the same
+scatter around its aims.
 """
 
 from dataclasses import replace
@@ -16,6 +17,7 @@ from benchmarks.advice.chances import AFTER_CASTING
 from platctl import InfeasibleError, optimize
 from platctl.simulation import truth
 from platctl.simulation.grades import GRADES
+from platctl.simulation.heats import aim_misses
 
 PROPOSALS = {"after rolling": 120, "before rolling": 64, "grade": 16}
 CONFIDENCE = 0.9
@@ -38,13 +40,20 @@ def true_chances(inputs, limits):
     return chance.mean(axis=1)
 
 
+def landed(inputs, setting):
+    """The inputs, with each aim missed as the melt shop misses it, and alike in every call."""
+    grade, random = next(g for g in GRADES if g.name == inputs["grade"]), np.random.default_rng(0)
+    misses = {name: aim_misses(random, grade, name, SCENARIOS)[None] for name in setting}
+    return inputs | {name: aim + misses[name] for name, aim in setting.items()}
+
+
 def true_optimum(inputs, limits, varied, proposed):
     """The least cost at which every billet truly has the confidence; None if no setting has."""
     names, (low, high, prices) = varied["parameter"], varied["low", "high", "price"].to_numpy().T
 
     def spare(shares):
         setting = dict(zip(names, low + shares * (high - low), strict=True))
-        return true_chances(inputs | setting, limits) - CONFIDENCE
+        return true_chances(landed(inputs, setting), limits) - CONFIDENCE
 
     slope = prices * (high - low) / (prices @ (high - low))
     ends = [
@@ -69,18 +78,20 @@ def questions(works, seed):
     hidden = pl.when(pl.col("heat").is_in(rolled.implode())).then(pl.col(later))
     works.record(replace(made, billets=made.billets.with_columns(hidden), samples=made.samples[:0]))
     billets = made.billets.join(made.heats, "heat")
-    others = works.fresh(seed, 12 * SCENARIOS).flat().drop_nulls("billet")
+    others = works.fresh(seed, 14 * SCENARIOS).flat().drop_nulls("billet")
     others = others.unique("heat", keep="first", maintain_order=True)
 
     def of_heat(heat, unknown):
         own = billets.filter(heat=heat)
         inputs = {name: own[name].to_numpy()[:, None] for name in truth.INPUTS}
         inputs |= {name: others[name].to_numpy()[None, :SCENARIOS] for name in unknown}
+        inputs |= {"grade": own["grade"][0], "time": own["time"][0]}
         return {"heat": heat}, own["grade"][0], inputs
 
     def of_grade(grade):
         own = others.filter(grade=grade).head(SCENARIOS)
-        return {"grade": grade}, grade, {name: own[name].to_numpy()[None] for name in truth.INPUTS}
+        inputs = {name: own[name].to_numpy()[None] for name in (*truth.INPUTS, "time")}
+        return {"grade": grade}, grade, inputs | {"grade": grade}
 
     return {
         "after rolling": (of_heat(heat, ()) for heat in rolled),
@@ -92,15 +103,16 @@ def questions(works, seed):
 def outcome(works, subject, grade, inputs, random):
     """Ask for about the strength that the subject can already promise, and test the answer."""
     limits = next(known.properties for known in GRADES if known.name == grade)
-    assured = np.quantile(truth.response(inputs)["Rm"], 0.1, axis=1).min()
+    today = {name: inputs[name].mean() for name in VARIED[grade]}
+    assured = np.quantile(truth.response(landed(inputs, today))["Rm"], 0.1, axis=1).min()
     least = max(round(assured + random.uniform(-35, 0)), limits["Rm"][0])
     limits = limits | {"Rm": (least, None)}
     found = optimize(
         works.store, **subject, vary=VARIED[grade], require=[f"Rm>={least}"], confidence=CONFIDENCE
     )
     setting = found.rows.select(VARIED[grade]).row(0, named=True)
-    chances = true_chances(inputs | setting, limits)
-    true = truth.response(inputs | setting)
+    made = landed(inputs, setting)
+    chances, true = true_chances(made, limits), truth.response(made)
     tested = chances.argmin(), random.integers(true["Rm"].shape[1])
     results = truth.lab_test({name: values[tested] for name, values in true.items()}, random)
     optimum = true_optimum(inputs, limits, found.varied, np.array(list(setting.values())))

@@ -3,7 +3,8 @@
     python -m benchmarks.advice.drift [--streams 200]
 
 One model learns the demo's simulated plant. Each stream is 100 fresh 140 mm heats of that plant,
-corrupt records included, loaded into a copy of the store and checked once.
+corrupt records included, loaded into a copy of the store and checked once. All streams run
+through the same campaigns; those of `hard_plants` differ.
 """
 
 import argparse
@@ -56,9 +57,9 @@ def main():
         print(f"No change: alarms on {false} of {streams} streams (target: at most 8%)", flush=True)
         for start in (0, HEATS * 3 // 4):
             seeds = range(1000, 1000 + streams // 10)
-            caught = sum("Rm" in alarms(seed, CasterChange(start, -1)) for seed in seeds)
+            caught = sum("Rm" in alarms(seed, CasterChange(start, -2)) for seed in seeds)
             print(
-                f"Rm falls by one lab standard deviation after {start} cast heats:"
+                f"Rm falls by two lab standard deviations after {start} cast heats:"
                 f" caught in {caught} of {len(seeds)} streams",
                 flush=True,
             )

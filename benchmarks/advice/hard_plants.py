@@ -56,7 +56,7 @@ OTHERS = {
     "refused": (SHARE, "requests that got no proposal"),
     "proposal apart": (SHARE, "the mean distance between a proposal's true and stated chance"),
     "present chance": (POINTS, "the true chance of today's aims less the stated one"),
-    "trial advised": (SHARE, "proposals whose notes ask for a trial"),
+    "trial advised": (SHARE, "proposals with a move that is marked `trial_first`"),
 }
 
 

@@ -122,7 +122,7 @@ def proposals(plant, store):
         yield "refused", "", 0, 1
         yield "proposal", "", true - best["chance"], 1
         yield "proposal apart", "", abs(true - best["chance"]), 1
-        yield "trial advised", "", any("trial" in note for note in found.notes), 1
+        yield "trial advised", "", bool(best.get("trial_first")), 1
         if "present_chance" in best:
             yield "present chance", "", plant.chance(limits, grade) - best["present_chance"], 1
 
