@@ -44,7 +44,8 @@ def draw_course(
     offset, *set_points = draws[first_of_campaign, : 1 + len(SET_POINTS)].T
     walk, *sensors = draws[:, 1 + len(SET_POINTS) :].cumsum(axis=0).T
 
-    level, inputs = np.zeros(len(heat)), {}
+    level = np.zeros(len(heat))
+    inputs: Columns = {}
     if campaign_spread(habits):
         inputs |= dict(zip(SET_POINTS, set_points, strict=True))
     if Habit.WANDER in habits:

@@ -87,7 +87,7 @@ class HardPlant:
         """The round Rm that about a fifth of the grade's tests exceed while the level is 0."""
         means = truth.strength(self._landed(grade, {}, {})) + self._offset(grade)
         spread = np.sqrt(means.var() + self._lab(grade) ** 2 + campaign_spread(self.habits) ** 2)
-        return 5 * round((means.mean() + _TOP_FIFTH * spread) / 5)
+        return 5 * round(float(means.mean() + _TOP_FIFTH * spread) / 5)
 
     def limits(self, grade: str = "A") -> dict[str, Limits]:
         """The grade's specification, as (min, max). It holds only what a habit needs."""
