@@ -29,6 +29,7 @@ class Kinship:
     effects: Floats  # (inputs, properties) across that span, as a multiple of the model's error
     parts: Floats  # (3, properties): the variances of the common, the near and the own part
     reach: Floats  # of the near part, in effects
+    least: Floats  # no variance of a further test is smaller, as none was seen to be
     margin: Floats  # makes the intervals hold; 0 where a heat's results say nothing
 
     def apart(self, x: Floats, others: Floats) -> Floats:
@@ -102,7 +103,8 @@ class OwnResults:
         across = self._across(apart, local, doubt)
         shift = unlearned + (across @ weights[..., None])[..., 0].T
         variance = kinship.parts.sum(axis=0) * local**2 + np.pi / 2 * doubt
-        variance = (variance - ((across @ inverse) * across).sum(axis=2).T) * scatter
+        variance -= ((across @ inverse) * across).sum(axis=2).T
+        variance = np.maximum(variance, kinship.least * local**2) * scatter
         away = (apart**2).min(axis=1) * kinship.of_heat
         kept = np.exp(-away @ kinship.effects**2 / _REACH_IN_ERRORS**2 / 2) * (self.counts > 0)
         # Moving an input without effect must not move the prediction, or a search would use it.

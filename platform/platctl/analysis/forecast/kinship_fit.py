@@ -1,7 +1,5 @@
 """Learning how much of their held-out error the samples of one heat have in common."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from platctl.datasets.table import Table, ranges_of
@@ -21,6 +19,9 @@ _NEAR_GAIN = 4.0  # what a near part must add to the log likelihood
 _WORTHWHILE = 0.97  # of the plain interval
 _WILD = 8.0  # times the local scale
 _LEVEL = 0.9
+# Without repeats at equal inputs, nothing shows the lab's own scatter. So no further test is
+# taken to be surer than all but this share of the training samples were.
+_SUREST = 0.25
 
 
 def learned_kinship(predictor: Predictor, table: Table, unseen: Unseen) -> Kinship | None:
@@ -28,24 +29,20 @@ def learned_kinship(predictor: Predictor, table: Table, unseen: Unseen) -> Kinsh
     if (np.bincount(numbered(table.heats)) > 1).sum() < _LEAST_HEATS:
         return None
     random, count = np.random.default_rng(0), len(table.properties)
-    blank = np.zeros(count)
-    kinship = Kinship(
-        *_inputs(predictor, table, unseen, random), np.ones((3, count)), blank + 1, blank
-    )
+    parts, reach, (least, margin) = np.ones((3, count)), np.ones(count), np.zeros((2, count))
+    kinship = Kinship(*_inputs(predictor, table, unseen, random), parts, reach, least, margin)
     half_widths = predictor.model.calibration.half_widths(_LEVEL)
-    parts, reach, margin = kinship.parts.copy(), kinship.reach.copy(), blank.copy()
     for at in np.flatnonzero(np.isfinite(half_widths) & (half_widths > 0)).tolist():
         groups = _by_size(table.heats, ~np.isnan(unseen.errors[:, at]), random)
         if sum(map(len, groups)) < _LEAST_HEATS:
             continue
         heats = _Heats(kinship, table, unseen, at, groups)
         parts[:, at], reach[at] = heats.likeliest()
-        errors, sizes = heats.each_from_the_others(parts[:, at], reach[at])
+        errors, sizes, least[at] = heats.each_from_the_others(parts[:, at], reach[at])
         codes = np.concatenate([table.heats[rows].ravel() for rows in groups])
         needed = Calibration(errors[:, None], codes).half_widths(_LEVEL)[0] / half_widths[at]
         margin[at] = needed if needed * sizes.mean() < _WORTHWHILE else 0
-    found = replace(kinship, parts=parts.round(8), reach=reach.round(8), margin=margin.round(5))
-    return found if margin.any() else None
+    return kinship if margin.any() else None
 
 
 def _inputs(
@@ -118,10 +115,10 @@ class _Heats:
         parts = np.array([(1 - share) * (1 - near), (1 - share) * near, share])
         return float(likelihood[best]), totals[best] * parts, reach
 
-    def each_from_the_others(self, parts: Floats, reach: float) -> tuple[Floats, Floats]:
-        """Each sample's error in the scale that the heat's others give it, and that scale as a
-        share of the plain one. It is `OwnResults.applied`, for all at once."""
-        residuals, sizes = [], []
+    def each_from_the_others(self, parts: Floats, reach: float) -> tuple[Floats, Floats, float]:
+        """Each sample's error in the scale that the heat's others give it, that scale as a share
+        of the plain one, and `Kinship.least`. It is `OwnResults.applied`, for all at once."""
+        residuals, sizes, variances = [], [], []
         for errors, distances, doubts in zip(
             self._errors, self._distances, self._doubts, strict=True
         ):
@@ -134,4 +131,6 @@ class _Heats:
             scale = np.sqrt(unusual(surprise, np.array(count - 1)) / precision)
             residuals.append((weights / precision / scale).ravel())
             sizes.append((scale / np.hypot(1, doubts)).ravel())
-        return np.concatenate(residuals), np.concatenate(sizes)
+            variances.append(1 / precision.ravel())
+        least = float(np.quantile(np.concatenate(variances), _SUREST))
+        return np.concatenate(residuals), np.concatenate(sizes), least
