@@ -14,6 +14,7 @@ from platctl.analysis.evaluation.accuracy_verdicts import (
 from platctl.analysis.plant_words import PlantWords
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Text
+from platctl.decisions.hidden_results import hidden_verdicts
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.registry.records import ModelList, model_records
 from platctl.registry.stored_model import StoredModel
@@ -60,16 +61,19 @@ def model_accuracy(store: Store, model: ModelChoice = None) -> pl.DataFrame:
 def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdicts:
     """For which properties a model beats the mean, and for which it must not be relied on.
 
-    Each verdict has a `kind` (skill, no_skill, untested, no_interval or wild_result), its
-    `properties`, and a `text` to show. The list's `basis` has a `text` too, and a `kind` that says
-    what the figures hold for: later_heats, mixed_heats, or without times independent_heats.
+    Each verdict has a `kind` (skill, no_skill, untested, no_interval, wild_result, bounds or
+    only_passes), its `properties`, and a `text` to show. The list's `basis` has a `text` too, and a
+    `kind` that says what the figures hold for: later_heats, mixed_heats, or without times
+    independent_heats.
     """
     with store.reading() as connection:
         model = opened(connection, model)
         samples = sample_fates(connection, model.record.dataset_id)
-        metrics = model.metrics(connection)
+        metrics, hidden = model.metrics(connection), hidden_verdicts(connection, model)
     basis = accuracy_basis(model.predictor.model, model.record.request.split, samples)
-    return judge_accuracy(metrics, PlantWords.of(samples.filter(split="training")), basis)
+    verdicts = judge_accuracy(metrics, PlantWords.of(samples.filter(split="training")), basis)
+    verdicts.extend(hidden)
+    return verdicts
 
 
 @use_case

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
+from platctl.datasets.hidden_results.edges import find_edges
 from platctl.datasets.matrix import Matrix, days, encode, fill_blanks
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import (
@@ -25,10 +26,11 @@ from platctl.datasets.splitting.verification_heats import (
     group_samples,
     verification_mask,
 )
-from platctl.datasets.table import Fold, Table, Variable
+from platctl.datasets.table import Fold, Table, Variable, stacked
 from platctl.errors import Code, PlatctlError, listing
 from platctl.numerics.arrays import Integers
 from platctl.numerics.threads import one_blas_thread
+from platctl.plant.specs import Specs
 from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress, silent
 
@@ -127,6 +129,20 @@ def tables(dataset: Dataset, progress: Progress = silent) -> Tables:
     )
 
 
+def with_edges(dataset: Dataset, first: Tables, specs: Specs) -> tuple[Dataset, Tables]:
+    """Look for an export that holds only passes. That is a fact of the export, and not of some
+    heats, so it is judged once, on all of them."""
+    with one_blas_thread():
+        edges = find_edges(stacked(first.training, first.verification), specs)
+    preparation = first.preparation
+    screened = replace(preparation.screened, edges=edges)
+    return replace(dataset, matrix=replace(dataset.matrix, edges=edges)), Tables(
+        replace(preparation, screened=screened),
+        replace(first.training, edges=edges),
+        first.verification and replace(first.verification, edges=edges),
+    )
+
+
 def with_newest(dataset: Dataset, first: Tables, progress: Progress = silent) -> Tables:
     """The tables for a second fit, which learns from the newest heats too."""
     rows = dataset.matrix.rows("training", "verification")
@@ -175,11 +191,15 @@ def screened_table(
     matrix: Matrix, rows: Integers, inputs: Sequence[Variable], properties: Sequence[Variable]
 ) -> Table:
     x, _ = fill_blanks(encode(matrix.inputs[rows], inputs, len(rows)), inputs)
-    y = encode(matrix.results[rows], properties, len(rows))
+    y, above, below = (
+        encode(results[rows], properties, len(rows))
+        for results in (matrix.results, matrix.beyond(">"), matrix.beyond("<"))
+    )
     heats = matrix.samples["heat_group"].to_numpy()[rows].astype(np.int64)
     grades = matrix.samples["grade"].gather(rows).fill_null("").to_numpy().astype(str)
     times = days(matrix.samples["time"].gather(rows))
-    return Table(tuple(inputs), tuple(properties), x, y, heats, rows, grades, times)
+    by_sample = x, y, heats, rows, grades, times, above, below
+    return Table(tuple(inputs), tuple(properties), *by_sample, matrix.edges)
 
 
 def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts, progress: Progress) -> Verdicts:
@@ -189,7 +209,7 @@ def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts, progress: Progress) 
 
 
 def _with_results(matrix: Matrix, rows: Integers, names: list[str]) -> Integers:
-    return rows[has_any(matrix.results, names, len(matrix.samples))[rows]]
+    return rows[has_any(matrix.at_face_value(), names, len(matrix.samples))[rows]]
 
 
 def _with_stored_names(request: Request, matrix: Matrix) -> Request:
@@ -218,8 +238,8 @@ def _trainable(dataset: Dataset, wanted: list[str]) -> tuple[str, ...]:
     ]
     if scarce and (dataset.request.properties or scarce == wanted):
         raise PlatctlError(
-            f"Too few samples have {listing(scarce)}: a property needs results from {least}"
-            " training heats.",
+            f"Too few samples have {listing(scarce)}: a property needs measured results from"
+            f" {least} training heats.",
             "Load more results, or choose others with `properties=`.",
             code=Code.NOT_ENOUGH_DATA,
             argument="properties",

@@ -1,14 +1,16 @@
 """The wide matrix: one row per sample, one column per parameter, as the plant recorded it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
-from platctl.datasets.table import Variable
+from platctl.datasets.table import Edge, Variable
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.quantities import Quantity
+
+BOUNDS = pl.Schema({"row": pl.Int64, "property": str, "qualifier": str, "value": float})
 
 
 @dataclass(frozen=True)
@@ -19,9 +21,27 @@ class Matrix:
     parameters: tuple[Quantity, ...]
     properties: tuple[Quantity, ...]
     inputs: pl.DataFrame  # one column for each parameter that has any value
-    results: pl.DataFrame  # one column for each property that has any value
+    results: pl.DataFrame  # one column for each property that has any value; a bound is blank
     # Inputs that are a bound or a mean of unequal values: row, parameter, bound, lowest, highest
     marks: pl.DataFrame
+    bounds: pl.DataFrame = field(default_factory=BOUNDS.to_frame)  # results such as >1200
+    edges: tuple[Edge, ...] = ()
+
+    def at_face_value(self) -> pl.DataFrame:
+        """The results, with each bound's own number in its place."""
+        return self.with_bounds(self.results, self.bounds)
+
+    def beyond(self, qualifier: str) -> pl.DataFrame:
+        """Like the results, but with nothing in it but the bounds of this kind."""
+        blank = self.results.clear(len(self.results))
+        return self.with_bounds(blank, self.bounds.filter(qualifier=qualifier))
+
+    @staticmethod
+    def with_bounds(results: pl.DataFrame, bounds: pl.DataFrame) -> pl.DataFrame:
+        return results.with_columns(
+            results[name].clone().scatter(own["row"], own["value"])
+            for (name,), own in bounds.partition_by("property", as_dict=True).items()
+        )
 
     def recorded(self) -> list[Quantity]:
         names = set(self.inputs.columns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -11,7 +11,10 @@ from platctl.numerics.periods import blocks
 
 # Runs of heats in time that are left out together, and that are resampled together.
 _BLOCKS, STRETCHES = 10, 30
-_BY_SAMPLE = ("x", "y", "heats", "rows", "grades", "times")
+_STRAYS = 0.03  # the share of results that may lie beyond an edge
+_BY_SAMPLE = ("x", "y", "heats", "rows", "grades", "times", "above", "below")
+
+Side = Literal["minimum", "maximum"]
 
 
 @dataclass(frozen=True)
@@ -37,21 +40,76 @@ def ranges_of(variables: Sequence[Variable]) -> Floats:
 
 
 @dataclass(frozen=True)
+class Edge:
+    """Where a property's results stop, as they do in an export that holds only passes."""
+
+    property: str
+    grade: str | None  # None for all
+    side: Side
+    last_pass: float  # the specified limit, else the outermost result
+    cut: float  # the same, before the lab rounds
+    specified: bool
+    beyond: int  # how many results lie past it
+    due: float  # how many should, at the least
+    corrected: bool  # else the evidence is enough only for a warning
+
+
+@dataclass(frozen=True)
 class Table:
     """Screened samples, in physical units."""
 
     inputs: tuple[Variable, ...]
     properties: tuple[Variable, ...]
     x: Floats  # (samples, inputs), blanks filled
-    y: Floats  # (samples, properties), NaN where the lab has no result
+    y: Floats  # (samples, properties), NaN where the lab measured no result
     heats: Integers  # (samples,) equal for samples that must stay on one side of any split
     rows: Integers  # (samples,) each sample's row in the dataset's matrix
     grades: Texts = field(default_factory=lambda: np.array([""]))  # (samples,), "" for none
     times: Floats = field(default_factory=lambda: np.array([np.nan]))  # (samples,) see `days`
+    # Like `y`: what a result such as >1200 or <5 is known to lie above or below, else NaN.
+    above: Floats = field(default_factory=lambda: np.array([[np.nan]]))
+    below: Floats = field(default_factory=lambda: np.array([[np.nan]]))
+    edges: tuple[Edge, ...] = ()
 
     def __post_init__(self) -> None:
-        for name in ("grades", "times"):
-            object.__setattr__(self, name, np.broadcast_to(getattr(self, name), len(self.rows)))
+        for name in ("grades", "times", "above", "below"):
+            values = getattr(self, name)
+            shape = len(self.rows), *np.shape(values)[1:]
+            object.__setattr__(self, name, np.broadcast_to(values, shape))
+
+    @property
+    def at_face_value(self) -> Floats:
+        """`y`, with each bound's own number for its result."""
+        return np.asarray(np.fmax(self.y, np.fmax(self.above, self.below)))
+
+    @property
+    def bounded(self) -> Mask:
+        return np.asarray(np.isnan(self.y) & ~np.isnan(self.at_face_value))
+
+    @property
+    def cuts(self) -> list[Edge]:
+        """The edges to correct for. A later export may hold the failures that the first lacked."""
+
+        def holds(edge: Edge) -> bool:
+            results = self.y[self.cells_of(edge)]
+            beyond = results < edge.cut if edge.side == "minimum" else results > edge.cut
+            return bool(beyond.sum() <= 1 + _STRAYS * len(results))
+
+        return [edge for edge in self.edges if edge.corrected and holds(edge)]
+
+    @property
+    def hides_results(self) -> bool:
+        return bool(self.cuts or self.bounded.any())
+
+    def cells_of(self, edge: Edge) -> Mask:
+        """Like `y`: the results that an edge is about."""
+        columns = np.array([variable.name == edge.property for variable in self.properties])
+        return np.asarray(((self.grades == edge.grade) | (edge.grade is None))[:, None] & columns)
+
+    def least_errors(self, predicted: Floats) -> Floats:
+        """The absolute errors. Against a bound, how far the prediction falls short of it."""
+        short = np.fmax(self.above - predicted, predicted - self.below).clip(0)
+        return np.where(np.isnan(self.y), short, abs(self.y - predicted))
 
     @property
     def blocks(self) -> Integers:

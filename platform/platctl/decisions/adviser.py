@@ -86,6 +86,16 @@ class Adviser:
         inside = np.minimum(results - low, high - results) / self.forecaster.typical(grade).scale
         return np.where(np.isnan(inside), np.inf, inside)
 
+    def inside_by_bounds(self, above: Floats, below: Floats, grade: str | None) -> Floats:
+        """`inside` for results known only to lie above or below these numbers, else NaN. It is
+        inf unless the bound proves a failure."""
+        low, high = bounds_of(self.forecaster.model.properties, self.limits(grade)).T
+        failing = np.fmax(
+            np.where(above >= high, np.nextafter(above, np.inf), np.nan),
+            np.where(below <= low, np.nextafter(below, -np.inf), np.nan),
+        )
+        return self.inside(failing, grade)
+
     def with_results(self, connection: Connection, keys: pl.DataFrame) -> "Adviser":
         """One whose `standing` is for a further test of these rows' heats, given their results."""
         return replace(self, tested=tested_steel(connection, self.model, self.forecaster, keys))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from platctl.analysis.evaluation.hidden_results import chance_cautions
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
 from platctl.analysis.forecast.predictions import Forecast
@@ -50,6 +51,11 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
         notes.append(
             f"The model is no better than the mean for {listing(weak)}, so that chance says"
             " little about these inputs."
+        )
+    if limited.any():
+        edges = adviser.forecaster.past.table.edges
+        notes += chance_cautions(
+            [e for e in edges if e.grade in (None, *grades) or not all(grades)]
         )
     drawn = {grade for grade, x in zip(grades, found.x, strict=True) if np.isnan(x).any()}
     if rare := [g for g in named if g in drawn and not adviser.forecaster.past.peers(g).grade]:

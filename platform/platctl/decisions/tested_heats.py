@@ -1,5 +1,7 @@
 """The results that the store holds for the heats that are asked about."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -7,6 +9,7 @@ from platctl.analysis.forecast.predictions import Forecaster, model_inputs
 from platctl.analysis.forecast.tested_steel import TestedSteel
 from platctl.datasets.matrix import days, encode
 from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
 from platctl.store.plant.lookups import heat_ids
@@ -26,7 +29,8 @@ def tested_steel(
     if not kinship:
         return None
     if not past.keys["heat"].count():
-        return TestedSteel(forecaster, kinship, past.table, past.keys)
+        results = _without_bounded_heats(past.table.y, past.table.bounded, past.table.heats)
+        return TestedSteel(forecaster, kinship, replace(past.table, y=results), past.keys)
     if "heat" not in keys.schema or not (ids := heat_ids(connection, keys["heat"])):
         return None
     from platctl.datasets.assembly.joins import lab_samples, sample_matrix  # they load DuckDB
@@ -46,6 +50,9 @@ def tested_steel(
     for at, variable in enumerate(properties):
         excluded = samples["excluded"].list.contains(variable.name).fill_null(False)
         results[excluded.to_numpy(), at] = np.nan
+    bounded = np.isnan(encode(matrix.results, properties, count))
+    bounded &= ~np.isnan(encode(matrix.at_face_value(), properties, count))
+    results = _without_bounded_heats(results, bounded, samples["heat_id"].to_numpy())
     codes = dict(zip(past.keys["heat"], past.table.heats.tolist(), strict=True))
     table = Table(
         inputs,
@@ -58,3 +65,9 @@ def tested_steel(
         days(samples["time"]),
     )
     return TestedSteel(forecaster, kinship, table, samples)
+
+
+def _without_bounded_heats(results: Floats, bounded: Mask, heats: Integers) -> Floats:
+    """Where one of a heat's tests gave a bound, those that did not are its one-sided remainder."""
+    one_sided = np.column_stack([np.isin(heats, heats[column]) for column in bounded.T])
+    return np.where(one_sided, np.nan, results)

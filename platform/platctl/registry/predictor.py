@@ -9,12 +9,13 @@ from typing import Self
 
 import numpy as np
 
+from platctl.datasets.hidden_results.restoring import likely_results
 from platctl.datasets.table import Table, ranges_of
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.arrays import Floats, Mask
 from platctl.registry.intervals import Possible, interval, physical_limits
 from platctl.registry.model import Model
-from platctl.registry.offsets import UNSTATED, Standing
+from platctl.registry.offsets import DOUBT_PER_VARIANCE, UNSTATED, Standing
 from platctl.registry.runtime import Runtime
 
 _NOVELTY_ROWS, _OWN_ROWS = 256, 512
@@ -164,6 +165,17 @@ class Predictor:
             counts = np.where(judges.any(axis=0), judges.sum(axis=0), np.nan)
             found[learned] = (members * judges).sum(axis=0) / counts - process[learned]
         return found
+
+    def completed(self, table: Table) -> Table:
+        """The table with likely results where it has bounds or lacks its failures. Errors on the
+        measured results alone would show a bias that is not there."""
+        if not table.hides_results:
+            return table
+        found = self.predict(table.x, standing=self.standing_in(table))
+        residuals = self.model.calibration.residuals
+        counts = np.maximum((~np.isnan(residuals)).sum(axis=0), 1)
+        usual = np.nansum(np.abs(residuals), axis=0) / counts / np.sqrt(DOUBT_PER_VARIANCE)
+        return likely_results(table, found.value, found.scale * np.where(usual > 0, usual, 1))
 
     def _novelty(self, x: Floats) -> Floats:
         novelty = self.model.support.novelty

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from platctl.analysis.evaluation.accuracy_basis import Basis, accuracy_basis
-from platctl.analysis.evaluation.accuracy_verdicts import Judgement, judge_trust
+from platctl.analysis.evaluation.accuracy_verdicts import AccuracyVerdict, Judgement, judge_trust
 from platctl.analysis.influence.curves import central_row
 from platctl.analysis.influence.methods import SETTINGS
 from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.freezing.summary import Summary, summarise
 from platctl.decisions.adviser import Adviser
+from platctl.decisions.hidden_results import hidden_verdicts
 from platctl.decisions.influence.rankings import leaders, stored_ranking
 from platctl.decisions.influence.sweep_axes import Axis
 from platctl.decisions.influence.sweep_starts import Starts
@@ -40,6 +41,7 @@ class Content:
     judgements: list[Judgement]
     words: PlantWords
     basis: Basis
+    hidden: list[AccuracyVerdict]  # on bounds, and on an export that holds only passes
     convergence: pl.DataFrame
     search: Trials | None
     rankings: dict[str, pl.DataFrame]  # by method, for those that are stored
@@ -72,6 +74,7 @@ def read_content(
         held_out=held_out.sort("sample_id", "property"),
         judgements=judge_trust(metrics, data.training, data.samples),
         words=PlantWords.of(data.samples[data.training.rows]),
+        hidden=hidden_verdicts(connection, model),
         basis=accuracy_basis(model.predictor.model, record.request.split, data.samples),
         convergence=read_convergence(connection, record.id),
         search=trials_of_model(connection, record.id),

@@ -15,5 +15,6 @@ def with_finer_errors(model: Model, table: Table) -> Model:
     predictor = Predictor(model)
     with one_blas_thread():
         unseen = predictor.unseen(table)
-        tails = learned_tails(table, unseen.errors / unseen.scale, model.calibration.residuals)
+        whole = predictor.unseen(predictor.completed(table)) if table.hides_results else unseen
+        tails = learned_tails(table, whole.errors / whole.scale, model.calibration.residuals)
         return replace(model, tails=tails, kinship=learned_kinship(predictor, table, unseen))

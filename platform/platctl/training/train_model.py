@@ -8,13 +8,14 @@ from typing import Any
 import polars as pl
 
 from platctl.analysis.evaluation.accuracy import evaluate, near_copies
+from platctl.analysis.evaluation.hidden_results import chance_cautions
 from platctl.analysis.influence.methods import SETTINGS, first_swings
 from platctl.datasets.dataset import folds, with_newest
 from platctl.datasets.draft import Draft, draft_dataset
 from platctl.datasets.freezing.frozen_dataset import freeze
 from platctl.datasets.request import Request
 from platctl.datasets.splitting.inner_heats import calibration_split
-from platctl.datasets.table import Fold
+from platctl.datasets.table import Edge, Fold
 from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.progress import Progress
@@ -43,6 +44,7 @@ class Trained:
         scarce_properties: Those that were measured, but on too few heats to be learned.
         overfit: Where the verification error was lowest, if training went on for too long.
         stays_default: The older model that is still the default for this steel, if one is.
+        edges: Where the results stop, as in an export that holds only passes.
     """
 
     model: StoredModel
@@ -51,17 +53,20 @@ class Trained:
     scarce_properties: list[str]
     overfit: Overfit | None
     stays_default: ModelRecord | None
+    edges: tuple[Edge, ...] = ()
 
     @property
     def warnings(self) -> list[str]:
-        """The near copies, scarce properties and overfit, in words."""
+        """The near copies, scarce properties, edges and overfit, in words."""
         found = [
             f"{parameter} alone nearly predicts {name} (r = {correlation:.2f}). If it is known only"
             " after the test, leave it out with `exclude=`."
             for parameter, name, correlation in self.near_copies
         ]
         if self.scarce_properties:
-            found.append(f"Too few heats to learn {listing(self.scarce_properties)} from.")
+            names = listing(self.scarce_properties)
+            found.append(f"Too few heats to learn {names} from. Only measured results count.")
+        found += chance_cautions(self.edges)
         if rise := self.overfit:
             found.append(
                 "The model overfits: its verification RMS error was lowest at epoch"
@@ -155,4 +160,5 @@ def fit_and_register(
             draft.scarce_properties,
             overfit(fit.curve),
             default if default and default.id != model_id else None,
+            tables.training.edges,
         )

@@ -62,12 +62,13 @@ def open_search(
     matrix = dataset.matrix
     samples = matrix.samples.select("sample_id", "heat_group", "split", "grade", "time")
     frames = samples, matrix.inputs, matrix.results, matrix.marks.sort(pl.all())
+    hidden = [each for each in (matrix.bounds, pl.DataFrame(matrix.edges)) if len(each)]
     facts = {
         "recipe": space.recipe.name,
         "request": dataset.request.record(),
         "space": {name: asdict(span) for name, span in space.spans.items()},
     }
-    data = (digest_of(frame.write_csv().encode()) for frame in frames)
+    data = (digest_of(frame.write_csv().encode()) for frame in (*frames, *hidden))
     digest = digest_of(version("platctl"), facts, space.defaults, *data)
     with store.writing(progress) as connection:
         key = find_or_add_search(connection, digest, scored_heats=heats, **facts)

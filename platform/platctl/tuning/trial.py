@@ -58,7 +58,7 @@ def score(inner: Fold, predicted: Floats) -> float:
     """The mean over properties of the mean absolute error, as a share of the property's own
     mean deviation from its median. Guessing the median scores about 1."""
     columns = scored_properties(inner)
-    learned, measured = inner.learn.y[:, columns], inner.test.y[:, columns]
+    learned, errors = inner.learn.y[:, columns], inner.test.least_errors(predicted)[:, columns]
     deviations = np.nanmean(abs(learned - np.nanmedian(learned, axis=0)), axis=0)
-    errors = abs(predicted[:, columns] - measured).mean(axis=0, where=~np.isnan(measured))
-    return float(np.mean(errors / deviations))
+    tested = ~np.isnan(inner.test.at_face_value[:, columns])
+    return float(np.mean(errors.mean(axis=0, where=tested) / deviations))

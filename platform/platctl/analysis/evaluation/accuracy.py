@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
+from platctl.datasets.hidden_results.restoring import expected_results, likely_results
 from platctl.datasets.table import Fold, Table, Variable, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import bootstrap_mean, deviations
@@ -52,19 +53,21 @@ def evaluate(
     for done, fold in enumerate(folds):
         progress("Verifying", done, len(folds) + 1)
         at = np.searchsorted(training.rows, fold.test.rows)
-        out_of_fold[:, at] = _baselines(fold.learn, fold.test, grades)
+        out_of_fold[:, at] = _baselines(expected_results(fold.learn), fold.test, grades)
     progress("Verifying", len(folds), len(folds) + 1)
     learned, inner = (
         (training, "cross_validation") if folds[1:] else (folds[0].learn, "calibration")
     )
+    restored = expected_results(learned)
     splits = {
-        "training": (learned, predicted(learned), _baselines(learned, learned, grades)),
+        "training": (learned, predicted(learned), _baselines(restored, learned, grades)),
         inner: (training, fit.held_out, out_of_fold),
     }
     if verification:
-        baselines = _baselines(learned, verification, grades)
+        baselines = _baselines(restored, verification, grades)
         splits["verification"] = verification, predicted(verification), baselines
     replicates = samples["replicate_group"].to_numpy()[training.rows]
+    hidden = {split: _hidden(table, guess) for split, (table, guess, _) in splits.items()}
     metrics, held_out = [], []
     for column, variable in enumerate(training.properties):
         progress("Scoring each property", column, len(training.properties))
@@ -87,6 +90,7 @@ def evaluate(
                 scores = _scores(
                     results, baselines[:, known, column], subset(table, known), variable
                 )
+                scores |= hidden[split][column]
                 metrics.append(
                     scores | {"split": split, "replicate_mae": floor, "replicates": sets}
                 )
@@ -132,6 +136,17 @@ def near_copies(table: Table) -> list[tuple[str, str, float]]:
         (table.inputs[row].name, table.properties[column].name, float(strength[row, column]))
         for row, column in np.argwhere(strength >= np.array(limits)[:, None])
     ]
+
+
+def _hidden(table: Table, guess: HeldOut) -> list[dict[str, object]]:
+    """For each property: how many results are bounds, and the error if none were hidden."""
+    errors = abs(likely_results(table, guess.value).y - guess.value)
+    found: list[dict[str, object]] = []
+    for bounded, column in zip(table.bounded.T, errors.T, strict=True):
+        known = column[~np.isnan(column)]
+        estimate = known.mean() if len(known) and (table.cuts or bounded.any()) else np.nan
+        found.append({"bounds": int(bounded.sum()), "estimated_mae": estimate})
+    return found
 
 
 def _baselines(learn: Table, test: Table, grades: Integers) -> Floats:

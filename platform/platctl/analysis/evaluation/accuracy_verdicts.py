@@ -15,7 +15,7 @@ from platctl.analysis.evaluation.accuracy import near_copies
 from platctl.analysis.evaluation.accuracy_basis import Basis
 from platctl.analysis.evaluation.skill import deciding_metrics, skilled_properties
 from platctl.analysis.plant_words import PlantWords
-from platctl.datasets.table import Table, Variable
+from platctl.datasets.table import Edge, Table, Variable
 from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.numerics.factors import normal_factor
@@ -58,7 +58,9 @@ class Judgement:
 class AccuracyVerdict:
     """One statement about some properties. `kind` is for programs, and `text` for people."""
 
-    kind: Literal["skill", "no_skill", "untested", "no_interval", "wild_result"]
+    kind: Literal[
+        "skill", "no_skill", "untested", "no_interval", "wild_result", "bounds", "only_passes"
+    ]
     properties: tuple[str, ...]
     text: str
 
@@ -119,7 +121,7 @@ def judge_accuracy(metrics: pl.DataFrame, words: PlantWords, basis: Basis) -> Ac
 def judge_trust(metrics: pl.DataFrame, training: Table, samples: pl.DataFrame) -> list[Judgement]:
     """A judgement of each property. `samples` are those of the model's dataset."""
     copies, words = near_copies(training), PlantWords.of(samples[training.rows])
-    return [judge(output, metrics, words, copies) for output in training.properties]
+    return [judge(output, metrics, words, copies, training.edges) for output in training.properties]
 
 
 def trust_table(judgements: Sequence[Judgement]) -> pl.DataFrame:
@@ -132,6 +134,7 @@ def judge(
     metrics: pl.DataFrame,
     words: PlantWords,
     copies: Sequence[tuple[str, str, float]] = (),
+    edges: Sequence[Edge] = (),
 ) -> Judgement:
     metrics = metrics.filter(property=output.name)
     splits = {row["split"]: row for row in metrics.to_dicts()}
@@ -150,6 +153,10 @@ def judge(
         for name, copied, r in copies
         if copied == output.name
     ]
+    if any(edge.property == output.name for edge in edges):
+        doubts.append("Failed tests seem to be missing from the data.")
+    if (inner.get("bounds") or 0) > inner["samples"]:
+        doubts.append("Most of its results are bounds, which these figures do not count.")
     doubts += _data_doubts(figures, inner, splits["training"]["heats"], words.heat)
     if not skilled_properties(metrics):
         grade = " of its grade" * words.graded

@@ -49,7 +49,8 @@ def failures(
     as one parameter crosses the values that their grade usually has."""
     model, wide = fitted.model, limited.table
     table = replace(wide, inputs=model.inputs, x=wide.x[:, : len(model.inputs)])
-    unseen, scatter = limited.predictor.unseen(table), Scatter.of(model.calibration, table.y)
+    scatter, table = Scatter.of(model.calibration, table.y), limited.predictor.completed(table)
+    unseen = limited.predictor.unseen(table)
     has_limit = np.asarray(np.isfinite(limited.bounds).any(axis=2))
     heats = _Heats.of(limited, _picked(table, has_limit, rows, np.random.default_rng(seed)))
     risks = []

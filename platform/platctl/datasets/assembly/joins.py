@@ -10,13 +10,13 @@ from platctl.datasets.assembly.widening import (
     load_counts,
     wide_inputs,
 )
-from platctl.datasets.matrix import Matrix
+from platctl.datasets.matrix import BOUNDS, Matrix
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
 from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.exclusions import excluded_results
-from platctl.store.plant.samples import Records, exact_results, tested_samples
+from platctl.store.plant.samples import Records, lab_results, tested_samples
 
 
 def lab_samples(connection: Connection, records: Records) -> pl.DataFrame:
@@ -33,7 +33,7 @@ def sample_matrix(
     owners = run_query("sample_owners", subjects=subjects, billets=records.billets)
     parameters, properties = read_parameters(connection), read_properties(connection)
     inputs, marks, input_loads = wide_inputs(connection, parameters, owners, len(samples), progress)
-    results, result_loads = _results(connection, properties, subjects)
+    results, bounds, result_loads = _results(connection, properties, subjects)
     averaged = owners.filter(pl.col("nearness") == 2)["row"].to_numpy()
     matrix = Matrix(
         samples.with_columns(billet_mean=np.isin(np.arange(len(samples)), averaged)),
@@ -42,6 +42,7 @@ def sample_matrix(
         inputs,
         results,
         marks,
+        bounds,
     )
     return matrix, pl.concat([input_loads, result_loads])
 
@@ -58,9 +59,13 @@ def billet_matrix(connection: Connection, records: Records, progress: Progress =
 
 def _results(
     connection: Connection, properties: dict[int, Quantity], subjects: pl.DataFrame
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The wide lab results and their loads. A bound such as `>1200` is no result to learn from."""
-    cells = exact_results(connection).join(subjects.select("row", "sample_id"), on="sample_id")
+) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The measured results in wide form, the bounds such as `>1200`, and the loads of both."""
+    cells = lab_results(connection).join(subjects.select("row", "sample_id"), on="sample_id")
     wide = WideColumns(properties, len(subjects))
-    wide.place(cells)
-    return wide.frame(), load_counts(cells.group_by("id", "load_id").len(), properties)
+    wide.place(cells.with_columns(pl.when(pl.col("qualifier").is_null()).then("value")))
+    names = {key: quantity.name for key, quantity in properties.items()}
+    name = pl.col("id").replace_strict(names, return_dtype=pl.String)
+    bounds = cells.drop_nulls("qualifier").with_columns(property=name).select(BOUNDS.names())
+    loads = load_counts(cells.group_by("id", "load_id").len(), properties)
+    return wide.frame(), bounds.cast(BOUNDS).sort("row", "property"), loads

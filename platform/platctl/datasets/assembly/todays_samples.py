@@ -1,5 +1,7 @@
 """Today's samples, beside a frozen dataset."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -35,7 +37,8 @@ def current_table(
     screened, _ = apply_screen(screen, matrix, progress)
     names = [variable.name for variable in like.properties]
     usable = np.flatnonzero(sample_rules(screened, request.dimension, names).is_null())
-    return screened_table(screened, usable, like.inputs, like.properties), screened
+    table = screened_table(screened, usable, like.inputs, like.properties)
+    return replace(table, edges=like.edges), screened
 
 
 def already_in(old: Table, old_samples: pl.DataFrame, table: Table, samples: pl.DataFrame) -> Mask:
@@ -73,6 +76,7 @@ def changes_since(
         (frozen.samples.select(details), now.samples),
         (frozen.inputs, now.inputs),
         (frozen.results, now.results),
+        *((frozen.beyond(qualifier), now.beyond(qualifier)) for qualifier in "<>"),
     ):
         for column in old[rows.to_list()]:
             today = new.get_column(column.name, default=column.clear(len(column)))

@@ -25,6 +25,10 @@ def flat_table(connection: Connection, dataset_id: int) -> pl.DataFrame:
     columns = keys.join(fates, on="sample_id", how="left", maintain_order="left").to_dict()
     for column in (*matrix.inputs, *matrix.results):
         columns[unused_name(column.name, columns)] = column
+    for qualifier, word in (">", "above"), ("<", "below"):
+        for column in matrix.beyond(qualifier):
+            if column.count():
+                columns[unused_name(f"{column.name}_{word}", columns)] = column
     return pl.DataFrame(columns)
 
 

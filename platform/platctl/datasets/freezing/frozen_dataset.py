@@ -1,17 +1,18 @@
 """Keeping a dataset in the store, so that later corrections cannot change what a model saw."""
 
 import io
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from platctl.datasets.dataset import Dataset, Tables
-from platctl.datasets.matrix import Matrix
+from platctl.datasets.matrix import BOUNDS, Matrix
 from platctl.datasets.request import Request
 from platctl.datasets.selection.identifiers import Verdicts
 from platctl.datasets.selection.leaks import RESULT_REASONS
+from platctl.datasets.table import Edge
 from platctl.errors import Code, PlatctlError
 from platctl.plant.quantities import Quantity, Step
 from platctl.store.connection import Connection
@@ -19,9 +20,11 @@ from platctl.store.digests import damaged, digest_of
 from platctl.store.models.datasets import (
     add_dataset,
     blanked_values,
+    bounded_results,
     dataset_facts,
     dataset_ids,
     parameter_fates,
+    result_edges,
 )
 
 _BLOBS = ("samples", "inputs", "results", "marks")
@@ -47,9 +50,12 @@ def freeze(
     } | {name: _parquet(getattr(matrix, name)) for name in _BLOBS}
     findings = tables.preparation.findings
     sample_ids = matrix.samples["sample_id"].gather(findings["row"])
+    bounds = matrix.bounds.with_columns(matrix.samples["sample_id"].gather(matrix.bounds["row"]))
     return add_dataset(
         connection,
-        record | {"digest": _digest(record)},
+        record | {"digest": _digest(record, bounds, matrix.edges)},
+        bounds=bounds,
+        edges=pl.DataFrame(matrix.edges, infer_schema_length=None),
         samples=_samples(dataset, tables),
         blanked=findings.with_columns(sample_ids),
         loads=loads,
@@ -77,7 +83,8 @@ def existing_dataset(connection: Connection, wanted: int | None) -> int:
 
 def thaw(connection: Connection, dataset_id: int) -> Dataset:
     record = dataset_facts(connection, dataset_id, "digest", *_SEALED)
-    if _digest(record) != record["digest"]:
+    bounds, edges = bounded_results(connection, dataset_id), edges_of(connection, dataset_id)
+    if _digest(record, bounds, edges) != record["digest"]:
         raise damaged(f"Dataset {dataset_id}")
     layout = record["layout"]
     parameters, properties = (
@@ -85,10 +92,17 @@ def thaw(connection: Connection, dataset_id: int) -> Dataset:
         for kind in ("parameters", "properties")
     )
     frames = {name: pl.read_parquet(record[name]) for name in _BLOBS}
-    matrix = Matrix(parameters=parameters, properties=properties, **frames)
+    rows = frames["samples"].select("sample_id").with_row_index("row")
+    bounds = bounds.join(rows, "sample_id").select(BOUNDS.names()).cast(BOUNDS)
+    frames["bounds"] = bounds.sort("row", "property")
+    matrix = Matrix(parameters=parameters, properties=properties, edges=edges, **frames)
     request = Request.from_record(record["request"])
     unfit = _unfit(connection, dataset_id)
     return Dataset(request, matrix, record["grouping"], layout["passed_over"], unfit)
+
+
+def edges_of(connection: Connection, dataset_id: int) -> tuple[Edge, ...]:
+    return tuple(Edge(**row) for row in result_edges(connection, dataset_id).to_dicts())
 
 
 def _unfit(connection: Connection, dataset_id: int) -> Verdicts:
@@ -107,11 +121,19 @@ def thaw_screened(connection: Connection, dataset_id: int) -> Matrix:
     for step, name, at in by_column.iter_rows():
         columns = results if step == Step.LAB else inputs
         columns[name] = columns[name].clone().scatter(at, None)
-    return replace(matrix, inputs=pl.DataFrame(inputs), results=pl.DataFrame(results))
+    lost = blanked.filter(step=Step.LAB.value).select(pl.col("row").cast(int), property="parameter")
+    bounds = matrix.bounds.join(lost, ["row", "property"], "anti", maintain_order="left")
+    return replace(
+        matrix, inputs=pl.DataFrame(inputs), results=pl.DataFrame(results), bounds=bounds
+    )
 
 
-def _digest(record: dict[str, Any]) -> str:
-    return digest_of(*(record[name] for name in _SEALED))
+def _digest(record: dict[str, Any], bounds: pl.DataFrame, edges: tuple[Edge, ...]) -> str:
+    """Bounds and edges count only where there are any. SQLite keeps no sign on a zero."""
+    rows = bounds["sample_id", "property", "qualifier", "value"].rows()
+    hidden = sorted(rows), [astuple(edge) for edge in edges]
+    unsigned = [[[c + 0.0 if isinstance(c, float) else c for c in r] for r in h] for h in hidden]
+    return digest_of(*(record[name] for name in _SEALED), *filter(None, unsigned))
 
 
 def _parquet(frame: pl.DataFrame) -> bytes:

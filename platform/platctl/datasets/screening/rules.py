@@ -28,7 +28,9 @@ RULES = {
     "slipped_decimal": "a power of ten away from all other readings",
     "overshoot": "alone, and far beyond all other readings",
     "loose_bound": "a bound far above every measured value",
+    "stray_bound": "a result given as a bound, whose number would be corrupt in any result",
     "excluded": "left out by a recorded decision",
+    "excluded_bound": "a result given as a bound, left out by a recorded decision",
     "yield_above_tensile": "Rp above Rm; either may be the wrong one",
 }
 
@@ -51,7 +53,7 @@ def sample_rules(matrix: Matrix, dimension: float | None, properties: list[str])
         "ambiguous_dimension": pl.col("ambiguous_dimension"),
         "unknown_dimension": pl.col("dimension").ne_missing(dimension),
         "no_process_data": pl.Series(~has_any(matrix.inputs, matrix.inputs.columns, len(samples))),
-        "no_result": pl.Series(~has_any(matrix.results, properties, len(samples))),
+        "no_result": pl.Series(~has_any(matrix.at_face_value(), properties, len(samples))),
     }
     first = pl.coalesce(pl.when(broken).then(pl.lit(rule)) for rule, broken in breaks.items())
     return samples.select(rule=first).to_series()
@@ -91,7 +93,7 @@ def learn_screen(matrix: Matrix, rows: Integers, progress: Progress = silent) ->
 
     return Screen(
         fences(matrix.parameters, matrix.inputs, _marks_by_parameter(matrix)),
-        fences(matrix.properties, matrix.results, {}),
+        fences(matrix.properties, matrix.at_face_value(), {}),
     )
 
 
@@ -119,9 +121,24 @@ def apply_screen(
         rows = np.flatnonzero(numbers(results["Rp"]) > numbers(results["Rm"]))
         for name in ("Rp", "Rm"):
             results = blank_results(name, rows, "yield_above_tensile")
-    found = pl.concat([pl.DataFrame(schema=_FINDINGS), *of_inputs, *findings])
+    bounds, of_bounds = _screen_bounds(screen.results, matrix)
+    found = pl.concat([pl.DataFrame(schema=_FINDINGS), *of_inputs, *findings, *of_bounds])
     found = found.unique(["row", "step", "parameter"], keep="first", maintain_order=True)
-    return replace(matrix, inputs=inputs, results=results), found
+    return replace(matrix, inputs=inputs, results=results, bounds=bounds), found
+
+
+def _screen_bounds(
+    fences: dict[str, Fence], matrix: Matrix
+) -> tuple[pl.DataFrame, list[pl.DataFrame]]:
+    kept, findings = [matrix.bounds.clear()], []
+    for (name,), bounds in matrix.bounds.partition_by("property", as_dict=True).items():
+        rows, values = bounds["row"].to_numpy(), numbers(bounds["value"])
+        excluded = matrix.samples["excluded"].gather(rows).list.contains(name).fill_null(False)
+        stray = np.any(list(fences[name].faults(values).values()), axis=0)
+        for rule, found in ("stray_bound", stray), ("excluded_bound", excluded.to_numpy()):
+            findings.append(_findings(Step.LAB, name, rows[found], values[found], rule))
+        kept.append(bounds.filter(~excluded & pl.Series(~stray)))
+    return pl.concat(kept).sort("row", "property"), findings
 
 
 def _blank(

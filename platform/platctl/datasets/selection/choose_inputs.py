@@ -78,7 +78,8 @@ def select_parameters(
     names = [quantity.name for quantity in candidates]
     every = -(-len(rows) // _MOST_ROWS)
     x = encode(inputs, [describe(q, inputs[q.name]) for q in candidates], len(rows))[::every]
-    y = np.column_stack([numbers(matrix.results[name])[rows[::every]] for name in properties])
+    results = matrix.at_face_value()
+    y = np.column_stack([numbers(results[name])[rows[::every]] for name in properties])
     is_text = np.array([quantity.is_text for quantity in candidates])
     amounts = np.where(is_text, np.nan, x)
 

@@ -26,7 +26,7 @@ from platctl.store.connection import Store
 class Explanation:
     """`rows` has the columns of the `explanations` view, and `step_contribution`.
 
-    `failed` holds each explained property whose measured result is beyond a limit, with the end
+    `failed` holds each explained property whose result or bound is beyond a limit, with the end
     that it fails: "minimum" or "maximum".
     """
 
@@ -65,7 +65,7 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
     results = {"explained_gap": gaps, "contribution": shares, "base_point": points}
     return Explanation(
         _rows(shares, gaps, points).with_columns(model_id=record.id),
-        _failed(gaps),
+        _failed(gaps) | _failed_bounds(case),
         record,
         notes + left_out + _cautions(case, cases),
         save_answers(store, [Run(record.id, "explain", settings, results)], progress),
@@ -77,6 +77,14 @@ def _failed(gaps: pl.DataFrame) -> dict[str, str]:
     end = pl.when(measured < pl.col("minimum")).then(pl.lit("minimum"))
     either = end.when(measured > pl.col("maximum")).then(pl.lit("maximum"))
     return dict(gaps.select("property", either).drop_nulls().rows())
+
+
+def _failed_bounds(case: Case) -> dict[str, str]:
+    return {
+        case.adviser.properties[at]: "maximum" if case.bounds[at][0] == ">" else "minimum"
+        for at in case.failed_bounds
+        if at in case.properties
+    }
 
 
 def _gaps(case: Case, typical: Floats) -> pl.DataFrame:
@@ -113,7 +121,11 @@ def _cautions(case: Case, cases: list[Case]) -> list[str]:
     past, inputs = adviser.forecaster.past, adviser.forecaster.model.inputs
     names, words = np.array(adviser.properties)[case.properties], adviser.forecaster.words
     others = [c.keys["sample"][0] for c in cases if c.failing and c is not case]
-    untested = names[np.isnan(case.measured[case.properties])].tolist()
+    unmeasured = {
+        at: adviser.properties[at] for at in case.properties if np.isnan(case.measured[at])
+    }
+    untested = [name for at, name in unmeasured.items() if at not in case.bounds]
+    bounds = [f"{name} {case.bounds[at]}" for at, name in unmeasured.items() if at in case.bounds]
     weak = [name for name in names if name in adviser.unskilled]
     causes = case.found.extrapolated(inputs)[0]
     blank = [v.name for v, value in zip(inputs, case.found.x[0], strict=True) if np.isnan(value)]
@@ -127,6 +139,8 @@ def _cautions(case: Case, cases: list[Case]) -> list[str]:
         untested
         and f"There is no result for {listing(untested)} in the model's test condition, so the"
         " prediction alone is explained.",
+        bounds
+        and f"The lab gave only a bound, {listing(bounds)}, so the prediction alone is explained.",
         others and f"Other samples fail too: {listing(others)}. Choose one with `sample=`.",
         blank and f"Not recorded, so drawn from comparable {words.steel}s: {listing(blank, 4)}.",
         weak and f"The model is no better than the mean for {listing(weak)}. Do not act on this.",

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from platctl.datasets.assembly.joins import lab_samples, sample_matrix
@@ -17,7 +18,7 @@ from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
 from platctl.store.connection import Connection
-from platctl.store.plant.lookups import valid_results
+from platctl.store.plant.lookups import valid_results_and_bounds
 from platctl.store.plant.samples import Records, read_records
 
 _NO_MARGINS = pl.Schema({"sample_id": pl.Int64, "inside": pl.Float64})
@@ -67,7 +68,7 @@ def _worst_in_store(
     records = read_records(connection)
     samples = _valid_samples(connection, records).filter(~pl.col("ambiguous_dimension"))
     progress("Finding the worst result", 0, None)
-    results, judged = valid_results(connection), [_NO_MARGINS.to_frame()]
+    results, judged = valid_results_and_bounds(connection), [_NO_MARGINS.to_frame()]
     asked = in_own_condition(chooser, samples)
     models, notes = models_for(chooser, asked) if len(asked) else ([], [])
     for done, (record, rows) in enumerate(models):
@@ -104,5 +105,13 @@ def _margins(
         if name in adviser.limits(grade):
             at = adviser.properties.index(name)
             if at in wanted or not wanted:
-                inside = adviser.inside(some["measured"].to_numpy()[:, None], grade)[:, at]
-                yield some.select("sample_id", inside=inside)
+                measured, above, below = (
+                    some.select(
+                        pl.when(pl.col("qualifier").eq_missing(kind)).then("value")
+                    ).to_numpy()
+                    for kind in (None, ">", "<")
+                )
+                inside = np.minimum(
+                    adviser.inside(measured, grade), adviser.inside_by_bounds(above, below, grade)
+                )
+                yield some.select("sample_id", inside=inside[:, at])

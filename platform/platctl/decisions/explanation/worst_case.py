@@ -25,6 +25,8 @@ class Case:
     standing: Standing
     found: Forecast
     measured: Floats
+    bounds: dict[int, str]  # by property, the results such as >1200
+    failed_bounds: list[int]
     properties: list[int]  # those to explain
     urgency: tuple[float, ...]  # the least is explained
     failing: bool
@@ -39,9 +41,14 @@ def cases_of(
     standing = adviser.standing(values, samples)
     found = adviser.forecast(values, grades, standing, progress=progress)
     properties = adviser.forecaster.model.properties
-    measured = encode(matrix.results, properties, len(matrix.samples))[rows]
+    measured, above, below = reported = np.array(
+        [
+            encode(results, properties, len(matrix.samples))[rows]
+            for results in (matrix.results, matrix.beyond(">"), matrix.beyond("<"))
+        ]
+    )
     # The model says nothing of a result in another condition, such as after quenching.
-    measured[samples["condition"].ne_missing(adviser.model.record.condition).to_numpy()] = np.nan
+    reported[:, samples["condition"].ne_missing(adviser.model.record.condition).to_numpy()] = np.nan
     wanted = list(dict.fromkeys(adviser.model.property_position(n, "properties") for n in asked))
     among = np.array(wanted or range(len(adviser.properties)))
     cases = []
@@ -49,7 +56,11 @@ def cases_of(
         untested = np.isnan(measured[row, among]).all()
         results = found.value[row] if untested else measured[row]
         typical = adviser.forecaster.typical(grades[row])
+        by_bounds = adviser.inside_by_bounds(above[row], below[row], grades[row])
         inside = adviser.inside(results, grades[row])[among]
+        if (by_bounds[among] < 0).any():
+            inside = np.minimum(adviser.inside(measured[row], grades[row]), by_bounds)[among]
+            untested = np.False_
         unusual = np.nanmax((np.abs(results - typical.value) / typical.scale)[among])
         order = np.argsort(inside, kind="stable")
         tight = among[order[: max((inside < 0).sum(), 1)]] if np.isfinite(inside).any() else among
@@ -61,6 +72,13 @@ def cases_of(
                 standing.take([row]),
                 found.take([row]),
                 measured[row],
+                {
+                    at: f"{qualifier}{value:g}"
+                    for qualifier, values in ((">", above[row]), ("<", below[row]))
+                    for at, value in enumerate(values)
+                    if not np.isnan(value)
+                },
+                np.flatnonzero(by_bounds < 0).tolist(),
                 wanted or tight.tolist(),
                 (untested, inside.min(), -unusual),
                 not untested and inside.min() < 0,

@@ -31,6 +31,8 @@ def compare_models(
         errors = [_unseen_errors(connection, each, progress) for each in (model, other)]
         settings = {"other_model_id": second.id, "last_load_id": last_load_id(connection)}
     both = errors[0].join(errors[1], on=["sample_id", "property"], maintain_order="left")
+    # A bound that both predictions meet says nothing of either's error.
+    both = both.filter(~pl.col("bound") | (pl.col("error") + pl.col("error_right") > 0))
     if both.is_empty():
         raise PlatctlError(
             f"Models {first.id} and {second.id} share no property on a heat that neither trained"
@@ -57,11 +59,13 @@ def _errors_of_fit(connection: Connection, model: StoredModel, progress: Progres
     table, today = current_table(connection, model.record.request, data.training, progress)
     progress("Trying each model", 0, None)
     table = subset(table, ~shares_a_heat(data.training, data.samples, table, today.samples))
-    errors = abs(table.y - predictor.values(table.x, predictor.standing_in(table)))
+    errors = table.least_errors(predictor.values(table.x, predictor.standing_in(table)))
     keys = today.samples[table.rows].select("sample_id", heat="heat_group")
     return pl.concat(
-        keys.with_columns(property=pl.lit(v.name), unit=pl.lit(v.unit, pl.String), error=column)
-        for v, column in zip(table.properties, errors.T, strict=True)
+        keys.with_columns(
+            property=pl.lit(v.name), unit=pl.lit(v.unit, pl.String), error=column, bound=bounded
+        )
+        for v, column, bounded in zip(table.properties, errors.T, table.bounded.T, strict=True)
     ).drop_nans("error")
 
 

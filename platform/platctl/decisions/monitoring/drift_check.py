@@ -94,7 +94,7 @@ def check_drift(store: Store, model: StoredModel, progress: Progress) -> Drift:
     progress("Checking the later heats", 0, None)
     errors, moved, frames = pl.DataFrame(schema={"property": str}), pl.DataFrame(), {}
     if len(later.rows):
-        errors = drift(model.predictor, later, today.samples[later.rows])
+        errors = drift(model.predictor, model.predictor.completed(later), today.samples[later.rows])
         moved = pl.concat(
             [moved_constants(constants, today, later.rows), moved_inputs(data.training, later)]
         )

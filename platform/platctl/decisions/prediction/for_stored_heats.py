@@ -24,12 +24,13 @@ from platctl.decisions.stored_heats import (
     pending_records,
 )
 from platctl.decisions.stored_samples import untested_samples
+from platctl.errors import listing
 from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection, Store
-from platctl.store.plant.lookups import newest_heats, valid_results
+from platctl.store.plant.lookups import newest_heats, valid_results, valid_results_and_bounds
 
 _SIMILAR_HEATS = 5
 _GIVE_A_TABLE = "Give the rows themselves to `platctl.predict_file()`."
@@ -52,7 +53,8 @@ def one_heat(store: Store, request: PredictRequest, progress: Progress) -> Predi
                 part = over_samples(part, own_samples(connection, records), names, level, progress)
             parts.append(part)
         worst, row = riskiest(parts, "heat")[0]
-        similar = _similar_heats(connection, parts[worst], row)
+        similar, of_bounds = _similar_heats(connection, parts[worst], row)
+        notes += of_bounds
         parts[worst] = replace(parts[worst], similar=similar)
     return replace(answer(store, parts, notes, level, {"heat": heat}, progress), similar=similar)
 
@@ -131,12 +133,25 @@ def _unfitted(billets: pl.DataFrame, fitting: Fitting, unit: str) -> list[str]:
     ]
 
 
-def _similar_heats(connection: Connection, part: Scored, row: int) -> pl.DataFrame:
-    """The nearest other heats, with their results as the store has them now."""
+def _similar_heats(
+    connection: Connection, part: Scored, row: int
+) -> tuple[pl.DataFrame, list[str]]:
+    """The nearest other heats, with their results as the store has them now, and a note on the
+    bounds that are as near."""
     forecaster, (heat, grade) = part.adviser.forecaster, part.keys["heat", "grade"].row(row)
     near = forecaster.past.similar(forecaster.predictor, part.found.x[row], grade, heat)
     near = near.head(10 * _SIMILAR_HEATS)
     results = valid_results(connection, near["sample_id"].to_list())
+    reported = valid_results_and_bounds(connection, near["sample_id"].to_list())
+    reported = reported.filter(pl.col("property").is_in(part.adviser.properties))
+    nearest = near.head(_SIMILAR_HEATS).join(reported, "sample_id", maintain_order="left_right")
+    bounds = [
+        f"{each['property']} {each['qualifier']}{each['value']:g} in"
+        f" {each['heat'] or each['sample'] or 'an unnamed sample'}"
+        for each in nearest.drop_nulls("qualifier").iter_rows(named=True)
+    ]
+    note = f"The table of similar heats leaves out these bounds: {listing(bounds)}."
     near = near.join(results, "sample_id", "semi", maintain_order="left").head(_SIMILAR_HEATS)
     near = near.select("heat", "billet", "sample", "sample_id", "grade", "distance")
-    return near.with_row_index("rank", 1).join(results, "sample_id", maintain_order="left_right")
+    near = near.with_row_index("rank", 1).join(results, "sample_id", maintain_order="left_right")
+    return near, [note] * bool(bounds)

@@ -11,7 +11,8 @@ from platctl.ingest.sheet import NO_VALUE, TYPED, Sheet, trimmed
 
 _SIGNS = {
     **dict(zip("０１２３４５６７８９．，＜＞％－＋", "0123456789.,<>%-+", strict=True)),
-    **{"−": "-", "–": "-", "≤": "<", "≥": ">", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"},
+    **dict(zip("≤≦⩽≥≧⩾＝", "<<<>>>=", strict=True)),
+    **{"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"},
 }
 _PARTS = rf"^(?<typed>{TYPED})?(?:(?<qualifier>[<>])=? *)?(?<digits>.*?) *(?<percent>%)?$"
 _DOUBTFUL = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"

@@ -13,6 +13,8 @@ from platctl.store.frames import add_row, read_frame, write_frame
 from platctl.store.loads.history import loads_overview
 from platctl.store.tables.datasets import (
     dataset,
+    dataset_bound,
+    dataset_edge,
     dataset_load,
     dataset_parameter,
     dataset_sample,
@@ -38,6 +40,8 @@ def add_dataset(
     blanked: pl.DataFrame,
     loads: pl.DataFrame,
     parameters: Sequence[dict[str, Any]],
+    bounds: pl.DataFrame,
+    edges: pl.DataFrame,
 ) -> int:
     """A dataset is simulated if any of its loads is."""
     simulated = set(connection.scalars(select(load.c.id).where(load.c.simulated)))
@@ -45,6 +49,8 @@ def add_dataset(
     key = add_row(connection, dataset, **row)
     for table, rows in (dataset_sample, samples), (screened_value, blanked), (dataset_load, loads):
         write_frame(connection, table, rows, dataset_id=key)
+    write_frame(connection, dataset_bound, bounds, dataset_id=key)
+    write_frame(connection, dataset_edge, edges.with_row_index("position"), dataset_id=key)
     connection.execute(insert(dataset_parameter).values(dataset_id=key), parameters)
     return key
 
@@ -96,6 +102,23 @@ def newest_sample(
 def blanked_values(connection: Connection, dataset_id: int) -> pl.DataFrame:
     query = select(*screened_value.c["sample_id", "step", "parameter", "value", "rule"])
     return read_frame(connection, query.filter_by(dataset_id=dataset_id))
+
+
+def bounded_results(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    query = select(*dataset_bound.c["sample_id", "property", "qualifier", "value"])
+    return read_frame(connection, query.filter_by(dataset_id=dataset_id))
+
+
+def sound_bounds(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    """The `bounded_results` that screening kept."""
+    query = select(screened_value.c.sample_id, screened_value.c.parameter.label("property"))
+    lost = read_frame(connection, query.filter_by(dataset_id=dataset_id, step=Step.LAB.value))
+    return bounded_results(connection, dataset_id).join(lost, lost.columns, "anti")
+
+
+def result_edges(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    query = select(dataset_edge).filter_by(dataset_id=dataset_id).order_by("position")
+    return read_frame(connection, query).drop("dataset_id", "position")
 
 
 def parameter_table(connection: Connection, dataset_id: int) -> pl.DataFrame:

@@ -30,7 +30,7 @@ def results_of(
         sample.c.name.label("sample"),
         lab_result.c.property_id,
         lab_property.c.name.label("property"),
-        lab_result.c.value,
+        *lab_result.c["value", "qualifier"],
     ).select_from(
         lab_result.join(lab_property, lab_property.c.id == lab_result.c.property_id)
         .join(sample, sample.c.id == lab_result.c.sample_id)

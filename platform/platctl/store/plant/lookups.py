@@ -101,12 +101,22 @@ def may_have_dimension(connection: Connection, dimension: float) -> bool:
 
 def valid_results(connection: Connection, samples: list[int] | None = None) -> pl.DataFrame:
     """sample_id, property, measured. No result is void, excluded, or a bound such as `>1200`."""
+    results = valid_results_and_bounds(connection, samples)
+    return results.filter(pl.col("qualifier").is_null()).select(
+        "sample_id", "property", measured="value"
+    )
+
+
+def valid_results_and_bounds(
+    connection: Connection, samples: list[int] | None = None
+) -> pl.DataFrame:
+    """sample_id, property, value, and the qualifier of a bound"""
     query = (
         select(sample.c.id.label("sample_id"), lab_property.c.name.label("property"))
-        .add_columns(lab_result.c.value.label("measured"))
+        .add_columns(*lab_result.c["value", "qualifier"])
         .join_from(sample, lab_result, lab_result.c.sample_id == sample.c.id)
         .join(lab_property, lab_property.c.id == lab_result.c.property_id)
-        .where(~sample.c.void, lab_result.c.qualifier.is_(None))
+        .where(~sample.c.void)
         .order_by(lab_property.c.id)
     )
     if samples is not None:

@@ -41,8 +41,8 @@ def tested_samples(connection: Connection) -> pl.DataFrame:
     return read_frame(connection, query.group_by(lab_result.c.sample_id))
 
 
-def exact_results(connection: Connection) -> pl.DataFrame:
-    """id (of the property), sample_id, value, load_id. A bound such as `>1200` is left out."""
+def lab_results(connection: Connection) -> pl.DataFrame:
+    """id (of the property), sample_id, value, load_id, and the qualifier of a bound."""
     of = lab_result.c
-    query = select(of.property_id.label("id"), *of["sample_id", "value", "load_id"])
-    return read_frame(connection, query.where(of.qualifier.is_(None)))
+    query = select(of.property_id.label("id"), *of["sample_id", "value", "load_id", "qualifier"])
+    return read_frame(connection, query)

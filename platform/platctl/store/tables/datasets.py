@@ -73,6 +73,34 @@ screened_value = Table(
     Column("rule", Text, nullable=False),
 )
 
+# Each result that the lab gave as a bound. The matrix has a blank in its place.
+dataset_bound = Table(
+    "dataset_bound",
+    metadata,
+    reference("dataset", primary_key=True),
+    Column("sample_id", Integer, primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("qualifier", Text, nullable=False),
+    Column("value", Double, nullable=False),
+)
+
+# Each place where the results stop, as in an export that holds only passes.
+dataset_edge = Table(
+    "dataset_edge",
+    metadata,
+    reference("dataset", primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("property", Text, nullable=False),
+    Column("grade", Text),
+    Column("side", Text, nullable=False),
+    Column("last_pass", Double, nullable=False),
+    Column("cut", Double, nullable=False),
+    Column("specified", Boolean, nullable=False),
+    Column("beyond", Integer, nullable=False),
+    Column("due", Double, nullable=False),
+    Column("corrected", Boolean, nullable=False),
+)
+
 # How many of a dataset's values of each parameter and property came from each load.
 dataset_load = Table(
     "dataset_load",

@@ -62,6 +62,10 @@ model_metric = Table(
     Column("replicates", Integer, nullable=False),
     # How many results `r2` leaves out. Every other figure has them.
     Column("wild_results", Integer),
+    # The results such as >1200, which no figure above counts. `estimated_mae` allows for them, and
+    # for the failures that an export left out.
+    Column("bounds", Integer),
+    Column("estimated_mae", Double),
 )
 
 convergence = Table(

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from platctl.datasets.grades_and_times import grades_of
+from platctl.datasets.hidden_results.restoring import likely_results
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.periods import are_dated
@@ -95,7 +96,7 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
     unit = np.where(units.spread > 0, units.spread, 1e-9)
     tests = [said.round == number for number in range(len(rounds))]
     wanted, plain = (
-        table.y - said.shift - offsets.level,
+        encoded.expected - said.shift - offsets.level,
         encoded.views["plain"][:, 0].double().numpy(),
     )
     # Where a round never saw the grade, its error says little of the parts.
@@ -113,6 +114,9 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
         process[test] = (said.parts[:, test] * weights[:, None]).sum(0)
         process[test] += slopes[0] + plain[test] @ slopes[1:]
 
+    # The expected results hardly scatter, and would make the intervals too narrow.
+    table = likely_results(table, process + said.shift + offsets.level)
+    wanted = table.y - said.shift - offsets.level
     errors = np.where(unsure, np.nan, wanted - process) / unit / said.beyond_range
     sizing = _Sizing(errors, said.signs, (process - units.centre) / unit, table)
     scale = np.full(table.y.shape, np.nan)

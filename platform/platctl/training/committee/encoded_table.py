@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 import torch
 
+from platctl.datasets.hidden_results.restoring import expected_results
 from platctl.datasets.table import Table
-from platctl.numerics.arrays import Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoding import Encoding, Units, View
 from platctl.training.committee.first_offsets import FirstOffsets
@@ -18,6 +19,7 @@ _PARTS = 5
 @dataclass(frozen=True, eq=False)
 class EncodedTable:
     table: Table
+    expected: Floats  # its results, with those restored that the export hides
     offsets: FirstOffsets
     encoding: Encoding
     units: Units
@@ -27,15 +29,14 @@ class EncodedTable:
 
     @classmethod
     def of(cls, table: Table, members: int, random: np.random.Generator) -> Self:
-        encoding = Encoding.of(table)
-        offsets = FirstOffsets.of(table, encoding.columns)
-        results = table.y - offsets.by_grade(table).shift - offsets.level
+        encoding, restored = Encoding.of(table), expected_results(table)
+        offsets = FirstOffsets.of(restored, encoding.columns)
+        results = restored.y - offsets.by_grade(table).shift - offsets.level
         units = Units.of(results)
         views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
         targets = torch.tensor(units.standardised(results), dtype=torch.float32)
-        return cls(
-            table, offsets, encoding, units, views, targets, _bags(table.blocks, members, random)
-        )
+        bags = _bags(table.blocks, members, random)
+        return cls(table, restored.y, offsets, encoding, units, views, targets, bags)
 
 
 def _bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.table import Table
+from platctl.datasets.table import Table, ranges_of
 from platctl.numerics.arrays import Floats
 from platctl.registry.standardised_columns import Columns
 from platctl.training.onnx.graph import Tensor
@@ -27,7 +27,9 @@ class Scaling:
         columns = Columns.of(table.inputs, table.x)
         ranges = [(0, 1) if v.levels else (v.low, v.high) for v in table.inputs]
         centre, unit = _centre_and_unit(np.array(ranges)[columns.source])
-        results = _centre_and_unit(np.array([(p.low, p.high) for p in table.properties]))
+        # A restored result may lie outside the measured range.
+        reached = np.vstack([ranges_of(table.properties), table.y])
+        results = _centre_and_unit(np.column_stack([np.nanmin(reached, 0), np.nanmax(reached, 0)]))
         return cls(replace(columns, centre=centre, spread=unit / 2), *results)
 
     def inputs(self, x: Floats) -> Floats:

@@ -1,0 +1,46 @@
+"""A plain regression of a table's results on its inputs, grades and times."""
+
+import numpy as np
+
+from platctl.datasets.grades_and_times import grades_of
+from platctl.datasets.table import STRETCHES, Table
+from platctl.numerics.arrays import Floats
+from platctl.numerics.correlation import ranks, standardised
+from platctl.numerics.periods import are_dated, periods
+from platctl.numerics.quick_fit import QuickFit
+
+_LEAST_HEATS = 8  # with a measured result
+_FAR = 4.0  # standard deviations
+
+
+class FirstFit:
+    """A property that too few heats have is not fitted, and its values are NaN."""
+
+    def __init__(self, table: Table) -> None:
+        terms, groupings = _terms(table), [grades_of(table)[1]]
+        if are_dated(table.times, table.heats):
+            groupings.append(periods(table.times, table.heats, STRETCHES))
+        self._fits = {
+            at: QuickFit(terms, groupings, results)
+            for at, results in enumerate(table.at_face_value.T)
+            if len(np.unique(table.heats[~np.isnan(table.y[:, at])])) >= _LEAST_HEATS
+        }
+        self.freedom = np.ones(table.y.shape[1])
+        self.freedom[list(self._fits)] = [fit.freedom for fit in self._fits.values()]
+
+    def values(self, results: Floats) -> Floats:
+        values = np.full(results.shape, np.nan)
+        for at, fit in self._fits.items():
+            values[:, at] = fit.values(results[:, at])
+        return values
+
+
+def _terms(table: Table) -> Floats:
+    """A line and a bend for each number, and a mark for each level of a text."""
+    numbers = table.x[:, [not variable.levels for variable in table.inputs]]
+    marks = [
+        column[:, None] == np.arange(len(variable.levels))
+        for variable, column in zip(table.inputs, table.x.T, strict=True)
+    ]
+    terms = np.hstack([numbers, standardised(ranks(numbers)) ** 2, *marks])
+    return standardised(terms).clip(-_FAR, _FAR)

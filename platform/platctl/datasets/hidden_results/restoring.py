@@ -1,0 +1,51 @@
+"""Stand-ins for the results that an export hides. None of them is ever stored or shown.
+
+A table that hides nothing comes back as it is.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from platctl.datasets.hidden_results.first_fit import FirstFit
+from platctl.datasets.table import Table
+from platctl.numerics.arrays import Floats
+
+
+def expected_results(table: Table) -> Table:
+    """The table with results to learn from, which rest on its own samples alone."""
+    if not table.hides_results:
+        return table
+    fit = FirstFit(table)
+    return _completed(table, "expected", fit.values, fit.freedom)
+
+
+def likely_results(table: Table, predicted: Floats, spread: Floats | None = None) -> Table:
+    """The table with results that scatter around these predictions as the true ones would.
+
+    `spread` is the errors' standard deviation. By default the table's own results give it.
+    """
+    if not table.hides_results:
+        return table
+    return _completed(table, "drawn", lambda _: predicted, spread=spread)
+
+
+def _completed(
+    table: Table,
+    kind: str,
+    fitted: Callable[[Floats], Floats],
+    freedom: Floats | float = 1.0,
+    spread: Floats | None = None,
+) -> Table:
+    from platctl.numerics.censoring import Reported, complete  # SciPy is slow to import
+
+    least, most = np.full(table.y.shape, -np.inf), np.full(table.y.shape, np.inf)
+    for edge in table.cuts:
+        (least if edge.side == "minimum" else most)[table.cells_of(edge)] = edge.cut
+    above, below = (np.broadcast_to(each, table.y.shape) for each in (table.above, table.below))
+    grades = np.unique(table.grades, return_inverse=True)[1]
+    reported = Reported(table.y, above, below, least, most, grades)
+    found = complete(reported, fitted, np.random.default_rng(0), freedom, spread)
+    none = np.full(table.y.shape, np.nan)
+    return replace(table, y=getattr(found, kind), above=none, below=none, edges=())
