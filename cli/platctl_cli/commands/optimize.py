@@ -44,9 +44,25 @@ def optimize(
     file: FileOption = None,
     vary: Annotated[
         list[str] | None,
-        option("--vary NAME[=LOW:HIGH]", "A parameter to choose, and the range that it may take."),
+        option(
+            "--vary NAME[=LOW:HIGH]",
+            "A parameter to choose, and the range of its aim. A comma leaves a gap, as in"
+            " T=700:760,800:860.",
+        ),
     ] = None,
     require: RequireOption = None,
+    constraints: Annotated[
+        list[str] | None,
+        option("--constraint RULE", 'A rule to keep, like "Mn >= 2.5*C" or "CEV <= 0.43".'),
+    ] = None,
+    scatter: Annotated[
+        list[str] | None,
+        option(
+            "--scatter NAME=SD",
+            "The standard deviation with which a varied parameter lands around its aim.",
+            default="the plant's own",
+        ),
+    ] = None,
     costs: Annotated[
         list[str] | None,
         option(
@@ -92,6 +108,8 @@ def optimize(
             file=file,
             vary=vary or (),
             require=require or (),
+            constraints=constraints or (),
+            scatter=assignments(context, "scatter", "V=0.005"),
             costs=assignments(context, "costs", "V=300"),
             maximize=maximize or (),
             minimize=minimize or (),
@@ -104,19 +122,33 @@ def optimize(
     for note in [f"Using model {found.model}.", *found.notes]:
         output.note(note)
     if form == Format.TABLE:
-        title = f"Proposals for {found.start}, best first, with 90% intervals and chances"
-        rows = found.rows.drop("heat", "billet", "sample", "grade", "model_id", strict=False)
-        # Settings are shown in full, since the chance is for exactly these; money comes next.
-        first = rows.columns[: 1 + len(found.varied)]
-        rows = rows.with_columns(rows[name].cast(str) for name in first[1:])
-        order = dict.fromkeys([*first, "cost", "saving", *rows.columns])
-        decision_views.print_forecasts(
-            rows[list(order)], model_views.heading(title, found.model.simulated)
-        )
-        output.say()
-        output.table(found.varied.rename({"start_value": "start"}))
+        _print_tables(found)
     else:
         output.table(found.rows, form)
     if found.limits:
         output.say(f"Limits: {found.limits}.", form=form)
     decision_views.print_receipt(found.receipt)
+
+
+def _print_tables(found: "platctl.Proposals") -> None:
+    title = f"Proposals for {found.start}, best first, with 90% intervals and chances"
+    rows = found.rows.drop("heat", "billet", "sample", "grade", "model_id", strict=False)
+    # Settings are shown in full, since the chance is for exactly these; money comes next.
+    first = rows.columns[: 1 + len(found.varied)]
+    rows = rows.with_columns(rows[name].cast(str) for name in first[1:])
+    order = dict.fromkeys([*first, "cost", "saving", "trial_first", *rows.columns])
+    decision_views.print_forecasts(
+        rows[list(order)], model_views.heading(title, found.model.simulated)
+    )
+    output.say()
+    output.table(found.varied.rename({"start_value": "start"}))
+    output.legend("scatter")
+    if len(nearest := found.nearest.drop("rank")):
+        steel = "heats" if nearest["heat"].count() else "samples"
+        named = nearest["heat"].count() or nearest["sample"].count()
+        output.say()
+        output.table(
+            nearest.drop("sample_id") if named else nearest,
+            title=f"The past {steel} nearest to the best proposal, as measured",
+        )
+        output.legend("distance")

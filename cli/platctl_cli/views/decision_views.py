@@ -12,7 +12,8 @@ if TYPE_CHECKING:
 
 _NAMES = ("rank", "row", "heat", "billet", "sample")
 _FLAGS = ("extrapolation", "trained_on")
-_EXPLAINED = (*_FLAGS, "extrapolated", "filled", "off_spec")
+_EXPLAINED = (*_FLAGS, "extrapolated", "filled", "off_spec", "present_chance", "trial_first")
+_CHANCES = ("chance", "present_chance")
 
 
 def print_forecasts(rows: "pl.DataFrame", title: str) -> None:
@@ -31,9 +32,9 @@ def print_forecasts(rows: "pl.DataFrame", title: str) -> None:
                 columns[name] = [f"{text} {percent(chance):>4}" for text, chance in cells]
     for name in {"filled", "extrapolated"} & columns.keys():
         columns[name] = [text and listing(text.split(", "), 3) for text in columns[name]]
-    if "chance" in columns:
-        columns["chance"] = [f"{percent(chance):>6}" for chance in columns["chance"]]
-    first = [name for name in (*_NAMES, "chance", *_FLAGS, "off_spec") if name in columns]
+    for name in columns.keys() & _CHANCES:
+        columns[name] = [f"{percent(chance):>{len(name)}}" for chance in columns[name]]
+    first = [name for name in (*_NAMES, *_CHANCES, *_FLAGS, "off_spec") if name in columns]
     names = list(dict.fromkeys([*first, *columns]))
     cells_by_row = zip(*(columns[name] for name in names), strict=True)
     output.rows(names, cells_by_row, title=title, together=len(first))

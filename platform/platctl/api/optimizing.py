@@ -5,7 +5,7 @@ from __future__ import annotations
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Names, Text
 from platctl.decisions.optimization.answer import Proposals, proposals
-from platctl.decisions.requests import Confidence, Costs, OptimizeRequest, Row
+from platctl.decisions.requests import Confidence, Costs, OptimizeRequest, Row, Scatters
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice
 from platctl.store.connection import Store
@@ -22,6 +22,8 @@ def optimize(
     file: Text | None = None,
     vary: Names,
     require: Names = (),
+    constraints: Names = (),
+    scatter: Scatters | None = None,
     costs: Costs | None = None,
     maximize: Names = (),
     minimize: Names = (),
@@ -37,9 +39,13 @@ def optimize(
     `file` names; or they scatter as in a `grade`. With none of these, it takes the model's only
     grade, or the typical sample where there are no grades.
 
-    `vary` holds entries like "V" or "Cr=0.9:1.2". `require` holds limits like "Rm>=1150", which
-    one lab test must meet beside the grade's, with a chance of `confidence`. `costs` replace the
-    stored prices. `maximize` and `minimize` name properties; two goals give their Pareto front.
+    `vary` holds entries like "V", "Cr=0.9:1.2" or "T=700:760,800:860". An aim is hit with the
+    plant's own scatter, or with the standard deviation that `scatter` states. `require` holds
+    limits like "Rm>=1150", which one lab test must meet beside the grade's, with a chance of
+    `confidence`. `constraints` are like "Mn >= 2.5*C" or "CEV <= 0.43". `costs` replace the stored
+    prices. `maximize` and `minimize` name properties; two goals give their Pareto front.
+
+    A residual element stays as it is, and so does a parameter whose effect is not established.
     Where no setting will do, an `InfeasibleError` names what blocks.
     """
     return proposals(store, OptimizeRequest.among(locals()), progress)

@@ -23,6 +23,9 @@ Row = Annotated[int, Field(ge=1, lt=2**31), give("the number of a row in a loade
 Setting = StrictBool | int | float | Text
 Changes = Annotated[Mapping[Text, Setting], give('each input\'s value, like {"C": 0.52}')]
 Costs = Annotated[Mapping[Text, float | Text], give('each parameter\'s price, like {"V": 30}')]
+Scatters = Annotated[
+    Mapping[Text, float | Text], give('each parameter\'s standard deviation, like {"V": 0.005}')
+]
 Confidence = Annotated[float, Field(ge=0.5, lt=1), give("0.5 or more and under 1, like 0.9")]
 
 
@@ -132,6 +135,8 @@ class OptimizeRequest(SampleQuestion):
     vary: Names
     grade: Text | None = None
     costs: Costs | None = None
+    scatter: Scatters | None = None
+    constraints: Names = ()
     maximize: Names = ()
     minimize: Names = ()
     confidence: Confidence = 0.9
@@ -139,6 +144,7 @@ class OptimizeRequest(SampleQuestion):
     def __post_init__(self) -> None:
         super().__post_init__()
         self.prices()
+        self.scatters()
         if self.grade is not None and (self.heat is not None or self.names_a_sample):
             raise conflict("A heat or a sample has its own grade.", "Leave out `grade=`.", "grade")
         if len([*self.maximize, *self.minimize]) > 2:
@@ -152,6 +158,14 @@ class OptimizeRequest(SampleQuestion):
                 f"Give 1 to {_MOST_VARIED}, like V or Cr=0.9:1.2.",
                 "vary",
             )
+
+    def scatters(self) -> dict[str, float]:
+        given = (self.scatter or {}).items()
+        found = {n: finite_number(v, Argument("scatter", f"{n}={v}")) for n, v in given}
+        if negative := [name for name, value in found.items() if value < 0]:
+            cause = f"`scatter=` is below zero for {negative[0]}."
+            raise invalid(cause, "Give a standard deviation, like 0.005.", "scatter")
+        return found
 
     def prices(self) -> dict[str, float]:
         costs = (self.costs or {}).items()

@@ -66,6 +66,9 @@ TERMS = {
     "off_spec": "elements and formulas outside the grade's limits",
     "trained_on": "the model learned from this heat",
     "distance": "how unlike the heat is, in multiples of the model's error",
+    "present_chance": "the chance of meeting all limits if nothing is changed",
+    "trial_first": "moves that the plant's experience with this steel does not cover",
+    "scatter": "the standard deviation with which heats land around their aim",
     "contribution": "how much of the gap from the typical heat is due to this parameter",
     "unexplained": "measured minus predicted: the lab's scatter, and causes that the model lacks",
 }

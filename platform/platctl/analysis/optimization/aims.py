@@ -1,15 +1,18 @@
-"""What would become of a heat's billets if some inputs were set to chosen values.
+"""What would become of a heat's billets if the plant aimed some inputs at chosen values.
 
-`settings` is (candidates, varied inputs), in physical units.
+`settings` is (candidates, varied inputs), in physical units. An input whose setting equals its
+start is left as it is today.
 """
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from platctl.analysis.forecast.comparable_heats import DRAWS
 from platctl.analysis.forecast.pass_chance import TESTS
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
+from platctl.analysis.optimization.practice import Practice
 from platctl.datasets.table import Variable, ranges_of
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.quantities import Step
@@ -40,81 +43,125 @@ class Figures:
     value: Floats  # (candidates, properties), the mean of all billets
 
 
+@dataclass(frozen=True, eq=False)
+class Credit:
+    """Which effects may count as a gain. The others count only where they do harm."""
+
+    established: Mask  # (varied, properties)
+    ideals: Floats  # (properties,) what a gain moves each towards
+
+
+class Centres(NamedTuple):
+    """The billets' median scenarios. Each is (billets, candidates, properties)."""
+
+    value: Floats
+    scale: Floats
+    doubt: Floats  # multiplies the scale
+    unproven: Floats  # the part of the value that may not be counted on
+
+
 class Aims:
-    """Billets, each with its scenarios for the inputs that are neither known nor varied."""
+    """Billets, each with its scenarios for the unknown inputs, and for where the aims land."""
 
     def __init__(
         self,
         forecaster: Forecaster,
         x: Floats,
         grade: str | None,
-        varied: Integers,
+        practice: Practice,
         progress: Progress = silent,
+        *,
+        made: bool = True,
     ) -> None:
-        self._progress = progress
+        """A row of blanks stands for the practice's heats. Values that were never `made`, as the
+        typical sample's, are aims themselves."""
+        self._progress, self.practice = progress, practice
+        self.credit: Credit | None = None
         self.standing = forecaster.standing(x[:1], [grade])
         self.forecaster, self.predictor = forecaster, forecaster.predictor.held(self.standing)
-        self.x, self.varied, self._grade = x, varied, grade
+        self.x, self.varied, self._grade = x, practice.varied, grade
         peers, blank = forecaster.past.peers(grade), np.isnan(x)
+        draws = (
+            GRADE_DRAWS if blank.all() else DRAWS if (blank.any() or practice.misses.any()) else 1
+        )
+        # The heats of the practice that the draws take their misses from.
+        self.donors: Integers = np.arange(draws) % len(practice.x)
+        self._misses = _resized(practice.misses, self.donors)
         self._scenarios = [
-            peers.draws(row[None], GRADE_DRAWS if lacks.all() else DRAWS)[0]
+            practice.x[self.donors]
+            if lacks.all()
+            else peers.draws(row[None], draws)[0]
             if lacks.any()
-            else row[None]
+            else np.tile(row, (draws, 1))
             for row, lacks in zip(x, blank, strict=True)
         ]
         self._centres = np.array(
-            [np.quantile(drawn, 0.5, axis=0, method="lower") for drawn in self._scenarios]
+            [
+                np.quantile(practice.x if blank.all() else drawn, 0.5, axis=0, method="lower")
+                for drawn in self._scenarios
+            ]
         )
-        follows = _followers(forecaster.model.inputs, varied)
-        self._slopes = peers.slopes(varied) * follows * blank[:, None]
+        self.centre: Floats = np.quantile(self._centres, 0.5, axis=0, method="lower")
+        means = self._centres[:, self.varied].mean(axis=0)
+        self.start: Floats = np.array([float(f"{mean:.6g}") for mean in means])
+        if blank.all():
+            self._misses = practice.misses[self.donors]
+            self._misses += ~practice.stated * (np.median(practice.x, 0)[self.varied] - self.start)
+        # The varied inputs that keep their own values while they are left as they are.
+        self.kept: Mask = made & ~(practice.stated & blank.all())
+        follows = _followers(forecaster.model.inputs, self.varied)
+        self._slopes = peers.slopes(self.varied) * follows * blank[:, None]
         self._low, self._high = ranges_of(forecaster.model.inputs)
         self._members_at_start = self.predictor.members(self._centres)
+        self._scale_at_start = self.predictor.predict(self._centres).scale
         self._usual_error = np.sqrt((forecaster.scatter.errors**2).mean(axis=1)).clip(1e-9)
-        self.start: Floats = self._centres[:, varied].mean(axis=0)
         # Billets that are unlike the training heats whatever is chosen. They restrict no setting.
         self.unsupported: Mask = np.zeros(len(x), dtype=bool)
 
     def scenarios(self, billet: int, settings: Floats) -> Floats:
         """(candidates, draws, inputs)"""
-        return self._set(billet, self._scenarios[billet], settings)
+        return self._set(billet, self._scenarios[billet], settings, self._misses)
+
+    def landed(self, billet: int, settings: Floats) -> Floats:
+        """(candidates, draws, varied): the varied inputs of those scenarios."""
+        return self._landed(self._scenarios[billet], settings, self._misses)
 
     def novelty(self, billet: int, settings: Floats) -> Floats:
         """(candidates,): at most 1 where the training heats support most of the scenarios."""
-        drawn = self._scenarios[billet]
-        x = self._set(billet, drawn[:: max(len(drawn) // _NOVELTY_DRAWS, 1)], settings)
+        some = slice(None, None, max(len(self.donors) // _NOVELTY_DRAWS, 1))
+        x = self._set(billet, self._scenarios[billet][some], settings, self._misses[some])
         novelty = self.predictor.novelty(x.reshape(-1, x.shape[2])).reshape(x.shape[:2])
         most: Floats = np.quantile(novelty, 0.75, axis=1)
         return most
 
-    def at_centres(self, billets: list[int], settings: Floats) -> tuple[Floats, Floats, Floats]:
-        """Value, scale and doubt, each (billets, candidates, properties), in median scenarios.
-
-        A search finds the places where the model errs in its favour. The members disagree about
+    def at_centres(self, billets: list[int], settings: Floats) -> Centres:
+        """A search finds the places where the model errs in its favour. The members disagree about
         the effect of a move to such a place, so doubt widens the scale by that standard error.
-        """
-        x = np.vstack([self._set(b, self._centres[b, None], settings)[:, 0] for b in billets])
+        Nor may a move gain by a smaller scale, which no verdict has tested."""
+        x, shape = self._at_centres(billets, settings), (len(billets), len(settings), -1)
         found, members = self.predictor.predict(x), self.predictor.members(x)
-        shape = len(billets), len(settings), -1
         moves = members.reshape(len(members), *shape) - self._members_at_start[:, billets, None]
         error = np.nan_to_num(self.forecaster.model.standard_error(moves))
-        scale = found.scale.reshape(shape)
-        return found.value.reshape(shape), scale, np.hypot(1, error / (scale * self._usual_error))
+        value, scale = found.value.reshape(shape), found.scale.reshape(shape)
+        least = np.maximum(scale, self._scale_at_start[billets, None])
+        doubt = np.hypot(least, error / self._usual_error) / scale
+        return Centres(value, scale, doubt, self._unproven(billets, settings, value))
 
     def forecast(self, setting: Floats, bounds: Floats) -> tuple[int, Forecast]:
         """The riskiest billet, and one row for all: mean values, outer bounds, least chances."""
         billets = list(range(len(self.x)))
-        doubt = self.at_centres(billets, setting[None])[2]
-        x = self.x.copy()
-        x[:, self.varied] = setting
+        centres, x = self.at_centres(billets, setting[None]), self.x.copy()
+        left = (setting == self.start) & self.kept & ~np.isnan(x[:, self.varied])
+        x[:, self.varied] = np.where(left, x[:, self.varied], setting)
         each = Forecast.joined(
             [
                 self.forecaster.summary(
                     x[[b]],
                     self._grade,
-                    self.standing,
+                    replace(self.standing, shift=self.standing.shift - centres.unproven[b]),
                     self.scenarios(b, setting[None]),
                     bounds[None],
-                    doubt=doubt[b],
+                    doubt=centres.doubt[b],
                 )
                 for b in billets
             ]
@@ -123,11 +170,36 @@ class Aims:
         mean = replace(each.take([riskiest]), value=each.value.mean(axis=0, keepdims=True))
         return riskiest, mean.spanning(each, np.zeros(len(x), dtype=int))
 
-    def _set(self, billet: int, drawn: Floats, settings: Floats) -> Floats:
+    def _unproven(self, billets: list[int], settings: Floats, value: Floats) -> Floats:
+        """What `value` gains by effects that are not established."""
+        gains = np.zeros(value.shape)
+        if self.credit is None:
+            return gains
+        moved, ideals = (settings != self.start).any(axis=0), self.credit.ideals
+        counted = self.credit.established | ~moved[:, None] | (ideals == 0)
+        for own in np.unique(counted.T[~counted.all(axis=0)], axis=0):
+            x = self._at_centres(billets, np.where(own, settings, self.start))
+            proven = self.predictor.values(x).reshape(value.shape)
+            better = (own == counted.T).all(axis=1) & (abs(value - ideals) < abs(proven - ideals))
+            gains = np.where(better, value - proven, gains)
+        return gains
+
+    def _at_centres(self, billets: list[int], settings: Floats) -> Floats:
+        """(billets × candidates, inputs): the median scenarios, with every aim hit."""
+        hit = np.zeros((1, len(self.varied)))
+        return np.vstack([self._set(b, self._centres[[b]], settings, hit)[:, 0] for b in billets])
+
+    def _landed(self, drawn: Floats, settings: Floats, misses: Floats) -> Floats:
+        least = np.where(self._low[self.varied] >= 0, 0, -np.inf)
+        left = ((settings == self.start) & self.kept)[:, None]
+        return np.where(left, drawn[:, self.varied], np.maximum(settings[:, None] + misses, least))
+
+    def _set(self, billet: int, drawn: Floats, settings: Floats, misses: Floats) -> Floats:
         self._progress("Searching", 0, None)  # every step of a search comes through here
-        x: Floats = drawn + (settings[:, None] - drawn[:, self.varied]) @ self._slopes[billet]
+        landed = self._landed(drawn, settings, misses)
+        x: Floats = drawn + (landed - drawn[:, self.varied]) @ self._slopes[billet]
         x = np.where(np.isnan(self.x[billet]), x.clip(self._low, self._high), x)
-        x[..., self.varied] = settings[:, None]
+        x[..., self.varied] = landed
         return x
 
 
@@ -135,13 +207,13 @@ class Anchor:
     """Every scenario, run at one setting.
 
     At another setting, a billet's scenarios are taken to move as its median one does. That is exact
-    at the anchor, and everywhere for a billet with no unknown input.
+    at the anchor, and everywhere for a billet with one scenario.
     """
 
     def __init__(self, aims: Aims, setting: Floats) -> None:
         self.aims, self.setting = aims, setting
         self.billets = list(range(len(aims.x)))
-        self._value, self._scale, _ = aims.at_centres(self.billets, setting[None])
+        self._value, self._scale, *_ = aims.at_centres(self.billets, setting[None])
         scatter = aims.forecaster.scatter
         drawn = [aims.scenarios(b, setting[None]) for b in self.billets]
         found = [aims.predictor.predict(x[0]) for x in drawn]
@@ -157,8 +229,9 @@ class Anchor:
         self._mean = self._true.mean(axis=(0, 2))
 
     def figures(self, billets: list[int], settings: Floats, demand: Demand) -> Figures:
-        value, scale, doubt = self.aims.at_centres(billets, settings)
-        shift, stretch = value - self._value[billets], scale * doubt / self._scale[billets]
+        value, scale, doubt, unproven = self.aims.at_centres(billets, settings)
+        shift = value - unproven - self._value[billets]
+        stretch = scale * doubt / self._scale[billets]
         margins = [self._margins(b, shift[at], stretch[at], demand) for at, b in enumerate(billets)]
         novelty = [self.aims.novelty(b, settings) * ~self.aims.unsupported[b] for b in billets]
         exact, smooth = np.transpose(margins, (1, 2, 0))
@@ -179,13 +252,20 @@ class Anchor:
         return np.array([worst[:, may_fail], near.mean(axis=1, dtype=float)])
 
 
+def _resized(misses: Floats, donors: Integers) -> Floats:
+    """The donors' misses, with the mean and the spread of all."""
+    some = misses[donors] - misses[donors].mean(axis=0)
+    spread = some.std(axis=0)
+    return np.asarray(misses.mean(0) + some * misses.std(0) / np.where(spread > 0, spread, np.inf))
+
+
 def _followers(inputs: tuple[Variable, ...], varied: Integers) -> Mask:
     """(varied, inputs): which unknown inputs may go along with a varied one.
 
-    A hotter furnace makes a hotter bar. But nothing moves an earlier step, and elements that went
-    together in the past did so by the melt shop's choice.
+    A hotter furnace makes a hotter bar. But nothing moves an earlier step, nor one whose place is
+    unknown, and elements that went together in the past did so by the melt shop's choice.
     """
     order = np.array([list(Step).index(Step(variable.step)) for variable in inputs])
-    leads = order[varied, None]
-    follows: Mask = (leads > list(Step).index(Step.COMPOSITION)) & (order >= leads)
+    placed = np.array([variable.step not in (Step.COMPOSITION, Step.OTHER) for variable in inputs])
+    follows: Mask = placed[varied, None] & placed & (order >= order[varied, None])
     return follows

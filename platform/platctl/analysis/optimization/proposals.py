@@ -8,9 +8,10 @@ import numpy as np
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.aims import Aims, Demand
-from platctl.analysis.optimization.search import Goal, Search, allowed
+from platctl.analysis.optimization.region import OFF_LIMIT, Region
+from platctl.analysis.optimization.search import Goal, Search
 from platctl.errors import Code, PlatctlError, listing
-from platctl.numerics.arrays import Floats
+from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit, Limits, percent
 
 # After the best proposal come the best with these shares of its risk.
@@ -31,33 +32,32 @@ class Proposal:
     forecast: Forecast
 
 
-def cost_goal(prices: Floats) -> Goal:
-    return Goal(lambda found: found.settings @ prices, prices == 0)
+def savings(settings: Floats, start: Floats, prices: Floats, counted: Mask) -> Floats:
+    """(candidates,). An input that is not `counted` can cost more, but never saves."""
+    each = (start - settings) * prices
+    return np.asarray(np.where(counted, each, np.minimum(each, 0)).sum(axis=1))
 
 
-def property_goal(position: int, sign: int, varied: int) -> Goal:
+def cost_goal(start: Floats, prices: Floats, counted: Mask) -> Goal:
+    return lambda found: -savings(found.settings, start, prices, counted)
+
+
+def property_goal(position: int, sign: int) -> Goal:
     """Minimise a property, or with the sign -1 maximise it."""
-    return Goal(lambda found: sign * found.value[:, position], np.ones(varied, dtype=bool))
+    return lambda found: sign * found.value[:, position]
 
 
 def propose(
-    aims: Aims, ranges: Floats, limits: Limits, goals: Sequence[Goal], confidence: float
+    aims: Aims, region: Region, limits: Limits, goals: Sequence[Goal], confidence: float
 ) -> list[Proposal]:
-    """Best first. `ranges` is (varied, 2). Two goals give their Pareto front."""
-    search, demand = Search(aims, *ranges.T), _demand(aims, limits, confidence)
+    """Best first. Two goals give their Pareto front."""
+    search, demand = Search(aims, region), _demand(aims, limits, confidence)
     bounds = bounds_of(aims.forecaster.model.properties, limits)
     safest = search.safest(demand, _AMPLE_MARGIN)
     safe = safest.settings[0]
-    if aims.unsupported.all() or safest.novelty.max() > 1:
-        causes = aims.forecast(safe, bounds)[1].causes[0]
-        names = [v.name for v, c in zip(aims.forecaster.model.inputs, causes, strict=True) if c]
-        why, steel = f", because of {listing(names)}" if names else "", aims.forecaster.words.steel
-        raise InfeasibleError(
-            f"No setting in these ranges is like the training {steel}s{why}.",
-            f"Check the {steel}'s values, widen `vary=`, or train on {steel}s like this one.",
-            argument="vary",
-        )
-    if not allowed(safest)[0]:
+    if aims.unsupported.all() or safest.novelty.max() > 1 or region.room(safe[None]).min() < 0:
+        raise _out_of_reach(aims, region, safe, bounds)
+    if not search.allowed(safest):
         raise _obstacle(aims, search, limits, confidence, safe)
     if len(goals) > 1:
         settings = search.front(goals, demand, safe)
@@ -83,6 +83,28 @@ def _demand(aims: Aims, limits: Limits, confidence: float) -> Demand:
     scatter, bounds = aims.forecaster.scatter, bounds_of(aims.forecaster.model.properties, limits)
     share = scatter.share_needed(confidence, bounds) if limits else 1.0
     return Demand(scatter.unrounded(bounds), share)
+
+
+def _out_of_reach(aims: Aims, region: Region, safe: Floats, bounds: Floats) -> InfeasibleError:
+    steel = aims.forecaster.words.steel
+    rooms = region.room(np.array([safe, region.rounded(aims.start[None])[0]]))[:, 1:].min(axis=0)
+    broken = [r.constraint.text for r, room in zip(region.rules, rooms, strict=True) if room < 0]
+    if broken and not aims.unsupported.all():
+        return InfeasibleError(
+            f"{' and '.join(broken)} {'blocks' if len(broken) == 1 else 'block'}: no aim near the"
+            f" training {steel}s keeps {1 - OFF_LIMIT:.0%} of the {steel}s inside.",
+            "Relax that, widen or add to `vary=`, or state a smaller `scatter=`.",
+            argument="constraints",
+            blocking=broken,
+        )
+    causes = aims.forecast(safe, bounds)[1].causes[0]
+    names = [v.name for v, c in zip(aims.forecaster.model.inputs, causes, strict=True) if c]
+    why = f", because of {listing(names)}" if names else ""
+    return InfeasibleError(
+        f"No setting in these ranges is like the training {steel}s{why}.",
+        f"Check the {steel}'s values, widen `vary=`, or train on {steel}s like this one.",
+        argument="vary",
+    )
 
 
 def _obstacle(
@@ -114,7 +136,7 @@ def _obstacle(
     remedy = "widen or add to `vary=`, or lower `confidence=`."
     for text in (text for text in ranked if risks[text] > 1 - confidence):
         alone = search.safest(_demand(aims, ends[text], confidence), _AMPLE_MARGIN)
-        if not allowed(alone)[0]:
+        if not search.allowed(alone):
             best = at_best(ends[text], alone.settings[0])
             cause = f"{opening} {text} blocks: its best chance is {best}."
             return InfeasibleError(

@@ -1,7 +1,7 @@
 """Searching the varied inputs: a scan of their ranges, then SLSQP from the best of it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,27 +10,22 @@ from scipy.optimize import NonlinearConstraint, minimize
 
 from platctl.analysis.forecast.comparable_heats import SEED
 from platctl.analysis.optimization.aims import Aims, Anchor, Demand, Figures
+from platctl.analysis.optimization.region import Region
 from platctl.datasets.table import ranges_of
 from platctl.numerics.arrays import Floats, Mask
 
-Measure = Callable[[Figures], Floats]  # (candidates,)
+# Something to make small, for each candidate.
+Goal = Callable[[Figures], Floats]
 
-_SCAN_PER_INPUT = 24
-_STEPS_PER_RANGE = 500  # proposals are rounded, to at least so many steps
+_SCAN_PER_INPUT, _MADE_PER_INPUT = 24, 8
 _NUDGE = 2e-3
 _ROUNDS = 6
 _FRONT_POINTS = 7
-_TIE_BREAK = 1e-3
+# What moving one input across its range must gain, as a share of all that the goal can change.
+_TOLL, _TIE_BREAK = 0.04, 1e-3
+_SLIGHT = 0.04  # of a range
 _SPARE = 0.01
 _FAR_OUTSIDE = 0.1  # of a training range
-
-
-@dataclass(frozen=True, eq=False)
-class Goal:
-    """Something to make small. Of equal settings, those nearest the start in `free` inputs win."""
-
-    measure: Measure
-    free: Mask
 
 
 class _Rank(NamedTuple):
@@ -41,14 +36,17 @@ class _Rank(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class _Task:
-    objective: Measure
+    region: Region
+    objective: Goal
     demand: Demand
     must_pass: bool = True
-    also: Measure | None = None
+    also: Goal | None = None
+    left: Mask | bool = False  # the varied inputs that stay at their start
 
     def room(self, found: Figures, margin: Floats) -> Floats:
         """(candidates, constraints), each met from 0 upwards."""
-        parts = [10 * (1 - found.novelty), *([margin] * self.must_pass)]
+        parts = [10 * (1 - found.novelty), 10 * self.region.room(found.settings)]
+        parts += [margin] * self.must_pass
         return np.column_stack(parts + ([self.also(found)] if self.also else []))
 
     def ranked(self, found: Figures) -> list[_Rank]:
@@ -57,56 +55,57 @@ class _Task:
 
 
 class Search:
-    def __init__(self, aims: Aims, low: Floats, high: Floats) -> None:
-        self._aims, self._low, self._high = aims, low, high
-        self._span = np.where(high > low, high - low, 1.0)
-        self._decimals = np.ceil(np.log10(_STEPS_PER_RANGE / self._span)).astype(int)
-        self._random = np.random.default_rng(SEED)
-        count = _SCAN_PER_INPUT * len(low)
+    def __init__(self, aims: Aims, region: Region) -> None:
+        self._aims, self._region = aims, region
+        self._random, free = np.random.default_rng(SEED), int(region.free.sum())
         # A Latin hypercube that overshoots the ranges, so that some of it lies on their edges.
-        shares = self._random.permuted(
-            np.tile(np.linspace(-0.1, 1.1, count), (len(low), 1)), axis=1
+        steps = np.linspace(-0.1, 1.1, _SCAN_PER_INPUT * free)
+        shares = self._random.permuted(np.tile(steps, (len(region.low), 1)), axis=1).T
+        made = region.made[: _MADE_PER_INPUT * free]
+        self._scan = region.rounded(
+            np.vstack([aims.start, region.low + shares * region.span, made])
         )
-        self._scan = self._rounded(np.vstack([aims.start, low + shares.T * self._span]))
+        self._may_stay = self._scan[0] == aims.start
         aims.unsupported = np.array([not self._supportable(b) for b in range(len(aims.x))])
         self._anchor = Anchor(aims, self._scan[0])
         self._watched: list[int] = []
         self._scans: dict[Demand, Figures] = {}
 
+    def allowed(self, found: Figures) -> bool:
+        """Whether one setting meets the demand, inside the region and the data's support."""
+        return bool(found.margin.min() >= 0 and self._inside(found)[0])
+
     def safest(self, demand: Demand, enough: float = np.inf) -> Figures:
         """The supported setting with the widest margin, or the first seen with `enough` of it."""
         scan = self._scanned(demand)
-        margin = np.where(scan.novelty.max(axis=1) <= 1, scan.margin.min(axis=1), -np.inf)
+        margin = np.where(self._inside(scan), scan.margin.min(axis=1), -np.inf)
         widest = self._scan[margin.argmax()]
-        if margin.max() >= enough and allowed(checked := self._checked(widest, demand))[0]:
+        if margin.max() >= enough and self.allowed(checked := self._checked(widest, demand)):
             return checked
-        goal = Goal(lambda found: -found.smooth_margin.min(axis=1), np.ones(len(widest), bool))
-        task = _Task(self._objective(goal, scan), demand, must_pass=False)
-        return self._solved(task, self._starts(task, scan, widest), widest)
+        objective = self._objective(lambda f: -f.smooth_margin.min(axis=1), demand, _TIE_BREAK)
+        task = _Task(self._region, objective, demand, must_pass=False)
+        return self._solved(task, self._starts(task, widest), widest)
 
-    def best(
-        self, goal: Goal, demand: Demand, safe: Floats, also: Measure | None = None
-    ) -> Figures:
+    def best(self, goal: Goal, demand: Demand, safe: Floats, also: Goal | None = None) -> Figures:
         """The best setting that meets the demand, as `safe` does, and keeps `also` at 0 or more."""
-        scan = self._scanned(demand)
-        task = _Task(self._objective(goal, scan), demand, also=also)
-        return self._solved(task, self._starts(task, scan, safe), safe)
+        task = _Task(self._region, self._objective(goal, demand), demand, also=also)
+        return self._calmed(task, self._solved(task, self._starts(task, safe), safe))
 
     def ever_safer(self, goal: Goal, demands: Sequence[Demand], safe: Floats) -> list[Floats]:
         """The best setting for the first demand, then for each stricter one that is in reach."""
         found = [self.best(goal, demands[0], safe).settings[0]]
-        objective = self._objective(goal, self._scanned(demands[0]))
+        objective = self._objective(goal, demands[0])
         for demand in demands[1:]:
-            safer = self._solved(_Task(objective, demand), found[-1:], safe)
-            if not allowed(safer)[0]:
+            task = _Task(self._region, objective, demand)
+            if not self.allowed(safer := self._solved(task, [found[-1], safe], safe)):
                 break
-            found.append(safer.settings[0])
+            found.append(self._calmed(task, safer).settings[0])
         return found
 
     def front(self, goals: Sequence[Goal], demand: Demand, safe: Floats) -> list[Floats]:
         """Settings from the best in the first goal to the best in the second."""
         first, second = (self.best(goal, demand, safe) for goal in goals)
-        measure = goals[1].measure
+        measure = goals[1]
         worst, least = measure(first)[0], measure(second)[0]
         found = [first, second]
         for cap in np.linspace(worst, least, _FRONT_POINTS)[1:-1] if worst > least else ():
@@ -118,9 +117,31 @@ class Search:
             found.insert(-1, self.best(goals[0], demand, second.settings[0], within))
         return [figures.settings[0] for figures in found]
 
-    def _starts(self, task: _Task, scan: Figures, safe: Floats) -> list[Floats]:
-        first, second = task.ranked(scan)[:2]
-        return [self._scan[first.row], safe if first.shortfall else self._scan[second.row]]
+    def _inside(self, found: Figures) -> Mask:
+        room = self._region.room(found.settings).min(axis=1)
+        return np.asarray((found.novelty.max(axis=1) <= 1) & (room >= 0))
+
+    def _starts(self, task: _Task, safe: Floats) -> list[Floats]:
+        """The best of the scan, and the best in each range, since no descent crosses a gap."""
+        ranks = task.ranked(self._scanned(task.demand))
+        ranked = self._scan[[rank.row for rank in ranks]]
+        ranges = self._region.pieces(ranked)[..., 0].T
+        firsts = {at for own in ranges for at in np.unique(own, return_index=True)[1].tolist()}
+        return [*ranked[sorted(firsts)], *([safe] if ranks[0].shortfall else ranked[1:2])]
+
+    def _calmed(self, task: _Task, found: Figures) -> Figures:
+        """Leave as they are the inputs that hardly move, or all, unless that loses something."""
+        start = self._aims.start
+        moves = np.abs(found.settings[0] - start) / self._region.span
+        tries = [self._may_stay & (moves <= most) for most in (_SLIGHT, 3 * _SLIGHT)]
+        bar = task.ranked(found)[0].objective + _TOLL * _SLIGHT
+        for left in (*tries, self._may_stay & self._may_stay.all()):
+            if (left & (found.settings[0] != start)).any():
+                setting = np.where(left, start, found.settings[0])
+                calmer = self._solved(replace(task, left=left), [setting], setting)
+                rank = task.ranked(calmer)[0]
+                found = calmer if not rank.shortfall and rank.objective <= bar else found
+        return found
 
     def _solved(self, task: _Task, starts: list[Floats], safe: Floats) -> Figures:
         """Search near the anchor and on the watched billets, then check every scenario of all."""
@@ -135,8 +156,8 @@ class Search:
 
         tried: list[Figures] = []
         for _ in range(_ROUNDS):
-            ends = [self._around(self._descended(evaluate, start), safe) for start in starts]
-            near = nearby(np.vstack([*ends, *starts]))
+            ends = [self._around(self._descended(evaluate, s, task.left), safe) for s in starts]
+            near = nearby(np.where(task.left, self._aims.start, np.vstack([*ends, *starts])))
             hoped, watched = task.ranked(near)[0], len(self._watched)
             starts = [near.settings[hoped.row]]
             tried.append(self._checked(starts[0], task.demand))
@@ -152,27 +173,38 @@ class Search:
             tried.append(self._checked(safe, task.demand))
         return min(tried, key=lambda figures: task.ranked(figures)[0])
 
-    def _objective(self, goal: Goal, scan: Figures) -> Measure:
-        """The goal on a scale of about 1."""
-        size = float(np.ptp(goal.measure(scan)))
+    def _objective(self, goal: Goal, demand: Demand, toll: float = _TOLL) -> Goal:
+        """The goal on a scale of about 1, with a toll on each move. Without one, the least move."""
+        size = float(np.ptp(goal(self._scanned(demand))))
 
         def objective(found: Figures) -> Floats:
-            moved = (((found.settings - self._aims.start) / self._span * goal.free) ** 2).sum(
-                axis=1
-            )
-            total: Floats = goal.measure(found) / size + _TIE_BREAK * moved if size else moved
+            moves = (found.settings - self._aims.start) / self._region.span
+            way = (np.hypot(moves, _SLIGHT / 2) - _SLIGHT / 2).sum(axis=1)  # smooth at 0
+            total: Floats = goal(found) / size + toll * way if size else (moves**2).sum(1) + way
             return total
 
         return objective
 
-    def _descended(self, evaluate: Callable[[Floats], Floats], start: Floats) -> Floats:
+    def _descended(
+        self, evaluate: Callable[[Floats], Floats], start: Floats, left: Mask | bool
+    ) -> Floats:
         """Minimise the first column of `evaluate`, keeping the others at 0 or more."""
-        nudges = np.vstack([np.zeros(len(start)), _NUDGE * np.eye(len(start))])
+        low, high = self._region.pieces(start[None])[0].T
+        if not (free := (high > low) & np.logical_not(left)).any():
+            return start
+        low, width, today = low[free], (high - low)[free], self._aims.start[free]
+        nudges = np.vstack([np.zeros(len(low)), _NUDGE * np.eye(len(low))])
+
+        def settings(shares: Floats) -> Floats:
+            found, aimed = np.tile(start, (len(shares), 1)), low + shares * width
+            # An input that is left alone lands otherwise, which would be a jump among the slopes.
+            found[:, free] = np.where(aimed == today, np.nextafter(aimed, np.inf), aimed)
+            return found
 
         @lru_cache(1)
         def at(*shares: float) -> tuple[Floats, Floats]:
             inward = np.where(np.array(shares) > 0.5, -1, 1)
-            found = evaluate(self._low + (shares + nudges * inward) * self._span)
+            found = evaluate(settings(shares + nudges * inward))
             return found[0], (found[1:] - found[0]).T / (_NUDGE * inward)
 
         def objective(shares: Floats) -> tuple[float, Floats]:
@@ -181,30 +213,23 @@ class Search:
 
         found = minimize(
             objective,
-            (start - self._low) / self._span,
+            (start[free] - low) / width,
             jac=True,
             method="SLSQP",
-            bounds=[(0.0, float(top)) for top in self._high > self._low],
+            bounds=[(0.0, 1.0)] * len(low),
             constraints=NonlinearConstraint(
                 lambda shares: at(*shares)[0][1:], 0, np.inf, lambda shares: at(*shares)[1][1:]
             ),
             tol=2e-4,
             options={"maxiter": 20},
         )
-        end: Floats = self._low + found.x * self._span
-        return end
+        return np.asarray(settings(found.x[None])[0])
 
     def _around(self, setting: Floats, safe: Floats) -> Floats:
         """Rounded settings at this one, close by, and some way towards a safe one."""
-        close = self._random.uniform(-1, 1, (4, len(setting))) * 10.0**-self._decimals
+        close = self._random.uniform(-1, 1, (8, len(setting))) * 10.0**-self._region.decimals
         towards = np.array([0, 0.003, 0.01, 0.03, 0.1, 0.3])[:, None] * (safe - setting)
-        return np.unique(self._rounded(setting + np.vstack([close, towards])), axis=0)
-
-    def _rounded(self, settings: Floats) -> Floats:
-        columns = [
-            np.round(c, places) for c, places in zip(settings.T, self._decimals, strict=True)
-        ]
-        return np.column_stack(columns).clip(self._low, self._high)
+        return np.unique(self._region.rounded(setting + np.vstack([close, towards])), axis=0)
 
     def _scanned(self, demand: Demand) -> Figures:
         if demand not in self._scans:
@@ -231,9 +256,3 @@ class Search:
             return False
         tries = self._scan[:1], self._scan
         return any(self._aims.novelty(billet, settings).min() <= 1 for settings in tries)
-
-
-def allowed(found: Figures) -> Mask:
-    """(candidates,): whether the demand is met, inside the region that the data supports."""
-    met: Mask = (found.margin.min(axis=1) >= 0) & (found.novelty.max(axis=1) <= 1)
-    return met

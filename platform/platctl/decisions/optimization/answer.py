@@ -1,45 +1,53 @@
 """The proposals that a search finds, on their way to the user and the store."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
 
-from platctl.analysis.forecast.predictions import Forecast, marked_names, model_inputs
+from platctl.analysis.forecast.pass_chance import bounds_of
+from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.forecast.tables import figure_columns, input_frame, verdict_frame
-from platctl.analysis.optimization.aims import Aims
+from platctl.analysis.optimization.levers import ideals
 from platctl.analysis.optimization.proposals import (
     InfeasibleError,
     Proposal,
     cost_goal,
     property_goal,
     propose,
+    savings,
     undominated,
 )
-from platctl.decisions.cautions import cautions
-from platctl.decisions.optimization.limits import all_limits, goal_signs, varied_inputs
+from platctl.decisions.optimization.freedom import Freedom, evidence_for, freedom_of
+from platctl.decisions.optimization.limits import all_limits, goal_signs
+from platctl.decisions.optimization.nearest import nearest_heats
+from platctl.decisions.optimization.notes import practice_notes, proposal_notes, trial_reasons
+from platctl.decisions.optimization.rules import Rules
 from platctl.decisions.optimization.start import Start, start_of
+from platctl.decisions.optimization.varied import varied_inputs
 from platctl.decisions.requests import OptimizeRequest
-from platctl.errors import listing
 from platctl.notebook import as_html
-from platctl.numerics.arrays import Floats
 from platctl.numerics.threads import one_blas_thread
-from platctl.plant.specs import limits_text
+from platctl.plant.specs import limits_text, percent
 from platctl.plant.text import unused_name
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
 from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
 
+_CLEARLY_SAFER = 0.005
+
 
 @dataclass(frozen=True)
 class Proposals:
     """`rows` holds, best first: `rank`; each varied parameter; the predictions, as `predict` gives
-    them; `chance`, `cost` and `saving`."""
+    them; `cost`, `saving`, `chance`, `present_chance` and `trial_first`."""
 
     rows: pl.DataFrame
-    varied: pl.DataFrame  # parameter, unit, start_value, low, high, price
-    limits: str
+    varied: pl.DataFrame  # parameter, unit, start_value, scatter, low, high, price, held
+    nearest: pl.DataFrame  # real heats like the best proposal: their varied values and results
+    limits: str  # with the constraints
     start: str  # such as "heat H1", "row 12 of tests.csv", "grade 51CrV4" or "the typical sample"
     model: ModelRecord
     notes: list[str]
@@ -47,122 +55,131 @@ class Proposals:
 
     def _repr_html_(self) -> str:
         limits = [f"Limits: {self.limits}."] * bool(self.limits)
-        return as_html(self.rows, [f"Model {self.model}, for {self.start}.", *self.notes, *limits])
+        lines = [f"Model {self.model}, for {self.start}.", *self.notes, *limits]
+        return as_html(self.rows, lines) + as_html(self.nearest, ["Nearest to the best, as made:"])
 
 
 def proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Proposals:
+    with one_blas_thread():  # the matrices are small, so more would only wait for each other
+        return _proposals(store, request, progress)
+
+
+def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Proposals:
     with store.reading() as connection:
         start = start_of(connection, request)
-        columns, varied = varied_inputs(connection, start, request)
-    adviser, record = start.adviser, start.adviser.model.record
-    inputs = adviser.forecaster.model.inputs
-    senses = goal_signs(adviser, request)
-    limits = all_limits(start, request.confidence, has_goal=bool(senses))
-    prices = varied["price"].fill_null(0).to_numpy()
+        adviser, record = start.adviser, start.adviser.model.record
+        varied = varied_inputs(connection, start, request)
+        rules = Rules.of(connection, start, varied, request.constraints)
+        senses = goal_signs(adviser, request)
+        limits = all_limits(start, request.confidence, has_goal=bool(senses))
+        evidence = evidence_for(connection, adviser.model, progress)
+    bounds = bounds_of(adviser.forecaster.model.properties, limits)
+    signs = np.array([senses.get(at, 0.0) for at in range(len(bounds))])
+    freedom = freedom_of(start, varied, rules, evidence, ideals(bounds, signs), progress)
+    aims, prices = freedom.aims, freedom.prices
     by_cost = not senses or bool(len(senses) == 1 and request.costs and prices.any())
-    goals = [cost_goal(prices)] if by_cost else []
-    goals += [property_goal(at, sign, len(columns)) for at, sign in senses.items()]
+    goals = [cost_goal(aims.start, prices, freedom.counted)] if by_cost else []
+    goals += [property_goal(at, sign) for at, sign in senses.items()]
 
-    x = model_inputs(inputs, start.values, len(start.keys))
-    aims = Aims(adviser.forecaster, x, start.grade, columns, progress)
-    varied = varied.insert_column(2, pl.Series("start_value", aims.start))
-    settings = adviser.settings() | {
-        "heat": start.keys["heat"][0],
-        "grade": start.grade,
-        "start": start.label,
-        "vary": varied.to_dicts(),
-        "limits": limits_text(limits),
-        "maximize": list(request.maximize),
-        "minimize": list(request.minimize),
-        "cost_is_a_goal": by_cost,
-        "confidence": request.confidence,
-        "billets": start.keys["billet"].to_list(),
-        "inputs": input_frame(inputs, x).to_dicts(),
-    }
+    present = float(aims.forecast(aims.start, bounds)[1].chance[0])
+    settings = _settings(start, request, freedom)
+    settings |= {"limits": limits_text(limits), "cost_is_a_goal": by_cost}
+    notes = practice_notes(start, freedom)
     try:
-        with one_blas_thread():  # the matrices are small, so more would only wait for each other
-            ranges = varied["low", "high"].to_numpy()
-            found = propose(aims, ranges, limits, goals, request.confidence)
+        found = propose(aims, freedom.region, limits, goals, request.confidence)
     except InfeasibleError as error:
-        blocked = Run(record.id, "optimize", settings | {"infeasible": error.cause}, {})
-        receipt = save_answers(store, [blocked], progress)
-        unstored = " This answer was not stored." if receipt.failure else ""
+        if error.argument == "require":
+            notes.insert(0, f"The present chance is {percent(present)}.")
+        cause = " ".join([error.cause, *notes])
+        blocked = Run(record.id, "optimize", settings | {"infeasible": cause}, {})
+        unstored = " This answer was not stored." * bool(
+            save_answers(store, [blocked], progress).failure
+        )
         raise InfeasibleError(
-            f"Model {record}, for {start.label}: {error.cause}{unstored}",
+            f"Model {record}, for {start.label}: {cause}{unstored}",
             error.remedy,
             argument=error.argument,
             blocking=error.fields.get("blocking", []),
         ) from None
-    found = _worth_showing(found, prices if by_cost else None, senses)
+
+    found = _worth_showing(found, freedom, senses, by_cost=by_cost)
+    chosen = np.array([proposal.setting for proposal in found])
     forecast = Forecast.joined([proposal.forecast for proposal in found])
     departed = frozenset().union(*adviser.departures(start.values, start.keys["grade"].to_list()))
     forecast = replace(forecast, departures=forecast.departures | departed)
-    rows, results = _tables(start, found, varied, forecast)
-    notes = start.notes + _cautions(start, varied, forecast, by_cost=by_cost)
+    rows, results = _tables(start, found, freedom, forecast, present)
+    with store.reading() as connection:
+        nearest, results["similar_heat"] = nearest_heats(connection, start, freedom, chosen[0])
+    notes = start.notes + notes + proposal_notes(start, freedom, chosen, forecast, by_cost=by_cost)
     receipt = save_answers(store, [Run(record.id, "optimize", settings, results)], progress)
-    return Proposals(rows, varied, limits_text(limits), start.label, record, notes, receipt)
+    kept = ", ".join(filter(None, [limits_text(limits), *(c.text for c in rules.constraints)]))
+    return Proposals(rows, freedom.table(), nearest, kept, start.label, record, notes, receipt)
+
+
+def _settings(start: Start, request: OptimizeRequest, freedom: Freedom) -> dict[str, Any]:
+    ranges = [[[each.low, each.high] for each in own] for own in freedom.ranges]
+    varied = zip(freedom.table().to_dicts(), ranges, strict=True)
+    return start.adviser.settings() | {
+        "heat": start.keys["heat"][0],
+        "grade": start.grade,
+        "start": start.label,
+        "vary": [each | {"ranges": own} for each, own in varied],
+        "scatter": request.scatters(),
+        "constraints": [rule.constraint.text for rule in freedom.region.rules],
+        "maximize": list(request.maximize),
+        "minimize": list(request.minimize),
+        "confidence": request.confidence,
+        "billets": start.keys["billet"].to_list(),
+        "inputs": input_frame(freedom.aims.forecaster.model.inputs, freedom.aims.x).to_dicts(),
+    }
 
 
 def _worth_showing(
-    found: list[Proposal], prices: Floats | None, senses: dict[int, int]
+    found: list[Proposal], freedom: Freedom, senses: dict[int, int], *, by_cost: bool
 ) -> list[Proposal]:
     """With one goal, a later proposal must be safer; with two, better in the second."""
     values = np.vstack([proposal.forecast.value for proposal in found])
     scores = [sign * values[:, at] for at, sign in senses.items()]
-    if prices is not None:
-        costs = np.array([proposal.setting @ prices for proposal in found])
-        scores.insert(0, costs if prices.any() else np.arange(len(found), dtype=float))
-    if len(scores) == 1:
-        scores.append(-np.nan_to_num([proposal.forecast.chance[0] for proposal in found]))
-    return [found[row] for row in undominated(np.column_stack(scores))]
-
-
-def _money(chosen: Floats, varied: pl.DataFrame) -> pl.DataFrame:
-    prices = varied["price"].fill_null(0).to_numpy()
-    cost = chosen @ prices if varied["price"].count() else np.full(len(chosen), np.nan)
-    saving = varied["start_value"].to_numpy() @ prices - cost
-    return pl.DataFrame({"cost": cost, "saving": saving}, nan_to_null=True)
+    if by_cost:
+        chosen = np.array([proposal.setting for proposal in found])
+        scores.insert(0, -savings(chosen, freedom.aims.start, freedom.prices, freedom.counted))
+    if len(scores) > 1:
+        return [found[row] for row in undominated(np.column_stack(scores))]
+    kept: list[Proposal] = []
+    for row in np.argsort(scores[0], kind="stable"):
+        if not kept or found[row].forecast.chance[0] > kept[-1].forecast.chance[0] + _CLEARLY_SAFER:
+            kept.append(found[row])
+    return kept
 
 
 def _tables(
-    start: Start, found: list[Proposal], varied: pl.DataFrame, forecast: Forecast
+    start: Start, found: list[Proposal], freedom: Freedom, forecast: Forecast, present: float
 ) -> tuple[pl.DataFrame, dict[str, pl.DataFrame]]:
     """The rows that the user gets, and the frames that the store does."""
-    adviser, model = start.adviser, start.adviser.forecaster.model
+    adviser, model, varied = start.adviser, start.adviser.forecaster.model, freedom.table()
     chosen = np.array([proposal.setting for proposal in found])
-    keys, money = start.keys[[proposal.billet for proposal in found]], _money(chosen, varied)
+    keys, priced = start.keys[[p.billet for p in found]], 1.0 if varied["price"].count() else np.nan
+    saved = savings(chosen, freedom.aims.start, freedom.prices, freedom.counted)
+    trials = [", ".join(trial_reasons(freedom, setting)) or None for setting in chosen]
+    own = pl.DataFrame(
+        {
+            "cost": priced * chosen @ freedom.prices,
+            "saving": priced * saved + 0.0,
+            "present_chance": np.full(len(chosen), present),
+            "trial_first": pl.Series(trials, dtype=pl.String),
+        },
+        nan_to_null=True,
+    )
     values = (varied.with_columns(position=at, value=row) for at, row in enumerate(chosen, 1))
     results = adviser.results(keys, forecast) | {
-        "proposal": money.with_row_index("position", 1),
+        "proposal": own.with_row_index("position", 1),
         "proposed_value": pl.concat(values),
     }
-    verdict = verdict_frame(model, forecast)
-    last = money.with_columns(*verdict.drop("filled"), *keys, model_id=adviser.model.record.id)
+    verdict = verdict_frame(model, forecast).drop("filled")
+    last = own["cost", "saving"].with_columns(*verdict, *keys, model_id=adviser.model.record.id)
+    last = last.with_columns(*own["present_chance", "trial_first"])
     rows = pl.DataFrame({"rank": np.arange(len(chosen)) + 1})
     for name, column in zip(varied["parameter"], chosen.T, strict=True):
         rows = rows.with_columns(pl.Series(unused_name(name, rows.columns + last.columns), column))
     figures = figure_columns(model, forecast, rows.columns + last.columns)
     return rows.with_columns(*figures, *last), results
-
-
-def _cautions(
-    start: Start, varied: pl.DataFrame, forecast: Forecast, *, by_cost: bool
-) -> list[str]:
-    adviser, steel = start.adviser, start.adviser.forecaster.words.steel
-    notes = cautions(adviser, [start.grade], forecast.take([0]))
-    if by_cost and (free := varied.filter(pl.col("price").is_null())["parameter"].to_list()):
-        notes.append(
-            f"There is no price for {listing(free)}, so it counts as free. Give one with `costs=`."
-            if len(free) < len(varied)
-            else "No varied parameter has a price, so the best proposal is the smallest change."
-        )
-    fixed = start.values.drop(*varied["parameter"], strict=False)
-    if faults := adviser.off_spec(fixed, start.keys["grade"].to_list()).drop_nulls().to_list():
-        notes.append(f"The {steel} stays outside its grade's composition: {faults[0]}.")
-    inputs = adviser.forecaster.model.inputs
-    if causes := marked_names(inputs, forecast.causes.max(axis=0, keepdims=True))[0]:
-        notes.append(
-            f"Whatever is varied, some billet is unlike the training {steel}s in {causes}. Its"
-            " chance is less sure than it reads."
-        )
-    return notes

@@ -1,7 +1,4 @@
-"""What an optimisation may vary and how far, what it must meet, and what it seeks."""
-
-import numpy as np
-import polars as pl
+"""What an optimisation must meet, and what it seeks."""
 
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
 from platctl.analysis.optimization.proposals import InfeasibleError
@@ -10,69 +7,8 @@ from platctl.decisions.cautions import how_to_set_limits
 from platctl.decisions.optimization.start import Start
 from platctl.decisions.requests import OptimizeRequest
 from platctl.errors import Code, PlatctlError, conflict, invalid, listing
-from platctl.mentions import Argument
-from platctl.numerics.arrays import Integers
-from platctl.plant.specs import Limit, finite_number
-from platctl.plant.spelling import resolve_name
+from platctl.plant.specs import Limit
 from platctl.registry.intervals import heats_needed
-from platctl.store.connection import Connection
-from platctl.store.plant.current_values import read_parameters
-
-
-def varied_inputs(
-    connection: Connection, start: Start, request: OptimizeRequest
-) -> tuple[Integers, pl.DataFrame]:
-    """Each varied input's position; and its range, within the training heats' and the grade's."""
-    adviser, rows, steel = start.adviser, {}, start.adviser.forecaster.words.steel
-    known = [quantity.name for quantity in read_parameters(connection).values()]
-    given = {resolve_name(n, known, "parameter", "costs"): p for n, p in request.prices().items()}
-    for text in request.vary:
-        typed, asked = (text, Limit()) if text.strip() in known else _parse_range(text)
-        position = adviser.model.input_position(connection, typed, "vary")
-        variable = adviser.forecaster.model.inputs[position]
-        name, seen = variable.name, Limit(variable.low, variable.high)
-        if variable.levels:
-            raise PlatctlError(
-                f"{name} is a text.",
-                "Compare its values with `changes=` in `platctl.predict()`.",
-                code=Code.NOT_AN_INPUT,
-                argument="vary",
-            )
-        if position in rows:
-            raise conflict(f"`vary=` names {name} twice.", "Give it once.", "vary")
-        own = adviser.specs.of(start.grade).composition.get(name, Limit())
-        both, place = asked & seen & own, Argument("vary", text)
-        if both.low > both.high:
-            allows = f", and {start.grade} allows {own.text(name)}" * (own != Limit())
-            raise InfeasibleError(
-                f"{place} leaves no value: the training {steel}s have {seen.text(name)}{allows}.",
-                "Give a range inside that.",
-                argument="vary",
-            )
-        if asked.over(both) != both:
-            cut = f"{place} is cut to {both.text(name)}, by the training range or the grade."
-            start.notes.append(cut)
-        price = given.pop(name, adviser.specs.prices.get(name))
-        rows[position] = name, variable.unit, both.low, both.high, price
-    if given:
-        start.notes.append(f"The cost of {listing(given)} plays no part, since it is not varied.")
-    schema = {"parameter": str, "unit": str, "low": float, "high": float, "price": float}
-    return np.array(list(rows)), pl.DataFrame(list(rows.values()), schema, orient="row")
-
-
-def _parse_range(text: str) -> tuple[str, Limit]:
-    name, equals, ends = text.rpartition("=")
-    if not equals:
-        return text, Limit()
-    low, colon, high = (part.strip() for part in ends.partition(":"))
-    place = Argument("vary", text)
-    limit = Limit(
-        finite_number(low, place) if low else -np.inf,
-        finite_number(high, place) if high else np.inf,
-    )
-    if not colon or limit.low > limit.high:
-        raise invalid(f"{place} is not NAME or NAME=LOW:HIGH.", "Write it like Cr=0.9:1.2.", "vary")
-    return name, limit
 
 
 def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:

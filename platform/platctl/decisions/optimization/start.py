@@ -34,6 +34,12 @@ class Start:
     values: pl.DataFrame
     label: str
     notes: list[str]
+    made: bool = True  # the typical sample never was
+
+    @property
+    def is_steel(self) -> bool:
+        """Whether it is one heat or sample, and no practice."""
+        return self.made and self.values.width > 0
 
     @property
     def grade(self) -> str | None:
@@ -42,6 +48,20 @@ class Start:
 
 
 def start_of(connection: Connection, request: OptimizeRequest) -> Start:
+    start = _asked_for(connection, request)
+    adviser, heat = start.adviser, start.adviser.forecaster.words.heat
+    if adviser.unseen([start.grade])[0]:
+        raise PlatctlError(
+            f"Model {adviser.model.record.id} learned from no {heat} of {start.grade}, so it cannot"
+            " tell how that grade differs beyond its inputs, nor what to aim for.",
+            f"Train again once some {heat}s of it have results.",
+            code=Code.NOT_ENOUGH_DATA,
+            argument="model",
+        )
+    return start
+
+
+def _asked_for(connection: Connection, request: OptimizeRequest) -> Start:
     chooser = request.chooser(connection)
     if request.names_a_sample:
         return _sample(connection, chooser, request)
@@ -102,7 +122,7 @@ def _grade(connection: Connection, adviser: Adviser, typed: str) -> Start:
         )
     known = sorted({*past.keys["grade"].drop_nulls(), *adviser.specs.grades})
     grade = resolve_name(typed, known, "grade", "grade")
-    if past.peers(grade).grade is None:
+    if past.peers(grade).grade is None and not adviser.unseen([grade])[0]:
         raise PlatctlError(
             f"Model {adviser.model.record.id} learned from fewer than {FEWEST_HEATS} heats of"
             f" {grade}, too few to show how that grade scatters.",
@@ -137,7 +157,7 @@ def _unnamed(connection: Connection, adviser: Adviser) -> Start:
     if len(grades) > 1:
         notes.append(f"No grade has {FEWEST_HEATS} training heats, so no grade's limits apply.")
     values = input_frame(adviser.forecaster.model.inputs, typical.x[None])
-    return Start(adviser, _keys(only), values, "the typical sample", notes)
+    return Start(adviser, _keys(only), values, "the typical sample", notes, made=False)
 
 
 def _keys(grade: str | None) -> pl.DataFrame:

@@ -108,6 +108,8 @@ proposal = answer_table(
     Column("position", Integer, primary_key=True),
     Column("cost", Double),
     Column("saving", Double),
+    Column("present_chance", Double),
+    Column("trial_first", Text),
 )
 
 proposed_value = answer_table(
@@ -117,4 +119,6 @@ proposed_value = answer_table(
     Column("value", Double, nullable=False),
     Column("start_value", Double, nullable=False),
     Column("price", Double),
+    Column("scatter", Double),
+    Column("held", Text),
 )

@@ -1,0 +1,96 @@
+"""Which parameters a proposal may rest on: those that the plant sets, and whose effect is known."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.grades_and_times import groups_of
+from platctl.datasets.table import Table, Variable
+from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.mixed_model import regress
+from platctl.plant.names import element_of, is_chemistry
+from platctl.registry.model import Model
+from platctl.registry.standardised_columns import Columns
+
+# Mass %. Up to about so much of an element comes with the ore, the scrap and the other alloys.
+_TRACES = {
+    **{"C": 0.0, "Mn": 0.0, "Si": 0.04, "Al": 0.008, "B": 0.0005, "Ca": 0.0005},
+    **{"Nb": 0.006, "Ti": 0.007, "Zr": 0.007, "V": 0.012, "Mo": 0.05, "W": 0.05, "Co": 0.05},
+    **{"Cr": 0.13, "Ni": 0.15, "Cu": 0.2, "P": 0.04, "S": 0.02, "N": 0.01},
+    **{"Sn": 0.04, "As": 0.04, "Sb": 0.02, "Pb": 0.02, "Zn": 0.02, "O": 0.1, "H": 0.01},
+}
+# Scatter as a share of the level. What is weighed in lands closer than either.
+_LOOSE, _UNCONTROLLED = 0.2, 0.4
+
+
+def is_residual(variable: Variable, level: float, scatter: float) -> bool:
+    """Whether heats that have this level of an element, and scatter so, were given none of it."""
+    if not is_chemistry(variable.name, variable.step):
+        return False
+    trace = _TRACES.get(element_of(variable.name) or "")
+    if trace is None or "%" not in (variable.unit or "%"):
+        return scatter >= _UNCONTROLLED * level
+    return level < trace * (2 if scatter > _LOOSE * level else 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """Each is (inputs, properties)."""
+
+    real: Mask  # the effect is there, though it may belong to a partner
+    partners: list[list[frozenset[str]]]
+
+    @classmethod
+    def from_verdicts(cls, model: Model, ranked: pl.DataFrame) -> Self:
+        found = {
+            (name, output): frozenset(partners.split(", ") if partners else ())
+            for name, output, verdict, partners in ranked[
+                "parameter", "property", "verdict", "partners"
+            ].iter_rows()
+            if verdict in ("supported", "inseparable")
+        }
+        pairs = [[(i.name, output.name) for output in model.properties] for i in model.inputs]
+        real = np.array([[pair in found for pair in row] for row in pairs])
+        return cls(real, [[found.get(pair, frozenset()) for pair in row] for row in pairs])
+
+    @classmethod
+    def from_lines(cls, table: Table) -> Self:
+        """A single fit has no verdicts, so straight lines and bends through the data decide."""
+        columns, groups = Columns.of(table.inputs, table.x), groups_of(table)
+        z = columns.standardised(table.x)
+        bends = z**2 - (z**2).mean(axis=0) - z * (z**3).mean(axis=0)
+        terms, source = np.hstack([z, bends * (columns.level < 0)]), np.tile(columns.source, 2)
+        real = np.zeros((len(table.inputs), len(table.properties)), dtype=bool)
+        for at, results in enumerate(table.y.T):
+            if len(np.unique(results[known := ~np.isnan(results)])) > 2:
+                found = regress(terms[known], results[known], groups.of(known))
+                real[source[found.established], at] = True
+        return cls(real, [[frozenset()] * real.shape[1]] * len(real))
+
+    def in_the_way(self, position: int, moving: Collection[str]) -> list[frozenset[str]]:
+        """For each property, the partners that stay behind when these parameters move.
+
+        A carbon equivalent follows its elements. The grade never moves.
+        """
+        return [
+            frozenset(
+                name
+                for name in partners
+                if name not in moving and not is_chemistry(name, step="other")
+            )
+            for partners in self.partners[position]
+        ]
+
+    def established(self, position: int, moving: Collection[str]) -> Mask:
+        """(properties,)"""
+        return self.real[position] & ~np.array(list(map(bool, self.in_the_way(position, moving))))
+
+
+def ideals(bounds: Floats, signs: Floats) -> Floats:
+    """(properties,): what a gain moves each towards. `signs` make less of a goal better."""
+    low, high = np.isfinite(bounds).T
+    far = 1e9 * np.where(low | high, 1.0 * low - high, -signs)
+    return np.where(low & high, np.nan_to_num(bounds, posinf=0, neginf=0).mean(axis=1), far)

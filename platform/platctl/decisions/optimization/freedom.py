@@ -1,0 +1,152 @@
+"""Which of the varied parameters may move and how far, and why the others stay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.forecast.predictions import model_inputs
+from platctl.analysis.optimization.aims import Aims, Credit
+from platctl.analysis.optimization.levers import Evidence, is_residual
+from platctl.analysis.optimization.practice import practice_of
+from platctl.analysis.optimization.proposals import InfeasibleError
+from platctl.analysis.optimization.region import Region, inside_limit, landing_range
+from platctl.decisions.influence.rankings import influence_run, stored_ranking
+from platctl.decisions.optimization.rules import Rules
+from platctl.decisions.optimization.start import Start
+from platctl.decisions.optimization.varied import Varied, ranges_text
+from platctl.numerics.arrays import Floats, Mask
+from platctl.plant.specs import Limit
+from platctl.progress import Progress
+from platctl.registry.records import METHOD_VERSION
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection
+
+
+class Held(StrEnum):
+    """Why a parameter is not moved for a gain."""
+
+    RESIDUAL = "residual"
+    NOT_ESTABLISHED = "not_established"
+    NO_ROOM = "no_room"
+
+
+@dataclass(frozen=True)
+class Freedom:
+    varied: Sequence[Varied]
+    aims: Aims
+    region: Region
+    ranges: list[list[Limit]]
+    held: list[Held | None]
+    evidence: Evidence
+    concerned: Mask  # (properties,): those with a limit, and the goals
+
+    @property
+    def prices(self) -> Floats:
+        return np.array([each.price or 0.0 for each in self.varied])
+
+    @property
+    def counted(self) -> Mask:
+        """(varied,): those on which a saving may rest."""
+        return np.array([why in (None, Held.NO_ROOM) for why in self.held])
+
+    def table(self) -> pl.DataFrame:
+        inputs, practice = self.aims.forecaster.model.inputs, self.aims.practice
+        return pl.DataFrame(
+            {
+                "parameter": [each.name for each in self.varied],
+                "unit": pl.Series([inputs[at].unit for at in practice.varied], dtype=pl.String),
+                "start_value": self.aims.start,
+                "scatter": practice.scatter,
+                "low": self.region.low,
+                "high": self.region.high,
+                "price": pl.Series([each.price for each in self.varied], dtype=pl.Float64),
+                "held": pl.Series([why and why.value for why in self.held], dtype=pl.String),
+            }
+        )
+
+
+def evidence_for(connection: Connection, model: StoredModel, progress: Progress) -> Evidence:
+    """The verdicts of the model's swings. Those of an older method are judged anew."""
+    fitted = model.predictor.model
+    if len(set(fitted.member_heats)) == 1:
+        return Evidence.from_lines(model.training_data(connection).training)
+    ranked = stored_ranking(connection, model, "swing")
+    if ranked.is_empty() or model.record.method_version != METHOD_VERSION:
+        ranked = influence_run(connection, model, "swing", {}, progress).frames["influence"]
+    return Evidence.from_verdicts(fitted, ranked)
+
+
+def freedom_of(
+    start: Start,
+    varied: Sequence[Varied],
+    rules: Rules,
+    evidence: Evidence,
+    ideals: Floats,
+    progress: Progress,
+) -> Freedom:
+    """`ideals` is 0 for a property that neither has a limit nor is a goal."""
+    forecaster, concerned = start.adviser.forecaster, ideals != 0
+    x = model_inputs(forecaster.model.inputs, start.values, len(start.keys))
+    columns, matters = np.array([each.position for each in varied]), evidence.real[:, concerned]
+    practice = practice_of(forecaster.past, start.grade, x[0], columns, matters.any(axis=1))
+    stated = {at: each.scatter for at, each in enumerate(varied) if each.scatter is not None}
+    aims = Aims(
+        forecaster, x, start.grade, practice.with_scatter(stated), progress, made=start.made
+    )
+
+    composition = start.adviser.specs.of(start.grade).composition
+    limits = [composition.get(each.name, Limit()) for each in varied]
+    levels = np.maximum(np.median(practice.x[:, columns], axis=0), aims.start * start.made)
+    residual = [
+        limit.low <= 0 and is_residual(forecaster.model.inputs[column], level, scatter)
+        for limit, column, level, scatter in zip(
+            limits, columns, levels, practice.own_scatter, strict=True
+        )
+    ]
+    moving = [each.name for each, trace in zip(varied, residual, strict=True) if not trace]
+    established = np.array([evidence.established(column, moving) for column in columns])
+    aims.credit = Credit(established, ideals)
+
+    kept = rules.for_scenarios(start, aims)
+    broken = [rule.constraint for rule in kept if rule.room(aims, aims.start[None])[0] < 0]
+    ranges, held = [], list[Held | None]()
+    for at, (each, limit) in enumerate(zip(varied, limits, strict=True)):
+        today = Limit(float(aims.start[at]), float(aims.start[at]))
+        why = None if established[at, concerned].any() else Held.NOT_ESTABLISHED
+        why = Held.RESIDUAL if residual[at] else why
+        room = _inside(each.ranges, landing_range(aims, at, limit))
+        may_stay = bool(_inside(each.ranges, today & limit))
+        needed = why == Held.NOT_ESTABLISHED and any(each.name in c.names for c in broken)
+        if not (room or may_stay):
+            raise _no_value(start, aims, at, each, limit)
+        if may_stay and (not room or (why and not needed)):
+            room, why = [today], why or Held.NO_ROOM
+        elif may_stay and (start.is_steel or _inside([today], inside_limit(aims, at, limit))):
+            room = [*room, today]
+        ranges.append(room)
+        held.append(why)
+    region = Region(aims, ranges, matters.any(axis=1), kept)
+    return Freedom(varied, aims, region, ranges, held, evidence, concerned)
+
+
+def _inside(ranges: Sequence[Limit], limit: Limit) -> list[Limit]:
+    return [both for each in ranges if (both := each & limit).low <= both.high]
+
+
+def _no_value(start: Start, aims: Aims, at: int, each: Varied, limit: Limit) -> InfeasibleError:
+    variable, steel = aims.forecaster.model.inputs[each.position], aims.forecaster.words.steel
+    seen, room = Limit(variable.low, variable.high), landing_range(aims, at, limit)
+    allows = f", and {start.grade} allows {limit.text(each.name)}" * (limit != Limit())
+    fits = "no aim keeps clear of those ends"
+    if room.low <= room.high:
+        rounded = Limit(float(f"{room.low:.4g}"), float(f"{room.high:.4g}"))
+        fits = f"aims of {ranges_text([rounded])} keep clear of those ends"
+    return InfeasibleError(
+        f"{each.typed} leaves no value: the training {steel}s have {seen.text(each.name)}{allows}."
+        f" With a scatter of {aims.practice.scatter[at]:.2g}, {fits}.",
+        "Give a range inside that, or state a smaller `scatter=`.",
+        argument="vary",
+    )

@@ -1,0 +1,159 @@
+"""Proposals for a simulated plant whose grades, aims, scatter and effects are known."""
+
+import json
+import shutil
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import norm
+
+import platctl as api
+from fixtures.plants import made_once
+from platctl import Code, InfeasibleError, PlatctlError
+
+SCATTER = {"C": 0.01, "Mn": 0.04, "V": 0.012, "Nb": 0.0006, "Cu": 0.03, "T": 12, "speed": 0.03}
+AIMS = {"C": 0.2, "Mn": 0.8, "V": 0.1, "Nb": 0.002, "Cu": 0.1, "T": 820, "speed": 1.0}
+SLOPES = {"C": 900, "Mn": 200, "V": 1200, "Nb": 8000, "Cu": 0, "T": -0.5, "speed": 0}
+LAB, LEAST = 8, 672
+SPECS = f"""
+prices = {{ V = 300, Mn = 15, Nb = 400 }}
+formulas.ratio = "Mn / C"
+grades.A.properties.Rm.min = {LEAST}
+grades.A.composition.V = {{ min = 0.065 }}
+"""
+
+
+def strength(values):
+    return 700 + sum(slope * (values[name] - AIMS[name]) for name, slope in SLOPES.items())
+
+
+def true_chance(aims, least=LEAST, scatter=None):
+    sizes = [SLOPES[name] * size for name, size in (SCATTER | (scatter or {})).items()]
+    return norm.sf(least, strength(AIMS | aims), np.linalg.norm([LAB, *sizes]))
+
+
+@pytest.fixture
+def plant(tmp_path_factory, tmp_path):
+    """Grade B is 60 MPa stronger and C as much weaker, and the inert speed follows that."""
+
+    def make(folder):
+        random, side = np.random.default_rng(0), np.resize([0, 0, 1, -1], 800)
+        values = {name: random.normal(AIMS[name], size, 800) for name, size in SCATTER.items()}
+        values["V"] -= 0.02 * side
+        values["speed"] += 0.4 * side
+        heats = pl.DataFrame(
+            {"heat": np.arange(800), "grade": np.array(list("ABC"))[side]} | values
+        )
+        rm = strength(values) + 60 * side + random.normal(0, LAB, 800)
+        store = api.open_store(folder / "plant.db", create=True)
+        api.ingest_frame(store, heats.with_columns(pl.col("Nb").abs(), Rm=rm))
+        (folder / "specs.toml").write_text(SPECS)
+        api.load_specs(store, folder / "specs.toml")
+        request = api.Request(parameters=("C", "Mn", "V", "Nb", "T", "speed"), verification=0)
+        api.train(store, request, settings={"steps": 100})
+
+    shutil.copytree(made_once(tmp_path_factory, "aims", make), tmp_path, dirs_exist_ok=True)
+    return api.open_store("plant.db")
+
+
+def best(found):
+    return found.rows.row(0, named=True)
+
+
+def test_stated_chances_are_true_with_the_plants_own_scatter(plant):
+    found = api.optimize(plant, grade="A", vary="V")
+    assert found.varied["scatter"][0] == pytest.approx(0.012, rel=0.1)
+    assert best(found)["present_chance"] == pytest.approx(true_chance({}), abs=0.025)
+    for row in found.rows.iter_rows(named=True):
+        assert row["chance"] == pytest.approx(true_chance({"V": row["V"]}), abs=0.025)
+    exact = api.optimize(plant, grade="A", vary="V", scatter={"V": 0.004})
+    assert best(exact)["V"] < best(found)["V"] - 0.002
+    assert true_chance({"V": best(exact)["V"]}, scatter={"V": 0.004}) == pytest.approx(
+        0.9, abs=0.025
+    )
+
+
+def test_the_heats_of_the_cheapest_aim_land_inside_the_grades_limit(plant):
+    found = api.optimize(plant, grade="A", vary=["V", "C"], confidence=0.5)
+    assert best(found)["V"] == pytest.approx(0.065 + 2.05 * 0.012, abs=0.004)
+    with pytest.raises(InfeasibleError, match=r"leaves no value.*With a scatter of 0.01"):
+        api.optimize(plant, grade="A", vary="V=0.065:0.07")
+
+
+def test_no_gain_rests_on_a_residual_or_on_what_follows_the_grade(plant):
+    found = api.optimize(plant, grade="A", vary=["V", "Nb", "speed"], costs={"speed": 1})
+    assert found.varied["held"].to_list() == [None, "residual", "not_established"]
+    for name, start in found.varied["parameter", "start_value"].rows()[1:]:
+        assert set(found.rows[name]) == {start}
+    with pytest.raises(InfeasibleError, match=r"present chance is \d+%\. speed stays"):
+        api.optimize(plant, grade="A", vary="speed", require="Rm>=700")
+    forced = best(api.optimize(plant, grade="A", vary="speed=1.05:1.5", confidence=0.8))
+    assert (forced["speed"], forced["trial_first"]) == (1.05, "speed")
+    assert forced["chance"] <= forced["present_chance"] + 0.005
+
+
+def test_a_practice_that_is_good_enough_and_costs_nothing_is_left_alone(plant):
+    found = api.optimize(plant, grade="A", vary=["T", "C"], confidence=0.7)
+    assert [best(found)[name] for name in ("T", "C")] == found.varied["start_value"].to_list()
+    assert best(found)["chance"] == best(found)["present_chance"]
+    assert "The best proposal is to change nothing." in found.notes
+
+
+@pytest.mark.parametrize("in_specs", [False, True])
+def test_formulas_count_the_elements_that_the_model_leaves_out(plant, tmp_path, in_specs):
+    def cev(row):
+        return row["C"] + row["Mn"] / 6 + row["V"] / 5 + AIMS["Cu"] / 15
+
+    asked = {"grade": "A", "vary": ["C", "Mn", "V"], "confidence": 0.8}
+    most = 0.385 - 2.05 * np.linalg.norm([0.01, 0.04 / 6, 0.012 / 5, 0.03 / 15])
+    assert cev(best(api.optimize(plant, **asked))) > most + 0.005
+    if in_specs:
+        (tmp_path / "specs.toml").write_text(SPECS + "grades.A.composition.CEV.max = 0.385")
+        api.load_specs(plant, "specs.toml")
+    found = api.optimize(plant, **asked, constraints=[] if in_specs else ["CEV <= 0.385"])
+    assert cev(best(found)) == pytest.approx(most, abs=0.003)
+    assert "CEV" in found.limits
+
+
+def test_the_command_shows_and_stores_all_that_an_engineer_checks(plant, platctl):
+    asked = "optimize", "--grade=A", "--vary=V", "--vary=Mn=:0.78,0.85:", "--constraint=ratio>=3.5"
+    shown = platctl(*asked, "--scatter=Mn=0.02")
+    assert "present_chance" in shown.out
+    assert "nearest to the best proposal" in shown.out
+    assert "need not be cause" in shown.err
+    row = json.loads(platctl(*asked, "--scatter=Mn=0.02", "--format=json").out)[0]
+    assert not 0.78 < row["Mn"] < 0.85
+    query = "SELECT * FROM proposals WHERE rank = 1 AND parameter = 'Mn'"
+    stored = json.loads(platctl("sql", query, "--format=json").out)[0]
+    assert (stored["present_chance"], stored["value"]) == (row["present_chance"], row["Mn"])
+    assert stored["scatter"] == pytest.approx(0.02)
+
+
+def test_the_nearest_heats_are_shown_with_their_results(plant):
+    found = api.optimize(plant, grade="A", vary="V")
+    assert found.nearest["V"].to_list() == pytest.approx([best(found)["V"]] * 5, abs=0.002)
+    for heat, measured in found.nearest["heat", "Rm"].rows():
+        assert api.explain(plant, heat, properties="Rm").rows["measured"][0] == measured
+
+
+def test_a_grade_never_seen_gets_no_proposal(plant):
+    api.ingest_frame(plant, pl.DataFrame([{"heat": "new", "grade": "D"} | AIMS]))
+    with pytest.raises(PlatctlError, match="learned from no heat of D") as refusal:
+        api.optimize(plant, heat="new", vary="V", require="Rm>=500")
+    assert refusal.value.code == Code.NOT_ENOUGH_DATA
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--scatter", "V=-1"], "below zero"),
+        (["--scatter", "Mn=0.1"], "not varied"),
+        (["--constraint", "Mn >= 2*C"], "no varied parameter"),
+        (["--constraint", "V <= Unobtainium"], "no number or formula"),
+        (["--vary", "T=800:860,700:760"], "rising ranges"),
+        (["--vary", "Mn=0,7:0,9"], "decimal points"),
+    ],
+)
+def test_a_wrong_request_is_explained(plant, platctl, options, message):
+    assert message in platctl("optimize", "--grade=A", "--vary=V", *options, status=2).err
