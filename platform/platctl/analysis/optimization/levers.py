@@ -10,9 +10,10 @@ import polars as pl
 from platctl.datasets.grades_and_times import groups_of
 from platctl.datasets.table import Table, Variable
 from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.by_heat import deviations, numbered
+from platctl.numerics.correlation import correlations
 from platctl.numerics.mixed_model import regress
 from platctl.plant.names import element_of, is_chemistry
-from platctl.registry.model import Model
 from platctl.registry.standardised_columns import Columns
 
 # Mass %. Up to about so much of an element comes with the ore, the scrap and the other alloys.
@@ -24,6 +25,7 @@ _TRACES = {
 }
 # Scatter as a share of the level. What is weighed in lands closer than either.
 _LOOSE, _UNCONTROLLED = 0.2, 0.4
+_TIED = 0.5  # the least correlation within grades
 
 
 def is_residual(variable: Variable, level: float, scatter: float) -> bool:
@@ -44,15 +46,25 @@ class Evidence:
     partners: list[list[frozenset[str]]]
 
     @classmethod
-    def from_verdicts(cls, model: Model, ranked: pl.DataFrame) -> Self:
-        found = {
-            (name, output): frozenset(partners.split(", ") if partners else ())
-            for name, output, verdict, partners in ranked[
-                "parameter", "property", "verdict", "partners"
-            ].iter_rows()
-            if verdict in ("supported", "inseparable")
+    def from_verdicts(cls, table: Table, ranked: pl.DataFrame) -> Self:
+        """An input that the model gives no effect of its own has none to offer. And inputs that
+        go together only from grade to grade are no partners for a move within one."""
+        grade = numbered(table.grades)
+        within = np.column_stack([deviations(column, grade) for column in table.x.T])
+        tied = abs(correlations(within, within)) >= _TIED
+        apart = {
+            variable.name: {v.name for v, t in zip(table.inputs, row, strict=True) if not t}
+            - {v.name for v in table.inputs if v.levels}
+            for variable, row in zip(table.inputs, tied, strict=True)
         }
-        pairs = [[(i.name, output.name) for output in model.properties] for i in model.inputs]
+        rows = ranked["parameter", "property", "verdict", "low", "partners"].iter_rows()
+        found = {
+            (name, output): frozenset(partners.split(", ") if partners else ()) - apart[name]
+            for name, output, verdict, low, partners in rows
+            if verdict == "supported"
+            or (verdict == "inseparable" and (low or "grade" in partners.split(", ")))
+        }
+        pairs = [[(i.name, output.name) for output in table.properties] for i in table.inputs]
         real = np.array([[pair in found for pair in row] for row in pairs])
         return cls(real, [[found.get(pair, frozenset()) for pair in row] for row in pairs])
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.analysis.forecast.comparable_heats import SEED
+from platctl.analysis.forecast.comparable_heats import SEED, Peers
 from platctl.analysis.optimization.aims import Aims
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.formulas import Constraint
@@ -68,9 +68,10 @@ class Region:
         ranges: Sequence[Sequence[Limit]],
         matters: Mask,
         rules: Sequence[Rule] = (),
+        grade: str | None = None,
     ) -> None:
         """Each varied input has one range or more. `matters` marks the inputs that bear on the
-        properties."""
+        properties. The near heats are of the `grade`, or else of any."""
         self._aims, self.rules = aims, rules
         self.low = np.array([min(each.low for each in own) for own in ranges])
         self.high = np.array([max(each.high for each in own) for own in ranges])
@@ -84,8 +85,9 @@ class Region:
         ]
         self.low, self.high = np.array([(p.min(), p.max()) for p in self._pieces]).T
 
-        peers, moving = aims.forecaster.past.peers(None), self.free | (self.low != aims.start)
-        alike = _alike(aims, matters & ~np.isin(np.arange(len(matters)), aims.varied[moving]))
+        peers, moving = aims.forecaster.past.peers(grade), self.free | (self.low != aims.start)
+        fixed = matters & ~np.isin(np.arange(len(matters)), aims.varied[moving])
+        alike = _alike(aims, peers, fixed)
         self._rows, self.made = peers.rows[alike], peers.x[alike][:, aims.varied]
         unit = np.maximum(aims.practice.own_scatter, _LEAST_UNIT * self.made.std(axis=0))
         self._weights = moving / np.where(unit > 0, unit, self.span) / np.sqrt(max(moving.sum(), 1))
@@ -133,9 +135,8 @@ class Region:
         return np.partition(self._distances(settings), last, axis=1)[:, last]
 
 
-def _alike(aims: Aims, fixed: Mask) -> Integers:
-    """The training heats, of any grade, that are like the start in these of its elements."""
-    peers = aims.forecaster.past.peers(None)
+def _alike(aims: Aims, peers: Peers, fixed: Mask) -> Integers:
+    """The heats that are like the start in these of its elements."""
     fixed = fixed & np.array([is_chemistry(v.name, v.step) and not v.levels for v in peers.inputs])
     theirs, ours = peers.x[:, fixed], aims.practice.x[:, fixed]
     quartiles = np.quantile(ours, [0.25, 0.75], axis=0)

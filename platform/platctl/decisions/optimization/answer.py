@@ -72,7 +72,7 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
         rules = Rules.of(connection, start, varied, request.constraints)
         senses = goal_signs(adviser, request)
         limits = all_limits(start, request.confidence, has_goal=bool(senses))
-        evidence = evidence_for(connection, adviser.model, progress)
+        evidence = evidence_for(connection, adviser, progress)
     bounds = bounds_of(adviser.forecaster.model.properties, limits)
     signs = np.array([senses.get(at, 0.0) for at in range(len(bounds))])
     freedom = freedom_of(start, varied, rules, evidence, ideals(bounds, signs), progress)
@@ -86,7 +86,18 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
     settings |= {"limits": limits_text(limits), "cost_is_a_goal": by_cost}
     notes = practice_notes(start, freedom)
     try:
-        found = propose(aims, freedom.region, limits, goals, request.confidence)
+        try:
+            found = propose(aims, freedom.region, limits, goals, request.confidence)
+        except InfeasibleError:
+            if not (
+                adviser.forecaster.words.graded and adviser.forecaster.past.peers(start.grade).grade
+            ):
+                raise
+            freedom = freedom.among_all_grades()
+            found = propose(aims, freedom.region, limits, goals, request.confidence)
+            notes.append(
+                f"No aim near those of {start.grade} will do, so these draw on other grades."
+            )
     except InfeasibleError as error:
         if error.argument == "require":
             notes.insert(0, f"The present chance is {percent(present)}.")

@@ -1,8 +1,9 @@
 """Which of the varied parameters may move and how far, and why the others stay."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,8 @@ from platctl.analysis.optimization.levers import Evidence, is_residual
 from platctl.analysis.optimization.practice import practice_of
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.analysis.optimization.region import Region, inside_limit, landing_range
+from platctl.datasets.table import subset
+from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.rankings import influence_run, stored_ranking
 from platctl.decisions.optimization.rules import Rules
 from platctl.decisions.optimization.start import Start
@@ -21,7 +24,6 @@ from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit
 from platctl.progress import Progress
 from platctl.registry.records import METHOD_VERSION
-from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
 
 
@@ -52,6 +54,11 @@ class Freedom:
         """(varied,): those on which a saving may rest."""
         return np.array([why in (None, Held.NO_ROOM) for why in self.held])
 
+    def among_all_grades(self) -> Self:
+        """With aims that may lie near the heats of any grade."""
+        matters = self.evidence.real[:, self.concerned].any(axis=1)
+        return replace(self, region=Region(self.aims, self.ranges, matters, self.region.rules))
+
     def table(self) -> pl.DataFrame:
         inputs, practice = self.aims.forecaster.model.inputs, self.aims.practice
         return pl.DataFrame(
@@ -68,15 +75,16 @@ class Freedom:
         )
 
 
-def evidence_for(connection: Connection, model: StoredModel, progress: Progress) -> Evidence:
+def evidence_for(connection: Connection, adviser: Adviser, progress: Progress) -> Evidence:
     """The verdicts of the model's swings. Those of an older method are judged anew."""
-    fitted = model.predictor.model
-    if len(set(fitted.member_heats)) == 1:
-        return Evidence.from_lines(model.training_data(connection).training)
+    model, past = adviser.model, adviser.forecaster.past
+    learned = subset(past.table, (past.keys["split"] == "training").to_numpy())
+    if len(set(model.predictor.model.member_heats)) == 1:
+        return Evidence.from_lines(learned)
     ranked = stored_ranking(connection, model, "swing")
     if ranked.is_empty() or model.record.method_version != METHOD_VERSION:
         ranked = influence_run(connection, model, "swing", {}, progress).frames["influence"]
-    return Evidence.from_verdicts(fitted, ranked)
+    return Evidence.from_verdicts(learned, ranked)
 
 
 def freedom_of(
@@ -128,7 +136,7 @@ def freedom_of(
             room = [*room, today]
         ranges.append(room)
         held.append(why)
-    region = Region(aims, ranges, matters.any(axis=1), kept)
+    region = Region(aims, ranges, matters.any(axis=1), kept, start.grade)
     return Freedom(varied, aims, region, ranges, held, evidence, concerned)
 
 
