@@ -106,12 +106,12 @@ def test_formulas_count_the_elements_that_the_model_leaves_out(plant, tmp_path, 
         return row["C"] + row["Mn"] / 6 + row["V"] / 5 + AIMS["Cu"] / 15
 
     asked = {"grade": "A", "vary": ["C", "Mn", "V"], "confidence": 0.8}
-    most = 0.385 - 2.05 * np.linalg.norm([0.01, 0.04 / 6, 0.012 / 5, 0.03 / 15])
+    most = 0.382 - 2.05 * np.linalg.norm([0.01, 0.04 / 6, 0.012 / 5, 0.03 / 15])
     assert cev(best(api.optimize(plant, **asked))) > most + 0.005
     if in_specs:
-        (tmp_path / "specs.toml").write_text(SPECS + "grades.A.composition.CEV.max = 0.385")
+        (tmp_path / "specs.toml").write_text(SPECS + "grades.A.composition.CEV.max = 0.382")
         api.load_specs(plant, "specs.toml")
-    found = api.optimize(plant, **asked, constraints=[] if in_specs else ["CEV <= 0.385"])
+    found = api.optimize(plant, **asked, constraints=[] if in_specs else ["CEV <= 0.382"])
     assert cev(best(found)) == pytest.approx(most, abs=0.003)
     assert "CEV" in found.limits
 
@@ -150,7 +150,7 @@ def test_a_grade_never_seen_gets_no_proposal(plant):
         (["--scatter", "V=-1"], "below zero"),
         (["--scatter", "Mn=0.1"], "not varied"),
         (["--constraint", "Mn >= 2*C"], "no varied parameter"),
-        (["--constraint", "V <= Unobtainium"], "no number or formula"),
+        (["--constraint", "V <= Unobtainium"], "formula Unobtainium"),
         (["--vary", "T=800:860,700:760"], "rising ranges"),
         (["--vary", "Mn=0,7:0,9"], "decimal points"),
     ],
