@@ -21,7 +21,7 @@ OFF_LIMIT, _OFF_DATA = 0.02, 0.05
 NEAR_HEATS = 5
 
 _EDGE = 0.02  # of the training heats, at each end
-_STEPS_PER_RANGE, _STEPS_PER_SCATTER = 200, 10  # aims are rounded, to at least one of these
+_STEPS_PER_RANGE, _STEPS_PER_SCATTER = 200, 4  # aims are rounded, to at least one of these
 _LEAST_UNIT = 0.25  # of the spread among all heats
 _ALIKE, _FEWEST_ALIKE = 3.0, 30
 _PROBES = 200
@@ -78,7 +78,7 @@ class Region:
         self.free: Mask = self.high > self.low
         self.span = np.where(self.free, self.high - self.low, 1.0)
         steps = np.maximum(self.span / _STEPS_PER_RANGE, aims.practice.scatter / _STEPS_PER_SCATTER)
-        self.decimals = np.ceil(-np.log10(np.minimum(steps, self.span / 10))).astype(int)
+        self.decimals = np.ceil(-np.log10(np.minimum(steps, self.span / 5))).astype(int)
         self._pieces = [
             np.array([_rounded_inwards(each, places) for each in own])
             for own, places in zip(ranges, self.decimals.tolist(), strict=True)

@@ -130,15 +130,17 @@ class Search:
         return [*ranked[sorted(firsts)], *([safe] if ranks[0].shortfall else ranked[1:2])]
 
     def _calmed(self, task: _Task, found: Figures) -> Figures:
-        """Leave as they are the inputs that hardly move, or all, unless that loses something."""
-        start = self._aims.start
+        """Take back the small moves one by one, and then all, unless that loses something."""
+        start, may_stay = self._aims.start, self._may_stay
         moves = np.abs(found.settings[0] - start) / self._region.span
-        tries = [self._may_stay & (moves <= most) for most in (_SLIGHT, 3 * _SLIGHT)]
+        slight = [at for at in np.argsort(moves) if may_stay[at] and 0 < moves[at] <= 3 * _SLIGHT]
+        tries = [np.arange(len(start)) == at for at in slight] + [may_stay & may_stay.all()]
         bar = task.ranked(found)[0].objective + _TOLL * _SLIGHT
-        for left in (*tries, self._may_stay & self._may_stay.all()):
-            if (left & (found.settings[0] != start)).any():
-                setting = np.where(left, start, found.settings[0])
-                calmer = self._solved(replace(task, left=left), [setting], setting)
+        for back in tries:
+            stays = found.settings[0] == start
+            if (back & ~stays).any():
+                setting = np.where(back, start, found.settings[0])
+                calmer = self._solved(replace(task, left=back | stays), [setting], setting)
                 rank = task.ranked(calmer)[0]
                 found = calmer if not rank.shortfall and rank.objective <= bar else found
         return found

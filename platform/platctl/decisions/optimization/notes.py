@@ -21,8 +21,8 @@ def practice_notes(start: Start, freedom: Freedom) -> list[str]:
     if not start.values.width and len(practice.x) < practice.among:
         ends = np.quantile(practice.x[:, practice.varied], _USUAL, axis=0, method="nearest").T
         usual = (
-            f"{v.name} {ranges_text([Limit(*e)])}"
-            for v, e in zip(freedom.varied, ends, strict=True)
+            f"{freedom.varied[at].name} {ranges_text([Limit(*ends[at])])}"
+            for at in np.flatnonzero(free | ~free.any())
         )
         notes.append(
             f"{start.grade} is made to several recipes. This is for the commonest, with"
