@@ -86,7 +86,7 @@ def test_no_gain_rests_on_a_residual_or_on_what_follows_the_grade(plant):
     assert found.varied["held"].to_list() == [None, "residual", "not_established"]
     for name, start in found.varied["parameter", "start_value"].rows()[1:]:
         assert set(found.rows[name]) == {start}
-    with pytest.raises(InfeasibleError, match=r"present chance is \d+%\. speed stays"):
+    with pytest.raises(InfeasibleError, match=r"present chance is \d+%\..* speed stays"):
         api.optimize(plant, grade="A", vary="speed", require="Rm>=700")
     forced = best(api.optimize(plant, grade="A", vary="speed=1.05:1.5", confidence=0.8))
     assert (forced["speed"], forced["trial_first"]) == (1.05, "speed")

@@ -116,8 +116,11 @@ def element_columns(headers: Sequence[str]) -> dict[str, tuple[str, str]]:
 
 def is_chemistry(name: str, step: str) -> bool:
     """Whether a parameter is an element or a carbon equivalent, and so no process setting."""
-    words = "".join(_words(name.casefold()))
-    return step == "composition" or words in _CARBON_EQUIVALENTS
+    return step == "composition" or is_carbon_equivalent(name)
+
+
+def is_carbon_equivalent(name: str) -> bool:
+    return "".join(_words(name.casefold())) in _CARBON_EQUIVALENTS
 
 
 def _words(header: str) -> list[str]:

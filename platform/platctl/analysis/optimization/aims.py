@@ -15,6 +15,8 @@ from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.optimization.practice import Practice
 from platctl.datasets.table import Variable, ranges_of
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.plant.formulas import formula_name, parse_formula
+from platctl.plant.names import element_of, is_carbon_equivalent
 from platctl.plant.quantities import Step
 from platctl.progress import Progress, silent
 
@@ -111,6 +113,9 @@ class Aims:
         self.kept: Mask = made & ~(practice.stated & blank.all())
         follows = _followers(forecaster.model.inputs, self.varied)
         self._slopes = peers.slopes(self.varied) * follows * blank[:, None]
+        self._slopes += (
+            _equivalents(forecaster.model.inputs, self.varied) * (self._centres > 0)[:, None]
+        )
         self._low, self._high = ranges_of(forecaster.model.inputs)
         self._members_at_start = self.predictor.members(self._centres)
         self._scale_at_start = self.predictor.predict(self._centres).scale
@@ -257,6 +262,18 @@ def _resized(misses: Floats, donors: Integers) -> Floats:
     some = misses[donors] - misses[donors].mean(axis=0)
     spread = some.std(axis=0)
     return np.asarray(misses.mean(0) + some * misses.std(0) / np.where(spread > 0, spread, np.inf))
+
+
+def _equivalents(inputs: tuple[Variable, ...], varied: Integers) -> Floats:
+    """(varied, inputs): how far a recorded carbon equivalent follows a varied element. The plant's
+    own formula is unknown, so it is the built-in one of that name, or else CEV."""
+    slopes = np.zeros((len(varied), len(inputs)))
+    elements = np.array([element_of(inputs[column].name) or "" for column in varied])
+    for at, variable in enumerate(inputs):
+        if is_carbon_equivalent(variable.name):
+            formula = parse_formula(formula_name(variable.name, {}) or "CEV", {})
+            slopes[:, at] = formula.value({name: elements == name for name in formula.names})
+    return slopes
 
 
 def _followers(inputs: tuple[Variable, ...], varied: Integers) -> Mask:

@@ -10,10 +10,10 @@ import polars as pl
 from platctl.datasets.grades_and_times import groups_of
 from platctl.datasets.table import Table, Variable
 from platctl.numerics.arrays import Floats, Mask
-from platctl.numerics.by_heat import deviations, numbered
+from platctl.numerics.by_heat import deviations
 from platctl.numerics.correlation import correlations
 from platctl.numerics.mixed_model import regress
-from platctl.plant.names import element_of, is_chemistry
+from platctl.plant.names import element_of, is_carbon_equivalent, is_chemistry
 from platctl.registry.standardised_columns import Columns
 
 # Mass %. Up to about so much of an element comes with the ore, the scrap and the other alloys.
@@ -49,7 +49,7 @@ class Evidence:
     def from_verdicts(cls, table: Table, ranked: pl.DataFrame) -> Self:
         """An input that the model gives no effect of its own has none to offer. And inputs that
         go together only from grade to grade are no partners for a move within one."""
-        grade = numbered(table.grades)
+        grade = np.unique(table.grades, return_inverse=True)[1]
         within = np.column_stack([deviations(column, grade) for column in table.x.T])
         tied = abs(correlations(within, within)) >= _TIED
         apart = {
@@ -82,6 +82,10 @@ class Evidence:
                 real[source[found.established], at] = True
         return cls(real, [[frozenset()] * real.shape[1]] * len(real))
 
+    def matters(self, properties: Mask) -> Mask:
+        """(inputs,): those that bear on any of these."""
+        return np.asarray(self.real[:, properties].any(axis=1))
+
     def in_the_way(self, position: int, moving: Collection[str]) -> list[frozenset[str]]:
         """For each property, the partners that stay behind when these parameters move.
 
@@ -89,16 +93,15 @@ class Evidence:
         """
         return [
             frozenset(
-                name
-                for name in partners
-                if name not in moving and not is_chemistry(name, step="other")
+                name for name in partners if name not in moving and not is_carbon_equivalent(name)
             )
             for partners in self.partners[position]
         ]
 
     def established(self, position: int, moving: Collection[str]) -> Mask:
         """(properties,)"""
-        return self.real[position] & ~np.array(list(map(bool, self.in_the_way(position, moving))))
+        clear = [not partners for partners in self.in_the_way(position, moving)]
+        return np.asarray(self.real[position] & clear)
 
 
 def ideals(bounds: Floats, signs: Floats) -> Floats:

@@ -60,7 +60,7 @@ def practice_of(
 
     parting = is_varied & matters
     if dated:
-        for at in np.flatnonzero(numeric & matters & bool(peers.grade)):
+        for at in np.flatnonzero(numeric & matters & bool(peers.grade)).tolist():
             x[in_time, at] = set_points.as_of_today(x[in_time, at])
         parting &= np.array([set_points.unsteadiness(c) > _IN_CAMPAIGNS for c in x[in_time].T])
     telling = np.zeros(len(inputs), dtype=bool)

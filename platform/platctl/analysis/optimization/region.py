@@ -12,7 +12,7 @@ from platctl.analysis.forecast.comparable_heats import SEED, Peers
 from platctl.analysis.optimization.aims import Aims
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.formulas import Constraint
-from platctl.plant.names import is_chemistry
+from platctl.plant.names import is_carbon_equivalent, is_chemistry
 from platctl.plant.specs import Limit
 
 # The share of the heats that may land beyond a composition limit or a constraint, and beyond the
@@ -23,7 +23,7 @@ NEAR_HEATS = 5
 _EDGE = 0.02  # of the training heats, at each end
 _STEPS_PER_RANGE, _STEPS_PER_SCATTER = 200, 4  # aims are rounded, to at least one of these
 _LEAST_UNIT = 0.25  # of the spread among all heats
-_ALIKE, _FEWEST_ALIKE = 3.0, 30
+_ALIKE, _ROUGHLY, _FEWEST_ALIKE = 3.0, 1.5, 15
 _PROBES = 200
 
 
@@ -86,8 +86,7 @@ class Region:
         self.low, self.high = np.array([(p.min(), p.max()) for p in self._pieces]).T
 
         peers, moving = aims.forecaster.past.peers(grade), self.free | (self.low != aims.start)
-        fixed = matters & ~np.isin(np.arange(len(matters)), aims.varied[moving])
-        alike = _alike(aims, peers, fixed)
+        alike = _alike(aims, peers, matters, aims.varied[moving])
         self._rows, self.made = peers.rows[alike], peers.x[alike][:, aims.varied]
         unit = np.maximum(aims.practice.own_scatter, _LEAST_UNIT * self.made.std(axis=0))
         self._weights = moving / np.where(unit > 0, unit, self.span) / np.sqrt(max(moving.sum(), 1))
@@ -135,12 +134,16 @@ class Region:
         return np.partition(self._distances(settings), last, axis=1)[:, last]
 
 
-def _alike(aims: Aims, peers: Peers, fixed: Mask) -> Integers:
-    """The heats that are like the start in these of its elements."""
-    fixed = fixed & np.array([is_chemistry(v.name, v.step) and not v.levels for v in peers.inputs])
+def _alike(aims: Aims, peers: Peers, matters: Mask, moving: Integers) -> Integers:
+    """The heats that are like the start in the inputs that stay: in those that matter, and roughly
+    in every element, since even one of unknown effect may mark another steel."""
+    fixed = matters | np.array([is_chemistry(v.name, v.step) for v in peers.inputs])
+    fixed &= np.array([not (v.levels or is_carbon_equivalent(v.name)) for v in peers.inputs])
+    fixed[moving] = False
     theirs, ours = peers.x[:, fixed], aims.practice.x[:, fixed]
     quartiles = np.quantile(ours, [0.25, 0.75], axis=0)
     unit = np.maximum((quartiles[1] - quartiles[0]) / 1.35, _LEAST_UNIT * theirs.std(axis=0))
+    unit *= np.where(matters[fixed], 1, _ROUGHLY)
     apart = (np.abs(theirs - aims.centre[fixed]) / unit.clip(1e-300)).max(axis=1, initial=0)
     return np.flatnonzero(apart <= max(_ALIKE, np.sort(apart)[:_FEWEST_ALIKE][-1]))
 

@@ -69,7 +69,7 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
         start = start_of(connection, request)
         adviser, record = start.adviser, start.adviser.model.record
         varied = varied_inputs(connection, start, request)
-        rules = Rules.of(connection, start, varied, request.constraints)
+        rules = Rules.of(connection, start, varied, [*request.constraints])
         senses = goal_signs(adviser, request)
         limits = all_limits(start, request.confidence, has_goal=bool(senses))
         evidence = evidence_for(connection, adviser, progress)
@@ -99,16 +99,15 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
                 f"No aim near those of {start.grade} will do, so these draw on other grades."
             )
     except InfeasibleError as error:
-        if error.argument == "require":
-            notes.insert(0, f"The present chance is {percent(present)}.")
-        cause = " ".join([error.cause, *notes])
+        today = f" The present chance is {percent(present)}." if error.argument == "require" else ""
+        cause = error.cause + today
         blocked = Run(record.id, "optimize", settings | {"infeasible": cause}, {})
         unstored = " This answer was not stored." * bool(
             save_answers(store, [blocked], progress).failure
         )
         raise InfeasibleError(
             f"Model {record}, for {start.label}: {cause}{unstored}",
-            error.remedy,
+            " ".join([error.remedy, *notes]),
             argument=error.argument,
             blocking=error.fields.get("blocking", []),
         ) from None

@@ -56,7 +56,7 @@ class Freedom:
 
     def among_all_grades(self) -> Self:
         """With aims that may lie near the heats of any grade."""
-        matters = self.evidence.real[:, self.concerned].any(axis=1)
+        matters = self.evidence.matters(self.concerned)
         return replace(self, region=Region(self.aims, self.ranges, matters, self.region.rules))
 
     def table(self) -> pl.DataFrame:
@@ -98,8 +98,8 @@ def freedom_of(
     """`ideals` is 0 for a property that neither has a limit nor is a goal."""
     forecaster, concerned = start.adviser.forecaster, ideals != 0
     x = model_inputs(forecaster.model.inputs, start.values, len(start.keys))
-    columns, matters = np.array([each.position for each in varied]), evidence.real[:, concerned]
-    practice = practice_of(forecaster.past, start.grade, x[0], columns, matters.any(axis=1))
+    columns, matters = np.array([each.position for each in varied]), evidence.matters(concerned)
+    practice = practice_of(forecaster.past, start.grade, x[0], columns, matters)
     stated = {at: each.scatter for at, each in enumerate(varied) if each.scatter is not None}
     aims = Aims(
         forecaster, x, start.grade, practice.with_scatter(stated), progress, made=start.made
@@ -136,7 +136,7 @@ def freedom_of(
             room = [*room, today]
         ranges.append(room)
         held.append(why)
-    region = Region(aims, ranges, matters.any(axis=1), kept, start.grade)
+    region = Region(aims, ranges, matters, kept, start.grade)
     return Freedom(varied, aims, region, ranges, held, evidence, concerned)
 
 

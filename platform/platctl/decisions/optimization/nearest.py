@@ -21,14 +21,17 @@ def nearest_heats(
     Of the heats that lie nearest in the varied parameters, these are the most alike in the others.
     """
     aims, past = freedom.aims, freedom.aims.forecaster.past
-    rows, x = freedom.region.near_rows(setting, 3 * NEAR_HEATS), aims.centre.copy()
+    heats = past.table.heats[freedom.region.near_rows(setting, 3 * NEAR_HEATS)]
+    rows, x = np.flatnonzero(np.isin(past.table.heats, heats)), aims.centre.copy()
     x[aims.varied] = setting
     near = past.keys[rows].select("heat", "billet", "sample", "sample_id", "grade")
-    near = near.with_columns(distance=distances(aims.predictor, x, past.table.x[rows]), row=rows)
+    apart = distances(aims.predictor, x, past.table.x[rows])
+    near = near.with_columns(distance=apart, row=rows, group=past.table.heats[rows])
     results = valid_results(connection, near["sample_id"].to_list())
     near = near.join(results, "sample_id", "semi", maintain_order="left")
     near = near.filter(pl.col("heat").ne_missing(start.keys["heat"][0] or ""))
     near = near.sort(pl.col("grade").ne_missing(start.grade), "distance", "sample_id")
+    near = near.unique("group", keep="first", maintain_order=True).drop("group")
     near = near.head(NEAR_HEATS).with_row_index("rank", 1)
     values, near = past.table.x[near["row"].to_numpy()][:, aims.varied], near.drop("row")
     stored = near.join(results, "sample_id", maintain_order="left_right")

@@ -22,14 +22,16 @@ def practice_notes(start: Start, freedom: Freedom) -> list[str]:
         ends = np.quantile(practice.x[:, practice.varied], _USUAL, axis=0, method="nearest").T
         usual = (
             f"{freedom.varied[at].name} {ranges_text([Limit(*ends[at])])}"
-            for at in np.flatnonzero(free | ~free.any())
+            for at in np.flatnonzero(free | ~free.any()).tolist()
         )
         notes.append(
             f"{start.grade} is made to several recipes. This is for the commonest, with"
             f" {len(practice.x)} of {practice.among} training {words.heat}s, mostly at"
             f" {'; '.join(usual)}. For another, start from one of its {words.steel}s."
         )
-    if unknown := [freedom.varied[at].name for at in np.flatnonzero(practice.unknown & free)]:
+    if unknown := [
+        freedom.varied[at].name for at in np.flatnonzero(practice.unknown & free).tolist()
+    ]:
         notes.append(
             f"The records show no {words.steel}s that were made to one aim of {listing(unknown)},"
             " so it is taken to land exactly. State its real `scatter=`."

@@ -16,7 +16,7 @@ from platctl.errors import conflict, listing
 from platctl.mentions import Argument
 from platctl.numerics.arrays import Floats
 from platctl.plant.formulas import BUILT_IN, Constraint, Formula, parse_constraint, parse_formula
-from platctl.plant.names import is_chemistry
+from platctl.plant.names import is_carbon_equivalent
 from platctl.plant.specs import Limit
 from platctl.store.connection import Connection
 
@@ -33,7 +33,7 @@ class Rules:
         specs, names = start.adviser.specs, {each.name for each in varied}
         own = specs.of(start.grade).composition
         limited = [name for name in own if name in specs.formulas or name in BUILT_IN]
-        if loose := [n for n in own if is_chemistry(n, "other") and n not in (*limited, *names)]:
+        if loose := [n for n in own if is_carbon_equivalent(n) and n not in (*limited, *names)]:
             start.notes.append(
                 f"The limit on {listing(loose)} is on a recorded number, which does not follow a"
                 " changed element. Define it under [formulas], or give `constraints=`."
