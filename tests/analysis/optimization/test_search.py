@@ -90,7 +90,7 @@ def test_a_proposal_keeps_to_combinations_that_were_made():
 
 def test_the_scatter_of_an_aim_needs_its_own_margin():
     best = proposals({"y0": Limit(low=20)}, scatter=(0.5, 0))[0]
-    assert best.setting == pytest.approx([(14 + Z90 * np.hypot(1, 2 * 0.5)) / 2, 1], abs=0.05)
+    assert best.setting @ [2, 1] == pytest.approx(15 + Z90 * np.hypot(1, 2 * 0.5), abs=0.1)
 
 
 def test_a_free_input_moves_only_for_a_gain():

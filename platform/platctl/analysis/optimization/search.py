@@ -19,13 +19,17 @@ Goal = Callable[[Figures], Floats]
 
 _SCAN_PER_INPUT, _MADE_PER_INPUT = 24, 8
 _NUDGE = 2e-3
-_ROUNDS = 6
+_ROUNDS, _MOST_STEPS = 6, 30
 _FRONT_POINTS = 7
 # What moving one input across its range must gain, as a share of all that the goal can change.
 _TOLL, _TIE_BREAK = 0.04, 1e-3
 _SLIGHT = 0.04  # of a range
 _SPARE = 0.01
 _FAR_OUTSIDE = 0.1  # of a training range
+
+
+class _LostError(Exception):
+    """Where nothing meets the constraints, SLSQP spends hundreds of steps on its lines."""
 
 
 class _Rank(NamedTuple):
@@ -164,12 +168,12 @@ class Search:
             starts = [near.settings[hoped.row]]
             tried.append(self._checked(starts[0], task.demand))
             found = task.ranked(tried[-1])[0]
-            if (
-                found.shortfall <= hoped.shortfall + 1e-9
+            as_hoped = (
+                found.shortfall <= 1.1 * hoped.shortfall + 1e-9
                 and abs(found.objective - hoped.objective) < 0.01
                 and tried[-1].margin.min() < near.margin[hoped.row].min() + 0.05
-                and len(self._watched) == watched
-            ):
+            )
+            if as_hoped and len(self._watched) == watched:
                 break
         if found.shortfall:
             tried.append(self._checked(safe, task.demand))
@@ -203,29 +207,37 @@ class Search:
             found[:, free] = np.where(aimed == today, np.nextafter(aimed, np.inf), aimed)
             return found
 
+        seen: list[tuple[float, tuple[float, ...]]] = []
+
         @lru_cache(1)
         def at(*shares: float) -> tuple[Floats, Floats]:
+            if len(seen) == _MOST_STEPS:
+                raise _LostError
             inward = np.where(np.array(shares) > 0.5, -1, 1)
             found = evaluate(settings(shares + nudges * inward))
+            seen.append((found[0, 0] - 10 * found[0, 1:].clip(max=0).sum(), shares))
             return found[0], (found[1:] - found[0]).T / (_NUDGE * inward)
 
         def objective(shares: Floats) -> tuple[float, Floats]:
             values, slopes = at(*shares)
             return float(values[0]), slopes[0].copy()
 
-        found = minimize(
-            objective,
-            (start[free] - low) / width,
-            jac=True,
-            method="SLSQP",
-            bounds=[(0.0, 1.0)] * len(low),
-            constraints=NonlinearConstraint(
-                lambda shares: at(*shares)[0][1:], 0, np.inf, lambda shares: at(*shares)[1][1:]
-            ),
-            tol=2e-4,
-            options={"maxiter": 20},
-        )
-        return np.asarray(settings(found.x[None])[0])
+        try:
+            end = minimize(
+                objective,
+                (start[free] - low) / width,
+                jac=True,
+                method="SLSQP",
+                bounds=[(0.0, 1.0)] * len(low),
+                constraints=NonlinearConstraint(
+                    lambda shares: at(*shares)[0][1:], 0, np.inf, lambda shares: at(*shares)[1][1:]
+                ),
+                tol=2e-4,
+                options={"maxiter": 20},
+            ).x
+        except _LostError:
+            end = np.array(min(seen)[1])
+        return np.asarray(settings(end[None])[0])
 
     def _around(self, setting: Floats, safe: Floats) -> Floats:
         """Rounded settings at this one, close by, and some way towards a safe one."""
