@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "3a7d52e8c19f"
-down_revision = "3c58e1f7b20d"
+down_revision = "7be41d09c6a3"
 
 
 def upgrade() -> None:
