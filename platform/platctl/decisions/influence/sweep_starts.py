@@ -84,7 +84,7 @@ class Starts:
             x, origin = real.x, f"{grade} has few training samples, so {real.name} stands for it."
         recorded = {column.name: column.filter(own).median() for column in self.recorded}
         standing = forecaster.standing(x[None], [grade])
-        return Start(f"typical {grade}", x, recorded, grade, standing, origin=origin)
+        return Start(f"grade {grade}", x, recorded, grade, standing, origin=origin)
 
     def stored(self, connection: Connection, typed: str, argument: str) -> Start:
         """A heat, sample or row: the mean of its billets, with its own grade and date."""

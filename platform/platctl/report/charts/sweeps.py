@@ -64,6 +64,7 @@ def curves(sweeps: Sequence[Sweep]) -> Chart:
         for axes, found in zip(grid, sweeps, strict=True):
             _curve_panel(axes, found, 22 if columns > 1 else 60)
         grid[0].set_ylabel(axis_label(first.output))
+        _property_limits(grid, first)
         looks = zip(first.names, _MARKERS, _DASHES, strict=False)
         keys = [(_key(marker, dashes), short(n, room)) for n, marker, dashes in looks]
         keys = keys if len(first.names) <= len(_MARKERS) else []
@@ -75,7 +76,7 @@ def curves(sweeps: Sequence[Sweep]) -> Chart:
     is_alone = len(first.names) == 1
     room = 40 if is_alone else 18
     steel = short(first.names[0], 40) if is_alone else counted(len(first.names), "training sample")
-    whose = f" of {short(first.grade)} lie, and pale ones all" if first.grade else " lie"
+    whose = f" lie, darker for {short(first.grade)}" if first.grade else " lie"
     graded = first.curves["grade"].count()
     pale = "A pale line is an extrapolation, or outside the data of its grade." if graded else _PALE
     moved = ", ".join(short(found.moved[0].name) for found in sweeps)
@@ -154,7 +155,7 @@ def line_between(found: Sweep) -> Chart:
         axes.plot([0, 100], found.curves["predicted"][[0, -1]], "o", color=INK, clip_on=False)
         name_ticks(axes.xaxis, [f"0\n{start}", "25", "50", "75", f"100\n{end}"], range(0, 101, 25))
         axes.set(xlim=(0, 100), xlabel="share of the way (%)", ylabel=axis_label(found.output))
-        _property_limits(axes, found)
+        _property_limits([axes], found)
         axes.grid()
 
     return Chart(
@@ -182,27 +183,31 @@ def _ends(name: str, limit: Limit) -> Iterator[tuple[float, str]]:
             yield end, f"{short(name, 18)} {word} {end:g}"
 
 
-def _property_limits(axes: Axes, found: Sweep) -> None:
+def _property_limits(grid: list[Axes], found: Sweep) -> None:
     for end, label in _ends(found.output.name, found.limit):
-        axes.axhline(end, color=_LIMIT_COLOUR, linewidth=1)
-        place = axes.get_yaxis_transform()
-        axes.annotate(label, (0.5, end), (0, 2), place, ha="center", va="bottom", **_LIMIT_TEXT)
+        for axes in grid:
+            axes.axhline(end, color=_LIMIT_COLOUR, linewidth=1)
+        edge = grid[-1].get_yaxis_transform()
+        grid[-1].annotate(label, (1, end), (3, 0), edge, va="center", **_LIMIT_TEXT)
 
 
-def _composition_limits(axes: Axes, found: Sweep, x: Floats) -> None:
-    """An upright line where the curves meet one, unless each meets it at another place."""
-    drawn = 0
+def _composition_limits(axes: Axes, found: Sweep, x: Floats) -> bool:
+    """An upright line where the curves meet one, unless each meets it at another place. Returns
+    whether there is any, whose name then stands in the title's place."""
+    met = []
     for name, (limit, values) in found.surroundings.composition.items():
         for end, label in _ends(name, limit) if np.allclose(values, values[0]) else ():
             gaps = np.round(values[0] - end, 9)
             for at in np.flatnonzero(np.diff(np.sign(gaps)))[:1]:
                 place = x[at] + (x[at + 1] - x[at]) * gaps[at] / (gaps[at] - gaps[at + 1])
-                axes.axvline(place, color=_LIMIT_COLOUR, linewidth=0.8, linestyle="--")
-                side = 1 if place < x.mean() else -1
-                shift, align = (3 * side, -10 * (drawn % 3)), "left" if side > 0 else "right"
-                top = axes.get_xaxis_transform()
-                axes.annotate(label, (place, 1), shift, top, ha=align, va="top", **_LIMIT_TEXT)
-                drawn += 1
+                met.append((place, label))
+    for at, (place, label) in enumerate(sorted(met)):
+        axes.axvline(place, color=_LIMIT_COLOUR, linewidth=0.8, linestyle="--")
+        # Above the panel, each on a line of its own, and turned away from the nearer edge.
+        rise, align = 2 + 9 * (at % 3), "left" if place < x.mean() else "right"
+        top = axes.get_xaxis_transform()
+        axes.annotate(label, (place, 1), (0, rise), top, ha=align, va="bottom", **_LIMIT_TEXT)
+    return bool(met)
 
 
 def _outside_grade(axes: Axes, found: Sweep, x: Floats) -> None:
@@ -235,16 +240,15 @@ def _curve_panel(axes: Axes, found: Sweep, room: int) -> None:
         if x[0] <= own <= x[-1]:
             point = own + shift, np.interp(own, x, curve["predicted"])
             axes.plot(*point, marker, c=INK, mfc="white", zorder=4, url=hover(name), clip_on=False)
-    _property_limits(axes, found)
+    if variable.levels or not _composition_limits(axes, found, x):
+        title(axes, f"step: {spaced(variable.step)}", size=7.5, weight="normal", color=MUTED)
     if not variable.levels:
         _data_marks(axes, found, x)
-        _composition_limits(axes, found, x)
         if found.grade:
             _outside_grade(axes, found, x)
         axes.locator_params("x", nbins=4 if room < 30 else 8)
     axes.margins(0.03, 0.14)
     axes.grid(axis="y")
-    title(axes, f"step: {spaced(variable.step)}", size=7.5, weight="normal", color=MUTED)
     _name_axis(axes.xaxis, variable, room)
 
 
