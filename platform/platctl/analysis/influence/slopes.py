@@ -28,6 +28,15 @@ def middle(values: Floats, seen: Floats) -> Integers:
     return ends.clip(0, len(values) - 1) if low < high else np.array([0, len(values) - 1])
 
 
+def least_rise_error(resolution: Floats, values: Floats, seen: Floats) -> Floats:
+    """The resolution of the rise across the `middle`, from that across the whole range. What
+    varies beyond the middle tells nothing about the slope inside it."""
+    low, high = values[middle(values, seen)]
+    if not (inside := seen.clip(low, high).std() * np.ptp(values)):
+        return resolution
+    return np.asarray(resolution * (high - low) * seen.std() / inside)
+
+
 def round_step(variable: Variable, seen: Floats) -> tuple[float, str | None]:
     """A power of ten that suits the input, and the unit of such a difference."""
     unit, width = meant(variable.unit or ""), (variable.high - variable.low) * (1 + 1e-9)

@@ -6,7 +6,7 @@ import polars as pl
 from platctl.analysis.influence.curves import curve_frame, grid, moved
 from platctl.analysis.influence.effects import Effect, bounds, directions, is_steady
 from platctl.analysis.influence.model_with_data import ModelWithData
-from platctl.analysis.influence.slopes import middle, slope_frame
+from platctl.analysis.influence.slopes import least_rise_error, middle, slope_frame
 from platctl.analysis.influence.verdicts import ranked
 from platctl.numerics.arrays import Floats
 from platctl.progress import Progress, silent
@@ -34,7 +34,7 @@ def swing(
         low, high = bounds(model, value, error)
         effects.append(Effect(value, low, high, value, is_steady(model, contrast), way))
         frames.append(curve_frame(variable, model.properties, 1, values, curve))
-        least = fitted.resolution[column] * max(last - first, 1) / max(len(values) - 1, 1)
+        least = least_rise_error(fitted.resolution[column], values, seen)
         rise_error = np.maximum(model.standard_error(members[:, 1] - members[:, 0]), least)
         slopes.append(slope_frame(model, variable, seen, values, curve, rise_error, error))
     keys, beside = ["property", "parameter"], pl.concat(slopes)
