@@ -10,6 +10,7 @@ from sqlalchemy import select
 from platctl.api.influence import influence_results, ranking
 from platctl.api.models import open_model
 from platctl.api.stores import open_store
+from platctl.datasets.matrix import days
 from platctl.store.tables import analyses
 
 
@@ -83,7 +84,11 @@ def test_a_map_holds_the_models_predictions(small_plant, platctl):
     point = dict(asked(platctl, "sql", query).rows())
     point |= {"C": cell["value"], "Cr": cell["second_value"]}
     inputs, names = predictor.model.inputs, [v.name for v in predictor.model.properties]
-    expected = predictor.values([[point[v.name] for v in inputs]])[0, names.index("HB")]
+    query = """SELECT DISTINCT grade, time FROM dataset_sample
+        JOIN base_point USING (sample_id) WHERE analysis_run_id = 2"""
+    start, x = asked(platctl, "sql", query), np.array([[point[v.name] for v in inputs]])
+    standing = predictor.standing(x, [start["grade"].item()], days(start["time"].str.to_datetime()))
+    expected = predictor.values(x, standing)[0, names.index("HB")]
     assert cell["predicted"] == pytest.approx(expected)
     assert cell["low"] < expected < cell["high"]
     query = "SELECT count(*) FROM curve_point WHERE analysis_run_id = 2"
