@@ -77,7 +77,7 @@ def test_a_heats_curve_meets_its_own_prediction_on_its_own_date(works):
     ends = [api.predict_heat(works, heat).rows["Rm"][0] for heat in ("H0", "H199")]
     assert line.curves["predicted"][[0, -1]].to_list() == pytest.approx(ends)
     assert line.curves["predicted"].diff().abs().max() < 3
-    assert "comes with the other grade or date" in line.remarks[0]
+    assert "does not come from the inputs" in line.remarks[0]
 
 
 def test_the_grades_data_and_limits_are_marked(works, platctl):

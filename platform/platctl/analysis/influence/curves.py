@@ -1,5 +1,7 @@
 """What-if curves: some inputs move while the others stay."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
@@ -77,6 +79,14 @@ def point_frame(inputs: tuple[Variable, ...], x: Floats, sample_ids: pl.Series) 
         )
         for variable, column in zip(inputs, x.T, strict=True)
     )
+
+
+def as_a_shift(predictor: Predictor, x: Floats, standing: Standing) -> Standing:
+    """What a heat's own results add at its own inputs, as part of the shift. They then narrow no
+    interval, which on the way to another heat they could not."""
+    plain = replace(standing, own=None)
+    added = predictor.values(x[None], standing) - predictor.values(x[None], plain)
+    return replace(plain, shift=plain.shift + added)
 
 
 def line(

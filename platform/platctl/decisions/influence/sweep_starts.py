@@ -13,7 +13,7 @@ from platctl.datasets.table import Table, Variable, subset
 from platctl.decisions.adviser import Adviser
 from platctl.errors import Code, PlatctlError, listing
 from platctl.numerics.arrays import Floats, Mask
-from platctl.plant.spelling import resolve_name
+from platctl.plant.spelling import grade_spelled, resolve_name
 from platctl.plant.text import sample_name
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.offsets import Standing
@@ -56,10 +56,13 @@ class Starts:
         return cls(adviser, data.training, data.samples[rows], recorded)
 
     def in_grade(self, grade: str | None) -> Mask:
-        return (self.samples["grade"].eq_missing(grade) & (grade is not None)).to_numpy()
+        grades = self.samples["grade"]
+        known = grade and grade_spelled(grade, grades.unique())
+        return (grades.eq_missing(known) & (grade is not None)).to_numpy()
 
     def known_grade(self, typed: str) -> str:
         if grades := self.samples["grade"].drop_nulls().unique().sort().to_list():
+            typed = grade_spelled(typed, grades)
             return resolve_name(typed, grades, "training sample of grade", "grade")
         raise PlatctlError(
             f"The samples of model {self.adviser.model.record.id} have no grades.",
@@ -100,12 +103,8 @@ class Starts:
             notes.append(f"{subject} is of {grade}, a grade that the model never saw.")
         if others := listing(sorted(departed - {"grade"})):
             notes.append(f"{subject} differs in {others}, which never varied in training.")
-        # A line between two heats has no one heat's results.
-        informed = adviser.with_results(connection, keys) if argument == "heat" else adviser
-        if (standing := informed.standing(rows, keys).take([0])).has_own.any():
-            notes.append(
-                f"The curve allows for the lab results of {name}, and is for a further test."
-            )
+        standing = adviser.with_results(connection, keys).standing(rows, keys).take([0])
+        tested = f"The curve allows for the lab results of {name}, and is for a further test."
         return Start(
             name,
             x,
@@ -113,6 +112,7 @@ class Starts:
             grade,
             standing,
             {key: keys[key][0] for key in KEYS if key in keys.schema and keys[key].n_unique() == 1},
+            origin=tested if standing.has_own.any() else None,
             notes=tuple(notes),
             is_foreign=bool(departed),
         )

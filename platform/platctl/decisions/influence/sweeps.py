@@ -161,18 +161,19 @@ class Sweeper:
         return self._sweep("sweep_map", [across, up], [start], parts, paths, bases)
 
     def line(self, start: Start, end: Start) -> Sweep:
-        """What the grade and the date add changes evenly too, so that each end is its own heat."""
+        """What grade, date and lab results add changes evenly too, so that each end is its heat."""
         predictor, way = self.starts.adviser.model.predictor, pl.col("value")
+        first, last = (curves.as_a_shift(predictor, s.x, s.standing) for s in (start, end))
         with one_blas_thread():
-            line = curves.line(predictor, start.x, end.x, start.standing, end.standing, self.output)
+            line = curves.line(predictor, start.x, end.x, first, last, self.output)
         foreign = ((way < 1) & start.is_foreign) | ((way > 0) & end.is_foreign)
         line = line.with_columns(pl.col("extrapolation") | foreign)
         found = self._sweep("sweep_line", [], [start, end], [line], [], np.array([start.x, end.x]))
-        if not (gap := (end.standing.shift - start.standing.shift)[0, self.output]):
+        if not (gap := (last.shift - first.shift)[0, self.output]):
             return found
         remark = (
-            f"Of the change in {found.output.name}, {number(gap)} comes with the other grade or"
-            " date, and not from the inputs."
+            f"Of the change in {found.output.name}, {number(gap)} does not come from the inputs,"
+            " but with the other steel's grade, date or lab results."
         )
         return replace(found, remarks=[remark, *found.remarks])
 
