@@ -47,7 +47,9 @@ FAILURES = {
     )
     for kind in ("stated", "true")
 }
+FAILURES["S leads failures"] = SHARE, "plants where S is first and `supported` among A's failures"
 OTHERS = {
+    "only passes said": (SHARE, "plants where the export is said to hold only passes"),
     "error": ("{:.1f}", "mean absolute error on later heats, in the property's unit"),
     "swing size": (RATIO, "real inputs' swings ÷ their true ones"),
     "extrapolation": (SHARE, "later heats that are flagged"),

@@ -40,6 +40,11 @@ def verdicts(plant, store):
         held = real["true"].is_between(real["low"], real["high"].fill_null(float("inf")))
         yield "swings held", "", held.sum(), len(truth.ACTIVE[name])
         yield "swing size", name, real["value"].sum(), sum(true.values())
+    kinds = {verdict.kind for verdict in platctl.accuracy_verdicts(store)}
+    yield "only passes said", "", "only_passes" in kinds, 1
+    if Habit.SULPHUR in plant.habits:
+        first = platctl.influence(store, model, "failures").filter(property="A", rank=1)
+        yield "S leads failures", "", len(first.filter(parameter="S", verdict="supported")), 1
 
 
 def _predicted(plant, store, tests):
