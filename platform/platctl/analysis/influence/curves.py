@@ -102,7 +102,8 @@ def line(
     is_text = np.array([bool(variable.levels) for variable in predictor.model.inputs])
     x = np.where(is_text, np.where(shares < 0.5, start, end), start + shares * (end - start))
     pairs = (first.shift, last.shift), (first.stretch, last.stretch), (first.doubt, last.doubt)
-    standing = Standing(*(one + shares * (other - one) for one, other in pairs))
+    shift, stretch, doubt = (one + shares * (other - one) for one, other in pairs)
+    standing = Standing(shift, stretch, doubt)
     return banded(predictor.held(standing), way, output, 1, shares[:, 0], x)
 
 
