@@ -108,3 +108,13 @@ def test_a_files_rows_of_another_dimension_are_refused(inputs, predict, platctl)
     assert len(predict(inputs.with_columns(dimension=pl.Series([140, None] * 3)))) == 6
     inputs.with_columns(dimension=pl.Series([140, 180] * 3)).write_csv("new.csv")
     assert "row 3: the dimension is 180 mm" in platctl("predict", "new.csv", status=1).err
+
+
+def test_a_mappings_names_for_grade_and_time_are_known(inputs, predict, platctl):
+    grade, rows = PLANT.heats["grade"][0], inputs.drop("heat", "sample")
+    plain = predict(rows.with_columns(grade=pl.lit(grade), cast_at=pl.lit("2040-01-01")))
+    spaced = pl.lit(" ".join(grade.lower()))
+    assert predict(rows.with_columns(STEEL_GRADE=spaced, CAST_AT=pl.lit("2040-01-01"))).equals(
+        plain
+    )
+    assert "days later" in platctl("predict", "new.csv").err

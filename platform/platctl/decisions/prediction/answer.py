@@ -93,7 +93,7 @@ def _on_standing(part: Scored) -> list[str]:
                 f"The model knows the plant's level up to {np.datetime64(int(newest), 'D')}, and"
                 f" {counted(late, 'row')} {'lies' if late == 1 else 'lie'} up to"
                 f" {np.nanmax(times) - newest:,.0f} days later. Load the newer {steel}s' results,"
-                " and update it with `platctl.refresh_model()`."
+                " and update it with `platctl.refresh()`."
             )
     return notes
 
