@@ -50,7 +50,8 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
     parts, notes = [], []
     with store.reading() as connection:
         chooser, known = request.chooser(connection), read_parameters(connection).values()
-        keys, dates = (first := read(chooser.records)).keys, first.time_notes
+        first = read(chooser.records)
+        keys = first.keys.hstack(first.times)
         for record, rows in _models_of(connection, chooser, keys, str(request.frame)):
             adviser = Adviser.load(connection, record, request.require)
             quantities = input_quantities(connection, adviser.model)
@@ -63,7 +64,7 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
             parts.append(
                 score(adviser, keys[rows], values, changed, request.level, progress, results)
             )
-            notes += inputs.notes + dates * bool(adviser.forecaster.model.level)
+            notes += inputs.notes + first.time_notes * bool(adviser.forecaster.model.level)
     found = answer(store, parts, notes, request.level, {"file": str(request.frame)}, progress)
     return replace(found, rows=found.rows.sort("row"))
 

@@ -53,13 +53,14 @@ class LoadedRoles:
 class Inputs:
     """`keys` and `values` have one row for each row of data, in the file's order.
 
-    `keys` holds `row`, and those of heat, billet, sample, grade, condition, time and dimension
-    (in mm) that the file has.
+    `keys` holds `row`, and those of heat, billet, sample, grade, condition and dimension (in mm)
+    that the file has.
     """
 
     keys: pl.DataFrame
     values: pl.DataFrame
     notes: list[str]
+    times: list[pl.Series]  # the column `time`, if the file has one
     time_notes: list[str]  # on times that could not be read
 
 
@@ -131,7 +132,7 @@ def read_inputs(
     columns = _values(slots, rows, cells)
     count = len(slots) - len(sizes)
     values, dimensions = columns[:count], columns[count:]
-    return Inputs(key_frame.hstack([*dimensions, *times]), pl.DataFrame(values), notes, time_notes)
+    return Inputs(key_frame.hstack(dimensions), pl.DataFrame(values), notes, times, time_notes)
 
 
 def _wanted(sheet: Sheet, slots: list[Slot]) -> list[str]:
