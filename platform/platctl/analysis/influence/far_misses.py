@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from platctl.analysis.forecast.tail_fit import fitted_tail, suspects_in
+from platctl.analysis.influence.partners import TIGHT
 from platctl.datasets.table import Table, subset
 from platctl.numerics.arrays import Floats
 from platctl.numerics.correlation import correlations
@@ -14,7 +15,8 @@ from platctl.registry.standardised_columns import Columns
 from platctl.registry.tails import Tail
 
 # In standard errors: for an effect to be shown at all, and for two columns to be told apart.
-_HINT, _APART = 2.6, 2.0
+_HINT, _APART = 2.6, 3.0
+_BY_CHANCE = 2.0  # what the clearest of many inert columns shows
 _LARGEST_SLOPE = 2.0  # of the log odds for a standard deviation
 _ALIKE = 0.4  # the correlation from which on a column might stand in for another
 
@@ -66,7 +68,7 @@ class FarMisses:
         z = self.columns.standardised(x.reshape(-1, x.shape[-1]))[:, at].clip(-FAR, FAR)
         slope = 0.0
         if self.hinted(position) and position not in self.rivals:
-            slope = weighed.slope * (1 - (_APART / weighed.evidence) ** 2)
+            slope = weighed.slope * (1 - (_BY_CHANCE / weighed.evidence) ** 2)
         z = z.reshape(x.shape[:-1])
         return slope * z, min(weighed.error, _LARGEST_SLOPE) * z
 
@@ -77,12 +79,18 @@ class FarMisses:
 
 
 def _rivals(suspects: Suspects, found: Finding, cause: int) -> list[int]:
-    """The columns beside which the cause is no longer needed."""
+    """The columns that are near copies of the cause, or that show an effect and leave it none."""
     others, z = [other for other in found.causes if other != cause], suspects.z
-    alike = np.abs(correlations(z, z[:, [cause]])[:, 0]) > _ALIKE
+    alike = np.abs(correlations(z, z[:, [cause]])[:, 0])
+
+    def stands_in(at: int) -> bool:
+        alone, left = (
+            suspects.weigh(found.missed, *pair) for pair in ((at, others), (cause, [*others, at]))
+        )
+        return alike[at] >= TIGHT or (alone.evidence >= _HINT and left.evidence < _APART)
+
     return [
         at
-        for at in np.flatnonzero(alike).tolist()
-        if at not in found.causes
-        and suspects.weigh(found.missed, cause, [*others, at]).evidence < _APART
+        for at in np.flatnonzero(alike > _ALIKE).tolist()
+        if at not in found.causes and stands_in(at)
     ]

@@ -10,7 +10,7 @@ from platctl.numerics.arrays import Mask
 from platctl.numerics.correlation import correlations, likeness
 from platctl.registry.standardised_columns import Columns
 
-_TIGHT = 0.9
+TIGHT = 0.9
 _LOOSE = 0.7
 # More rows than this change no tie, and only cost time.
 _MOST_ROWS = 6000
@@ -34,7 +34,7 @@ class Ties:
         columns = layout.standardised(x)
         owns = layout.source[:, None] == np.arange(len(table.inputs))  # (columns, inputs)
         # A text is tight with another input only if each of its levels is.
-        unmatched = owns.T @ ~((likeness(columns) >= _TIGHT) @ owns)
+        unmatched = owns.T @ ~((likeness(columns) >= TIGHT) @ owns)
         tight = ~(unmatched | unmatched.T) | np.eye(len(table.inputs), dtype=bool)
         while ((wider := tight @ tight) != tight).any():
             tight = wider
