@@ -2,7 +2,7 @@
 
 Cost is the alloy cost of the varied elements. The true optimum knows the plant's formulas and the
 lab's scatter, and has the same ranges, the same confidence, the same inputs unknown and the same
-scatter around its aims.
+scatter around its aims. An element that a proposal leaves as it is keeps the heat's own value.
 """
 
 from dataclasses import replace
@@ -55,7 +55,7 @@ def true_optimum(inputs, limits, varied, proposed):
         setting = dict(zip(names, low + shares * (high - low), strict=True))
         return true_chances(landed(inputs, setting), limits) - CONFIDENCE
 
-    slope = prices * (high - low) / (prices @ (high - low))
+    slope = prices * (high - low) / (prices @ (high - low) or 1)
     ends = [
         minimize(
             slope.dot,
@@ -111,7 +111,8 @@ def outcome(works, subject, grade, inputs, random):
         works.store, **subject, vary=VARIED[grade], require=[f"Rm>={least}"], confidence=CONFIDENCE
     )
     setting = found.rows.select(VARIED[grade]).row(0, named=True)
-    made = landed(inputs, setting)
+    starts = dict(found.varied["parameter", "start_value"].rows())
+    made = landed(inputs, {name: aim for name, aim in setting.items() if aim != starts[name]})
     chances, true = true_chances(made, limits), truth.response(made)
     tested = chances.argmin(), random.integers(true["Rm"].shape[1])
     results = truth.lab_test({name: values[tested] for name, values in true.items()}, random)
@@ -121,6 +122,8 @@ def outcome(works, subject, grade, inputs, random):
         "passed": all((lo or 0) <= results[n] <= (hi or np.inf) for n, (lo, hi) in limits.items()),
         "true_chance": chances.min(),
         "stated_chance": found.rows["chance"][0],
+        "true_present": true_chances(inputs, limits).min(),
+        "stated_present": found.rows["present_chance"][0],
         "cost_ratio": optimum and cost / optimum,
         "above_floor_ratio": optimum and (cost - floor + 1e-9) / (optimum - floor + 1e-9),
     }
@@ -142,7 +145,7 @@ def measure(works, seed):
     figures = (
         pl.col("passed").count().alias("proposals"),
         pl.col("passed").null_count().alias("refused"),
-        pl.col("passed", "true_chance", "stated_chance").mean(),
+        pl.col("passed", "true_chance", "stated_chance", "true_present", "stated_present").mean(),
         pl.col("cost_ratio", "above_floor_ratio").median(),
         pl.col("cost_ratio").quantile(0.9).alias("cost_ratio_90"),
     )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -14,6 +16,7 @@ from platctl.analysis.optimization.proposals import (
 from platctl.analysis.optimization.region import Region, Rule
 from platctl.plant.formulas import parse_constraint
 from platctl.plant.specs import Limit
+from platctl.registry.tails import Tail, Term
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(0, 10, (1000, 3))
@@ -152,3 +155,14 @@ def test_two_goals_give_the_exact_front():
 def test_what_blocks_is_named(limits, message):
     with pytest.raises(InfeasibleError, match=message):
         proposals(limits)
+
+
+def test_a_cause_of_rare_failures_is_avoided_though_it_moves_no_mean():
+    """Above 4, x1 makes low results of y0 likelier."""
+    errors = ERRORS - 8 * (ERRORS < norm.ppf(0.1))
+    model = plane(X, [[2, 1], [0, 0], [1, 0]], errors)
+    tail = Tail(0, -1, 0.1, -5, (Term(1, np.array([3.0, 5]), np.array([0.0, 3.5])),))
+    model.scatter = replace(model.scatter, tails=(tail,))
+    best = proposals({"y0": Limit(low=12)}, model=model, prices=(0, 0))[0]
+    assert best.setting == pytest.approx([5, 4.6], abs=0.05)  # where the odds are 1 to 9
+    assert best.forecast.chance[0] >= 0.9

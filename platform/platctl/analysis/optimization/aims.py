@@ -230,6 +230,9 @@ class Anchor:
                 for f, x in zip(found, drawn, strict=True)
             ]
         )
+        self._scales = [f.scale[None] for f in found]
+        terms = [term.column for tail in scatter.tails for term in tail.terms]
+        self._tails_move = bool(np.isin(terms, aims.varied).any())
         self._spread = (self._true + self._errors).std(axis=2).mean(axis=0).clip(1e-12)
         self._mean = self._true.mean(axis=(0, 2))
 
@@ -237,17 +240,30 @@ class Anchor:
         value, scale, doubt, unproven = self.aims.at_centres(billets, settings)
         shift = value - unproven - self._value[billets]
         stretch = scale * doubt / self._scale[billets]
-        margins = [self._margins(b, shift[at], stretch[at], demand) for at, b in enumerate(billets)]
+        margins = [
+            self._margins(
+                b, shift[at], stretch[at, ..., None] * self._errors_at(b, settings), demand
+            )
+            for at, b in enumerate(billets)
+        ]
         novelty = [self.aims.novelty(b, settings) * ~self.aims.unsupported[b] for b in billets]
         exact, smooth = np.transpose(margins, (1, 2, 0))
         return Figures(settings, exact, smooth, np.transpose(novelty), self._mean + shift.mean(0))
 
-    def _margins(self, billet: int, shift: Floats, stretch: Floats, demand: Demand) -> Floats:
+    def _errors_at(self, billet: int, settings: Floats) -> Floats:
+        """(candidates or 1, properties, TESTS). A varied input may make far misses likelier."""
+        if not self._tails_move:
+            return self._errors[[billet]]
+        scale = self._scales[billet].repeat(len(settings), axis=0)
+        return self.aims.forecaster.scatter.tests(
+            0 * scale, scale, self.aims.scenarios(billet, settings)
+        )
+
+    def _margins(self, billet: int, shift: Floats, errors: Floats, demand: Demand) -> Floats:
         """(2, candidates): the margin of the worst test that must pass, and of those around it."""
         worst = np.full((len(shift), TESTS), 1e6)
         for at in np.flatnonzero(np.isfinite(demand.bounds).any(axis=1)):
-            tests = self._true[billet, at] + shift[:, at, None]
-            tests += stretch[:, at, None] * self._errors[billet, at]
+            tests = self._true[billet, at] + shift[:, at, None] + errors[:, at]
             low, high = demand.bounds[at]
             np.minimum(worst, np.minimum(tests - low, high - tests) / self._spread[at], out=worst)
         may_fail = min(int((1 - demand.share) * TESTS), TESTS - 1)

@@ -1,7 +1,7 @@
 """Which parameters a proposal may rest on: those that the plant sets, and whose effect is known."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from platctl.numerics.correlation import correlations
 from platctl.numerics.mixed_model import regress
 from platctl.plant.names import element_of, is_carbon_equivalent, is_chemistry
 from platctl.registry.standardised_columns import Columns
+from platctl.registry.tails import Tail
 
 # Mass %. Up to about so much of an element comes with the ore, the scrap and the other alloys.
 _TRACES = {
@@ -81,6 +82,13 @@ class Evidence:
                 found = regress(terms[known], results[known], groups.of(known))
                 real[source[found.established], at] = True
         return cls(real, [[frozenset()] * real.shape[1]] * len(real))
+
+    def with_tails(self, tails: Sequence[Tail]) -> Self:
+        """A cause of rare failures is established too, though it may hardly move the mean."""
+        real = self.real.copy()
+        for tail in tails:
+            real[[term.column for term in tail.terms], tail.output] = True
+        return replace(self, real=real)
 
     def matters(self, properties: Mask) -> Mask:
         """(inputs,): those that bear on any of these."""

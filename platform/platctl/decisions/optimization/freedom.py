@@ -84,7 +84,7 @@ def evidence_for(connection: Connection, adviser: Adviser, progress: Progress) -
     ranked = stored_ranking(connection, model, "swing")
     if ranked.is_empty() or model.record.method_version != METHOD_VERSION:
         ranked = influence_run(connection, model, "swing", {}, progress).frames["influence"]
-    return Evidence.from_verdicts(learned, ranked)
+    return Evidence.from_verdicts(learned, ranked).with_tails(model.predictor.model.tails)
 
 
 def freedom_of(
