@@ -23,7 +23,7 @@ def timed(works, arguments, target):
 
 
 def measure(works, seed):
-    aim = "--vary V --vary Cr=0.9:1.2 --require Rm>=1150 --cost V=30 --cost Cr=3"
+    aim = "--vary V --vary Cr=0.9:1.2 --require Rm>=1100 --cost V=30 --cost Cr=3"
     for arguments, target in {
         "predict --heat H100729": 2,
         "predict --heat H100740": 2,

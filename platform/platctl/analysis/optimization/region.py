@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from platctl.analysis.forecast.comparable_heats import SEED, Peers
 from platctl.analysis.optimization.aims import Aims
@@ -38,8 +39,16 @@ def landing_range(aims: Aims, at: int, limit: Limit) -> Limit:
 
 
 def inside_limit(aims: Aims, at: int, limit: Limit) -> Limit:
-    under, over = np.quantile(aims.practice.misses[:, at], [OFF_LIMIT, 1 - OFF_LIMIT]).tolist()
-    return Limit(limit.low - under, limit.high - over)
+    """A few outermost heats are a poor guide, so each side counts as no narrower than a bell's."""
+    misses = aims.practice.misses[:, at]
+    under, over = (
+        max(
+            np.quantile(side, 1 - OFF_LIMIT),
+            -ndtri(OFF_LIMIT) * np.sqrt(2 * np.mean(side.clip(0) ** 2)),
+        )
+        for side in (-misses, misses)
+    )
+    return Limit(limit.low + float(under), limit.high - float(over))
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,7 @@ _SCAN_PER_INPUT, _MADE_PER_INPUT = 24, 8
 _NUDGE = 2e-3
 _ROUNDS, _MOST_STEPS = 6, 30
 _FRONT_POINTS = 7
+_WALK = np.linspace(0, 1, 16, endpoint=False)[:, None]
 # What moving one input across its range must gain, as a share of all that the goal can change.
 _TOLL, _TIE_BREAK = 0.04, 1e-3
 _SLIGHT = 0.04  # of a range
@@ -153,6 +154,7 @@ class Search:
         """Search near the anchor and on the watched billets, then check every scenario of all."""
 
         def nearby(settings: Floats) -> Figures:
+            settings = np.where(task.left, self._aims.start, settings)
             return self._anchor.figures(self._watched, settings, task.demand)
 
         def evaluate(settings: Floats) -> Floats:
@@ -163,7 +165,10 @@ class Search:
         tried: list[Figures] = []
         for _ in range(_ROUNDS):
             ends = [self._around(self._descended(evaluate, s, task.left), safe) for s in starts]
-            near = nearby(np.where(task.left, self._aims.start, np.vstack([*ends, *starts])))
+            near = nearby(np.vstack([*ends, *starts, self._scan[:1]]))
+            # Rare failures make the margin a cliff, which slopes miss and a walk finds.
+            best, boldest = near.settings[[task.ranked(near)[0].row, task.objective(near).argmin()]]
+            near = nearby(self._region.rounded(best + _WALK * (boldest - best)))
             hoped, watched = task.ranked(near)[0], len(self._watched)
             starts = [near.settings[hoped.row]]
             tried.append(self._checked(starts[0], task.demand))
