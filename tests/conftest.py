@@ -12,6 +12,7 @@ from platctl_cli.main import run
 pytest_plugins = [
     "fixtures.servers",
     "fixtures.plants",
+    "fixtures.campaign_plant",
     "fixtures.ingest.loading",
     "fixtures.browser",
     "fixtures.use_cases",

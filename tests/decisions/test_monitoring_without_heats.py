@@ -20,4 +20,6 @@ def test_drift_and_compare_need_neither_heats_nor_grades():
     found = drift(store, 1)
     assert (found.verdict, set(found.alarms["property"])) == ("alarm", {"Rm"})
     assert "Drift in Rm" in found._repr_html_()
+    assert "train anew" in found.findings[0]
+    assert "assumes independent heats" in found.notes[0]
     assert compare(store, 1, 2)["property", "samples"].rows() == [("Rm", 100), ("Rp", 100)]

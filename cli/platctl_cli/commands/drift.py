@@ -46,11 +46,13 @@ def drift(
         found = platctl.drift(store, opened, progress)
     if form != Format.TABLE:
         output.table(found.results, form)
-    elif found.heats:
+    elif found.inputs.width:
         _print_drift(found, opened.record.simulated)
     alarm = found.verdict == "alarm"
     for finding in found.findings:
         output.relay(finding, "red" if alarm else "", form=form)
+    for note in found.notes:
+        output.relay(note, form=form)
     if alarm:
         raise typer.Exit(FOUND_SOMETHING)
 

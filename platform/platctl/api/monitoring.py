@@ -22,10 +22,11 @@ def drift(
     dimension: Dimension | None = None,
     condition: Text | None = None,
 ) -> Drift:
-    """Check a model against the lab results that came after its dataset, and store the check.
+    """Check a model against the results of heats that are new to it, and store the check.
 
     It looks for errors that have grown or lean to one side, for inputs that have moved, and for
-    sensors that have turned blank or stuck.
+    sensors that have turned blank or stuck. Where the model's heats have times, it allows for
+    their campaigns.
 
     Args:
         model: An ID, a name or an opened model. By default, the one that is in use for

@@ -22,11 +22,11 @@ from typing import Any, Literal, Self, TypeVar
 import numpy as np
 
 from platctl.datasets.table import Variable
-from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask, Texts
 from platctl.numerics.factors import t_factor
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration
-from platctl.registry.offsets import Grades, History, Level
+from platctl.registry.offsets import UNSEEN, Grades, History, Level
 from platctl.registry.own_results import Kinship
 from platctl.registry.standardised_columns import Columns
 from platctl.registry.tails import Tail
@@ -61,6 +61,12 @@ class Model:
     def learned_splits(self) -> tuple[Split, ...]:
         """Those of its dataset."""
         return ("training", "verification") if self.verification_digest else ("training",)
+
+    def unseen(self, grades: Texts) -> Mask:
+        """Which of these grades have no offset, though others have."""
+        if self.grades is None:
+            return np.zeros(len(grades), dtype=bool)
+        return np.asarray(self.grades.codes(grades.tolist()) == UNSEEN)
 
     def out_of_bag(self, heats: Integers) -> Mask:
         """(members, samples): true where the member did not learn from the sample's heat."""

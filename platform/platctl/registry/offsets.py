@@ -85,6 +85,7 @@ class Level:
     doubt: Floats  # (knots, properties)
     newest: float  # the time of the newest heat with a result
     undated: float  # the time that a row without one is taken to have: some campaigns ahead
+    steps: Floats | None = None  # (knots, properties): the part of the path that is lasting steps
 
     def at(self, times: Floats) -> tuple[Floats, Floats]:
         """The level and its doubt."""

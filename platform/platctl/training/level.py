@@ -1,6 +1,6 @@
 """The plant's level, followed through a model's errors on heats that it had not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from platctl.registry.offsets import DOUBT_PER_VARIANCE, History, Level
 _UNDATED_HEATS, _UNDATED_SHARE = 60, 0.1
 _AHEAD = np.r_[0, 1.5 ** np.arange(18)]  # periods past the newest heat
 _LEAST_HEATS = 20
+_MOST_STEPS = 4
 _WILD = 5.0  # times the local scale
 
 
@@ -34,7 +35,7 @@ def follow(history: History, heats: Integers) -> Followed:
     days = size * (np.ptp(recent) / len(recent) or np.ptp(times) / len(times))  # of one period
     lag = max(_UNDATED_HEATS, _UNDATED_SHARE * len(times)) / size
     middles = heat_means(times, np.arange(len(times)) * count // len(times))
-    path, doubt = np.zeros((2, count + len(_AHEAD), history.errors.shape[1]))
+    path, doubt, steps = np.zeros((3, count + len(_AHEAD), history.errors.shape[1]))
     expected, unsure = np.zeros((2, count + 1, history.errors.shape[1]))  # last for the undated
     for at, (errors, scale) in enumerate(zip(history.errors.T, history.scale.T, strict=True)):
         known = ~np.isnan(errors + scale) & (period >= 0)
@@ -43,10 +44,11 @@ def follow(history: History, heats: Integers) -> Followed:
         groups = Groups(heats, np.full(len(heats), -1), period, 0, count).of(known)
         if course := _Course.of(errors[known], scale[known], groups):
             path[:, at], doubt[:, at] = course.seen_from(np.arange(count))
+            steps[:, at] = course.step
             expected[:-1, at], unsure[:-1, at] = course.foreseen(round(min(lag, count / 3)))
             unsure[-1, at] = path[:count, at].var() * DOUBT_PER_VARIANCE
     knots = np.r_[middles, times[-1] + _AHEAD * days]
-    level = Level(knots, path, doubt, float(times[-1]), float(times[-1] + lag * days))
+    level = Level(knots, path, doubt, float(times[-1]), float(times[-1] + lag * days), steps)
     return Followed(level, expected[period], unsure[period])
 
 
@@ -66,16 +68,20 @@ class _Course:
     @staticmethod
     def of(errors: Floats, scale: Floats, groups: Groups) -> "_Course | None":
         """None where no level shows."""
-        found, count = (
-            regress(np.zeros((len(errors), 0)), errors, groups, scale),
-            groups.period_count,
-        )
-        if not found.level.any():
-            return None
+        count = groups.period_count
         places = np.r_[np.arange(count), count - 0.5 + _AHEAD]
-        step = found.step_size * (places >= (found.movement.step or 0))
+        step = np.zeros(len(places))
+        for _ in range(_MOST_STEPS):  # a regression finds one at a time
+            found = regress(np.zeros((len(errors), 0)), errors, groups, scale)
+            if found.movement.step is None:
+                break
+            jump = found.step_size * (places >= found.movement.step)
+            step, errors = step + jump, errors - jump[groups.periods]
+            found = replace(found, level=found.level - jump[:count])
+        if not (found.level.any() or step.any()):
+            return None
         usual = found.level[groups.periods] + np.median(errors - found.level[groups.periods])
-        errors = errors.clip(usual - _WILD * scale, usual + _WILD * scale) - step[groups.periods]
+        errors = errors.clip(usual - _WILD * scale, usual + _WILD * scale)
         heat = numbered(groups.heats)
         variances = found.heat_variance + found.sample_variance / np.bincount(heat)
         weights = 1 / (variances * heat_means(scale / scale.mean(), heat) ** 2)

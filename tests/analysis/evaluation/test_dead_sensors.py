@@ -53,6 +53,7 @@ HABITS = {
     "nearly constant": lambda random: np.where(random.random(OLD + NEW) < 0.97, 5, sound(random)),
     "coarse": lambda random: (sound(random) / 3).round(),
     "set in campaigns": lambda random: random.normal(size=20).repeat(20),
+    "set in irregular campaigns": lambda r: r.normal(size=400)[(r.random(400) < 0.04).cumsum()],
     "read in campaigns": lambda random: np.where(np.arange(400) % 50 < 25, sound(random), np.nan),
     "repaired": lambda random: np.where(abs(np.arange(400) - 345) < 45, np.nan, sound(random)),
     "one set point kept": lambda random: np.r_[random.integers(3, size=OLD), np.ones(NEW)],

@@ -14,7 +14,8 @@ _LEAST_HEATS = 10
 # Where so many live readings are due, chance gives none less than once in 2,000 times.
 _LEAST_DUE = 8
 _STRAY_SHARE = 0.1  # of the further readings that are due: a dead sensor may flicker
-_TIMES_LONGEST_SPELL = 2  # so that campaigns are no alarm
+# So that campaigns are no alarm. One of irregular length is over 7 times the mean once in 1,000.
+_TIMES_LONGEST_SPELL, _TIMES_MEAN_SPELL = 2, 7
 _MOST_SET_POINTS = 4
 _USUAL_SHARE = 0.5  # a grade with one value in more of its heats holds that input steady
 
@@ -63,7 +64,7 @@ def dead_sensors(
 def _blank_heats(old: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
     live = pl.col("reading").is_not_null()
     old = old.filter(live.cum_max())  # since the sensor was installed
-    spell = _longest_spell(old, live, ~live)
+    spell = _longest_habit(old, live, ~live)
     return new.tail(_dead_count(new["reading"].is_not_null(), _due(old, new, live.mean()), spell))
 
 
@@ -76,7 +77,7 @@ def _stuck_heats(old: pl.DataFrame, new: pl.DataFrame) -> tuple[float | None, pl
         return None, new.clear()
     usual = reading.unique_counts().max() / pl.len()
     due = _due(old, new, pl.when(usual <= _USUAL_SHARE).then(1 - usual).otherwise(0.0))
-    spell = _longest_spell(old, reading, reading.is_not_null())
+    spell = _longest_habit(old, reading, reading.is_not_null())
     return value, new.tail(_dead_count(new["reading"] != value, due, spell))
 
 
@@ -89,18 +90,23 @@ def _due(old: pl.DataFrame, new: pl.DataFrame, share: pl.Expr) -> Floats:
     return np.asarray(due.fill_null(least).to_numpy(), dtype=np.float64)
 
 
-def _longest_spell(old: pl.DataFrame, alike: pl.Expr, counts: pl.Expr) -> int:
-    """The most heats in a row that are alike, among those that count."""
+def _longest_habit(old: pl.DataFrame, alike: pl.Expr, counts: pl.Expr) -> float:
+    """How many heats in a row may be alike by habit, going by the old ones that count."""
     spells = old.select(spell=alike.rle_id(), counts=counts).filter("counts")["spell"]
-    return int(np.bincount(spells.to_numpy(), minlength=1).max())
+    lengths = spells.unique_counts().to_numpy()
+    if not len(lengths):
+        return 0
+    # A breakdown or two are no campaigns.
+    usual = lengths.mean() if len(lengths) > 2 else 0
+    return float(max(_TIMES_LONGEST_SPELL * lengths.max(), _TIMES_MEAN_SPELL * usual))
 
 
-def _dead_count(live: pl.Series, due: Floats, spell: int) -> int:
+def _dead_count(live: pl.Series, due: Floats, spell: float) -> int:
     """How many of the newest heats the sensor has been dead for; 0 if it lives."""
     newest_first: Mask = live.to_numpy()[::-1]
     missed = _STRAY_SHARE * (np.cumsum(due[::-1]) - _LEAST_DUE) - np.cumsum(newest_first)
     heats = np.arange(1, len(live) + 1)
-    long_enough = (heats >= _LEAST_HEATS) & (heats > _TIMES_LONGEST_SPELL * spell)
+    long_enough = (heats >= _LEAST_HEATS) & (heats > spell)
     dead = long_enough & (missed >= 0) & ~newest_first
     repaired = newest_first[:_LEAST_HEATS].sum() > _LEAST_HEATS / 2
     return int(heats[dead][missed[dead].argmax()]) if dead.any() and not repaired else 0

@@ -7,13 +7,17 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
-from platctl.analysis.evaluation.drift import LEAST_HEATS, drift, moved_constants, moved_inputs
+from platctl.analysis.evaluation.drift import drift, moved_constants, moved_inputs
+from platctl.analysis.evaluation.error_tests import LEAST_HEATS
 from platctl.analysis.forecast.constant_inputs import constants_of
-from platctl.datasets.assembly.todays_samples import already_in, current_table
-from platctl.datasets.table import subset
+from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
+from platctl.datasets.table import stacked, subset
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import listing
+from platctl.mentions import call
 from platctl.notebook import as_html
+from platctl.numerics.periods import are_dated
+from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
@@ -28,11 +32,15 @@ class Drift:
 
     Attributes:
         model: The model that was checked.
-        heats: How many have results that came after its dataset.
+        heats: How many were judged: those with results that are new to the model, of grades that
+            it knows.
         results: Each property's bias, error and coverage, with the columns of the `drift_checks`
             view; then a row for each dead sensor.
         inputs: How far each input has moved from its training values.
         dead: The inputs that have turned blank or stuck, as in the `dead_sensor` table.
+        dated: Whether the model's heats have times, so that campaigns are allowed for.
+        has_level: Whether the model has a level, which `refresh` can update.
+        unseen_grades: Those of the later heats that the model never saw.
     """
 
     model: ModelRecord
@@ -40,6 +48,9 @@ class Drift:
     results: pl.DataFrame
     inputs: pl.DataFrame
     dead: pl.DataFrame
+    dated: bool
+    has_level: bool
+    unseen_grades: list[str]
 
     @property
     def alarms(self) -> pl.DataFrame:
@@ -59,49 +70,73 @@ class Drift:
         if self.verdict == "no_drift":
             return [f"No drift found in {self.heats:,} later heats."]
         if self.verdict == "not_judged":
+            known = " of known grades" * bool(self.unseen_grades)
             return [
-                f"Not judged: {self.heats} heats have results that came after the model's dataset,"
+                f"Not judged: {self.heats} heats{known} have results that are new to the model,"
                 f" and a check needs {LEAST_HEATS}."
             ]
         found = list(map(_dead_sensor_text, self.dead.to_dicts()))
         first = self.alarms.drop_nulls("property").unique(
             "property", keep="first", maintain_order=True
         )
-        if causes := listing(map(_drift_text, first.to_dicts())):
-            found.append(f"Drift in {causes}. Find the cause, then train anew.")
+        shifted = (pl.col("drift") == "bias") & (pl.col("scope") != "grade") & self.has_level
+        follow = f"follow the new level with {call('refresh', model=self.model.id)}"
+        for rows, remedy in (
+            (first.filter(shifted), follow),
+            (first.remove(shifted), "train anew"),
+        ):
+            if causes := listing(map(_drift_text, rows.to_dicts())):
+                found.append(f"Drift in {causes}. Find the cause. If it will last, {remedy}.")
+        return found
+
+    @property
+    def notes(self) -> list[str]:
+        """What the check leaves out."""
+        found = []
+        if self.unseen_grades:
+            found.append(
+                f"The model knows no heat of {listing(self.unseen_grades)}, so those heats are not"
+                " judged. Train anew to learn from them."
+            )
+        if self.heats >= LEAST_HEATS and not self.dated:
+            found.append(
+                "The model's heats have no times, so the check assumes independent heats."
+                " Campaigns can then raise a false alarm."
+            )
         return found
 
     def _repr_html_(self) -> str:
-        return as_html(self.results, self.findings)
+        return as_html(self.results, [*self.findings, *self.notes])
 
 
-def check_drift(store: Store, model: StoredModel, progress: Progress) -> Drift:
-    record = model.record
+def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
+    record, model = stored.record, stored.predictor.model
     with store.reading() as connection:
-        data, frozen = model.training_data(connection), model.screened(connection)
+        data, frozen = stored.training_data(connection), stored.screened(connection)
         tested, today = current_table(connection, record.request, data.training, progress)
         progress("Comparing with the model's dataset", 0, None)
-        constants = constants_of(
-            frozen, model.reasons(connection), model.predictor.model.learned_splits
-        )
+        constants = constants_of(frozen, stored.reasons(connection), model.learned_splits)
         settings = {"last_load_id": last_load_id(connection)}
-        learned, later = list(filter(None, (data.training, data.verification))), tested
-        for old in learned:
-            later = subset(later, ~already_in(old, data.samples, later, today.samples))
+        old = stacked(data.training, data.verification)
+        later = subset(tested, ~shares_a_heat(old, data.samples, tested, today.samples))
         stuck = stuck_sensors(connection, record, today, tested, later.rows)
+        learned, fresh = data.training, later
+    unseen, dated = model.unseen(fresh.grades), are_dated(learned.times, learned.heats)
+    heats, nothing = len(np.unique(fresh.heats[~unseen])), pl.DataFrame()
+    about = dated, model.level is not None, np.unique(fresh.grades[unseen]).tolist()
     if not len(later.rows) and stuck.is_empty():
-        return Drift(record, 0, pl.DataFrame(), pl.DataFrame(), pl.DataFrame())
+        return Drift(record, 0, nothing, nothing, nothing, *about)
     progress("Checking the later heats", 0, None)
-    errors, moved, frames = pl.DataFrame(schema={"property": str}), pl.DataFrame(), {}
-    if len(later.rows):
-        errors = drift(model.predictor, model.predictor.completed(later), today.samples[later.rows])
-        moved = pl.concat(
-            [moved_constants(constants, today, later.rows), moved_inputs(data.training, later)]
-        )
+    errors, moved, frames = pl.DataFrame(schema={"property": str}), nothing, {}
+    if len(fresh.rows):
+        with one_blas_thread():
+            errors = drift(stored.predictor, learned, fresh, today.samples[fresh.rows])
+            moved = moved_inputs(data.training, fresh)
+        moved = pl.concat([moved_constants(constants, today, fresh.rows), moved])
         frames = {"drift_result": errors, "drift_input": moved}
     dead = dead_sensors(
         later.inputs,
-        readings_by_heat(frozen, np.concatenate([old.rows for old in learned]), later.inputs),
+        readings_by_heat(frozen, old.rows, later.inputs),
         readings_by_heat(today, later.rows, later.inputs),
     )
     dead = pl.concat([dead, stuck]).unique("parameter", keep="first", maintain_order=True)
@@ -110,7 +145,7 @@ def check_drift(store: Store, model: StoredModel, progress: Progress) -> Drift:
         "heats", "samples", "unit", scope=pl.lit("input"), part="parameter", drift="fault"
     )
     results = pl.concat([errors, alarms], how="diagonal_relaxed")
-    return Drift(record, len(np.unique(later.heats)), results, moved, dead)
+    return Drift(record, heats, results, moved, dead, *about)
 
 
 def _dead_sensor_text(row: dict[str, Any]) -> str:

@@ -1,0 +1,66 @@
+"""How far the mean of some heats strays by chance, where neighbouring heats are alike.
+
+A series has a value for each heat, oldest first. Its cosine transform says how much it varies over
+windows of each length. Many patterns of campaigns are tried against that, and each counts by how
+well it fits, so that a short history gives a cautious answer.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from scipy.fft import dct
+from scipy.special import softmax, stdtr
+
+from platctl.numerics.arrays import Floats
+
+_LENGTHS = 3 * 1.4 ** np.arange(20)  # of a campaign, in heats; the longest are a level that wanders
+# The shares of the variance that campaigns may have.
+_SHARES = 1 / (1 + np.exp(-np.arange(-4, 5, 0.5)))
+_CHANCE_OF_NONE = 0.3
+_MOST_HEATS = 3000
+
+
+class Campaigns:
+    def __init__(self, series: Floats, ordered: bool) -> None:
+        """The heats of a series that is not `ordered` are taken as independent."""
+        self.series, series = series, series[-_MOST_HEATS:]
+        self._lengths = _LENGTHS[: max((len(series) >= _LENGTHS).sum(), 1)]
+        self._shares = np.r_[0, _SHARES if ordered else []][:, None]
+        self._patterns = cache(self._spectra)
+        shares, power = self._shares[..., None], dct(series, norm="ortho")[1:] ** 2
+        spectra = 1 - shares + shares * self._patterns(len(series))  # (shares, patterns, waves)
+        self._variances = (power / spectra).mean(axis=2).clip(1e-200)
+        fit = -(len(power) * np.log(self._variances) + np.log(spectra).sum(axis=2)) / 2
+        fit[0] += np.log(len(_SHARES) * _CHANCE_OF_NONE / (1 - _CHANCE_OF_NONE))
+        self._weights = softmax(fit - np.log(np.tile(self._lengths, 2)))  # long ones are rarer
+
+    def p_value(self, later: Floats, references: Sequence[Floats]) -> float:
+        """Two-sided, for the later heats having the mean of some of the series.
+
+        `later` continues the series, and is NaN for a heat that does not count. Each reference is
+        a set of weights for the series, and that is taken which should come nearest by chance.
+        """
+        counts = ~np.isnan(later)
+        new, each = later[counts], [self._of(np.r_[-r, counts / counts.sum()]) for r in references]
+        best = np.argmin([(self._weights * variances).sum() for variances in each])
+        variances = each[best] + max(new.var(ddof=1) - self.series.var(ddof=1), 0) / len(new)
+        gap = abs(new.mean() - references[best] @ self.series)
+        freedom = min(len(new), len(self.series)) - 1
+        return float((self._weights * 2 * stdtr(freedom, -gap / np.sqrt(variances))).sum())
+
+    def _of(self, contrast: Floats) -> Floats:
+        """(shares, patterns): the variance of this weighted sum of heats."""
+        power = dct(contrast, norm="ortho")[1:] ** 2
+        alike = self._patterns(len(contrast)) @ power
+        return np.asarray(
+            self._variances * ((1 - self._shares) * power.sum() + self._shares * alike)
+        )
+
+    def _spectra(self, heats: int) -> Floats:
+        """(patterns, waves): for campaigns of each length, equal and then irregular."""
+        angles, lengths = np.pi * np.arange(1, heats) / heats, self._lengths[:, None]
+        equal = (np.sin(angles * lengths / 2) / np.sin(angles / 2)) ** 2 / lengths
+        stays = (lengths - 1) / (lengths + 1)
+        irregular = (1 - stays**2) / (1 - 2 * stays * np.cos(angles) + stays**2)
+        return np.vstack([equal, irregular])
