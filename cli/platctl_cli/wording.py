@@ -27,6 +27,7 @@ _COMMANDS = {
     "open_model": "models",
     "predict_file": "predict FILE",
     "promote": "models promote",
+    "refresh": "models refresh",
     "run_query": "sql",
     "store_status": "status",
     "suspects": "datasets suspects",

@@ -25,6 +25,7 @@ from .api.models import model_trust as model_trust
 from .api.models import open_model as open_model
 from .api.monitoring import compare as compare
 from .api.monitoring import drift as drift
+from .api.monitoring import refresh as refresh
 from .api.optimizing import optimize as optimize
 from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file
@@ -100,6 +101,7 @@ from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult
 from .store.schema.backup import Upgrade as Upgrade
 from .training.convergence import Overfit as Overfit
+from .training.refresh_model import Refreshed as Refreshed
 from .training.settings import PaperSettings as PaperSettings
 from .training.settings import Settings as Settings
 from .training.train_model import Trained as Trained

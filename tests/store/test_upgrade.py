@@ -119,6 +119,9 @@ def test_an_audit_checks_the_values_of_an_older_method_and_repeats_only_new_runs
 ):
     platctl("db", "upgrade")
     platctl("influence", "--method=sobol")
+    assert "knows no grades or times" in platctl("models", "show", "first").out
+    assert "an older method trained it" in platctl("models", "refresh", "first", status=1).err
+    assert "the paper's recipe has none" in platctl("models", "refresh", "tuned", status=1).err
     found = audited(platctl, "--model=first", "--retrain")
     assert {found[name] for name in ("digests", "accuracy", "sobol influences")} == {"ok"}
     assert {found[name] for name in ("sobol influences (older)", "retraining")} == {

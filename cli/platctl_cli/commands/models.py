@@ -21,7 +21,7 @@ from platctl_cli.options import (
     store_of,
 )
 from platctl_cli.output import Format
-from platctl_cli.views import model_views
+from platctl_cli.views import model_views, offset_views
 
 app = typer.Typer()
 
@@ -33,7 +33,7 @@ Reason = Annotated[str | None, option("--reason TEXT", "Why, for the history.")]
 
 @app.callback(invoke_without_command=True)
 def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
-    """List the models, show or compare them, and choose which is in use.
+    """List, show, compare or refresh the models, and choose which is in use.
 
     platctl models
     """
@@ -41,6 +41,7 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
         return
     listed = platctl.list_models(store_of(context)).frame()
     if form == Format.TABLE and len(listed):
+        listed = listed.rename({"parent_id": "refreshed from"})
         output.table(output.without_unset_flags(listed, "simulated"))
         output.legend(*listed["recipe"], "production")
     else:
@@ -55,17 +56,20 @@ def show(
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show a model's accuracy, its inputs, and all that is needed to repeat it.
+    """Show a model's accuracy, inputs, grade offsets and level, and how to repeat it.
 
     platctl models show 1
     """
     store = store_of(context)
     opened = model_of(store, model, dimension, condition)
     record, metrics = opened.record, platctl.model_accuracy(store, opened)
+    for note in opened.notes:
+        output.relay(note, "yellow" if record.is_of_older_method else "", form=form)
     if form != Format.TABLE:
         output.table(metrics, form)
         return
-    output.say(f"Trained {record.created_at:%Y-%m-%d %H:%M} UTC on dataset {record.dataset_id}.")
+    made = "Refreshed" if record.parent_id else "Trained"
+    output.say(f"{made} {record.created_at:%Y-%m-%d %H:%M} UTC on dataset {record.dataset_id}.")
     output.say(f"Seed: {record.seed}. Digest: {record.digest}")
     for title, facts in (("Settings", record.settings), ("Versions", record.versions)):
         output.say(f"{title}: {listing((f'{key} {value}' for key, value in facts.items()), 99)}")
@@ -82,6 +86,39 @@ def show(
         title="Inputs, with their training ranges",
     )
     output.legend("fill")
+    offset_views.print_grades(opened.grades(), record.simulated)
+    offset_views.print_level(opened.level(), record.simulated)
+
+
+@app.command()
+def refresh(
+    context: typer.Context,
+    model: AnyModel = None,
+    dimension: DimensionOption = None,
+    condition: ConditionOption = None,
+    name: Annotated[str | None, option("--name NAME", "A name for the new model.")] = None,
+    form: FormatOption = Format.TABLE,
+) -> None:
+    """Update a model's level and intervals from newer results, as a new model.
+
+    It takes seconds, since the effects of inputs and grades stay as they were trained.
+
+    platctl models refresh
+    """
+    store = store_of(context)
+    parent = model_of(store, model, dimension, condition)
+    with output.progress() as progress:
+        found = platctl.refresh(store, parent, name=name, progress=progress)
+    record = found.model.record
+    for note in found.notes:
+        output.warn(note)
+    for line in (f"Stored model {record}.", *found.model.notes):
+        output.say(line, form=form)
+    if form == Format.TABLE:
+        offset_views.print_changes(found.changes, record.simulated)
+    else:
+        output.table(found.changes, form)
+    model_views.print_default(record, found.stays_default)
 
 
 @app.command()
@@ -138,7 +175,7 @@ def compare(
     second: Annotated[str, argument("OTHER", "That of the other.")],
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Compare two models' errors on the heats that neither trained on.
+    """Compare two models' errors on heats that they had not learned from.
 
     platctl models compare 1 2
     """
@@ -146,11 +183,18 @@ def compare(
     model, other = model_of(store, first), model_of(store, second)
     with output.progress() as progress:
         compared = platctl.compare(store, model, other, progress)
+    if any(compared["stand_in_heats"]):
+        output.note(
+            f"{compared['stand_in_heats'].max()!s} of the {compared['heats'].max()!s} heats were"
+            " learned by one model or both. There, each that learned them is represented by its"
+            " verification fit, which did not. That compares the ways of training, and gives no"
+            " credit for having learned the newest heats."
+        )
     if form != Format.TABLE:
         output.table(compared, form)
         return
     names = [f"model {each.record.id}" for each in (model, other)]
-    title = "Mean absolute error on heats that neither trained on"
+    title = "Mean absolute error of predictions made without the heat"
     output.rows(
         ["property", "unit", "heats", *names, "difference (95%)", "better"],
         [

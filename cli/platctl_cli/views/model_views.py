@@ -28,6 +28,14 @@ def heading(text: str, simulated: bool) -> str:
     return f"{text} (simulated data)" if simulated else text
 
 
+def print_default(new: "platctl.ModelRecord", stays: "platctl.ModelRecord | None") -> None:
+    if stays:
+        output.note(
+            f"Model {stays} stays the default. To use this one, give --model {new.id}, or run"
+            f" `platctl models promote {new.id}`."
+        )
+
+
 def print_overview(dataset: "platctl.Summary") -> None:
     """The dataset in three lines."""
     counts = {stage: (samples, heats) for stage, _, samples, heats in dataset.funnel.iter_rows()}

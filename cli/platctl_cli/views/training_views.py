@@ -9,11 +9,7 @@ from platctl_cli.views import influence_views, model_views
 def print_trained(store: "platctl.Store", trained: "platctl.Trained", form: Format) -> None:
     record, metrics = trained.model.record, trained.accuracy
     print_warnings(trained)
-    if default := trained.stays_default:
-        output.note(
-            f"Model {default} stays the default. To use this one, give --model {record.id}, or run"
-            f" `platctl models promote {record.id}`."
-        )
+    model_views.print_default(record, trained.stays_default)
     if form != Format.TABLE:
         output.note(f"Stored model {record}.")
         output.table(metrics, form)

@@ -1,16 +1,20 @@
-"""Trying models on lab results that they did not learn from."""
+"""Trying models on lab results that they did not learn from, and refreshing one with them."""
 
 from __future__ import annotations
+
+from functools import partial
 
 import polars as pl
 
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, Text
+from platctl.decisions.influence.rankings import influence_run
 from platctl.decisions.monitoring.compare_models import compare_models
 from platctl.decisions.monitoring.drift_check import Drift, check_drift
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.store.connection import Store
+from platctl.training.refresh_model import Refreshed, refresh_model
 
 
 @use_case
@@ -41,6 +45,32 @@ def drift(
 
 
 @use_case
+def refresh(
+    store: Store,
+    model: ModelChoice = None,
+    dimension: Dimension | None = None,
+    condition: Text | None = None,
+    *,
+    name: Text | None = None,
+    progress: Progress = silent,
+) -> Refreshed:
+    """Update a model's level and intervals from newer results, and store it as a new model.
+
+    It takes seconds, since the effects of inputs and grades stay as they were trained. The model
+    must be a committee whose heats have times.
+
+    Args:
+        model: An ID, a name or an opened model. By default, the one that is in use for
+            `dimension` and `condition`.
+        name: A name by which to choose the new model later.
+    """
+    with store.reading() as connection:
+        parent = opened(connection, model, dimension, condition)
+    swings = partial(influence_run, method="swing", settings={}, progress=progress)
+    return refresh_model(store, parent, name, swings, progress)
+
+
+@use_case
 def compare(
     store: Store, model: ModelChoice, other: ModelChoice = None, progress: Progress = silent
 ) -> pl.DataFrame:
@@ -53,8 +83,9 @@ def compare(
 
     Returns:
         A row for each property. `difference` is the first model's mean absolute error minus the
-        other's, and `low` and `high` are its 95% interval by heat. `better_model_id` is empty
-        where that interval includes zero.
+        other's, and `low` and `high` are its 95% interval. `better_model_id` is empty
+        where that interval includes zero. On `stand_in_heats` of the `heats`, a model that had
+        learned from them was represented by its verification fit, which had not.
     """
     with store.reading() as connection:
         first = opened(connection, model)

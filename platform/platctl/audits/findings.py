@@ -1,27 +1,38 @@
-"""The checks of an audit, in order: digests, accuracy, influences, sources and retraining."""
+"""The checks of an audit, in order: digests, accuracy, refresh, influences, sources, retraining."""
 
 import json
 import logging
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from platctl.analysis.influence.methods import SETTINGS
-from platctl.audits.agreement import disagreements, misranked, property_spans
+from platctl.audits.agreement import (
+    ROUNDING,
+    disagreements,
+    misranked,
+    prediction_gap,
+    property_spans,
+)
 from platctl.audits.older_runs import value_faults
 from platctl.audits.retraining import retrained
 from platctl.datasets.assembly.todays_samples import changes_since
 from platctl.datasets.freezing.frozen_dataset import thaw
+from platctl.datasets.freezing.newer_results import NewerResults
 from platctl.datasets.matrix import Matrix
 from platctl.decisions.influence.rankings import influence_run
 from platctl.errors import Code, PlatctlError, listing
 from platctl.progress import Progress
+from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel, TrainingData
 from platctl.store.analyses.runs import METHOD_VERSION, Run, add_run
 from platctl.store.analyses.stored_runs import rows_of, runs_of
 from platctl.store.connection import Connection, Store
 from platctl.store.models.trained import read_held_out, read_metrics
+from platctl.training.refresh import refreshed
 
 Finding = tuple[str, str, str]  # subject, status, detail
 
@@ -54,7 +65,8 @@ def _findings(
         try:
             dataset = thaw(connection, record.dataset_id)
             model = StoredModel.load(connection, record, cached=False)
-            verified = model.verified(connection, cached=False)
+            trained, newer = model.as_trained(connection, False), model.newer_results(connection)
+            verified = replace(trained.verified(connection, cached=False), record=record)
         except PlatctlError as error:
             if error.code != Code.DAMAGED_RECORD:
                 raise
@@ -63,12 +75,14 @@ def _findings(
         yield "digests", "ok", f"of the model and of dataset {record.dataset_id}"
         faults = _accuracy_faults(connection, verified, verified.training_data(connection))
         yield _verdict("accuracy", faults, "errors recomputed")
+        if newer:
+            yield _refresh(connection, model, trained, newer)
         yield from _influences(connection, model, dataset.matrix.samples, progress)
-        yield _sources(connection, dataset.matrix, progress)
+        yield _sources(connection, [dataset.matrix, *([newer.matrix] if newer else [])], progress)
     if retrain and record.is_of_older_method:
         yield "retraining", "not_repeatable", "not repeatable: an older method trained it"
     elif retrain:
-        fits = model.predictor, verified.predictor
+        fits = trained.predictor, verified.predictor
         agrees, detail = retrained(record, fits, dataset, progress)
         yield "retraining", "ok" if agrees else "mismatch", detail
 
@@ -103,6 +117,20 @@ def _accuracy_faults(connection: Connection, model: StoredModel, data: TrainingD
     )
     reported = read_metrics(connection, model.record.id).filter(pl.col("split") != "training")
     return faults + disagreements(reported, errors, ["property", "split"], {})
+
+
+def _refresh(
+    connection: Connection, model: StoredModel, trained: StoredModel, newer: NewerResults
+) -> Finding:
+    if model.record.is_of_older_method:
+        return "refresh", "not_repeatable", "not repeatable: an older method refreshed it"
+    table = newer.table(trained.predictor.model.inputs, trained.predictor.model.properties)
+    again = refreshed(trained.predictor, trained.training_data(connection).training, table)
+    gap = prediction_gap(model.predictor, Predictor(again), table)
+    source = f"from model {trained.record.id} and {len(table.rows):,} newer samples"
+    if gap > ROUNDING:
+        return "refresh", "mismatch", f"{source}, predictions differ by {gap:.2%} of a range"
+    return "refresh", "ok", f"repeated {source}"
 
 
 def _influences(
@@ -143,8 +171,9 @@ def _run_faults(
             yield from misranked(stored)
 
 
-def _sources(connection: Connection, frozen: Matrix, progress: Progress) -> Finding:
-    if changes := changes_since(connection, frozen, progress):
+def _sources(connection: Connection, frozen: list[Matrix], progress: Progress) -> Finding:
+    each = (Counter(changes_since(connection, matrix, progress)) for matrix in frozen)
+    if changes := sum(each, Counter[str]()):
         counts = listing(f"{name} ({count})" for name, count in changes.items())
         detail = f"corrected or undone since: {counts}. Train anew to use today's values"
         return "sources", "stale", detail

@@ -144,6 +144,13 @@ class Adviser:
         is_known = pl.Series(grades, dtype=pl.String).str.to_lowercase().is_in(learned.implode())
         return np.asarray(~is_known.fill_null(True).to_numpy() & (len(learned) > 0))
 
+    def trained_on(self, heats: pl.Series) -> pl.Series:
+        """Which of these heats the model has learned from, in training or in a refresh."""
+        refresh = self.forecaster.model.refresh
+        return self.forecaster.past.trained_on(heats) | heats.is_in(
+            refresh.names if refresh else ()
+        )
+
     def off_spec(self, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
         """For each row, the elements and formulas that lie outside its grade's limits."""
         faults: list[list[str]] = [[] for _ in grades]

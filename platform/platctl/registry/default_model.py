@@ -150,7 +150,8 @@ class Chooser:
     def _falls_short(self, record: ModelRecord, other: ModelRecord) -> bool:
         if len(record.request.properties) < len(other.request.properties):
             return True
-        return record.is_back_test and self._last_heat(record) < self._last_heat(other)
+        may_be_behind = record.is_back_test or record.parent_id is not None
+        return may_be_behind and self._last_heat(record) < self._last_heat(other)
 
     def _last_heat(self, record: ModelRecord) -> datetime:
         """The time of the newest heat that a model could learn from. An undated one may be new."""

@@ -26,7 +26,7 @@ from platctl.numerics.arrays import Floats, Integers, Mask, Texts
 from platctl.numerics.factors import t_factor
 from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Calibration
-from platctl.registry.offsets import UNSEEN, Grades, History, Level
+from platctl.registry.offsets import UNSEEN, Grades, History, Level, Refresh
 from platctl.registry.own_results import Kinship
 from platctl.registry.standardised_columns import Columns
 from platctl.registry.tails import Tail
@@ -50,6 +50,7 @@ class Model:
     yield_below_tensile: bool = False  # see `Possible`
     # Of the fit that was verified, if that is another: this one has then seen those heats too.
     verification_digest: str | None = None
+    refresh: Refresh | None = None
     tails: tuple[Tail, ...] = ()
     kinship: Kinship | None = None
 
@@ -120,6 +121,7 @@ class Model:
             history=_record(History, description.get("history")),
             yield_below_tensile=description.get("yield_below_tensile", False),
             verification_digest=description.get("verification_digest"),
+            refresh=_record(Refresh, description.get("refresh")),
             tails=tuple(map(Tail.from_description, description.get("tails", ()))),
             kinship=_record(Kinship, description.get("kinship")),
         )

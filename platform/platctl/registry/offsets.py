@@ -108,3 +108,12 @@ class History:
     times: Floats  # (samples,)
     errors: Floats  # (samples, properties): measured less predicted, with no level in the latter
     scale: Floats  # (samples, properties): the local scale, without the level's doubt
+
+
+@dataclass(frozen=True)
+class Refresh:
+    """The results, newer than the model's dataset, that its level and intervals have learned."""
+
+    digest: str
+    heats: int
+    names: tuple[str, ...]  # of the heats that have one

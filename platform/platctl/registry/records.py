@@ -11,11 +11,11 @@ import polars as pl
 from platctl.datasets.request import NO_CONDITION, Request
 from platctl.errors import Code, PlatctlError, UsageError
 from platctl.notebook import as_html
-from platctl.registry.model import Fit
+from platctl.registry.model import Fit, Model
 from platctl.store.connection import Connection
 from platctl.store.digests import digest_of
 from platctl.store.models.events import add_event, appointments
-from platctl.store.models.trained import add_model, model_facts, name_is_taken
+from platctl.store.models.trained import add_model, add_refreshed_model, model_facts, name_is_taken
 
 # Of training. Raise it when the same dataset, settings and seed come to give another model.
 METHOD_VERSION = 2
@@ -27,7 +27,7 @@ _PACKAGES = (
 _LISTED = {
     **{"id": int, "name": str, "recipe": str, "dimension": float, "grade": str, "condition": str},
     **{"dataset_id": int, "seed": int, "created_at": datetime, "production": bool},
-    "simulated": bool,
+    **{"simulated": bool, "parent_id": int},
 }
 _log = logging.getLogger(__name__)
 
@@ -53,6 +53,8 @@ class ModelRecord:
     request: Request
     method_version: int
     has_verification_fit: bool  # then the model itself learned from the verification heats too
+    parent_id: int | None  # the model that this one is a refresh of
+    trained_id: int  # the model whose training it rests on: its own, unless it is a refresh
 
     @property
     def tested_in(self) -> str:
@@ -79,6 +81,7 @@ class ModelRecord:
             self.grade,
             self.condition,
             self.request.until and f"until {self.request.until}",
+            self.parent_id and f"refreshed from {self.parent_id}",
             self.production and "in production",
             self.simulated and "simulated data",
         )
@@ -156,13 +159,35 @@ def register(
     return key
 
 
+def register_refreshed(
+    connection: Connection, model: Model, parent: ModelRecord, results: bytes, name: str | None
+) -> int:
+    check_name(connection, name)
+    description = model.description()
+    key = add_refreshed_model(
+        connection,
+        parent.id,
+        results,
+        name=name,
+        digest=digest_of(model.graph, description),
+        description=description,
+        graph=model.graph,
+        method_version=METHOD_VERSION,
+    )
+    add_event(connection, key, "registered")
+    _log.info("Registering model %d, a refresh of model %d", key, parent.id)
+    return key
+
+
 def model_records(connection: Connection) -> ModelList:
     """Every model, oldest first."""
-    production, records = standing_promotions(connection), ModelList()
+    production, records = standing_promotions(connection), dict[int, ModelRecord]()
     for facts in model_facts(connection):
-        facts["request"] = Request.from_record(facts["request"])
-        records.append(ModelRecord(**facts, production=facts["id"] in production))
-    return records
+        facts |= {"request": Request.from_record(facts["request"]), "trained_id": facts["id"]}
+        if parent := records.get(facts["parent_id"]):
+            facts |= {key: getattr(parent, key) for key in ("trained_id", "has_verification_fit")}
+        records[facts["id"]] = ModelRecord(**facts, production=facts["id"] in production)
+    return ModelList(records.values())
 
 
 def standing_promotions(connection: Connection) -> dict[int, list[tuple[int, int]]]:

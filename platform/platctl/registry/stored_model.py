@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 import numpy as np
@@ -9,24 +10,37 @@ import polars as pl
 
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.freezing.frozen_dataset import thaw_screened
+from platctl.datasets.freezing.newer_results import NewerResults
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Table, stacked, subset
 from platctl.errors import Code, PlatctlError, listing
 from platctl.notebook import as_html
 from platctl.plant.spelling import resolve_name
+from platctl.plant.text import counted
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
-from platctl.registry.records import ModelRecord
+from platctl.registry.records import ModelRecord, model_records
 from platctl.store.connection import Connection
 from platctl.store.digests import damaged, digest_of
 from platctl.store.models.datasets import ParameterFate, parameter_fates
-from platctl.store.models.trained import model_content, read_metrics, verification_content
+from platctl.store.models.trained import (
+    model_content,
+    read_metrics,
+    refresh_results,
+    verification_content,
+)
 from platctl.store.plant.current_values import read_parameters
 
 _INPUTS = pl.Schema(
     {"input": str, "step": str, "unit": str, "lowest": float, "highest": float, "fill": float}
     | {"fill_text": str, "levels": pl.List(pl.String)}
 )
+_GRADES = pl.Schema({"grade": str, "property": str, "unit": str, "offset": float, "scatter": float})
+_LEVEL = pl.Schema(
+    {"property": str, "unit": str, "lowest": float, "highest": float, "newest": float}
+    | {"undated": float, "time": datetime}
+)
+_EPOCH = datetime(1970, 1, 1)
 
 
 @dataclass(frozen=True)
@@ -66,8 +80,26 @@ class StoredModel:
         if not (digest := self.predictor.model.verification_digest):
             return self
         build = _predictor if cached else _predictor.__wrapped__
-        content = verification_content(connection, self.record.id)
+        content = verification_content(connection, self.record.trained_id)
         return StoredModel(self.record, build(self.record.id, digest, *content))
+
+    def as_trained(self, connection: Connection, cached: bool = True) -> "StoredModel":
+        """The model before any refresh."""
+        if self.record.parent_id is None:
+            return self
+        (record,) = (
+            each for each in model_records(connection) if each.id == self.record.trained_id
+        )
+        return StoredModel.load(connection, record, cached)
+
+    def newer_results(self, connection: Connection) -> NewerResults | None:
+        """Those that a refreshed model has learned beside its dataset."""
+        if not (refresh := self.predictor.model.refresh):
+            return None
+        frozen = refresh_results(connection, self.record.id)
+        if digest_of(frozen) != refresh.digest:
+            raise damaged(f"Model {self.record.id}")
+        return NewerResults.thawed(frozen)
 
     def screened(self, connection: Connection) -> Matrix:
         """Every parameter of the model's dataset, with its blanks."""
@@ -118,6 +150,51 @@ class StoredModel:
             for v in self.predictor.model.inputs
         ]
         return pl.DataFrame(rows, schema=_INPUTS, orient="row")
+
+    def grades(self) -> pl.DataFrame:
+        """For each grade and property: the `offset` that the grade adds to what its inputs give,
+        and its `scatter` as a multiple of the usual. Empty unless the model knows several."""
+        model, rows = self.predictor.model, []
+        if (known := model.grades) and len(known.names) > 1:
+            rows = [
+                (name or None, v.name, v.unit, known.offsets[row, at], known.scatter[row, at])
+                for row, name in enumerate(known.names)
+                for at, v in enumerate(model.properties)
+            ]
+        return pl.DataFrame(rows, schema=_GRADES, orient="row")
+
+    def level(self) -> pl.DataFrame:
+        """For each property, what the plant's level has added: its `lowest` and `highest`, and its
+        `newest` at the `time` of the newest result. `undated` is added to a row without a time.
+        Empty if the model has no level."""
+        model, rows = self.predictor.model, []
+        if level := model.level:
+            past, time = level.path[level.times <= level.newest], _EPOCH + timedelta(level.newest)
+            ends = past.min(axis=0), past.max(axis=0), *level.at(np.r_[level.newest, np.nan])[0]
+            figures = zip(model.properties, np.transpose(ends).tolist(), strict=True)
+            rows = [(v.name, v.unit, *row, time) for v, row in figures]
+        frame = pl.DataFrame(rows, schema=_LEVEL, orient="row")
+        return frame.with_columns(pl.col("time").dt.round("1s"))
+
+    @property
+    def notes(self) -> list[str]:
+        """What sets this model apart from a freshly trained committee."""
+        record, refresh = self.record, self.predictor.model.refresh
+        if refresh:
+            return [
+                f"Its level and intervals have learned from {counted(refresh.heats, 'newer heat')},"
+                f" up to {self.level()['time'][0]:%Y-%m-%d}. Its inputs' effects, its grade offsets"
+                f" and its accuracy figures are those of model {record.trained_id}."
+            ]
+        if record.recipe == "paper":
+            return ["The paper's recipe knows no grades or times, so it has no offsets or level."]
+        if record.is_of_older_method:
+            return [
+                "An older method trained this model. It knows no grades or times, so it may credit"
+                " their effects to an input, and be too sure of coming heats. Retrain it with"
+                " `platctl.train()`."
+            ]
+        return []
 
     def _repr_html_(self) -> str:
         predicted = listing((v.name for v in self.predictor.model.properties), 99)

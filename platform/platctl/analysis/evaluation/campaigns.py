@@ -41,13 +41,20 @@ class Campaigns:
         `later` continues the series, and is NaN for a heat that does not count. Each reference is
         a set of weights for the series, and that is taken which should come nearest by chance.
         """
-        counts = ~np.isnan(later)
-        new, each = later[counts], [self._of(np.r_[-r, counts / counts.sum()]) for r in references]
-        best = np.argmin([(self._weights * variances).sum() for variances in each])
-        variances = each[best] + max(new.var(ddof=1) - self.series.var(ddof=1), 0) / len(new)
-        gap = abs(new.mean() - references[best] @ self.series)
+        new, (reference, variances) = later[~np.isnan(later)], self._nearest(later, references)
+        variances += max(new.var(ddof=1) - self.series.var(ddof=1), 0) / len(new)
+        gap = abs(new.mean() - reference @ self.series)
         freedom = min(len(new), len(self.series)) - 1
         return float((self._weights * 2 * stdtr(freedom, -gap / np.sqrt(variances))).sum())
+
+    def variance(self, later: Floats, references: Sequence[Floats]) -> float:
+        """Of the difference that `p_value` judges."""
+        return float((self._weights * self._nearest(later, references)[1]).sum())
+
+    def _nearest(self, later: Floats, references: Sequence[Floats]) -> tuple[Floats, Floats]:
+        counts = ~np.isnan(later)
+        each = ((r, self._of(np.r_[-r, counts / counts.sum()])) for r in references)
+        return min(each, key=lambda pair: (self._weights * pair[1]).sum())
 
     def _of(self, contrast: Floats) -> Floats:
         """(shares, patterns): the variance of this weighted sum of heats."""

@@ -61,7 +61,7 @@ def drift(
         errors = measured - prediction.value[:, column]
         old, judged = Errors.held_out(model, column, learned), ~np.isnan(errors) & ~unseen
         before, tests = old.missed, None
-        if len(np.unique(old.table.heats)) > 1 and before.std() and judged.any():
+        if old.can_be_tested and judged.any():
             new = Errors.later(model, column, later, errors, scale).where(judged)
             tests = ErrorTests(model, column, old, new)
         for scope, label, members in parts:
@@ -69,7 +69,10 @@ def drift(
                 continue
             of_bias, alarm = _FALSE_BIAS / len(later.properties) if scope == "all" else level, None
             if tests and scope != "period":
-                alarm = tests.alarm(members[judged], of_bias, level)
+                if tests.leans(members[judged], of_bias):
+                    alarm = "bias"
+                elif tests.has_grown(members[judged], level):
+                    alarm = "error"
             inside = (low[at] <= measured[at]) & (measured[at] <= high[at])
             rows.append(
                 {

@@ -49,6 +49,10 @@ class Errors:
             plain = (errors + path - _steps(model, column, times)) / np.sqrt(scale**2 - doubt)
         return cls(table, errors / scale, plain)
 
+    @property
+    def can_be_tested(self) -> bool:
+        return len(np.unique(self.table.heats)) > 1 and bool(self.missed.std())
+
     def where(self, keep: Mask) -> Self:
         return type(self)(subset(self.table, keep), self.missed[keep], self.plain[keep])
 
@@ -76,27 +80,38 @@ class ErrorTests:
         counts = (len(heats) >> halved for halved in range(1, 8 * dated))
         self._windows = [heats, *(heats[-count:] for count in counts if count >= LEAST_HEATS)]
 
-    def alarm(self, members: Mask, bias_level: float, error_level: float) -> str | None:
-        """For these of the later samples. A level is the chance of a false alarm."""
-        heats = np.unique(self._places[members])
-        if len(heats) < LEAST_HEATS:
-            return None
-        missed, plain, sizes = np.full((3, self._places.max() + 1), np.nan)
-        missed[heats], plain[heats], sizes[heats] = (
-            heat_means(values[members], self._places[members])
-            for values in (self._missed, self._plain, abs(self._missed))
+    def leans(self, members: Mask, level: float) -> bool:
+        """Of these of the later samples. `level` is the chance of a false alarm."""
+        missed = self._by_heat(self._missed, members)
+        if (~np.isnan(missed)).sum() < LEAST_HEATS:
+            return False
+        return bool(abs(np.nanmean(missed)) > _LEAST_BIAS * self._spread) and (
+            self._means.p_value(*self._compared(members)) < level
         )
-        if abs(missed[heats].mean()) > _LEAST_BIAS * self._spread:
-            references = [self._like(members, window) for window in self._windows]
-            if self._means.p_value(plain, references) < bias_level:
-                return "bias"
-        weights, before = self._like(members, np.arange(len(self._old_grades))), self._sizes.series
-        grown = sizes[heats].mean() > _LEAST_GROWTH * max(before.mean(), before @ weights)
+
+    def has_grown(self, members: Mask, level: float) -> bool:
+        sizes, before = self._by_heat(abs(self._missed), members), self._sizes.series
+        if (~np.isnan(sizes)).sum() < LEAST_HEATS:
+            return False
+        weights = self._like(members, np.arange(len(before)))
+        grown = np.nanmean(sizes) > _LEAST_GROWTH * max(before.mean(), before @ weights)
         # One campaign that lies far off makes the errors larger, but not their scatter.
-        rougher = _roughness(self._plain[members], self._places[members]) > self._rough_from
-        if grown and rougher and self._sizes.p_value(sizes, [weights]) < 2 * error_level:
-            return "error"
-        return None
+        rougher = _roughness(self._plain[members], self._places[members]) >= self._rough_from
+        return bool(grown and rougher) and self._sizes.p_value(sizes, [weights]) < 2 * level
+
+    def chance_variance(self, members: Mask) -> float:
+        """Of the members' mean error, where nothing has changed."""
+        return self._means.variance(*self._compared(members))
+
+    def _compared(self, members: Mask) -> tuple[Floats, list[Floats]]:
+        references = [self._like(members, window) for window in self._windows]
+        return self._by_heat(self._plain, members), references
+
+    def _by_heat(self, values: Floats, members: Mask) -> Floats:
+        """For each later heat in order, its members' mean or NaN."""
+        means, place = np.full(self._places.max() + 1, np.nan), self._places[members]
+        means[np.unique(place)] = heat_means(values[members], place) if len(place) else 0
+        return means
 
     def _like(self, members: Mask, window: Integers) -> Floats:
         """Weights that give these old heats the members' mix of grades. So a grade whose offset

@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
-from platctl.datasets.table import subset
+from platctl.datasets.table import STRETCHES, subset
 from platctl.errors import Code, PlatctlError, conflict
 from platctl.numerics.by_heat import bootstrap_mean
+from platctl.numerics.periods import blocks
 from platctl.progress import Progress
 from platctl.registry.stored_model import StoredModel
 from platctl.store.analyses.runs import Run, save_run
@@ -28,7 +29,9 @@ def compare_models(
             "other",
         )
     with store.reading() as connection:
-        errors = [_unseen_errors(connection, each, progress) for each in (model, other)]
+        # Refreshes of one training share their verification fit, which would only tie.
+        stand_in = first.trained_id != second.trained_id
+        errors = [_unseen_errors(connection, each, stand_in, progress) for each in (model, other)]
         settings = {"other_model_id": second.id, "last_load_id": last_load_id(connection)}
     both = errors[0].join(errors[1], on=["sample_id", "property"], maintain_order="left")
     # A bound that both predictions meet says nothing of either's error.
@@ -38,7 +41,9 @@ def compare_models(
             f"Models {first.id} and {second.id} share no property on a heat that neither trained"
             " on.",
             "Load newer lab results, or train both with the same `seed=` and the same"
-            " `verification=` above 0.",
+            " `verification=` above 0."
+            if stand_in
+            else "Load newer lab results.",
             code=Code.NOT_ENOUGH_DATA,
         )
     parts = both.partition_by("property")
@@ -47,11 +52,18 @@ def compare_models(
     return compared
 
 
-def _unseen_errors(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
-    """On a heat that the model learned from, its verification fit stands in, if that did not."""
-    fits = [model, *[model.verified(connection)] * model.record.has_verification_fit]
-    errors = pl.concat(_errors_of_fit(connection, fit, progress) for fit in fits)
-    return errors.unique(["sample_id", "property"], keep="first", maintain_order=True)
+def _unseen_errors(
+    connection: Connection, model: StoredModel, stand_in: bool, progress: Progress
+) -> pl.DataFrame:
+    """On a heat that the model trained on, its verification fit may stand in, if that did not."""
+    errors = _errors_of_fit(connection, model, progress).with_columns(stand_in=False)
+    if not (stand_in and model.record.has_verification_fit):
+        return errors
+    verified = _errors_of_fit(connection, model.verified(connection), progress)
+    own = model.training_data(connection)
+    learned = own.samples["sample_id"].gather(own.training.rows).implode()
+    verified = verified.filter(pl.col("sample_id").is_in(learned)).with_columns(stand_in=True)
+    return pl.concat([errors, verified])
 
 
 def _errors_of_fit(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
@@ -59,8 +71,11 @@ def _errors_of_fit(connection: Connection, model: StoredModel, progress: Progres
     table, today = current_table(connection, model.record.request, data.training, progress)
     progress("Trying each model", 0, None)
     table = subset(table, ~shares_a_heat(data.training, data.samples, table, today.samples))
+    if newer := model.newer_results(connection):
+        followed = newer.table(table.inputs, table.properties)
+        table = subset(table, ~shares_a_heat(followed, newer.matrix.samples, table, today.samples))
     errors = table.least_errors(predictor.values(table.x, predictor.standing_in(table)))
-    keys = today.samples[table.rows].select("sample_id", heat="heat_group")
+    keys = today.samples[table.rows].select("sample_id", heat="heat_group", time=table.times)
     return pl.concat(
         keys.with_columns(
             property=pl.lit(v.name), unit=pl.lit(v.unit, pl.String), error=column, bound=bounded
@@ -72,7 +87,9 @@ def _errors_of_fit(connection: Connection, model: StoredModel, progress: Progres
 def _compared(errors: pl.DataFrame, model_id: int, other_id: int) -> dict[str, object]:
     """One property's row."""
     ours, theirs, heats = (errors[key].to_numpy() for key in ("error", "error_right", "heat"))
-    low, high = bootstrap_mean(ours - theirs, heats, _LEVEL)
+    stretches = blocks(errors["time"].to_numpy(), heats, STRETCHES)
+    low, high = bootstrap_mean(ours - theirs, stretches, _LEVEL)
+    stood_in = (errors["stand_in"] | errors["stand_in_right"]).to_numpy()
     return {
         "model_id": model_id,
         "other_model_id": other_id,
@@ -86,4 +103,5 @@ def _compared(errors: pl.DataFrame, model_id: int, other_id: int) -> dict[str, o
         "high": high,
         "unit": errors["unit"][0],
         "better_model_id": model_id if high < 0 else other_id if low > 0 else None,
+        "stand_in_heats": len(np.unique(heats[stood_in])),
     }

@@ -121,6 +121,10 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
         later = subset(tested, ~shares_a_heat(old, data.samples, tested, today.samples))
         stuck = stuck_sensors(connection, record, today, tested, later.rows)
         learned, fresh = data.training, later
+        if newer := stored.newer_results(connection):  # a sensor stays dead through a refresh
+            followed = newer.table(model.inputs, model.properties)
+            known = shares_a_heat(followed, newer.matrix.samples, later, today.samples)
+            learned, fresh = stacked(learned, followed), subset(later, ~known)
     unseen, dated = model.unseen(fresh.grades), are_dated(learned.times, learned.heats)
     heats, nothing = len(np.unique(fresh.heats[~unseen])), pl.DataFrame()
     about = dated, model.level is not None, np.unique(fresh.grades[unseen]).tolist()
@@ -130,7 +134,8 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
     errors, moved, frames = pl.DataFrame(schema={"property": str}), nothing, {}
     if len(fresh.rows):
         with one_blas_thread():
-            errors = drift(stored.predictor, learned, fresh, today.samples[fresh.rows])
+            whole = stored.predictor.completed(fresh)
+            errors = drift(stored.predictor, learned, whole, today.samples[fresh.rows])
             moved = moved_inputs(data.training, fresh)
         moved = pl.concat([moved_constants(constants, today, fresh.rows), moved])
         frames = {"drift_result": errors, "drift_input": moved}

@@ -72,7 +72,7 @@ def score(
     flags = pl.DataFrame(
         {
             "off_spec": adviser.off_spec(values, grades),
-            "trained_on": adviser.forecaster.past.trained_on(heats),
+            "trained_on": adviser.trained_on(heats),
         }
     )
     found = adviser.forecast(values, grades, standing, level, progress)

@@ -3,11 +3,28 @@
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, Double, Integer, Text, cast, column, select, table
+from sqlalchemy import (
+    Connection,
+    Double,
+    Integer,
+    Text,
+    cast,
+    column,
+    insert,
+    literal,
+    select,
+    table,
+)
 
 from platctl.store.frames import add_row, read_frame, write_frame
 from platctl.store.tables.datasets import dataset
-from platctl.store.tables.models import convergence, held_out_prediction, model, model_metric
+from platctl.store.tables.models import (
+    convergence,
+    held_out_prediction,
+    model,
+    model_metric,
+    model_refresh,
+)
 
 _HELD_OUT = table(
     "held_out_results",
@@ -25,6 +42,28 @@ def add_model(connection: Connection, curve: pl.DataFrame, **facts: object) -> i
     return key
 
 
+def add_refreshed_model(
+    connection: Connection, parent_id: int, results: bytes, **facts: object
+) -> int:
+    """What describes the training is the parent's."""
+    training = model.c["dataset_id", "recipe", "settings", "choices", "seed", "versions"]
+    inherited = connection.execute(select(*training).filter_by(id=parent_id)).mappings().one()
+    key = add_row(connection, model, **inherited, **facts)
+    refresh = {"model_id": key, "parent_id": parent_id, "results": results}
+    connection.execute(insert(model_refresh).values(refresh))
+    for evidence in (model_metric, convergence, held_out_prediction):
+        columns = [literal(key) if c.name == "model_id" else c for c in evidence.c]
+        rows = select(*columns).where(evidence.c.model_id == parent_id)
+        connection.execute(insert(evidence).from_select(evidence.c.keys(), rows))
+    return key
+
+
+def refresh_results(connection: Connection, model_id: int) -> bytes:
+    """Damage may have left them empty."""
+    query = select(model_refresh.c.results).filter_by(model_id=model_id)
+    return bytes(connection.scalar(query) or b"")
+
+
 def name_is_taken(connection: Connection, name: str) -> bool:
     return connection.scalar(select(model.c.id).filter_by(name=name)) is not None
 
@@ -36,7 +75,9 @@ def model_facts(connection: Connection) -> list[dict[str, Any]]:
         *model.c["created_at", "method_version"],
         model.c.verification_graph.is_not(None).label("has_verification_fit"),
         *dataset.c["dimension", "grade", "condition", "simulated", "request"],
+        model_refresh.c.parent_id,
     ).join_from(model, dataset)
+    query = query.outerjoin(model_refresh, model_refresh.c.model_id == model.c.id)
     return [dict(row) for row in connection.execute(query.order_by(model.c.id)).mappings()]
 
 

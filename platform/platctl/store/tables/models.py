@@ -37,6 +37,16 @@ model = dated_table(
     Column("method_version", Integer, nullable=False, server_default="1"),
 )
 
+# A refreshed model has its parent's dataset and accuracy. `results` are all the newer ones that
+# its level and intervals have learned, as Parquet.
+model_refresh = Table(
+    "model_refresh",
+    metadata,
+    reference("model", primary_key=True),
+    Column("parent_id", Integer, ForeignKey("model.id"), nullable=False),
+    Column("results", LargeBinary, nullable=False),
+)
+
 model_metric = Table(
     "model_metric",
     metadata,

@@ -54,6 +54,8 @@ comparison_result = answer_table(
     Column("low", Double),
     Column("high", Double),
     Column("better_model_id", Integer),
+    # Of `heats`, those for which a verification fit stood in for a model that had learned them.
+    Column("stand_in_heats", Integer),
 )
 
 audit_result = answer_table(
