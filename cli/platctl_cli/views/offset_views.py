@@ -27,7 +27,7 @@ def print_grades(grades: "pl.DataFrame", simulated: bool) -> None:
     output.say()
     title = heading("Grades: offset and scatter", simulated)
     output.rows(list(columns), zip(*columns.values(), strict=True), title=title)
-    output.legend("offset", "scatter")
+    output.legend("offset", ("scatter", "grade_scatter"))
 
 
 def print_level(level: "pl.DataFrame", simulated: bool) -> None:

@@ -29,7 +29,7 @@ TERMS = {
     "dense": "the committee's networks that use every input",
     "digest": "a fingerprint that changes if anything in the record does",
     "offset": "what a grade adds to a result beyond what its inputs explain",
-    "scatter": "how widely a grade's results scatter, as a multiple of the usual",
+    "grade_scatter": "how widely a grade's results scatter, as a multiple of the usual",
     "level": "how far the plant's results lie, at one time, from what inputs and grade explain",
     "fill": "the typical value, which stands in for a blank",
     # Accuracy
