@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from fixtures.known_answers.made_up_tables import table_of
+from fixtures.known_answers.planes import plane
 from platctl.registry.extrapolation import Support
 
 
@@ -47,3 +48,25 @@ def test_a_wide_empty_stretch_is_unseen_but_not_a_value_between_set_points():
     assert path[novelty > 1, 0][[0, -1]] == pytest.approx([0.031, 0.094], abs=0.002)
     assert np.abs(np.diff(novelty)).max() < 0.05
     assert (support.causes(path[novelty > 1]) == (np.arange(24) == 0)).all()
+
+
+@pytest.mark.parametrize(
+    ("row", "causes"),
+    [
+        ([-0.002, 0.5], []),  # 0.2 off, where the error is 1
+        ([1.002, 1.1], []),
+        ([0.5, -0.12], []),
+        ([1.02, 1.1], [0]),
+        ([0.5, 1.3], [1]),
+        ([-0.3, -5], [0, 1]),
+    ],
+)
+def test_a_value_out_of_range_counts_if_it_matters_or_is_far(row, causes):
+    random = np.random.default_rng(0)
+    x = np.vstack([random.uniform(size=(300, 2)), [[0, 0], [1, 1]]])
+    predictor = plane(x, [[100, 0], [0, 0.5]], random.normal(size=x.shape)).predictor
+    found = predictor.predict(np.array([[0.5, 0.5], row]))
+    assert np.flatnonzero(found.causes[1]).tolist() == causes
+    assert found.extrapolation.tolist() == [False, bool(causes)]
+    assert causes or predictor.novelty(np.array([row]))[0] <= 1
+    assert found.value[1] == pytest.approx([100 * row[0], 0.5 * row[1]])

@@ -19,6 +19,9 @@ from platctl.registry.offsets import DOUBT_PER_VARIANCE, UNSTATED, Standing
 from platctl.registry.runtime import Runtime
 
 _NOVELTY_ROWS, _OWN_ROWS = 256, 512
+# An input may pass its training range by this share of it, if that moves no prediction by more
+# than this share of the local scale. Further out, no data show that it has no effect.
+SLIGHT_EXCESS, _SLIGHT_EFFECT = 0.15, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +31,7 @@ class Prediction:
     high: Floats
     scale: Floats  # the unit of `Calibration.residuals`
     extrapolation: Mask  # (rows,)
-    causes: Mask  # (rows, inputs): those out of range, else those in an unseen combination
+    causes: Mask  # (rows, inputs): those too far out of range, else those in an unseen combination
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,7 @@ class Predictor:
         low, high = ranges_of(model.inputs)
         rounding = 1e-9 * np.maximum(np.abs(low), np.abs(high))
         self._low, self._high = low - rounding, high + rounding
+        self._slight = SLIGHT_EXCESS * (high - low)
         self._possible = Possible.among(model.properties, model.yield_below_tensile)
         self._outputs = ("process", "noise") if model.has_offsets else ("prediction", "scale")
         self._held: Standing | None = None
@@ -131,11 +135,11 @@ class Predictor:
         else:
             value, scale = self._runtime.run(x, "prediction", "scale")
         low, high = interval(value, scale * self._half_widths(level), self._limits)
-        causes = (x < self._low) | (x > self._high)
+        causes = self._out_of_range(x)
         outside, novel = causes.any(axis=1), self._novelty(x) > 1
         unseen = novel & ~outside
         if unseen.any():
-            causes[unseen] = self.model.support.causes(x[unseen])
+            causes[unseen] = self.model.support.causes(self._drawn_in(x[unseen]))
         return Prediction(value, low, high, scale, outside | novel, causes)
 
     def _placed(self, x: Floats, standing: Standing) -> tuple[Floats, Floats]:
@@ -177,8 +181,25 @@ class Predictor:
         usual = np.nansum(np.abs(residuals), axis=0) / counts / np.sqrt(DOUBT_PER_VARIANCE)
         return likely_results(table, found.value, found.scale * np.where(usual > 0, usual, 1))
 
+    def _out_of_range(self, x: Floats) -> Mask:
+        """(rows, inputs): those that pass their range by enough to change the answer."""
+        edge = x.clip(self._low, self._high)
+        found = abs(x - edge) > self._slight
+        rows, columns = np.nonzero((x != edge) & ~found)
+        if len(rows):
+            inside = x[rows]
+            inside[np.arange(len(rows)), columns] = edge[rows, columns]
+            both = self._runtime.run(np.vstack([x[rows], inside]), *self._outputs)
+            (value, at_edge), (_, scale) = (np.split(part, 2) for part in both)
+            found[rows, columns] = (abs(value - at_edge) > _SLIGHT_EFFECT * scale).any(axis=1)
+        return np.asarray(found)
+
+    def _drawn_in(self, x: Floats) -> Floats:
+        """Without any slight excess, which `_out_of_range` judges and so makes no row novel."""
+        return np.asarray(x - (x - x.clip(self._low, self._high)).clip(-self._slight, self._slight))
+
     def _novelty(self, x: Floats) -> Floats:
-        novelty = self.model.support.novelty
+        novelty, x = self.model.support.novelty, self._drawn_in(x)
         if len(x) <= _NOVELTY_ROWS:
             return novelty(x)
         starts = range(0, len(x), _NOVELTY_ROWS)

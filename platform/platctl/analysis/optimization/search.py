@@ -13,6 +13,7 @@ from platctl.analysis.optimization.aims import Aims, Anchor, Demand, Figures
 from platctl.analysis.optimization.region import Region
 from platctl.datasets.table import ranges_of
 from platctl.numerics.arrays import Floats, Mask
+from platctl.registry.predictor import SLIGHT_EXCESS
 
 # Something to make small, for each candidate.
 Goal = Callable[[Figures], Floats]
@@ -26,7 +27,6 @@ _WALK = np.linspace(0, 1, 16, endpoint=False)[:, None]
 _TOLL, _TIE_BREAK = 0.04, 1e-3
 _SLIGHT = 0.04  # of a range
 _SPARE = 0.01
-_FAR_OUTSIDE = 0.1  # of a training range
 
 
 class _LostError(Exception):
@@ -271,7 +271,7 @@ class Search:
         inputs, x = self._aims.predictor.model.inputs, self._aims.x[billet].copy()
         x[self._aims.varied] = np.nan
         low, high = ranges_of(inputs)
-        if (np.maximum(low - x, x - high) > _FAR_OUTSIDE * (high - low)).any():
+        if (np.maximum(low - x, x - high) > SLIGHT_EXCESS * (high - low)).any():
             return False
         tries = self._scan[:1], self._scan
         return any(self._aims.novelty(billet, settings).min() <= 1 for settings in tries)
