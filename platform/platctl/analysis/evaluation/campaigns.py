@@ -18,6 +18,8 @@ _LENGTHS = 3 * 1.4 ** np.arange(20)  # of a campaign, in heats; the longest are 
 # The shares of the variance that campaigns may have.
 _SHARES = 1 / (1 + np.exp(-np.arange(-4, 5, 0.5)))
 _CHANCE_OF_NONE = 0.3
+# Long campaigns are rarer. So few that the series can hardly refute them need strong evidence.
+_FEW, _RARER_IF_FEW = 6, 20
 _MOST_HEATS = 3000
 
 
@@ -33,7 +35,8 @@ class Campaigns:
         self._variances = (power / spectra).mean(axis=2).clip(1e-200)
         fit = -(len(power) * np.log(self._variances) + np.log(spectra).sum(axis=2)) / 2
         fit[0] += np.log(len(_SHARES) * _CHANCE_OF_NONE / (1 - _CHANCE_OF_NONE))
-        self._weights = softmax(fit - np.log(np.tile(self._lengths, 2)))  # long ones are rarer
+        rarity = self._lengths * np.where(_FEW * self._lengths > len(series), _RARER_IF_FEW, 1)
+        self._weights = softmax(fit - np.log(np.tile(rarity, 2)))
 
     def p_value(self, later: Floats, references: Sequence[Floats]) -> float:
         """Two-sided, for the later heats having the mean of some of the series.

@@ -21,7 +21,7 @@ from platctl.registry.predictor import Predictor
 
 # The chance of a false alarm in one check: from the bias of all later heats, which campaigns make
 # the hardest to see, and from all other tests together.
-_FALSE_BIAS, _FALSE_ALARM = 0.02, 0.005
+_FALSE_BIAS, _FALSE_ALARM = 0.012, 0.004
 _FALSE_MOVE = 0.01
 _LEAST_SHIFT = 0.3  # of an input's standard deviation; with enough heats any is significant
 # A late change would drown among many earlier heats, so the newest are also tested alone.
@@ -54,24 +54,31 @@ def drift(
     model, unseen = predictor.model, predictor.model.unseen(later.grades)
     parts = list(_parts(later, samples, unseen))
     level = _FALSE_ALARM / (2 * sum(part[0] != "period" for part in parts) * len(later.properties))
+    all_errors = later.y - prediction.value
+    judged = ~np.isnan(all_errors) & ~unseen[:, None]
+    olds = [Errors.held_out(model, column, learned) for column in range(len(later.properties))]
+    tested = {}
+    for column, old in enumerate(olds):
+        if old.can_be_tested and judged[:, column].any():
+            figures = all_errors[:, column], prediction.scale[:, column]
+            new = Errors.later(model, column, later, *figures).where(judged[:, column])
+            tested[column] = ErrorTests(model, column, old, new)
+    # A property without campaigns shows its bias plainly, and needs little of the allowance.
+    needs = {at: each.inflation for at, each in tested.items()}
     rows = []
     for column, variable in enumerate(later.properties):
         measured, scale = later.y[:, column], prediction.scale[:, column]
         low, high = prediction.low[:, column], prediction.high[:, column]
-        errors = measured - prediction.value[:, column]
-        old, judged = Errors.held_out(model, column, learned), ~np.isnan(errors) & ~unseen
-        before, tests = old.missed, None
-        if old.can_be_tested and judged.any():
-            new = Errors.later(model, column, later, errors, scale).where(judged)
-            tests = ErrorTests(model, column, old, new)
+        errors, before = all_errors[:, column], olds[column].missed
         for scope, label, members in parts:
             if not (at := members & ~np.isnan(errors)).any():
                 continue
-            of_bias, alarm = _FALSE_BIAS / len(later.properties) if scope == "all" else level, None
-            if tests and scope != "period":
-                if tests.leans(members[judged], of_bias):
+            alarm = None
+            if column in tested and scope != "period":
+                own, share = members[judged[:, column]], needs[column] / sum(needs.values())
+                if tested[column].leans(own, _FALSE_BIAS * share if scope == "all" else level):
                     alarm = "bias"
-                elif tests.has_grown(members[judged], level):
+                elif tested[column].has_grown(own, level):
                     alarm = "error"
             inside = (low[at] <= measured[at]) & (measured[at] <= high[at])
             rows.append(

@@ -99,6 +99,13 @@ class ErrorTests:
         rougher = _roughness(self._plain[members], self._places[members]) >= self._rough_from
         return bool(grown and rougher) and self._sizes.p_value(sizes, [weights]) < 2 * level
 
+    @property
+    def inflation(self) -> float:
+        """The `chance_variance` of all later heats, as a multiple of that of independent ones."""
+        heats, spread = self._places.max() + 1, self._means.series.var()
+        variance = self.chance_variance(np.ones(len(self._places), dtype=bool))
+        return float(max(variance * heats / spread, 1)) if spread else 1.0
+
     def chance_variance(self, members: Mask) -> float:
         """Of the members' mean error, where nothing has changed."""
         return self._means.variance(*self._compared(members))
