@@ -29,7 +29,12 @@ app = typer.Typer()
 _PARAMETERS_SHOWN = 8
 _ROOM_FOR_STEPS = 100
 _WORST = "that of the worst result"
-_KINDS = {"unrecorded": "inputs not recorded", "unexplained": "unexplained by the model"}
+_KINDS = {
+    "grade": "grade offset",
+    "level": "level of the plant",
+    "unrecorded": "inputs not recorded",
+    "unexplained": "unexplained by the model",
+}
 
 
 @app.command()
@@ -83,7 +88,7 @@ def explain(
             output.say()
             _print_gap(rows, found)
             _print_contributions(rows)
-        output.legend("contribution", *{"unexplained"} & set(found.rows["kind"]))
+        output.legend("contribution", *sorted({"level", "unexplained"} & set(found.rows["kind"])))
     else:
         output.table(found.rows, form)
     decision_views.print_receipt(found.receipt)
@@ -115,6 +120,9 @@ def _print_contributions(rows: "pl.DataFrame") -> None:
     def signed(value: float) -> str:
         return f"{value:+z.{decimals}f}"
 
+    def figures(size: float, low: float | None = None, high: float = 0) -> tuple[str, str | None]:
+        return f"{signed(size):>12}", None if low is None else f"{signed(low)} to {signed(high)}"
+
     parameters = rows.filter(kind="parameter")
     lines: list[tuple[object, ...]] = [
         (
@@ -122,16 +130,16 @@ def _print_contributions(rows: "pl.DataFrame") -> None:
             row["step"],
             row["text_value"] or row["value"],
             row["typical_text_value"] or row["typical_value"],
-            f"{signed(row['contribution']):>12}",
-            None if row["low"] is None else f"{signed(row['low'])} to {signed(row['high'])}",
+            *figures(row["contribution"], row["low"], row["high"]),
         )
         for row in parameters.head(_PARAMETERS_SHOWN).iter_rows(named=True)
     ]
     rest = parameters["contribution"].slice(_PARAMETERS_SHOWN)
-    totals = [(f"{len(rest)} other parameters", rest.sum())] if len(rest) else []
-    totals += [(_KINDS[k], size) for k, size in rows["kind", "contribution"].rows() if k in _KINDS]
-    totals.append(("in all", rows["contribution"].sum()))
-    lines += [(name, None, None, None, f"{signed(float(size)):>12}", None) for name, size in totals]
+    totals = [(f"{len(rest)} other parameters", figures(float(rest.sum())))] if len(rest) else []
+    others = rows["kind", "contribution", "low", "high"].rows()
+    totals += [(_KINDS[kind], figures(*size)) for kind, *size in others if kind in _KINDS]
+    totals.append(("in all", figures(float(rows["contribution"].sum()))))
+    lines += [(name, None, None, None, *cells) for name, cells in totals]
     columns = ["parameter", "step", "value", "typical", "contribution", "90% interval"]
     if output.is_narrower_than(_ROOM_FOR_STEPS):
         lines = [(f"{name} ({step})" if step else name, *more) for name, step, *more in lines]

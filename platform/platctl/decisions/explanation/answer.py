@@ -10,6 +10,7 @@ from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.influence.curves import point_frame
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.explanation.candidates import candidates
+from platctl.decisions.explanation.circumstances import circumstances
 from platctl.decisions.explanation.worst_case import Case, cases_of
 from platctl.decisions.model_for_rows import in_own_condition, models_for
 from platctl.decisions.requests import ExplainRequest
@@ -51,13 +52,20 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
             cases += cases_of(adviser, matrix, rows, request.properties, progress)
     case = min(cases, key=lambda case: case.urgency)
     adviser, record, x = case.adviser, case.adviser.model.record, case.found.x[0]
-    predictor = adviser.model.predictor.held(case.standing)
+    predictor, (standing, apart, remarks) = adviser.model.predictor, circumstances(case)
     typical = adviser.forecaster.typical(case.keys["grade"][0])
     progress("Explaining", 0, None)
     shares = contributions.contributions(
-        predictor, typical.x, x, case.found.value[0], case.measured, case.properties
+        predictor,
+        typical.x,
+        standing,
+        x,
+        apart,
+        case.found.value[0],
+        case.measured,
+        case.properties,
     )
-    gaps = _gaps(case, predictor.values(typical.x[None])[0])
+    gaps = _gaps(case, predictor.values(typical.x[None], standing)[0])
     sample_ids = pl.Series([typical.sample_id, case.sample_id], dtype=pl.Int64)
     points = point_frame(predictor.model.inputs, np.array([typical.x, x]), sample_ids)
     points = points.filter(pl.col("value").is_not_null() | pl.col("text_value").is_not_null())
@@ -67,7 +75,7 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
         _rows(shares, gaps, points).with_columns(model_id=record.id),
         _failed(gaps) | _failed_bounds(case),
         record,
-        notes + left_out + _cautions(case, cases),
+        notes + left_out + _cautions(case, cases) + remarks,
         save_answers(store, [Run(record.id, "explain", settings, results)], progress),
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.forecast.predictions import Forecast
-from platctl.datasets.matrix import Matrix, encode
+from platctl.datasets.matrix import Matrix, days, encode
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.stored_heats import inputs_at
 from platctl.numerics.arrays import Floats
@@ -22,6 +22,7 @@ class Case:
     adviser: Adviser
     keys: pl.DataFrame  # one row: heat, billet, sample, grade
     sample_id: int | None
+    time: float  # in days, or NaN
     standing: Standing
     found: Forecast
     measured: Floats
@@ -51,6 +52,7 @@ def cases_of(
     reported[:, samples["condition"].ne_missing(adviser.model.record.condition).to_numpy()] = np.nan
     wanted = list(dict.fromkeys(adviser.model.property_position(n, "properties") for n in asked))
     among = np.array(wanted or range(len(adviser.properties)))
+    times = days(samples["time"]) if "time" in samples.schema else np.full(len(rows), np.nan)
     cases = []
     for row, off_spec in enumerate(adviser.off_spec(values, grades)):
         untested = np.isnan(measured[row, among]).all()
@@ -69,6 +71,7 @@ def cases_of(
                 adviser,
                 samples["heat", "billet", "sample", "grade"][row],
                 samples["sample_id"][row],
+                times[row],
                 standing.take([row]),
                 found.take([row]),
                 measured[row],

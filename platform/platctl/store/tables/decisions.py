@@ -89,7 +89,7 @@ explained_gap = answer_table(
     Column("extrapolation", Boolean, nullable=False),
 )
 
-# `kind` is parameter, unrecorded (the blank inputs together) or unexplained.
+# `kind` is parameter, grade, level, unrecorded (the blank inputs together) or unexplained.
 contribution = answer_table(
     "contribution",
     Column("property", Text, primary_key=True),
