@@ -25,7 +25,7 @@ def prediction_gap(one: Predictor, other: Predictor, table: Table) -> float:
         found = [predictor.predict(table.x, standing=standing) for standing in standings]
         figures.append(np.array([(each.value, each.low, each.high) for each in found]))
     spans, differ = np.array(list(property_spans(one.model).values())), figures[0] != figures[1]
-    gaps = np.subtract(*figures, out=np.zeros(differ.shape), where=differ)
+    gaps = np.subtract(figures[0], figures[1], out=np.zeros(differ.shape), where=differ)
     return float((abs(gaps) / np.where(spans > 0, spans, 1)).max())
 
 

@@ -126,7 +126,7 @@ def _likeliest_start(errors: Errors) -> float:
 def _recent(history: History, heats: Integers, old: int) -> Mask:
     times = heat_times(history.times[old:], heats[old:])
     age = np.argsort(np.argsort(-times, kind="stable"))[numbered(heats[old:])]
-    return np.r_[np.zeros(old, dtype=bool), age < _MOST_RECENT]
+    return np.concatenate([np.zeros(old, dtype=bool), age < _MOST_RECENT])
 
 
 def _growth(sizes: Floats, heats: Integers, recent: Mask) -> float:
