@@ -94,3 +94,14 @@ def test_an_explanation_leaves_the_heats_own_part_unexplained(plant):
     gap = api.explain(plant, heat="H300").rows.row(0, named=True)
     tests = lab_tests(np.arange(HEATS, 400), [480, 570], 2).filter(heat="H300", Rm=gap["measured"])
     assert gap["predicted"] == pytest.approx(api.predict(plant, tests.drop("heat")).rows["Rm"][0])
+
+
+def test_a_tested_heat_can_be_tempered_into_a_window_that_no_stranger_can(plant):
+    heat = lab_tests(np.arange(300, 301), [525], 5).row(0, named=True)
+    window = [f"Rm>={heat['Rm'] - 15}", f"Rm<={heat['Rm'] + 15}"]
+    asked = {"heat": "H300", "require": window, "scatter": {"tempering": 0}}
+    best = api.optimize(plant, vary=["tempering"], **asked).rows.row(0, named=True)
+    assert best["tempering"] == pytest.approx(heat["tempering"], abs=15)
+    with pytest.raises(api.PlatctlError) as refusal:
+        api.optimize(plant, vary=["tempering", "C"], **asked)
+    assert refusal.value.code == api.Code.INFEASIBLE

@@ -19,6 +19,7 @@ from platctl.plant.formulas import formula_name, parse_formula
 from platctl.plant.names import element_of, is_carbon_equivalent
 from platctl.plant.quantities import Step
 from platctl.progress import Progress, silent
+from platctl.registry.offsets import Standing
 
 GRADE_DRAWS = 512
 
@@ -74,12 +75,13 @@ class Aims:
         progress: Progress = silent,
         *,
         made: bool = True,
+        standing: Standing | None = None,
     ) -> None:
         """A row of blanks stands for the practice's heats. Values that were never `made`, as the
         typical sample's, are aims themselves."""
         self._progress, self.practice = progress, practice
         self.credit: Credit | None = None
-        self.standing = forecaster.standing(x[:1], [grade])
+        self.standing = standing or forecaster.standing(x[:1], [grade])
         self.forecaster, self.predictor = forecaster, forecaster.predictor.held(self.standing)
         self.x, self.varied, self._grade = x, practice.varied, grade
         peers, blank = forecaster.past.peers(grade), np.isnan(x)

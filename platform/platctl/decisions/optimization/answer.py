@@ -24,7 +24,7 @@ from platctl.decisions.optimization.limits import all_limits, goal_signs
 from platctl.decisions.optimization.nearest import nearest_heats
 from platctl.decisions.optimization.notes import practice_notes, proposal_notes, trial_reasons
 from platctl.decisions.optimization.rules import Rules
-from platctl.decisions.optimization.start import Start, start_of
+from platctl.decisions.optimization.start import Start, start_of, with_own_results
 from platctl.decisions.optimization.varied import varied_inputs
 from platctl.decisions.requests import OptimizeRequest
 from platctl.notebook import as_html
@@ -69,6 +69,7 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
         start = start_of(connection, request)
         adviser, record = start.adviser, start.adviser.model.record
         varied = varied_inputs(connection, start, request)
+        start = with_own_results(connection, start, [each.position for each in varied])
         rules = Rules.of(connection, start, varied, [*request.constraints])
         senses = goal_signs(adviser, request)
         limits = all_limits(start, request.confidence, has_goal=bool(senses))

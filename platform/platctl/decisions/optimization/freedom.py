@@ -102,7 +102,13 @@ def freedom_of(
     practice = practice_of(forecaster.past, start.grade, x[0], columns, matters)
     stated = {at: each.scatter for at, each in enumerate(varied) if each.scatter is not None}
     aims = Aims(
-        forecaster, x, start.grade, practice.with_scatter(stated), progress, made=start.made
+        forecaster,
+        x,
+        start.grade,
+        practice.with_scatter(stated),
+        progress,
+        made=start.made,
+        standing=start.standing,
     )
 
     composition = start.adviser.specs.of(start.grade).composition

@@ -18,7 +18,7 @@ def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:
     if len(senses) < len([*request.maximize, *request.minimize]):
         cause = "`maximize=` and `minimize=` name one property twice."
         raise conflict(cause, "Give it once.", "minimize")
-    asked = {*adviser.required, *(adviser.properties[at] for at in senses)}
+    asked = {*(adviser.required.keys() & adviser.blind), *(adviser.properties[at] for at in senses)}
     if weak := [name for name in adviser.unskilled if name in asked]:
         raise PlatctlError(
             f"Model {adviser.model.record.id} is no better than the mean for {listing(weak)}, so a"

@@ -21,6 +21,7 @@ from platctl.decisions.stored_samples import find_sample
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import resolve_name
 from platctl.registry.default_model import Chooser
+from platctl.registry.offsets import Standing
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
 
@@ -35,6 +36,7 @@ class Start:
     label: str
     notes: list[str]
     made: bool = True  # the typical sample never was
+    standing: Standing | None = None  # where the steel's own results count
 
     @property
     def is_steel(self) -> bool:
@@ -59,6 +61,19 @@ def start_of(connection: Connection, request: OptimizeRequest) -> Start:
             argument="model",
         )
     return start
+
+
+def with_own_results(connection: Connection, start: Start, varied: list[int]) -> Start:
+    """A heat's results count for its further treatment. To vary what belongs to the heat itself
+    is to make another, which will not share its luck."""
+    kinship, steel = start.adviser.forecaster.model.kinship, start.adviser.forecaster.words.steel
+    if not start.is_steel or not kinship or kinship.of_heat[varied].any():
+        return start
+    informed = start.adviser.with_results(connection, start.keys)
+    if not (standing := informed.standing(start.values, start.keys).take([0])).has_own.any():
+        return start
+    note = f"The {steel}'s own lab results count, so the chances hold for this {steel} alone."
+    return replace(start, standing=standing, notes=[*start.notes, note])
 
 
 def _asked_for(connection: Connection, request: OptimizeRequest) -> Start:
