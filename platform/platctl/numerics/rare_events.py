@@ -123,14 +123,14 @@ class Suspects:
         heat, values = self._heat, self._within(self.z[:, [column]], np.ones(len(surplus)))[:, 0]
         if values.var() < 1e-12:
             return 1.0
-        totals, means = 1.0 * np.bincount(heat, surplus), heat_means(values, heat)
+        totals, means = np.bincount(heat, surplus).astype(np.float64), heat_means(values, heat)
         shared = means[heat].var() / values.var()
         inside = ((surplus - heat_means(surplus, heat)[heat]) ** 2).sum()
         inside *= len(heat) / max(len(heat) - len(totals), 1)
-        between = totals @ totals
+        between = float(totals @ totals)
         if self._order is not None:  # Bartlett's formula
             alike = _autocorrelation(totals[self._order]) @ _autocorrelation(means[self._order])
-            between *= max(1 + 2 * alike, 1)
+            between *= max(1 + 2 * float(alike), 1.0)
         return max(float((shared * between + (1 - shared) * inside) / expected.sum()), 1.0)
 
 

@@ -151,7 +151,7 @@ class Forecaster:
         filled = fill_blanks(x, self.model.inputs)[0][:, None]
         if len(unsure := np.flatnonzero(np.isnan(x).any(axis=1) & wanted)):
             filled = filled.repeat(_FEW_DRAWS, axis=1)
-            for rows in _alike(x[unsure], [grades[row] for row in unsure]):
+            for rows in _alike(x[unsure], [grades[row] for row in unsure.tolist()]):
                 drawn = self.past.peers(grades[int(unsure[rows[0]])] or None).draws(x[unsure[rows]])
                 filled[unsure[rows]] = drawn[:, :: DRAWS // _FEW_DRAWS]
         return filled

@@ -93,7 +93,7 @@ class TestedSteel:
         unless they are those of the whole heat or billet. Any other row is a further test."""
         gaps = np.abs(self._table.y[samples] - measured) / np.abs(measured).clip(1e-9)
         has_result, same_result = ~np.isnan(gaps).all(axis=1), ~(gaps > _SAME).any(axis=1)
-        same_inputs = ~(self._apart(x, samples) > _SAME).any(axis=1)
+        same_inputs = np.asarray(~(self._apart(x, samples) > _SAME).any(axis=1))
         billet = self._names["billet"][samples] == (named.get("billet") or "")
         is_no_test = self._kinship.of_heat.all() or (billet.any() and same_inputs[billet].all())
         same = np.where(has_result, same_result, same_inputs & (not is_no_test))
