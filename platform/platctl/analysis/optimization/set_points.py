@@ -10,7 +10,7 @@ _BIN_WIDTHS = (1.0, 0.5, 0.25, 0.125)  # standard deviations
 _DEEP_VALLEY = 3.5  # standard errors of a count
 # The share of its variance that the best cut explains is 0.64 for a bell, and 0.75 for a flat top.
 _BELL, _FLAT = 0.64, 0.70
-_FLAT_GAIN = 7.0  # in log likelihood, over a bell
+_FLAT_GAIN = 8.0  # in log likelihood, over a bell
 _JUMP = 3.5  # standard deviations
 _LIKE_NEIGHBOURS = 0.7  # of the variance
 _CLEAR_STEP, _SOME_STEP = 0.8, 0.25  # of the variance
@@ -42,7 +42,7 @@ def flat_middle(values: Floats) -> float | None:
     """Where to cut values that are flatter than a bell, as those of many aims together are."""
     ordered = np.sort(values)
     share, at = _best_cut(ordered)
-    is_flat = share > max(_FLAT, _BELL + 0.8 / np.sqrt(len(values)))
+    is_flat = share > max(_FLAT, _BELL + 1.4 / np.sqrt(len(values)))
     return float(ordered[at - 1 : at + 1].mean()) if is_flat else None
 
 
