@@ -13,6 +13,7 @@ import os
 import sys
 import time
 import traceback
+import zlib
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
 from pathlib import Path
@@ -25,6 +26,7 @@ from benchmarks.advice.hard_plants_measures import QUESTIONS
 from platctl.simulation.hard.habits import Habit, habits_named
 from platctl.simulation.hard.plant import HardPlant
 
+OVERALL = "(pooled)"
 SHARE, RATIO, POINTS = "{:.1%}", "{:.2f}", "{:+.1%}"
 # Each measure's format, its meaning, and the least and most that meet its target.
 TARGETS = {
@@ -62,6 +64,13 @@ OTHERS = {
 }
 
 
+def plant_of(habits, seed):
+    """Each habit gets heats of its own, or one seed's luck would show in every line."""
+    return HardPlant(
+        habits, 1000 * zlib.crc32(" ".join(sorted(habits_named(habits))).encode()) + seed
+    )
+
+
 def trained_store(plant, path, steps):
     if not path.exists():
         draft = path.with_suffix(".part")
@@ -80,7 +89,7 @@ def trained_store(plant, path, steps):
 
 def answers(habits, seed, questions, steps, folder):
     """A record for each question. One that fails is shown, and is asked again by the next run."""
-    plant, records, start = HardPlant(habits, seed), [], time.process_time()
+    plant, records, start = plant_of(habits, seed), [], time.process_time()
     for question in questions:
         try:
             store = trained_store(plant, folder / f"{habits}-{seed}-{steps or 'full'}.db", steps)
@@ -126,41 +135,56 @@ def run_missing(path, options):
 
 
 def pooled(records):
-    """The values of each measure's parts, by habits and measure."""
-    rows = [(record["habits"], *row) for record in records for row in record["rows"]]
-    frame = pl.DataFrame(rows, ["habits", "measure", "part", "sum", "divisor"], orient="row")
-    value = (pl.col("sum").sum() / pl.col("divisor").sum()).fill_nan(0).alias("value")
-    parts = frame.group_by("habits", "measure", "part").agg(value).sort("part")
-    found = parts.group_by("habits", "measure").agg("value")
-    return {(habits, measure): values for habits, measure, values in found.rows()}
+    """By habits and measure: the value of each part, and the largest standard error between plants.
+
+    The habits OVERALL hold the plants of all that can be mended, which evens out their luck.
+    """
+    rows = [(r["habits"], f"{r['habits']} {r['seed']}", *row) for r in records for row in r["rows"]]
+    mendable = [row for row in rows if row[2] in TARGETS and not reacts(row[0])]
+    if len({row[0] for row in mendable}) > 1:
+        rows += [(OVERALL, *row[1:]) for row in mendable]
+    frame = pl.DataFrame(rows, ["habits", "plant", "measure", "part", "sum", "of"], orient="row")
+    plants = frame.group_by("habits", "plant", "measure", "part").sum()
+    value = pl.col("sum").sum() / pl.col("of").sum()
+    error = (pl.col("sum") - value * pl.col("of")).std() * pl.len().sqrt() / pl.col("of").sum()
+    parts = plants.group_by("habits", "measure", "part").agg(value=value, error=error).fill_nan(0)
+    found = parts.group_by("habits", "measure").agg(pl.col("value").sort(), pl.col("error").max())
+    return {(habits, measure): figure for habits, measure, *figure in found.rows()}
+
+
+def reacts(habits):
+    return habits != OVERALL and Habit.REACTING in habits_named(habits)
 
 
 def misses(habits, measure, values):
     """Records cannot show what reacting operators answer, so no target holds for causes there."""
     is_causal = measure in {"top three", "swings held", "proposal"}
-    if measure not in TARGETS or (is_causal and Habit.REACTING in habits_named(habits)):
+    if measure not in TARGETS or (is_causal and reacts(habits)):
         return False
     *_, least, most = TARGETS[measure]
     return not least <= min(values) <= max(values) <= most
 
 
+def cell(habits, measure, form, values, error):
+    text = " to ".join(dict.fromkeys([form.format(values[0]), form.format(values[-1])]))
+    if error and measure in TARGETS:
+        text += f" ±{form.format(error).strip('+%')}"
+    return text + " MISS" * misses(habits, measure, values)
+
+
 def print_table(figures, all_habits, measures):
     shown = [name for name in measures if any((habits, name) in figures for habits in all_habits)]
-    lines = [["habits", *shown]]
-    for habits in all_habits:
-        cells = []
-        for name in shown:
-            values = figures.get((habits, name), [])
-            ends = dict.fromkeys(
-                map(measures[name][0].format, sorted(values)[:: len(values) - 1 or 1])
-            )
-            cells.append(
-                " to ".join(ends) + " MISS" * bool(values and misses(habits, name, values))
-            )
-        if any(cells):
-            lines.append([habits, *cells])
     if not shown:
         return
+    lines = [["habits", *shown]]
+    for habits in all_habits:
+        cells = [
+            cell(habits, name, measures[name][0], *figures[habits, name])
+            if (habits, name) in figures
+            else ""
+            for name in shown
+        ]
+        lines += [[habits, *cells]] * any(cells)
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     print()
@@ -169,16 +193,14 @@ def print_table(figures, all_habits, measures):
     print()
     for name in shown:
         form, meaning, *target = measures[name]
-        print(
-            f"{name}: {meaning}"
-            + f"; target {' to '.join(map(form.format, target))}" * bool(target)
-        )
+        aim = f"; target {' to '.join(map(form.format, target))}" if target else ""
+        print(f"{name}: {meaning}{aim}")
 
 
 def source_digest():
     """Results of other code must never be taken for this code's."""
     library = Path(platctl.__file__).parent
-    files = sorted([*library.rglob("*.py"), *Path(__file__).parent.glob("hard_plants_*.py")])
+    files = sorted([*library.rglob("*.py"), *Path(__file__).parent.glob("hard_plants*.py")])
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:10]
 
 
@@ -205,10 +227,11 @@ def main():
     records = wanted_records(path, options).values()
     print(f"Simulated data, pooled over the seeds {', '.join(map(str, options.seeds))}.")
     print("A range spans the properties or grades, and each must meet the target.")
+    print("± is the standard error, from the differences between the plants.")
     figures = pooled(records) if any(record["rows"] for record in records) else {}
     for measures in (TARGETS, FAILURES, OTHERS):
-        print_table(figures, options.habits, measures)
-    missed = sum(misses(*key, values) for key, values in figures.items())
+        print_table(figures, [*options.habits, OVERALL], measures)
+    missed = sum(misses(*key, values) for key, (values, _) in figures.items() if OVERALL not in key)
     seconds = sum(record["seconds"] for record in records)
     print(f"\nTargets missed: {missed}. CPU time: {seconds:.0f} s.")
     if failed := len(options.habits) * len(options.seeds) * len(options.only) - len(records):
