@@ -25,6 +25,14 @@ def ranks(x: Floats) -> Floats:
     return ranked
 
 
+def beyond_line(curve: Floats, line: Floats) -> tuple[Floats, Floats]:
+    """For each column, the `lean` and `stretch` that make (curve − lean × line) × stretch unrelated
+    to the line. Its spread is then about 1, or less where the curve is almost that line."""
+    line = line - line.mean(axis=0)
+    lean = (curve * line).mean(axis=0) / np.maximum(line.var(axis=0), 1e-12)
+    return lean, 1 / np.sqrt((curve - lean * line).var(axis=0) + 0.005)
+
+
 def correlations(a: Floats, b: Floats) -> Floats:
     """(a's columns, b's columns), each over the rows that have both; 0 under five such rows."""
     has_a, has_b = (~np.isnan(a)).astype(float), (~np.isnan(b)).astype(float)

@@ -71,6 +71,7 @@ class Regression:
 
     slopes: Floats  # (terms,)
     established: Mask  # (terms,): those that count in full
+    freedom: Floats  # (terms,): the variance allowed to each slope ÷ that of the noise; 1 ÷ a ridge
     offsets: Floats  # (grades,)
     grade_variance: float
     level: Floats  # (periods,), with a mean of 0
@@ -317,6 +318,7 @@ class _Solution:
         return Regression(
             slopes=freed.coefficients[problem.at_terms] * unit,
             established=established,
+            freedom=guess.terms / (guess.heat + guess.sample),
             offsets=freed.coefficients[problem.at_grades] * unit,
             grade_variance=guess.grades * unit**2,
             level=(level - level.mean()) * unit if len(level) else level,

@@ -27,6 +27,7 @@ TERMS = {
     "production": "promoted to be the model that commands use",
     "sparse": "the committee's networks that use only a few inputs",
     "dense": "the committee's networks that use every input",
+    "curves": "the committee's part that adds up one plain curve for each input",
     "digest": "a fingerprint that changes if anything in the record does",
     "offset": "what a grade adds to a result beyond what its inputs explain",
     "grade_scatter": "how widely a grade's results scatter, as a multiple of the usual",

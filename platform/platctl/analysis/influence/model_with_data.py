@@ -17,6 +17,7 @@ from platctl.datasets.grades_and_times import groups_of
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import deviations, numbered
+from platctl.numerics.correlation import beyond_line, ranks, standardised
 from platctl.numerics.mixed_model import Groups, regress
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
@@ -84,6 +85,21 @@ class ModelWithData:
     def resolution(self) -> Floats:
         """(inputs, properties): `resolve` for each input, beside all but its tight partners."""
         return np.array([self.resolve(at, ~tight) for at, tight in enumerate(self.ties.tight)])
+
+    @cached_property
+    def error_from_end_to_end(self) -> Floats:
+        """(inputs, properties): the resolution of a curve that may also level off.
+
+        Few heats lie at the ends of a range, so they show far less than a straight line assumes.
+        """
+        x, inputs = self.training.x, self.model.inputs
+        line, order = standardised(x), standardised(ranks(x))
+        lean, stretch = beyond_line(order, line)
+        plateau = abs(np.ptp(order, axis=0) / np.ptp(line, axis=0).clip(1e-9) - lean) * stretch
+        errors, alone = self.resolution.copy(), np.zeros(len(inputs), dtype=bool)
+        for at in np.flatnonzero((plateau > 1e-6) & [not each.levels for each in inputs]).tolist():
+            errors[at] = np.hypot(errors[at], plateau[at] * self.resolve(at, alone, within=False))
+        return errors
 
     def resolve(self, position: int, beside: Mask, *, within: bool = True) -> Floats:
         """(properties,): the standard error of a straight line's rise over the input's range,

@@ -29,7 +29,7 @@ def swing(
         ends = values[np.r_[first, last, curve.argmax(axis=0), curve.argmin(axis=0)]]
         members = fitted.predictor.members(moved(base, column, ends))
         contrast = _contrast(members[:, 2:])
-        error = np.maximum(model.standard_error(contrast), fitted.resolution[column])
+        error = np.maximum(model.standard_error(contrast), fitted.error_from_end_to_end[column])
         way = directions(variable, values[:-1], values[1:], np.diff(curve, axis=0))
         low, high = bounds(model, value, error)
         effects.append(Effect(value, low, high, value, is_steady(model, contrast), way))

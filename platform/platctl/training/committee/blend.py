@@ -6,11 +6,11 @@ import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers
 
-PARTS = ("sparse", "dense", "process", "median")
+PARTS = ("sparse", "dense", "process", "curves", "median")
 
 _TENTHS = np.array([w for w in product(range(11), repeat=len(PARTS)) if sum(w) == 10]) / 10
-_WITHOUT_EVIDENCE: Floats = np.array([1, 1, 1, 0]) / 3
-_RESAMPLES = 64
+_WITHOUT_EVIDENCE: Floats = np.array([1, 1, 1, 0, 0]) / 3
+_RESAMPLES, _AT_ONCE = 64, 256
 _LEAST_WEIGHT = 0.08
 
 
@@ -28,9 +28,12 @@ def _weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Fl
     codes, heat = np.unique(heats[known], return_inverse=True)
     if len(codes) < 2:
         return _WITHOUT_EVIDENCE
-    by_heat = np.array([np.bincount(heat, np.abs(errors[known] @ blend)) for blend in _TENTHS])
-    best = (by_heat @ random.exponential(size=(len(codes), _RESAMPLES))).argmin(axis=0)
-    weights = _TENTHS[best].mean(axis=0)
+    draws, errors = random.exponential(size=(len(codes), _RESAMPLES)), errors[known]
+    losses = sum(
+        np.abs(_TENTHS @ errors[at : at + _AT_ONCE].T) @ draws[heat[at : at + _AT_ONCE]]
+        for at in range(0, len(errors), _AT_ONCE)
+    )
+    weights = _TENTHS[np.argmin(losses, axis=0)].mean(axis=0)
     # A small weight gains nothing, and brings in that part's swing on idle inputs.
     weights[weights < _LEAST_WEIGHT] = 0
     shares: Floats = weights / weights.sum()

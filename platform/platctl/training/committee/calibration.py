@@ -18,7 +18,6 @@ from platctl.registry.offsets import Grades, History, Level
 from platctl.training.committee.blend import PARTS, blend_weights
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import SIGNS, Scale
-from platctl.training.committee.true_slopes import missing_slopes
 from platctl.training.level import follow
 
 
@@ -79,7 +78,6 @@ def _other_zero(learned: EncodedTable, encoded: EncodedTable) -> Floats:
 class Calibrated:
     weights: Floats  # (parts, properties)
     part_errors: Floats  # (parts, samples, properties)
-    slopes: Floats  # see `missing_slopes`; in physical units
     scale: Scale
     scale_unit: Floats  # (properties,) turns the scale into physical units
     grades: Grades | None
@@ -95,24 +93,15 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
     random, units, heats = np.random.default_rng(seed), encoded.units, table.heats
     unit = np.where(units.spread > 0, units.spread, 1e-9)
     tests = [said.round == number for number in range(len(rounds))]
-    wanted, plain = (
-        encoded.expected - said.shift - offsets.level,
-        encoded.views["plain"][:, 0].double().numpy(),
-    )
+    wanted = encoded.expected - said.shift - offsets.level
     # Where a round never saw the grade, its error says little of the parts.
     unsure = said.doubt > np.nan_to_num((said.parts[0] - wanted) ** 2).mean(axis=0)
     part_errors = said.parts - np.where(unsure, np.nan, wanted)
 
-    def blended(among: Mask) -> tuple[Floats, Floats]:
-        weights = blend_weights(part_errors[:, among], heats[among], random)
-        errors = -(part_errors[:, among] * weights[:, None]).sum(0)
-        return weights, missing_slopes(plain[among], errors, heats[among], offsets.established)
-
     process = np.full(table.y.shape, np.nan)
     for test in tests:
-        weights, slopes = blended(~test)
+        weights = blend_weights(part_errors[:, ~test], heats[~test], random)
         process[test] = (said.parts[:, test] * weights[:, None]).sum(0)
-        process[test] += slopes[0] + plain[test] @ slopes[1:]
 
     # The expected results hardly scatter, and would make the intervals too narrow.
     table = likely_results(table, process + said.shift + offsets.level)
@@ -140,11 +129,11 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
         half_width[test] = others.half_widths(0.9) * scale[test]
 
     everywhere = np.ones(len(heats), dtype=bool)
-    (weights, slopes), (local, scatter) = blended(everywhere), sizing.learned(everywhere)
+    weights = blend_weights(part_errors, heats, random)
+    local, scatter = sizing.learned(everywhere)
     return Calibrated(
         weights,
         part_errors,
-        slopes,
         local,
         unit,
         offsets.grades and replace(offsets.grades, scatter=scatter[:-1]),

@@ -30,10 +30,10 @@ class EncodedTable:
     @classmethod
     def of(cls, table: Table, members: int, random: np.random.Generator) -> Self:
         encoding, restored = Encoding.of(table), expected_results(table)
-        offsets = FirstOffsets.of(restored, encoding.columns)
+        views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
+        offsets = FirstOffsets.of(restored, views["curves"].flatten(1).double().numpy())
         results = restored.y - offsets.by_grade(table).shift - offsets.level
         units = Units.of(results)
-        views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
         targets = torch.tensor(units.standardised(results), dtype=torch.float32)
         bags = _bags(table.blocks, members, random)
         return cls(table, restored.y, offsets, encoding, units, views, targets, bags)

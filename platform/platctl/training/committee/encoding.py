@@ -8,30 +8,35 @@ from numpy.typing import NDArray
 
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats
+from platctl.numerics.correlation import beyond_line
 from platctl.registry.standardised_columns import Columns
 from platctl.training.onnx.graph import Tensor, evaluate, write_columns
 
-View = Literal["plain", "soft", "ranked", "ramps"]
+View = Literal["plain", "soft", "ranked", "ramps", "curves"]
 
 _KNOTS = 13
 # Past the training range, a trend is followed for this share of the range and then held.
 _OVERHANG = 0.25
 _SOFT_LIMIT = 3.0
+_FAR = 4.0  # standard deviations
 _RAMPS = 8
 _TOP_RANK = 3**0.5  # gives ranks a spread of 1
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """Gives four views of the inputs, a text input being one column per level.
+    """Gives five views of the inputs, a text input being one column per level.
 
     `plain` is standardised, and `soft` also has its tails drawn in. `ranked` adds each value's
-    rank to `soft`, and `ramps` adds that rank cut into pieces.
+    rank to `soft`, and `ramps` adds that rank cut into pieces. `curves` has a line, what a plateau
+    adds to it, and a bend.
     """
 
     columns: Columns
     knots: Floats  # (knots, columns) standardised quantiles, from the least to the most
     ranks: Floats  # (knots, columns) the rank view at each knot
+    lean: Floats  # (columns,) the rank's slope along the line
+    stretch: Floats  # (columns,) of the plateau; 0 for a column of two values, which cannot bend
 
     @classmethod
     def of(cls, table: Table) -> Self:
@@ -39,7 +44,10 @@ class Encoding:
         z = columns.standardised(table.x)
         knots = np.quantile(z, np.linspace(0, 1, _KNOTS), axis=0, method="nearest")
         below = np.array([((z < knot).mean(axis=0) + (z <= knot).mean(axis=0)) for knot in knots])
-        return cls(columns, knots, (below - 1) * _TOP_RANK)
+        at_knots = (below - 1) * _TOP_RANK
+        rank = np.column_stack([np.interp(*c) for c in zip(z.T, knots.T, at_knots.T, strict=True)])
+        lean, stretch = beyond_line(rank, z.clip(-_FAR, _FAR))
+        return cls(columns, knots, at_knots, lean, stretch * [len(np.unique(c)) > 2 for c in z.T])
 
     def write(self, inputs: Tensor) -> dict[View, Tensor]:
         """Each view as float32 (rows, terms × columns)."""
@@ -53,11 +61,14 @@ class Encoding:
         # Term k climbs from -1 to 1 while the rank passes through its k-th equal part.
         middles = np.repeat(np.arange(1 - _RAMPS, _RAMPS, 2), len(self.columns.source))
         ramps = ((rank * (_RAMPS / _TOP_RANK)).along("Tile", [1, _RAMPS]) - middles).clip(-1, 1)
+        line = plain.clip(-_FAR, _FAR)
+        shapes = (rank - line * self.lean) * self.stretch, (rank * rank - 1) * np.sign(self.stretch)
         return {
             "plain": plain,
             "soft": soft,
             "ranked": soft.apply("Concat", rank, axis=1),
             "ramps": soft.apply("Concat", ramps, axis=1),
+            "curves": line.apply("Concat", *shapes, axis=1),
         }
 
     def views(self, x: Floats) -> dict[View, NDArray[np.float32]]:

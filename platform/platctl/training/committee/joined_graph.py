@@ -9,6 +9,7 @@ from platctl.registry.extrapolation import Support
 from platctl.registry.intervals import Possible
 from platctl.registry.model import Model
 from platctl.training.committee.calibration import Calibrated
+from platctl.training.committee.curves import fit_curves, write_curves
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import beyond_range
 from platctl.training.committee.gaussian_process import GaussianProcess
@@ -57,22 +58,21 @@ class Parts:
         """The prediction, the members and the scale. The median's weight needs no term:
         standardised, the median is 0."""
         units, weights = self.encoded.units, calibrated.weights
-        outputs, (sparse, dense, fits) = self._write(inputs)
-        slopes = calibrated.slopes / calibrated.scale_unit
-        line = outputs["plain"] @ slopes[1:] + slopes[0]
-        value = (outputs["parts"] * weights[:-1, None]).sum(0) + line
+        outputs, (sparse, dense, fits, curves) = self._write(inputs)
+        value = (outputs["parts"] * weights[:-1, None]).sum(0)
         own_fits = np.minimum(
             np.arange(len(self.encoded.bags)) + 1, self.process.offsets.shape[1] - 1
         )
         members = (
             sparse * weights[0] + dense * weights[1] + fits.take(own_fits, axis=0) * weights[2]
         )
+        members = members + curves.take(np.arange(len(own_fits)) + 1, axis=0) * weights[3]
         local = calibrated.scale.write(outputs["signs"], value).cast(np.float64)
         local = local * outputs["beyond_range"] * calibrated.scale_unit
-        return units.write(value), units.write(members + line), local
+        return units.write(value), units.write(members), local
 
-    def _write(self, inputs: Tensor) -> tuple[dict[str, Tensor], tuple[Tensor, Tensor, Tensor]]:
-        """`parts` and `signs`, each (3, rows, properties), and every part's members."""
+    def _write(self, inputs: Tensor) -> tuple[dict[str, Tensor], tuple[Tensor, ...]]:
+        """`parts` and `signs`, each ending in (rows, properties), and every part's members."""
         views = self.encoded.encoding.write(inputs)
         sparse, dense = (family.write(self.encoded, views) for family in (self.sparse, self.dense))
         fits, thinness = self.process.write(views)
@@ -81,10 +81,10 @@ class Parts:
         within = (sparse - sparse_mean).apply("Concat", dense - dense_mean, axis=0)
         within = within.along("ReduceSumSquare", [0]) * (1 / (len(self.encoded.bags) - 1))
         between = (parts - parts.mean(0, keep=True)).along("ReduceSumSquare", [0])
+        curves = write_curves(fit_curves(self.encoded), views["curves"])
         outputs = {
-            "parts": parts,
-            "plain": views["plain"],
+            "parts": parts.apply("Concat", curves.take([0], axis=0), axis=0),
             "signs": within.apply("Concat", between, thinness.along("Unsqueeze", [0]), axis=0),
             "beyond_range": beyond_range(self.encoded.table, inputs),
         }
-        return outputs, (sparse, dense, fits)
+        return outputs, (sparse, dense, fits, curves)

@@ -1,4 +1,4 @@
-"""The default recipe: two families of gated networks and a Gaussian process, blended.
+"""The default recipe: gated networks, a Gaussian process and plain curves, blended.
 
 docs/methods/model.md gives the method and its reasons.
 """
