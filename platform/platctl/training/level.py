@@ -13,6 +13,8 @@ from platctl.registry.offsets import DOUBT_PER_VARIANCE, History, Level
 # A row without a date is taken to lie so far past the newest heat.
 _UNDATED_HEATS, _UNDATED_SHARE = 60, 0.1
 _AHEAD = np.r_[0, 1.5 ** np.arange(18)]  # periods past the newest heat
+# A level's movements are estimated from a few campaigns, and fit those better than the coming ones.
+_MORE_DOUBT_AHEAD = 1.2
 _LEAST_HEATS = 20
 _MOST_STEPS = 4
 _WILD = 5.0  # times the local scale
@@ -47,6 +49,7 @@ def follow(history: History, heats: Integers) -> Followed:
             steps[:, at] = course.step
             expected[:-1, at], unsure[:-1, at] = course.foreseen(round(min(lag, count / 3)))
             unsure[-1, at] = path[:count, at].var() * DOUBT_PER_VARIANCE
+    doubt[count:] *= _MORE_DOUBT_AHEAD
     knots = np.r_[middles, times[-1] + _AHEAD * days]
     level = Level(knots, path, doubt, float(times[-1]), float(times[-1] + lag * days), steps)
     return Followed(level, expected[period], unsure[period])

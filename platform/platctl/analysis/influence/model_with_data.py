@@ -17,7 +17,6 @@ from platctl.datasets.grades_and_times import groups_of
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import deviations, numbered
-from platctl.numerics.correlation import beyond_line, ranks, standardised
 from platctl.numerics.mixed_model import Groups, regress
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
@@ -87,19 +86,11 @@ class ModelWithData:
         return np.array([self.resolve(at, ~tight) for at, tight in enumerate(self.ties.tight)])
 
     @cached_property
-    def error_from_end_to_end(self) -> Floats:
-        """(inputs, properties): the resolution of a curve that may also level off.
-
-        Few heats lie at the ends of a range, so they show far less than a straight line assumes.
-        """
-        x, inputs = self.training.x, self.model.inputs
-        line, order = standardised(x), standardised(ranks(x))
-        lean, stretch = beyond_line(order, line)
-        plateau = abs(np.ptp(order, axis=0) / np.ptp(line, axis=0).clip(1e-9) - lean) * stretch
-        errors, alone = self.resolution.copy(), np.zeros(len(inputs), dtype=bool)
-        for at in np.flatnonzero((plateau > 1e-6) & [not each.levels for each in inputs]).tolist():
-            errors[at] = np.hypot(errors[at], plateau[at] * self.resolve(at, alone, within=False))
-        return errors
+    def errors(self) -> Floats:
+        """(samples, properties): measured, less what the members that never saw the heat say."""
+        table = self.training
+        unseen = self.model.out_of_bag(table.heats)
+        return table.y - unseen_mean(self.predictor.members(table.x), unseen) - self.shifts(table)
 
     def resolve(self, position: int, beside: Mask, *, within: bool = True) -> Floats:
         """(properties,): the standard error of a straight line's rise over the input's range,
@@ -122,10 +113,8 @@ class ModelWithData:
         table, layout = self.training, self._layout
         spans = np.array([1 if v.levels else (v.high - v.low) or 1 for v in table.inputs])
         columns = layout.standardised(table.x) * layout.spread / spans[layout.source]
-        unseen = self.model.out_of_bag(table.heats)
-        errors = table.y - unseen_mean(self.predictor.members(table.x), unseen)
-        groups, pairs = groups_of(table), zip(errors.T, self.shifts(table).T, strict=True)
-        return [_Lines(columns, column, shift, groups) for column, shift in pairs]
+        groups, pairs = groups_of(table), zip(self.errors.T, self.shifts(table).T, strict=True)
+        return [_Lines(columns, errors, shift, groups) for errors, shift in pairs]
 
 
 def unseen_mean(by_member: Floats, unseen: Mask) -> Floats:
@@ -139,7 +128,7 @@ class _Lines:
 
     def __init__(self, columns: Floats, errors: Floats, shift: Floats, groups: Groups) -> None:
         known = ~np.isnan(errors)
-        self._errors = (errors - shift)[known]
+        self._errors = errors[known]
         self._heat = numbered(groups.heats[known])
         self._columns = columns[known] - columns[known].sum(axis=0) / max(known.sum(), 1)
         self._gram = self._columns.T @ self._columns
@@ -148,7 +137,7 @@ class _Lines:
             initial=0
         ) >= _LEAST_HEATS:
             spread = np.sqrt(self._gram.diagonal() / known.sum()).clip(1e-12)
-            found = regress(self._columns / spread, errors[known], groups.of(known))
+            found = regress(self._columns / spread, (errors + shift)[known], groups.of(known))
             self._information = found.information * spread * spread[:, None]
             self._inflation = found.inflation
 

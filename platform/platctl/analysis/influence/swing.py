@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.influence.curves import curve_frame, grid, moved
-from platctl.analysis.influence.effects import Effect, bounds, directions, is_steady
+from platctl.analysis.influence.effects import Effect, directions, is_steady
 from platctl.analysis.influence.model_with_data import ModelWithData
+from platctl.analysis.influence.range_ends import swing_bounds
 from platctl.analysis.influence.slopes import least_rise_error, middle, slope_frame
 from platctl.analysis.influence.verdicts import ranked
 from platctl.numerics.arrays import Floats
@@ -29,9 +30,9 @@ def swing(
         ends = values[np.r_[first, last, curve.argmax(axis=0), curve.argmin(axis=0)]]
         members = fitted.predictor.members(moved(base, column, ends))
         contrast = _contrast(members[:, 2:])
-        error = np.maximum(model.standard_error(contrast), fitted.error_from_end_to_end[column])
+        error = np.maximum(model.standard_error(contrast), fitted.resolution[column])
         way = directions(variable, values[:-1], values[1:], np.diff(curve, axis=0))
-        low, high = bounds(model, value, error)
+        low, high = swing_bounds(fitted, column, ends[2:].reshape(2, -1), value, error)
         effects.append(Effect(value, low, high, value, is_steady(model, contrast), way))
         frames.append(curve_frame(variable, model.properties, 1, values, curve))
         least = least_rise_error(fitted.resolution[column], values, seen)
