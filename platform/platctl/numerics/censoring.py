@@ -15,7 +15,7 @@ from scipy.special import log_ndtr, ndtri_exp
 
 from platctl.numerics.arrays import Floats, Integers, Mask
 
-_SETTLING, _TURNS = 40, 120
+_SETTLING, _TURNS = 30, 60
 # Beyond so many samples the draws average out within a turn, and fewer turns do.
 _USUAL_SAMPLES = 1500
 _LEAST_TURNS = 20

@@ -22,14 +22,16 @@ _LEADERS = 5  # the terms whose products are tried too
 class QuickFit:
     """Standardised `terms`, and an offset for each code of each grouping, where -1 is none."""
 
-    def __init__(self, terms: Floats, groupings: Sequence[Integers], results: Floats) -> None:
+    def __init__(
+        self, terms: Floats, groupings: Sequence[Integers], results: Floats, products: bool
+    ) -> None:
         known = np.flatnonzero(~np.isnan(results))
         self._rows, self._groupings = known[:: -(-len(known) // _MOST_SAMPLES)], groupings
         terms = self._choose(terms, results)
         pairs = list(combinations_with_replacement(terms.T[:_LEADERS], 2))
-        if pairs:
-            products = standardised(np.column_stack([a * b for a, b in pairs]))
-            self._choose(np.hstack([terms, products]), results)
+        if products and pairs:
+            more = standardised(np.column_stack([a * b for a, b in pairs]))
+            self._choose(np.hstack([terms, more]), results)
 
     @property
     def freedom(self) -> float:

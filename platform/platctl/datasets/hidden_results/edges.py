@@ -26,7 +26,7 @@ class _Needs:
 # For a warning, and for a correction. An edge at a specified limit was not searched for, and so
 # needs less.
 _AT_A_LIMIT = _Needs(4, 8, 0.2), _Needs(7, 10, 0.4)
-_ANYWHERE = _Needs(9, 6, 0.35), _Needs(13, 15, 0.5)
+_ANYWHERE = _Needs(9, 6, 0.35), _Needs(12, 15, 0.45)
 _LEAST_HEATS, _LEAST_HEATS_OF_GRADE = 50, 15
 _FAILURE_PRICE = 2.0  # of sharpness, for each limit that tests do fail
 _BY_CHANCE = 1.2  # the sharpness of a grade's end that nothing has cut

@@ -14,15 +14,15 @@ _FAR = 4.0  # standard deviations
 
 
 class FirstFit:
-    """A property that too few heats have is not fitted, and its values are NaN."""
+    """`results` choose the terms. A property that too few heats have gets NaN for its values."""
 
-    def __init__(self, table: Table) -> None:
-        terms, groupings = _terms(table), [grades_of(table)[1]]
+    def __init__(self, table: Table, results: Floats, straight: bool = False) -> None:
+        terms, groupings = _terms(table, straight), [grades_of(table)[1]]
         if are_dated(table.times, table.heats):
             groupings.append(periods(table.times, table.heats, STRETCHES))
         self._fits = {
-            at: QuickFit(terms, groupings, results)
-            for at, results in enumerate(table.at_face_value.T)
+            at: QuickFit(terms, groupings, column, products=not straight)
+            for at, column in enumerate(results.T)
             if len(np.unique(table.heats[~np.isnan(table.y[:, at])])) >= _LEAST_HEATS
         }
         self.freedom = np.ones(table.y.shape[1])
@@ -35,12 +35,12 @@ class FirstFit:
         return values
 
 
-def _terms(table: Table) -> Floats:
+def _terms(table: Table, straight: bool) -> Floats:
     """A line and a bend for each number, and a mark for each level of a text."""
     numbers = table.x[:, [not variable.levels for variable in table.inputs]]
     marks = [
         column[:, None] == np.arange(len(variable.levels))
         for variable, column in zip(table.inputs, table.x.T, strict=True)
     ]
-    terms = np.hstack([numbers, standardised(ranks(numbers)) ** 2, *marks])
-    return standardised(terms).clip(-_FAR, _FAR)
+    bends = [] if straight else [standardised(ranks(numbers)) ** 2]
+    return standardised(np.hstack([numbers, *bends, *marks])).clip(-_FAR, _FAR)

@@ -5,6 +5,7 @@ A table that hides nothing comes back as it is.
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -17,7 +18,9 @@ def expected_results(table: Table) -> Table:
     """The table with results to learn from, which rest on its own samples alone."""
     if not table.hides_results:
         return table
-    fit = FirstFit(table)
+    # Hidden results make a straight relation look bent, so bends are judged on completed ones.
+    fit = FirstFit(table, table.at_face_value, straight=True)
+    fit = FirstFit(table, _completed(table, "drawn", fit.values, fit.freedom).y)
     return _completed(table, "expected", fit.values, fit.freedom)
 
 
@@ -33,7 +36,7 @@ def likely_results(table: Table, predicted: Floats, spread: Floats | None = None
 
 def _completed(
     table: Table,
-    kind: str,
+    kind: Literal["expected", "drawn"],
     fitted: Callable[[Floats], Floats],
     freedom: Floats | float = 1.0,
     spread: Floats | None = None,

@@ -16,6 +16,7 @@ from platctl.numerics.sharp_edge import is_bell_shaped, piles_up, sharpness
 _SIGNS: dict[Side, int] = {"minimum": 1, "maximum": -1}
 _STRAY_SHARE, _MOST_STRAYS = 0.15, 3  # of those due: a concession, or a mistyped result
 _COARSEST_STEP = 1.5  # times the scatter
+_WIDEST_WINDOW = 1.2  # times the fit's error, which a cut has made smaller
 _PHYSICAL_REACH = 3.0  # times the scatter, from 0 or from 100%
 _WEAKEST_SHARE, _LEAST_WEAKEST = 1 / 12, 15
 # A cut narrows the results beside it. This turns their trimmed deviation into the whole scatter.
@@ -87,7 +88,7 @@ class Tail:
         np.minimum.at(lowest, self.heats, self.results)
         due = float(np.searchsorted(errors, (cut - self.fitted) / self.spread).sum() / len(errors))
         beyond, about = int((self.results < cut).sum()), (self.property, self.grade, self.side)
-        spread = min(self.spread, self._own_spread)
+        spread = min(_WIDEST_WINDOW * self.spread, self._own_spread)
         window = lowest - cut, spread, self.step
         return Candidate(
             Edge(*about, sign * limit, sign * cut, specified, beyond, due, corrected=False),
@@ -100,7 +101,7 @@ class Tail:
 
 def tails_of(table: Table) -> Iterator[list[Tail]]:
     """For each side of each property, the whole plant's tail and then each grade's."""
-    fitted = FirstFit(table).values(table.at_face_value)
+    fitted = FirstFit(table, table.at_face_value).values(table.at_face_value)
     names, grades = np.unique(table.grades, return_inverse=True)
     for (at, variable), (side, sign) in product(enumerate(table.properties), _SIGNS.items()):
         results, values = sign * table.y[:, at], sign * fitted[:, at]
