@@ -45,6 +45,7 @@ nav:
       - methods/datasets.md
       - methods/model.md
       - methods/grades-and-time.md
+      - methods/hidden-results.md
       - methods/judging.md
       - methods/tuning.md
       - methods/influence.md

@@ -14,6 +14,7 @@ from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.influence.curves import central_row
 from platctl.analysis.influence.partners import Ties
 from platctl.datasets.grades_and_times import groups_of
+from platctl.datasets.hidden_results.restoring import widening
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import deviations, numbered
@@ -102,7 +103,11 @@ class ModelWithData:
         """
         source = self._layout.source
         own, others = source == position, beside[source]
-        return np.array([line.error(own, others, within) for line in self._lines])
+        return np.array([line.error(own, others, within) for line in self._lines]) * self._widening
+
+    @cached_property
+    def _widening(self) -> Floats:
+        return widening(self.training)
 
     @cached_property
     def _layout(self) -> Columns:

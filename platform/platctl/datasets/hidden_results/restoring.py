@@ -13,6 +13,8 @@ from platctl.datasets.hidden_results.first_fit import FirstFit
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats
 
+_WIDENING_PER_SHARE_DUE = 4.5  # as simulated for 10 to 40% of failures
+
 
 def expected_results(table: Table) -> Table:
     """The table with results to learn from, which rest on its own samples alone."""
@@ -32,6 +34,14 @@ def likely_results(table: Table, predicted: Floats, spread: Floats | None = None
     if not table.hides_results:
         return table
     return _completed(table, "drawn", lambda _: predicted, spread=spread)
+
+
+def widening(table: Table) -> Floats:
+    """(properties,): by how much missing failures raise a slope's standard error. A cut leaves
+    less to learn from than the count of the results suggests."""
+    due = [sum(e.due for e in table.cuts if e.property == p.name) for p in table.properties]
+    counts = np.maximum((~np.isnan(table.y)).sum(axis=0), 1)
+    return np.asarray(1 + _WIDENING_PER_SHARE_DUE * np.array(due) / counts)
 
 
 def _completed(
