@@ -34,7 +34,15 @@ def test_bounds_give_back_the_true_slopes_and_scatter():
     assert slope_share(restored) == pytest.approx(slope_share(whole), abs=0.04)
     assert (restored.y[high] > 1010).all()
     assert (restored.y[~high] == whole.y[~high]).all()
-    assert (likely_results(table, mean[:, None]).y[:, 0] - mean).std() == pytest.approx(10, abs=0.4)
+    drawn = likely_results(table, mean[:, None]).y[:, 0]
+    assert (drawn - mean).std() == pytest.approx((whole.y[:, 0] - mean).std(), abs=0.3)
+
+
+def test_a_handful_of_heats_learn_from_their_bounds():
+    table = bounded(plant(0, heats=8)[0], 1000)
+    restored = expected_results(table).y[table.bounded]
+    assert len(restored) > 1
+    assert ((restored > 1000) & (restored < 1060)).all()
 
 
 def test_a_bound_from_below_is_the_mirror_image():

@@ -137,9 +137,9 @@ def _with_failures(
     among = likeness[np.ix_(cut, cut)]
     again = random.standard_normal((len(errors), cut.sum())) @ np.linalg.cholesky(among).T
     results = np.where(known, centre, np.nan)[:, cut] + scale[:, cut] * again
-    fails = ((results < reported.least[:, cut]) | (results > reported.most[:, cut])).any(axis=1)
+    fails = (results < reported.least[:, cut]) | (results > reported.most[:, cut])
     moves = (again - errors[:, cut]) @ np.linalg.solve(among, likeness[cut])
-    return np.asarray(errors + fails[:, None] * moves)
+    return np.asarray(errors + fails.any(axis=1, keepdims=True) * moves)
 
 
 def _correlations(errors: Floats) -> Floats:

@@ -103,7 +103,9 @@ class ModelWithData:
         """
         source = self._layout.source
         own, others = source == position, beside[source]
-        return np.array([line.error(own, others, within) for line in self._lines]) * self._widening
+        return np.asarray(
+            [line.error(own, others, within) for line in self._lines] * self._widening
+        )
 
     @cached_property
     def _widening(self) -> Floats:

@@ -9,22 +9,22 @@ from platctl.numerics.correlation import ranks, standardised
 from platctl.numerics.periods import are_dated, periods
 from platctl.numerics.quick_fit import QuickFit
 
-_LEAST_HEATS = 8  # with a measured result
+_HEATS_FOR_TERMS = 15  # with a measured result; fewer give only means
 _FAR = 4.0  # standard deviations
 
 
 class FirstFit:
-    """`results` choose the terms. A property that too few heats have gets NaN for its values."""
+    """`results` choose the terms. A property with no measured result gets NaN for its values."""
 
     def __init__(self, table: Table, results: Floats, straight: bool = False) -> None:
         terms, groupings = _terms(table, straight), [grades_of(table)[1]]
         if are_dated(table.times, table.heats):
             groupings.append(periods(table.times, table.heats, STRETCHES))
-        self._fits = {
-            at: QuickFit(terms, groupings, column, products=not straight)
-            for at, column in enumerate(results.T)
-            if len(np.unique(table.heats[~np.isnan(table.y[:, at])])) >= _LEAST_HEATS
-        }
+        self._fits: dict[int, QuickFit] = {}
+        for at, column in enumerate(results.T):
+            if heats := len(np.unique(table.heats[~np.isnan(table.y[:, at])])):
+                offered = terms if heats >= _HEATS_FOR_TERMS else terms[:, :0]
+                self._fits[at] = QuickFit(offered, groupings, column, products=not straight)
         self.freedom = np.ones(table.y.shape[1])
         self.freedom[list(self._fits)] = [fit.freedom for fit in self._fits.values()]
 
