@@ -29,14 +29,14 @@ def test_campaigns_are_allowed_for_and_a_shift_is_still_found():
     for old, new in (stream(seed, 8) for seed in range(200)):
         ordered, unordered = Campaigns(old, ordered=True), Campaigns(old, ordered=False)
         trials = (unordered, new), (ordered, new), (ordered, new + 20)
-        found.append([past.p_value(later, EVENLY) < 0.012 for past, later in trials])
+        found.append([past.p_value(later, EVENLY) < 0.01 for past, later in trials])
     naive, false, true = np.mean(found, axis=0)
     assert (naive > 0.4, false <= 0.03, true >= 0.85) == (True, True, True)
 
 
 def test_independent_heats_lose_little():
     streams = (stream(seed, 0) for seed in range(20))
-    assert all(Campaigns(old, True).p_value(new + 7, EVENLY) < 0.012 for old, new in streams)
+    assert all(Campaigns(old, True).p_value(new + 7, EVENLY) < 0.01 for old, new in streams)
 
 
 def test_a_wandering_level_is_measured_from_the_newest_heats():

@@ -21,7 +21,7 @@ from platctl.registry.predictor import Predictor
 
 # The chance of a false alarm in one check: from the bias of all later heats, which campaigns make
 # the hardest to see, and from all other tests together.
-_FALSE_BIAS, _FALSE_ALARM = 0.012, 0.004
+_FALSE_BIAS, _FALSE_ALARM = 0.01, 0.003
 _FALSE_MOVE = 0.01
 _LEAST_SHIFT = 0.3  # of an input's standard deviation; with enough heats any is significant
 # A late change would drown among many earlier heats, so the newest are also tested alone.
