@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from platctl.numerics.campaigns import periods_in_campaigns
 from platctl.numerics.jackknife import inflation
 from platctl.numerics.mixed_model import Groups, period_count, regress
 from platctl.numerics.periods import are_dated, blocks, periods
@@ -85,3 +86,20 @@ def test_few_or_missing_times_leave_each_heat_by_itself():
         assert not are_dated(times, HEATS)
         assert period_count(times, HEATS) == 0
         assert (blocks(times, HEATS, 10) == HEATS).all()
+
+
+def test_campaigns_begin_where_the_set_points_jump():
+    random, campaign = np.random.default_rng(5), (HEATS + 11) // 50
+    set_points = random.normal(size=(13, 4))[campaign] + random.normal(0, 0.05, (600, 4))
+    x = np.column_stack([set_points, random.normal(size=(600, 3))])
+    period, of_periods = periods_in_campaigns(x, HEATS * 1.0, HEATS, 40)
+    assert (of_periods[period] == campaign).all()
+    assert not periods_in_campaigns(x[:, 4:], HEATS * 1.0, HEATS, 40)[1].any()
+
+
+def test_one_campaign_far_off_is_no_lasting_step():
+    offsets = np.array(
+        [5, -5, 10, 0, -10, 5, 35, -20, 10, 5, -10, 10, 0, -15, -25, -10, 0, 15, 0, 5]
+    )
+    y = offsets[HEATS // 30] + np.random.default_rng(6).normal(0, 10, 600)
+    assert regress(np.zeros((600, 0)), y, IN_TIME).movement.step is None

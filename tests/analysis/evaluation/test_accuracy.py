@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fixtures.known_answers.matrices import table_of
-from platctl.analysis.evaluation.accuracy import near_copies, replicate_error
+from platctl.analysis.evaluation.accuracy import near_copies, replicate_error, wild_results
 from platctl.analysis.evaluation.baselines import grade_mean, ridge
 from platctl.analysis.influence.curves import central_row, random_rows
 
@@ -45,3 +45,15 @@ def test_the_base_point_is_nearest_the_centre_in_shares_of_each_range():
 def test_random_points_come_from_different_heats():
     table = table_of(np.zeros((60, 1)), np.zeros(60), np.arange(6).repeat(10))
     assert len(set(table.heats[random_rows(table, 5, 0)])) == 5
+
+
+def test_one_mixed_up_specimen_is_wild_and_a_heavy_tail_is_not():
+    random = np.random.default_rng(0)
+    errors = random.normal(0, 10, 90)
+    assert not wild_results(errors).any()
+    assert not wild_results(random.standard_t(4, 2000)).any()
+    errors[7] = -400
+    assert np.flatnonzero(wild_results(errors)).tolist() == [7]
+    errors[8] = 400
+    assert np.flatnonzero(wild_results(errors)).tolist() == [7, 8]
+    assert not wild_results(errors[:15]).any(), "too few to tell"
