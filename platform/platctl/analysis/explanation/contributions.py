@@ -54,7 +54,7 @@ def contributions(
     ).reshape(len(x), -1, len(model.properties))
     reach = model.margin(0.9) * model.standard_error(by_member.transpose(1, 0, 2))
     # By differences of predictions, since a physical limit may cut a shift short.
-    shifts = standing.shift + np.cumsum([0 * measured, *(c.shift for c in circumstances)], axis=0)
+    shifts = standing.shift + np.cumsum([0 * predicted, *(c.shift for c in circumstances)], axis=0)
     stages = [predictor.values(filled[None], replace(standing, shift=s[None]))[0] for s in shifts]
     added = np.diff(stages, axis=0)
     unrecorded = predicted - predictor.values(typical[None])[0] - shares.sum(0) - added.sum(0)
