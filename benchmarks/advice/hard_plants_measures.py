@@ -119,7 +119,9 @@ def proposals(plant, store):
             found = platctl.optimize(
                 store, grade=grade, vary=VARIED, require=require, confidence=CONFIDENCE
             )
-        except platctl.InfeasibleError:
+        except platctl.PlatctlError as error:
+            if error.code not in {platctl.Code.INFEASIBLE, platctl.Code.NO_SKILL}:
+                raise
             yield "refused", "", 1, 1
             continue
         best = found.rows.row(0, named=True)

@@ -41,7 +41,7 @@ def test_no_planted_corrupt_value_reaches_the_model_and_no_sound_one_is_lost(dem
     with demo.reading() as connection:
         data = model.training_data(connection)
     checked = 0
-    for table in (data.training, data.verification):
+    for table in filter(None, (data.training, data.verification)):
         heats = data.samples["heat"].to_numpy()[table.rows]
         for variables, values in ((table.inputs, table.x), (table.properties, table.y)):
             for variable, column in zip(variables, values.T, strict=True):
