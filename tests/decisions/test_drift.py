@@ -9,6 +9,7 @@ from platctl.api.monitoring import drift
 from platctl.api.queries import run_query
 from platctl.simulation.plant import CasterChange, simulate
 
+# Its campaigns move Rm by about one lab standard deviation, so a change must be larger than that.
 DEMO = simulate()
 
 
@@ -34,18 +35,18 @@ def test_an_unchanged_plant_does_not_alarm(later, platctl):
 
 
 def test_a_caster_change_alarms_for_its_property_alone(demo, later, platctl):
-    later(change=CasterChange(0, -1))
+    later(change=CasterChange(0, -3))
     rows = json.loads(platctl("drift", "--format", "json", status=3).out)
     assert {row["property"] for row in rows if row["drift"]} == {"Rm"}
     (overall,) = [row for row in rows if (row["property"], row["scope"]) == ("Rm", "all")]
-    assert overall["bias"] == pytest.approx(-10, abs=3)
+    assert overall["bias"] == pytest.approx(-30, abs=5)
     assert {row["scope"] for row in rows} == {"all", "newest", "period", "grade"}
     with run_query(demo, "drift") as answer:
         assert "bias" in {row[-1] for row in answer.rows}
 
 
 def test_a_late_change_does_not_drown_among_earlier_heats(demo, later):
-    later(500, CasterChange(460, 1))
+    later(500, CasterChange(460, 4))
     assert set(drift(demo, open_model(demo)).alarms["scope"]) == {"newest"}
 
 

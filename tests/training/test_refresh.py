@@ -124,3 +124,13 @@ def test_undated_heats_and_unseen_grades_are_left_out_with_a_word(campaign_plant
 def test_a_model_without_times_says_how_to_get_them(platctl):
     api.train(load_flat(flat_plant(20)), settings={"steps": 10, "members": 5, "fold_members": 2})
     assert "--time" in platctl("models", "refresh", status=1).err
+
+
+@pytest.mark.parametrize("location", ["postgresql"], indirect=True)
+def test_a_refresh_is_stored_in_postgresql_too(store):
+    load(store, PLANT.past[:60], "past")
+    api.train(store, settings={"steps": 10, "members": 5, "fold_members": 2})
+    load(store, PLANT.past[60:90])
+    old, new = (api.model_accuracy(store, model) for model in (1, api.refresh(store).model))
+    assert new.drop("model_id").equals(old.drop("model_id"))
+    assert not statuses(store, model=2)

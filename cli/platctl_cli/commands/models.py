@@ -185,10 +185,10 @@ def compare(
         compared = platctl.compare(store, model, other, progress)
     if any(compared["stand_in_heats"]):
         output.note(
-            f"{compared['stand_in_heats'].max()!s} of the {compared['heats'].max()!s} heats were"
-            " learned by one model or both. There, each that learned them is represented by its"
-            " verification fit, which did not. That compares the ways of training, and gives no"
-            " credit for having learned the newest heats."
+            f"On {compared['stand_in_heats'].max()!s} of the {compared['heats'].max()!s} heats, a"
+            " model that had learned from them is represented by its verification fit, which had"
+            " not. It gets no credit there for having learned the newest heats; only later results"
+            " can show that."
         )
     if form != Format.TABLE:
         output.table(compared, form)

@@ -45,14 +45,26 @@ class Campaigns:
         a set of weights for the series, and that is taken which should come nearest by chance.
         """
         new, (reference, variances) = later[~np.isnan(later)], self._nearest(later, references)
-        variances += max(new.var(ddof=1) - self.series.var(ddof=1), 0) / len(new)
-        gap = abs(new.mean() - reference @ self.series)
-        freedom = min(len(new), len(self.series)) - 1
-        return float((self._weights * 2 * stdtr(freedom, -gap / np.sqrt(variances))).sum())
+        return self._beyond(new.mean() - reference @ self.series, variances, [new])
+
+    def p_value_apart(self, later: Sequence[Floats], references: Sequence[Floats]) -> float:
+        """For two kinds of later heats lying as far apart as their two references. Whatever
+        campaigns they share cancels."""
+        counts, new = [~np.isnan(each) for each in later], [each[~np.isnan(each)] for each in later]
+        one, other = (np.r_[-r, c / c.sum()] for r, c in zip(references, counts, strict=True))
+        gap = new[0].mean() - new[1].mean() - (references[0] - references[1]) @ self.series
+        return self._beyond(gap, self._of(one - other), new)
 
     def variance(self, later: Floats, references: Sequence[Floats]) -> float:
         """Of the difference that `p_value` judges."""
         return float((self._weights * self._nearest(later, references)[1]).sum())
+
+    def _beyond(self, gap: float, variances: Floats, new: Sequence[Floats]) -> float:
+        """New heats that scatter more than the series are given that room too."""
+        usual = self.series.var(ddof=1)
+        variances = variances + sum(max(each.var(ddof=1) - usual, 0) / len(each) for each in new)
+        freedom = min(len(self.series), *map(len, new)) - 1
+        return float((self._weights * 2 * stdtr(freedom, -abs(gap) / np.sqrt(variances))).sum())
 
     def _nearest(self, later: Floats, references: Sequence[Floats]) -> tuple[Floats, Floats]:
         counts = ~np.isnan(later)

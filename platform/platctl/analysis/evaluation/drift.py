@@ -19,9 +19,9 @@ from platctl.numerics.by_heat import heat_means
 from platctl.numerics.periods import are_dated
 from platctl.registry.predictor import Predictor
 
-# The chance of a false alarm in one check: from the bias of all later heats, which campaigns make
-# the hardest to see, and from all other tests together.
-_FALSE_BIAS, _FALSE_ALARM = 0.01, 0.003
+# The chance of a false alarm in one check: from the bias of all later heats and of the newest,
+# which campaigns make the hardest to see, and from all other tests together.
+_FALSE_BIAS, _FALSE_ALARM = {"all": 0.01, "newest": 0.001}, 0.002
 _FALSE_MOVE = 0.01
 _LEAST_SHIFT = 0.3  # of an input's standard deviation; with enough heats any is significant
 # A late change would drown among many earlier heats, so the newest are also tested alone.
@@ -75,10 +75,13 @@ def drift(
                 continue
             alarm = None
             if column in tested and scope != "period":
-                own, share = members[judged[:, column]], needs[column] / sum(needs.values())
-                if tested[column].leans(own, _FALSE_BIAS * share if scope == "all" else level):
+                tests, own = tested[column], members[judged[:, column]]
+                of_bias = _FALSE_BIAS.get(scope, 0) * needs[column] / sum(needs.values())
+                if tests.leans(own, max(of_bias, level)) or (
+                    scope == "grade" and tests.stands_apart(own, level)
+                ):
                     alarm = "bias"
-                elif tested[column].has_grown(own, level):
+                elif tests.has_grown(own, level):
                     alarm = "error"
             inside = (low[at] <= measured[at]) & (measured[at] <= high[at])
             rows.append(

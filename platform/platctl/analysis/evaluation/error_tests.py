@@ -82,11 +82,18 @@ class ErrorTests:
 
     def leans(self, members: Mask, level: float) -> bool:
         """Of these of the later samples. `level` is the chance of a false alarm."""
-        missed = self._by_heat(self._missed, members)
-        if (~np.isnan(missed)).sum() < LEAST_HEATS:
+        return bool(self._bias(members)) and self._means.p_value(*self._compared(members)) < level
+
+    def stands_apart(self, members: Mask, level: float) -> bool:
+        """Whether they lean further than the other later samples, as one changed grade does."""
+        bias, kinds = self._bias(members), (members, ~members)
+        later = [self._by_heat(self._plain, each) for each in kinds]
+        if not bias or (~np.isnan(later[1])).sum() < LEAST_HEATS:
             return False
-        return bool(abs(np.nanmean(missed)) > _LEAST_BIAS * self._spread) and (
-            self._means.p_value(*self._compared(members)) < level
+        references = [self._like(each, np.arange(len(self._old_grades))) for each in kinds]
+        further = (np.nanmean(later[0]) - np.nanmean(later[1])) * np.sign(bias)
+        return bool(further > _LEAST_BIAS * self._spread) and (
+            self._means.p_value_apart(later, references) < level
         )
 
     def has_grown(self, members: Mask, level: float) -> bool:
@@ -109,6 +116,12 @@ class ErrorTests:
     def chance_variance(self, members: Mask) -> float:
         """Of the members' mean error, where nothing has changed."""
         return self._means.variance(*self._compared(members))
+
+    def _bias(self, members: Mask) -> float:
+        """Their mean error; 0 if that is too small to matter, or they are too few."""
+        missed = self._by_heat(self._missed, members)
+        bias = float(np.nanmean(missed)) if (~np.isnan(missed)).sum() >= LEAST_HEATS else 0.0
+        return bias if abs(bias) > _LEAST_BIAS * self._spread else 0.0
 
     def _compared(self, members: Mask) -> tuple[Floats, list[Floats]]:
         references = [self._like(members, window) for window in self._windows]
