@@ -137,6 +137,13 @@ def test_the_nearest_heats_are_shown_with_their_results(plant):
         assert api.explain(plant, heat, properties="Rm").rows["measured"][0] == measured
 
 
+def test_other_grades_are_drawn_on_only_where_the_grades_own_heats_will_not_do(plant):
+    near, far = (api.optimize(plant, grade="B", vary="V", require=f"Rm>={rm}") for rm in (715, 758))
+    assert [any("other grades" in note for note in f.notes) for f in (near, far)] == [False, True]
+    assert (best(near)["trial_first"], best(far)["trial_first"]) == (None, "V")
+    assert true_chance({"V": best(far)["V"]}, 758 - 60) == pytest.approx(0.9, abs=0.04)
+
+
 def test_a_grade_never_seen_gets_no_proposal(plant):
     api.ingest_frame(plant, pl.DataFrame([{"heat": "new", "grade": "D"} | AIMS]))
     with pytest.raises(PlatctlError, match="learned from no heat of D") as refusal:

@@ -166,3 +166,13 @@ def test_a_cause_of_rare_failures_is_avoided_though_it_moves_no_mean():
     best = proposals({"y0": Limit(low=12)}, model=model, prices=(0, 0))[0]
     assert best.setting == pytest.approx([5, 4.6], abs=0.08)  # where the odds are 1 to 9
     assert best.forecast.chance[0] >= 0.9
+
+
+def test_a_recorded_carbon_equivalent_follows_its_elements():
+    model = plane(X, SLOPES, ERRORS)
+    names = zip(model.model.inputs, ("C", "Mn", "Ceq"), strict=True)
+    model.model = replace(model.model, inputs=tuple(replace(v, name=name) for v, name in names))
+    best = proposals({"y0": Limit(low=20)}, model=model)[0]
+    carbon, manganese = best.setting
+    ceq = 5 + (carbon - 5) + (manganese - 5) / 6
+    assert best.forecast.value[0, 0] == pytest.approx(2 * carbon + manganese + ceq)

@@ -113,9 +113,11 @@ class Region:
         rooms = [rule.room(self._aims, settings) / unit for rule, unit in pairs]
         return np.column_stack([near, *rooms]).clip(-1e3, 1e3)
 
-    def near_rows(self, setting: Floats, count: int) -> Integers:
-        """The positions in `Past` of the heats whose varied inputs were most like these."""
-        return self._rows[np.argsort(self._distances(setting[None])[0], kind="stable")[:count]]
+    def near_rows(self, setting: Floats) -> Integers:
+        """The positions in `Past` of a few heats whose varied inputs were near these."""
+        distances = self._distances(setting[None])[0]
+        count = np.clip((distances <= self._reach).sum(), NEAR_HEATS + 1, 3 * NEAR_HEATS)
+        return self._rows[np.argsort(distances, kind="stable")[:count]]
 
     def pieces(self, settings: Floats) -> Floats:
         """(candidates, varied, 2): the ends of the range that each value lies in, or nearest to."""

@@ -167,7 +167,8 @@ class Search:
             ends = [self._around(self._descended(evaluate, s, task.left), safe) for s in starts]
             near = nearby(np.vstack([*ends, *starts, self._scan[:1]]))
             # Rare failures make the margin a cliff, which slopes miss and a walk finds.
-            best, boldest = near.settings[[task.ranked(near)[0].row, task.objective(near).argmin()]]
+            best = near.settings[task.ranked(near)[0].row]
+            boldest = near.settings[task.objective(near).argmin()]
             near = nearby(self._region.rounded(best + _WALK * (boldest - best)))
             hoped, watched = task.ranked(near)[0], len(self._watched)
             starts = [near.settings[hoped.row]]

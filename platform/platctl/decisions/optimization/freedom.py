@@ -138,6 +138,7 @@ def freedom_of(
             raise _no_value(start, aims, at, each, limit)
         if may_stay and (not room or (why and not needed)):
             room, why = [today], why or Held.NO_ROOM
+            aims.kept[at] |= not start.made and each.scatter is None  # as typical as the rest
         elif may_stay and (start.is_steel or _inside([today], inside_limit(aims, at, limit))):
             room = [*room, today]
         ranges.append(room)

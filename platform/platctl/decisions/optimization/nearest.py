@@ -21,7 +21,7 @@ def nearest_heats(
     Of the heats that lie nearest in the varied parameters, these are the most alike in the others.
     """
     aims, past = freedom.aims, freedom.aims.forecaster.past
-    heats = past.table.heats[freedom.region.near_rows(setting, 3 * NEAR_HEATS)]
+    heats = past.table.heats[freedom.region.near_rows(setting)]
     rows, x = np.flatnonzero(np.isin(past.table.heats, heats)), aims.centre.copy()
     x[aims.varied] = setting
     near = past.keys[rows].select("heat", "billet", "sample", "sample_id", "grade")
