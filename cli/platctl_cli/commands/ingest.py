@@ -35,7 +35,10 @@ def ingest(
     billet: Annotated[str | None, _role("--billet COL", "The billet within its heat.")] = None,
     sample: Annotated[str | None, _role("--sample COL", "The sample's key.")] = None,
     grade: Annotated[str | None, _role("--grade COL", "The steel grade.")] = None,
-    time: Annotated[str | None, _role("--time COL", "When the sample was tested.")] = None,
+    time: Annotated[
+        str | None,
+        _role("--time COL", "When the sample was made or tested. Default: a column of dates."),
+    ] = None,
     dimension: Annotated[
         str | None,
         _role("--dimension MM|COL", "The billet dimension of all rows, or its column."),

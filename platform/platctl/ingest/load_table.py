@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from platctl.ingest.options import Mode, ReadOptions, Roles
 from platctl.ingest.plans import column_roles
+from platctl.ingest.plans.found_time import earlier_load
 from platctl.ingest.plans.plan import NAMED, UNNAMED
 from platctl.ingest.readers.files import read_file
 from platctl.ingest.readers.given_table import given_table, unreadable
@@ -16,6 +17,7 @@ from platctl.ingest.writing.guards.forgotten_options import refuse_forgotten_opt
 from platctl.ingest.writing.transaction import commit, is_made, snapshot, until_in_turn
 from platctl.progress import Progress
 from platctl.store.connection import Store
+from platctl.store.loads.history import past_loads
 from platctl.store.plant.quantities import stored_quantities
 
 
@@ -50,8 +52,10 @@ def load_table(
             origin, digest = (f"{text} {sheet.page}".strip() for text in (origin, digest))
             with snapshot(store) as connection:
                 known = stored_quantities(connection)
+                loads = past_loads(connection) if connection else []
+                earlier = earlier_load(loads, sheet, origin, digest)
                 given, survey = column_roles.flat_plan(
-                    sheet, origin, roles, reading, {n for _, n in known}
+                    sheet, origin, roles, reading, {n for _, n in known}, earlier
                 )
                 given = replace(given, name=given.name.replace(table.name, label, 1))
                 seen = Seen(past_of(connection, given, digest), known, given)

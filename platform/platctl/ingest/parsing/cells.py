@@ -294,7 +294,7 @@ def _text_cells(rows: pl.DataFrame, column: pl.Series, index: int, slot: Slot) -
         cells = cells.with_columns(pl.when(~raw.str.to_uppercase().is_in(NO_VALUE)).then(raw))
     text, problem = raw, pl.lit(None, pl.String)
     if name == "time":
-        text = pl.col("time").dt.to_string("%Y-%m-%d %H:%M:%S%.f")
+        text = pl.when(raw.is_not_null()).then("time").dt.to_string("%Y-%m-%d %H:%M:%S%.f")
         problem = pl.when(raw.is_not_null() & text.is_null()).then(pl.lit("not a date or time"))
     elif name == "void":
         word = raw.str.to_lowercase().str.replace(r"\.0$", "")

@@ -14,6 +14,11 @@ from platctl.ingest.plans.plan import Plan
 
 def contents(plan: Plan, rows: pl.DataFrame, cells: pl.DataFrame, by: str) -> pl.DataFrame:
     """Of all that each row says. The rows are in the order of `by`."""
+    if plan.time_is_found and [slot.column for slot in plan.slots].count(str(plan.time)) > 1:
+        # The column counts once, as the parameter that earlier loads knew their rows by.
+        cells = cells.filter(
+            by_slot([not s.is_detail or s.column != plan.time for s in plan.slots])
+        )
     totals = _add_cells(_hashes(rows["billet"]), plan, rows[by], cells)
     return pl.DataFrame({by: rows[by], "content": totals})
 

@@ -16,6 +16,7 @@ from platctl.ingest.options import ReadOptions
 from platctl.ingest.parsing.cells import FAULTY, CellReader
 from platctl.ingest.parsing.column_checks import percent_tally, settle_percent, which_clock
 from platctl.ingest.plans import column_roles
+from platctl.ingest.plans.found_time import time_of
 from platctl.ingest.plans.plan import KEYS, Plan, Slot
 from platctl.ingest.readers.files import read_file
 from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
@@ -67,7 +68,11 @@ class Inputs:
 def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
     """Where the loads differ, the newest counts."""
     with store.reading() as connection:
-        options = [past.options for past in past_loads(connection) if past.id in load_ids]
+        loads = past_loads(connection)
+    options = [past.options for past in loads if past.id in load_ids]
+    # A file that was loaded again may have given its times, and no value.
+    files = {past.digest for past in loads if past.id in load_ids} - {None}
+    timed = [past.options for past in loads if past.id in load_ids or past.digest in files]
     keys: dict[str, Sequence[str]] = {}
     columns, units, missing = dict[str, str](), {}, {}
     for given in options:
@@ -79,12 +84,13 @@ def loaded_roles(store: Store, load_ids: Collection[int]) -> LoadedRoles:
             units[name] = given["units"].get(name)
             missing[name] = given["missing"].get(name, ())
     units = {name: unit for name, unit in units.items() if unit}
-    return LoadedRoles(keys, columns, units, missing, *_grades_and_times(options[::-1]))
+    return LoadedRoles(keys, columns, units, missing, *_grades_and_times(timed[::-1]))
 
 
 def _grades_and_times(options: list[Any]) -> tuple[list[str], list[str], str | None]:
     """A heat's time comes before a sample's, as in training. A billet's counts for nothing."""
-    flat = [given["roles"] | given["reading"] for given in options if "roles" in given]
+    columns = (time_of(given) for given in options if "roles" in given)
+    flat: list[Any] = [{"time": time, "date_order": order} for time, order in columns]
     mapped = [given["source"] for given in options if "source" in given]
     grades = [source["grade"].get("column") for source in mapped if "grade" in source]
     of_heats = [

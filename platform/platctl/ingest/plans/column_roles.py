@@ -10,6 +10,7 @@ from platctl.ingest.notation.headers import header_unit, label_header, property_
 from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.options import ReadOptions, Roles, name_and_column
 from platctl.ingest.plans.column_glance import holds_result
+from platctl.ingest.plans.found_time import found_time
 from platctl.ingest.plans.plan import DETAIL_QUANTITIES, KEYS, Plan, Slot, detail_slot, new_quantity
 from platctl.ingest.plans.process_steps import steps_of
 from platctl.ingest.readers.layout.only_samples import keep_only_samples
@@ -19,6 +20,7 @@ from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.names import element_of, storable
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.units import CLOCKS, spelled
+from platctl.store.loads.history import PastLoad
 
 _LABELS = (*KEYS, "grade", "dimension", "condition", "void", "time")
 _NAMING = {
@@ -30,9 +32,15 @@ _NAMING = {
 
 
 def flat_plan(
-    sheet: Sheet, origin: str, roles: Roles, reading: ReadOptions, known: Collection[str]
+    sheet: Sheet,
+    origin: str,
+    roles: Roles,
+    reading: ReadOptions,
+    known: Collection[str],
+    earlier: PastLoad | None,
 ) -> tuple[Plan, Survey]:
-    """`known` are the quantities that the store has, whose spelling a header takes on."""
+    """`known` are the quantities that the store has, whose spelling a header takes on, and
+    `earlier` is its last load of this table."""
     named = _named(sheet, roles)
     ignored = {sheet.header(column, "ignore") for column in roles.ignore}
     labels = _labels(sheet, roles, {*named, *ignored})
@@ -58,6 +66,12 @@ def flat_plan(
         slots.append(detail_slot("dimension", roles.dimension))
     _check(sheet, slots, reading)
     steps = steps_of(sheet, slots, roles.steps or {})
+    free = [s for s in slots if s.column not in named and _is_free(s)]
+    found = None if "time" in labels else found_time(sheet, free, reading, earlier)
+    # A table needs one column of values.
+    if found and not found.stays_parameter and len(headers) > 1:
+        slots = [slot for slot in slots if slot.column != found.slot.column]
+        steps.pop(storable(names[found.slot.column][0]), None)
     # These are recorded only where there are any, so that earlier loads keep equal options.
     rare = {"categories": sorted(categories), "findings": sorted(sheet.findings), "steps": steps}
     options = {
@@ -71,6 +85,10 @@ def flat_plan(
     }
     options |= {name: entries for name, entries in rare.items() if entries}
     time = labels["time"][0] if "time" in labels else None
+    if found:
+        time, slots = found.slot.column, [*slots, found.slot]
+        options["found_time"] = {"column": time, "date_order": found.date_order}
+        reading = replace(reading, date_order=found.date_order)
     plan = Plan(sheet.place, origin, "sample", keys, slots, reading, options, flat=True, time=time)
     return plan, survey
 
@@ -193,7 +211,7 @@ def _labels(sheet: Sheet, roles: Roles, taken: set[str]) -> dict[str, list[str]]
                 sheet.header(c, label) for c in ([given] if isinstance(given, str) else given)
             ]
     free = [h for h in sheet.headers if h not in taken and not any(h in c for c in labels.values())]
-    # A column called time is as likely to hold a duration.
+    # A column called time is as likely to hold a duration, so its cells decide.
     for label in _LABELS[:-1]:
         if getattr(roles, label) in (None, (), []) and (header := label_header(label, free)):
             labels[label] = [header]
@@ -208,6 +226,12 @@ def _labels(sheet: Sheet, roles: Roles, taken: set[str]) -> dict[str, list[str]]
             )
         del labels["billet"]
     return labels
+
+
+def _is_free(slot: Slot) -> bool:
+    """Whether its header gives a column no role."""
+    quantity = slot.quantity
+    return not slot.is_detail and quantity.step == Step.OTHER and quantity.name not in CATALOGUE
 
 
 def _is_idle(survey: Survey, header: str) -> bool:

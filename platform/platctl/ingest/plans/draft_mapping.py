@@ -9,8 +9,8 @@ import tomlkit
 
 from platctl.ingest.notation.headers import header_unit, stored_names
 from platctl.ingest.notation.numbers import Survey
-from platctl.ingest.notation.times import parse_times
 from platctl.ingest.plans.column_glance import first_cells, typical_value
+from platctl.ingest.plans.date_columns import event_dates, is_nearly_all_dates
 from platctl.ingest.sheet import Sheet
 from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.quantities import Step
@@ -144,12 +144,11 @@ def _roles(sheet: Sheet, is_database: bool) -> dict[str, str]:
     unfit = {"tag", "value"} if not {"tag", "value", "heat"} <= roles.keys() else set()
     unfit |= set() if is_database else {"cursor"}
     roles = {role: header for role, header in roles.items() if role not in unfit}
-    for header in sheet.headers:
-        cells = first_cells(sheet, header).drop_nulls().head(50)
-        dated = cells.str.contains(r"[-/.: ].*[-/.: ]") & parse_times(cells, "dmy").is_not_null()
-        if header not in roles.values() and len(cells) and dated.all():
-            return roles | {"time": header}
-    return roles
+    free = [header for header in sheet.headers if header not in roles.values()]
+    # A database's first rows, like the readings of a few heats, may all be of one day.
+    found = event_dates(sheet, free, None, whole=not is_database and "tag" not in roles)
+    best = next(filter(is_nearly_all_dates, found), None)
+    return roles | {"time": best.header} if best else roles
 
 
 def _add_columns(

@@ -113,6 +113,11 @@ class Plan:
         """Whether the rows that share a key describe one thing."""
         return self.level != "sample" or any(slot.reduce for slot in self.slots)
 
+    @property
+    def time_is_found(self) -> bool:
+        """Whether a flat table's time was taken without being named."""
+        return "found_time" in self.options
+
     def level_of(self, slot: Slot) -> str:
         is_grade = slot.is_detail and slot.quantity.name == "grade"
         return "heat" if is_grade and self.level == "billet" else self.level

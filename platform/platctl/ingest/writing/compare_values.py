@@ -87,6 +87,8 @@ class Comparer:
             .then(pl.lit("unchanged"))
             .when(own & ~unmapped & self._needs_lost_readings(shelf))
             .then(pl.when(_NEW_STATED).then(pl.lit("skipped")).otherwise(pl.lit("held")))
+            .when(_NEW_STATED & is_time & ~own & plan.time_is_found)
+            .then(None)
             .when(_NEW_STATED & (own | plan.flat | (self.replace & ~is_time)))
             .then(pl.lit("corrected"))
             .when(_NEW_STATED & ~is_time)

@@ -13,7 +13,7 @@ from platctl.ingest.writing.compare_values import VERDICTS, Comparer
 from platctl.ingest.writing.earlier_loads import Past
 from platctl.ingest.writing.match_heats import Matcher
 from platctl.store.connection import Connection
-from platctl.store.plant.values import CONTENT, KEY, SHELVES, Shelf
+from platctl.store.plant.values import CONTENT, DETAILS, KEY, SHELVES, Shelf
 
 
 @dataclass
@@ -66,7 +66,7 @@ class Writer:
 
     def write(self, owners: pl.DataFrame, incoming: Mapping[Shelf, pl.DataFrame]) -> None:
         compared = {s: self.comparer.compare(s, owners, new) for s, new in incoming.items()}
-        self._note_clashes(list(compared.values()))
+        self._note_clashes([self._contested(shelf, both) for shelf, both in compared.items()])
         for shelf, both in compared.items():
             self._apply(shelf, both, owners)
 
@@ -78,6 +78,14 @@ class Writer:
                 old = old if everything else old.filter(self.comparer.is_own)
                 shelf.take_back(self.connection, old, self.load_id)
                 self._count(shelf, "values_removed", old.height)
+
+    def _contested(self, shelf: Shelf, both: pl.DataFrame) -> pl.DataFrame:
+        """A time that another table gave unasked yields to one that is named."""
+        if shelf.kind != "detail":
+            return both
+        unasked = {past.id for past in self.past.loads if "found_time" in past.options}
+        yields = pl.col("load_id").is_in([*unasked - self.past.own])
+        return both.remove(yields & (pl.col("quantity_id") == DETAILS["time"]))
 
     def _note_clashes(self, compared: list[pl.DataFrame]) -> None:
         if not self.plan.flat:

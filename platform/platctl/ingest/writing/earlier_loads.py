@@ -58,5 +58,5 @@ def past_of(connection: Connection | None, plan: Plan, digest: str | None = None
 
 def _settings(options: dict[str, Any]) -> str:
     # These leave the values as they are read, so they make no load a redo.
-    effects = ("redefined", "former_names", "steps", "former_steps")
+    effects = ("redefined", "former_names", "steps", "former_steps", "found_time")
     return json.dumps({k: v for k, v in options.items() if k not in effects}, sort_keys=True)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from platctl.errors import Code, UsageError, listing
+from platctl.ingest.plans.found_time import time_of
 from platctl.ingest.plans.plan import Plan, Slot
 from platctl.ingest.writing.earlier_loads import Past
 from platctl.mentions import Argument
@@ -59,9 +60,10 @@ def _stated(options: dict[str, Any]) -> set[str]:
 
 def _roles(load: PastLoad) -> dict[str, str | None]:
     """By header, the key or the quantity that a column gave. None for an ignored one."""
-    options = load.options
+    options, (time, _) = load.options, time_of(load.options)
     return {
         **dict.fromkeys(options.get("named", ())),
+        **({time: "time"} if time else {}),
         **{header: key for key, headers in options["keys"].items() for header in headers},
         **{header: name for name, header in options["columns"].items()},
     }
@@ -69,12 +71,20 @@ def _roles(load: PastLoad) -> dict[str, str | None]:
 
 def _check_role(plan: Plan, slot: Slot, load: PastLoad, role: str | None) -> None:
     header = slot.column
-    if slot.is_detail or header in plan.options["named"] or role == slot.quantity.name:
+    is_found = plan.time_is_found and header == plan.time
+    is_found = is_found and header not in plan.options["columns"].values()
+    if (
+        (slot.is_detail and not is_found)
+        or header in plan.options["named"]
+        or role == slot.quantity.name
+    ):
         return
     if header in load.options.get("named", ()) or role in load.options["keys"]:
         before = f"was loaded as {role}" if role else "was ignored"
         argument = "properties" if slot.kind == "property" else "parameters"
         named = f"{slot.quantity.name}={header}"
+        if is_found:
+            argument, named = "time", header
         raise UsageError(
             f"{plan.name}: column {header} {before} in load {load.id} ({load.source}), and no"
             " option names it now.",
