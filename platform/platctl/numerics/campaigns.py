@@ -45,4 +45,4 @@ def _jumps(x: Floats, most: int) -> Integers:
     squares, slow = ((moves / wobble) ** 2).sum(axis=1), moves.shape[1]
     largest = np.argsort(-squares, kind="stable")[:most]
     # Chance gives `slow` on average, and passes this about once in ten thousand heats.
-    return np.sort(largest[squares[largest] > slow + 5 * np.sqrt(2 * slow) + 6]) + 1
+    return np.sort(largest[squares[largest] > slow + 5 * (2 * slow) ** 0.5 + 6] + 1)

@@ -83,9 +83,8 @@ class _Judge:
             fitted.resolve(at, nothing, within=False) for at in range(len(effects))
         ]
         # An effect that only the differences between grades show may be the grades' own.
-        across = np.array(
-            [fitted.resolve(at, ~t, within=False) for at, t in enumerate(fitted.ties.tight)]
-        )
+        tied = fitted.ties.tight_across_grades
+        across = np.array([fitted.resolve(at, ~t, within=False) for at, t in enumerate(tied)])
         self._with_grade = steady & (rises > _CLEAR * across) & fitted.follows_grade[:, None]
 
     def verdicts(self, column: int) -> list[tuple[str, list[str]]]:
@@ -99,6 +98,7 @@ class _Judge:
             if group.any():
                 verdict = "inseparable" if partners else "supported"
             elif judged and self._with_grade[position, column]:
+                partners = self._partners(position, fitted.ties.tight_across_grades[position])
                 verdict, partners = "inseparable", [*partners, "grade"]
             elif fitted.single_fit or self._visible[position, column]:
                 verdict = "uncertain"
