@@ -35,7 +35,9 @@ def fit(store, **request):
 
 
 def quick_fit(store, **request):
-    trained = train(store, Request(**request), recipe="paper", settings={"epochs": 1})
+    trained = train(
+        store, Request(split="random", **request), recipe="paper", settings={"epochs": 1}
+    )
     return trained.model.record.id
 
 
@@ -44,7 +46,6 @@ def test_a_back_test_or_a_model_of_one_property_does_not_become_the_default(plat
     full = fit(store)
     printed = platctl("train", "--until", START + timedelta(14), "--steps=10").err
     assert f"Model {full} (committee) stays the default" in printed
-    fit(store, split="time")
     fit(store, properties=("Rm",))
     assert open_model(store).record.id == full
     assert predict_heat(store, "H1").rows["model_id"].to_list() == [full]
@@ -58,6 +59,8 @@ def test_a_model_that_has_seen_as_much_takes_over():
     assert open_model(store).record.id == later
     recent = fit(store, since=START + timedelta(10))
     assert open_model(store).record.id == recent
+    verified_on_the_newest = fit(store, split="time")
+    assert open_model(store).record.id == verified_on_the_newest
 
 
 def test_a_narrow_committee_does_not_displace_a_full_model_of_the_papers_recipe():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -6,7 +8,8 @@ from platctl.errors import UsageError
 from platctl.registry.intervals import Calibration, heats_needed
 from platctl.registry.model import Model
 from platctl.training.committee.blend import blend_weights
-from platctl.training.committee.calibration import OutOfFold, calibrate
+from platctl.training.committee.calibration import Round, calibrate
+from platctl.training.committee.encoded_table import EncodedTable
 
 
 @pytest.mark.parametrize(("level", "heats"), [(0.5, 1), (0.8, 4), (0.9, 9), (0.95, 19), (0.99, 99)])
@@ -45,23 +48,29 @@ def test_the_members_spread_gives_the_standard_error_of_a_mean():
 
 def test_the_blend_takes_the_best_part_and_shares_between_equals():
     random = np.random.default_rng(0)
-    own_errors = np.array([[0, 1], [5, 1], [5, 9], [9, 9]])[:, None] * random.normal(
-        size=(4, 900, 2)
+    own_errors = np.array([[0, 1], [5, 1], [5, 9], [9, 9], [9, 9]])[:, None] * random.normal(
+        size=(5, 900, 2)
     )
     weights = blend_weights(own_errors + random.normal(size=(900, 2)), np.arange(900), random)
-    np.testing.assert_allclose(weights.T, [[1, 0, 0, 0], [0.5, 0.5, 0, 0]], atol=0.06)
+    np.testing.assert_allclose(weights.T, [[1, 0, 0, 0, 0], [0.5, 0.5, 0, 0, 0]], atol=0.06)
 
 
 def test_a_rounds_own_results_do_not_choose_its_blend():
     random = np.random.default_rng(0)
-    results, rounds = random.normal(size=100), np.arange(100) % 5
+    results = random.normal(size=100)
     parts = results[:, None] + random.normal(size=(4, 100, 1))
-    out_of_fold = OutOfFold(rounds, parts, random.uniform(size=(3, 100, 1)), np.ones((100, 1)))
+    signs, table = random.uniform(size=(3, 100, 1)), table_of({"x": np.arange(100)}, {"y": results})
+    rounds = []
+    for fold in folds_of(table):
+        learned, rows = EncodedTable.of(fold.learn, 2, random), fold.test.rows
+        said = {"parts": learned.units.standardised(parts[:, rows]), "signs": signs[:, rows]}
+        rounds.append(Round(learned, fold.test, said | {"beyond_range": np.ones((len(rows), 1))}))
+    first = np.isin(table.rows, rounds[0].test.rows)
 
     def held_out(results):
-        table = table_of({"x": np.arange(100)}, {"y": results})
-        return calibrate(table, folds_of(table), out_of_fold, seed=0).held_out.value
+        encoded = EncodedTable.of(replace(table, y=results[:, None]), 2, random)
+        return calibrate(encoded, rounds, seed=0).held_out.value
 
-    before, after = held_out(results), held_out(np.where(rounds == 0, parts[1, :, 0], results))
-    np.testing.assert_array_equal(after[rounds == 0], before[rounds == 0])
-    assert (after != before)[rounds != 0].all()
+    before, after = held_out(results), held_out(np.where(first, parts[1, :, 0], results))
+    np.testing.assert_array_equal(after[first], before[first])
+    assert (after != before)[~first].all()

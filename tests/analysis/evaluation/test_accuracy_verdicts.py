@@ -8,7 +8,7 @@ from platctl.datasets.table import Variable
 RM = Variable("Rm", "lab", "MPa", 800, 1200, 1000)
 SOUND = {
     **{"property": "Rm", "heats": 200, "mae": 10.0, "ridge_mae": 12.0, "grade_mean_mae": 40.0},
-    **{"gain_low": 25.0, "r2": 0.9, "coverage": 0.88},
+    **{"gain_low": 25.0, "samples": 400, "r2": 0.9, "coverage": 0.88},
 }
 
 

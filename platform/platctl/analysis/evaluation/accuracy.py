@@ -11,6 +11,7 @@ from platctl.datasets.table import Fold, Table, Variable, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import bootstrap_mean, deviations
 from platctl.numerics.correlation import correlations, ranks
+from platctl.numerics.periods import are_dated
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.names import is_chemistry
 from platctl.progress import Progress, silent
@@ -156,15 +157,33 @@ def _baselines(learn: Table, test: Table, grades: Integers) -> Floats:
         return np.stack([ridge(learn, test), grade_mean(learn, test, grades), mean, median])
 
 
+def _gain(errors: Floats, of_guesses: Floats, table: Table) -> tuple[float, float, float]:
+    """The gain and its interval, from signed errors.
+
+    It is against the best guess that uses no input, so that merely being a median is no gain. A
+    restless level can hide it, and the errors are then compared within each run of heats.
+    """
+    guessed = np.where(np.isnan(of_guesses), errors, of_guesses)
+
+    def against_best(errors: Floats, guessed: Floats) -> tuple[float, float, float]:
+        gains = min(abs(guessed), key=np.mean) - abs(errors)
+        return float(gains.mean()), *bootstrap_mean(gains, table.stretches, GAIN_LEVEL)
+
+    plain = against_best(errors, guessed)
+    if plain[1] > 0 or not are_dated(table.times, table.heats):
+        return plain
+    own, *others = (deviations(each, table.stretches) for each in (errors, *guessed))
+    within = against_best(own, np.array(others))
+    return within if within[1] > 0 else plain
+
+
 def _scores(
     results: pl.DataFrame, baselines: Floats, table: Table, variable: Variable
 ) -> dict[str, object]:
     measured, predicted, low, high = results["measured", "predicted", "low", "high"].to_numpy().T
     errors, of_baselines = abs(predicted - measured), abs(baselines - measured)
     of_baselines = np.where(np.isnan(of_baselines), errors, of_baselines)
-    # Against the best guess that uses no input, so that merely being a median is no gain.
-    gains = min(of_baselines[1:], key=np.mean) - errors
-    gain_low, gain_high = bootstrap_mean(gains, table.stretches, GAIN_LEVEL)
+    gain, gain_low, gain_high = _gain(predicted - measured, baselines[1:] - measured, table)
     bounded, span = np.isfinite(high - low), variable.high - variable.low
     inside = (low <= measured) & (measured <= high)
     tame = ~wild_results(errors)
@@ -181,7 +200,7 @@ def _scores(
         "coverage": inside[bounded].mean() if bounded.any() else np.nan,
         "ridge_mae": of_baselines[0].mean(),
         "grade_mean_mae": of_baselines[1].mean(),
-        "gain": gains.mean(),
+        "gain": gain,
         "gain_low": gain_low,
         "gain_high": gain_high,
         "wild_results": int((~tame).sum()),
