@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from platctl.numerics.campaigns import periods_in_campaigns
-from platctl.numerics.jackknife import inflation
-from platctl.numerics.mixed_model import Groups, period_count, regress
-from platctl.numerics.periods import are_dated, blocks, periods
-from platctl.numerics.scatter import pooled_scatter
+from platctl.numerics.grades_and_time.campaigns import periods_in_campaigns
+from platctl.numerics.grades_and_time.jackknife import inflation
+from platctl.numerics.grades_and_time.mixed_model import Groups, period_count, regress
+from platctl.numerics.grades_and_time.periods import are_dated, blocks, periods
+from platctl.numerics.grades_and_time.scatter import pooled_scatter
 
 HEATS = np.arange(600)
 NONE = np.full(600, -1)

@@ -3,7 +3,7 @@ import pytest
 
 from fixtures.known_answers.made_up_tables import table_of
 from fixtures.known_answers.planes import plane
-from platctl.registry.extrapolation import Support
+from platctl.registry.uncertainty.extrapolation import Support
 
 
 def support_of(**inputs):

@@ -5,8 +5,8 @@ import pytest
 
 from fixtures.known_answers.made_up_tables import folds_of, table_of
 from platctl.errors import UsageError
-from platctl.registry.intervals import Calibration, heats_needed
 from platctl.registry.model import Model
+from platctl.registry.uncertainty.intervals import Calibration, heats_needed
 from platctl.training.committee.blend import blend_weights
 from platctl.training.committee.calibration import Round, calibrate
 from platctl.training.committee.encoded_table import EncodedTable

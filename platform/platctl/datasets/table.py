@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask, Texts
-from platctl.numerics.periods import blocks
+from platctl.numerics.grades_and_time.periods import blocks
 
 # Runs of heats in time that are left out together, and that are resampled together.
 _BLOCKS, STRETCHES = 10, 30

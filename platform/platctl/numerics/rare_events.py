@@ -13,7 +13,7 @@ import numpy as np
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means, numbered
 from platctl.numerics.factors import normal_factor
-from platctl.numerics.periods import are_dated, heat_times
+from platctl.numerics.grades_and_time.periods import are_dated, heat_times
 
 DEPTHS = (2.0, 3.0)  # standard deviations, from which on an error is a miss
 FAR = 2.5  # standard deviations, at which a column is cut off

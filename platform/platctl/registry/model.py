@@ -24,12 +24,12 @@ import numpy as np
 from platctl.datasets.table import Variable
 from platctl.numerics.arrays import Floats, Integers, Mask, Texts
 from platctl.numerics.factors import t_factor
-from platctl.registry.extrapolation import Support
-from platctl.registry.intervals import Calibration
 from platctl.registry.offsets import UNSEEN, Grades, History, Level, Refresh
-from platctl.registry.own_results import Kinship
 from platctl.registry.standardised_columns import Columns
-from platctl.registry.tails import Tail
+from platctl.registry.uncertainty.extrapolation import Support
+from platctl.registry.uncertainty.intervals import Calibration
+from platctl.registry.uncertainty.own_results import Kinship
+from platctl.registry.uncertainty.tails import Tail
 
 Split = Literal["training", "verification"]
 Record = TypeVar("Record")

@@ -13,10 +13,10 @@ from platctl.datasets.hidden_results.restoring import likely_results
 from platctl.datasets.table import Table, ranges_of
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.arrays import Floats, Mask
-from platctl.registry.intervals import Possible, interval, physical_limits
 from platctl.registry.model import Model
 from platctl.registry.offsets import DOUBT_PER_VARIANCE, UNSTATED, Standing
 from platctl.registry.runtime import Runtime
+from platctl.registry.uncertainty.intervals import Possible, interval, physical_limits
 
 _NOVELTY_ROWS, _OWN_ROWS = 256, 512
 # An input may pass its training range by this share of it, if that moves no prediction by more

@@ -9,7 +9,7 @@ from platctl.analysis.evaluation.error_tests import LEAST_HEATS, Errors, ErrorTe
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means, numbered
-from platctl.numerics.periods import heat_times
+from platctl.numerics.grades_and_time.periods import heat_times
 from platctl.numerics.threads import one_blas_thread
 from platctl.registry.model import Model
 from platctl.registry.offsets import DOUBT_PER_VARIANCE, History, Level

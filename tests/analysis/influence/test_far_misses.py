@@ -1,7 +1,7 @@
 import numpy as np
 
 from fixtures.known_answers.matrices import table_of
-from platctl.analysis.influence.far_misses import FarMisses
+from platctl.analysis.influence.failures.far_misses import FarMisses
 
 
 def test_a_cause_is_told_from_a_loose_partner_and_not_from_a_near_copy():

@@ -16,7 +16,7 @@ from platctl.analysis.optimization.proposals import (
 from platctl.analysis.optimization.region import Region, Rule
 from platctl.plant.formulas import parse_constraint
 from platctl.plant.specs import Limit
-from platctl.registry.tails import Tail, Term
+from platctl.registry.uncertainty.tails import Tail, Term
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.uniform(0, 10, (1000, 3))

@@ -11,7 +11,7 @@ from platctl.datasets.table import Fold, Table, Variable, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import bootstrap_mean, deviations
 from platctl.numerics.correlation import correlations, ranks
-from platctl.numerics.periods import are_dated
+from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.names import is_chemistry
 from platctl.progress import Progress, silent

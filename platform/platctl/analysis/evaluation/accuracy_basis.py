@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.matrix import days
-from platctl.numerics.periods import are_dated
+from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.registry.model import Model
 
 

@@ -20,7 +20,7 @@ from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.numerics.factors import normal_factor
 from platctl.plant.text import counted, number
-from platctl.registry.intervals import heats_needed
+from platctl.registry.uncertainty.intervals import heats_needed
 
 Row = Mapping[str, Any]
 

@@ -16,7 +16,7 @@ from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Integers, Mask
 from platctl.numerics.by_heat import heat_means
-from platctl.numerics.periods import are_dated
+from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.registry.predictor import Predictor
 
 # The chance of a false alarm in one check: from the bias of all later heats and of the newest,

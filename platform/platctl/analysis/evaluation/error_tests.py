@@ -9,7 +9,7 @@ from platctl.analysis.evaluation.campaigns import Campaigns
 from platctl.datasets.table import Table, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means, numbered
-from platctl.numerics.periods import are_dated, heat_times
+from platctl.numerics.grades_and_time.periods import are_dated, heat_times
 from platctl.registry.model import Model
 
 LEAST_HEATS = 10

@@ -5,9 +5,9 @@ import numpy as np
 from platctl.datasets.table import Table, ranges_of
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import deviations, numbered, shuffled
-from platctl.registry.intervals import Calibration
-from platctl.registry.own_results import Kinship, nearness, unusual
 from platctl.registry.predictor import Predictor, Unseen
+from platctl.registry.uncertainty.intervals import Calibration
+from platctl.registry.uncertainty.own_results import Kinship, nearness, unusual
 
 _LEAST_HEATS = 10  # with several results
 _MOST_SAMPLES, _MOST_OF_A_HEAT = 3000, 24

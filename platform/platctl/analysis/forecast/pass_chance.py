@@ -14,8 +14,8 @@ from platctl.datasets.table import Variable
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import numbered, votes
 from platctl.plant.specs import Limit, Limits
-from platctl.registry.intervals import Calibration, heats_needed
-from platctl.registry.tails import Tail, moved, tail_shares
+from platctl.registry.uncertainty.intervals import Calibration, heats_needed
+from platctl.registry.uncertainty.tails import Tail, moved, tail_shares
 
 TESTS = 4096  # a multiple of every count of draws
 HEATS_FOR_A_CHANCE = heats_needed(0.9)

@@ -19,9 +19,9 @@ from platctl.datasets.table import Table, Variable, ranges_of, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
-from platctl.registry.intervals import interval, physical_limits
 from platctl.registry.offsets import Standing
 from platctl.registry.predictor import Predictor
+from platctl.registry.uncertainty.intervals import interval, physical_limits
 
 _ROWS_AT_ONCE = 256
 _FEW_DRAWS = 8

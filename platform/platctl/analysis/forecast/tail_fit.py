@@ -9,7 +9,7 @@ from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import votes
 from platctl.numerics.rare_events import DEPTHS, Suspects, misses
 from platctl.registry.standardised_columns import Columns
-from platctl.registry.tails import Tail, Term
+from platctl.registry.uncertainty.tails import Tail, Term
 
 _KNOTS = (0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98)
 _RIDGE = 0.1  # for a term's whole height

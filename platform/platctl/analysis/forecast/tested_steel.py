@@ -13,7 +13,7 @@ from platctl.datasets.table import Table, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.spelling import grade_spelled
 from platctl.registry.offsets import Standing
-from platctl.registry.own_results import Kinship, OwnResults
+from platctl.registry.uncertainty.own_results import Kinship, OwnResults
 
 _MOST_RESULTS = 120  # of a heat, the newest
 _CORRUPT = 25.0  # times the local scale

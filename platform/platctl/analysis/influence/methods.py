@@ -6,7 +6,7 @@ from typing import Any, Literal
 import polars as pl
 
 from platctl.analysis.influence import curves
-from platctl.analysis.influence.failures import Limited, failures
+from platctl.analysis.influence.failures.ranking import Limited, failures
 from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.analysis.influence.observed import observed
 from platctl.analysis.influence.swing import swing

@@ -18,7 +18,7 @@ from platctl.datasets.hidden_results.restoring import widening
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import deviations, numbered
-from platctl.numerics.mixed_model import Groups, regress
+from platctl.numerics.grades_and_time.mixed_model import Groups, regress
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns

@@ -12,10 +12,10 @@ from platctl.datasets.table import Table, Variable
 from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import deviations
 from platctl.numerics.correlation import correlations
-from platctl.numerics.mixed_model import regress
+from platctl.numerics.grades_and_time.mixed_model import regress
 from platctl.plant.names import element_of, is_carbon_equivalent, is_chemistry
 from platctl.registry.standardised_columns import Columns
-from platctl.registry.tails import Tail
+from platctl.registry.uncertainty.tails import Tail
 
 # Mass %. Up to about so much of an element comes with the ore, the scrap and the other alloys.
 _TRACES = {

@@ -10,7 +10,7 @@ from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS, SEED, Past
 from platctl.analysis.optimization import set_points
 from platctl.datasets.table import Variable
 from platctl.numerics.arrays import Floats, Integers, Mask
-from platctl.numerics.periods import are_dated
+from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.plant.names import is_chemistry
 
 _IN_CAMPAIGNS = 0.35  # see `set_points.unsteadiness`

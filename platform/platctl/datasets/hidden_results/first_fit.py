@@ -6,7 +6,7 @@ from platctl.datasets.grades_and_times import grades_of
 from platctl.datasets.table import STRETCHES, Table
 from platctl.numerics.arrays import Floats
 from platctl.numerics.correlation import ranks, standardised
-from platctl.numerics.periods import are_dated, periods
+from platctl.numerics.grades_and_time.periods import are_dated, periods
 from platctl.numerics.quick_fit import QuickFit
 
 _HEATS_FOR_TERMS = 15  # with a measured result; fewer give only means

@@ -15,7 +15,7 @@ from platctl.datasets.table import STRETCHES, Variable
 from platctl.errors import listing
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.correlation import correlations, likeness
-from platctl.numerics.periods import blocks
+from platctl.numerics.grades_and_time.periods import blocks
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 

@@ -13,7 +13,7 @@ from platctl.datasets.table import Table
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.arrays import Integers, Mask
 from platctl.numerics.by_heat import shuffled
-from platctl.numerics.periods import are_dated
+from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.plant.quantities import Step
 
 LEAST_HEATS = 5

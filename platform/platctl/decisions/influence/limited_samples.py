@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE, bounds_of
-from platctl.analysis.influence.failures import Limited
+from platctl.analysis.influence.failures.ranking import Limited
 from platctl.datasets.dataset import screened_table
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.selection.choose_inputs import LEAST_COVERAGE, describe

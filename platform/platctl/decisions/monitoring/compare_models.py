@@ -7,7 +7,7 @@ from platctl.datasets.assembly.todays_samples import current_table, shares_a_hea
 from platctl.datasets.table import STRETCHES, subset
 from platctl.errors import Code, PlatctlError, conflict
 from platctl.numerics.by_heat import bootstrap_mean
-from platctl.numerics.periods import blocks
+from platctl.numerics.grades_and_time.periods import blocks
 from platctl.progress import Progress
 from platctl.registry.stored_model import StoredModel
 from platctl.store.analyses.runs import Run, save_run

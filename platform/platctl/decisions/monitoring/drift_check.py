@@ -16,7 +16,7 @@ from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import listing
 from platctl.mentions import call
 from platctl.notebook import as_html
-from platctl.numerics.periods import are_dated
+from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord

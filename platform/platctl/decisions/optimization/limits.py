@@ -8,7 +8,7 @@ from platctl.decisions.optimization.start import Start
 from platctl.decisions.requests import OptimizeRequest
 from platctl.errors import Code, PlatctlError, conflict, invalid, listing
 from platctl.plant.specs import Limit
-from platctl.registry.intervals import heats_needed
+from platctl.registry.uncertainty.intervals import heats_needed
 
 
 def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:

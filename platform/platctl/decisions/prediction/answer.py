@@ -15,8 +15,8 @@ from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.plant.text import counted
 from platctl.progress import Progress
-from platctl.registry.intervals import heats_needed
 from platctl.registry.records import ModelRecord
+from platctl.registry.uncertainty.intervals import heats_needed
 from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
 

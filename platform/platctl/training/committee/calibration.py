@@ -10,11 +10,11 @@ from platctl.datasets.grades_and_times import grades_of
 from platctl.datasets.hidden_results.restoring import likely_results
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
-from platctl.numerics.periods import are_dated
-from platctl.numerics.scatter import pooled_scatter
-from platctl.registry.intervals import Calibration, Possible, interval, physical_limits
+from platctl.numerics.grades_and_time.periods import are_dated
+from platctl.numerics.grades_and_time.scatter import pooled_scatter
 from platctl.registry.model import HeldOut
 from platctl.registry.offsets import Grades, History, Level
+from platctl.registry.uncertainty.intervals import Calibration, Possible, interval, physical_limits
 from platctl.training.committee.blend import PARTS, blend_weights
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import SIGNS, Scale

@@ -11,7 +11,7 @@ from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoding import Encoding, Units, View
-from platctl.training.committee.first_offsets import FirstOffsets
+from platctl.training.committee.offsets.first_offsets import FirstOffsets
 
 _PARTS = 5
 

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from platctl.numerics.arrays import Floats
-from platctl.registry.extrapolation import Support
-from platctl.registry.intervals import Possible
 from platctl.registry.model import Model
+from platctl.registry.uncertainty.extrapolation import Support
+from platctl.registry.uncertainty.intervals import Possible
 from platctl.training.committee.calibration import Calibrated
 from platctl.training.committee.curves import fit_curves, write_curves
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import beyond_range
 from platctl.training.committee.gaussian_process import GaussianProcess
-from platctl.training.committee.grade_guess import GradeGuess
 from platctl.training.committee.networks import Networks
+from platctl.training.committee.offsets.grade_guess import GradeGuess
 from platctl.training.onnx.graph import Graph, Tensor, evaluate
 from platctl.training.onnx.outputs import GuessedGrade, export
 

@@ -8,8 +8,8 @@ from onnx import numpy_helper
 
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats
-from platctl.registry.intervals import Possible
 from platctl.registry.offsets import DOUBT_PER_VARIANCE, Grades, Level
+from platctl.registry.uncertainty.intervals import Possible
 from platctl.training.onnx.graph import Shape, Tensor
 
 _LEVEL_NAMES = ("undated_level", "undated_doubt")

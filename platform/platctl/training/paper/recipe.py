@@ -11,10 +11,10 @@ from platctl.errors import listing
 from platctl.numerics.arrays import Floats
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
-from platctl.registry.extrapolation import Support
-from platctl.registry.intervals import Calibration
 from platctl.registry.model import CurvePoint, Fit, HeldOut, Model
 from platctl.registry.runtime import Runtime
+from platctl.registry.uncertainty.extrapolation import Support
+from platctl.registry.uncertainty.intervals import Calibration
 from platctl.training.convergence import curve_point
 from platctl.training.lightning import run_steps
 from platctl.training.onnx.graph import Graph, write_columns

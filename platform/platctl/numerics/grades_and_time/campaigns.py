@@ -8,7 +8,7 @@ import numpy as np
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import heat_means, numbered
 from platctl.numerics.correlation import standardised
-from platctl.numerics.periods import heat_times, periods
+from platctl.numerics.grades_and_time.periods import heat_times, periods
 
 # A slow input has less than this share of its variance between neighbouring heats.
 _SLOW = 0.5

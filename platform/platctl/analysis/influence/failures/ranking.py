@@ -12,7 +12,7 @@ import polars as pl
 
 from platctl.analysis.forecast.pass_chance import TESTS, Scatter
 from platctl.analysis.influence.effects import LEVEL, directions
-from platctl.analysis.influence.far_misses import FarMisses
+from platctl.analysis.influence.failures.far_misses import FarMisses
 from platctl.analysis.influence.model_with_data import ModelWithData
 from platctl.analysis.influence.verdicts import with_ranks
 from platctl.datasets.table import Table
@@ -21,7 +21,7 @@ from platctl.numerics.by_heat import votes
 from platctl.numerics.factors import normal_factor
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
-from platctl.registry.tails import moved, tail_shares
+from platctl.registry.uncertainty.tails import moved, tail_shares
 
 _QUANTILES = (0.05, 0.275, 0.5, 0.725, 0.95)
 _USUAL_LEVEL = 0.03  # the share of a grade's samples that must have a text's level

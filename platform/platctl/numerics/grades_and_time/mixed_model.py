@@ -15,9 +15,9 @@ import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means, numbered
-from platctl.numerics.jackknife import inflation
-from platctl.numerics.periods import are_dated, heat_times
-from platctl.numerics.scatter import pooled_scatter
+from platctl.numerics.grades_and_time.jackknife import inflation
+from platctl.numerics.grades_and_time.periods import are_dated, heat_times
+from platctl.numerics.grades_and_time.scatter import pooled_scatter
 
 _HEATS_IN_PERIOD, _MOST_PERIODS = 3, 200
 # In periods. The last stands for a level that wanders and does not come back.

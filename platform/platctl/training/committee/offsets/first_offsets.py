@@ -12,7 +12,7 @@ from platctl.datasets.grades_and_times import grades_of, groups_of
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats
 from platctl.numerics.by_heat import votes
-from platctl.numerics.mixed_model import regress
+from platctl.numerics.grades_and_time.mixed_model import regress
 from platctl.registry.offsets import DOUBT_PER_VARIANCE, Grades, Standing
 
 _LEAST_HEATS = 8

@@ -12,7 +12,7 @@ from platctl.numerics.arrays import Floats
 from platctl.numerics.correlation import correlations
 from platctl.numerics.rare_events import FAR, Finding, Suspects, Weighed
 from platctl.registry.standardised_columns import Columns
-from platctl.registry.tails import Tail
+from platctl.registry.uncertainty.tails import Tail
 
 # In standard errors: for an effect to be shown at all, and for two columns to be told apart.
 _HINT, _APART = 2.6, 3.0

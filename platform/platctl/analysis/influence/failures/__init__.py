@@ -1,0 +1,1 @@
+"""What raises the chance that a test misses its limits."""

@@ -1,0 +1,1 @@
+"""What the committee learns of grades and times, beside the inputs' effects."""
