@@ -1,5 +1,8 @@
 """A plant whose grades, campaigns and test machine would each mislead a model that ignored them."""
 
+from datetime import timedelta
+
+import numpy as np
 import polars as pl
 import pytest
 
@@ -80,3 +83,22 @@ def test_without_times_train_says_that_it_assumes_independent_heats(platctl):
     printed = " ".join(platctl("train", "--steps=24").out.split())
     assert "assume that they are independent" in printed
     assert "load them with --time" in printed
+
+
+def test_a_grade_first_made_in_the_newest_heats_moves_no_other_and_keeps_its_scatter():
+    plant, random = HardPlant("grades", seed=3, heats=300), np.random.default_rng(0)
+
+    def new_grade(stream):
+        tests = plant.later(45, grade="E", stream=stream)
+        return tests.with_columns(pl.col("Rm") - 60 + pl.Series(random.normal(0, 28, 45)).round())
+
+    package.ingest_frame("plant.db", pl.concat([plant.past, new_grade(0)]), time="time")
+    store = package.open_store("plant.db")
+    package.train(store, settings={"steps": 60, "members": 5, "fold_members": 2})
+    old, new = (
+        predicted(store, tests.with_columns(pl.col("time") + timedelta(days=20)))
+        for tests in (plant.later(stream=1), new_grade(2))
+    )
+    assert abs(old["error"].mean()) < 6
+    assert abs(new["error"].mean()) < 15
+    assert new["width"].mean() > 1.8 * old["width"].mean()

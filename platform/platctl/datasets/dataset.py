@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.hidden_results.edges import find_edges
-from platctl.datasets.matrix import Matrix, days, encode, fill_blanks
+from platctl.datasets.matrix import Matrix, encode, fill_blanks
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import (
     Screen,
@@ -197,7 +197,7 @@ def screened_table(
     )
     heats = matrix.samples["heat_group"].to_numpy()[rows].astype(np.int64)
     grades = matrix.samples["grade"].gather(rows).fill_null("").to_numpy().astype(str)
-    times = days(matrix.samples["time"].gather(rows))
+    times = matrix.times[rows]
     by_sample = x, y, heats, rows, grades, times, above, below
     return Table(tuple(inputs), tuple(properties), *by_sample, matrix.edges)
 

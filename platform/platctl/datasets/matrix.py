@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from platctl.datasets.table import Edge, Variable
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.grades_and_time.timeline import completed_times
 from platctl.plant.quantities import Quantity
 
 BOUNDS = pl.Schema({"row": pl.Int64, "property": str, "qualifier": str, "value": float})
@@ -26,6 +28,11 @@ class Matrix:
     marks: pl.DataFrame
     bounds: pl.DataFrame = field(default_factory=BOUNDS.to_frame)  # results such as >1200
     edges: tuple[Edge, ...] = ()
+
+    @cached_property
+    def times(self) -> Floats:
+        """Each sample's time in days, with stray and missing ones replaced. It needs the heats."""
+        return completed_times(days(self.samples["time"]), self.samples["heat_group"].to_numpy())
 
     def at_face_value(self) -> pl.DataFrame:
         """The results, with each bound's own number in its place."""

@@ -8,6 +8,7 @@ from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import heat_means, numbered
 from platctl.numerics.grades_and_time.mixed_model import Groups, period_count, regress
 from platctl.numerics.grades_and_time.periods import heat_times, periods
+from platctl.numerics.grades_and_time.timeline import pace, without_strays
 from platctl.registry.offsets import DOUBT_PER_VARIANCE, History, Level
 
 # A row without a date is taken to lie so far past the newest heat.
@@ -30,11 +31,12 @@ class Followed:
 
 
 def follow(history: History, heats: Integers) -> Followed:
-    count = period_count(history.times, heats)
-    period, times = periods(history.times, heats, count), heat_times(history.times, heats)
+    times = without_strays(history.times, heats)
+    count = period_count(times, heats)
+    period, times = periods(times, heats, count), heat_times(times, heats)
     times = np.sort(times[~np.isnan(times)])
     size, recent = len(times) / count, times[len(times) // 2 :]
-    days = size * (np.ptp(recent) / len(recent) or np.ptp(times) / len(times))  # of one period
+    days = size * (pace(recent) or pace(times))  # of one period
     lag = max(_UNDATED_HEATS, _UNDATED_SHARE * len(times)) / size
     middles = heat_means(times, np.arange(len(times)) * count // len(times))
     path, doubt, steps = np.zeros((3, count + len(_AHEAD), history.errors.shape[1]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from platctl.datasets.matrix import Matrix, days, encode, numbers
+from platctl.datasets.matrix import Matrix, encode, numbers
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import grade_codes
 from platctl.datasets.selection.dependence import derived_columns
@@ -121,7 +121,7 @@ def _worth_keeping(
 ) -> dict[int, str]:
     """`room` columns of x, each with its reason."""
     grades, heats = grade_codes(matrix)[rows], matrix.samples["heat_group"].to_numpy()[rows]
-    times = days(matrix.samples["time"])[rows]
+    times = matrix.times[rows]
     most = len(np.unique(heats)) / _HEATS_IN_GROUP
     groups = [
         codes

@@ -9,7 +9,8 @@ import numpy as np
 from platctl.datasets.grades_and_times import grades_of
 from platctl.datasets.hidden_results.restoring import likely_results
 from platctl.datasets.table import Table
-from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask, Texts
+from platctl.numerics.by_heat import deviations, numbered, votes
 from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.numerics.grades_and_time.scatter import pooled_scatter
 from platctl.registry.model import HeldOut
@@ -19,6 +20,8 @@ from platctl.training.committee.blend import PARTS, blend_weights
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import SIGNS, Scale
 from platctl.training.level import follow
+
+_FEW_HEATS = 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,7 @@ class OutOfFold:
     parts: Floats  # (parts, samples, properties), physical; NaN where the round had no results
     shift: Floats  # (samples, properties): the grade's offset, which the parts leave out
     doubt: Floats  # (samples, properties) of that offset
+    new_grade: Mask  # (samples, 1): the round never saw the sample's grade
     signs: Floats  # (signs, samples, properties)
     beyond_range: Floats  # (samples, 1)
 
@@ -49,6 +53,7 @@ class OutOfFold:
             np.full((len(PARTS), *table.y.shape), np.nan),
             np.zeros(table.y.shape),
             np.zeros(table.y.shape),
+            np.zeros((len(table.rows), 1), dtype=bool),
             np.zeros((len(SIGNS), *table.y.shape)),
             np.ones((len(table.rows), 1)),
         )
@@ -63,6 +68,7 @@ class OutOfFold:
                 np.isnan(learned.table.y).all(axis=0), np.nan, values
             )
             gathered.shift[rows], gathered.doubt[rows] = by_grade.shift, by_grade.doubt
+            gathered.new_grade[rows, 0] = ~np.isin(each.test.grades[own], learned.table.grades)
             gathered.signs[:, rows] = said["signs"][:, own]
             gathered.beyond_range[rows] = said["beyond_range"][own]
         return gathered
@@ -96,6 +102,7 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
     wanted = encoded.expected - said.shift - offsets.level
     # Where a round never saw the grade, its error says little of the parts.
     unsure = said.doubt > np.nan_to_num((said.parts[0] - wanted) ** 2).mean(axis=0)
+    unsure |= said.new_grade
     part_errors = said.parts - np.where(unsure, np.nan, wanted)
 
     process = np.full(table.y.shape, np.nan)
@@ -106,16 +113,20 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
     # The expected results hardly scatter, and would make the intervals too narrow.
     table = likely_results(table, process + said.shift + offsets.level)
     wanted = table.y - said.shift - offsets.level
-    errors = np.where(unsure, np.nan, wanted - process) / unit / said.beyond_range
+    # The offset of such a grade must pass neither for its scatter nor for a step of the level.
+    errors = _less_new_offsets(wanted - process, unsure, table.grades, said.round, heats)
+    in_time, errors = errors + offsets.level, errors / unit / said.beyond_range
     sizing = _Sizing(errors, said.signs, (process - units.centre) / unit, table)
     scale = np.full(table.y.shape, np.nan)
     for test in tests:
         scale[test] = sizing.at(*sizing.learned(~test))[test]
-    scale = np.sqrt((scale * unit * said.beyond_range) ** 2 + said.doubt)
+    local = scale * unit * said.beyond_range
+    scale = np.sqrt(local**2 + said.doubt)
 
     value, level, history = process + said.shift, None, None
     if are_dated(table.times, heats):
-        history = History(table.times, _rounded(table.y - value, unit), _rounded(scale, unit))
+        sizes = np.where(unsure, local, scale)
+        history = History(table.times, _rounded(in_time, unit), _rounded(sizes, unit))
         followed = follow(history, heats)
         level, value = followed.level, value + followed.expected
         scale = np.sqrt(scale**2 + followed.doubt)
@@ -130,11 +141,11 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
 
     everywhere = np.ones(len(heats), dtype=bool)
     weights = blend_weights(part_errors, heats, random)
-    local, scatter = sizing.learned(everywhere)
+    by_signs, scatter = sizing.learned(everywhere)
     return Calibrated(
         weights,
         part_errors,
-        local,
+        by_signs,
         unit,
         offsets.grades and replace(offsets.grades, scatter=scatter[:-1]),
         level,
@@ -142,6 +153,19 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
         Calibration(residuals.round(5), heats),
         HeldOut(value, *interval(value, half_width, physical_limits(table.properties))),
     )
+
+
+def _less_new_offsets(
+    errors: Floats, unsure: Mask, grades: Texts, rounds: Integers, heats: Integers
+) -> Floats:
+    """Each `unsure` error less the mean of its grade in its round; NaN where those are few."""
+    errors, group = errors.copy(), np.unique(grades, return_inverse=True)[1] * (rounds.max() + 2)
+    for column, marked in zip(errors.T, (unsure & ~np.isnan(errors)).T, strict=True):
+        codes = numbered((group + rounds)[marked])
+        size = np.bincount(codes, votes(heats[marked]))[codes]
+        apart = deviations(column[marked], codes) * np.sqrt(size / np.maximum(size - 1, 1))
+        column[marked] = np.where(size > _FEW_HEATS, apart, np.nan)
+    return errors
 
 
 class _Sizing:
