@@ -74,6 +74,20 @@ def test_stated_chances_are_true_with_the_plants_own_scatter(plant):
     )
 
 
+def test_an_export_of_passes_gives_the_practice_of_all_heats_made():
+    random, least = np.random.default_rng(0), 690
+    vanadium, carbon = (random.normal(AIMS[name], SCATTER[name], 1500) for name in ("V", "C"))
+    rm = strength(AIMS | {"V": vanadium, "C": carbon}) + random.normal(0, 12, 1500)
+    heats = pl.DataFrame({"heat": range(1500), "grade": "A", "V": vanadium, "C": carbon, "Rm": rm})
+    store = api.open_store("passes.db", create=True)
+    api.ingest_frame(store, passes := heats.filter(pl.col("Rm") >= least))
+    api.train(store, api.Request(verification=0), settings={"steps": 100})
+    found = api.optimize(store, vary="V", require=f"Rm>={least}", confidence=0.8)
+    assert best(found)["present_chance"] == pytest.approx((rm >= least).mean(), abs=0.05)
+    assert passes["V"].median() > AIMS["V"] + 0.003
+    assert found.varied["start_value"][0] == pytest.approx(AIMS["V"], abs=0.0015)
+
+
 def test_the_heats_of_the_cheapest_aim_land_inside_the_grades_limit(plant):
     found = api.optimize(plant, grade="A", vary=["V", "C"], confidence=0.5)
     assert best(found)["V"] == pytest.approx(0.065 + 2.05 * 0.012, abs=0.004)

@@ -14,6 +14,7 @@ from platctl.analysis.optimization.levers import Evidence, is_residual
 from platctl.analysis.optimization.practice import practice_of
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.analysis.optimization.region import Region, inside_limit, landing_range
+from platctl.analysis.optimization.survivors import with_failed_heats
 from platctl.datasets.table import subset
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.rankings import influence_run, stored_ranking
@@ -100,6 +101,7 @@ def freedom_of(
     x = model_inputs(forecaster.model.inputs, start.values, len(start.keys))
     columns, matters = np.array([each.position for each in varied]), evidence.matters(concerned)
     practice = practice_of(forecaster.past, start.grade, x[0], columns, matters)
+    practice = with_failed_heats(practice, forecaster)
     stated = {at: each.scatter for at, each in enumerate(varied) if each.scatter is not None}
     aims = Aims(
         forecaster,
