@@ -1,6 +1,7 @@
 """Proposals for a simulated plant whose grades, aims, scatter and effects are known."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.stats import norm
 import platctl as api
 from fixtures.plants import made_once
 from platctl import Code, InfeasibleError, PlatctlError
+from platctl_cli import output
 
 SCATTER = {"C": 0.01, "Mn": 0.04, "V": 0.012, "Nb": 0.0006, "Cu": 0.03, "T": 12, "speed": 0.03}
 AIMS = {"C": 0.2, "Mn": 0.8, "V": 0.1, "Nb": 0.002, "Cu": 0.1, "T": 820, "speed": 1.0}
@@ -156,6 +158,59 @@ def test_other_grades_are_drawn_on_only_where_the_grades_own_heats_will_not_do(p
     assert [any("other grades" in note for note in f.notes) for f in (near, far)] == [False, True]
     assert (best(near)["trial_first"], best(far)["trial_first"]) == (None, "V")
     assert true_chance({"V": best(far)["V"]}, 758 - 60) == pytest.approx(0.9, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("asked", "obstacle"),
+    [
+        ({"vary": "V=:0.1", "require": "Rm>=680"}, "more V, but .* range that you gave.* widen"),
+        ({"vary": "V", "require": "Rm>=760"}, "more V, but .* training range.* trial heats"),
+        ({"vary": "V", "require": "Rm<=700"}, "less V, but .* composition limits.*scatter="),
+        (
+            {"vary": "V", "require": "Rm>=690", "constraints": ["V <= 0.125"]},
+            "more V, but .* break a constraint",
+        ),
+    ],
+)
+def test_a_refusal_names_the_real_obstacle(plant, asked, obstacle):
+    with pytest.raises(InfeasibleError, match=obstacle) as refusal:
+        api.optimize(plant, grade="A", **asked)
+    assert ("widen" in refusal.value.remedy) == ("widen" in obstacle)
+    assert "adding C, Mn, T to" in refusal.value.remedy
+
+
+def test_a_refusal_says_where_no_similar_heat_was_made():
+    """The plant adds much V only to steel with much Mn."""
+    random, rich = np.random.default_rng(0), np.arange(300) % 2
+    values = {"V": random.normal(0.1 + 0.1 * rich, 0.008), "Mn": random.normal(0.8 + rich, 0.04)}
+    rm = strength(AIMS | values) + random.normal(0, 3, 300)
+    store = api.open_store("two.db", create=True)
+    api.ingest_frame(store, pl.DataFrame({"heat": range(300), "Rm": rm} | values))
+    api.train(store, api.Request(verification=0), recipe="paper")
+    with pytest.raises(InfeasibleError, match="more V, but no similar heats were made") as refusal:
+        api.optimize(store, heat="0", vary="V", require="Rm>=780")
+    assert "widen" not in refusal.value.remedy
+
+
+def test_the_demos_unrolled_heat_gets_an_aim_at_the_confidence_that_its_refusal_names(demo):
+    """By the demo plant's truth, the best aim inside the composition limits passes 75% of tests."""
+    asked = {"heat": "H100740", "vary": ["V", "Cr=0.9:1.2"], "require": "Rm>=1150"}
+    asked |= {"costs": {"V": 30, "Cr": 3}}
+    with pytest.raises(InfeasibleError, match="composition limits") as refusal:
+        api.optimize(demo, **asked)
+    named = float(re.findall(r"`confidence=` to ([\d.]*\d)", refusal.value.remedy)[0])
+    assert 0.6 <= named <= 0.75  # the manual's example asks for 0.6
+    assert best(api.optimize(demo, **asked, confidence=named))["chance"] >= named
+
+
+def test_the_answer_comes_first_and_notes_of_one_kind_are_merged(plant, platctl, monkeypatch):
+    monkeypatch.setattr(output, "note", output.say)  # one stream shows the order
+    varied = ["V=0:1", "Mn=0:9", "Nb", "speed"]
+    shown = platctl("optimize", "--grade=A", *(f"--vary={each}" for each in varied)).out
+    assert shown.index("Proposals for") < shown.index("Nb stays")
+    notes = api.optimize(plant, grade="A", vary=varied).notes
+    for words in (" stays: ", " is cut to "):
+        assert [note.count(words) for note in notes if words in note] == [2]
 
 
 def test_a_grade_never_seen_gets_no_proposal(plant):

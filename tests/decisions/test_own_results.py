@@ -105,3 +105,10 @@ def test_a_tested_heat_can_be_tempered_into_a_window_that_no_stranger_can(plant)
     with pytest.raises(api.PlatctlError) as refusal:
         api.optimize(plant, vary=["tempering", "C"], **asked)
     assert refusal.value.code == api.Code.INFEASIBLE
+    assert "for a new heat made like this one, since C cannot" in str(refusal.value)
+
+
+def test_varying_the_chemistry_says_that_the_heats_own_results_are_left_out(plant):
+    asked = {"heat": "H300", "require": "Rm>=800"}
+    notes = (" ".join(api.optimize(plant, vary=name, **asked).notes) for name in ("C", "tempering"))
+    assert ["leave out this heat's own lab results" in each for each in notes] == [True, False]

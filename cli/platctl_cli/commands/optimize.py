@@ -119,14 +119,15 @@ def optimize(
             progress=progress,
             **given(confidence=confidence),
         )
-    for note in [f"Using model {found.model}.", *found.notes]:
-        output.note(note)
+    output.note(f"Using model {found.model}.")
     if form == Format.TABLE:
         _print_tables(found)
     else:
         output.table(found.rows, form)
     if found.limits:
         output.say(f"Limits: {found.limits}.", form=form)
+    for note in found.notes:
+        output.note(note)
     decision_views.print_receipt(found.receipt)
 
 

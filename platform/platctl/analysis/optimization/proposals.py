@@ -25,6 +25,14 @@ class InfeasibleError(PlatctlError):
     code = Code.INFEASIBLE
 
 
+class BlockedError(InfeasibleError):
+    """Limits are the cause. The `setting` comes closest to the `demand` of those that block."""
+
+    setting: Floats
+    demand: Demand
+    chance: float  # the best that was found of meeting every limit
+
+
 @dataclass(frozen=True, eq=False)
 class Proposal:
     setting: Floats
@@ -93,7 +101,7 @@ def _out_of_reach(aims: Aims, region: Region, safe: Floats, bounds: Floats) -> I
         return InfeasibleError(
             f"{' and '.join(broken)} {'blocks' if len(broken) == 1 else 'block'}: no aim near the"
             f" training {steel}s keeps {1 - OFF_LIMIT:.0%} of the {steel}s inside.",
-            "Relax that, widen or add to `vary=`, or state a smaller `scatter=`.",
+            "Relax that, add more of its parameters to `vary=`, or state a smaller `scatter=`.",
             argument="constraints",
             blocking=broken,
         )
@@ -102,27 +110,43 @@ def _out_of_reach(aims: Aims, region: Region, safe: Floats, bounds: Floats) -> I
     why = f", because of {listing(names)}" if names else ""
     return InfeasibleError(
         f"No setting in these ranges is like the training {steel}s{why}.",
-        f"Check the {steel}'s values, widen `vary=`, or train on {steel}s like this one.",
+        f"Check the {steel}'s values, or train on {steel}s like this one.",
         argument="vary",
     )
 
 
 def _obstacle(
     aims: Aims, search: Search, limits: Limits, confidence: float, safe: Floats
-) -> InfeasibleError:
+) -> BlockedError:
     """Name the limit that cannot be met even alone, else those that cannot be met together."""
     model = aims.forecaster.model
 
     def chance(setting: Floats, of: Limits) -> float:
         return float(aims.forecast(setting, bounds_of(model.properties, of))[1].chance[0])
 
-    def at_best(of: Limits, setting: Floats) -> str:
+    def at_best(of: Limits, setting: Floats) -> tuple[float, Floats]:
         # The widest margin at one level of chance is not quite the best chance.
         likeliest = search.safest(_demand(aims, of, max(chance(setting, of), 0.05))).settings[0]
         best, *values = max((chance(s, of), *s) for s in (setting, likeliest))
+        return best, np.array(values)
+
+    def blocked(blocking: list[str], of: Limits, setting: Floats) -> BlockedError:
+        best, setting = at_best(of, setting)
         names = (model.inputs[column].name for column in aims.varied)
-        place = listing(f"{name}={value:g}" for name, value in zip(names, values, strict=True))
-        return f"{percent(best)}, at {place}"
+        place = listing(f"{name}={value:g}" for name, value in zip(names, setting, strict=True))
+        how, which = " blocks: its best chance", "it"
+        if len(blocking) > 1:
+            how, which = " block each other: the best chance of meeting all", "one"
+        error = BlockedError(
+            f"No setting meets every requirement with {100 * confidence:g}% probability."
+            f" {' and '.join(blocking)}{how} is {percent(best)}, at {place}.",
+            f"Relax {which}.",
+            argument="require",
+            blocking=blocking,
+        )
+        error.setting, error.demand = setting, _demand(aims, of, confidence)
+        error.chance = max(chance(setting, limits), chance(safe, limits))
+        return error
 
     ends = {
         end.text(name): {name: end}
@@ -132,23 +156,11 @@ def _obstacle(
     }
     risks = {text: 1 - chance(safe, end) for text, end in ends.items()}
     ranked = sorted(risks, key=risks.__getitem__, reverse=True)
-    opening = f"No setting meets every requirement with {100 * confidence:g}% probability."
-    remedy = "widen or add to `vary=`, or lower `confidence=`."
     for text in (text for text in ranked if risks[text] > 1 - confidence):
         alone = search.safest(_demand(aims, ends[text], confidence), _AMPLE_MARGIN)
         if not search.allowed(alone):
-            best = at_best(ends[text], alone.settings[0])
-            cause = f"{opening} {text} blocks: its best chance is {best}."
-            return InfeasibleError(
-                cause, f"Relax it, {remedy}", argument="require", blocking=[text]
-            )
+            return blocked([text], ends[text], alone.settings[0])
     rivals = [
         text for text in ranked if risks[text] >= 0.1 * risks[ranked[0]] or text in ranked[:2]
     ]
-    return InfeasibleError(
-        f"{opening} {' and '.join(rivals)} block each other: the best chance of meeting all is"
-        f" {at_best(limits, safe)}.",
-        f"Relax one, {remedy}",
-        argument="require",
-        blocking=rivals,
-    )
+    return blocked(rivals, limits, safe)

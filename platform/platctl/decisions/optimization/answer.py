@@ -23,6 +23,7 @@ from platctl.decisions.optimization.freedom import Freedom, evidence_for, freedo
 from platctl.decisions.optimization.limits import all_limits, goal_signs
 from platctl.decisions.optimization.nearest import nearest_heats
 from platctl.decisions.optimization.notes import practice_notes, proposal_notes, trial_reasons
+from platctl.decisions.optimization.obstacles import explained
 from platctl.decisions.optimization.rules import Rules
 from platctl.decisions.optimization.start import Start, start_of, with_own_results
 from platctl.decisions.optimization.varied import varied_inputs
@@ -101,14 +102,15 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
             )
     except InfeasibleError as error:
         today = f" The present chance is {percent(present)}." if error.argument == "require" else ""
-        cause = error.cause + today
+        cause, remedy = explained(error, start, freedom)
+        cause += today
         blocked = Run(record.id, "optimize", settings | {"infeasible": cause}, {})
         unstored = " This answer was not stored." * bool(
             save_answers(store, [blocked], progress).failure
         )
         raise InfeasibleError(
             f"Model {record}, for {start.label}: {cause}{unstored}",
-            " ".join([error.remedy, *notes]),
+            " ".join([remedy, *start.notes, *notes]),
             argument=error.argument,
             blocking=error.fields.get("blocking", []),
         ) from None

@@ -1,5 +1,7 @@
 """What to tell the user beside the proposals: what stays and why, and what needs a trial."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from platctl.analysis.forecast.predictions import Forecast, marked_names
@@ -36,18 +38,28 @@ def practice_notes(start: Start, freedom: Freedom) -> list[str]:
             f"The records show no {words.steel}s that were made to one aim of {listing(unknown)},"
             " so it is taken to land exactly. State its real `scatter=`."
         )
+    return notes + _held_note(freedom)
+
+
+def _held_note(freedom: Freedom) -> list[str]:
+    """One note for all, with a sentence for each reason."""
+    groups = defaultdict[tuple[bool, str], list[str]](list)
     for at, why in enumerate(freedom.held):
         if why:
             stays = freedom.region.low[at] == freedom.region.high[at] == freedom.aims.start[at]
-            fate = "stays" if stays else "moves only as it must, and saves nothing"
-            notes.append(f"{freedom.varied[at].name} {fate}: {_reason(freedom, at, why)}")
-    return notes
+            groups[stays, _reason(freedom, at, why)].append(freedom.varied[at].name)
+    sentences = []
+    for (stays, reason), names in groups.items():
+        fate = "stays" if stays else "moves only as it must, and saves nothing"
+        subject = names[0] if len(names) == 1 else f"Each of {listing(names, len(names))}"
+        sentences.append(f"{subject} {fate}: {reason}")
+    return [" ".join(sentences)] * bool(sentences)
 
 
 def _reason(freedom: Freedom, at: int, why: Held) -> str:
     aims, position = freedom.aims, freedom.varied[at].position
     if why == Held.RESIDUAL:
-        return f"at {aims.start[at]:g} it is a residual, which nobody adds to this steel."
+        return "it is a residual, which nobody adds to this steel."
     if why == Held.NO_ROOM:
         return (
             f"with a scatter of {aims.practice.scatter[at]:.2g}, no other aim in its range lands"
@@ -86,15 +98,18 @@ def proposal_notes(
 ) -> list[str]:
     adviser, steel = start.adviser, start.adviser.forecaster.words.steel
     notes, names = cautions(adviser, [start.grade], forecast.take([0])), []
+    cut = []
     for at, each in enumerate(freedom.varied):
         names.append(each.name)
         allowed = Limit(freedom.region.low[at], freedom.region.high[at])
         asked = Limit(each.ranges[0].low, each.ranges[-1].high).over(allowed)
         if not freedom.held[at] and (asked.low < allowed.low or asked.high > allowed.high):
-            notes.append(
-                f"{each.typed} is cut to {allowed.text(each.name)}, so that the {steel}s land"
-                " inside the training range and the grade's limits."
-            )
+            cut.append(f"{each.typed} is cut to {allowed.text(each.name)}")
+    if cut:
+        notes.append(
+            f"{' and '.join(cut)}, so that the {steel}s land inside the training range and the"
+            " grade's limits."
+        )
     movable = [v for v, free in zip(freedom.varied, freedom.region.free, strict=True) if free]
     if by_cost and (free := [each.name for each in movable if each.price is None]):
         notes.append(
@@ -114,11 +129,12 @@ def proposal_notes(
     moved = (settings != freedom.aims.start).any(axis=1)
     if not moved[0]:
         notes.append("The best proposal is to change nothing.")
-    if reasons := trial_reasons(freedom, settings[0]):
-        notes.append(f"The best proposal needs a trial first: {'; '.join(reasons.values())}.")
     if moved.any():
+        reasons = "; ".join(trial_reasons(freedom, settings[0]).values())
         notes.append(
-            "These figures show what went together in the records, which need not be cause and"
+            f"The best proposal needs a trial first: {reasons}. "
+            * bool(reasons)
+            + "These figures show what went together in the records, which need not be cause and"
             " effect: operators may have reacted to something unrecorded. Only a trial on"
             f" {steel}s chosen at random can tell."
         )

@@ -67,11 +67,19 @@ def with_own_results(connection: Connection, start: Start, varied: list[int]) ->
     """A heat's results count for its further treatment. To vary what belongs to the heat itself
     is to make another, which will not share its luck."""
     kinship, steel = start.adviser.forecaster.model.kinship, start.adviser.forecaster.words.steel
-    if not start.is_steel or not kinship or kinship.of_heat[varied].any():
+    if not start.is_steel or not kinship:
         return start
     informed = start.adviser.with_results(connection, start.keys)
     if not (standing := informed.standing(start.values, start.keys).take([0])).has_own.any():
         return start
+    inputs = start.adviser.forecaster.model.inputs
+    if own := [inputs[at].name for at in varied if kinship.of_heat[at]]:
+        note = (
+            f"These chances are for a new heat made like this one, since {listing(own)} cannot"
+            " change in a heat that is made. They leave out this heat's own lab results, which"
+            " `platctl.predict()` counts, so its chance differs."
+        )
+        return replace(start, notes=[*start.notes, note])
     note = f"The {steel}'s own lab results count, so the chances hold for this {steel} alone."
     return replace(start, standing=standing, notes=[*start.notes, note])
 
