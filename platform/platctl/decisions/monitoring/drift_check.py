@@ -11,13 +11,16 @@ from platctl.analysis.evaluation.drift import drift, moved_constants, moved_inpu
 from platctl.analysis.evaluation.error_tests import LEAST_HEATS
 from platctl.analysis.forecast.constant_inputs import constants_of
 from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
-from platctl.datasets.table import stacked, subset
+from platctl.datasets.matrix import Matrix, days
+from platctl.datasets.table import Table, stacked, subset
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import listing
 from platctl.mentions import call
 from platctl.notebook import as_html
 from platctl.numerics.grades_and_time.periods import are_dated
+from platctl.numerics.grades_and_time.timeline import without_strays
 from platctl.numerics.threads import one_blas_thread
+from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
@@ -41,6 +44,7 @@ class Drift:
         dated: Whether the model's heats have times, so that campaigns are allowed for.
         has_level: Whether the model has a level, which `refresh` can update.
         unseen_grades: Those of the later heats that the model never saw.
+        older_heats: How many are left out, since they are dated before the model's first heat.
     """
 
     model: ModelRecord
@@ -51,6 +55,7 @@ class Drift:
     dated: bool
     has_level: bool
     unseen_grades: list[str]
+    older_heats: int
 
     @property
     def alarms(self) -> pl.DataFrame:
@@ -93,6 +98,11 @@ class Drift:
     def notes(self) -> list[str]:
         """What the check leaves out."""
         found = []
+        if self.older_heats:
+            found.append(
+                f"The check leaves out {counted(self.older_heats, 'heat')} dated before the model's"
+                " first heat, since older heats say nothing of today's plant."
+            )
         if self.unseen_grades:
             found.append(
                 f"The model knows no heat of {listing(self.unseen_grades)}, so those heats are not"
@@ -118,8 +128,13 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
         constants = constants_of(frozen, stored.reasons(connection), model.learned_splits)
         settings = {"last_load_id": last_load_id(connection)}
         old = stacked(data.training, data.verification)
-        later = subset(tested, ~shares_a_heat(old, data.samples, tested, today.samples))
-        stuck = stuck_sensors(connection, record, today, tested, later.rows)
+        is_new = ~shares_a_heat(old, data.samples, tested, today.samples)
+        start = _first_day(frozen, old)
+        # By the recorded times: a table's own may place an undated heat before all others.
+        is_older = is_new & (days(today.samples["time"])[tested.rows] < start)
+        older = len(np.unique(tested.heats[is_older]))
+        later, tested = subset(tested, is_new & ~is_older), subset(tested, ~is_older)
+        stuck = stuck_sensors(connection, record, today, tested, later.rows, start)
         learned, fresh = data.training, later
         if newer := stored.newer_results(connection):  # a sensor stays dead through a refresh
             followed = newer.table(model.inputs, model.properties)
@@ -127,7 +142,7 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
             learned, fresh = stacked(learned, followed), subset(later, ~known)
     unseen, dated = model.unseen(fresh.grades), are_dated(learned.times, learned.heats)
     heats, nothing = len(np.unique(fresh.heats[~unseen])), pl.DataFrame()
-    about = dated, model.level is not None, np.unique(fresh.grades[unseen]).tolist()
+    about = dated, model.level is not None, np.unique(fresh.grades[unseen]).tolist(), older
     if not len(later.rows) and stuck.is_empty():
         return Drift(record, 0, nothing, nothing, nothing, *about)
     progress("Checking the later heats", 0, None)
@@ -151,6 +166,14 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
     )
     results = pl.concat([errors, alarms], how="diagonal_relaxed")
     return Drift(record, heats, results, moved, dead, *about)
+
+
+def _first_day(frozen: Matrix, old: Table) -> float:
+    """When the model's heats begin, apart from a few that lie far before all others."""
+    times = days(frozen.samples["time"])[old.rows]
+    if not are_dated(times, old.heats):
+        return -np.inf
+    return -float(np.nanmax(without_strays(-times, old.heats)))
 
 
 def _dead_sensor_text(row: dict[str, Any]) -> str:

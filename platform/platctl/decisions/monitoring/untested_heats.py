@@ -4,7 +4,7 @@ import polars as pl
 
 from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_heat
 from platctl.datasets.assembly.joins import billet_matrix
-from platctl.datasets.matrix import Matrix
+from platctl.datasets.matrix import Matrix, days
 from platctl.datasets.table import Table
 from platctl.decisions.stored_heats import pending_records
 from platctl.numerics.arrays import Integers
@@ -13,14 +13,21 @@ from platctl.store.connection import Connection
 
 
 def stuck_sensors(
-    connection: Connection, record: ModelRecord, today: Matrix, tested: Table, later: Integers
+    connection: Connection,
+    record: ModelRecord,
+    today: Matrix,
+    tested: Table,
+    later: Integers,
+    start: float,
 ) -> pl.DataFrame:
     """Judge tested and untested heats in one row, so that both show the plant's campaigns.
 
     `later` are those of the `tested` rows of `today` that the model's dataset did not hold. A
-    blank in an untested heat is no fault, since its step may be still to come.
+    blank in an untested heat is no fault, since its step may be still to come. Untested heats
+    from before the day `start` do not count.
     """
     waiting, rows = _untested(connection, record)
+    rows = rows[~(days(waiting.samples["time"])[rows] < start)]
     keys = today.samples.with_columns(heat_group="heat_id").with_row_index("row")
     learned = keys[tested.rows].filter(~pl.col("row").is_in(later))["heat_id"].implode()
     heats = pl.concat(
