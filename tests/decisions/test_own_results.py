@@ -112,3 +112,13 @@ def test_varying_the_chemistry_says_that_the_heats_own_results_are_left_out(plan
     asked = {"heat": "H300", "require": "Rm>=800"}
     notes = (" ".join(api.optimize(plant, vary=name, **asked).notes) for name in ("C", "tempering"))
     assert ["leave out this heat's own lab results" in each for each in notes] == [True, False]
+
+
+def test_the_rows_whose_own_results_count_are_marked(plant, platctl):
+    rows = lab_tests(np.arange(2), [525], 3).with_columns(heat=pl.Series(["H0", "new"])).drop("Rm")
+    found = api.predict(plant, rows).rows
+    assert found.columns[-2:] == ["model_id", "own_results"]
+    assert found["own_results"].to_list() == [True, False]
+    for asked, is_shown in ((rows, True), (rows[1:], False)):
+        asked.write_csv("new.csv")
+        assert ("own_results" in platctl("predict", "new.csv").out) == is_shown

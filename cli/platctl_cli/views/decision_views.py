@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 _NAMES = ("rank", "row", "heat", "billet", "sample")
-_FLAGS = ("extrapolation", "trained_on")
+_FLAGS = ("extrapolation", "trained_on", "own_results")
 _EXPLAINED = (*_FLAGS, "extrapolated", "filled", "off_spec", "present_chance", "trial_first")
 _CHANCES = ("chance", "present_chance")
 

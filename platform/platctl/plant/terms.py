@@ -69,10 +69,13 @@ TERMS = {
     "filled": "blank inputs, for which values of similar past heats stand in",
     "off_spec": "elements and formulas outside the grade's limits",
     "trained_on": "the model learned from this heat",
+    "own_results": "the row is taken for a stored steel, whose lab results shift its figures; a gap"
+    " to another row may come from that alone",
     "distance": "how unlike the heat is, in multiples of the model's error",
     "present_chance": "the chance of meeting all limits if nothing is changed",
     "trial_first": "moves that the plant's experience with this steel does not cover",
     "scatter": "the standard deviation with which heats land around their aim",
-    "contribution": "how much of the gap from the typical heat is due to this parameter",
+    "contribution": "how much of the predicted gap from the typical heat the model assigns to this"
+    " parameter; no proof of cause",
     "unexplained": "measured minus predicted: the lab's scatter, and causes that the model lacks",
 }

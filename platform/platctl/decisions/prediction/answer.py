@@ -27,7 +27,7 @@ _FRESH_DAYS = 14  # for so long no level is called stale, however fast the plant
 class Predictions:
     """`rows` holds the keys; for each property P the columns P, P_low, P_high and, with a limit,
     P_chance; the `chance` of meeting all limits; what makes a row less sure (`extrapolation`,
-    `extrapolated`, `filled`); and `off_spec`, `trained_on` and `model_id`."""
+    `extrapolated`, `filled`); and `off_spec`, `trained_on`, `model_id` and `own_results`."""
 
     rows: pl.DataFrame
     models: list[ModelRecord]
@@ -130,8 +130,8 @@ def _cautions(part: Scored, level: float) -> list[str]:
         ),
         (
             own,
-            "The {steel}'s own lab results count in {rows}, so the figures are for a further test"
-            " of that {steel}. No result is used to predict itself.",
+            "The {steel}'s own lab results count in {rows}, marked `own_results`, so the figures"
+            " are for a further test of that {steel}. No result is used to predict itself.",
         ),
         (
             part.flags["trained_on"].fill_null(False).to_numpy() & ~own,

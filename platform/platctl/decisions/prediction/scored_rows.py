@@ -43,7 +43,9 @@ class Scored:
     def frame(self) -> pl.DataFrame:
         model = self.adviser.forecaster.model
         last = verdict_frame(model, self.found).hstack(self.flags)
-        last = last.with_columns(model_id=self.adviser.model.record.id)
+        last = last.with_columns(
+            model_id=self.adviser.model.record.id, own_results=self.standing.has_own
+        )
         keys = self.keys.drop("time", strict=False)
         figures = figure_columns(model, self.found, keys.columns + last.columns)
         return keys.with_columns(*figures, *last)
