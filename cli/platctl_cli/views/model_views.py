@@ -107,12 +107,8 @@ def print_accuracy(
         if not explained:
             output.legend(*((name, _TERMS[name]) for name in columns if name in _TERMS))
             explained = True
-    if metrics["replicate_mae"].is_not_null().any():
-        output.say(
-            "The lab floor is a perfect model's error, estimated from the scatter within"
-            f" {metrics['replicates'].max()!s} sets of tests with equal inputs.",
-            "dim",
-        )
+    if verdicts.lab_floor:
+        output.say(verdicts.lab_floor, "dim")
     output.say()
     output.relay(f"{verdicts.basis.text} {verdicts.basis.remedy}".strip())
     for verdict in verdicts:

@@ -10,7 +10,7 @@ import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from platctl.analysis.evaluation.accuracy_verdicts import SPLITS, Trust
+from platctl.analysis.evaluation.accuracy_verdicts import SPLITS, Trust, lab_floor_text
 from platctl.decisions.influence.rankings import leaders
 from platctl.plant.terms import TERMS
 from platctl.plant.text import counted, number, sample_name
@@ -80,6 +80,7 @@ def _facts(content: Content) -> dict[str, Any]:
         "parameters": content.dataset.parameters.to_dicts(),
         "inputs": {variable.name: variable for variable in content.model.inputs},
         "metrics": content.metrics.to_dicts(),
+        "lab_floor": lab_floor_text(content.metrics),
         "misses": _largest_misses(content),
         "swings": {
             part["property"][0]: _ranked(part)

@@ -33,6 +33,7 @@ SPLITS = {
 }
 _FEW_HEATS = 30
 _FEW_VERIFICATION_HEATS = 5
+_FEW_SETS = 100
 _SMALL_GAIN = 0.1
 _LUCK = 1.25
 _LOW_R2 = 0.5
@@ -71,10 +72,10 @@ class AccuracyVerdict:
 
 class AccuracyVerdicts(list[AccuracyVerdict]):
     """`words` tells whether the model's data have heats and grades to speak of, and `basis` what
-    its figures say about coming heats."""
+    its figures say about coming heats. `lab_floor` tells what that is, if there is one."""
 
-    def __init__(self, words: PlantWords, basis: Basis) -> None:
-        self.words, self.basis = words, basis
+    def __init__(self, words: PlantWords, basis: Basis, lab_floor: str = "") -> None:
+        self.words, self.basis, self.lab_floor = words, basis, lab_floor
 
     def _repr_html_(self) -> str:
         rows = [(name, each.kind) for each in self for name in each.properties]
@@ -83,7 +84,10 @@ class AccuracyVerdicts(list[AccuracyVerdict]):
 
 
 def judge_accuracy(metrics: pl.DataFrame, words: PlantWords, basis: Basis) -> AccuracyVerdicts:
-    judged, verdicts = deciding_metrics(metrics), AccuracyVerdicts(words, basis)
+    judged, verdicts = (
+        deciding_metrics(metrics),
+        AccuracyVerdicts(words, basis, lab_floor_text(metrics)),
+    )
     if better := tuple(skilled_properties(metrics)):
         text = f"Better than the mean for {listing(better, 99)}."
         verdicts.append(AccuracyVerdict("skill", better, text))
@@ -116,6 +120,18 @@ def judge_accuracy(metrics: pl.DataFrame, words: PlantWords, basis: Basis) -> Ac
         )
         verdicts.append(AccuracyVerdict("wild_result", names, text))
     return verdicts
+
+
+def lab_floor_text(metrics: pl.DataFrame) -> str:
+    """What the lab floor is and how sure, or nothing where no property has one."""
+    if not (sets := metrics.drop_nulls("replicate_mae")["replicates"].sort().to_list()):
+        return ""
+    fewest = f"{sets[0]:,} to " * (sets[0] < sets[-1])
+    rough = f" Under {_FEW_SETS} sets it is rough, and may even exceed the model's error."
+    return (
+        "The lab floor is the error that a perfect model would have, estimated from the scatter"
+        f" within {fewest}{sets[-1]:,} sets of tests with equal inputs."
+    ) + (rough if sets[0] < _FEW_SETS else "")
 
 
 def judge_trust(metrics: pl.DataFrame, training: Table, samples: pl.DataFrame) -> list[Judgement]:
