@@ -14,7 +14,7 @@ _WORD = re.compile(r" *\S+")
 _WORD_OR_QUOTED_COMMAND = re.compile(r" *(?:\S*`[^`]*`\S*|\S+)")
 _NUMBER_OR_LETTER = re.compile(r"[-+−]?\d(?:[.,]?\d){0,24}(?:e[-+]?\d+)?%?|.")
 # Such as a time, or a value with its interval and its chance.
-_FIGURE = re.compile(r"[-+−<>\d.,:%*()e ]+(?: to [-+−<>\d.,%*†()e ]+)?")
+_FIGURE = re.compile(r"[-+−<>\d.,:%*()e ]+(?: to [-+−<>\d.,%*†‡()e ]+)?")
 
 
 def width_of(text: str) -> int:

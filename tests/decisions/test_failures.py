@@ -58,6 +58,17 @@ def test_what_moves_the_mean_towards_a_limit_is_ranked_by_its_way(plant):
     assert set(far["verdict"]) == {"no_evidence"}
 
 
+def test_the_count_of_failed_tests_comes_first(plant, platctl):
+    results, guess = PLANT.past["A"], "the model's estimate of the risk, and rests on"
+    for least, ending in ((0.1, "no"), (results.sort()[3], "hardly any"), (12, None)):
+        ranked = api.influence(plant, method="failures", require=[f"A>={least}"])
+        note, failed = ranked["note"][0], (results < least).sum() or "none"
+        assert f"{len(results):,} tests with a limit on A, {failed} failed." in note
+        assert f"{guess} {ending} observed" in note if ending else guess not in note
+    printed = platctl("influence", "--method", "failures", "--require", LIMIT).out
+    assert printed.count(" failed.") == 1 and printed.index(" failed.") < printed.index("rank")
+
+
 def test_a_ranking_needs_limits_and_is_audited_by_those_that_it_had(plant, platctl, tmp_path):
     assert "--require" in platctl("influence", "--method", "failures", status=2).err
     assert "--method" in platctl("influence", "--require", LIMIT, status=2).err
@@ -65,7 +76,7 @@ def test_a_ranking_needs_limits_and_is_audited_by_those_that_it_had(plant, platc
         (tmp_path / "specs.toml").write_text(PLANT.specs_toml().replace("12", str(least)))
         api.load_specs(plant, "specs.toml")
         assert (
-            "S changes how often A lies far below"
+            "S is associated with how often A lies far below"
             in platctl("influence", "--method", "failures").out
         )
     audited = api.audit(plant).filter(subject="failures influences")

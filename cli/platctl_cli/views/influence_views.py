@@ -37,6 +37,8 @@ def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
     for header, rows in _by_property(ranking).items():
         output.say()
         output.say(heading(header, simulated), "bold")
+        if method == "failures":  # they open with how many tests failed
+            print_notes(ranking.filter(property=rows[0]["property"]))
         shown = [row for row in rows if row["verdict"] != "no_evidence"]
         if cells := [_ranked(row, measure, rows[0]["value"]) for row in shown]:
             names, values = list(cells[0]), [list(row.values()) for row in cells]
@@ -114,7 +116,8 @@ def print_top_three(ranking: "pl.DataFrame", simulated: bool, *, with_legend: bo
         slope = f"; slope {_slope(row)}" if row and _slope(row) else ""
         output.say(f"  {header:{width}}  {entry}{slope}")
     output.say()
-    print_notes(ranking)
+    if method != "failures":
+        print_notes(ranking)
     output.say("Influence is association in this plant's data, not proof of cause.", "dim")
 
 

@@ -33,9 +33,11 @@ def print_sweep(found: "platctl.Sweep", simulated: bool) -> None:
         output.say(
             "* The plant never made this combination: an extrapolation, not to be relied on."
         )
-    if found.moved and any(curve["outside_grade"].any() for curve in curves):
+    if found.moved and any((c["outside_grade"] & ~c["outside_training"]).any() for c in curves):
         grade = found.grade or "that heat's grade"
         output.say(f"† No training sample of {grade} had such a value.")
+    if found.moved and any(curve["outside_training"].any() for curve in curves):
+        output.say("‡ No training sample at all had such a value.")
     if is_alone and found.moved and curves[0]["off_spec"].count():
         output.legend("off_spec")
     for remark in found.remarks:
@@ -51,6 +53,6 @@ def _cells(curve: "pl.DataFrame", banded: bool) -> list[str]:
     return [
         output.interval(row["predicted"], *((row["low"], row["high"]) if banded else (None, None)))
         + " *" * row["extrapolation"]
-        + " †" * row.get("outside_grade", False)
+        + (" ‡" if row.get("outside_training") else " †" * row.get("outside_grade", False))
         for row in curve.to_dicts()
     ]

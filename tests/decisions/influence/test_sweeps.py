@@ -11,6 +11,7 @@ import pytest
 
 import platctl as api
 from fixtures.plants import made_once
+from platctl.report.charts.sweeps import sweep_chart
 
 SPECS = """
 formulas = { Mn_to_S = "Mn / S", residuals = "Cu + S" }
@@ -78,6 +79,21 @@ def test_a_heats_curve_meets_its_own_prediction_on_its_own_date(works):
     assert line.curves["predicted"][[0, -1]].to_list() == pytest.approx(ends)
     assert line.curves["predicted"].diff().abs().max() < 3
     assert "does not come from the inputs" in line.remarks[0]
+
+
+def test_values_that_no_grade_had_get_their_own_mark(works, platctl):
+    found, carbon = api.sweep(works, None, "C=0.05:0.25", "Rm", grade="soft"), heats()["C"]
+    seen = found.curves["value"].round(9).is_between(carbon.min(), carbon.max())
+    assert found.curves["outside_training"].equals(~seen)
+    assert any("rests on no data" in remark for remark in found.remarks)
+    printed = platctl("sweep", "C=0.01:0.05", "Rm", "--grade", "soft").out
+    assert "‡ No training sample at all" in printed and "†" not in printed
+
+
+def test_a_formulas_caption_says_that_its_inputs_move(works):
+    for name, opening in (("CEV", "The inputs of CEV move"), ("C", "One parameter moves")):
+        found = api.sweep(works, None, name, "Rm", grade="soft")
+        assert sweep_chart(found).caption.startswith(opening)
 
 
 def test_the_grades_data_and_limits_are_marked(works, platctl):

@@ -59,6 +59,13 @@ class Axis:
         """Which values lie outside those of the grade's training samples."""
         if not len(own := self._seen_in(grade)):
             return np.full(len(values), grade is not None)
+        return self._outside(own, values)
+
+    def leaves_training(self, values: Floats) -> Mask:
+        """Which values lie outside those of all training samples."""
+        return self._outside(self.seen[np.isfinite(self.seen)], values)
+
+    def _outside(self, own: Floats, values: Floats) -> Mask:
         if self.variable.levels:
             return ~np.isin(values, own)
         return Limit(*np.round([own.min(), own.max()], DECIMALS)).excludes(values)

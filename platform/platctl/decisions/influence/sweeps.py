@@ -49,13 +49,15 @@ class Sweep:
             `high` are the swept range.
         curves: point, position, value (or text_value), predicted, low, high and extrapolation;
             the curve's grade, and outside_grade where its training samples had no such value;
-            the property's minimum and maximum; and off_spec for the composition.
+            outside_training where those of no grade had; the property's minimum and maximum; and
+            off_spec for the composition.
         bases: Every input's value at each point that a curve starts from.
         names: What the plant calls the steel that it starts from, or a line's two ends.
         grade: That of all this steel, if it shares one.
         limit: On the property, if all this steel shares one.
         remarks: Sentences on what it starts from, how it moves, and the limits.
         notes: Warnings to show with it.
+        formulas: The names of those of `moved` that move by their inputs.
     """
 
     model: ModelRecord
@@ -70,6 +72,7 @@ class Sweep:
     limit: Limit
     remarks: list[str]
     notes: list[str]
+    formulas: list[str]
     surroundings: Surroundings = field(repr=False, compare=False)
 
     @property
@@ -154,6 +157,7 @@ class Sweeper:
             parts.append(
                 self._curve(across, start, at + 1, values, paths[-1]).with_columns(
                     pl.col("outside_grade") | pl.Series(up.leaves(start.grade, second)),
+                    pl.col("outside_training") | pl.Series(up.leaves_training(second)),
                     second_parameter=pl.lit(up.variable.name),
                     **{f"second_{name}": column for name, column in columns.items()},
                 )
@@ -186,6 +190,7 @@ class Sweeper:
         return curve.with_columns(
             pl.col("extrapolation") | start.is_foreign,
             outside_grade=axis.leaves(start.grade, values),
+            outside_training=axis.leaves_training(values),
         )
 
     def _limit(self, grade: str | None) -> Limit:
@@ -227,6 +232,7 @@ class Sweeper:
         shown |= {name: own for name, (own, _) in composition.items()}
         remarks = [start.origin for start in steel if start.origin]
         remarks += [_how_it_moves(axis, steel) for axis in axes if axis.formula]
+        remarks += filter(None, map(_beyond_the_data, axes))
         if shown:
             remarks.append(f"Limits{f' for {grade}' if grade else ''}: {limits_text(shown)}.")
         elif len(limits) > 1:
@@ -250,6 +256,7 @@ class Sweeper:
             limit,
             remarks,
             [*(note for start in steel for note in start.notes), *self.notes],
+            [axis.variable.name for axis in axes if axis.formula],
             Surroundings(
                 np.array([[axis.own(start) for axis in axes] for start in steel]),
                 np.array([axis.seen for axis in axes]).T,
@@ -286,6 +293,15 @@ def _check_apart(across: Axis, up: Axis) -> None:
             argument="second",
             candidates=[v.name for v in across.starts.table.inputs if v.name not in across.inputs],
         )
+
+
+def _beyond_the_data(axis: Axis) -> str | None:
+    if axis.variable.levels or not axis.leaves_training(curves.grid(axis.variable, 2)).any():
+        return None
+    return (
+        f"In the training samples, {axis.variable.name} runs from {number(np.nanmin(axis.seen))} to"
+        f" {number(np.nanmax(axis.seen))}. Beyond that, the prediction rests on no data."
+    )
 
 
 def _how_it_moves(axis: Axis, steel: list[Start]) -> str:

@@ -79,10 +79,12 @@ def curves(sweeps: Sequence[Sweep]) -> Chart:
     whose = f" lie, darker for {short(first.grade)}" if first.grade else " lie"
     graded = first.curves["grade"].count()
     pale = "A pale line is an extrapolation, or outside the data of its grade." if graded else _PALE
+    formulas = [name for found in sweeps for name in found.formulas]
+    moving = f"The inputs of {short(formulas[0])} move" if formulas else "One parameter moves"
     moved = ", ".join(short(found.moved[0].name) for found in sweeps)
     return Chart(
         f"{short(first.output.name, 40)} against {moved}" + f", for {steel}" * is_alone,
-        f"One parameter moves and all others stay, around {steel}; a hollow symbol is the"
+        f"{moving} and all others stay, around {steel}; a hollow symbol is the"
         f" steel's own value. {_bands(first)} Grey bars on the axis show where the training data"
         f"{whose}. {pale}",
         2.5 if columns > 1 else 3.4,
@@ -134,9 +136,13 @@ def contour_map(found: Sweep) -> Chart:
         _name_axis(axes.yaxis, up, 40)
         legend(canvas, [(base, short(found.names[0])), (dots, "training samples"), *keys])
 
+    moving = " and ".join(
+        "the inputs of " * (v.name in found.formulas) + short(v.name) for v in found.moved
+    )
     return Chart(
         f"{short(found.output.name)} against {short(across.name)} and {short(up.name)}",
-        f"Two parameters move, and all others stay as in {short(found.names[0], 40)} (the star)."
+        f"Only {moving} move, and all other parameters stay as in"
+        f" {short(found.names[0], 40)} (the star)."
         f" Dots are up to {_DOTS:,} training samples{' of its grade' if found.grade else ''}, whose"
         " other parameters differ. An extrapolation is far from every training sample.",
         4.6,
@@ -266,7 +272,7 @@ def _data_marks(axes: Axes, found: Sweep, x: Floats) -> None:
 
 
 def _is_unseen(curve: pl.DataFrame) -> Mask:
-    marks = curve.select(pl.col("^(extrapolation|outside_grade)$"))
+    marks = curve.select(pl.col("^(extrapolation|outside_grade|outside_training)$"))
     return np.asarray(marks.to_numpy().any(axis=1))
 
 

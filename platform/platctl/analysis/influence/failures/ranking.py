@@ -19,12 +19,15 @@ from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import votes
 from platctl.numerics.factors import normal_factor
+from platctl.plant.formulas import DECIMALS
+from platctl.plant.text import counted
 from platctl.progress import Progress, silent
 from platctl.registry.predictor import Predictor
 from platctl.registry.uncertainty.tails import moved, tail_shares
 
 _QUANTILES = (0.05, 0.275, 0.5, 0.725, 0.95)
 _USUAL_LEVEL = 0.03  # the share of a grade's samples that must have a text's level
+_FEW_FAILURES = 10
 _VERDICTS = ("no_evidence", "uncertain", "inseparable", "supported")  # the weakest first
 
 
@@ -70,7 +73,29 @@ def failures(
             if column < len(model.inputs) or any(side.group(column) for side in risk.misses):
                 figures = risk.figures(fitted, heats, column, x, changes[..., risk.output])
                 found.append(_judged(fitted, wide, swings, risk, column, figures))
-    return with_ranks(found)
+    counts = {wide.properties[risk.output].name: _count(limited, risk.output) for risk in risks}
+    lead = pl.when(pl.col("rank") == 1).then(pl.col("property").replace_strict(counts))
+    note = pl.concat_str(lead, "note", separator=" ", ignore_nulls=True)
+    return with_ranks(found).with_columns(note=note.replace("", None))
+
+
+def _count(limited: Limited, output: int) -> str:
+    """How many tests failed, which opens the note of the property's first row."""
+    table, (low, high) = limited.table, limited.bounds[:, output].T
+    y, above, below = (v[:, output].round(DECIMALS) for v in (table.y, table.above, table.below))
+    tested = ~np.isnan(table.at_face_value[:, output]) & (np.isfinite(low) | np.isfinite(high))
+    failed = int(((y < low) | (y > high) | (below <= low) | (above >= high)).sum())
+    count = (
+        f"Of the model's {counted(int(tested.sum()), 'test')} with a limit on"
+        f" {table.properties[output].name}, {f'{failed:,}' if failed else 'none'} failed."
+    )
+    if failed >= _FEW_FAILURES:
+        return count
+    seen = "hardly any" if failed else "no"
+    return (
+        f"{count} This ranking is the model's estimate of the risk, and rests on {seen} observed"
+        " failure."
+    )
 
 
 def _picked(table: Table, has_limit: Mask, rows: int, random: np.random.Generator) -> Integers:
@@ -236,7 +261,7 @@ def _judged(
 def _note(fitted: ModelWithData, table: Table, misses: FarMisses, column: int) -> str:
     tail, name = misses.tail, table.inputs[column].name
     output, way = table.properties[tail.output].name, "above" if tail.side > 0 else "below"
-    note = f"{name} changes how often {output} lies far {way} its prediction."
+    note = f"{name} is associated with how often {output} lies far {way} its prediction."
     alike = (t for t in fitted.model.tails if (t.output, t.side) == (tail.output, tail.side))
     is_followed = misses.group(column) & {term.column for t in alike for term in t.terms}
     if column >= len(fitted.model.inputs):
