@@ -62,13 +62,13 @@ def test_a_rounds_own_results_do_not_choose_its_blend():
     signs, table = random.uniform(size=(3, 100, 1)), table_of({"x": np.arange(100)}, {"y": results})
     rounds = []
     for fold in folds_of(table):
-        learned, rows = EncodedTable.of(fold.learn, 2, random), fold.test.rows
+        learned, rows = EncodedTable.of(fold.learn, np.ones((1, 80), bool)), fold.test.rows
         said = {"parts": learned.units.standardised(parts[:, rows]), "signs": signs[:, rows]}
         rounds.append(Round(learned, fold.test, said | {"beyond_range": np.ones((len(rows), 1))}))
     first = np.isin(table.rows, rounds[0].test.rows)
 
     def held_out(results):
-        encoded = EncodedTable.of(replace(table, y=results[:, None]), 2, random)
+        encoded = EncodedTable.of(replace(table, y=results[:, None]), np.ones((1, 100), bool))
         return calibrate(encoded, rounds, seed=0).held_out.value
 
     before, after = held_out(results), held_out(np.where(first, parts[1, :, 0], results))

@@ -29,6 +29,7 @@ from platctl.datasets.splitting.verification_heats import (
 from platctl.datasets.table import Fold, Table, Variable, stacked
 from platctl.errors import Code, PlatctlError, listing
 from platctl.numerics.arrays import Integers
+from platctl.numerics.side_by_side import GoOn, side_by_side
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.specs import Specs
 from platctl.plant.spelling import resolve_name
@@ -170,21 +171,19 @@ def split_tables(
 def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> list[Fold]:
     """Cross-validation by blocks of heats, with screening and selection learned in each round."""
     numbers = fold_numbers(training, dataset.request.seed)
-    count, rounds = int(numbers.max()) + 1, list[Fold]()
 
-    def in_this_fold(*_: object) -> None:
-        progress("Selecting parameters in each fold", len(rounds), count)
-
-    for number in range(count):
+    def fold(number: int, go_on: GoOn) -> Fold:
         learn, test = training.rows[numbers != number], training.rows[numbers == number]
-        preparation = prepare(dataset, learn, in_this_fold)
+        preparation = prepare(dataset, learn, go_on)
         # Among a handful of heats nothing may vary. A constant input predicts the mean.
         first = training.inputs[0]
         inputs = preparation.inputs or (replace(first, name="", low=first.fill, high=first.fill),)
         matrix, properties = preparation.screened, preparation.properties
         parts = (screened_table(matrix, rows, inputs, properties) for rows in (learn, test))
-        rounds.append(Fold(*parts))
-    return rounds
+        return Fold(*parts)
+
+    rounds = range(int(numbers.max()) + 1)
+    return side_by_side(fold, rounds, "Selecting parameters in each fold", progress)
 
 
 def screened_table(

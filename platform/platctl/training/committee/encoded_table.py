@@ -28,18 +28,17 @@ class EncodedTable:
     bags: Mask  # (members, samples)
 
     @classmethod
-    def of(cls, table: Table, members: int, random: np.random.Generator) -> Self:
+    def of(cls, table: Table, bags: Mask) -> Self:
         encoding, restored = Encoding.of(table), expected_results(table)
         views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
         offsets = FirstOffsets.of(restored, views["curves"].flatten(1).double().numpy())
         results = restored.y - offsets.by_grade(table).shift - offsets.level
         units = Units.of(results)
         targets = torch.tensor(units.standardised(results), dtype=torch.float32)
-        bags = _bags(table.blocks, members, random)
         return cls(table, restored.y, offsets, encoding, units, views, targets, bags)
 
 
-def _bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:
+def deal_bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:
     """Deal heats, or blocks of them, into fifths, anew for every five members: each lacks one."""
     parts = min(_PARTS, len(np.unique(heats)))
     if parts == 1:

@@ -4,21 +4,21 @@ docs/methods/model.md gives the method and its reasons.
 """
 
 import os
-from collections.abc import Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from threading import Event
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
 
 from platctl.datasets.table import Fold, Table
+from platctl.numerics.side_by_side import GoOn, awaited, side_by_side, started
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.model import CurvePoint, Fit, Split
 from platctl.training.committee.blend import PARTS
 from platctl.training.committee.calibration import Calibrated, Round, calibrate
-from platctl.training.committee.encoded_table import EncodedTable
+from platctl.training.committee.encoded_table import EncodedTable, deal_bags
 from platctl.training.committee.gaussian_process import GaussianProcess
 from platctl.training.committee.joined_graph import Parts
 from platctl.training.committee.network_trainer import NetworkTrainer
@@ -54,25 +54,26 @@ def fit(
     if everything and verification:
         folds = [*folds, Fold(table, verification)]
     with one_torch_thread(), one_blas_thread():
-        tables: list[EncodedTable] = []
-        for each in (everything or table, *(fold.learn for fold in folds)):
-            progress("Weighing grades and times", len(tables), len(folds) + 1)
-            members = settings.fold_members if tables else settings.members
-            tables.append(EncodedTable.of(each, members, random))
+        learned = [everything or table, *(fold.learn for fold in folds)]
+        members = [settings.members] + [settings.fold_members] * len(folds)
+        tables = side_by_side(
+            lambda piece, _: EncodedTable.of(*piece),
+            [
+                (each, deal_bags(each.blocks, n, random))
+                for each, n in zip(learned, members, strict=True)
+            ],
+            "Weighing grades and times",
+            progress,
+        )
         trainer, verified = (
             _trainer(tables, settings, random),
             -1 if everything and verification else 0,
         )
         with _processes(tables, settings, random) as processes:
             curve = _train(trainer, tables[verified], verification, progress)
-            sparse, dense = trainer.families
-            trained = []
-            for done, (encoded, process) in enumerate(zip(tables, processes, strict=True)):
-                while True:
-                    progress("Fitting the Gaussian process", done, len(tables))
-                    if wait([process], timeout=0.2).done:
-                        break
-                trained.append(Parts(encoded, sparse, dense, process.result()))
+            fitted = awaited(processes, "Fitting the Gaussian process", progress)
+        sparse, dense = trainer.families
+        trained = [Parts(e, sparse, dense, own) for e, own in zip(tables, fitted, strict=True)]
         rounds: list[Round] = []
         for fold, parts in zip(folds, trained[1:], strict=True):
             progress("Calibrating", len(rounds), len(folds))
@@ -125,20 +126,13 @@ def _trainer(
     )
 
 
-@contextmanager
 def _processes(
     tables: Sequence[EncodedTable], settings: Settings, random: np.random.Generator
-) -> Iterator[list[Future[GaussianProcess]]]:
+) -> AbstractContextManager[list[Future[GaussianProcess]]]:
     """Fit each table's process on the spare cores, while the networks train."""
-    spare = min(max((os.cpu_count() or 1) - 1, 1), len(tables))
-    seeds, abandoned = [int(random.integers(2**31)) for _ in tables], Event()
 
-    def go_on() -> None:
-        if abandoned.is_set():
-            raise CancelledError
-
-    def fitted(encoded: EncodedTable, seed: int) -> GaussianProcess:
-        go_on()
+    def fitted(piece: tuple[EncodedTable, int], go_on: GoOn) -> GaussianProcess:
+        encoded, seed = piece
         bags = np.ones((1, len(encoded.targets)), dtype=bool)
         with one_torch_thread():
             return GaussianProcess.of(
@@ -150,11 +144,8 @@ def _processes(
                 go_on=go_on,
             )
 
-    with ThreadPoolExecutor(spare) as pool:
-        try:
-            yield [pool.submit(fitted, *each) for each in zip(tables, seeds, strict=True)]
-        finally:
-            abandoned.set()
+    pieces = [(encoded, int(random.integers(2**31))) for encoded in tables]
+    return started(fitted, pieces, threads=(os.cpu_count() or 1) - 1)
 
 
 def _train(
