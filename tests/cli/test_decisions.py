@@ -108,7 +108,8 @@ predicting.predict_pending(stores.open_store())"""
 def test_an_unrolled_heats_explanation_adds_up_to_its_prediction(plant, ask):
     rows = ask("explain", "--heat", UNROLLED, "--property", "Rm", "--billet", "B2")
     predicted = ask("predict", "--heat", UNROLLED).filter(billet="B2")["Rm"][0]
-    assert rows["kind"].unique(maintain_order=True).to_list() == ["parameter", "unrecorded"]
+    kinds = rows["kind"].unique(maintain_order=True).to_list()
+    assert kinds == ["parameter", "grade", "level", "unrecorded"]
     assert rows["typical"][0] + rows["contribution"].sum() == pytest.approx(predicted)
 
 

@@ -134,3 +134,10 @@ def test_a_refresh_is_stored_in_postgresql_too(store):
     old, new = (api.model_accuracy(store, model) for model in (1, api.refresh(store).model))
     assert new.drop("model_id").equals(old.drop("model_id"))
     assert not statuses(store, model=2)
+
+
+def test_an_older_archive_does_not_move_todays_level(campaign_plant):
+    long_ago = pl.col("time") - pl.duration(days=1000)
+    load(campaign_plant, STEPPED[:120].with_columns(long_ago), "archive")
+    with pytest.raises(api.PlatctlError, match="120 heats dated before the model's first"):
+        api.refresh(campaign_plant)

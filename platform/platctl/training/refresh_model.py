@@ -8,6 +8,7 @@ import polars as pl
 
 from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
 from platctl.datasets.freezing.newer_results import NewerResults
+from platctl.datasets.matrix import days
 from platctl.datasets.table import Table, stacked, subset
 from platctl.errors import Code, PlatctlError, listing
 from platctl.notebook import as_html
@@ -110,7 +111,15 @@ def _newer_results(
     table, today = current_table(connection, parent.record.request, data.training, progress)
     old = stacked(data.training, data.verification)
     table = subset(table, ~shares_a_heat(old, data.samples, table, today.samples))
-    undated, unseen = np.isnan(table.times), parent.predictor.model.unseen(table.grades)
+    # By the recorded times, since a table's own are guessed where there is none.
+    times, first = days(today.samples["time"])[table.rows], np.nanmin(old.times)
+    undated, older = np.isnan(times), times < first
+    unseen = parent.predictor.model.unseen(table.grades)
+    if older.any():
+        notes.append(
+            f"Left out: {counted(len(np.unique(table.heats[older])), 'heat')} dated before the"
+            " model's first."
+        )
     if undated.any():
         notes.append(
             f"Left out: {counted(len(np.unique(table.heats[undated])), 'heat')} without a time."
@@ -122,7 +131,9 @@ def _newer_results(
             f" {listing(np.unique(table.grades[unseen]).tolist())}, which the model never saw."
             " Train anew to learn from them."
         )
-    newer = NewerResults.of(today, subset(table, ~undated & ~unseen), int(old.heats.max()) + 1)
+    newer = NewerResults.of(
+        today, subset(table, ~(undated | older | unseen)), int(old.heats.max()) + 1
+    )
     before = parent.newer_results(connection)
     if newer.frame.is_empty() or (before and before.frame.equals(newer.frame)):
         raise PlatctlError(

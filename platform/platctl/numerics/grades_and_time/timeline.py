@@ -50,7 +50,7 @@ def completed_times(times: Floats, heats: Integers) -> Floats:
     of_heats = heat_times(times, heats)
     place, dated = np.arange(len(of_heats)), ~np.isnan(of_heats)
     known, usual = of_heats[dated], pace(np.sort(of_heats[dated]))
-    if correlations(ranks(known[:, None]), place[dated, None] * 1.0).item() >= _IN_ORDER:
+    if correlations(ranks(known[:, None]), place[dated, None].astype(float)).item() >= _IN_ORDER:
         beyond = place - place.clip(place[dated][0], place[dated][-1])
         guessed = np.interp(place, place[dated], known) + beyond * usual
     else:

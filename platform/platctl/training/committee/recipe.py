@@ -56,12 +56,10 @@ def fit(
     with one_torch_thread(), one_blas_thread():
         learned = [everything or table, *(fold.learn for fold in folds)]
         members = [settings.members] + [settings.fold_members] * len(folds)
+        bags = [deal_bags(each.blocks, n, random) for each, n in zip(learned, members, strict=True)]
         tables = side_by_side(
-            lambda piece, _: EncodedTable.of(*piece),
-            [
-                (each, deal_bags(each.blocks, n, random))
-                for each, n in zip(learned, members, strict=True)
-            ],
+            lambda at, _: EncodedTable.of(learned[at], bags[at]),
+            range(len(learned)),
             "Weighing grades and times",
             progress,
         )
