@@ -133,9 +133,10 @@ def test_a_chance_stands_with_its_flag_before_any_forecast(capsys, monkeypatch, 
 def test_a_verdict_stays_beside_its_value(small_plant, platctl, monkeypatch):
     monkeypatch.setenv("COLUMNS", "60")
     lines = platctl("influence").out.splitlines()
-    headers = [line for line in lines if "verdict" in line]
+    headers = [at for at, line in enumerate(lines) if "verdict" in line]
     assert headers
-    assert all("swing" in line for line in headers)
+    # Where even those columns do not fit, each row is listed by itself.
+    assert all("swing" in lines[at] or lines[at - 1].startswith("swing") for at in headers)
 
 
 WORDS = st.text("ab_温度", min_size=1, max_size=45)

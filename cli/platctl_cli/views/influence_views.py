@@ -17,6 +17,7 @@ _BAR = 16
 _ROOM_FOR_BARS = 150
 _SLOPE = "slope"
 # For each method: what its value is, and the title of its top three.
+_ROOM_FOR_SLOPE_INTERVALS = 110
 _WORDS = {
     "swing": ("swing", "The three largest swings"),
     "sobol": ("total index", "The three largest shares of the variance (total Sobol indices)"),
@@ -59,7 +60,8 @@ def _ranked(row: Row, measure: str, largest: float | None) -> Row:
     if output.is_narrower_than(_ROOM_FOR_BARS):
         cells["parameter"] += f" ({cells.pop('step')})"
         way = "slope or direction" if row["method"] == "swing" else "direction"
-        return cells | {"verdict": row["verdict"], way: _slope(row) or row["direction"]} | more
+        slope = _slope(row, bounded=not output.is_narrower_than(_ROOM_FOR_SLOPE_INTERVALS))
+        return cells | {"verdict": row["verdict"], way: slope or row["direction"]} | more
     more |= {_SLOPE: _slope(row)} if row["method"] == "swing" else {}
     more[""] = _bar(row["value"], largest)
     return cells | more | {"direction": row["direction"], "verdict": _verdict(row)}
