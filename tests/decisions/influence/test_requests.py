@@ -81,8 +81,7 @@ def test_a_file_without_heats_or_grades_has_a_line_and_a_report_in_its_own_words
     model = api.train(store, settings={"steps": 20}).model
     line = api.sweep_line(store, None, "row 2", "9", "Rm")
     assert line.title == "Rm from row 2 of tests.csv to row 9 of tests.csv"
-    ends = frame[[0, 7]].select(v.name for v in model.predictor.model.inputs).to_numpy()
-    expected = model.predictor.values(ends)[:, 0]
+    expected = api.predict(store, frame[[0, 7]].drop("Rm"), model).rows["Rm"].to_list()
     assert line.curves["predicted"][[0, -1]].to_list() == pytest.approx(expected)
     assert all(name.startswith("row ") for name in api.sweep(store, None, "C", "Rm").names)
 
