@@ -34,4 +34,6 @@ def swing_bounds(
     reach = max(abs(plateau[rising[-1]] - plateau[rising[0]]), 1e-9) / np.ptp(line)
     free_error = np.maximum(error, np.hypot(fitted.resolution[column], reach * alone))
     free = bounds(model, np.maximum(swing + unlearned * (top - bottom), 0), free_error)
-    return np.minimum(low, free[0]), np.maximum(high, free[1])
+    # Of all curves with one overall slope, a single step at the mean has the smallest swing.
+    step = min(2 / (abs(line).mean() * np.ptp(line)), 1)
+    return free[0].clip(step * low, low), np.maximum(high, free[1])
