@@ -35,9 +35,7 @@ def fit(store, **request):
 
 
 def quick_fit(store, **request):
-    trained = train(
-        store, Request(split="random", **request), recipe="paper", settings={"epochs": 1}
-    )
+    trained = train(store, Request(**request), recipe="paper", settings={"epochs": 300})
     return trained.model.record.id
 
 
