@@ -7,7 +7,6 @@ from pathlib import Path
 
 import polars as pl
 
-from platctl.analysis.influence.methods import SETTINGS
 from platctl.api.influence import influence, influence_results
 from platctl.api.loading import ingest_mapping
 from platctl.api.models import list_models, open_model
@@ -41,7 +40,7 @@ def true_swings(store, model, seed):
 def scores(store, seed):
     model = open_model(store)
     swings = true_swings(store, model, seed)
-    for method in SETTINGS:
+    for method in ("swing", "sobol", "observed"):
         start = time.process_time()
         ranking = influence(store, model, method)
         seconds = time.process_time() - start
