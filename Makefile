@@ -19,8 +19,8 @@ lint: $(INSTALLED)
 docs: $(INSTALLED)
 	$(BIN)/mkdocs build --strict
 
-check-install: $(INSTALLED)
-	$(BIN)/python .ci/check_install.py
+check-install:
+	$(PYTHON) .ci/check_install.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

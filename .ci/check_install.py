@@ -19,10 +19,11 @@ def main() -> None:
                 sys.exit(f"{done.stdout}\n{command} failed")
             return done.stdout
 
-        run(sys.executable, "-m", "build", "--outdir", "dist", ROOT)
         venv.create(folder / "env", with_pip=True)
         programs = folder / "env" / ("Scripts" if sys.platform == "win32" else "bin")
         pip = programs / "python", "-m", "pip"
+        run(*pip, "install", "-c", ROOT / "constraints.txt", "build")
+        run(programs / "python", "-m", "build", "--outdir", "dist", ROOT)
         sources = {"wheel": next(folder.glob("dist/*.whl")), "git": f"git+{ROOT.as_uri()}"}
         for kind, source in sources.items():
             run(*pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", source)

@@ -2,14 +2,14 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from threading import Lock
 from typing import Any
 
 import numpy as np
 import optuna
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
-from optuna.exceptions import StorageInternalError
+from optuna.exceptions import StorageInternalError, UpdateFinishedTrialError
 from optuna.trial import FrozenTrial, TrialState
 
 from platctl.store.models.search_scratch import scratch_database, scratch_failures
@@ -62,7 +62,8 @@ class Study:
             trial = self._find(number) or self._add(number, settings)
             if not trial.state.is_finished():
                 state = TrialState.PRUNED if score is None else TrialState.COMPLETE
-                self._study.tell(trial.number, score, state, skip_if_finished=True)
+                with suppress(UpdateFinishedTrialError):  # another worker was telling it too
+                    self._study.tell(trial.number, score, state, skip_if_finished=True)
 
     def _find(self, number: int) -> FrozenTrial | None:
         trials = self._study.get_trials(deepcopy=False)
