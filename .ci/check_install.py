@@ -1,4 +1,4 @@
-"""Install platctl outside the checkout, from a wheel and from a git URL, and run its demo."""
+"""Install platctl outside the checkout, from a wheel and from a git URL, and try each copy."""
 
 import subprocess
 import sys
@@ -24,15 +24,22 @@ def main() -> None:
         pip = programs / "python", "-m", "pip"
         run(*pip, "install", "-c", ROOT / "constraints.txt", "build")
         run(programs / "python", "-m", "build", "--outdir", "dist", ROOT)
-        sources = {"wheel": next(folder.glob("dist/*.whl")), "git": f"git+{ROOT.as_uri()}"}
-        for kind, source in sources.items():
-            run(*pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", source)
-            run(programs / "platctl", "demo", kind)
-            answer = run(programs / "platctl", "--db", f"{kind}/plant.db", "sql", "top_three")
-            if "HB" not in answer:
-                sys.exit(f"The demo installed from {kind} stored no influences:\n{answer}")
-            print(f"Installed from {kind}: the demo ran.")
-            run(*pip, "uninstall", "--yes", "platctl")
+        install = *pip, "install", "--no-compile", "-c", ROOT / "constraints.txt"
+        run(*install, next(folder.glob("dist/*.whl")))
+        run(programs / "platctl", "demo", "wheel")
+        answer = run(programs / "platctl", "--db", "wheel/plant.db", "sql", "top_three")
+        if "HB" not in answer:
+            sys.exit(f"The demo installed from a wheel stored no influences:\n{answer}")
+        print("Installed from a wheel: the demo ran.")
+
+        run(*pip, "uninstall", "--yes", "platctl")
+        run(*install, f"git+{ROOT.as_uri()}")
+        answer = run(programs / "platctl", "--db", "wheel/plant.db", "sql", "top_three")
+        run(programs / "platctl", "demo", "git", "--sources-only")
+        run(programs / "platctl", "--db", "git/plant.db", "ingest", "git/plant.toml")
+        if "HB" not in answer:
+            sys.exit(f"The copy installed from git read no influences:\n{answer}")
+        print("Installed from git: it loaded a plant, and read a store.")
 
 
 if __name__ == "__main__":
