@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+CHECKERS := web/node_modules/.package-lock.json
 
 .PHONY: demo test lint docs check-install
 
@@ -10,11 +11,12 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist worksteal
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(CHECKERS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	cd web && npx biome ci --error-on-warnings
 
 docs: $(INSTALLED)
 	$(BIN)/mkdocs build --strict
@@ -26,3 +28,6 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
 	touch $@
+
+$(CHECKERS): web/package-lock.json
+	cd web && npm ci --no-audit --no-fund

@@ -16,6 +16,7 @@ pytest_plugins = [
     "fixtures.ingest.loading",
     "fixtures.browser",
     "fixtures.use_cases",
+    "fixtures.workbench",
 ]
 
 REAL_DATA = Path(__file__).parents[2] / "shared" / "data"

@@ -150,10 +150,7 @@ def interval(value: float | None, low: float | None, high: float | None) -> str:
         return ""
     if low is None or high is None or not 0 < high - low < math.inf:
         return number(value)
-    # Three digits of the value, but at least one of the width and at most two.
-    least = -math.floor(math.log10(high - low))
-    wanted = 2 - math.floor(math.log10(max(abs(low), abs(high))))
-    decimals = min(max(min(wanted, least + 1), least, 0), 6)
+    decimals = platctl.interval_decimals(low, high)
     return f"{value:.{decimals}f} ({low:.{decimals}f} to {high:.{decimals}f})"
 
 

@@ -48,6 +48,7 @@ from .api.status import store_status as store_status
 from .api.stores import back_up_store as back_up_store
 from .api.stores import holds_simulated_data as holds_simulated_data
 from .api.stores import open_store as open_store
+from .api.stores import store_state as store_state
 from .api.stores import upgrade_store as upgrade_store
 from .api.suspects import exclude as exclude
 from .api.suspects import suspects as suspects
@@ -85,6 +86,8 @@ from .mentions import reworded as reworded
 from .passwords import masked as masked
 from .plant.specs import percent as percent
 from .plant.terms import TERMS as TERMS
+from .plant.text import counted as counted
+from .plant.text import interval_decimals as interval_decimals
 from .plant.text import per_step as per_step
 from .plant.text import spreadsheet_text as spreadsheet_text
 from .progress import Cancelled as Cancelled
@@ -100,6 +103,7 @@ from .store.models.searches import Trials as Trials
 from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult
 from .store.schema.backup import Upgrade as Upgrade
+from .store.state import StoreState as StoreState
 from .training.convergence import Overfit as Overfit
 from .training.refresh_model import Refreshed as Refreshed
 from .training.settings import PaperSettings as PaperSettings

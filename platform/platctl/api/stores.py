@@ -9,6 +9,7 @@ from platctl.arguments import FilePath, Location
 from platctl.store.connection import Store
 from platctl.store.loads.simulated import a_source
 from platctl.store.schema import backup, revisions
+from platctl.store.state import StoreState, read_state
 
 
 @use_case
@@ -26,6 +27,13 @@ def holds_simulated_data(store: Store) -> bool:
     """Whether anything that is shown from this store should be labelled as simulated."""
     with store.reading() as connection:
         return a_source(connection, simulated=True) is not None
+
+
+@use_case
+def store_state(store: Store) -> StoreState:
+    """A quick mark of what the store holds. While it stays equal, so does every answer."""
+    with store.reading() as connection:
+        return read_state(connection)
 
 
 @use_case

@@ -23,6 +23,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 heat" or "1,200 heats"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
@@ -34,6 +35,13 @@ def number(value: float | None, digits: int = 3) -> str:
         return f"{value + 0.0:.{digits - 1}g}".replace("-", "−")
     decimals = max(digits - 1 - math.floor(math.log10(abs(value))), 0)
     return f"{value:.{decimals}f}".replace("-", "−")
+
+
+def interval_decimals(low: float, high: float) -> int:
+    """The decimals worth reading: three digits of the value, but one or two of the width."""
+    least = -math.floor(math.log10(high - low))
+    wanted = 2 - math.floor(math.log10(max(abs(low), abs(high))))
+    return min(max(min(wanted, least + 1), least, 0), 6)
 
 
 def per_step(row: Mapping[str, Any]) -> str:

@@ -1,0 +1,1 @@
+"""The workbench and the service: parse a request, call the API, render its answer."""

@@ -1,0 +1,1 @@
+"""Influences and accuracy, down to the source rows."""

@@ -1,0 +1,1 @@
+"""What needs attention, and each heat's own page."""

@@ -1,0 +1,146 @@
+"""A table that sorts, filters, pages and downloads. The page's address holds all of that."""
+
+import csv
+import io
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+import platctl
+from platctl_web.shell import figures, wording
+
+Row = Mapping[str, Any]
+_COMPARISON = re.compile(r"(.+?)\s*(<=|>=|<|>|=)\s*([-−+]?\d*[.,]?\d+)\s*%?")
+_COMPARE = {
+    **{"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt},
+    "=": operator.eq,
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    """`name` is the frame's column, by which it sorts and filters.
+
+    `show` gives a cell's text or Markup from its row, and `link` its address. `hint` says what the
+    header means. A `percent` column holds fractions. One that `wraps` holds sentences.
+    """
+
+    name: str
+    label: str = ""
+    unit: str | None = None
+    show: Callable[[Row], str] | None = None
+    link: Callable[[Row], str | None] | None = None
+    hint: str = ""
+    percent: bool = False
+    wraps: bool = False
+
+    @property
+    def header(self) -> str:
+        return self.label or wording.label(self.name)
+
+    def text(self, row: Row) -> str:
+        if self.show:
+            return self.show(row)
+        return (figures.share if self.percent else figures.cell)(row[self.name])
+
+
+@dataclass(frozen=True)
+class Table:
+    """`key` names it in the address and in its download, which has all of the frame's columns.
+
+    Without `columns`, each of the frame's is shown under its own name.
+    """
+
+    key: str
+    title: str
+    frame: pl.DataFrame
+    columns: Sequence[Column] = ()
+    empty: str = "There is nothing to list."
+    page_size: int = 25
+
+    @property
+    def shown(self) -> Sequence[Column]:
+        return self.columns or [Column(name, name) for name in self.frame.columns]
+
+    def view(self, query: Mapping[str, str]) -> "View":
+        wanted, frame = query.get(f"{self.key}.filter", "").strip(), self.frame
+        for term in filter(None, map(str.strip, wanted.split(";"))):
+            frame = frame.filter(self._matching(term))
+        order = query.get(f"{self.key}.sort", "")
+        descending = query.get(f"{self.key}.order") == "down"
+        if order in frame.schema:
+            key = frame[order].list.join(", ") if frame.schema[order] == pl.List else frame[order]
+            frame = frame.sort(key, descending=descending, nulls_last=True, maintain_order=True)
+        typed = query.get(f"{self.key}.page", "")[:9]
+        pages = max(math.ceil(len(frame) / self.page_size), 1)
+        page = min(max(int(typed) if typed.isdecimal() else 1, 1), pages)
+        return View(self, frame, wanted, order, descending, page, pages)
+
+    def _matching(self, term: str) -> pl.Expr:
+        """A comparison such as "Rm > 1100", or else a text that any cell may hold."""
+        if found := _COMPARISON.fullmatch(term):
+            for column in self.shown:
+                names = column.name.casefold(), column.header.casefold()
+                if found[1].casefold() in names and self.frame.schema[column.name].is_numeric():
+                    value = float(found[3].replace("−", "-").replace(",", "."))
+                    bound = value / 100 if column.percent else value
+                    return pl.Expr.cast(_COMPARE[found[2]](_at(self.frame, column), bound), bool)
+        texts = [_as_text(self.frame, column).str.to_lowercase() for column in self.shown]
+        return pl.any_horizontal(text.str.contains(term.lower(), literal=True) for text in texts)
+
+
+@dataclass(frozen=True)
+class View:
+    """A table as the address asks for it."""
+
+    table: Table
+    frame: pl.DataFrame
+    filter: str
+    order: str
+    descending: bool
+    page: int
+    pages: int
+
+    @property
+    def first(self) -> int:
+        return (self.page - 1) * self.table.page_size
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return self.frame.slice(self.first, self.table.page_size).to_dicts()
+
+    def is_numeric(self, column: Column) -> bool:
+        return self.frame.schema[column.name].is_numeric()
+
+    def csv(self) -> bytes:
+        """Every row that passes the filter, at full precision. The mark lets Excel see UTF-8."""
+        text = io.StringIO()
+        writer = csv.writer(text)
+        writer.writerow(map(_csv_cell, self.frame.columns))
+        writer.writerows(map(_csv_cell, row) for row in self.frame.iter_rows())
+        return text.getvalue().encode("utf-8-sig")
+
+
+def _at(frame: pl.DataFrame, column: Column) -> pl.Expr:
+    """By its position, since polars would take a name such as ^a.*$ for a pattern."""
+    return pl.nth(frame.columns.index(column.name))
+
+
+def _as_text(frame: pl.DataFrame, column: Column) -> pl.Expr:
+    kind, values = frame.schema[column.name], _at(frame, column)
+    if kind == pl.Boolean:
+        return values.replace_strict({True: "yes", False: "no"}, default=None)
+    return values.list.join(", ") if kind == pl.List else values.cast(pl.String)
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str | list):
+        return platctl.spreadsheet_text(figures.cell(value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value

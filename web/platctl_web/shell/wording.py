@@ -1,0 +1,99 @@
+"""The library's messages in the workbench's words: its fields and its pages."""
+
+import re
+
+from markupsafe import Markup, escape
+
+import platctl
+
+# The page that does what a function of the API does.
+_PAGES = {
+    "ingest_file": ("Upload", "/data"),
+    "ingest_frame": ("Upload", "/data"),
+    "list_loads": ("Data", "/data"),
+    "show_load": ("Data", "/data"),
+    "undo_load": ("Undo", "/data"),
+    "store_status": ("Data", "/data"),
+    "load_specs": ("Limits and prices", "/limits"),
+    "list_specs": ("Limits and prices", "/limits"),
+    "train": ("Train", "/train"),
+    "list_models": ("Models", "/models"),
+    "open_model": ("Models", "/models"),
+    "model_history": ("Models", "/models"),
+    "list_datasets": ("Models", "/models"),
+    "promote": ("Promote", "/models"),
+    "rollback": ("Roll back", "/models"),
+    "refresh": ("Refresh", "/models"),
+    "compare": ("Compare", "/models"),
+    "influence": ("Influences", "/influences"),
+    "suspects": ("Accuracy", "/accuracy"),
+    "drift": ("Today", "/"),
+    "sweep": ("Profiler", "/profiler"),
+    "optimize": ("Profiler", "/profiler"),
+    "predict": ("Profiler", "/profiler"),
+    "predict_file": ("Profiler", "/profiler"),
+    "explain": ("Heats", "/heats"),
+    "named_queries": ("SQL", "/sql"),
+    "run_query": ("SQL", "/sql"),
+}
+# What only a terminal does.
+_COMMANDS = {
+    "back_up_store": "db backup",
+    "draft_mapping": "init",
+    "ingest_mapping": "ingest",
+    "upgrade_store": "db upgrade",
+}
+# The label of an argument's field, where that is not the argument's own name.
+_LABELS = {
+    "changes": "Settings",
+    "costs": "Prices",
+    "location": "--db",
+    "require": "Limits",
+}
+_MARK = re.compile("\0(\\w+)\0")
+
+
+def plain(message: str) -> str:
+    """For the library's messages and notes, and never for users' data."""
+    return platctl.reworded(message, _field, lambda function, _: _page_name(function))
+
+
+def linked(message: str) -> Markup:
+    """As `plain`, with a link where the message names a page. All else is escaped."""
+
+    def mark(function: str, _: object) -> str:
+        return f"\0{function}\0" if function in _PAGES else _page_name(function)
+
+    def link(function: str) -> Markup:
+        return Markup('<a href="{1}">{0}</a>').format(*_PAGES[function])
+
+    parts = _MARK.split(platctl.reworded(message.replace("\0", ""), _field, mark))
+    return Markup().join(link(part) if n % 2 else escape(part) for n, part in enumerate(parts))
+
+
+def for_programs(message: str) -> str:
+    """An argument is a key of the request, and keeps its name."""
+
+    def key(argument: platctl.Argument) -> str:
+        return f'"{argument.name}"' + (f" = {argument.value!r}" * (argument.value is not None))
+
+    return platctl.reworded(message, key, lambda function, _: _page_name(function))
+
+
+def label(name: str) -> str:
+    """An argument's or a column's name, as a person would write it."""
+    words = name.replace("_", " ")
+    return _LABELS.get(name, words[:1].upper() + words[1:])
+
+
+def _field(argument: platctl.Argument) -> str:
+    if argument.value is None or isinstance(argument.value, bool):
+        return f"“{label(argument.name)}”"
+    value = f"{argument.value:.12g}" if isinstance(argument.value, float) else argument.value
+    return f"“{label(argument.name)}: {value}”"
+
+
+def _page_name(function: str) -> str:
+    if function in _PAGES:
+        return f"“{_PAGES[function][0]}”"
+    return f"the command “platctl {_COMMANDS.get(function, function)}”"

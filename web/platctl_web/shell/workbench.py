@@ -1,0 +1,50 @@
+"""What one server holds between requests."""
+
+import tempfile
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, TypeVar
+
+import platctl
+from platctl_web.jobs.queue import Jobs
+
+_Answer = TypeVar("_Answer")
+_REMEMBERED = 64
+
+
+class Workbench:
+    def __init__(self, store: platctl.Store) -> None:
+        self.store = store
+        self.jobs = Jobs(store)
+        self._folder = tempfile.TemporaryDirectory(prefix="platctl-uploads-")
+        self._answers: OrderedDict[Hashable, Future[Any]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @property
+    def folder(self) -> Path:
+        """A private place for uploads, which goes when the server stops."""
+        return Path(self._folder.name)
+
+    def remembered(self, key: Hashable, compute: Callable[[], _Answer]) -> _Answer:
+        """Computed once, however many ask at the same time. A failure is not remembered."""
+        mine: Future[_Answer] = Future()
+        with self._lock:
+            answer: Future[_Answer] = self._answers.setdefault(key, mine)
+            self._answers.move_to_end(key)
+            if len(self._answers) > _REMEMBERED:
+                self._answers.popitem(last=False)
+        if answer is mine:
+            try:
+                mine.set_result(compute())
+            except BaseException as error:
+                with self._lock:
+                    self._answers.pop(key, None)
+                mine.set_exception(error)
+        return answer.result()
+
+    def close(self) -> None:
+        self.jobs.close()
+        self._folder.cleanup()
