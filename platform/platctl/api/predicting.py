@@ -29,6 +29,7 @@ def predict(
     require: Names = (),
     level: Level = 0.9,
     reading: ReadOptions | None = None,
+    save: bool = True,
     progress: Progress = silent,
 ) -> Predictions:
     """Predict each property and the chance of passing, for each row of a table, and store that.
@@ -40,6 +41,7 @@ def predict(
 
     `changes` set inputs, like {"C": 0.52}. `require` holds limits like "Rm>=1100", which replace
     that end of the grade's. `level` is the share of results that an interval holds.
+    With `save=False` nothing is stored.
     """
     frame = None if frame is None else given_table(frame, name)
     request = PredictRequest.among(locals())
@@ -91,6 +93,7 @@ def predict_heat(
     changes: Changes | None = None,
     require: Names = (),
     level: Level = 0.9,
+    save: bool = True,
     progress: Progress = silent,
 ) -> Predictions:
     """One row for each billet of a stored heat, or one for the heat if it has none.
@@ -109,6 +112,7 @@ def predict_pending(
     condition: Text | None = None,
     require: Names = (),
     level: Level = 0.9,
+    save: bool = True,
     progress: Progress = silent,
 ) -> Predictions:
     """One row for each heat that awaits the lab: its riskiest billet. The riskiest heat is first.

@@ -32,7 +32,9 @@ from platctl.registry.offsets import UNSEEN, Standing
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
+from platctl.store.memory import Memory
 from platctl.store.plant.specs import read_specs
+from platctl.store.state import read_state
 
 
 @dataclass(frozen=True)
@@ -47,17 +49,17 @@ class Adviser:
 
     @staticmethod
     def load(connection: Connection, record: ModelRecord, require: Iterable[str]) -> "Adviser":
-        model = StoredModel.load(connection, record)
-        required = _required(model, require)
-        screened = model.screened(connection)
-        better = skilled_properties(model.metrics(connection))
-        return Adviser(
-            model,
-            Forecaster(model.predictor, _past(model, screened)),
-            read_specs(connection).tested_in(model.record.tested_in),
-            required,
-            [v.name for v in model.predictor.model.properties if v.name not in better],
-            constants_of(screened, model.reasons(connection), model.predictor.model.learned_splits),
+        """Its parts are shared with whoever else asks this store about the model."""
+        state = read_state(connection)
+        identity = record.id, record.digest, record.created_at
+        learned = _LEARNED.get(connection, identity, lambda: _learned(connection, record))
+        specs = _SPECS.get(connection, (state.specs, state.load), lambda: read_specs(connection))
+        model = replace(learned.model, record=record)
+        return replace(
+            learned,
+            model=model,
+            specs=specs.tested_in(record.tested_in),
+            required=_required(model, require),
         )
 
     @property
@@ -186,6 +188,24 @@ class Adviser:
             "predicted_row": rows.with_row_index("position", 1),
             "prediction": long_frame(model, found),
         }
+
+
+_LEARNED, _SPECS = Memory[Adviser](8), Memory[Specs](2)
+
+
+def _learned(connection: Connection, record: ModelRecord) -> Adviser:
+    """One without limits: what is settled when a model is registered."""
+    model = StoredModel.load(connection, record)
+    screened = model.screened(connection)
+    better = skilled_properties(model.metrics(connection))
+    return Adviser(
+        model,
+        Forecaster(model.predictor, _past(model, screened)),
+        Specs(),
+        {},
+        [v.name for v in model.predictor.model.properties if v.name not in better],
+        constants_of(screened, model.reasons(connection), model.predictor.model.learned_splits),
+    )
 
 
 def grades_of(keys: pl.DataFrame) -> list[str | None]:

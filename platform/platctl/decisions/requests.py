@@ -102,6 +102,7 @@ class PredictRequest(Question):
     changes: Changes | None = None
     level: Level = 0.9
     reading: ReadOptions | None = None
+    save: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()

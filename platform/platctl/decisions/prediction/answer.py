@@ -11,6 +11,7 @@ from platctl.datasets.matrix import days
 from platctl.decisions.adviser import grades_of
 from platctl.decisions.cautions import cautions, how_to_set_limits, limit_lines
 from platctl.decisions.prediction.scored_rows import Scored
+from platctl.decisions.requests import PredictRequest
 from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.plant.text import counted
@@ -47,11 +48,11 @@ def answer(
     store: Store,
     parts: list[Scored],
     notes: list[str],
-    level: float,
+    request: PredictRequest,
     about: dict[str, Any],
     progress: Progress,
 ) -> Predictions:
-    answers, limits = [], []
+    answers, limits, level = [], [], request.level
     for part in parts:
         adviser = part.adviser
         results = adviser.results(part.keys.hstack(part.flags), part.found)
@@ -73,7 +74,7 @@ def answer(
         list(dict.fromkeys(notes)),
         list(dict.fromkeys(limits)),
         level,
-        save_answers(store, answers, progress) if answers else Receipt(),
+        save_answers(store, answers, progress) if answers and request.save else Receipt(),
     )
 
 

@@ -65,7 +65,7 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
                 score(adviser, keys[rows], values, changed, request.level, progress, results)
             )
             notes += inputs.notes + first.time_notes * bool(adviser.forecaster.model.level)
-    found = answer(store, parts, notes, request.level, {"file": str(request.frame)}, progress)
+    found = answer(store, parts, notes, request, {"file": str(request.frame)}, progress)
     return replace(found, rows=found.rows.sort("row"))
 
 

@@ -56,7 +56,8 @@ def one_heat(store: Store, request: PredictRequest, progress: Progress) -> Predi
         similar, of_bounds = _similar_heats(connection, parts[worst], row)
         notes += of_bounds
         parts[worst] = replace(parts[worst], similar=similar)
-    return replace(answer(store, parts, notes, level, {"heat": heat}, progress), similar=similar)
+    found = answer(store, parts, notes, request, {"heat": heat}, progress)
+    return replace(found, similar=similar)
 
 
 def pending(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
@@ -90,7 +91,7 @@ def pending(store: Store, request: PredictRequest, progress: Progress) -> Predic
         notes.append("No heat awaits the lab." if has_heats else lacking)
     kept = [[row for part, row in worst if part == number] for number in range(len(parts))]
     parts = [part.take(rows) for part, rows in zip(parts, kept, strict=True) if rows]
-    found = answer(store, parts, notes, request.level, {"pending": True}, progress)
+    found = answer(store, parts, notes, request, {"pending": True}, progress)
     frames = [found.rows, _keys(chooser, billets).with_columns(billet=None, chance=None)]
     every = pl.concat(filter(lambda frame: frame.width, frames), how="diagonal_relaxed")
     every = every.unique(unit, keep="first", maintain_order=True)
