@@ -103,6 +103,7 @@ from .store.models.searches import Trials as Trials
 from .store.plant.status import Status as Status
 from .store.queries import QueryResult as QueryResult
 from .store.schema.backup import Upgrade as Upgrade
+from .store.signing import signed_by as signed_by
 from .store.state import StoreState as StoreState
 from .training.convergence import Overfit as Overfit
 from .training.refresh_model import Refreshed as Refreshed

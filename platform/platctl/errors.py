@@ -23,6 +23,14 @@ class Code(StrEnum):
     NAME_TAKEN = auto()
     """A model or a file has that name already."""
 
+    # The server
+    NOT_SIGNED_IN = auto()
+    """The request bears no token, or one that is unknown or revoked."""
+    NOT_ALLOWED = auto()
+    """The token's role does not allow this."""
+    FOREIGN_REQUEST = auto()
+    """The request names a host that the server does not answer to, or comes from another site."""
+
     # The store
     NO_STORE = auto()
     """There is no store at that place, or the database there is not a store."""

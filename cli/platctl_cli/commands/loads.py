@@ -28,7 +28,7 @@ def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     frame = platctl.list_loads(store_of(context))
     if form == Format.TABLE:
         frame = frame.rename({"created_at": "time (UTC)"} | {f"values_{n}": n for n in _BRIEF})
-        marks = [name for name in ("simulated", "undone_by") if frame[name].max()]
+        marks = [name for name in ("simulated", "undone_by", "author") if frame[name].max()]
         frame = frame.select("id", "time (UTC)", "source", *_BRIEF, *marks)
     output.table(frame, form)
     if form == Format.TABLE and len(frame):

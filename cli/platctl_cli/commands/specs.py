@@ -38,8 +38,9 @@ def overview(
     else:
         number, time, source = entries.row(0)[:3]
         title = f"Version {number}, loaded {time:%Y-%m-%d %H:%M} UTC from {source}"
+        title += f" by {author}" if (author := entries["author"][0]) else ""
         # In full: a limit of 1062.5 must not read as 1062.
-        shown = entries[:, 3:]
+        shown = entries[:, 3:].drop("author")
         rows = [
             [f"{value:.12g}" if isinstance(value, float) else value for value in row]
             for row in shown.iter_rows()

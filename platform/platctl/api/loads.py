@@ -20,7 +20,7 @@ Most = Annotated[int, Field(ge=0, lt=2**63), give("a whole number from 0, or Non
 
 @use_case
 def list_loads(store: Store) -> pl.DataFrame:
-    """A row for each load, oldest first, with its source, its counts and the load that undid it."""
+    """A row for each load, oldest first, with its source, counts, undoing load and author."""
     with store.reading() as connection:
         return loads_overview(connection)
 

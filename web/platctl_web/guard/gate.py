@@ -2,6 +2,7 @@
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+import platctl
 from platctl_web.shell.visitor import Visitor
 
 POLICY = (
@@ -21,4 +22,5 @@ class Gate:
             await send(message)
 
         scope.setdefault("state", {})["visitor"] = Visitor("owner", "write")
-        await self.app(scope, receive, with_policy)
+        with platctl.signed_by("owner"):
+            await self.app(scope, receive, with_policy)

@@ -90,7 +90,7 @@ class Jobs:
     def _follow(self, job: Job, work: Work) -> object:
         processes = multiprocessing.get_context("spawn")
         ours, theirs = processes.Pipe()
-        worker = processes.Process(target=perform, args=(work, self._store, theirs))
+        worker = processes.Process(target=perform, args=(work, self._store, job.author, theirs))
         with theirs:
             worker.start()
         told = False

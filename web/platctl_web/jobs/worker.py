@@ -40,7 +40,7 @@ class Step:
 Work = Callable[[platctl.Store, platctl.Progress], Outcome]
 
 
-def perform(work: Work, store: platctl.Store, server: Connection) -> None:
+def perform(work: Work, store: platctl.Store, author: str, server: Connection) -> None:
     """Send `Step`s, and then an `Outcome`, a `PlatctlError` or `Cancelled`."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server gets Ctrl+C too, and tells us
     warnings.simplefilter("ignore")
@@ -61,7 +61,8 @@ def perform(work: Work, store: platctl.Store, server: Connection) -> None:
 
     ending: Outcome | Exception
     try:
-        ending = work(store, progress)
+        with platctl.signed_by(author):
+            ending = work(store, progress)
     except (platctl.PlatctlError, platctl.Cancelled) as error:
         ending = error
     except Exception as error:

@@ -93,6 +93,7 @@ def loads_overview(connection: Connection) -> pl.DataFrame:
     query = select(
         *load.c["id", "created_at", "source", "simulated", *COUNTS, "cursor", "undoes"],
         undone_by.label("undone_by"),
+        load.c.author,
     )
     return read_frame(connection, query.order_by(load.c.id))
 

@@ -24,6 +24,7 @@ def read_entries(connection: Connection, version: int | None) -> pl.DataFrame:
         *spec_version.c["created_at", "source"],
         *spec_entry.c["kind", "grade", "name", "minimum", "maximum", "price", "condition"],
         spec_entry.c.formula,
+        spec_version.c.author,
     ).join_from(spec_version, spec_entry)
     query = query.where(spec_version.c.id == version).order_by(spec_entry.c.position)
     return read_frame(connection, query)

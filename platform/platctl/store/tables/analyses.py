@@ -2,7 +2,7 @@
 
 from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Text
 
-from platctl.store.tables.columns import answer_table, dated_table, reference
+from platctl.store.tables.columns import answer_table, dated_table, reference, signature
 
 analysis_run = dated_table(
     "analysis_run",
@@ -11,6 +11,7 @@ analysis_run = dated_table(
     Column("settings", JSON, nullable=False),
     # It rises when the same model and settings would give other results.
     Column("method_version", Integer, nullable=False, server_default="1"),
+    signature(),
     Index(None, "model_id", "method"),
 )
 

@@ -6,6 +6,8 @@ from typing import Any
 from sqlalchemy import CheckConstraint, Column, DateTime, ForeignKey, Integer, MetaData, Table, Text
 from sqlalchemy.schema import SchemaItem
 
+from platctl.store.signing import signer
+
 # A batch migration on SQLite loses every constraint that has no name.
 metadata = MetaData(
     naming_convention={
@@ -30,6 +32,11 @@ def identity() -> Column[int]:
 def reference(table: str, *, primary_key: bool = False, nullable: bool = False) -> Column[int]:
     target = ForeignKey(f"{table}.id")
     return Column(f"{table}_id", Integer, target, primary_key=primary_key, nullable=nullable)
+
+
+def signature() -> Column[str]:
+    """Filled inside `signed_by`, and otherwise blank."""
+    return Column("author", Text, default=signer)
 
 
 def finite(column: str) -> CheckConstraint:

@@ -8,12 +8,14 @@ from platctl.store.tables.columns import (
     metadata,
     reference,
     sample_names,
+    signature,
 )
 
 # Each version is whole, and the newest is in force.
 spec_version = dated_table(
     "spec_version",
     Column("source", Text, nullable=False),
+    signature(),
 )
 
 # `kind` is composition or property, with a grade and limits; or price or formula, with neither.

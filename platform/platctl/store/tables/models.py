@@ -16,6 +16,7 @@ from platctl.store.tables.columns import (
     dated_table,
     metadata,
     reference,
+    signature,
 )
 
 model = dated_table(
@@ -107,7 +108,7 @@ model_event = dated_table(
     "model_event",
     reference("model"),
     Column("event", Text, nullable=False),
-    Column("author", Text),
+    signature(),
     Column("reason", Text),
     Column("replaced_model_id", Integer, ForeignKey("model.id")),
 )

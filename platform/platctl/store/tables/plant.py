@@ -22,6 +22,7 @@ from platctl.store.tables.columns import (
     identity,
     metadata,
     reference,
+    signature,
     value_source,
 )
 
@@ -76,6 +77,7 @@ load = dated_table(
     Column("undoes", Integer),
     Column("notes", JSON),
     *(Column(name, BigInteger, nullable=False, server_default="0") for name in COUNTS),
+    signature(),
     CheckConstraint(
         "values_read = values_new + values_corrected + values_unchanged + values_rejected"
         " + values_skipped",
