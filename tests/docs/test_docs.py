@@ -79,7 +79,11 @@ def test_a_page_that_another_file_names_exists():
 
 def test_the_developers_page_names_real_files_and_draws_the_true_layers():
     names = re.findall(r"`([a-z_][\w/]*(?:/|\.pyi?))`", PAGES["development.md"])
-    code = [path for top in ("platform", "cli", "sql") for path in (ROOT / top).rglob("*")]
+    code = [
+        path
+        for top in ("platform", "cli", "web/platctl_web", "sql")
+        for path in (ROOT / top).rglob("*")
+    ]
     for name in set(names) - {"tests/releases/COMMIT/"}:
         assert (ROOT / name).exists() or any(path.match(name) for path in code), name
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))

@@ -16,7 +16,7 @@ from platctl_web.shell import figures, wording
 
 Row = Mapping[str, Any]
 _COMPARISON = re.compile(r"(.+?)\s*(<=|>=|<|>|=)\s*([-−+]?\d*[.,]?\d+)\s*%?")
-_COMPARE = {
+_COMPARE: dict[str, Callable[[pl.Expr, float], pl.Expr]] = {
     **{"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt},
     "=": operator.eq,
 }
@@ -89,7 +89,8 @@ class Table:
                 if found[1].casefold() in names and self.frame.schema[column.name].is_numeric():
                     value = float(found[3].replace("−", "-").replace(",", "."))
                     bound = value / 100 if column.percent else value
-                    return pl.Expr.cast(_COMPARE[found[2]](_at(self.frame, column), bound), bool)
+                    values = _at(self.frame, column).cast(pl.Float64).fill_nan(None)
+                    return _COMPARE[found[2]](values, bound)
         texts = [_as_text(self.frame, column).str.to_lowercase() for column in self.shown]
         return pl.any_horizontal(text.str.contains(term.lower(), literal=True) for text in texts)
 
