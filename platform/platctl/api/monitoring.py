@@ -25,6 +25,7 @@ def drift(
     *,
     dimension: Dimension | None = None,
     condition: Text | None = None,
+    save: bool = True,
 ) -> Drift:
     """Check a model against the results of heats that are new to it, and store the check.
 
@@ -35,13 +36,14 @@ def drift(
     Args:
         model: An ID, a name or an opened model. By default, the one that is in use for
             `dimension` and `condition`.
+        save: Whether to store the check.
 
     Returns:
         The verdict, with the tables behind it.
     """
     with store.reading() as connection:
         chosen = opened(connection, model, dimension, condition)
-    return check_drift(store, chosen, progress)
+    return check_drift(store, chosen, progress, save)
 
 
 @use_case

@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import BeforeValidator, Field, StrictBool
 from pydantic.dataclasses import dataclass
 
-from platctl.arguments import STRICTNESS, Checked, Dimension, Level, Names, Text, give
+from platctl.arguments import STRICTNESS, Checked, Dimension, Id, Level, Names, Text, give
 from platctl.errors import conflict, invalid
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import GivenTable, given_table
@@ -120,9 +120,13 @@ class ExplainRequest(SampleQuestion):
 
     billet: Text | None = None
     properties: Names = ()
+    sample_id: Id | None = None
+    save: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.sample_id is not None and (self.names_a_sample or self.heat is not None):
+            raise conflict("`sample_id=` names a sample by itself.", "Give it alone.", "sample_id")
         if self.billet is not None and self.row is not None:
             raise conflict("A row has its own billet.", "Leave out `billet=`.", "billet")
         if self.billet is not None and self.heat is None:

@@ -14,7 +14,7 @@ from platctl.registry.default_model import Chooser
 from platctl.store.connection import Connection
 from platctl.store.loads.history import past_loads
 from platctl.store.plant import lookups
-from platctl.store.plant.samples import read_records
+from platctl.store.plant.samples import lone_records, read_records
 
 # How answers name a sample that has no name of its own.
 NAME_OR_ROW = pl.col("sample").fill_null(pl.format("row {}", "source_row"))
@@ -62,6 +62,20 @@ def find_sample(
     moved = " That file was loaded again since, so check that its rows have not moved." * again
     note = f"The sample is {label}, as load {found['load'][-1]} read it.{moved}"
     return Found(matrix, label, [note], again)
+
+
+def sample_of_id(connection: Connection, sample_id: int) -> Matrix:
+    """That one test, without its retests."""
+    found = lookups.sample_with_id(connection, sample_id)
+    if found.is_empty() or found["void"][0]:
+        raise PlatctlError(
+            "That test is void." if len(found) else f"The store has no sample {sample_id}.",
+            "Choose another sample.",
+            code=Code.UNKNOWN_NAME,
+            argument="sample_id",
+        )
+    matrix = _matrix(connection, found["sample_id"], found["heat_id"][0])
+    return matrix.with_samples(found["source_row"]).with_samples(NAME_OR_ROW)
 
 
 def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) -> Found:
@@ -118,7 +132,9 @@ def _was_loaded_again(connection: Connection, load_id: int) -> bool:
 
 
 def _matrix(connection: Connection, samples: pl.Series, heat_id: int | None) -> Matrix:
-    records = read_records(connection, None if heat_id is None else [heat_id])
+    if heat_id is None:
+        return own_samples(connection, lone_records(connection, samples))
+    records = read_records(connection, [heat_id])
     own = records.samples.filter(pl.col("id").is_in(samples.implode()))
     return own_samples(connection, replace(records, samples=own))
 

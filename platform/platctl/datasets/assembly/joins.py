@@ -21,7 +21,8 @@ from platctl.store.plant.samples import Records, lab_results, tested_samples
 
 def lab_samples(connection: Connection, records: Records) -> pl.DataFrame:
     """Every sample that has a lab result, with its heat, grade, dimension and time."""
-    results, excluded = tested_samples(connection), excluded_results(connection)
+    results = tested_samples(connection, records.samples["id"])
+    excluded = excluded_results(connection)
     return run_query("samples", **vars(records), results=results, excluded=excluded)
 
 
@@ -61,7 +62,8 @@ def _results(
     connection: Connection, properties: dict[int, Quantity], subjects: pl.DataFrame
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
     """The measured results in wide form, the bounds such as `>1200`, and the loads of both."""
-    cells = lab_results(connection).join(subjects.select("row", "sample_id"), on="sample_id")
+    cells = lab_results(connection, subjects["sample_id"])
+    cells = cells.join(subjects.select("row", "sample_id"), on="sample_id")
     wide = WideColumns(properties, len(subjects))
     wide.place(cells.with_columns(pl.when(pl.col("qualifier").is_null()).then("value")))
     names = {key: quantity.name for key, quantity in properties.items()}

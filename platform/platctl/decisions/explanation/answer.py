@@ -28,7 +28,7 @@ class Explanation:
     """`rows` has the columns of the `explanations` view, and `step_contribution`.
 
     `failed` holds each explained property whose result or bound is beyond a limit, with the end
-    that it fails: "minimum" or "maximum".
+    that it fails: "minimum" or "maximum". `sample_id` is None where a billet is explained.
     """
 
     rows: pl.DataFrame
@@ -36,6 +36,7 @@ class Explanation:
     model: ModelRecord
     notes: list[str]
     receipt: Receipt
+    sample_id: int | None
 
     def _repr_html_(self) -> str:
         verdicts = [f"{name} fails its {end}." for name, end in self.failed.items()]
@@ -71,12 +72,14 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
     points = points.filter(pl.col("value").is_not_null() | pl.col("text_value").is_not_null())
     settings = adviser.settings() | {"heat": case.keys["heat"][0], "orders": contributions.ORDERS}
     results = {"explained_gap": gaps, "contribution": shares, "base_point": points}
+    run = Run(record.id, "explain", settings, results)
     return Explanation(
         _rows(shares, gaps, points).with_columns(model_id=record.id),
         _failed(gaps) | _failed_bounds(case),
         record,
         notes + left_out + _cautions(case, cases) + remarks,
-        save_answers(store, [Run(record.id, "explain", settings, results)], progress),
+        save_answers(store, [run], progress) if request.save else Receipt(),
+        case.sample_id,
     )
 
 

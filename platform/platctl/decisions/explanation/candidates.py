@@ -12,7 +12,7 @@ from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
 from platctl.decisions.requests import ExplainRequest
 from platctl.decisions.stored_heats import heat_records, ways_to_name
-from platctl.decisions.stored_samples import NAME_OR_ROW, find_sample
+from platctl.decisions.stored_samples import NAME_OR_ROW, find_sample, sample_of_id
 from platctl.errors import invalid, listing
 from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress
@@ -28,6 +28,8 @@ def candidates(
     connection: Connection, chooser: Chooser, request: ExplainRequest, progress: Progress
 ) -> tuple[Matrix, list[str]]:
     """With notes on how they were found."""
+    if request.sample_id is not None:
+        return sample_of_id(connection, request.sample_id), []
     if request.heat is not None and request.row is None:
         return _of_heat(connection, chooser, request), []
     if request.names_a_sample:

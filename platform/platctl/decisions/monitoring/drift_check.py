@@ -119,7 +119,7 @@ class Drift:
         return as_html(self.results, [*self.findings, *self.notes])
 
 
-def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
+def check_drift(store: Store, stored: StoredModel, progress: Progress, save: bool) -> Drift:
     record, model = stored.record, stored.predictor.model
     with store.reading() as connection:
         data, frozen = stored.training_data(connection), stored.screened(connection)
@@ -160,7 +160,8 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress) -> Drift:
         readings_by_heat(today, later.rows, later.inputs),
     )
     dead = pl.concat([dead, stuck]).unique("parameter", keep="first", maintain_order=True)
-    save_run(store, Run(record.id, "drift", settings, frames | {"dead_sensor": dead}), progress)
+    if save:
+        save_run(store, Run(record.id, "drift", settings, frames | {"dead_sensor": dead}), progress)
     alarms = dead.select(
         "heats", "samples", "unit", scope=pl.lit("input"), part="parameter", drift="fault"
     )

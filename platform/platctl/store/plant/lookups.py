@@ -52,6 +52,17 @@ def samples_named(connection: Connection, name: str) -> pl.DataFrame:
     return read_frame(connection, _SAMPLES.where(sample.c.name == name).order_by(sample.c.id))
 
 
+def sample_with_id(connection: Connection, sample_id: int) -> pl.DataFrame:
+    """sample_id, heat_id, void, heat, source_row"""
+    of_result = select(func.min(lab_result.c.source_row)).filter_by(sample_id=sample_id)
+    of_input = select(func.min(measurement.c.source_row)).filter_by(
+        level="sample", owner_id=sample_id
+    )
+    row = func.coalesce(of_result.scalar_subquery(), of_input.scalar_subquery())
+    query = _SAMPLES.add_columns(row.label("source_row")).where(sample.c.id == sample_id)
+    return read_frame(connection, query)
+
+
 def samples_in_row(connection: Connection, row: int) -> pl.DataFrame:
     """The samples that have a value from this row: sample_id, heat_id, void, heat, load, file."""
     values = union(
