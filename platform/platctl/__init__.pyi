@@ -12,6 +12,8 @@ from .api.influence import influence as influence
 from .api.influence import influence_results as influence_results
 from .api.influence import leading_influences as leading_influences
 from .api.influence import ranking as ranking
+from .api.inventory import inventory as inventory
+from .api.inventory import usual_ranges as usual_ranges
 from .api.loading import ingest_file as ingest_file
 from .api.loading import ingest_frame as ingest_frame
 from .api.loading import ingest_mapping as ingest_mapping
@@ -33,6 +35,7 @@ from .api.predicting import predict_heat as predict_heat
 from .api.predicting import predict_pending as predict_pending
 from .api.production import export_model as export_model
 from .api.production import model_history as model_history
+from .api.production import model_overview as model_overview
 from .api.production import promote as promote
 from .api.production import rollback as rollback
 from .api.queries import named_queries as named_queries
@@ -42,8 +45,10 @@ from .api.reporting import draw_influence as draw_influence
 from .api.reporting import draw_sweep as draw_sweep
 from .api.reporting import figure_path as figure_path
 from .api.reporting import write_report as write_report
+from .api.specs import edit_specs as edit_specs
 from .api.specs import list_specs as list_specs
 from .api.specs import load_specs as load_specs
+from .api.specs import show_specs as show_specs
 from .api.status import store_status as store_status
 from .api.stores import back_up_store as back_up_store
 from .api.stores import holds_simulated_data as holds_simulated_data
@@ -63,13 +68,18 @@ from .datasets.freezing.summary import Summary as Summary
 from .datasets.request import Request as Request
 from .decisions.explanation.answer import Explanation as Explanation
 from .decisions.influence.sweeps import Sweep as Sweep
+from .decisions.inventory import Inventory as Inventory
+from .decisions.model_overview import ModelOverview as ModelOverview
+from .decisions.model_overview import SteelInUse as SteelInUse
 from .decisions.monitoring.drift_check import Drift as Drift
 from .decisions.optimization.answer import Proposals as Proposals
 from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.requests import ExplainRequest as ExplainRequest
 from .decisions.requests import OptimizeRequest as OptimizeRequest
 from .decisions.requests import PredictRequest as PredictRequest
-from .decisions.specs import LoadedSpecs as LoadedSpecs
+from .decisions.specs.adding import LoadedSpecs as LoadedSpecs
+from .decisions.specs.entries import SpecEntry as SpecEntry
+from .decisions.specs.versions import SpecsVersion as SpecsVersion
 from .decisions.suspect_results import SURPRISE_NOTE as SURPRISE_NOTE
 from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError

@@ -30,6 +30,8 @@ class Code(StrEnum):
     """The token's role does not allow this."""
     FOREIGN_REQUEST = auto()
     """The request names a host that the server does not answer to, or comes from another site."""
+    CHANGED_MEANWHILE = auto()
+    """Somebody else has changed the same limit, price or formula since the editor read it."""
 
     # The store
     NO_STORE = auto()
@@ -61,7 +63,7 @@ class Code(StrEnum):
     INVALID_MAPPING = auto()
     """A mapping has a fault."""
     INVALID_SPECS = auto()
-    """A file of specifications has a fault."""
+    """A limit, price or formula has a fault, or their file has."""
     TOO_LARGE = auto()
     """The input is past a stated limit."""
     UNCLEAR_NOTATION = auto()

@@ -74,7 +74,12 @@ def refresh(
 
 @use_case
 def compare(
-    store: Store, model: ModelChoice, other: ModelChoice = None, progress: Progress = silent
+    store: Store,
+    model: ModelChoice,
+    other: ModelChoice = None,
+    progress: Progress = silent,
+    *,
+    save: bool = True,
 ) -> pl.DataFrame:
     """Compare two models' errors on the heats that neither trained on, and store the comparison.
 
@@ -82,6 +87,7 @@ def compare(
         model: An ID, a name or an opened model.
         other: The same. By default, the model that is in use for the first one's dimension and
             condition.
+        save: Whether to store the comparison.
 
     Returns:
         A row for each property. `difference` is the first model's mean absolute error minus the
@@ -93,4 +99,4 @@ def compare(
         first = opened(connection, model)
         steel = (first.record.dimension, first.record.tested_in) if other is None else ()
         second = opened(connection, other, *steel)
-    return compare_models(store, first, second, progress)
+    return compare_models(store, first, second, progress, save)

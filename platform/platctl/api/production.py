@@ -9,7 +9,9 @@ import polars as pl
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, FilePath, Text
 from platctl.decisions.author import author_of
+from platctl.decisions.model_overview import ModelOverview, overview_of
 from platctl.errors import Code, UsageError
+from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, NamedModel, Scope, opened
 from platctl.registry.exporting import write_onnx
 from platctl.registry.promotions import put_in_production, undo_promotion
@@ -21,13 +23,18 @@ from platctl.store.models.events import read_events
 
 @use_case
 def promote(
-    store: Store, model: NamedModel, *, reason: Text | None = None, author: Text | None = None
+    store: Store,
+    model: NamedModel,
+    *,
+    reason: Text | None = None,
+    author: Text | None = None,
+    progress: Progress = silent,
 ) -> ModelRecord:
     """Make this the production model of its dimension, condition and grade.
 
     The history keeps the `reason` and the `author`, who by default is the login name.
     """
-    with store.writing() as connection:
+    with store.writing(progress) as connection:
         return put_in_production(connection, model, author_of(author), reason)
 
 
@@ -38,16 +45,26 @@ def rollback(
     condition: Text | None = None,
     *,
     grade: Text | None = None,
+    to: ModelChoice = None,
     reason: Text | None = None,
     author: Text | None = None,
+    progress: Progress = silent,
 ) -> ModelRecord:
     """Undo the newest promotion that still stands, and return the model that is back in use.
 
-    `dimension`, `condition` and `grade` say which, where several models are in production.
+    `dimension`, `condition` and `grade` say which, where several models are in production. With
+    `to`, it is refused unless that is the model which comes back.
     """
     scope = Scope(dimension, condition, grade)
-    with store.writing() as connection:
-        return undo_promotion(connection, scope, author_of(author), reason)
+    with store.writing(progress) as connection:
+        return undo_promotion(connection, scope, to, author_of(author), reason)
+
+
+@use_case
+def model_overview(store: Store) -> ModelOverview:
+    """Which model is in use for which steel, what a rollback would do, and each model's errors."""
+    with store.reading() as connection:
+        return overview_of(connection)
 
 
 @use_case

@@ -54,6 +54,11 @@ class GradeSpec:
     properties: Limits = field(default_factory=dict)
     conditions: Mapping[str, Limits] = field(default_factory=dict)  # on properties
 
+    def tables(self) -> list[tuple[str, str | None, Limits]]:
+        """Each set of limits, with its kind and its condition."""
+        own = [("property", name, limits) for name, limits in self.conditions.items()]
+        return [("composition", None, self.composition), ("property", None, self.properties), *own]
+
     def tested_in(self, condition: str) -> "GradeSpec":
         """A condition that has limits of its own takes them in place of the grade's."""
         own = {name.casefold(): limits for name, limits in self.conditions.items()}
@@ -62,10 +67,14 @@ class GradeSpec:
 
     def updated(self, given: "GradeSpec", condition: str | None) -> "GradeSpec":
         """After a file's limits, for one condition or for all that have none of their own."""
-        if condition is None:
-            return given if given == GradeSpec() else replace(given, conditions=self.conditions)
-        conditions = {**self.conditions, condition: given.properties}
+        if condition is None and given == GradeSpec():
+            return given
+        own = {} if condition is None else {condition: given.properties}
+        conditions = {**self.conditions, **given.conditions, **own}
         kept = {name: limits for name, limits in conditions.items() if limits}
+        if condition is None:
+            only_conditions = not (given.composition or given.properties)
+            return replace(self if only_conditions else given, conditions=kept)
         return GradeSpec(given.composition or self.composition, self.properties, kept)
 
 

@@ -6,7 +6,7 @@ Each dimension and condition has at most one production model of all grades, and
 import logging
 
 from platctl.errors import Code, PlatctlError, UsageError, listing
-from platctl.registry.default_model import NamedModel, Scope, choices_of, choose_model
+from platctl.registry.default_model import ModelChoice, NamedModel, Scope, choices_of, choose_model
 from platctl.registry.records import ModelRecord, model_records, standing_promotions
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
@@ -27,13 +27,27 @@ def put_in_production(
 
 
 def undo_promotion(
-    connection: Connection, scope: Scope, author: str, reason: str | None
+    connection: Connection, scope: Scope, expected: ModelChoice, author: str, reason: str | None
 ) -> ModelRecord:
     """Undo the newest promotion that still stands, and return the model that is back in use."""
-    records, lines = model_records(connection), standing_promotions(connection)
-    leaving = max(_in_production(records, scope), key=lambda record: lines[record.id][-1])
-    back = _successor(records, leaving, [key for _, key in lines[leaving.id][:-1]])
+    leaving, back = next_rollback(connection, model_records(connection), scope)
+    if expected is not None and (wanted := choose_model(connection, expected)).id != back.id:
+        raise PlatctlError(
+            f"A rollback would now bring back model {back.id}, and not model {wanted.id}.",
+            "See what has changed in `platctl.model_history()`.",
+            code=Code.CANNOT_UNDO,
+            argument="to",
+        )
     return _appoint(connection, back, leaving, "rolled_back", author, reason)
+
+
+def next_rollback(
+    connection: Connection, records: list[ModelRecord], scope: Scope
+) -> tuple[ModelRecord, ModelRecord]:
+    """The model that would leave production, and the one that would be back in use."""
+    lines = standing_promotions(connection)
+    leaving = max(_in_production(records, scope), key=lambda record: lines[record.id][-1])
+    return leaving, _successor(records, leaving, [key for _, key in lines[leaving.id][:-1]])
 
 
 def _in_production(records: list[ModelRecord], scope: Scope) -> list[ModelRecord]:

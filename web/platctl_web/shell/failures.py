@@ -20,6 +20,7 @@ _STATUS = {
     Code.UNKNOWN_NAME: 404,
     Code.NO_MODEL: 404,
     Code.NAME_TAKEN: 409,
+    Code.CHANGED_MEANWHILE: 409,
     Code.CANNOT_UNDO: 409,
     Code.TOO_LARGE: 413,
     Code.OTHER: 500,

@@ -155,9 +155,7 @@ def judge(
     metrics = metrics.filter(property=output.name)
     splits = {row["split"]: row for row in metrics.to_dicts()}
     inner = next(deciding_metrics(metrics).iter_rows(named=True), None)
-    verified = splits.get("verification")
-    enough = verified and verified["heats"] >= _FEW_VERIFICATION_HEATS
-    figures = verified if enough else inner or verified
+    figures = quoted_figures(inner, splits.get("verification"))
     if output.low == output.high:
         reason = f"It is {output.low:g} in every training sample, so there is nothing to learn."
         return Judgement(output, figures, Trust.NONE, [reason])
@@ -186,6 +184,12 @@ def judge(
         )
     praise = [f"{_gain(figures):.0%} less error than the {words.mean}."]
     return Judgement(output, figures, Trust.CARE if doubts else Trust.USABLE, doubts or praise)
+
+
+def quoted_figures(inner: Row | None, verified: Row | None) -> Row | None:
+    """A property's verification figures, unless too few heats are behind them."""
+    enough = verified and verified["heats"] >= _FEW_VERIFICATION_HEATS
+    return verified if enough else inner or verified
 
 
 def coverage_margin(heats: int) -> float:

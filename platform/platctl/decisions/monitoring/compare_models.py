@@ -18,7 +18,7 @@ _LEVEL = 0.95
 
 
 def compare_models(
-    store: Store, model: StoredModel, other: StoredModel, progress: Progress
+    store: Store, model: StoredModel, other: StoredModel, progress: Progress, save: bool
 ) -> pl.DataFrame:
     first, second = model.record, other.record
     same_steel = (first.dimension, first.condition) == (second.dimension, second.condition)
@@ -48,7 +48,10 @@ def compare_models(
         )
     parts = both.partition_by("property")
     compared = pl.DataFrame([_compared(part, first.id, second.id) for part in parts])
-    save_run(store, Run(first.id, "compare", settings, {"comparison_result": compared}), progress)
+    if save:
+        save_run(
+            store, Run(first.id, "compare", settings, {"comparison_result": compared}), progress
+        )
     return compared
 
 

@@ -1,4 +1,4 @@
-"""Reading grade specifications, prices and formulas from a TOML file."""
+"""The TOML file of grade specifications, prices and formulas: reading one, and writing one."""
 
 import math
 import tomllib
@@ -6,16 +6,19 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
+import tomlkit
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
-from platctl.errors import Code, PlatctlError, UsageError, suggestion
-from platctl.plant.catalogue import CATALOGUE
-from platctl.plant.formula_words import needs_quotes
-from platctl.plant.formulas import BUILT_IN, parse_formula
-from platctl.plant.quantities import Quantity, Step
-from platctl.plant.specs import GradeSpec, Limit, Specs
-
-_HIGHEST_CARBON_EQUIVALENT = 15  # mass %, which not even a stainless steel reaches
+from platctl.errors import Code, PlatctlError, suggestion
+from platctl.ingest.plans.specs_checks import (
+    checked_formulas,
+    checked_limit,
+    fault,
+    known_number,
+    limitable,
+)
+from platctl.plant.quantities import Quantity
+from platctl.plant.specs import GradeSpec, Limit, Limits, Specs
 
 
 class _Table(BaseModel):
@@ -40,14 +43,13 @@ class _Limit(_Table):
     def _check(self) -> Self:
         if not self.model_fields_set:
             raise ValueError("it has no end.", "Give min, max or both.")
-        if self.min > self.max:
-            raise ValueError(f"min {self.min:g} is above max {self.max:g}.", "Swap them.")
         return self
 
 
 class _Grade(_Table):
     composition: dict[str, _Limit] = {}
     properties: dict[str, _Limit] = {}
+    conditions: dict[str, dict[str, _Limit]] = {}
 
 
 class _File(_Table):
@@ -57,71 +59,74 @@ class _File(_Table):
 
 
 def read_specs_file(
-    path: Path, parameters: Collection[Quantity], properties: Collection[Quantity], old: Specs
+    source: Path | bytes,
+    label: str,
+    parameters: Collection[Quantity],
+    properties: Collection[Quantity],
+    old: Specs,
 ) -> Specs:
     """The file's grades and prices, each checked against the quantity that it names, and all the
-    formulas that hold once the file's have joined the `old` ones."""
-    written = _parsed(path)
+    formulas that hold once the file's have joined the `old` ones. Faults call it by its `label`."""
+    written = _parsed(source, label)
     if written == _File():
-        raise _fault(f"{path} is empty.", "Add [prices], [formulas] or [grades.NAME.properties].")
+        raise fault(f"{label} is empty.", "Add [prices], [formulas] or [grades.NAME.properties].")
     for name in written.prices:
-        _quantity(f"{path}: prices.{name}", name, parameters)
-    merged = {**old.formulas, **written.formulas}
-    formulas = {name: text.strip() for name, text in merged.items() if text.strip()}
-    for name in formulas:
-        _check_formula_name(f"{path}: formulas.{name}", name, formulas, old.parameters)
-    for name in formulas:
-        _check_formula(f"{path}: formulas.{name}", name, formulas, old.parameters, properties)
-    limitable = [
-        *(Quantity(n, Step.COMPOSITION, "%", 0, _HIGHEST_CARBON_EQUIVALENT) for n in BUILT_IN),
-        *parameters,
-        *(Quantity(name, Step.COMPOSITION) for name in formulas),
-    ]
+        known_number(f"{label}: prices.{name}", name, parameters)
+    formulas = checked_formulas(f"{label}: formulas.", written.formulas, old, properties)
+    known = limitable(parameters, formulas)
     grades = {
         name: GradeSpec(
-            _limits(f"{path}: grades.{name}.composition", grade.composition, limitable),
-            _limits(f"{path}: grades.{name}.properties", grade.properties, properties),
+            _limits(f"{label}: grades.{name}.composition", grade.composition, known),
+            _limits(f"{label}: grades.{name}.properties", grade.properties, properties),
+            {
+                tested: _limits(f"{label}: grades.{name}.conditions.{tested}", own, properties)
+                for tested, own in grade.conditions.items()
+            },
         )
         for name, grade in written.grades.items()
     }
     return Specs(grades, written.prices, formulas=formulas)
 
 
-def _check_formula_name(
-    place: str, name: str, formulas: Collection[str], parameters: Collection[str]
-) -> None:
-    if not name or name != name.strip() or needs_quotes(name, [*parameters, *formulas]):
-        raise _fault(f"{place}: that name could be read as a formula.", "Give one like Mn_to_S.")
-    elements = [q.name for q in CATALOGUE.values() if q.step == Step.COMPOSITION]
-    others = (other for other in (*formulas, *BUILT_IN) if other != name)
-    for taken in (*elements, *others):
-        if taken.casefold() == name.casefold():
-            spelling = f", or write {taken} to replace that formula" * (taken not in elements)
-            raise _fault(f"{place}: the name {taken} is taken.", f"Give another{spelling}.")
+def specs_text(specs: Specs) -> str:
+    """A file that reads back as exactly these."""
+    tables: dict[tuple[str, ...], Mapping[str, float | str | Limit]] = {
+        ("prices",): specs.prices,
+        ("formulas",): specs.formulas,
+    }
+    for name, grade in specs.grades.items():
+        tables["grades", name, "composition"] = grade.composition
+        tables["grades", name, "properties"] = grade.properties
+        tables |= {("grades", name, "conditions", c): own for c, own in grade.conditions.items()}
+    return "\n".join(
+        f"[{'.'.join(map(_key, keys))}]\n"
+        + "".join(f"{_key(name)} = {_value(value)}\n" for name, value in entries.items())
+        for keys, entries in tables.items()
+        if entries
+    )
 
 
-def _check_formula(
-    place: str,
-    name: str,
-    formulas: Mapping[str, str],
-    parameters: Collection[str],
-    properties: Collection[Quantity],
-) -> None:
+def _key(name: str) -> str:
+    return tomlkit.key(name).as_string()
+
+
+def _value(value: float | str | Limit) -> str:
+    if isinstance(value, str):
+        return tomlkit.item(value).as_string()
+    if isinstance(value, Limit):
+        ends = ("min", value.low), ("max", value.high)
+        return f"{{ {', '.join(f'{k} = {_value(v)}' for k, v in ends if math.isfinite(v))} }}"
+    return repr(value).removesuffix(".0")
+
+
+def _parsed(source: Path | bytes, label: str) -> _File:
     try:
-        parse_formula(name, formulas, parameters)
-    except UsageError as error:
-        is_result = error.fields.get("name") in {quantity.name for quantity in properties}
-        remedy = "A formula takes parameters, and no lab results." if is_result else error.remedy
-        raise _fault(f"{place}: {error.cause}", remedy, candidates=error.candidates) from None
-
-
-def _parsed(path: Path) -> _File:
-    try:
-        return _File.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        content = source if isinstance(source, bytes) else source.read_bytes()
+        return _File.model_validate(tomllib.loads(content.decode("utf-8-sig")))
     except (UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise _fault(f"{path}: {error}.", "Give a TOML file in UTF-8.") from None
+        raise fault(f"{label}: {error}.", "Give a TOML file in UTF-8.") from None
     except OSError as error:
-        cause, remedy = f"Cannot read {path}: {error.strerror}.", "Check the path and your rights."
+        cause, remedy = f"Cannot read {label}: {error.strerror}.", "Check the path and your rights."
         raise PlatctlError(cause, remedy, code=Code.UNREADABLE_FILE, argument="path") from None
     except ValidationError as error:
         first = error.errors()[0]
@@ -129,34 +134,11 @@ def _parsed(path: Path) -> _File:
         cause, remedy = f"{first['msg']}, not {first['input']!r}.", "Mend that entry."
         if first["type"] == "value_error":
             cause, remedy = first["ctx"]["error"].args
-        raise _fault(": ".join(filter(None, (str(path), key, cause))), remedy, key=key) from None
+        raise fault(": ".join(filter(None, (label, key, cause))), remedy, key=key) from None
 
 
-def _fault(cause: str, remedy: str, **fields: Any) -> PlatctlError:
-    return PlatctlError(cause, remedy, code=Code.INVALID_SPECS, argument="path", **fields)
-
-
-def _quantity(place: str, name: str, known: Collection[Quantity]) -> Quantity:
-    numeric = {quantity.name: quantity for quantity in known if not quantity.is_text}
-    if name not in numeric:
-        raise _fault(
-            f"{place}: the store has no such number.", suggestion(name, numeric), candidates=numeric
-        )
-    return numeric[name]
-
-
-def _limits(
-    place: str, written: Mapping[str, _Limit], known: Collection[Quantity]
-) -> dict[str, Limit]:
-    for name, limit in written.items():
-        quantity = _quantity(f"{place}.{name}", name, known)
-        low = -math.inf if quantity.low is None else min(quantity.low, 0)
-        high = math.inf if quantity.high is None else quantity.high
-        for end in filter(math.isfinite, (limit.min, limit.max)):
-            if not low <= end <= high:
-                raise _fault(
-                    f"{place}.{name} is {end:g}; allowed {low:g} to {high:g}"
-                    f" {quantity.unit or 'in its own unit'}.",
-                    "Is the unit right?",
-                )
-    return {name: Limit(limit.min, limit.max) for name, limit in written.items()}
+def _limits(place: str, written: Mapping[str, _Limit], known: Collection[Quantity]) -> Limits:
+    return {
+        name: checked_limit(f"{place}.{name}", name, Limit(limit.min, limit.max), known)
+        for name, limit in written.items()
+    }

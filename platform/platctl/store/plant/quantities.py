@@ -54,6 +54,11 @@ def has_values(connection: Connection, quantity: Quantity, beyond: Collection[in
     return connection.execute(query.limit(1)).first() is not None
 
 
+def recorded_ids(connection: Connection) -> set[int]:
+    """Of the parameters that have a value."""
+    return set(connection.scalars(select(measurement.c.parameter_id).distinct()))
+
+
 def count_values(connection: Connection, quantity: Quantity) -> int:
     values, of_quantity = _values_of(quantity)
     query = select(func.count()).select_from(values).where(of_quantity)

@@ -18,6 +18,13 @@ def versions(connection: Connection) -> list[int]:
     return list(connection.scalars(select(spec_version.c.id).order_by(spec_version.c.id.desc())))
 
 
+def version_list(connection: Connection) -> pl.DataFrame:
+    """version, created_at, source, author; newest first."""
+    facts = spec_version.c["created_at", "source", "author"]
+    query = select(spec_version.c.id.label("version"), *facts)
+    return read_frame(connection, query.order_by(spec_version.c.id.desc()))
+
+
 def read_entries(connection: Connection, version: int | None) -> pl.DataFrame:
     query = select(
         spec_version.c.id.label("version"),
@@ -64,11 +71,7 @@ def add_version(connection: Connection, specs: Specs, source: str) -> int:
         {"kind": kind, "grade": grade, "name": name, "minimum": limit.low, "maximum": limit.high}
         | {"condition": condition}
         for grade, spec in specs.grades.items()
-        for kind, condition, limits in (
-            ("composition", None, spec.composition),
-            ("property", None, spec.properties),
-            *(("property", *own) for own in spec.conditions.items()),
-        )
+        for kind, condition, limits in spec.tables()
         for name, limit in limits.items()
     ]
     entries += [{"kind": "price", "name": name, "price": p} for name, p in specs.prices.items()]

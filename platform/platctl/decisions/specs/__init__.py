@@ -1,0 +1,1 @@
+"""The versions of the limits, prices and formulas."""

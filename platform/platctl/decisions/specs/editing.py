@@ -1,0 +1,106 @@
+"""Changing single entries, beside other people who do the same."""
+
+from collections.abc import Mapping, Sequence
+
+from platctl.decisions.specs.adding import (
+    LoadedSpecs,
+    add_version,
+    check_removals,
+    known_conditions,
+)
+from platctl.decisions.specs.entries import Place, SpecEntry, Value, entries_in, in_words, specs_of
+from platctl.decisions.specs.versions import check_version
+from platctl.errors import Code, PlatctlError
+from platctl.ingest.plans.specs_checks import (
+    checked_formulas,
+    checked_limit,
+    known_number,
+    limitable,
+)
+from platctl.plant.specs import Limit, Specs
+from platctl.plant.spelling import spelled
+from platctl.progress import Progress
+from platctl.store.connection import Connection, Store
+from platctl.store.plant.current_values import read_parameters, read_properties
+from platctl.store.plant.specs import read_specs
+
+_Changes = Mapping[Place, Value | None]
+
+
+def edit_entries(
+    store: Store, entries: Sequence[SpecEntry], based_on: int | None, progress: Progress
+) -> LoadedSpecs:
+    with store.writing(progress) as connection:
+        check_version(connection, based_on or None, "based_on")
+        old = read_specs(connection)
+        now, seen = entries_in(old), entries_in(read_specs(connection, based_on))
+        known, positions = set(known_conditions(connection, old)), dict[Place, int]()
+        for position, each in enumerate(entries):
+            place = Place(each.kind, each.grade, spelled(each.condition or None, known), each.name)
+            if positions.setdefault(place, position) != position:
+                raise _fault(f"{each.name} is given twice.", "Keep one.", position, "name")
+        wanted = {place: entries[position].value for place, position in positions.items()}
+        changes = {place: value for place, value in wanted.items() if value != seen.get(place)}
+        for place, value in changes.items():
+            if now.get(place) not in (seen.get(place), value):
+                raise _overtaken(place, now.get(place), old.version, positions[place])
+        new = specs_of({**now, **changes}, old.parameters)
+        _check_formulas(connection, old, new, changes, positions)
+        _check_numbers(connection, new, changes, positions)
+        grades = dict.fromkeys(place.grade for place in changes if place.grade)
+        return add_version(connection, old, new, "an edit", grades)
+
+
+def _check_formulas(
+    connection: Connection, old: Specs, new: Specs, changes: _Changes, positions: dict[Place, int]
+) -> None:
+    given = {p.name: str(text or "") for p, text in changes.items() if p.kind == "formula"}
+    if not given:
+        return
+    try:
+        checked_formulas("", given, old, read_properties(connection).values())
+        check_removals("This", old, new)
+    except PlatctlError as error:
+        name = error.fields["formula"] if error.fields["formula"] in given else next(iter(given))
+        raise _at(error, positions[Place("formula", None, None, name)]) from None
+
+
+def _check_numbers(
+    connection: Connection, new: Specs, changes: _Changes, positions: dict[Place, int]
+) -> None:
+    parameters = read_parameters(connection).values()
+    known = {
+        "composition": limitable(parameters, new.formulas),
+        "property": list(read_properties(connection).values()),
+    }
+    for place, value in changes.items():
+        try:
+            if isinstance(value, Limit):
+                checked_limit(place.name, place.name, value, known[place.kind])
+            elif isinstance(value, float):
+                known_number(place.name, place.name, parameters)
+        except PlatctlError as error:
+            raise _at(error, positions[place]) from None
+
+
+def _overtaken(
+    place: Place, theirs: Value | None, version: int | None, position: int
+) -> PlatctlError:
+    done = "removed" if theirs is None else f"set to {in_words(theirs)}"
+    return _fault(
+        f"Someone else has meanwhile changed {place.name}: in version {version} it is {done}.",
+        "Nothing was saved. Take their value, or start again from that version to overrule it.",
+        position,
+        place.kind if place.grade is None else "minimum",
+        Code.CHANGED_MEANWHILE,
+    )
+
+
+def _at(error: PlatctlError, position: int) -> PlatctlError:
+    return _fault(error.cause, error.remedy, position, error.fields["field"])
+
+
+def _fault(
+    cause: str, remedy: str, position: int, field: str, code: Code = Code.INVALID_SPECS
+) -> PlatctlError:
+    return PlatctlError(cause, remedy, code=code, argument="entries", entry=position, field=field)

@@ -1,0 +1,104 @@
+"""Specifications as single entries: a limit, a price or a formula each."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic.dataclasses import dataclass
+
+from platctl.arguments import STRICTNESS, Checked, Text, give
+from platctl.errors import conflict
+from platctl.plant.specs import GradeSpec, Limit, Specs
+
+_Number = Annotated[float, give("a number")] | None
+_FIELDS = {
+    "composition": ("grade", "minimum", "maximum"),
+    "property": ("grade", "condition", "minimum", "maximum"),
+    "price": ("price",),
+    "formula": ("formula",),
+}
+Value = Limit | float | str
+
+
+class Place(NamedTuple):
+    kind: str
+    grade: str | None
+    condition: str | None
+    name: str
+
+
+@dataclass(frozen=True, config=STRICTNESS)
+class SpecEntry(Checked):
+    """A limit, a price or a formula, with the fields of a row of `list_specs`.
+
+    One without a minimum, maximum, price or formula removes the entry of its name.
+
+    Attributes:
+        kind: "composition" or "property" for a grade's limit, else "price" or "formula".
+        condition: The test condition that a limit on a property is for, if not for all.
+    """
+
+    kind: Literal["composition", "property", "price", "formula"]
+    name: Text
+    grade: Text | None = None
+    condition: Text | None = None
+    minimum: _Number = None
+    maximum: _Number = None
+    price: _Number = None
+    formula: Text | None = None
+
+    def __post_init__(self) -> None:
+        fitting = "kind", "name", *_FIELDS[self.kind]
+        for field, value in vars(self).items():
+            if value is not None and field not in fitting:
+                raise conflict(f"A {self.kind} entry has no `{field}=`.", "Leave it out.", field)
+        if "grade" in fitting and not (self.grade or "").strip():
+            raise conflict(f"The limit on {self.name} is of no grade.", "Give `grade=`.", "grade")
+
+    @property
+    def value(self) -> Value | None:
+        if self.minimum is None and self.maximum is None:
+            return (self.formula or "").strip() or self.price
+        return Limit(
+            -math.inf if self.minimum is None else self.minimum,
+            math.inf if self.maximum is None else self.maximum,
+        )
+
+
+def entries_in(specs: Specs) -> dict[Place, Value]:
+    found: dict[Place, Value] = {}
+    for grade, spec in specs.grades.items():
+        for kind, condition, limits in spec.tables():
+            found |= {Place(kind, grade, condition, name): each for name, each in limits.items()}
+    for kind, values in (("price", specs.prices), ("formula", specs.formulas)):
+        found |= {Place(kind, None, None, name): value for name, value in values.items()}
+    return found
+
+
+def specs_of(entries: Mapping[Place, Value | None], parameters: tuple[str, ...]) -> Specs:
+    prices, formulas = dict[str, float](), dict[str, str]()
+    limits: dict[str, dict[tuple[str, str | None], dict[str, Limit]]] = {}
+    for (kind, grade, condition, name), value in entries.items():
+        if isinstance(value, Limit):
+            limits.setdefault(grade or "", {}).setdefault((kind, condition), {})[name] = value
+        elif isinstance(value, str):
+            formulas[name] = value
+        elif value is not None:
+            prices[name] = value
+    grades = {
+        grade: GradeSpec(
+            tables.get(("composition", None), {}),
+            tables.get(("property", None), {}),
+            {condition: own for (_, condition), own in tables.items() if condition},
+        )
+        for grade, tables in limits.items()
+    }
+    return Specs(grades, prices, formulas=formulas, parameters=parameters)
+
+
+def in_words(value: Value | None) -> str | None:
+    if not isinstance(value, Limit):
+        return f"{value:.12g}" if isinstance(value, float) else value
+    if math.isinf(value.low) or math.isinf(value.high):
+        return f"≤ {value.high:.12g}" if math.isinf(value.low) else f"≥ {value.low:.12g}"
+    return f"{value.low:.12g} to {value.high:.12g}"
