@@ -22,7 +22,7 @@ from platctl_cli import help, output, wording
 # Each has a file of its name in commands/, which is imported only when it is needed.
 PANELS = {
     "Start here": ("demo", "serve", "ingest"),
-    "Data": ("init", "status", "loads", "specs", "db"),
+    "Data": ("init", "status", "loads", "specs", "db", "tokens"),
     "Models": ("train", "tune", "models", "datasets"),
     "Answers": ("influence", "sweep", "predict", "explain", "optimize", "report", "sql"),
     "Checks": ("drift", "audit"),

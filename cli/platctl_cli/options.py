@@ -98,6 +98,17 @@ def store_of(context: typer.Context) -> "platctl.Store":
     return platctl.open_store(context.obj)
 
 
+def store_made_if_missing(context: typer.Context) -> "platctl.Store":
+    try:
+        return store_of(context)
+    except platctl.PlatctlError as error:
+        if error.code != platctl.Code.NO_STORE:
+            raise
+    store = platctl.open_store(context.obj, create=True)
+    output.note(f"There was no store at {store.label}, so an empty one was made.")
+    return store
+
+
 def model_of(
     store: "platctl.Store",
     model: str | None,

@@ -13,6 +13,7 @@ import platctl
 
 # Any other function's command has the function's own name.
 _COMMANDS = {
+    "add_token": "tokens add",
     "back_up_store": "db backup",
     "draft_mapping": "init",
     "ingest_file": "ingest",
@@ -28,6 +29,7 @@ _COMMANDS = {
     "predict_file": "predict FILE",
     "promote": "models promote",
     "refresh": "models refresh",
+    "revoke_token": "tokens revoke",
     "run_query": "sql",
     "store_status": "status",
     "suspects": "datasets suspects",

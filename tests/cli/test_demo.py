@@ -24,6 +24,7 @@ def test_the_demo_writes_only_its_folder_and_says_simulated(demo_run):
     assert (demo_run.folder / "demo" / "report.html").is_file()
     _, *commands = demo_run.printed.split("\n$ platctl")
     assert len(commands) >= 4
+    assert demo_run.printed.rstrip().endswith("platctl --db demo/plant.db serve")
     assert all("simulated" in command for command in commands)
     assert not any(noise in demo_run.printed for noise in ("GPU", "Lightning", "Warning"))
 

@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -49,3 +51,8 @@ def demo(
         output.say()
         output.command_line(f"$ platctl {shlex.join(store + arguments)}", "", "bold green")
         context.find_root().command.main(store + arguments, "platctl", standalone_mode=False)
+    output.say()
+    output.say("Now explore the simulated plant in your browser:")
+    # As it was started: `make demo` runs a platctl that is not on the path.
+    is_on_path = shutil.which("platctl") or Path(sys.argv[0]).stem != "platctl"
+    output.command_line(shlex.join(["platctl" if is_on_path else sys.argv[0], *store, "serve"]))

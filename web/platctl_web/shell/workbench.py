@@ -1,6 +1,5 @@
 """What one server holds between requests."""
 
-import tempfile
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 
 import platctl
 from platctl_web.jobs.queue import Jobs
+from platctl_web.shell.scratch import Scratch
 
 _Answer = TypeVar("_Answer")
 _REMEMBERED = 64
@@ -19,14 +19,14 @@ class Workbench:
     def __init__(self, store: platctl.Store) -> None:
         self.store = store
         self.jobs = Jobs(store)
-        self._folder = tempfile.TemporaryDirectory(prefix="platctl-uploads-")
+        self._scratch = Scratch()
         self._answers: OrderedDict[Hashable, Future[Any]] = OrderedDict()
         self._lock = threading.Lock()
 
     @property
     def folder(self) -> Path:
         """A private place for uploads, which goes when the server stops."""
-        return Path(self._folder.name)
+        return self._scratch.folder
 
     def remembered(self, key: Hashable, compute: Callable[[], _Answer]) -> _Answer:
         """Computed once, however many ask at the same time. A failure is not remembered."""
@@ -47,4 +47,4 @@ class Workbench:
 
     def close(self) -> None:
         self.jobs.close()
-        self._folder.cleanup()
+        self._scratch.close()

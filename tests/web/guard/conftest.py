@@ -1,0 +1,52 @@
+import shutil
+
+import httpx2
+import pytest
+from fastapi import Request
+
+import platctl
+from fixtures.plants import made_once
+from platctl_web.shell.visit import Visiting
+
+ROLES = ("predict", "read", "write")
+
+
+@pytest.fixture(autouse=True)
+def no_token_given(monkeypatch):
+    monkeypatch.delenv("PLATCTL_TOKEN", raising=False)
+
+
+@pytest.fixture
+def empty_store(tmp_path_factory, tmp_path):
+    """./plant.db, copied, which is quicker than migrating."""
+    folder = made_once(
+        tmp_path_factory, "empty_store", lambda to: platctl.open_store(to / "plant.db", create=True)
+    )
+    return platctl.open_store(shutil.copy(folder / "plant.db", tmp_path))
+
+
+@pytest.fixture
+def guarded(empty_store, serve):
+    """Starts a server with a token for each role, a `stranger` who has none, and a few routes."""
+
+    def start(listener=None, store=empty_store):
+        server = serve(store, listener)
+        server.tokens = {role: platctl.add_token(store, f"{role}er", role) for role in ROLES}
+        server.stranger = httpx2.Client(base_url=server.origin, trust_env=False)
+        strangers.append(server.stranger)
+
+        async def counted(request: Request):
+            return {"bytes": len(await request.body())}
+
+        def who(visit: Visiting):
+            return {"name": visit.visitor.name, "role": visit.visitor.role}
+
+        for path in ("/trial", "/uploads/trial/of/size"):
+            server.app.post(path)(counted)
+        server.app.get("/trial")(who)
+        return server
+
+    strangers = []
+    yield start
+    for client in strangers:
+        client.close()
