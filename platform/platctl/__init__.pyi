@@ -5,6 +5,7 @@ from .api.auditing import audit as audit
 from .api.datasets import export_dataset as export_dataset
 from .api.datasets import list_datasets as list_datasets
 from .api.datasets import show_dataset as show_dataset
+from .api.demo import remove_demo_plant as remove_demo_plant
 from .api.demo import write_demo_plant as write_demo_plant
 from .api.drafting import draft_mapping as draft_mapping
 from .api.explaining import explain as explain
@@ -17,8 +18,11 @@ from .api.inventory import usual_ranges as usual_ranges
 from .api.loading import ingest_file as ingest_file
 from .api.loading import ingest_frame as ingest_frame
 from .api.loading import ingest_mapping as ingest_mapping
+from .api.loading import preview_file as preview_file
 from .api.loads import list_loads as list_loads
+from .api.loads import load_details as load_details
 from .api.loads import show_load as show_load
+from .api.loads import source_row as source_row
 from .api.loads import undo_load as undo_load
 from .api.models import accuracy_verdicts as accuracy_verdicts
 from .api.models import list_models as list_models
@@ -88,9 +92,14 @@ from .errors import Code as Code
 from .errors import PlatctlError as PlatctlError
 from .errors import UsageError as UsageError
 from .errors import listing as listing
+from .ingest.load_details import LoadDetails as LoadDetails
 from .ingest.load_mapping import SourcesError as SourcesError
 from .ingest.options import ReadOptions as ReadOptions
 from .ingest.plans.draft_mapping import DraftMapping as DraftMapping
+from .ingest.preview.choices import ColumnChoice as ColumnChoice
+from .ingest.preview.choices import TableChoices as TableChoices
+from .ingest.preview.column_views import ColumnView as ColumnView
+from .ingest.preview.preview_table import Preview as Preview
 from .ingest.report import Counts as Counts
 from .ingest.report import LoadReport as LoadReport
 from .ingest.report import LoadReports as LoadReports

@@ -11,7 +11,9 @@ from platctl.arguments import FilePath, Location, Names, Text
 from platctl.ingest.load_mapping import SourcesError, load_mapping
 from platctl.ingest.load_table import load_table
 from platctl.ingest.options import Mode, ReadOptions, Roles, SizeOrColumn, Steps, StoredUnits
-from platctl.ingest.readers.given_table import AnyTable, Frame
+from platctl.ingest.preview.choices import TableChoices
+from platctl.ingest.preview.preview_table import Preview, preview_table
+from platctl.ingest.readers.given_table import AnyTable, Frame, given_table
 from platctl.ingest.report import LoadReport, LoadReports
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
@@ -74,6 +76,24 @@ def ingest_file(
     roles = Roles(*labels, properties, composition, parameters, ignore, categories, steps)
     mode = Mode(replace, append, dry_run, stored_units or {})
     return load_table(Store.at(store), path, name, roles, reading or ReadOptions(), mode, progress)
+
+
+@use_case
+def preview_file(
+    store: Store,
+    path: AnyTable,
+    choices: TableChoices | None = None,
+    *,
+    name: Text | None = None,
+    progress: Progress = silent,
+) -> Preview:
+    """Show how `ingest_file` would take each column of a table, and what it would store.
+
+    Nothing is stored. Whatever would stop the load is not raised, but returned as the `problem`
+    beside the columns, so that a front end can ask its user and try again with other `choices`.
+    These start from what was said about the last table like this one.
+    """
+    return preview_table(store, given_table(path, name), name, choices or TableChoices(), progress)
 
 
 @use_case

@@ -39,8 +39,9 @@ class Sheet:
     points_may_group: bool = False
     # False where it is known that no cell holds a comma.
     commas: bool = True
-    # The sheet of a workbook.
+    # The sheet of a workbook, and all that it has.
     page: str = ""
+    pages: list[str] = field(default_factory=list)
     # True for text files and workbooks, in which people and spreadsheets have had a hand.
     saved: bool = False
     # For each column that repeats an earlier one's header, that header.

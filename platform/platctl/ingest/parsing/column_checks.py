@@ -51,6 +51,7 @@ def refuse_mostly_rejected(
             place=file,
             row=line,
             column=slot and slot.column,
+            word=raw if problem == NOT_A_NUMBER else None,
         )
 
 

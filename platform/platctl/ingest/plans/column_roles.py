@@ -261,7 +261,11 @@ def _slot(
                 column=header,
             )
         return Slot(Quantity(storable(name), Step.OTHER, is_text=True), header, None, missing)
-    unit = unit_of(sheet, header, new_quantity(name, step, None), reading)
+    try:
+        unit = unit_of(sheet, header, new_quantity(name, step, None), reading)
+    except UsageError as error:
+        error.fields["column"] = header
+        raise
     quantity = new_quantity(name, step, unit)
     is_open = step == Step.OTHER and name not in CATALOGUE and spelled(unit or "") not in CLOCKS
     if is_open and not survey.holds_numbers(header, missing):

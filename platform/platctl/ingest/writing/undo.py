@@ -23,11 +23,9 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
     """Returns the id of the load that records the undo."""
     with store.writing(progress) as connection:
         earlier = history.past_loads(connection)
-        target = _undoable(earlier, undone)
+        target = undoable(connection, earlier, undone)
         standing = {past.id for past in history.standing(earlier)}
         since = [past for past in history.standing(earlier) if past.id > undone]
-        if later := history.loads_that_replaced(connection, undone) & standing:
-            _refuse(undone, later)
         load_id = history.open_load(
             connection,
             source=f"undo of load {undone}",
@@ -65,13 +63,17 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
     return load_id
 
 
-def _undoable(earlier: list[PastLoad], undone: int) -> PastLoad:
+def undoable(connection: Connection, earlier: list[PastLoad], undone: int) -> PastLoad:
+    """The load, unless something stands against its undo that shows without trying it."""
     target = numbered(earlier, undone)
     if target.undoes is not None:
         raise _cannot(f"Load {undone} is itself an undo.", "Ingest the source again instead.")
     if undo := next((past for past in earlier if past.undoes == undone), None):
         cause = f"Load {undone} was already undone, by load {undo.id}."
         raise _cannot(cause, "Ingest its source to have the values back.")
+    standing = {past.id for past in history.standing(earlier)}
+    if later := history.loads_that_replaced(connection, undone) & standing:
+        _refuse(undone, later)
     return target
 
 

@@ -44,10 +44,10 @@ def migration(store: Store) -> Iterator[Connection]:
             )
         if checked_revision(store, connection) == revisions()[-1]:
             write_views(connection)
-            _add_catalogue(connection)
+            add_catalogue(connection)
 
 
-def _add_catalogue(connection: Connection) -> None:
+def add_catalogue(connection: Connection) -> None:
     for table, quantities in ((parameter, PARAMETERS), (lab_property, PROPERTIES)):
         present = set(connection.scalars(select(table.c.name)))
         rows = [

@@ -39,7 +39,7 @@ def read_page(
     lines = _unmerged(reported(page.lines(), f"Reading {place}", progress), page.merges(), findings)
     sheet = find_table(place, lines, spool, silent, header=reading.header, cut=True)
     sheet.findings |= findings
-    sheet.page = page.title
+    sheet.page, sheet.pages = page.title, [each.title for each in pages if each.title]
     if page.title:
         sheet.notes.insert(0, f"Sheet: {page.title}.")
     return sheet
