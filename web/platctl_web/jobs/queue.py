@@ -45,13 +45,15 @@ class Jobs:
         self._store = store
         self._jobs: dict[str, Job] = {}
         self._turns = ThreadPoolExecutor(1, "platctl-jobs")
+        self._brief_turns = ThreadPoolExecutor(1, "platctl-brief-jobs")
 
-    def start(self, title: str, work: Work, author: str) -> Job:
+    def start(self, title: str, work: Work, author: str, *, brief: bool = False) -> Job:
+        """`brief` work stores nothing, and has a lane of its own beside that of a training."""
         for old in [job for job in [*self._jobs.values()] if not job.is_open][:-_KEPT]:
             self._jobs.pop(old.id, None)
         job = Job(title, author)
         self._jobs[job.id] = job
-        self._turns.submit(self._run, job, work)
+        (self._brief_turns if brief else self._turns).submit(self._run, job, work)
         return job
 
     def find(self, key: str) -> Job:
@@ -71,6 +73,7 @@ class Jobs:
         for job in self.open():
             job.cancel()
         self._turns.shutdown()
+        self._brief_turns.shutdown()
 
     def _run(self, job: Job, work: Work) -> None:
         if job.is_cancelled:

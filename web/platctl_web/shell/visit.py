@@ -56,8 +56,8 @@ class Visit:
                 raise
             return self._opened(wanted | {choice: error.candidates[0]})
 
-    def start(self, title: str, work: Work) -> Job:
-        return self.workbench.jobs.start(title, work, self.visitor.name)
+    def start(self, title: str, work: Work, *, brief: bool = False) -> Job:
+        return self.workbench.jobs.start(title, work, self.visitor.name, brief=brief)
 
     def page(self, template: str, status: int = 200, **facts: object) -> Response:
         """The page, or with `?download=KEY` that one of the tables among its facts."""

@@ -1,6 +1,7 @@
 from fastapi import APIRouter
 
-from platctl_web.pages.data import demo
+from platctl_web.pages.data import demo, loads, overview, uploads
 
 routes = APIRouter()
-routes.include_router(demo.routes)
+for pages in (overview, uploads, loads, demo):
+    routes.include_router(pages.routes)

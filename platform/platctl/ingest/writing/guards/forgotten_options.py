@@ -92,6 +92,7 @@ def _check_role(plan: Plan, slot: Slot, load: PastLoad, role: str | None) -> Non
             code=Code.COLUMN_CONFLICT,
             argument=argument,
             column=header,
+            load_id=load.id,
         )
 
 
