@@ -21,7 +21,7 @@ _NAME_LENGTH = 200
 
 @dataclass(frozen=True)
 class Check:
-    """Each has its own address, so that a form is always sent against the columns that it showed."""
+    """Each has its own address, so a form is always sent against the columns that it showed."""
 
     upload: Upload
     job: Job

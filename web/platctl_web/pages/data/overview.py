@@ -28,7 +28,7 @@ def holdings(visit: Visiting) -> Response:
     status = visit.remembered("status", lambda: platctl.store_status(visit.store))
     return visit.page(
         "data/holdings.html",
-        status=status,
+        held=status,
         coverage=_coverage(status),
         sources=_sources(status.sources),
         orphans=_orphans(status.orphans),
