@@ -8,6 +8,13 @@ from .api.datasets import show_dataset as show_dataset
 from .api.demo import remove_demo_plant as remove_demo_plant
 from .api.demo import write_demo_plant as write_demo_plant
 from .api.drafting import draft_mapping as draft_mapping
+from .api.evidence import frozen_values as frozen_values
+from .api.evidence import influence_data as influence_data
+from .api.evidence import influence_findings as influence_findings
+from .api.evidence import list_runs as list_runs
+from .api.evidence import model_samples as model_samples
+from .api.evidence import show_run as show_run
+from .api.evidence import value_trail as value_trail
 from .api.explaining import explain as explain
 from .api.influence import influence as influence
 from .api.influence import influence_results as influence_results
@@ -60,6 +67,7 @@ from .api.stores import open_store as open_store
 from .api.stores import store_state as store_state
 from .api.stores import upgrade_store as upgrade_store
 from .api.suspects import exclude as exclude
+from .api.suspects import list_exclusions as list_exclusions
 from .api.suspects import suspects as suspects
 from .api.sweeps import save_sweep as save_sweep
 from .api.sweeps import sweep as sweep
@@ -73,6 +81,11 @@ from .api.tuning import model_trials as model_trials
 from .api.tuning import tune as tune
 from .datasets.freezing.summary import Summary as Summary
 from .datasets.request import Request as Request
+from .decisions.evidence.frozen_values import FrozenValues as FrozenValues
+from .decisions.evidence.influence_data import InfluenceData as InfluenceData
+from .decisions.evidence.model_samples import ModelSamples as ModelSamples
+from .decisions.evidence.past_answers import StoredRun as StoredRun
+from .decisions.evidence.trail import Trail as Trail
 from .decisions.explanation.answer import Explanation as Explanation
 from .decisions.influence.sweeps import Sweep as Sweep
 from .decisions.inventory import Inventory as Inventory
@@ -116,6 +129,8 @@ from .progress import Cancelled as Cancelled
 from .progress import Progress as Progress
 from .registry.records import ModelRecord as ModelRecord
 from .registry.stored_model import StoredModel as StoredModel
+from .report.findings import Finding as Finding
+from .report.findings import Findings as Findings
 from .simulation.demo import DemoPlant as DemoPlant
 from .store.analyses.runs import Receipt as Receipt
 from .store.analyses.runs import Run as Run

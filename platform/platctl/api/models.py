@@ -80,7 +80,8 @@ def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdic
 def model_trust(store: Store, model: ModelChoice = None) -> pl.DataFrame:
     """Whether to trust a model, as its report says: a row for each `property`.
 
-    `trust` is "Usable", "Use with care" or "Do not use", and `reasons` says why.
+    `trust` is "Usable", "Use with care" or "Do not use", and `reasons` says why. `split` names the
+    row of `model_accuracy` whose figures to quote.
     """
     with store.reading() as connection:
         model = opened(connection, model)

@@ -13,6 +13,7 @@ from platctl.decisions.author import author_of
 from platctl.decisions.suspect_results import decide, ranked_suspects, results_of_sample
 from platctl.registry.default_model import ModelChoice, choose_model
 from platctl.store.connection import Store
+from platctl.store.plant.exclusions import standing_exclusions
 
 Name = Annotated[Text | Annotated[int, Field(strict=True)], give("its name as a text")]
 
@@ -26,6 +27,13 @@ def suspects(store: Store, model: ModelChoice = None, count: Count = 20) -> pl.D
     """
     with store.reading() as connection:
         return ranked_suspects(connection, choose_model(connection, model).id, count)
+
+
+@use_case
+def list_exclusions(store: Store) -> pl.DataFrame:
+    """The lab results that are left out of new datasets, newest first, with who decided and why."""
+    with store.reading() as connection:
+        return standing_exclusions(connection)
 
 
 @use_case

@@ -22,6 +22,7 @@ from platctl.report.charts import sweeps as sweep_charts
 from platctl.report.charts.drawing import Chart, inline_svg
 from platctl.report.charts.style import STEP_COLOURS
 from platctl.report.content import Content
+from platctl.report.rankings import METHODS, SIGNS, VERDICTS, drawn_rows
 from platctl.training.convergence import overfit
 
 _MISSES = 3
@@ -105,7 +106,7 @@ def _largest_misses(content: Content) -> list[dict[str, Any]]:
 
 def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
     """One property's ranking: its leaders, and the inputs that its chart omits."""
-    drawn, leading = influence.drawn_rows(ranking), leaders(ranking)
+    drawn, leading = drawn_rows(ranking), leaders(ranking)
     return {
         "top": leading.filter("top_three").to_dicts(),
         "process": leading.filter("leading_process").to_dicts(),
@@ -122,7 +123,7 @@ def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
 def _opinions(content: Content, name: str) -> dict[str, dict[str, Any]]:
     """For each input that some method puts forward, its row in every stored ranking."""
     parts = [ranking.filter(property=name) for ranking in content.rankings.values()]
-    drawn = pl.concat(influence.drawn_rows(part) for part in parts)
+    drawn = pl.concat(drawn_rows(part) for part in parts)
     named = set(drawn.filter(pl.col("value") > 0)["parameter"])
     rows: dict[str, dict[str, Any]] = defaultdict(dict)
     for row in pl.concat(parts).to_dicts():
@@ -149,9 +150,10 @@ def _templates() -> Environment:
     templates.filters["thousands"] = "{:,}".format
     templates.globals |= {
         "SPLITS": SPLITS,
-        "METHODS": influence.METHODS,
+        "METHODS": METHODS,
         "STEP_COLOURS": STEP_COLOURS,
-        "SIGNS": influence.SIGNS,
+        "SIGNS": SIGNS,
+        "VERDICTS": VERDICTS,
         "TERMS": TERMS,
         "Trust": Trust,
     }

@@ -141,8 +141,12 @@ def judge_trust(metrics: pl.DataFrame, training: Table, samples: pl.DataFrame) -
 
 
 def trust_table(judgements: Sequence[Judgement]) -> pl.DataFrame:
-    rows = [(each.output.name, each.trust.value, " ".join(each.reasons)) for each in judgements]
-    return pl.DataFrame(rows, schema=["property", "trust", "reasons"], orient="row")
+    rows = [
+        (j.output.name, j.trust.value, " ".join(j.reasons), j.figures and j.figures["split"])
+        for j in judgements
+    ]
+    schema = dict.fromkeys(("property", "trust", "reasons", "split"), pl.String)
+    return pl.DataFrame(rows, schema=schema, orient="row")
 
 
 def judge(

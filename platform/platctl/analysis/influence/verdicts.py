@@ -1,5 +1,6 @@
 """Ranking the inputs' effects, and saying how far each can be trusted."""
 
+from collections.abc import Container
 from functools import cache
 from typing import Any
 
@@ -58,15 +59,20 @@ def with_ranks(rows: list[dict[str, Any]]) -> pl.DataFrame:
     )
 
 
-def _note(fitted: ModelWithData, output: Variable) -> str | None:
+def lack_of_skill(output: Variable, learned: Container[str]) -> str | None:
+    """Why no influence on a property can be supported, if that is so."""
     if output.low == output.high:
         return f"{output.name} is {output.low:g} in every training sample, so nothing moves it."
-    if output.name not in fitted.learned:
+    if output.name not in learned:
         return (
             f"On held-out heats the model does not predict {output.name} clearly better than the"
             " mean does, so no influence on it is supported."
         )
-    return _SINGLE_FIT if fitted.single_fit else None
+    return None
+
+
+def _note(fitted: ModelWithData, output: Variable) -> str | None:
+    return lack_of_skill(output, fitted.learned) or (_SINGLE_FIT if fitted.single_fit else None)
 
 
 class _Judge:

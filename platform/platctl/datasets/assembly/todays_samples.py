@@ -84,12 +84,14 @@ def changes_since(
     return {name: count for name, count in counts.items() if count}
 
 
-def _differences(old: pl.Series, new: pl.Series) -> int:
+def same_values(old: pl.Series, new: pl.Series) -> Mask:
     if old.dtype == new.dtype == pl.Float64:
-        same = np.isclose(numbers(old), numbers(new), rtol=1e-9, atol=0)
-    else:
-        same = old.cast(str).eq_missing(new.cast(str)).to_numpy()
-    return int((old.is_not_null().to_numpy() & ~same).sum())
+        return np.asarray(np.isclose(numbers(old), numbers(new), rtol=1e-9, atol=0))
+    return old.cast(str).eq_missing(new.cast(str)).to_numpy()
+
+
+def _differences(old: pl.Series, new: pl.Series) -> int:
+    return int((old.is_not_null().to_numpy() & ~same_values(old, new)).sum())
 
 
 def _occurs(rows: Floats, among: Floats) -> Mask:

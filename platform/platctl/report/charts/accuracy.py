@@ -15,6 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from platctl.analysis.evaluation.accuracy_verdicts import LEVEL, SPLITS, coverage_margin
+from platctl.analysis.evaluation.misses import MISS, WORST, period_means
 from platctl.datasets.table import Variable
 from platctl.plant.text import number, sample_name
 from platctl.report.charts.drawing import Chart, hover
@@ -23,10 +24,7 @@ from platctl.report.labels import Row, short, with_unit
 
 # Points in one panel, and in one figure: each costs about 250 bytes with its hover text.
 _PANEL_POINTS, _FIGURE_POINTS = 4000, 12_500
-_WORST = 10
 _GRADES = 12
-_PERIODS = 12
-_RESIDUAL = pl.col("measured") - pl.col("predicted")
 
 
 def predicted_against_measured(
@@ -82,7 +80,7 @@ def residuals_by_grade(outputs: Sequence[Variable], held_out: pl.DataFrame) -> C
 
 
 def residuals_over_time(outputs: Sequence[Variable], held_out: pl.DataFrame) -> Chart | None:
-    timed = held_out.drop_nulls("time").with_columns(residual=_RESIDUAL).sort("time")
+    timed = held_out.drop_nulls("time").with_columns(residual=MISS).sort("time")
     if timed["time"].n_unique() < 2:
         return None
     shown, thinned = _thinned(timed, len(outputs))
@@ -150,13 +148,13 @@ def _thinned(held_out: pl.DataFrame, outputs: int) -> tuple[pl.DataFrame, str]:
     """Each property's largest misses with a random part of the rest, and a sentence to say so."""
     most = min(_PANEL_POINTS, _FIGURE_POINTS // outputs)
     lucky = pl.int_range(pl.len()).shuffle(seed=0) < most
-    worst = _RESIDUAL.abs().rank("ordinal", descending=True) <= _WORST
+    worst = MISS.abs().rank("ordinal", descending=True) <= WORST
     shown = held_out.filter((lucky | worst).over("property"))
     if len(shown) == len(held_out):
         return shown, ""
     return shown, (
         f" Thinned: {len(shown):,} of the {len(held_out):,} results are drawn, each property's"
-        f" {_WORST} largest misses and a random choice. All of them count in the numbers."
+        f" {WORST} largest misses and a random choice. All of them count in the numbers."
     )
 
 
@@ -186,7 +184,7 @@ def _about(result: Row) -> str:
 
 
 def _boxes(axes: Axes, output: Variable, parts: list[pl.DataFrame]) -> None:
-    residuals = [part.select(_RESIDUAL).to_numpy().ravel() for part in parts]
+    residuals = [part.select(MISS).to_numpy().ravel() for part in parts]
     rows = [at for at, values in enumerate(residuals) if len(values)]
     levels = 0.05, 0.25, 0.5, 0.75, 0.95
     cuts = np.array([np.quantile(residuals[at], levels) for at in rows]).reshape(-1, 5).T
@@ -204,13 +202,11 @@ def _timeline(axes: Axes, output: Variable, results: pl.DataFrame, shown: pl.Dat
     axes.set(ylabel=with_unit("residual", output.unit))
     if results.is_empty():
         return
-    periods = min(_PERIODS, max(len(results) // 10, 1))
-    period = pl.int_range(pl.len()) * periods // pl.len()
-    means = results.group_by(period, maintain_order=True).agg(pl.col("time", "residual").mean())
+    means = period_means(results)
     dots: dict[str, Any] = {"markersize": 3.5, "markeredgewidth": 0, "color": FAINT}
     axes.plot(shown["time"].to_numpy(), shown["residual"], ".", **dots)
     axes.axhline(0, color=MUTED, linewidth=0.7)
-    axes.plot(means["time"].to_numpy(), means["residual"], ".-", color=INK)
+    axes.plot(means["time"].to_numpy(), means["miss"], ".-", color=INK)
     locator = AutoDateLocator(UTC, minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, UTC, usetex=False))  # type: ignore[no-untyped-call]

@@ -1,7 +1,6 @@
 """Ranked bars: the paper's Figures 6 to 10."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import polars as pl
 from matplotlib.axes import Axes
@@ -12,41 +11,9 @@ from platctl.plant.text import counted, number
 from platctl.report.charts.drawing import Chart, hover
 from platctl.report.charts.style import INK, MUTED, STEP_COLOURS, TEXT, name_ticks, panels, title
 from platctl.report.labels import Row, short, slope_text, spaced, with_interval, with_unit
+from platctl.report.rankings import METHODS, SIGNS, bar_edge, drawn_rows
 
-
-class Method(NamedTuple):
-    name: str
-    measure: str
-    meaning: str
-
-
-METHODS = {
-    "swing": Method(
-        "Swing",
-        "change over the parameter's range",
-        "how far the prediction moves while that parameter alone crosses its training range",
-    ),
-    "sobol": Method(
-        "Sobol index",
-        "total index",
-        "a parameter's share of the prediction's variance, interactions included, with all"
-        " parameters free over their ranges",
-    ),
-    "observed": Method(
-        "Observed importance",
-        "error added by shuffling",
-        "the mean absolute error added on unseen samples when a parameter's values are shuffled",
-    ),
-    "failures": Method(
-        "Failures",
-        "change in the chance of missing the limit",
-        "how far the chance of missing the property's limit moves while that parameter crosses the"
-        " values that a grade usually has",
-    ),
-}
 _INTERVALS = "Lines are 90% intervals; an arrow means that one runs off the chart."
-_MOST_BARS, _LEAST_BARS = 34, 3
-SIGNS = {"supported": "●", "inseparable": "◐", "uncertain": "○", "no_evidence": "–"}
 # Where the columns beside the bars begin, in points from the panel's right edge.
 _COLUMNS = {"value": 8, "step": 44, "verdict": 118, "direction": 178}
 
@@ -80,12 +47,6 @@ def ranked_bars(ranking: pl.DataFrame) -> Chart:
     )
 
 
-def drawn_rows(ranking: pl.DataFrame) -> pl.DataFrame:
-    """One property's leaders, and those further down that show some effect."""
-    wanted = (pl.col("rank") <= _LEAST_BARS) | (pl.col("verdict") != "no_evidence")
-    return ranking.filter(wanted).head(_MOST_BARS)
-
-
 def _measure(row: Row) -> str:
     measure = METHODS[row["method"]].measure
     return measure if row["method"] == "failures" else with_unit(measure, row["unit"])
@@ -98,8 +59,7 @@ def _panel_title(whole: pl.DataFrame, rows: pl.DataFrame) -> str:
 
 def _bars(axes: Axes, rows: Sequence[Row]) -> None:
     values = [row["value"] or 0 for row in rows]
-    # A vast interval must not flatten the bars: it ends in an arrow at the panel's edge.
-    edge = 1.04 * min(max(max(row["high"] or 0 for row in rows), *values), 2 * max(values)) or 1
+    edge = bar_edge(rows)
     colours = [STEP_COLOURS[row["step"]] for row in rows]
     bars = axes.barh(range(len(rows)), values, 0.72, color=colours, edgecolor=MUTED, lw=0.3)
     for at, (bar, row) in enumerate(zip(bars, rows, strict=True)):

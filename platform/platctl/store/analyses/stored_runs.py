@@ -8,7 +8,7 @@ from sqlalchemy import Connection, func, select
 
 from platctl.store.frames import read_frame
 from platctl.store.tables import all_tables
-from platctl.store.tables.analyses import analysis_run, influence
+from platctl.store.tables.analyses import analysis_run, curve_point, influence
 
 
 def runs_of(
@@ -26,6 +26,57 @@ def rows_of(connection: Connection, run_id: int, name: str) -> tuple[pl.DataFram
     table = all_tables().tables[name]
     keys = [str(key.name) for key in table.primary_key if key.name != "analysis_run_id"]
     return read_frame(connection, select(table).filter_by(analysis_run_id=run_id)), keys
+
+
+def newest_runs(
+    connection: Connection, model_id: int | None, method: str | None, before: int | None, count: int
+) -> list[dict[str, Any]]:
+    run = analysis_run.c
+    given = {"model_id": model_id, "method": method}
+    query = select(*run["id", "created_at", "method", "model_id", "author", "settings"])
+    query = query.filter_by(**{name: value for name, value in given.items() if value is not None})
+    query = query if before is None else query.where(run.id < before)
+    rows = connection.execute(query.order_by(run.id.desc()).limit(count))
+    return [dict(row) for row in rows.mappings()]
+
+
+def run_facts(connection: Connection, run_id: int) -> dict[str, Any] | None:
+    row = connection.execute(select(analysis_run).filter_by(id=run_id)).mappings().first()
+    return None if row is None else dict(row)
+
+
+def row_counts(connection: Connection, run_id: int) -> dict[str, int]:
+    """How many rows a run has in each table that holds any."""
+    counts = {
+        name: select(func.count()).where(table.c.analysis_run_id == run_id).scalar_subquery()
+        for name, table in sorted(all_tables().tables.items())
+        if "analysis_run_id" in table.c
+    }
+    found = connection.execute(select(*counts.values())).one()
+    return {name: count for name, count in zip(counts, found, strict=True) if count}
+
+
+def newest_curves(
+    connection: Connection, model_id: int, result: str, parameter: str
+) -> pl.DataFrame:
+    """A property's curves against a parameter, of the newest swing and sweep that have any."""
+    run, stored = analysis_run.c, curve_point.c
+    wanted = (
+        stored.analysis_run_id == run.id,
+        stored.property == result,
+        stored.parameter == parameter,
+    )
+    newest = select(func.max(run.id)).where(
+        run.model_id == model_id,
+        run.method.in_(["swing", "sweep"]),
+        select(stored.point).where(*wanted).exists(),
+    )
+    query = select(
+        run.method,
+        run.id.label("run_id"),
+        *stored["point", "value", "text_value", "predicted", "extrapolation", "outside_grade"],
+    ).where(*wanted, run.id.in_(connection.scalars(newest.group_by(run.method)).all()))
+    return read_frame(connection, query.order_by(run.id, stored.point, stored.position))
 
 
 def read_influences(

@@ -88,6 +88,17 @@ def sample_fates(connection: Connection, dataset_id: int) -> pl.DataFrame:
     return read_frame(connection, select(dataset_sample).filter_by(dataset_id=dataset_id))
 
 
+def left_out_samples(connection: Connection, dataset_id: int) -> pl.DataFrame:
+    query = select(*dataset_sample.c["sample_id", "rule"])
+    return read_frame(connection, query.filter_by(dataset_id=dataset_id, split=None))
+
+
+def names_heats(connection: Connection, dataset_id: int) -> bool:
+    of = dataset_sample.c
+    named = select(of.heat).where(of.dataset_id == dataset_id, of.heat.is_not(None))
+    return connection.scalar(named.limit(1)) is not None
+
+
 def newest_sample(
     connection: Connection, dataset_id: int, splits: Collection[str]
 ) -> tuple[datetime | None, int]:

@@ -99,8 +99,19 @@ def read_metrics(connection: Connection, model_id: int) -> pl.DataFrame:
     return read_frame(connection, select(model_metric).filter_by(model_id=model_id))
 
 
-def read_held_out(connection: Connection, model_id: int) -> pl.DataFrame:
-    return read_frame(connection, select(held_out_prediction).filter_by(model_id=model_id))
+def read_held_out(
+    connection: Connection,
+    model_id: int,
+    result: str | None = None,
+    sample_ids: list[int] | None = None,
+) -> pl.DataFrame:
+    """All of them, or those of one property or of a few samples."""
+    query = select(held_out_prediction).filter_by(model_id=model_id)
+    if result is not None:
+        query = query.filter_by(property=result)
+    if sample_ids is not None:
+        query = query.where(held_out_prediction.c.sample_id.in_(sample_ids))
+    return read_frame(connection, query)
 
 
 def most_surprising(connection: Connection, model_id: int, count: int) -> pl.DataFrame:

@@ -3,18 +3,35 @@
 from collections.abc import Mapping, Sequence
 
 import polars as pl
-from sqlalchemy import Connection, Integer, Text, column, insert, select, table
+from sqlalchemy import Connection, DateTime, Double, Integer, Text, column, insert, select, table
 
 from platctl.store.frames import read_frame, write_frame
 from platctl.store.tables.plant import heat, lab_property, lab_result, sample
 from platctl.store.tables.reviews import exclusion
 
-_VIEW = table("excluded_results", column("sample_id", Integer), column("property", Text))
+_VIEW = table(
+    "excluded_results",
+    column("sample_id", Integer),
+    *(column(name, Text) for name in ("heat", "sample", "property", "qualifier")),
+    column("value", Double),
+    *(column(name, Text) for name in ("author", "reason")),
+    column("excluded_at", DateTime),
+)
 
 
 def excluded_results(connection: Connection) -> pl.DataFrame:
     """sample_id, property"""
-    return read_frame(connection, select(*_VIEW.c).order_by(*_VIEW.c))
+    keys = _VIEW.c["sample_id", "property"]
+    return read_frame(connection, select(*keys).order_by(*keys))
+
+
+def standing_exclusions(connection: Connection, samples: list[int] | None = None) -> pl.DataFrame:
+    """The excluded results of all samples or of a few, with who decided and why."""
+    of = _VIEW.c
+    query = select(*of, lab_property.c.unit).where(lab_property.c.name == of.property)
+    if samples is not None:
+        query = query.where(of.sample_id.in_(samples))
+    return read_frame(connection, query.order_by(of.excluded_at.desc(), of.sample_id, of.property))
 
 
 def results_of(
