@@ -1,3 +1,15 @@
 from fastapi import APIRouter
 
+from platctl_web.pages.evidence import (
+    accuracy,
+    influence,
+    influences,
+    runs,
+    samples,
+    suspects,
+    trail,
+)
+
 routes = APIRouter()
+for pages in (influences, influence, accuracy, suspects, samples, trail, runs):
+    routes.include_router(pages.routes)

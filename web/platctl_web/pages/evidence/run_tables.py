@@ -1,0 +1,120 @@
+"""How the tables of a stored answer read, whatever its kind."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+import platctl
+from platctl_web.pages.evidence import columns
+from platctl_web.shell import figures, wording
+from platctl_web.shell.addresses import address
+from platctl_web.shell.tables import Column, Row, Table
+
+_TITLES = {
+    "prediction": "Predictions",
+    "predicted_row": "Inputs",
+    "similar_heat": "Similar heats",
+    "contribution": "Contributions",
+    "explained_gap": "Gaps to the typical heat",
+    "proposal": "Proposals",
+    "proposed_value": "Proposed values",
+    "influence": "Ranking",
+    "curve_point": "Curves",
+    "base_point": "Starting values",
+    "drift_result": "Errors on later heats",
+    "drift_input": "Shifts of the inputs",
+    "dead_sensor": "Dead sensors",
+    "comparison_result": "Comparison",
+    "audit_result": "Findings",
+}
+_LABELS = {
+    **{"position": "#", "source_row": "Row in the file", "sample_id": "Sample ID"},
+    **{"low": "Interval from", "high": "Interval to", "text_value": "Text", "point": "Curve"},
+    **{"chance": "Chance to pass", "overall_chance": "Chance to pass all limits"},
+    **{"mae": "Average miss", "expected_mae": "Expected miss", "other_mae": "Other model's miss"},
+    **{"other_model_id": "Other model", "better_model_id": "Better model"},
+    **{"slope_low": "Slope from", "slope_high": "Slope to", "slope_per_unit": "Unit of that"},
+    **{"slope_from": "For values from", "slope_to": "For values to"},
+    **{"coverage": "In 90% interval", "off_spec": "Off specification"},
+}
+_FIRST = "position", "heat", "billet", "sample", "grade", "property", "rank", "parameter"
+_CHANCES = "chance", "overall_chance", "present_chance"
+_SHARES = "coverage", "out_of_range", "first_order"
+_CODES = "verdict", "kind", "scope", "drift", "status", "fault"
+_SENTENCES = "note", "detail", "trial_first", "filled", "extrapolated", "partners"
+
+
+def title(name: str) -> str:
+    return _TITLES.get(name) or wording.label(name)
+
+
+def notes(run: platctl.StoredRun) -> list[str]:
+    found = [str(run.settings["infeasible"])] if "infeasible" in run.settings else []
+    if "extrapolation" in run.rows and run.rows["extrapolation"].any():
+        found.append(f"A row marked as an extrapolation is {platctl.TERMS['extrapolation']}.")
+    return found
+
+
+def table(run: platctl.StoredRun) -> Table | None:
+    if run.table is None:
+        return None
+    frame = _with_units(run)
+    own = [name for name in frame.columns if name not in run.inputs]
+    names = dict.fromkeys(name for name in (*_FIRST, *own) if name in own)
+    shown = [_column(name, run, frame.columns) for name in names]
+    shown += [Column(key, name, run.units.get(name)) for key, name in run.inputs.items()]
+    return Table("answer", title(run.table), frame, columns.filled(frame, shown))
+
+
+def _with_units(run: platctl.StoredRun) -> pl.DataFrame:
+    """A unit beside the name of the property or parameter that the row's numbers are of."""
+    frame = run.rows
+    if "unit" in frame or run.inputs:
+        return frame
+    of_values = "parameter" if "value" in frame else None
+    for name, units in ("property", run.result_units), (of_values, run.units):
+        if name and name in frame:
+            unit = frame[name].replace_strict(units, default=None, return_dtype=pl.String)
+            label = f"{name}_unit" if of_values and "property" in frame else "unit"
+            frame = frame.clone().insert_column(frame.columns.index(name) + 1, unit.alias(label))
+    return frame
+
+
+def _column(name: str, run: platctl.StoredRun, beside: list[str]) -> Column:
+    if name == "step":
+        return Column(name, "Process step", show=lambda r: columns.step(r[name]) if r[name] else "")
+    return Column(
+        name,
+        _LABELS.get(name, ""),
+        show=_shown(name, beside),
+        link=lambda row: None if row[name] is None else _address(name, row, run),
+        hint=platctl.TERMS.get(name, ""),
+        percent=name in (*_CHANCES, *_SHARES),
+        wraps=name in _SENTENCES,
+    )
+
+
+def _shown(name: str, beside: list[str]) -> Callable[[Row], str] | None:
+    if name in _CHANCES:
+        return lambda row: figures.chance(row[name])
+    if name in _CODES:
+        return lambda row: figures.cell(row[name]).replace("_", " ")
+    if name in ("note", "detail"):
+        return lambda row: wording.linked(row[name] or "")
+    if name in ("predicted", "low", "high") and {"predicted", "low"} <= set(beside):
+        return lambda row: figures.within(row[name], row["low"], row["high"])
+    return None
+
+
+def _address(name: str, row: Row, run: platctl.StoredRun) -> str | None:
+    model = run.model.id
+    if name == "sample_id":
+        return columns.sample_address(row, model)
+    if name == "heat" and run.settings.get("file") is None:  # a file's heats need not be stored
+        return address("/sample", heat=row["heat"], model=model)
+    if name == "parameter" and run.table == "influence":
+        about = {key: row[key] for key in ("property", "parameter")}
+        return address("/influence", model=model, **about, method=run.method)
+    if name == "property":
+        return address("/accuracy", model=model, property=row[name])
+    return f"/models/{row[name]}" if name.endswith("model_id") else None

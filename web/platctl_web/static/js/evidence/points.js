@@ -1,0 +1,28 @@
+// The samples of a page's charts, as pages/evidence/records.py sends them.
+import { ask } from "../server.js";
+
+const charts = document.getElementById("charts");
+
+export const chartData = () => ask(charts.dataset.source);
+
+export const withUnit = (text, unit) => (unit ? `${text} ${unit}` : String(text));
+
+/** What charts.js needs to name each sample and open it. `about` gives a sample's own lines. */
+export function samples(points, about) {
+  function name(at) {
+    const [heat, sample, row] = [points.heat[at], points.sample[at], points.source_row[at]];
+    const names = [heat && `heat ${heat}`, sample && `sample ${sample}`].filter(Boolean);
+    return [names.join(", ") || `row ${row}`, points.grade[at] && `grade ${points.grade[at]}`];
+  }
+  return {
+    describe: (at) => [...name(at), ...about(at)].filter(Boolean),
+    address: (at) => `/sample?id=${points.sample_id[at]}&model=${charts.dataset.model}`,
+  };
+}
+
+/** Each distinct value, the commonest first. */
+export function commonest(values) {
+  const counts = new Map();
+  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
+  return [...counts.keys()].sort((one, other) => counts.get(other) - counts.get(one));
+}
