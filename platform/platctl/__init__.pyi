@@ -49,6 +49,7 @@ from .api.production import model_history as model_history
 from .api.production import model_overview as model_overview
 from .api.production import promote as promote
 from .api.production import rollback as rollback
+from .api.queries import list_relations as list_relations
 from .api.queries import named_queries as named_queries
 from .api.queries import query_text as query_text
 from .api.queries import run_query as run_query

@@ -7,12 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from platctl import bundled
 from platctl.errors import Code, PlatctlError, UsageError, unknown_name
 from platctl.plant.text import unused_name
 from platctl.progress import Progress
+from platctl.store.confined import answer as confined
+from platctl.store.confined.allowed import refusal
 from platctl.store.connection import Store
 from platctl.store.waiting import awaited
 
@@ -26,14 +29,19 @@ _READING = {
     sqlite3.SQLITE_RECURSIVE,
 }
 _ROWS_PER_FETCH = 2000
+_LONGEST_CAUSE = 300
 
 
 @dataclass(frozen=True)
 class QueryResult:
-    """`rows` gives each row once, as a tuple, and only inside the `with` block."""
+    """`rows` gives each row once, as a tuple, and only inside the `with` block.
+
+    `notes` say what was cut from the answer of a confined query.
+    """
 
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]
+    notes: tuple[str, ...] = ()
 
     def frame(self) -> "pl.DataFrame":
         """The rows that have not been taken yet, as one table."""
@@ -81,7 +89,7 @@ def read_only(store: Store, text: str, seconds: float, progress: Progress) -> It
             yield QueryResult(_distinct(names), rows)
         except connection.dialect.loaded_dbapi.Error as error:
             raise PlatctlError(
-                f"The query failed: {str(error).splitlines()[0].rstrip('.')}.",
+                _cause(error),
                 "Give one SELECT statement, since a query only reads;"
                 " `platctl.named_queries()` lists the named ones.",
                 code=Code.QUERY_FAILED,
@@ -94,6 +102,32 @@ def read_only(store: Store, text: str, seconds: float, progress: Progress) -> It
                 driver.set_authorizer(None)
 
 
+@contextmanager
+def read_confined(
+    store: Store, text: str, seconds: float, progress: Progress
+) -> Iterator[QueryResult]:
+    """Check one statement against what is allowed, run it, and keep the start of its answer."""
+    with store.reading() as connection, ThreadPoolExecutor(1) as thread:
+        driver: Any = connection.connection.driver_connection
+        if store.path:
+            ask, stop = partial(confined.from_sqlite, driver), driver.interrupt
+        else:
+            ask = partial(confined.from_postgresql, driver, seconds=seconds)
+            stop = driver.cancel_safe
+        remedy = "Check its joins, or narrow it with WHERE."
+        try:
+            answer = _Stopwatch(thread, stop, seconds, progress, remedy).run(ask, text)
+        except connection.dialect.loaded_dbapi.Error as error:
+            raise refusal(_cause(error), "") from error
+    yield QueryResult(_distinct(answer.columns), iter(answer.rows), tuple(answer.notes))
+
+
+def _cause(error: Exception) -> str:
+    """The database's message may repeat a whole value."""
+    message = str(error).partition("\n")[0][:_LONGEST_CAUSE]
+    return f"The query failed: {message.rstrip('.')}."
+
+
 @dataclass
 class _Stopwatch:
     """Counts the database's time, and not the time that the caller spends on the rows."""
@@ -102,6 +136,7 @@ class _Stopwatch:
     stop: Callable[[], None]
     seconds: float
     progress: Progress
+    remedy: str = "Check its joins, ask for fewer rows, or allow more time with `timeout=`."
     spent: float = 0.0
     ended: bool = False
 
@@ -124,7 +159,7 @@ class _Stopwatch:
         if self.spent > self.seconds:
             raise PlatctlError(
                 f"The query was stopped after {self.seconds:g} s.",
-                "Check its joins, ask for fewer rows, or allow more time with `timeout=`.",
+                self.remedy,
                 code=Code.QUERY_TIMED_OUT,
                 argument="timeout",
             )
