@@ -6,7 +6,7 @@ from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, FilePath, Level, Names, Text
 from platctl.decisions.prediction import for_stored_heats
 from platctl.decisions.prediction.answer import Predictions
-from platctl.decisions.requests import Changes, PredictRequest
+from platctl.decisions.requests import Changes, PredictRequest, Rows
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import AnyTable, given_table
 from platctl.progress import Progress, silent
@@ -21,6 +21,8 @@ def predict(
     model: ModelChoice = None,
     *,
     name: Text | None = None,
+    rows: Rows | None = None,
+    own_units: bool = False,
     heat: Text | None = None,
     pending: bool = False,
     dimension: Dimension | None = None,
@@ -39,13 +41,17 @@ def predict(
     comparable heats. Without `model`, each row takes the default model of its dimension, condition
     and grade. In place of a table, `heat` or `pending` ask as `predict_heat` and `predict_pending`.
 
+    `rows` is the strict and quick form of a table, for programs: each row maps a file's headers to
+    values. Only None is a blank, and a key that is absent or a value that is faulty is an error.
+    With `own_units`, a key that is an input's name has the model's unit, whatever its files had.
+
     `changes` set inputs, like {"C": 0.52}. `require` holds limits like "Rm>=1100", which replace
     that end of the grade's. `level` is the share of results that an interval holds.
     With `save=False` nothing is stored.
     """
     frame = None if frame is None else given_table(frame, name)
     request = PredictRequest.among(locals())
-    if frame is None:
+    if frame is None and rows is None:
         ask = for_stored_heats.pending if pending else for_stored_heats.one_heat
         return ask(store, request, progress)
     from platctl.decisions.prediction import for_a_table  # a stored heat needs no reader

@@ -32,7 +32,7 @@ def holds_simulated_data(store: Store) -> bool:
 @use_case
 def store_state(store: Store) -> StoreState:
     """A quick mark of what the store holds. While it stays equal, so does every answer."""
-    with store.reading() as connection:
+    with store.reading(quick=True) as connection:
         return read_state(connection)
 
 

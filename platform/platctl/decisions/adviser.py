@@ -51,8 +51,7 @@ class Adviser:
     def load(connection: Connection, record: ModelRecord, require: Iterable[str]) -> "Adviser":
         """Its parts are shared with whoever else asks this store about the model."""
         state = read_state(connection)
-        identity = record.id, record.digest, record.created_at
-        learned = _LEARNED.get(connection, identity, lambda: _learned(connection, record))
+        learned = _LEARNED.get(connection, record.identity, lambda: _learned(connection, record))
         specs = _SPECS.get(connection, (state.specs, state.load), lambda: read_specs(connection))
         model = replace(learned.model, record=record)
         return replace(

@@ -26,6 +26,11 @@ Costs = Annotated[Mapping[Text, float | Text], give('each parameter\'s price, li
 Scatters = Annotated[
     Mapping[Text, float | Text], give('each parameter\'s standard deviation, like {"V": 0.005}')
 ]
+Rows = Annotated[
+    list[dict[str, Any]],
+    Field(min_length=1),
+    give('a list of one row or more, each like {"C": 0.52, "Mn": null}'),
+]
 Confidence = Annotated[float, Field(ge=0.5, lt=1), give("0.5 or more and under 1, like 0.9")]
 
 
@@ -98,6 +103,8 @@ class PredictRequest(Question):
     """
 
     frame: Annotated[Any, BeforeValidator(_as_table), give("a frame, or a list of rows")] = None
+    rows: Rows | None = None
+    own_units: bool = False
     pending: bool = False
     changes: Changes | None = None
     level: Level = 0.9
@@ -106,7 +113,12 @@ class PredictRequest(Question):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if (self.frame is not None) + (self.heat is not None) + self.pending != 1:
+        if self.rows is not None and (self.frame, self.heat, self.pending) != (None, None, False):
+            raise conflict("It is not clear what to predict.", "Give `rows=` alone.", "rows")
+        if self.own_units and self.rows is None:
+            raise conflict("`own_units=` is about `rows=`.", "Leave it out.", "own_units")
+        subjects = self.frame, self.rows, self.heat
+        if sum(subject is not None for subject in subjects) + self.pending != 1:
             remedy = "Give one of `frame=`, `heat=` and `pending=True`."
             raise conflict("It is not clear what to predict.", remedy, "frame")
         if self.pending and self.changes:

@@ -1,6 +1,7 @@
 """The results that the store holds for the heats that are asked about."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,12 +11,17 @@ from platctl.analysis.forecast.tested_steel import TestedSteel
 from platctl.datasets.matrix import days, encode
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
+from platctl.registry.uncertainty.own_results import Kinship
 from platctl.store.connection import Connection
-from platctl.store.plant.lookups import heat_ids
+from platctl.store.memory import Memory
+from platctl.store.plant.lookups import sampled_heat_ids
 from platctl.store.plant.samples import read_records
+from platctl.store.state import read_state
 
 _FEW_HEATS = 500  # more are read together with all the others
+_TESTED = Memory[TestedSteel | None](16)
 
 
 def tested_steel(
@@ -25,14 +31,33 @@ def tested_steel(
 
     Where the plant names no heats, they are those of the model's own dataset.
     """
-    kinship, past, record = forecaster.model.kinship, forecaster.past, model.record
+    kinship, past = forecaster.model.kinship, forecaster.past
     if not kinship:
         return None
     if not past.keys["heat"].count():
-        results = _without_bounded_heats(past.table.y, past.table.bounded, past.table.heats)
-        return TestedSteel(forecaster, kinship, replace(past.table, y=results), past.keys)
-    if "heat" not in keys.schema or not (ids := heat_ids(connection, keys["heat"])):
+        own = partial(_of_the_dataset, forecaster, kinship)
+        return _TESTED.get(connection, model.record.identity, own)
+    if "heat" not in keys.schema or not (ids := sampled_heat_ids(connection, keys["heat"])):
         return None
+    read = partial(_of_heats, connection, model.record, forecaster, kinship, ids)
+    if len(ids) > _FEW_HEATS:
+        return read()
+    return _TESTED.get(connection, (model.record.identity, read_state(connection), *ids), read)
+
+
+def _of_the_dataset(forecaster: Forecaster, kinship: Kinship) -> TestedSteel:
+    past = forecaster.past
+    results = _without_bounded_heats(past.table.y, past.table.bounded, past.table.heats)
+    return TestedSteel(forecaster, kinship, replace(past.table, y=results), past.keys)
+
+
+def _of_heats(
+    connection: Connection,
+    record: ModelRecord,
+    forecaster: Forecaster,
+    kinship: Kinship,
+    ids: list[int],
+) -> TestedSteel | None:
     from platctl.datasets.assembly.joins import lab_samples, sample_matrix  # they load DuckDB
 
     records = read_records(connection, ids if len(ids) <= _FEW_HEATS else None)
@@ -53,6 +78,7 @@ def tested_steel(
     bounded = np.isnan(encode(matrix.results, properties, count))
     bounded &= ~np.isnan(encode(matrix.at_face_value(), properties, count))
     results = _without_bounded_heats(results, bounded, samples["heat_id"].to_numpy())
+    past = forecaster.past
     codes = dict(zip(past.keys["heat"], past.table.heats.tolist(), strict=True))
     table = Table(
         inputs,

@@ -4,9 +4,11 @@ A named model comes first, then the one in production, then the newest committee
 as any earlier model. Where that leaves a choice, the user is asked.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from typing import Annotated
 
 from platctl.arguments import AS_IT_IS, Id, Text, give
@@ -17,6 +19,7 @@ from platctl.plant.spelling import spelled
 from platctl.registry.records import ModelRecord, model_records
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
+from platctl.store.memory import Memory
 from platctl.store.models.datasets import newest_sample
 from platctl.store.plant.lookups import grades_and_conditions, may_have_dimension
 
@@ -26,6 +29,7 @@ NamedModel = Annotated[
     give("a model's ID or name, or an opened model"),
 ]
 ModelChoice = NamedModel | None  # None is the default model
+_NEWEST_SAMPLES = Memory[tuple[datetime | None, int]](4096)
 
 
 class NoModelError(PlatctlError):
@@ -66,9 +70,16 @@ class Scope:
 class Chooser:
     """The models that `model=`, `dimension=` and `condition=` leave to choose from."""
 
-    def __init__(self, connection: Connection, wanted: ModelChoice, given: Scope) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        wanted: ModelChoice,
+        given: Scope,
+        stored: Sequence[ModelRecord] = (),
+    ) -> None:
+        """`stored` are all the store's models, where the caller has them already."""
         self._connection, self.named = connection, wanted is not None
-        self.stored = self.records = list(model_records(connection))
+        self.stored = self.records = list(stored or model_records(connection))
         if not self.stored:
             raise PlatctlError(
                 "The store holds no model yet.",
@@ -156,7 +167,8 @@ class Chooser:
     def _last_heat(self, record: ModelRecord) -> datetime:
         """The time of the newest heat that a model could learn from. An undated one may be new."""
         splits = ["training"] if record.lacks_newest_heats else ["training", "verification"]
-        newest, undated = newest_sample(self._connection, record.dataset_id, splits)
+        read = partial(newest_sample, self._connection, record.dataset_id, splits)
+        newest, undated = _NEWEST_SAMPLES.get(self._connection, record.identity, read)
         return datetime.max if newest is None or (undated and not record.is_back_test) else newest
 
 

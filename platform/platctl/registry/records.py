@@ -57,6 +57,11 @@ class ModelRecord:
     trained_id: int  # the model whose training it rests on: its own, unless it is a refresh
 
     @property
+    def identity(self) -> tuple[int, str, datetime]:
+        """More than its ID, which a restored store gives out again."""
+        return self.id, self.digest, self.created_at
+
+    @property
     def tested_in(self) -> str:
         """The condition, as `condition=` takes it."""
         return self.condition or NO_CONDITION

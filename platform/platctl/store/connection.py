@@ -1,8 +1,9 @@
 """Transactions on the store: snapshots for readers, and one writer at a time."""
 
 import sqlite3
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,11 +12,14 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError, Operationa
 
 from platctl.errors import Code, PlatctlError
 from platctl.progress import Progress, silent
+from platctl.store.idle_connections import IdleConnections
 from platctl.store.location import Location, label, store_url
-from platctl.store.sqlite_files import check_undisturbed, connect_file
+from platctl.store.sqlite_files import check_undisturbed, connect_file, is_unlocked
 
 __all__ = ["Connection", "Store"]
 
+# In a reading connection's `info`: room for what stays true as long as its snapshot does.
+SNAPSHOT = "snapshot"
 _WRITE_LOCK = int.from_bytes(b"platctl")
 # Behind a pooler, a prepared statement would stay on a connection that another client gets next.
 POSTGRESQL_OPTIONS: dict[str, object] = {"prepare_threshold": None}
@@ -39,6 +43,8 @@ class Store:
         self.label = label(url)
         self.path = Path(str(url.database)) if url.get_backend_name() == "sqlite" else None
         self.server_options = {k: v for k, v in _SERVER_OPTIONS.items() if k not in url.query}
+        self._idle: IdleConnections | None = None
+        self._turn = threading.Lock()
         if self.path:
             self.engine = create_engine(url, poolclass=NullPool, creator=self._connect_file)
             return
@@ -60,37 +66,74 @@ class Store:
         return f"Store({self.label!r})"
 
     @contextmanager
-    def reading(self) -> Iterator[Connection]:
-        """A read-only snapshot: it sees whole loads, and never waits for a writer."""
-        with self._connection() as connection:
+    def serving(self) -> Iterator[None]:
+        """For a server: in this block, predictions keep their connections for a few seconds."""
+        self._idle = idle = IdleConnections()
+        try:
+            yield
+        finally:
+            self._idle = None
+            idle.close()
+
+    @contextmanager
+    def reading(self, *, quick: bool = False) -> Iterator[Connection]:
+        """A read-only snapshot: it sees whole loads, and never waits for a writer.
+
+        A `quick` one may share its connection with later ones. So it must change no setting, and
+        leave no query half read, which would hold them to its snapshot.
+        """
+        with self._connection("reading" if quick else None) as connection:
             if self.path:
-                connection.exec_driver_sql("PRAGMA query_only = on")
+                _set_once(connection, "PRAGMA query_only = on")
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.exec_driver_sql(POSTGRESQL_SNAPSHOT)
+            connection.info[SNAPSHOT] = {}
             yield connection
             check_undisturbed(connection)
 
     @contextmanager
     def writing(
-        self, progress: Progress = silent, *, minutes: float = 60, foreign_keys: bool = True
+        self,
+        progress: Progress = silent,
+        *,
+        minutes: float = 60,
+        foreign_keys: bool = True,
+        quick: bool = False,
     ) -> Iterator[Connection]:
-        """One transaction, committed if the block ends well. It waits `minutes` for its turn."""
-        with self._connection() as connection:
+        """One transaction, committed if the block ends well. It waits `minutes` for its turn.
+
+        `quick` is as for `reading`.
+        """
+        deadline = time.monotonic() + 60 * minutes
+
+        def wait() -> None:
+            if time.monotonic() > deadline:
+                raise PlatctlError(
+                    f"Another program has been writing to {self.label} for {minutes:g} min.",
+                    "Let it finish, or stop it, and try again.",
+                    code=Code.STORE_BUSY,
+                )
+            progress("Waiting for another writer", 0, None)
+
+        with self._own_turn(wait), self._connection("writing" if quick else None) as connection:
             if self.path and foreign_keys:
-                connection.exec_driver_sql("PRAGMA foreign_keys = on")
-            deadline = time.monotonic() + 60 * minutes
+                _set_once(connection, "PRAGMA foreign_keys = on")
             while not self._take_write_lock(connection):
-                if time.monotonic() > deadline:
-                    raise PlatctlError(
-                        f"Another program has been writing to {self.label} for {minutes:g} min.",
-                        "Let it finish, or stop it, and try again.",
-                        code=Code.STORE_BUSY,
-                    )
-                progress("Waiting for another writer", 0, None)
+                wait()
                 time.sleep(0.1)
             yield connection
             connection.commit()
+
+    @contextmanager
+    def _own_turn(self, wait: Callable[[], None]) -> Iterator[None]:
+        """Threads queue here. At the database's lock, each would sleep and try its luck again."""
+        while not self._turn.acquire(timeout=1):
+            wait()
+        try:
+            yield
+        finally:
+            self._turn.release()
 
     def _take_write_lock(self, connection: Connection) -> bool:
         if self.path:
@@ -107,10 +150,10 @@ class Store:
         )
 
     @contextmanager
-    def _connection(self) -> Iterator[Connection]:
+    def _connection(self, kind: str | None = None) -> Iterator[Connection]:
         driver = self.engine.dialect.loaded_dbapi
         try:
-            with self._connect() as connection:
+            with self._kept(kind) if kind else self._connect() as connection:
                 yield connection
         except IntegrityError:
             raise
@@ -118,6 +161,20 @@ class Store:
             raise self._failure(error.orig) from error
         except (driver.OperationalError, driver.DataError, driver.ProgrammingError) as error:
             raise self._failure(error) from error
+
+    @contextmanager
+    def _kept(self, kind: str) -> Iterator[Connection]:
+        """While serving, it is kept unless something failed."""
+        idle, is_kept = self._idle, False
+        connection = (idle and idle.take(kind)) or self._connect()
+        try:
+            yield connection
+            if idle and not is_unlocked(connection):
+                connection.rollback()
+                is_kept = idle.keep(kind, connection)
+        finally:
+            if not is_kept:
+                connection.close()
 
     def _connect(self) -> Connection:
         try:
@@ -142,6 +199,13 @@ class Store:
         return PlatctlError(
             f"The store {self.label} failed: {cause}.", f"{remedy}.", code=Code.STORE_FAILED
         )
+
+
+def _set_once(connection: Connection, pragma: str) -> None:
+    """Setting it again would make SQLite compile all its statements anew."""
+    if pragma not in connection.info:
+        connection.exec_driver_sql(pragma)
+        connection.info[pragma] = True
 
 
 def _unless_busy(connection: Connection, statement: str) -> bool:

@@ -31,6 +31,11 @@ def connect_file(path: Path, mode: str, **options: Any) -> sqlite3.Connection:
     return unlocked
 
 
+def is_unlocked(connection: Connection) -> bool:
+    """Such a connection never learns of a later change to the file."""
+    return isinstance(connection.connection.driver_connection, _Unlocked)
+
+
 def check_undisturbed(connection: Connection) -> None:
     """After reading: fail if what was read without locks may be half old and half new."""
     file = None if connection.invalidated else connection.connection.driver_connection

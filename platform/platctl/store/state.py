@@ -5,6 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, exists, select
 
+from platctl.store.connection import SNAPSHOT
 from platctl.store.tables.decisions import spec_version
 from platctl.store.tables.models import model_event
 from platctl.store.tables.plant import load
@@ -45,7 +46,10 @@ _NEWEST = select(
 
 
 def read_state(connection: Connection) -> StoreState:
-    *marks, simulated = connection.execute(_NEWEST).one()
-    pairs = zip(marks[::2], marks[1::2], strict=True)
-    loaded, event, specs, excluded = (None if key is None else (key, time) for key, time in pairs)
-    return StoreState(loaded, event, specs, excluded, bool(simulated))
+    known: dict[str, StoreState] = connection.info.get(SNAPSHOT, {})
+    if "state" not in known:
+        *marks, simulated = connection.execute(_NEWEST).one()
+        pairs = zip(marks[::2], marks[1::2], strict=True)
+        loaded, event, specs, excluded = (None if key is None else (key, at) for key, at in pairs)
+        known["state"] = StoreState(loaded, event, specs, excluded, bool(simulated))
+    return known["state"]

@@ -64,7 +64,7 @@ def answer(
         answers.append(Run(adviser.model.record.id, method, settings, results))
         notes = notes + _cautions(part, level)
         limits += limit_lines(adviser, grades_of(part.keys))
-    if parts and not limits and "file" not in about:
+    if parts and not limits and request.frame is None and request.rows is None:
         grades = [grade for part in parts for grade in grades_of(part.keys)]
         notes = [*notes, f"For a chance of passing, {how_to_set_limits(grades)}."]
     rows = pl.concat([part.frame() for part in parts] or [pl.DataFrame()], how="diagonal")

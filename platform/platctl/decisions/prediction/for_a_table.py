@@ -1,7 +1,5 @@
-"""Predicting the rows of a file or a frame, each with the model that is for it."""
+"""Predicting the rows of a file, a frame or a program, each with the model that is for it."""
 
-from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import polars as pl
@@ -10,63 +8,44 @@ from platctl.datasets.matrix import encode
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import asked_condition, fit_rows, stated_conditions
 from platctl.decisions.prediction.answer import Predictions, answer
+from platctl.decisions.prediction.asked_table import AskedTable
 from platctl.decisions.prediction.scored_rows import respelled, score
-from platctl.decisions.prediction.what_if import checked_changes, input_quantities
+from platctl.decisions.prediction.what_if import checked_changes
 from platctl.decisions.requests import PredictRequest
-from platctl.decisions.stored_heats import inputs_at
 from platctl.errors import Code, PlatctlError
-from platctl.ingest.parsing.model_inputs import Inputs, loaded_roles, read_inputs
-from platctl.numerics.arrays import Floats
-from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
-from platctl.registry.default_model import Chooser
-from platctl.registry.records import ModelRecord
+from platctl.registry.default_model import Chooser, Scope
+from platctl.registry.records import ModelRecord, model_records
 from platctl.store.connection import Connection, Store
-from platctl.store.models.datasets import load_ids_of
-from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.lookups import has_conditions
 
 
 def predictions(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
-    def read(
-        records: list[ModelRecord], needed: Sequence[Quantity] = (), welcome: Collection[str] = ()
-    ) -> Inputs:
-        """As the files behind these models were read. It may lack the `welcome` columns."""
-        roles = loaded_roles(store, load_ids_of(connection, {r.dataset_id for r in records}))
-        optional = {q.name for q in known} - {q.name for q in needed}
-        quantities = [*needed, *(q for q in known if q.name in welcome)]
-        return read_inputs(request.frame, quantities, request.reading, roles, optional, progress)
-
-    def measured(adviser: Adviser) -> Floats:
-        """The results that the file may hold too. They only tell its tests from the stored ones."""
-        wanted, values = adviser.forecaster.model.properties, pl.DataFrame()
-        stored = [q for q in read_properties(connection).values() if q.name in adviser.properties]
-        roles = loaded_roles(store, load_ids_of(connection, {adviser.model.record.dataset_id}))
-        with suppress(PlatctlError):  # no prediction needs them
-            optional = [q.name for q in (*stored, *known)]
-            values = read_inputs(request.frame, stored, request.reading, roles, optional).values
-        return encode(values, wanted, len(keys))
-
     parts, notes = [], []
-    with store.reading() as connection:
-        chooser, known = request.chooser(connection), read_parameters(connection).values()
-        first = read(chooser.records)
+    place = "" if request.frame is None else str(request.frame)
+    with store.reading(quick=True) as connection:
+        table = AskedTable(store, connection, request, progress)
+        stored = table.remembered("models", lambda: model_records(connection))
+        given = Scope(request.dimension, request.condition)
+        chooser = Chooser(connection, request.model, given, stored)
+        first = table.labels(chooser.records)
         keys = first.keys.hstack(first.times)
-        for record, rows in _models_of(connection, chooser, keys, str(request.frame)):
+        for record, rows in _models_of(connection, chooser, keys, place):
             adviser = Adviser.load(connection, record, request.require)
-            quantities = input_quantities(connection, adviser.model)
             changed = checked_changes(connection, adviser.model, request.changes)
-            needed = [q for q in quantities if q.name not in changed]
-            inputs = read([record], needed, adviser.checked_beside_inputs())
-            values = inputs_at(inputs.values, rows)
-            adviser = adviser.with_results(connection, keys[rows])
-            results = measured(adviser)[rows] if adviser.tested else None
+            inputs = table.inputs(adviser, changed, rows)
+            own = keys if len(rows) == len(keys) else keys[rows]
+            adviser, results = adviser.with_results(connection, own), None
+            if adviser.tested:
+                properties = adviser.forecaster.model.properties
+                results = encode(table.results(adviser, rows), properties, len(rows))
             parts.append(
-                score(adviser, keys[rows], values, changed, request.level, progress, results)
+                score(adviser, own, inputs.values, changed, request.level, progress, results)
             )
             notes += inputs.notes + first.time_notes * bool(adviser.forecaster.model.level)
-    found = answer(store, parts, notes, request, {"file": str(request.frame)}, progress)
-    return replace(found, rows=found.rows.sort("row"))
+    about = {"file": place} if place else {"rows": len(keys)}
+    found = answer(store, parts, notes, request, about, progress)
+    return replace(found, rows=found.rows.sort("row")) if parts[1:] else found
 
 
 def _models_of(
@@ -100,7 +79,7 @@ def _models_of(
                 " model."
             )
         raise PlatctlError(
-            f"{place} row {stated['row']}: {facts}. {cause}",
+            f"{f'{place} row' if place else 'Row'} {stated['row']}: {facts}. {cause}",
             remedy,
             code=Code.NO_MODEL,
             argument="model",

@@ -1,6 +1,7 @@
 """Settings that stand in for what was recorded: what if carbon were 0.52?"""
 
 from dataclasses import replace
+from functools import partial
 
 from platctl.decisions.requests import Changes
 from platctl.errors import Code, PlatctlError, UsageError
@@ -8,12 +9,18 @@ from platctl.plant.quantities import Quantity
 from platctl.plant.spelling import resolve_name
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
+from platctl.store.memory import Memory
 from platctl.store.plant.current_values import read_parameters
+from platctl.store.state import read_state
+
+_PARAMETERS = Memory[dict[int, Quantity]](2)
 
 
 def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:
     """The model's inputs with their physical limits, in the units that it was trained in."""
-    stored = {quantity.name: quantity for quantity in read_parameters(connection).values()}
+    read = partial(read_parameters, connection)
+    known = _PARAMETERS.get(connection, read_state(connection).load, read)
+    stored = {quantity.name: quantity for quantity in known.values()}
     return [
         replace(stored[v.name], unit=v.unit, is_text=bool(v.levels))
         for v in model.predictor.model.inputs
@@ -22,8 +29,10 @@ def input_quantities(connection: Connection, model: StoredModel) -> list[Quantit
 
 def checked_changes(connection: Connection, model: StoredModel, changes: Changes | None) -> Changes:
     """The settings under their inputs' names, each possible in itself."""
+    if not changes:
+        return {}
     quantities, checked = input_quantities(connection, model), dict[str, float | str]()
-    for typed, value in (changes or {}).items():
+    for typed, value in changes.items():
         position = model.input_position(connection, typed, "changes")
         quantity, levels = quantities[position], model.predictor.model.inputs[position].levels
         checked[quantity.name] = (

@@ -80,7 +80,7 @@ def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
     sizes = {(index, signed): size for index, signed, size in rows}
     for index, slot in enumerate(slots):
         signed, bare = sizes.get((index, True)), sizes.get((index, False))
-        if signed is None and bare is not None and bare < 1 and _may_be_fraction(slot):
+        if signed is None and bare is not None and bare < 1 and may_be_fraction(slot):
             raise _which_unit(
                 f"{plan.name}: {slot.column} looks like a fraction, being typically {bare:.3g}.",
                 slot,
@@ -104,7 +104,7 @@ def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:
     return slots
 
 
-def _may_be_fraction(slot: Slot) -> bool:
+def may_be_fraction(slot: Slot) -> bool:
     """Whether the quantity is a percentage that is seldom below one, and nobody vouches for it.
 
     A spreadsheet's 22% is exported as 0.22 under the same header, so for an elongation or a

@@ -1,53 +1,41 @@
 """A model's inputs from a file or a frame, read by the same rules as a file that is loaded."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from platctl.errors import Code, PlatctlError, UsageError, listing, suggestion
+from platctl.errors import UsageError, listing
 from platctl.ingest.notation.durations import WHICH_CLOCK
-from platctl.ingest.notation.headers import header_unit, label_header, stored_names
 from platctl.ingest.notation.numbers import Survey
 from platctl.ingest.notation.times import date_order, parse_times
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.parsing.cells import FAULTY, CellReader
 from platctl.ingest.parsing.column_checks import percent_tally, settle_percent, which_clock
+from platctl.ingest.parsing.input_columns import (
+    LoadedRoles,
+    dimension_slot,
+    input_slots,
+    key_columns,
+    time_column,
+)
 from platctl.ingest.plans import column_roles
 from platctl.ingest.plans.found_time import time_of
 from platctl.ingest.plans.plan import KEYS, Plan, Slot
 from platctl.ingest.readers.files import read_file
 from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
 from platctl.ingest.readers.layout.only_samples import keep_only_samples
-from platctl.ingest.sheet import Sheet, find_header, texts
+from platctl.ingest.sheet import Sheet, texts
 from platctl.ingest.spool import spooling
-from platctl.plant.names import storable
 from platctl.plant.quantities import Quantity
 from platctl.plant.text import counted
-from platctl.plant.units import CLOCKS, OPEN_CLOCK, spelled
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.loads.history import past_loads
 
 _NOTES_SHOWN = 10
-_TIME_COLUMNS = ("cast_at", "time", "tested_at")  # as the store's views call them
-
-
-@dataclass(frozen=True)
-class LoadedRoles:
-    """How the flat files behind a model were read: their key columns by role, and by quantity
-    the header, the unit and the markers for a missing value."""
-
-    keys: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    columns: Mapping[str, str] = field(default_factory=dict)
-    units: Mapping[str, str] = field(default_factory=dict)
-    missing: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    # The columns that gave any source's grades and times, the most trusted first.
-    grades: Sequence[str] = ()
-    times: Sequence[str] = ()
-    date_order: str | None = None
 
 
 @dataclass(frozen=True)
@@ -119,11 +107,13 @@ def read_inputs(
         column_roles.check_columns_named(
             sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
         )
-        keys = _key_columns(sheet, roles)
-        sizes = [_dimension(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
-        slots = [*_slots(sheet, quantities, reading, roles, optional), *sizes]
+        keys = key_columns(sheet, roles)
+        sizes = [
+            dimension_slot(sheet, header, reading, roles) for header in keys.pop("dimension", ())
+        ]
+        slots = [*input_slots(sheet, quantities, reading, roles, optional), *sizes]
         keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
-        times, time_notes = _times(sheet, reading, roles, {slot.column for slot in slots})
+        times, time_notes = _times(sheet, reading, roles, slots)
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
         reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
@@ -135,7 +125,7 @@ def read_inputs(
     for row, index, raw in cells.filter(problem=WHICH_CLOCK)["row", "slot", "raw"].head(1).rows():
         raise which_clock(f"{sheet.place} row {row}", slots[index], raw)
     notes = [*sheet.notes, *_faults(sheet, slots, rows, cells)]
-    columns = _values(slots, rows, cells)
+    columns = slot_values(slots, rows, cells)
     count = len(slots) - len(sizes)
     values, dimensions = columns[:count], columns[count:]
     return Inputs(key_frame.hstack(dimensions), pl.DataFrame(values), notes, times, time_notes)
@@ -147,100 +137,11 @@ def _wanted(sheet: Sheet, slots: list[Slot]) -> list[str]:
     return [*columns, *(twin for twin, original in sheet.twins.items() if original in columns)]
 
 
-def _slots(
-    sheet: Sheet,
-    quantities: Sequence[Quantity],
-    reading: ReadOptions,
-    roles: LoadedRoles,
-    optional: Collection[str],
-) -> list[Slot]:
-    names = [quantity.name for quantity in quantities]
-    by_name = {storable(n): h for h, (n, _) in stored_names(sheet.headers, names).items()}
-    slots, absent = [], []
-    for quantity in quantities:
-        name = quantity.name
-        as_loaded = roles.columns.get(name)
-        header = next((h for h in (as_loaded, name) if h in sheet.headers), by_name.get(name))
-        if header is None:
-            absent += [] if name in optional else [name]
-            continue
-        slot = Slot(
-            quantity,
-            header,
-            column_roles.unit_of(sheet, header, quantity, reading, evident=header == as_loaded),
-            column_roles.markers_of(sheet, header, name, reading),
-            unit_in_file=not column_roles.told_unit(sheet, header, name, reading),
-        )
-        slots.append(_as_loaded(sheet, slot, roles) if header == as_loaded else slot)
-    if absent:
-        spare = set(sheet.headers) - {slot.column for slot in slots}
-        nearest = suggestion(absent[0], sorted(spare))
-        remedy = nearest if nearest.endswith("?") else "Add it; its cells may be blank."
-        if len(absent) > 1:
-            remedy = "Add a column for each; its cells may be blank."
-            remedy += f" As for {absent[0]}: {nearest}" * nearest.endswith("?")
-        raise PlatctlError(
-            f"{sheet.place} has no column for {', '.join(absent)}, which the model needs.",
-            remedy,
-            code=Code.COLUMN_CONFLICT,
-            candidates=sorted(spare),
-            place=sheet.place,
-            column=absent[0],
-            absent=absent,
-        )
-    return slots
-
-
-def _dimension(sheet: Sheet, header: str, reading: ReadOptions, roles: LoadedRoles) -> Slot:
-    loaded = header in roles.keys.get("dimension", ())
-    slot = column_roles.detail_of(sheet, header, "dimension", reading, evident=loaded)
-    return _as_loaded(sheet, slot, roles) if loaded else slot
-
-
-def _as_loaded(sheet: Sheet, slot: Slot, roles: LoadedRoles) -> Slot:
-    """A column under the training file's header has that file's unit and markers too."""
-    name = slot.quantity.name
-    slot = replace(slot, missing=(*slot.missing, *roles.missing.get(name, ())))
-    # Plain numbers in a column that was loaded as h:mm are in minutes, as the model has them.
-    is_clock = spelled(roles.units.get(name, "")) in CLOCKS
-    if is_clock and slot.column not in sheet.durations | sheet.times_of_day:
-        return slot
-    # The header is the same, so a unit that overrode it then does so again.
-    in_header = slot.unit_in_file and slot.column not in sheet.units
-    if (in_header or slot.unit in (None, OPEN_CLOCK)) and name in roles.units:
-        slot = replace(slot, unit=roles.units[name], unit_in_file=False)
-        if slot.conversion() != (1, 0) and slot.unit != header_unit(slot.column):
-            sheet.notes.append(
-                f"{slot.column} is read in {slot.unit}, as when it was loaded; `units=` overrides"
-                " it."
-            )
-    return slot
-
-
-def _key_columns(sheet: Sheet, roles: LoadedRoles) -> dict[str, list[str]]:
-    keys = {}
-    for label in (*KEYS, "grade", "condition", "dimension"):
-        loaded = [find_header(column, sheet.headers) for column in roles.keys.get(label, ())]
-        if loaded and all(loaded):
-            keys[label] = list(map(str, loaded))
-        elif header := label_header(label, sheet.headers):
-            keys[label] = [header]
-    if "grade" not in keys and (header := _first_header(sheet, roles.grades)):
-        keys["grade"] = [header]
-    return keys
-
-
-def _first_header(sheet: Sheet, names: Iterable[str]) -> str | None:
-    return next(filter(None, (find_header(name, sheet.headers) for name in names)), None)
-
-
 def _times(
-    sheet: Sheet, reading: ReadOptions, roles: LoadedRoles, taken: set[str]
+    sheet: Sheet, reading: ReadOptions, roles: LoadedRoles, slots: list[Slot]
 ) -> tuple[list[pl.Series], list[str]]:
     """The column of times if there is one, and notes. No fault in it stops a prediction."""
-    taken = taken | {*roles.columns.values()}
-    usual = (name for name in _TIME_COLUMNS if find_header(name, sheet.headers) not in taken)
-    if not (header := _first_header(sheet, (*roles.times, *usual))):
+    if not (header := time_column(sheet, roles, slots)):
         return [], []
     cells = pl.concat([texts(part) for part in sheet.column(header)])
     try:
@@ -265,7 +166,7 @@ def _keys(sheet: Sheet, keys: dict[str, list[str]], chunk: pl.DataFrame) -> pl.D
     return chunk.select("row", **{k: pl.concat_str(p, separator="/") for k, p in parts.items()})
 
 
-def _values(slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[pl.Series]:
+def slot_values(slots: list[Slot], rows: pl.DataFrame, cells: pl.DataFrame) -> list[pl.Series]:
     below = pl.col("qualifier").eq_missing("<")
     cells = cells.with_columns(pl.when(below).then(pl.col("value") / 2).otherwise("value"))
     cells = cells.sort("slot", "row")

@@ -19,6 +19,7 @@ from platctl.store.tables.analyses import analysis_run
 ANSWER_WAIT_MINUTES = 1.0
 # Of every analysis. Raise it when the same model and settings come to give other results.
 METHOD_VERSION = 2
+_ADD_RUN = insert(analysis_run).returning(analysis_run.c.id)
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,8 @@ class Receipt:
 
 def add_run(connection: Connection, run: Run) -> int:
     facts = {"model_id": run.model_id, "method": run.method, "settings": run.settings}
-    statement = insert(analysis_run).values(**facts, method_version=METHOD_VERSION)
-    run_id: int = connection.execute(statement.returning(analysis_run.c.id)).scalar_one()
+    added = connection.execute(_ADD_RUN, facts | {"method_version": METHOD_VERSION})
+    run_id: int = added.scalar_one()
     for name, frame in run.frames.items():
         table = all_tables().tables[name]
         insert_rows(connection, table, storable(table, frame), analysis_run_id=run_id)
@@ -65,7 +66,7 @@ def save_answers(store: Store, runs: Sequence[Run], progress: Progress = silent)
     and the receipt says why it was not stored.
     """
     try:
-        with store.writing(progress, minutes=ANSWER_WAIT_MINUTES) as connection:
+        with store.writing(progress, minutes=ANSWER_WAIT_MINUTES, quick=True) as connection:
             return Receipt(tuple(add_run(connection, run) for run in runs))
     except PlatctlError as error:
         if error.code not in (Code.STORE_FAILED, Code.STORE_BUSY):

@@ -1,8 +1,9 @@
 """Finding heats and samples: by name, by the row of a file, or by what they lack."""
 
 import polars as pl
-from sqlalchemy import and_, func, select, union
+from sqlalchemy import and_, bindparam, func, select, union
 
+from platctl.store.bulk import in_parts
 from platctl.store.connection import Connection
 from platctl.store.frames import read_frame
 from platctl.store.plant.exclusions import excluded_results
@@ -20,6 +21,10 @@ from platctl.store.tables.plant import (
 _SAMPLES = select(
     sample.c.id.label("sample_id"), *sample.c["heat_id", "void"], heat.c.name.label("heat")
 ).join_from(sample, heat, isouter=True)
+_SAMPLED = select(heat.c.id).where(
+    heat.c.name.in_(bindparam("names", expanding=True)),
+    select(sample.c.id).where(sample.c.heat_id == heat.c.id).exists(),
+)
 
 
 def heat_id(connection: Connection, name: str) -> int | None:
@@ -27,14 +32,10 @@ def heat_id(connection: Connection, name: str) -> int | None:
     return key
 
 
-def heat_ids(connection: Connection, names: pl.Series) -> list[int]:
-    """Of those heats that the store has."""
-    query = select(heat.c.id, heat.c.name)
-    if (wanted := names.drop_nulls().unique()).len() == 1:
-        query = query.filter_by(name=wanted[0])
-    return (
-        read_frame(connection, query).filter(pl.col("name").is_in(wanted.implode()))["id"].to_list()
-    )
+def sampled_heat_ids(connection: Connection, names: pl.Series) -> list[int]:
+    """Of those heats that have a sample."""
+    found = (connection.scalars(_SAMPLED, {"names": part}).all() for part in in_parts(names))
+    return sorted(key for keys in found for key in keys)
 
 
 def newest_heats(connection: Connection) -> list[str]:

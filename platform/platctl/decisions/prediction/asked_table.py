@@ -1,0 +1,126 @@
+"""The table that is asked about, read as the files behind its models were."""
+
+from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import polars as pl
+
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.prediction.what_if import input_quantities
+from platctl.decisions.requests import PredictRequest
+from platctl.decisions.stored_heats import inputs_at
+from platctl.errors import PlatctlError
+from platctl.ingest.options import ReadOptions
+from platctl.ingest.parsing.given_rows import NumberedRows, read_labels, read_rows
+from platctl.ingest.parsing.model_inputs import Inputs, loaded_roles, read_inputs
+from platctl.ingest.parsing.row_keys import RowKeys, Wanted
+from platctl.plant.quantities import Quantity
+from platctl.progress import Progress
+from platctl.registry.records import ModelRecord
+from platctl.store.connection import Connection, Store
+from platctl.store.memory import Memory
+from platctl.store.models.datasets import load_ids_of
+from platctl.store.plant.current_values import read_parameters, read_properties
+from platctl.store.state import read_state
+
+_Value = TypeVar("_Value")
+_WORKED_OUT = Memory[Any](256)
+
+
+class AskedTable:
+    """A file, a frame or a program's rows. Methods take rows by their positions, from 0."""
+
+    def __init__(
+        self, store: Store, connection: Connection, request: PredictRequest, progress: Progress
+    ) -> None:
+        self._store, self._connection = store, connection
+        self._request, self._progress = request, progress
+        self._state = read_state(connection)
+
+    def remembered(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        """Until the store changes. A program asks the same way again and again."""
+        value: _Value = _WORKED_OUT.get(self._connection, (self._state, key), compute)
+        return value
+
+    def labels(self, records: list[ModelRecord]) -> Inputs:
+        """The keys and times."""
+
+        def wanted() -> Wanted:
+            return self._wanted(records)
+
+        if self._request.rows is None:
+            return self._read(wanted())
+        rows = self._rows(range(len(self._request.rows)))
+        return read_labels(rows, self._keys(rows, ("labels", *(r.id for r in records)), wanted))
+
+    def inputs(self, adviser: Adviser, changed: Collection[str], at: list[int]) -> Inputs:
+        def wanted() -> Wanted:
+            quantities = input_quantities(self._connection, adviser.model)
+            known, beside = read_parameters(self._connection), adviser.checked_beside_inputs()
+            needed = [q for q in quantities if q.name not in changed]
+            welcome = [q for q in known.values() if q.name in beside]
+            return self._wanted([adviser.model.record], needed, welcome)
+
+        return self._values(("inputs", adviser.model.record.id, *changed), wanted, at)
+
+    def results(self, adviser: Adviser, at: list[int]) -> pl.DataFrame:
+        """Those that the table may hold too. They only tell its tests from the stored ones."""
+
+        def wanted() -> Wanted:
+            stored = read_properties(self._connection).values()
+            welcome = [q for q in stored if q.name in adviser.properties]
+            return self._wanted([adviser.model.record], (), welcome)
+
+        with suppress(PlatctlError):  # no prediction needs them
+            return self._values(("results", adviser.model.record.id), wanted, at).values
+        if self._request.rows is not None:  # a faulty result must not take the others with it
+            with suppress(PlatctlError):
+                return inputs_at(self._read(wanted()).values, at)
+        return pl.DataFrame()
+
+    def _wanted(
+        self,
+        records: list[ModelRecord],
+        needed: Sequence[Quantity] = (),
+        welcome: Sequence[Quantity] = (),
+    ) -> Wanted:
+        connection, datasets = self._connection, {record.dataset_id for record in records}
+        roles = loaded_roles(self._store, load_ids_of(connection, datasets))
+        known = (*read_parameters(connection).values(), *read_properties(connection).values())
+        reading = self._request.reading or ReadOptions()
+        return Wanted(needed, welcome, [q.name for q in known], roles, reading)
+
+    def _values(self, purpose: Hashable, wanted: Callable[[], Wanted], at: list[int]) -> Inputs:
+        if self._request.rows is None:
+            inputs = self._read(wanted())
+            return replace(inputs, values=inputs_at(inputs.values, at))
+        rows = self._rows(at)
+        return read_rows(rows, self._keys(rows, purpose, wanted))
+
+    def _read(self, wanted: Wanted) -> Inputs:
+        optional = {*wanted.known} - {q.name for q in wanted.needed}
+        frame = self._request.frame or PredictRequest(frame=self._request.rows).frame
+        quantities = [*wanted.needed, *wanted.welcome]
+        return read_inputs(
+            frame, quantities, wanted.reading, wanted.roles, optional, self._progress
+        )
+
+    def _rows(self, at: Sequence[int]) -> NumberedRows:
+        return {position + 1: (self._request.rows or [])[position] for position in at}
+
+    def _keys(self, rows: NumberedRows, purpose: Hashable, wanted: Callable[[], Wanted]) -> RowKeys:
+        request, keys = self._request, tuple({key: None for row in rows.values() for key in row})
+
+        def match() -> RowKeys:
+            found = _in_own_units(wanted(), keys) if request.own_units else wanted()
+            return RowKeys.of(keys, found, next(iter(rows)))
+
+        return self.remembered((purpose, keys, request.reading, request.own_units), match)
+
+
+def _in_own_units(wanted: Wanted, keys: Collection[str]) -> Wanted:
+    units = {"dimension": "mm"} | {q.name: q.unit for q in (*wanted.needed, *wanted.welcome)}
+    own = [f"{name}={unit}" for name, unit in units.items() if unit and name in keys]
+    return replace(wanted, reading=replace(wanted.reading, units=[*own, *wanted.reading.units]))

@@ -1,0 +1,52 @@
+"""Connections that a server keeps between quick transactions.
+
+A new SQLite connection parses the schema, and closing the last one copies the log into the file.
+Either takes longer than a prediction.
+"""
+
+import threading
+import time
+
+from sqlalchemy import Connection
+
+# Once all are closed, the file alone is the whole store again, and may be copied or replaced.
+_IDLE_SECONDS = 5.0
+_MOST = 4  # of each kind
+
+
+class IdleConnections:
+    """Those that read are apart from those that write, so each keeps its settings."""
+
+    def __init__(self) -> None:
+        self._idle: dict[str, list[tuple[Connection, float]]] = {"reading": [], "writing": []}
+        self._lock, self._ended = threading.Lock(), threading.Event()
+        self._closer = threading.Thread(target=self._close_unused, daemon=True)
+        self._closer.start()
+
+    def take(self, kind: str) -> Connection | None:
+        with self._lock:
+            return self._idle[kind].pop()[0] if self._idle[kind] else None
+
+    def keep(self, kind: str, connection: Connection) -> bool:
+        """False where it is not wanted, and so is for the caller to close."""
+        with self._lock:
+            if wanted := len(self._idle[kind]) < _MOST and not self._ended.is_set():
+                self._idle[kind].append((connection, time.monotonic()))
+            return wanted
+
+    def close(self) -> None:
+        self._ended.set()
+        self._closer.join()
+
+    def _close_unused(self) -> None:
+        while not self._ended.wait(1):
+            self._close_older(time.monotonic() - _IDLE_SECONDS)
+        self._close_older(float("inf"))
+
+    def _close_older(self, moment: float) -> None:
+        with self._lock:
+            old = [each for idle in self._idle.values() for each, at in idle if at < moment]
+            for idle in self._idle.values():
+                idle[:] = [(each, at) for each, at in idle if at >= moment]
+        for connection in old:
+            connection.close()
