@@ -18,7 +18,7 @@ from platctl.analysis.forecast.constant_inputs import (
 )
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
-from platctl.analysis.forecast.tables import input_frame, long_frame, verdict_frame
+from platctl.analysis.forecast.tables import input_records, long_frame, verdict_frame
 from platctl.analysis.forecast.tested_steel import TestedSteel
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, days, encode
@@ -110,7 +110,7 @@ class Adviser:
         no result predicts itself.
         """
         x = predictions.model_inputs(self.forecaster.model.inputs, values, len(keys))
-        times = days(keys["time"]) if "time" in keys.schema else None
+        times = days(keys["time"]) if "time" in keys.columns else None
         if self.tested:
             return self.tested.standing(x, keys, grades_of(keys), times, measured)
         return self.forecaster.standing(x, grades_of(keys), times)
@@ -147,15 +147,15 @@ class Adviser:
 
     def trained_on(self, heats: pl.Series) -> pl.Series:
         """Which of these heats the model has learned from, in training or in a refresh."""
-        refresh = self.forecaster.model.refresh
-        return self.forecaster.past.trained_on(heats) | heats.is_in(
-            refresh.names if refresh else ()
-        )
+        trained, refresh = self.forecaster.past.training_heats, self.forecaster.model.refresh
+        newer = frozenset(refresh.names if refresh and heats.null_count() < len(heats) else ())
+        found = [None if h is None else h in trained or h in newer for h in heats.to_list()]
+        return pl.Series(heats.name, found, pl.Boolean)
 
     def off_spec(self, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
         """For each row, the elements and formulas that lie outside its grade's limits."""
         faults: list[list[str]] = [[] for _ in grades]
-        of_rows, columns = np.array(grades, dtype=object), values.to_dict()
+        of_rows, columns = np.array(grades, dtype=object), {c.name: c.to_numpy() for c in values}
         for grade in self.specs.grades.keys() & set(grades):
             for name, limit in self.specs.of(grade).composition.items():
                 value = np.broadcast_to(self.specs.limited_value(name, columns), len(grades))
@@ -179,10 +179,8 @@ class Adviser:
     def results(self, keys: pl.DataFrame, found: Forecast) -> dict[str, pl.DataFrame]:
         """A forecast as the store keeps it."""
         model = self.forecaster.model
-        rows = keys.rename({"row": "source_row"}, strict=False).with_columns(
-            *verdict_frame(model, found),
-            input_frame(model.inputs, found.x).to_struct("inputs").struct.json_encode(),
-        )
+        named = [column.alias("source_row") if column.name == "row" else column for column in keys]
+        rows = pl.DataFrame([*named, *verdict_frame(model, found), input_records(model, found.x)])
         return {
             "predicted_row": rows.with_row_index("position", 1),
             "prediction": long_frame(model, found),
@@ -208,7 +206,7 @@ def _learned(connection: Connection, record: ModelRecord) -> Adviser:
 
 
 def grades_of(keys: pl.DataFrame) -> list[str | None]:
-    return keys["grade"].to_list() if "grade" in keys.schema else [None] * len(keys)
+    return keys["grade"].to_list() if "grade" in keys.columns else [None] * len(keys)
 
 
 def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import polars as pl
 
@@ -28,14 +29,17 @@ class Fitting:
 def fit_rows(chooser: Chooser, keys: pl.DataFrame) -> Fitting:
     """`keys` may have dimension, condition and grade. The arguments stand in for their blanks."""
     names = [field.name for field in fields(Scope)]
-    unstated = [name for name in names if name not in keys.schema]
+    unstated = [name for name in names if name not in keys.columns]
     if chooser.named or not any(record.grade for record in chooser.records):
         unstated.append("grade")
-    keys = keys.with_columns(**dict.fromkeys(unstated)).select(names).with_row_index()
+    columns = [[None] * len(keys) if name in unstated else keys[name].to_list() for name in names]
+    alike: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for row, stated in enumerate(zip(*columns, strict=True)):
+        alike[stated].append(row)
     records: dict[int, ModelRecord] = {}
     taken: dict[int, list[int]] = defaultdict(list)
     unfitted: dict[Scope, list[int]] = defaultdict(list)
-    for *stated, rows in keys.group_by(names, maintain_order=True).agg("index").rows():
+    for stated, rows in alike.items():
         scope = replace(chooser.given, **{n: v for n, v in zip(names, stated, strict=True) if v})
         try:
             record = chooser.choose(scope)

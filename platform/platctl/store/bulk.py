@@ -18,7 +18,7 @@ def insert_rows(
     """Insert a frame of numbers and texts, each row with the `shared` values."""
     if frame.is_empty():
         return
-    frame = frame.select(column for column in frame if column.null_count() < frame.height)
+    frame = pl.DataFrame([column for column in frame if column.null_count() < frame.height])
     quote = connection.dialect.identifier_preparer.quote
     target = f"{quote(table.name)} ({', '.join(map(quote, [*shared, *frame.columns]))})"
     driver: Any = connection.connection.driver_connection

@@ -20,6 +20,7 @@ __all__ = ["Connection", "Store"]
 
 # In a reading connection's `info`: room for what stays true as long as its snapshot does.
 SNAPSHOT = "snapshot"
+_LOG = "PRAGMA journal_mode = wal"
 _WRITE_LOCK = int.from_bytes(b"platctl")
 # Behind a pooler, a prepared statement would stay on a connection that another client gets next.
 POSTGRESQL_OPTIONS: dict[str, object] = {"prepare_threshold": None}
@@ -138,8 +139,8 @@ class Store:
     def _take_write_lock(self, connection: Connection) -> bool:
         if self.path:
             # A new file, or a restored backup, lacks the log that lets readers work meanwhile.
-            steps = "PRAGMA journal_mode = wal", "BEGIN IMMEDIATE"
-            return all(_unless_busy(connection, step) for step in steps)
+            connection.info[_LOG] = connection.info.get(_LOG) or _unless_busy(connection, _LOG)
+            return bool(connection.info[_LOG]) and _unless_busy(connection, "BEGIN IMMEDIATE")
         query = f"SELECT pg_try_advisory_xact_lock({_WRITE_LOCK})"
         return bool(connection.exec_driver_sql(query).scalar())
 

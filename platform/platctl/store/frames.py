@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+import numpy as np
 import polars as pl
 from sqlalchemy import Connection, Select, Table, insert
 
@@ -24,7 +25,15 @@ def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.Da
 
 def storable(table: Table, frame: pl.DataFrame) -> pl.DataFrame:
     """The frame's columns that the table has, with NULL for NaN and infinity."""
-    return finite(frame.select(name for name in frame.columns if name in table.c))
+    kept = pl.DataFrame([column for column in frame if column.name in table.c])
+    return kept if all(map(_is_finite, kept)) else finite(kept)
+
+
+def _is_finite(column: pl.Series) -> bool:
+    """For a few rows, looking takes far less time than `finite`."""
+    if not isinstance(column.dtype, pl.Float64):
+        return True
+    return bool(np.isfinite(column.to_numpy()).sum() == len(column) - column.null_count())
 
 
 def finite(frame: pl.DataFrame) -> pl.DataFrame:

@@ -108,11 +108,17 @@ class Past:
         self.training = keys.filter(self._training)
         self._peers: dict[str | None, Peers] = {}
 
-    def trained_on(self, heats: pl.Series) -> pl.Series:
-        return heats.is_in(self.training["heat"].drop_nulls().implode())
+    @cached_property
+    def grades(self) -> frozenset[str]:
+        return frozenset(self.keys["grade"].drop_nulls().unique())
+
+    @cached_property
+    def training_heats(self) -> frozenset[str]:
+        return frozenset(self.training["heat"].drop_nulls().unique())
 
     def peers(self, grade: str | None) -> Peers:
         """The training heats of the grade, or all of them if it has too few."""
+        grade = grade if grade in self.grades else None
         if grade not in self._peers:
             rows = np.flatnonzero(self._training & (self._of_grade(grade) | (grade is None)))
             enough = grade is None or len(np.unique(self.table.heats[rows])) >= FEWEST_HEATS

@@ -44,6 +44,6 @@ def no_names(rows: int) -> Names:
 def departures(constants: Constants, values: pl.DataFrame, rows: int) -> Names:
     """For each row, the constants of which it has another value."""
     found = no_names(rows)
-    for name in constants.keys() & values.schema.keys():
+    for name in constants.keys() & values.columns:
         found[differs(values[name], constants[name]).fill_null(False).to_numpy()] |= {name}
     return found

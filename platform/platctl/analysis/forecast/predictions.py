@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cache
+from functools import lru_cache
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -107,7 +108,7 @@ class Forecaster:
         self.scatter = Scatter.of(self.model.calibration, past.table.y, self.model.tails)
         self.words = PlantWords.of(past.keys)
         self._bare = predictor.bare()
-        self.typical = cache(self._typical)
+        self.typical = lru_cache(1024)(self._typical)
 
     def _typical(self, grade: str | None) -> Typical:
         peers, unit = self.past.peers(grade), self.words.steel
@@ -266,8 +267,8 @@ def _usual_causes(causes: Mask) -> Mask:
 
 def marked_names(inputs: tuple[Variable, ...], marked: Mask) -> pl.Series:
     """For each row, the names of its marked inputs."""
-    names = np.array([variable.name for variable in inputs])
+    names = [variable.name for variable in inputs]
     texts: list[str | None] = [None] * len(marked)
     for row in np.flatnonzero(marked.any(axis=1)):
-        texts[row] = ", ".join(names[marked[row]])
+        texts[row] = ", ".join(compress(names, marked[row].tolist()))
     return pl.Series(texts, dtype=pl.String)

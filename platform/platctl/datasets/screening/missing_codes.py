@@ -47,5 +47,7 @@ def codes_among(values: Floats, heats: Integers) -> tuple[float, ...]:
 def is_code(x: Floats, low: Floats, high: Floats) -> Mask:
     """Which of (rows, inputs) are codes, where only each input's training range is known."""
     gap = np.maximum(low - x, x - high)
+    if not (gap > 0).any():
+        return np.zeros(gap.shape, dtype=bool)
     is_far = (gap > (high - low) / 5) & (gap > abs(x) / 10)
     return np.asarray((np.isin(x, _LONG) & is_far) | (np.isin(x, SENSOR_CODES) & (gap > 0)))

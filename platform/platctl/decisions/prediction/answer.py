@@ -87,7 +87,7 @@ def _on_standing(part: Scored) -> list[str]:
             f"No grade is stated in {counted(int(unstated.sum()), 'row')}, so it is guessed from"
             " the inputs, and the intervals allow for that. A grade column makes it sure."
         )
-    if model.level and "time" in part.keys.schema:
+    if model.level and "time" in part.keys.columns:
         times, newest = days(part.keys["time"]), model.level.newest
         if late := int((times > max(model.level.undated, newest + _FRESH_DAYS)).sum()):
             notes.append(
@@ -125,7 +125,7 @@ def _cautions(part: Scored, level: float) -> list[str]:
             " hold.",
         ),
         (
-            part.flags["off_spec"].is_not_null(),
+            np.array(part.flags["off_spec"].to_list(), bool),
             "The composition is outside its grade's limits in {rows}. `chance` is for the lab"
             " test alone.",
         ),
@@ -135,7 +135,7 @@ def _cautions(part: Scored, level: float) -> list[str]:
             " are for a further test of that {steel}. No result is used to predict itself.",
         ),
         (
-            part.flags["trained_on"].fill_null(False).to_numpy() & ~own,
+            np.array(part.flags["trained_on"].to_list(), bool) & ~own,
             "The model learned from the heat of {rows}, so it has seen those results.",
         ),
     ):

@@ -9,7 +9,7 @@ from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import asked_condition, fit_rows, stated_conditions
 from platctl.decisions.prediction.answer import Predictions, answer
 from platctl.decisions.prediction.asked_table import AskedTable
-from platctl.decisions.prediction.scored_rows import respelled, score
+from platctl.decisions.prediction.scored_rows import score, with_known_grades
 from platctl.decisions.prediction.what_if import checked_changes
 from platctl.decisions.requests import PredictRequest
 from platctl.errors import Code, PlatctlError
@@ -52,16 +52,13 @@ def _models_of(
     connection: Connection, chooser: Chooser, keys: pl.DataFrame, place: str
 ) -> list[tuple[ModelRecord, list[int]]]:
     """Each model with its rows. Every row must have one."""
-    if not any(record.dimension for record in chooser.records):
-        keys = keys.drop("dimension", strict=False)
-    if "condition" in keys.schema and keys["condition"].count() and has_conditions(connection):
-        keys = keys.with_columns(
-            stated_conditions(chooser, keys["condition"], asked_condition(chooser))
-        )
-    else:
-        keys = keys.drop("condition", strict=False)
-    if "grade" in keys.schema:
-        keys = keys.with_columns(respelled(keys["grade"], (r.grade for r in chooser.records)))
+    if "dimension" in keys.columns and not any(record.dimension for record in chooser.records):
+        keys = keys.drop("dimension")
+    if "condition" in keys.columns:
+        counts = keys["condition"].count() and has_conditions(connection)
+        conditions = stated_conditions(chooser, keys["condition"], asked_condition(chooser))
+        keys = keys.with_columns(conditions) if counts else keys.drop("condition")
+    keys = with_known_grades(keys, {record.grade for record in chooser.records})
     found = fit_rows(chooser, keys)
     for scope, rows in found.unfitted.items():
         stated = keys.row(rows[0], named=True)

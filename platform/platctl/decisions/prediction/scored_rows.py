@@ -1,6 +1,6 @@
 """Rows that a model has predicted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,13 +42,12 @@ class Scored:
 
     def frame(self) -> pl.DataFrame:
         model = self.adviser.forecaster.model
-        last = verdict_frame(model, self.found).hstack(self.flags)
-        last = last.with_columns(
-            model_id=self.adviser.model.record.id, own_results=self.standing.has_own
-        )
-        keys = self.keys.drop("time", strict=False)
-        figures = figure_columns(model, self.found, keys.columns + last.columns)
-        return keys.with_columns(*figures, *last)
+        model_ids = np.full(len(self.keys), self.adviser.model.record.id, np.int32)
+        last = [*verdict_frame(model, self.found), *self.flags, pl.Series("model_id", model_ids)]
+        last.append(pl.Series("own_results", self.standing.has_own))
+        keys = [column for column in self.keys if column.name != "time"]
+        figures = figure_columns(model, self.found, [column.name for column in (*keys, *last)])
+        return pl.DataFrame([*keys, *figures, *last])
 
 
 def score(
@@ -61,32 +60,34 @@ def score(
     measured: Floats | None = None,
 ) -> Scored:
     """`measured` is that of `Adviser.standing`."""
-    if "grade" in keys.schema:
-        known = {*adviser.specs.grades, *adviser.forecaster.past.keys["grade"].drop_nulls()}
-        keys = keys.with_columns(respelled(keys["grade"], known))
+    keys = with_known_grades(keys, {*adviser.specs.grades, *adviser.forecaster.past.grades})
     # Before the changes, which must not turn a row into one of another grade or heat.
     standing = adviser.standing(values, keys, measured)
-    columns = values.to_dict() | {name: pl.Series([v] * len(keys)) for name, v in changed.items()}
-    values, grades = pl.DataFrame(columns), grades_of(keys)
+    if changed:
+        settings = {name: pl.Series([value] * len(keys)) for name, value in changed.items()}
+        values = pl.DataFrame(values.to_dict() | settings)
+    grades = grades_of(keys)
     heats = (
-        keys["heat"] if "heat" in keys.schema else pl.Series([None] * len(keys), dtype=pl.String)
+        keys["heat"] if "heat" in keys.columns else pl.Series([None] * len(keys), dtype=pl.String)
     )
-    flags = pl.DataFrame(
-        {
-            "off_spec": adviser.off_spec(values, grades),
-            "trained_on": adviser.trained_on(heats),
-        }
-    )
+    trained_on = adviser.trained_on(heats).alias("trained_on")
+    flags = pl.DataFrame([adviser.off_spec(values, grades), trained_on])
     found = adviser.forecast(values, grades, standing, level, progress)
     return Scored(adviser, keys, flags, found, changed, standing)
 
 
-def respelled(grades: pl.Series, known: Iterable[str | None]) -> pl.Series:
+def with_known_grades(keys: pl.DataFrame, known: Set[str | None]) -> pl.DataFrame:
+    if "grade" not in keys.columns:
+        return keys
+    spelled = respelled(grades := keys["grade"], known)
+    return keys if spelled is grades else keys.with_columns(spelled)
+
+
+def respelled(grades: pl.Series, known: Set[str | None]) -> pl.Series:
     """Each grade as it is known, if it differs from that only in case or spaces."""
-    names = set(known)
-    return grades.replace(
-        {grade: grade_spelled(grade, names) for grade in grades.drop_nulls().unique()}
-    )
+    others = {grade for grade in grades.to_list() if grade is not None and grade not in known}
+    spelled = {grade: own for grade in others if (own := grade_spelled(grade, known)) != grade}
+    return grades.replace(spelled) if spelled else grades
 
 
 def over_samples(

@@ -36,7 +36,9 @@ _OR_NULL = "or null where it is not known."
 
 def read_rows(rows: NumberedRows, keys: RowKeys) -> Inputs:
     """The values alone. `read_labels` gives the rest."""
-    needed = [keys.typed[slot.column] for slot in keys.slots if slot.quantity in keys.wanted.needed]
+    names = {quantity.name for quantity in keys.wanted.needed}
+    slots = [slot for slot in keys.slots if not slot.is_detail]
+    needed = [keys.typed[slot.column] for slot in slots if slot.quantity.name in names]
     for number, row in rows.items():
         if absent := [key for key in needed if key not in row]:
             raise lacking(number, absent, [keys.typed[h] for h in keys.unread])
@@ -45,7 +47,7 @@ def read_rows(rows: NumberedRows, keys: RowKeys) -> Inputs:
                 cause, meant = f"there is no key {header}", proper or label
                 remedy = f"Did you mean {meant}? If not, leave it out."
                 raise refusal(number, key, cause, remedy, Code.COLUMN_CONFLICT)
-    columns, notes = _columns(rows, keys, [slot for slot in keys.slots if not slot.is_detail])
+    columns, notes = _columns(rows, keys, slots)
     return Inputs(pl.DataFrame(), pl.DataFrame(columns), [*keys.notes, *notes], [], [])
 
 
@@ -71,7 +73,7 @@ def _cell(number: int, key: str, cell: Any) -> Any:
             return cell
     elif cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return None
-    elif isinstance(cell, Real) and not isinstance(cell, bool):
+    elif isinstance(cell, float | Real) and not isinstance(cell, bool):
         if -1e300 < cell < 1e300:  # type: ignore[operator]
             return cell
     elif hasattr(cell, "isoformat"):
