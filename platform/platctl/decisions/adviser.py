@@ -153,15 +153,7 @@ class Adviser:
         return pl.Series(heats.name, found, pl.Boolean)
 
     def off_spec(self, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
-        """For each row, the elements and formulas that lie outside its grade's limits."""
-        faults: list[list[str]] = [[] for _ in grades]
-        of_rows, columns = np.array(grades, dtype=object), {c.name: c.to_numpy() for c in values}
-        for grade in self.specs.grades.keys() & set(grades):
-            for name, limit in self.specs.of(grade).composition.items():
-                value = np.broadcast_to(self.specs.limited_value(name, columns), len(grades))
-                for row in np.flatnonzero(limit.excludes(value) & (of_rows == grade)):
-                    faults[row].append(f"{name} {value[row]:g} ({limit.text(name)})")
-        return pl.Series("off_spec", [", ".join(found) or None for found in faults], pl.String)
+        return off_spec(self.specs, values, grades)
 
     def checked_beside_inputs(self) -> set[str]:
         """The parameters that can flag a row, though the model does not take them."""
@@ -203,6 +195,18 @@ def _learned(connection: Connection, record: ModelRecord) -> Adviser:
         [v.name for v in model.predictor.model.properties if v.name not in better],
         constants_of(screened, model.reasons(connection), model.predictor.model.learned_splits),
     )
+
+
+def off_spec(specs: Specs, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
+    """For each row, the elements and formulas that lie outside its grade's limits."""
+    faults: list[list[str]] = [[] for _ in grades]
+    of_rows, columns = np.array(grades, dtype=object), {c.name: c.to_numpy() for c in values}
+    for grade in specs.grades.keys() & set(grades):
+        for name, limit in specs.of(grade).composition.items():
+            value = np.broadcast_to(specs.limited_value(name, columns), len(grades))
+            for row in np.flatnonzero(limit.excludes(value) & (of_rows == grade)):
+                faults[row].append(f"{name} {value[row]:g} ({limit.text(name)})")
+    return pl.Series("off_spec", [", ".join(found) or None for found in faults], pl.String)
 
 
 def grades_of(keys: pl.DataFrame) -> list[str | None]:

@@ -17,6 +17,7 @@ from platctl.plant.spelling import grade_spelled
 # The local scale is a mean absolute error. This turns a variance into its square.
 DOUBT_PER_VARIANCE = 2 / np.pi
 UNSEEN, UNSTATED = -1, -2
+_FRESH_DAYS = 14  # for so long no level is called stale, however fast the plant works
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +96,11 @@ class Level:
             for part in (self.path, self.doubt)
         )
         return path, doubt
+
+    @property
+    def stale_after(self) -> float:
+        """The time past which a heat is too new for it."""
+        return max(self.undated, self.newest + _FRESH_DAYS)
 
     @property
     def moves(self) -> Mask:

@@ -32,6 +32,7 @@ _PAGES = {
     "optimize": ("Profiler", "/profiler"),
     "predict": ("Profiler", "/profiler"),
     "predict_file": ("Profiler", "/profiler"),
+    "list_heats": ("Heats", "/heats"),
     "explain": ("Heats", "/heats"),
     "named_queries": ("SQL", "/sql"),
     "run_query": ("SQL", "/sql"),

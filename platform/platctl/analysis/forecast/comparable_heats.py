@@ -126,7 +126,7 @@ class Past:
         return self._peers[grade]
 
     def similar(
-        self, predictor: Predictor, x: Floats, grade: str | None, heat: str
+        self, predictor: Predictor, x: Floats, grade: str | None, heat: str | None
     ) -> pl.DataFrame:
         """The nearest sample of each other heat, with its `distance`; the grade's come first."""
         keys = self.keys.with_columns(
@@ -134,7 +134,7 @@ class Past:
             other_grade=~self._of_grade(grade),
             group=self.table.heats,
         )
-        keys = keys.filter(pl.col("heat").ne_missing(heat))
+        keys = keys if heat is None else keys.filter(pl.col("heat").ne_missing(heat))
         ranked = keys.sort("other_grade", "distance", "sample_id")
         return ranked.unique("group", keep="first", maintain_order=True)
 

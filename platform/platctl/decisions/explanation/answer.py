@@ -29,6 +29,7 @@ class Explanation:
 
     `failed` holds each explained property whose result or bound is beyond a limit, with the end
     that it fails: "minimum" or "maximum". `sample_id` is None where a billet is explained.
+    `warnings` are those of the `notes` that put the whole answer in doubt.
     """
 
     rows: pl.DataFrame
@@ -37,6 +38,7 @@ class Explanation:
     notes: list[str]
     receipt: Receipt
     sample_id: int | None
+    warnings: list[str]
 
     def _repr_html_(self) -> str:
         verdicts = [f"{name} fails its {end}." for name, end in self.failed.items()]
@@ -72,14 +74,16 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
     points = points.filter(pl.col("value").is_not_null() | pl.col("text_value").is_not_null())
     settings = adviser.settings() | {"heat": case.keys["heat"][0], "orders": contributions.ORDERS}
     results = {"explained_gap": gaps, "contribution": shares, "base_point": points}
+    warnings = _warnings(case)
     run = Run(record.id, "explain", settings, results)
     return Explanation(
         _rows(shares, gaps, points).with_columns(model_id=record.id),
         _failed(gaps) | _failed_bounds(case),
         record,
-        notes + left_out + _cautions(case, cases) + remarks,
+        notes + left_out + _cautions(case, cases) + warnings + remarks,
         save_answers(store, [run], progress) if request.save else Receipt(),
         case.sample_id,
+        warnings,
     )
 
 
@@ -127,18 +131,28 @@ def _rows(shares: pl.DataFrame, gaps: pl.DataFrame, points: pl.DataFrame) -> pl.
     return shares.select(*first, pl.exclude(first), step_contribution=by_step)
 
 
+def _warnings(case: Case) -> list[str]:
+    adviser, steel = case.adviser, case.adviser.forecaster.words.steel
+    weak = [n for n in np.array(adviser.properties)[case.properties] if n in adviser.unskilled]
+    causes = case.found.extrapolated(adviser.forecaster.model.inputs)[0]
+    notes = (
+        weak and f"The model is no better than the mean for {listing(weak)}. Do not act on this.",
+        causes
+        and f"The training {steel}s hold nothing like this {causes}, so the split is unsure.",
+    )
+    return [note for note in notes if isinstance(note, str) and note]
+
+
 def _cautions(case: Case, cases: list[Case]) -> list[str]:
     adviser, (heat, _, _, grade) = case.adviser, case.keys.row(0)
     past, inputs = adviser.forecaster.past, adviser.forecaster.model.inputs
-    names, words = np.array(adviser.properties)[case.properties], adviser.forecaster.words
+    words = adviser.forecaster.words
     others = [c.keys["sample"][0] for c in cases if c.failing and c is not case]
     unmeasured = {
         at: adviser.properties[at] for at in case.properties if np.isnan(case.measured[at])
     }
     untested = [name for at, name in unmeasured.items() if at not in case.bounds]
     bounds = [f"{name} {case.bounds[at]}" for at, name in unmeasured.items() if at in case.bounds]
-    weak = [name for name in names if name in adviser.unskilled]
-    causes = case.found.extrapolated(inputs)[0]
     blank = [v.name for v, value in zip(inputs, case.found.x[0], strict=True) if np.isnan(value)]
     key = ("heat", heat) if heat else ("sample_id", case.sample_id)
     notes = (
@@ -154,9 +168,6 @@ def _cautions(case: Case, cases: list[Case]) -> list[str]:
         and f"The lab gave only a bound, {listing(bounds)}, so the prediction alone is explained.",
         others and f"Other samples fail too: {listing(others)}. Choose one with `sample=`.",
         blank and f"Not recorded, so drawn from comparable {words.steel}s: {listing(blank, 4)}.",
-        weak and f"The model is no better than the mean for {listing(weak)}. Do not act on this.",
-        causes
-        and f"The training {words.steel}s hold nothing like this {causes}, so the split is unsure.",
         case.off_spec and f"The composition is outside its grade's limits: {case.off_spec}.",
         key[1] in past.training[key[0]]
         and f"The model learned from this {'heat' if heat else 'sample'}, so the unexplained part"

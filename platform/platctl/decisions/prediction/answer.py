@@ -21,8 +21,6 @@ from platctl.registry.uncertainty.intervals import heats_needed
 from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
 
-_FRESH_DAYS = 14  # for so long no level is called stale, however fast the plant works
-
 
 @dataclass(frozen=True)
 class Predictions:
@@ -89,7 +87,7 @@ def _on_standing(part: Scored) -> list[str]:
         )
     if model.level and "time" in part.keys.columns:
         times, newest = days(part.keys["time"]), model.level.newest
-        if late := int((times > max(model.level.undated, newest + _FRESH_DAYS)).sum()):
+        if late := int((times > model.level.stale_after).sum()):
             notes.append(
                 f"The model knows the plant's level up to {np.datetime64(int(newest), 'D')}, and"
                 f" {counted(late, 'row')} {'lies' if late == 1 else 'lie'} up to"

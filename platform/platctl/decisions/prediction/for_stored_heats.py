@@ -23,7 +23,7 @@ from platctl.decisions.stored_heats import (
     own_samples,
     pending_records,
 )
-from platctl.decisions.stored_samples import untested_samples
+from platctl.decisions.stored_samples import sample_of_id, untested_samples
 from platctl.errors import listing
 from platctl.plant.text import counted
 from platctl.progress import Progress
@@ -31,44 +31,75 @@ from platctl.registry.default_model import Chooser
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection, Store
 from platctl.store.plant.lookups import newest_heats, valid_results, valid_results_and_bounds
+from platctl.store.plant.samples import Records
 
 _SIMILAR_HEATS = 5
 _GIVE_A_TABLE = "Give the rows themselves to `platctl.predict_file()`."
 
 
 def one_heat(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
-    parts, heat, level = [], str(request.heat).strip(), request.level
     with store.reading() as connection:
-        heats = heat_records(connection, heat, _GIVE_A_TABLE)
+        parts, notes = scored_heat(connection, request, progress)
+    found = answer(store, parts, notes, request, {"heat": str(request.heat).strip()}, progress)
+    return replace(found, similar=next(p.similar for p in parts if p.similar is not None))
+
+
+def scored_heat(
+    connection: Connection, request: PredictRequest, progress: Progress
+) -> tuple[list[Scored], list[str]]:
+    """A part for each model, and notes. The part with the riskiest billet has the similar heats."""
+    parts, level = [], request.level
+    heats = heat_records(connection, str(request.heat).strip(), _GIVE_A_TABLE)
+    chooser = request.chooser(connection)
+    records, matrix = billets_in_condition(connection, chooser, heats)
+    models, notes = models_for(chooser, matrix.samples)
+    for record, rows in models:
+        adviser = Adviser.load(connection, record, request.require)
+        changed = checked_changes(connection, adviser.model, request.changes)
+        keys = _keys(chooser, matrix.samples[rows], record)
+        adviser = adviser.with_results(connection, keys)
+        part = score(adviser, keys, inputs_at(matrix.inputs, rows), changed, level, progress)
+        if names := averaged(adviser.model, matrix, rows):
+            part = over_samples(part, own_samples(connection, records), names, level, progress)
+        parts.append(part)
+    worst, row = riskiest(parts, "heat")[0]
+    similar, of_bounds = _similar_heats(connection, parts[worst], row)
+    parts[worst] = replace(parts[worst], similar=similar)
+    return parts, notes + of_bounds
+
+
+def scored_sample(
+    connection: Connection, request: PredictRequest, sample_id: int, progress: Progress
+) -> tuple[list[Scored], list[str]]:
+    """Like `scored_heat`, for one sample from its inputs alone."""
+    matrix, chooser = sample_of_id(connection, sample_id), request.chooser(connection)
+    ((record, _),), notes = models_for(chooser, in_own_condition(chooser, matrix.samples))
+    adviser = Adviser.load(connection, record, request.require)
+    keys = _keys(chooser, matrix.samples, record)
+    part = score(adviser, keys, matrix.inputs, {}, request.level, progress)
+    if sample_id in adviser.forecaster.past.training["sample_id"] and not keys["heat"].count():
+        notes.append("The model learned from this sample, so it has seen its results.")
+    similar, of_bounds = _similar_heats(connection, part, 0)
+    return [replace(part, similar=similar)], notes + of_bounds
+
+
+def pending(
+    store: Store, request: PredictRequest, progress: Progress, among: Records | None = None
+) -> Predictions:
+    """In a store without heats, each sample that has no result stands for itself.
+
+    `among` are some of those heats, or some of those samples, to take in place of all.
+    """
+    with store.reading() as connection:
         chooser = request.chooser(connection)
-        records, matrix = billets_in_condition(connection, chooser, heats)
-        models, notes = models_for(chooser, matrix.samples)
-        for record, rows in models:
-            adviser = Adviser.load(connection, record, request.require)
-            changed = checked_changes(connection, adviser.model, request.changes)
-            keys = _keys(chooser, matrix.samples[rows], record)
-            adviser = adviser.with_results(connection, keys)
-            part = score(adviser, keys, inputs_at(matrix.inputs, rows), changed, level, progress)
-            if names := averaged(adviser.model, matrix, rows):
-                part = over_samples(part, own_samples(connection, records), names, level, progress)
-            parts.append(part)
-        worst, row = riskiest(parts, "heat")[0]
-        similar, of_bounds = _similar_heats(connection, parts[worst], row)
-        notes += of_bounds
-        parts[worst] = replace(parts[worst], similar=similar)
-    found = answer(store, parts, notes, request, {"heat": heat}, progress)
-    return replace(found, similar=similar)
-
-
-def pending(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
-    """In a store without heats, each sample that has no result stands for itself."""
-    with store.reading() as connection:
-        chooser, has_heats = request.chooser(connection), bool(newest_heats(connection))
-        if not has_heats and (lone := untested_samples(connection)):
+        has_heats = bool(len(among.heats) if among else newest_heats(connection))
+        if not has_heats and (
+            lone := own_samples(connection, among) if among else untested_samples(connection)
+        ):
             unit, samples = "sample_id", None
             matrix = replace(lone, samples=in_own_condition(chooser, lone.samples))
         else:
-            unit, waiting = "heat", pending_records(connection)
+            unit, waiting = "heat", among or pending_records(connection)
             waiting, matrix = billets_in_condition(connection, chooser, waiting, progress)
             samples = None if matrix.marks["bound"].all() else own_samples(connection, waiting)
         billets = matrix.samples.with_columns(billets=pl.col("billet").count().over("heat"))
@@ -141,6 +172,8 @@ def _similar_heats(
     bounds that are as near."""
     forecaster, (heat, grade) = part.adviser.forecaster, part.keys["heat", "grade"].row(row)
     near = forecaster.past.similar(forecaster.predictor, part.found.x[row], grade, heat)
+    if "sample_id" in part.keys.schema:
+        near = near.remove(sample_id=part.keys["sample_id"][row])
     near = near.head(10 * _SIMILAR_HEATS)
     results = valid_results(connection, near["sample_id"].to_list())
     reported = valid_results_and_bounds(connection, near["sample_id"].to_list())

@@ -1,0 +1,1 @@
+"""The daily checks: what needs attention, and what to do next."""

@@ -1,0 +1,83 @@
+"""Whether each model in use still holds: drift, dead sensors, and a level that is stale."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from platctl.datasets.matrix import days
+from platctl.decisions.attention.check import Check, Finding, Verdict, plausible
+from platctl.decisions.heats.heat_list import heat_list
+from platctl.decisions.monitoring.drift_check import Drift, check_drift
+from platctl.progress import Progress
+from platctl.registry.default_model import default_for_same_steel
+from platctl.registry.records import ModelRecord, model_records
+from platctl.registry.stored_model import StoredModel
+from platctl.store.connection import Connection, Store
+from platctl.store.memory import Memory
+from platctl.store.plant.heat_lists import heats_of_dimension
+from platctl.store.state import read_state
+
+_VERDICTS: dict[str, Verdict] = {"alarm": "alarm", "not_judged": "unchecked", "no_drift": "clear"}
+_MORE_RESULTS = "It is checked as soon as newer lab results are loaded."
+_DRIFTS = Memory[Drift](16)
+
+
+def models_in_use(store: Store, progress: Progress) -> Check:
+    with store.reading() as connection:
+        records, findings = _in_use(connection)
+    if not records and not findings:
+        text = "There is no model yet, so drift and dead sensors are not checked."
+        return Check([Finding("unchecked", text, "Make one with `platctl.train()`.")])
+    drifts = []
+    for record in records:
+        with store.reading() as connection:
+            stored = StoredModel.load(connection, record)
+            drifts.append(drift := _drift(store, connection, stored, progress))
+            findings += _stale_level(connection, stored, drift)
+        remedy = _MORE_RESULTS * (drift.verdict == "not_judged")
+        verdict = _VERDICTS[drift.verdict]
+        findings += [Finding(verdict, text, remedy, model_id=record.id) for text in drift.findings]
+    notes = [f"Model {drift.model.id}: {note}" for drift in drifts for note in drift.notes]
+    return Check(findings, notes=notes, drifts=drifts)
+
+
+def _drift(store: Store, connection: Connection, stored: StoredModel, progress: Progress) -> Drift:
+    """New limits and other models change nothing in it."""
+    state, record = read_state(connection), stored.record
+    key = record.id, record.digest, state.load, state.exclusion
+    found = _DRIFTS.get(connection, key, lambda: check_drift(store, stored, progress, save=False))
+    return replace(found, model=record)
+
+
+def _in_use(connection: Connection) -> tuple[list[ModelRecord], list[Finding]]:
+    """The default model of each steel that has any, and where none is the default."""
+    steels = {(r.dimension, r.condition, r.grade): r for r in model_records(connection)}
+    chosen, undecided = {}, []
+    for newest in steels.values():
+        if record := default_for_same_steel(connection, newest):
+            chosen[record.id] = record
+        else:
+            text = "It is one of several models for the same steel, and none of them is in use."
+            remedy = "Choose one with `platctl.promote()`."
+            undecided.append(Finding("unchecked", text, remedy, model_id=newest.id))
+    return list(chosen.values()), undecided
+
+
+def _stale_level(connection: Connection, stored: StoredModel, drift: Drift) -> list[Finding]:
+    if not (level := stored.predictor.model.level):
+        return []
+    record, rows = stored.record, heat_list(connection).rows
+    rows = rows.filter(plausible(rows["time"]))
+    if record.dimension:
+        own = pl.col("heat_id").is_in(heats_of_dimension(connection, record.dimension).implode())
+        rows = rows.filter(own | pl.col("heat_id").is_null())
+    times = days((rows.filter(grade=record.grade) if record.grade else rows)["time"])
+    if not (times > level.stale_after).any():
+        return []
+    text = (
+        f"It knows the plant's level up to {np.datetime64(int(level.newest), 'D')}, and the newest"
+        f" steel is {times.max() - level.newest:,.0f} days later."
+    )
+    first = "Update it" if drift.heats else "Load the newer results, and update it"
+    return [Finding("watch", text, f"{first} with `platctl.refresh()`.", model_id=record.id)]

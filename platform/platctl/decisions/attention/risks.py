@@ -1,0 +1,169 @@
+"""Which recent heats that await the lab may fail."""
+
+from functools import partial
+
+import polars as pl
+
+from platctl.datasets.assembly.joins import billet_matrix
+from platctl.decisions.adviser import off_spec
+from platctl.decisions.attention.check import Check, Finding, recent
+from platctl.decisions.attention.failures import NO_GRADES, SET_LIMITS
+from platctl.decisions.heats.heat_list import heat_list
+from platctl.decisions.heats.outlook import (
+    BY_URGENCY,
+    RISK,
+    SAFE_CHANCE,
+    in_each_case,
+    without_asking_for_limits,
+)
+from platctl.decisions.prediction.answer import Predictions
+from platctl.decisions.prediction.for_stored_heats import pending
+from platctl.decisions.requests import PredictRequest
+from platctl.decisions.stored_heats import own_samples
+from platctl.errors import Code, PlatctlError, listing
+from platctl.plant.specs import percent
+from platctl.plant.text import counted
+from platctl.progress import Progress
+from platctl.store.connection import Connection, Store
+from platctl.store.plant.samples import Records, lone_records, read_records
+from platctl.store.plant.specs import read_specs
+
+_MOST_HEATS = 500
+_PREDICTED = pl.Schema(
+    {"heat": str, "sample_id": int, "billet": str, "dimension": float, "condition": str}
+    | {"chance": float, "tightest": str, "extrapolation": bool, "extrapolated": str}
+    | {"filled": str, "off_spec": str, "model_id": int}
+)
+_TRAIN = "Make one with `platctl.train()`."
+
+
+def risks(store: Store, span: int, progress: Progress) -> Check:
+    with store.reading() as connection:
+        listed = heat_list(connection)
+    (rows, period), noun = recent(listed, span), listed.noun
+    waiting = rows.filter(verdict="awaiting")
+    older = len(listed.rows.filter(verdict="awaiting")) - len(waiting)
+    notes = [f"The check leaves out {counted(older, f'older {noun}')} with no test."] * bool(older)
+    if waiting.is_empty():
+        text = f"No recent {noun} awaits the lab, so there is nothing to predict."
+        remedy = f"To be warned in time, load each {noun}'s process values before its results."
+        return Check([Finding("unchecked", text, remedy)], notes=notes, period=period)
+    findings, waiting = [], waiting.select("name", "heat_id", "sample_id", "grade", "time")
+    if len(waiting) > _MOST_HEATS:
+        text = f"Of {len(waiting):,} {noun}s that await the lab, the newest {_MOST_HEATS} count."
+        findings.append(Finding("unchecked", text, "Check that the lab's results still arrive."))
+        waiting = waiting.head(_MOST_HEATS)
+    answers, remedy = _predictions(store, waiting, progress)
+    with store.reading() as connection:
+        judged = _judged(connection, waiting, answers)
+    findings += _at_risk(judged, noun) + _unchecked(judged, noun, remedy)
+    if judged["chance"].count():  # else the findings say all that they would
+        notes += without_asking_for_limits([note for answer in answers for note in answer.notes])
+    return Check(findings, judged, list(dict.fromkeys(notes)), period)
+
+
+def _predictions(
+    store: Store, waiting: pl.DataFrame, progress: Progress
+) -> tuple[list[Predictions], str]:
+    """With the remedy for those that get none."""
+    with store.reading() as connection:
+        parts = _records(connection, waiting)
+    request, answers, remedy = PredictRequest(pending=True, save=False), [], _TRAIN
+    for part in parts:
+        try:
+            answers += in_each_case(partial(pending, store, progress=progress, among=part), request)
+        except PlatctlError as error:
+            if error.code == Code.AMBIGUOUS:
+                remedy = f"{error.cause} Choose one with `platctl.promote()`."
+            elif error.code != Code.NO_MODEL:
+                raise
+    return answers, remedy
+
+
+def _records(connection: Connection, rows: pl.DataFrame) -> list[Records]:
+    """Those of the heats, and those of the samples that have none."""
+    heats = read_records(connection, rows["heat_id"].drop_nulls().to_list())
+    lone = lone_records(connection, rows["sample_id"])
+    return [part for part in (heats, lone) if len(part.heats) or len(part.samples)]
+
+
+def _judged(
+    connection: Connection, waiting: pl.DataFrame, answers: list[Predictions]
+) -> pl.DataFrame:
+    """Each waiting heat with its riskiest prediction, if it has any. The riskiest is first."""
+    predicted = pl.concat([_PREDICTED.to_frame(), *map(_predicted, answers)])
+    waiting = waiting.with_columns(heat=pl.when(pl.col("sample_id").is_null()).then("name"))
+    keys = ["heat", "sample_id"]
+    rows = waiting.join(predicted, keys, "left", nulls_equal=True, maintain_order="left")
+    unscored = _off_spec(connection, rows.filter(pl.col("model_id").is_null()))
+    rows = rows.join(unscored, keys, "left", nulls_equal=True, maintain_order="left")
+    rows = rows.with_columns(pl.coalesce("off_spec", "fault")).with_columns(risk=RISK)
+    urgency = pl.col("risk").cast(BY_URGENCY), "chance", pl.col("model_id").is_null()
+    rows = rows.sort(urgency, nulls_last=True, maintain_order=True)
+    return rows.unique(keys, keep="first", maintain_order=True).drop("heat", "fault")
+
+
+def _predicted(answer: Predictions) -> pl.DataFrame:
+    """`tightest` is the property that is least likely to pass."""
+    names = {name for record in answer.models for name in record.request.properties}
+    rows = []
+    for row in answer.rows.iter_rows(named=True):
+        chances = [(row[key], n) for n in names if row.get(key := f"{n}_chance") is not None]
+        row |= {"tightest": min(chances)[1] if chances else None}
+        rows.append([row.get(name) for name in _PREDICTED])
+    return pl.DataFrame(rows, _PREDICTED, orient="row")
+
+
+def _off_spec(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
+    """The composition can be judged also where no model fits."""
+    specs, schema = read_specs(connection), pl.Schema({"heat": str, "sample_id": int, "fault": str})
+    found = [schema.to_frame()]
+    for part in _records(connection, rows):
+        matrix = (billet_matrix if len(part.heats) else own_samples)(connection, part)
+        faults = off_spec(specs, matrix.inputs, matrix.samples["grade"].to_list())
+        found.append(matrix.samples.with_columns(fault=faults))
+    every = pl.concat(found, how="diagonal_relaxed").select(schema.names()).drop_nulls("fault")
+    return every.unique(["heat", "sample_id"], keep="first")
+
+
+def _at_risk(judged: pl.DataFrame, noun: str) -> list[Finding]:
+    risky, waiting = judged.filter(pl.col("risk").is_in(["alarm", "watch"])), len(judged)
+    if risky.is_empty():
+        if not (safe := judged["chance"].count()):
+            return []
+        text = f"A pass is at least {SAFE_CHANCE:.0%} likely for {counted(safe, noun)} awaiting the"
+        return [Finding("clear", f"{text} lab, and none is off-spec or outside the model's data.")]
+    counts = {
+        f"with a pass chance under {SAFE_CHANCE:.0%}": (risky["chance"] < SAFE_CHANCE).sum(),
+        "outside the grade's composition": risky["off_spec"].count(),
+        "unlike the model's data": risky["extrapolation"].sum(),
+    }
+    causes = listing(f"{count:,} {cause}" for cause, count in counts.items() if count)
+    worst = risky.row(0, named=True)
+    chance = "" if worst["chance"] is None else f", whose pass chance is {percent(worst['chance'])}"
+    return [
+        Finding(
+            worst["risk"],
+            f"{len(risky):,} of {counted(waiting, noun)} awaiting the lab"
+            f" {'is' if len(risky) == 1 else 'are'} at risk: {causes}.",
+            f"Look first at {worst['name']}{chance}.",
+            worst["name"] if worst["sample_id"] is None else None,
+            worst["sample_id"],
+        )
+    ]
+
+
+def _unchecked(judged: pl.DataFrame, noun: str, to_get_a_model: str) -> list[Finding]:
+    found, unscored = [], judged.filter(pl.col("model_id").is_null())
+    if len(unscored):
+        sizes = listing(
+            f"{size:g} mm" for size in unscored["dimension"].drop_nulls().unique().sort()
+        )
+        text = f"No model predicts {counted(len(unscored), noun)} awaiting the lab"
+        found.append(Finding("unchecked", text + f" ({sizes})" * bool(sizes) + ".", to_get_a_model))
+    if len(bare := judged.drop_nulls("model_id").filter(pl.col("chance").is_null())):
+        grades = listing(bare["grade"].drop_nulls().unique().sort())
+        text = f"There is no pass chance for {counted(len(bare), noun)} awaiting the lab"
+        cause = f": {grades} has no limit that the model can judge." if grades else "."
+        found.append(Finding("unchecked", text + cause, SET_LIMITS if grades else NO_GRADES))
+    return found
