@@ -90,7 +90,7 @@ from .api.tuning import tune as tune
 from .datasets.freezing.summary import Summary as Summary
 from .datasets.request import Request as Request
 from .decisions.attention.check import Check as Check
-from .decisions.attention.check import Finding as Finding
+from .decisions.attention.check import Remark as Remark
 from .decisions.evidence.frozen_values import FrozenValues as FrozenValues
 from .decisions.evidence.influence_data import InfluenceData as InfluenceData
 from .decisions.evidence.model_samples import ModelSamples as ModelSamples

@@ -19,7 +19,7 @@ _UNDATED = 100  # tested heats that count as recent where there are no times
 
 
 @dataclass(frozen=True)
-class Finding:
+class Remark:
     """A sentence, and one on the next step. It may be about one heat, sample, model or load."""
 
     verdict: Verdict
@@ -44,7 +44,7 @@ class Check:
         drifts: The whole check of each model, for the check of models.
     """
 
-    findings: list[Finding]
+    findings: list[Remark]
     rows: pl.DataFrame = field(default_factory=pl.DataFrame)
     notes: list[str] = field(default_factory=list)
     period: str = ""

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from platctl.decisions.attention.check import Check, Finding, recent
+from platctl.decisions.attention.check import Check, Remark, recent
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.errors import listing
 from platctl.plant.text import counted
@@ -17,7 +17,7 @@ def failures(connection: Connection, span: int) -> Check:
     (rows, period), noun = recent(listed, span), listed.noun
     tested = rows.filter(pl.col("tests") > 0)
     if tested.is_empty():
-        lack = Finding(
+        lack = Remark(
             "unchecked", "There is no lab result yet.", "Load some under `platctl.list_loads()`."
         )
         return Check([lack], period=period)
@@ -28,7 +28,7 @@ def failures(connection: Connection, span: int) -> Check:
         causes = failed["failed"].explode().value_counts().sort("count", "failed", descending=True)
         heat, sample_id = failed.select("name", "sample_id").row(0)
         findings.append(
-            Finding(
+            Remark(
                 "alarm",
                 f"{len(failed):,} of {counted(judged, f'recently tested {noun}')} failed:"
                 f" {listing(f'{count:,} on {name}' for name, count in causes.rows())}.",
@@ -39,21 +39,21 @@ def failures(connection: Connection, span: int) -> Check:
         )
     elif judged > len(unsettled):
         passed = counted(judged - len(unsettled), f"recently tested {noun}")
-        findings.append(Finding("clear", f"{passed} passed, and none failed."))
+        findings.append(Remark("clear", f"{passed} passed, and none failed."))
     if len(unsettled):
         names = pl.concat([unsettled["open"], unsettled["lacking"]]).explode().drop_nulls()
         text = (
             f"For {counted(len(unsettled), noun)}, no result settles the limit on"
             f" {listing(names.unique().sort())}."
         )
-        findings.append(Finding("unchecked", text, "Load those results when the lab has them."))
+        findings.append(Remark("unchecked", text, "Load those results when the lab has them."))
     if len(unlimited):
         findings.append(_without_limits(unlimited, noun))
     return Check(findings, failed.drop("latest"), period=period)
 
 
-def _without_limits(rows: pl.DataFrame, noun: str) -> Finding:
+def _without_limits(rows: pl.DataFrame, noun: str) -> Remark:
     grades, steel = rows["grade"].drop_nulls().unique().sort(), f"recently tested {noun}"
     cause = f"there are no limits for {listing(grades)}" if len(grades) else "no grade is stated"
     text = f"{counted(len(rows), steel)} could not be judged, since {cause}."
-    return Finding("unchecked", text, SET_LIMITS if len(grades) else NO_GRADES)
+    return Remark("unchecked", text, SET_LIMITS if len(grades) else NO_GRADES)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import days
-from platctl.decisions.attention.check import Check, Finding, Verdict, plausible
+from platctl.decisions.attention.check import Check, Remark, Verdict, plausible
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.decisions.monitoring.drift_check import Drift, check_drift
 from platctl.progress import Progress
@@ -28,7 +28,7 @@ def models_in_use(store: Store, progress: Progress) -> Check:
         records, findings = _in_use(connection)
     if not records and not findings:
         text = "There is no model yet, so drift and dead sensors are not checked."
-        return Check([Finding("unchecked", text, "Make one with `platctl.train()`.")])
+        return Check([Remark("unchecked", text, "Make one with `platctl.train()`.")])
     drifts = []
     for record in records:
         with store.reading() as connection:
@@ -37,7 +37,7 @@ def models_in_use(store: Store, progress: Progress) -> Check:
             findings += _stale_level(connection, stored, drift)
         remedy = _MORE_RESULTS * (drift.verdict == "not_judged")
         verdict = _VERDICTS[drift.verdict]
-        findings += [Finding(verdict, text, remedy, model_id=record.id) for text in drift.findings]
+        findings += [Remark(verdict, text, remedy, model_id=record.id) for text in drift.findings]
     notes = [f"Model {drift.model.id}: {note}" for drift in drifts for note in drift.notes]
     return Check(findings, notes=notes, drifts=drifts)
 
@@ -50,7 +50,7 @@ def _drift(store: Store, connection: Connection, stored: StoredModel, progress: 
     return replace(found, model=record)
 
 
-def _in_use(connection: Connection) -> tuple[list[ModelRecord], list[Finding]]:
+def _in_use(connection: Connection) -> tuple[list[ModelRecord], list[Remark]]:
     """The default model of each steel that has any, and where none is the default."""
     steels = {(r.dimension, r.condition, r.grade): r for r in model_records(connection)}
     chosen, undecided = {}, []
@@ -60,11 +60,11 @@ def _in_use(connection: Connection) -> tuple[list[ModelRecord], list[Finding]]:
         else:
             text = "It is one of several models for the same steel, and none of them is in use."
             remedy = "Choose one with `platctl.promote()`."
-            undecided.append(Finding("unchecked", text, remedy, model_id=newest.id))
+            undecided.append(Remark("unchecked", text, remedy, model_id=newest.id))
     return list(chosen.values()), undecided
 
 
-def _stale_level(connection: Connection, stored: StoredModel, drift: Drift) -> list[Finding]:
+def _stale_level(connection: Connection, stored: StoredModel, drift: Drift) -> list[Remark]:
     if not (level := stored.predictor.model.level):
         return []
     record, rows = stored.record, heat_list(connection).rows
@@ -80,4 +80,4 @@ def _stale_level(connection: Connection, stored: StoredModel, drift: Drift) -> l
         f" steel is {times.max() - level.newest:,.0f} days later."
     )
     first = "Update it" if drift.heats else "Load the newer results, and update it"
-    return [Finding("watch", text, f"{first} with `platctl.refresh()`.", model_id=record.id)]
+    return [Remark("watch", text, f"{first} with `platctl.refresh()`.", model_id=record.id)]

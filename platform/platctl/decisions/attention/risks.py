@@ -6,7 +6,7 @@ import polars as pl
 
 from platctl.datasets.assembly.joins import billet_matrix
 from platctl.decisions.adviser import off_spec
-from platctl.decisions.attention.check import Check, Finding, recent
+from platctl.decisions.attention.check import Check, Remark, recent
 from platctl.decisions.attention.failures import NO_GRADES, SET_LIMITS
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.decisions.heats.outlook import (
@@ -47,11 +47,11 @@ def risks(store: Store, span: int, progress: Progress) -> Check:
     if waiting.is_empty():
         text = f"No recent {noun} awaits the lab, so there is nothing to predict."
         remedy = f"To be warned in time, load each {noun}'s process values before its results."
-        return Check([Finding("unchecked", text, remedy)], notes=notes, period=period)
+        return Check([Remark("unchecked", text, remedy)], notes=notes, period=period)
     findings, waiting = [], waiting.select("name", "heat_id", "sample_id", "grade", "time")
     if len(waiting) > _MOST_HEATS:
         text = f"Of {len(waiting):,} {noun}s that await the lab, the newest {_MOST_HEATS} count."
-        findings.append(Finding("unchecked", text, "Check that the lab's results still arrive."))
+        findings.append(Remark("unchecked", text, "Check that the lab's results still arrive."))
         waiting = waiting.head(_MOST_HEATS)
     answers, remedy = _predictions(store, waiting, progress)
     with store.reading() as connection:
@@ -126,13 +126,13 @@ def _off_spec(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
     return every.unique(["heat", "sample_id"], keep="first")
 
 
-def _at_risk(judged: pl.DataFrame, noun: str) -> list[Finding]:
+def _at_risk(judged: pl.DataFrame, noun: str) -> list[Remark]:
     risky, waiting = judged.filter(pl.col("risk").is_in(["alarm", "watch"])), len(judged)
     if risky.is_empty():
         if not (safe := judged["chance"].count()):
             return []
         text = f"A pass is at least {SAFE_CHANCE:.0%} likely for {counted(safe, noun)} awaiting the"
-        return [Finding("clear", f"{text} lab, and none is off-spec or outside the model's data.")]
+        return [Remark("clear", f"{text} lab, and none is off-spec or outside the model's data.")]
     counts = {
         f"with a pass chance under {SAFE_CHANCE:.0%}": (risky["chance"] < SAFE_CHANCE).sum(),
         "outside the grade's composition": risky["off_spec"].count(),
@@ -142,7 +142,7 @@ def _at_risk(judged: pl.DataFrame, noun: str) -> list[Finding]:
     worst = risky.row(0, named=True)
     chance = "" if worst["chance"] is None else f", whose pass chance is {percent(worst['chance'])}"
     return [
-        Finding(
+        Remark(
             worst["risk"],
             f"{len(risky):,} of {counted(waiting, noun)} awaiting the lab"
             f" {'is' if len(risky) == 1 else 'are'} at risk: {causes}.",
@@ -153,17 +153,17 @@ def _at_risk(judged: pl.DataFrame, noun: str) -> list[Finding]:
     ]
 
 
-def _unchecked(judged: pl.DataFrame, noun: str, to_get_a_model: str) -> list[Finding]:
+def _unchecked(judged: pl.DataFrame, noun: str, to_get_a_model: str) -> list[Remark]:
     found, unscored = [], judged.filter(pl.col("model_id").is_null())
     if len(unscored):
         sizes = listing(
             f"{size:g} mm" for size in unscored["dimension"].drop_nulls().unique().sort()
         )
         text = f"No model predicts {counted(len(unscored), noun)} awaiting the lab"
-        found.append(Finding("unchecked", text + f" ({sizes})" * bool(sizes) + ".", to_get_a_model))
+        found.append(Remark("unchecked", text + f" ({sizes})" * bool(sizes) + ".", to_get_a_model))
     if len(bare := judged.drop_nulls("model_id").filter(pl.col("chance").is_null())):
         grades = listing(bare["grade"].drop_nulls().unique().sort())
         text = f"There is no pass chance for {counted(len(bare), noun)} awaiting the lab"
         cause = f": {grades} has no limit that the model can judge." if grades else "."
-        found.append(Finding("unchecked", text + cause, SET_LIMITS if grades else NO_GRADES))
+        found.append(Remark("unchecked", text + cause, SET_LIMITS if grades else NO_GRADES))
     return found

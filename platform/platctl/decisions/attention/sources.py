@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import days
-from platctl.decisions.attention.check import Check, Finding, Verdict, plausible
+from platctl.decisions.attention.check import Check, Remark, Verdict, plausible
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.errors import listing
 from platctl.numerics.arrays import Floats
@@ -57,7 +57,7 @@ def quiet_sources(connection: Connection, now: datetime) -> Check:
             if (silence := (now - last).total_seconds() / 86_400) > allowed:
                 verdict, text = "alarm", f"{source.name} has brought nothing new for"
                 text += f" {_span(silence)}. Its usual pause is {_span(usual)}."
-                findings.append(Finding(verdict, text, remedy, load_id=load_id))
+                findings.append(Remark(verdict, text, remedy, load_id=load_id))
         own = held.filter(pl.col("origin").is_in(source.origins)) if held is not None else None
         if own is not None and len(own):
             times = own.unique("heat_id")["time"].sort()
@@ -66,18 +66,18 @@ def quiet_sources(connection: Connection, now: datetime) -> Check:
             if is_followed and verdict != "alarm" and _lags(days(times), days(dated["time"])):
                 verdict, text = "watch", f"{source.name} has nothing for the"
                 text += f" {counted(behind, 'heat')} after {newest:%Y-%m-%d}."
-                findings.append(Finding(verdict, text, remedy, load_id=load_id))
+                findings.append(Remark(verdict, text, remedy, load_id=load_id))
         rows.append((source.name, verdict, load_id, last, usual, newest, behind))
     table = pl.DataFrame(rows, _SOURCES, orient="row")
     if on_time := table.filter(verdict="clear")["source"].to_list():
-        findings.append(Finding("clear", f"News has come on time from {listing(on_time)}."))
+        findings.append(Remark("clear", f"News has come on time from {listing(on_time)}."))
     unjudged = [s for s, row in zip(sources, rows, strict=True) if row[1] == "unchecked"]
     # Beside sources that are followed, a file that came once is no gap in the check.
     if unjudged := [s.name for s in unjudged if s.is_database or not findings]:
         text = f"There is no rhythm yet by which to judge {listing(unjudged, 4)}."
         remedy = f"A source is watched once it has brought something new on {_LEAST_DAYS} days."
-        findings.append(Finding("unchecked", text, remedy))
-    nothing = Finding("unchecked", "No load stands.", "Load data under `platctl.list_loads()`.")
+        findings.append(Remark("unchecked", text, remedy))
+    nothing = Remark("unchecked", "No load stands.", "Load data under `platctl.list_loads()`.")
     return Check(findings or [nothing], table)
 
 
