@@ -56,6 +56,7 @@ from .api.production import model_history as model_history
 from .api.production import model_overview as model_overview
 from .api.production import promote as promote
 from .api.production import rollback as rollback
+from .api.profiling import open_profile as open_profile
 from .api.queries import list_relations as list_relations
 from .api.queries import named_queries as named_queries
 from .api.queries import query_text as query_text
@@ -108,6 +109,9 @@ from .decisions.model_overview import SteelInUse as SteelInUse
 from .decisions.monitoring.drift_check import Drift as Drift
 from .decisions.optimization.answer import Proposals as Proposals
 from .decisions.prediction.answer import Predictions as Predictions
+from .decisions.profiling.axes import ProfileAxis as ProfileAxis
+from .decisions.profiling.profile import Profile as Profile
+from .decisions.profiling.setting import ProfileSetting as ProfileSetting
 from .decisions.requests import ExplainRequest as ExplainRequest
 from .decisions.requests import OptimizeRequest as OptimizeRequest
 from .decisions.requests import PredictRequest as PredictRequest

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import Any
 
 import polars as pl
 
@@ -76,6 +77,22 @@ def sample_of_id(connection: Connection, sample_id: int) -> Matrix:
         )
     matrix = _matrix(connection, found["sample_id"], found["heat_id"][0])
     return matrix.with_samples(found["source_row"]).with_samples(NAME_OR_ROW)
+
+
+def sample_with_id(connection: Connection, sample_id: int) -> tuple[Found, dict[str, Any]]:
+    """The sample, and the arguments by which a user would name it."""
+    found = lookups.sample_with_source(connection, sample_id).filter(~pl.col("void"))
+    if found.is_empty():
+        raise PlatctlError(
+            f"The store has no valid sample with the ID {sample_id}.",
+            "Its test may be void, or its load undone.",
+            code=Code.UNKNOWN_NAME,
+            argument="sample_id",
+        )
+    keys = found.row(0, named=True)
+    naming = {key: keys[key] for key in (("heat", "sample") if keys["sample"] else ("row", "file"))}
+    label = f"sample {keys['sample']}" if keys["sample"] else f"the sample of row {keys['row']}"
+    return Found(_matrix(connection, found["sample_id"], keys["heat_id"]), label, []), naming
 
 
 def find_heat_or_sample(connection: Connection, chooser: Chooser, typed: str) -> Found:

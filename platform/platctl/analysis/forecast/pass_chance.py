@@ -65,7 +65,7 @@ class Scatter:
         if x is not None:
             for at, (ordered, places) in self._ranked.items():
                 usual, own = tail_shares([t for t in self.tails if t.output == at], x[:, :, None])
-                ranks = moved(places.reshape(errors.shape[1:]), own, usual) * TESTS
+                ranks = moved(places.reshape(errors.shape[1:]), own, usual) * len(ordered)
                 tests[:, at] = value[:, at] + scale[:, at] * ordered[ranks.astype(np.intp)]
         return tests.reshape(len(value), *self.errors.shape)
 
@@ -74,7 +74,7 @@ class Scatter:
         """For each property with a tail: its errors in order, and each test's place from 0 to 1."""
         orders = {t.output: np.argsort(self.errors[t.output], kind="stable") for t in self.tails}
         return {
-            at: (self.errors[at, order], (np.argsort(order) + 0.5) / TESTS)
+            at: (self.errors[at, order], (np.argsort(order) + 0.5) / len(order))
             for at, order in orders.items()
         }
 

@@ -76,7 +76,7 @@ def answer(
     )
 
 
-def _on_standing(part: Scored) -> list[str]:
+def on_standing(part: Scored) -> list[str]:
     """Where the rows' grades or dates leave the model unsure."""
     model, notes, steel = part.adviser.forecaster.model, [], part.adviser.forecaster.words.steel
     unstated = np.array([not grade for grade in grades_of(part.keys)]) & ~part.standing.has_own
@@ -97,15 +97,18 @@ def _on_standing(part: Scored) -> list[str]:
     return notes
 
 
+def unbounded_notes(part: Scored, level: float) -> list[str]:
+    unbounded = np.array(part.adviser.properties)[np.isinf(part.found.low[0])].tolist()
+    return [
+        f"There is no finite {100 * level:g}% interval for {listing(unbounded)}: that needs"
+        f" {heats_needed(level)} training {part.adviser.forecaster.words.heat}s with a result."
+    ] * bool(unbounded)
+
+
 def _cautions(part: Scored, level: float) -> list[str]:
     adviser, found, words = part.adviser, part.found, part.adviser.forecaster.words
     notes, own = cautions(adviser, grades_of(part.keys), found), part.standing.has_own
-    if unbounded := np.array(adviser.properties)[np.isinf(found.low[0])].tolist():
-        notes.append(
-            f"There is no finite {100 * level:g}% interval for {listing(unbounded)}: that needs"
-            f" {heats_needed(level)} training {words.heat}s with a result."
-        )
-    notes += _on_standing(part)
+    notes += unbounded_notes(part, level) + on_standing(part)
     if part.averaged:
         notes.append(
             f"A heat's samples differ in {listing(part.averaged)}. The prediction is for the mean,"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from platctl.datasets.table import Variable
 from platctl.decisions.requests import Changes
 from platctl.errors import Code, PlatctlError, UsageError
 from platctl.plant.quantities import Quantity
@@ -34,13 +35,15 @@ def checked_changes(connection: Connection, model: StoredModel, changes: Changes
     quantities, checked = input_quantities(connection, model), dict[str, float | str]()
     for typed, value in changes.items():
         position = model.input_position(connection, typed, "changes")
-        quantity, levels = quantities[position], model.predictor.model.inputs[position].levels
-        checked[quantity.name] = (
-            resolve_name(str(value), levels, quantity.name, "changes")
-            if levels
-            else _possible(quantity, value)
-        )
+        variable = model.predictor.model.inputs[position]
+        checked[variable.name] = checked_value(quantities[position], variable, value)
     return checked
+
+
+def checked_value(quantity: Quantity, variable: Variable, typed: float | str) -> float | str:
+    if variable.levels:
+        return resolve_name(str(typed), variable.levels, quantity.name, "changes")
+    return _possible(quantity, typed)
 
 
 def _possible(quantity: Quantity, typed: float | str) -> float:

@@ -1,7 +1,7 @@
 """Finding heats and samples: by name, by the row of a file, or by what they lack."""
 
 import polars as pl
-from sqlalchemy import and_, bindparam, func, select, union
+from sqlalchemy import and_, bindparam, func, select, true, union
 
 from platctl.store.bulk import in_parts
 from platctl.store.connection import Connection
@@ -82,6 +82,28 @@ def samples_in_row(connection: Connection, row: int) -> pl.DataFrame:
         .outerjoin(load_file, own_file)
     )
     return read_frame(connection, query.order_by(load.c.id, sample.c.id))
+
+
+def sample_with_source(connection: Connection, sample_id: int) -> pl.DataFrame:
+    """sample_id, heat_id, void, heat, sample, and the row and file of its first stored value."""
+    values = union(
+        select(*lab_result.c["load_id", "source_file", "source_row"]).filter_by(
+            sample_id=sample_id
+        ),
+        select(*measurement.c["load_id", "source_file", "source_row"]).filter_by(
+            level="sample", owner_id=sample_id
+        ),
+    ).subquery()
+    own_file = and_(load_file.c.load_id == load.c.id, load_file.c.number == values.c.source_file)
+    file = func.coalesce(load_file.c.path, load.c.source).label("file")
+    query = (
+        _SAMPLES.add_columns(sample.c.name.label("sample"), values.c.source_row.label("row"), file)
+        .outerjoin(values, true())
+        .outerjoin(load, load.c.id == values.c.load_id)
+        .outerjoin(load_file, own_file)
+        .where(sample.c.id == sample_id)
+    )
+    return read_frame(connection, query.order_by(load.c.id, values.c.source_row).limit(1))
 
 
 def untested_heats(connection: Connection) -> list[int]:

@@ -1,0 +1,1 @@
+"""The profiler: every property around one setting, as that setting moves."""

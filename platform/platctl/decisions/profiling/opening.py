@@ -1,0 +1,41 @@
+"""Choosing a profile's model and steel."""
+
+from platctl.decisions.profiling.groundwork import Groundwork
+from platctl.decisions.profiling.profile import Profile
+from platctl.decisions.profiling.steel import find_stored, stored_steel, typical_steel
+from platctl.errors import conflict
+from platctl.numerics.threads import one_blas_thread
+from platctl.registry.default_model import Chooser, ModelChoice, Scope
+from platctl.registry.records import ModelRecord
+from platctl.store.connection import Connection
+
+
+def opened_profile(
+    connection: Connection,
+    model: ModelChoice,
+    grade: str | None,
+    heat: str | None,
+    billet: str | None,
+    sample_id: int | None,
+    like: Profile | None,
+) -> Profile:
+    def groundwork_of(record: ModelRecord) -> Groundwork:
+        if like and (like.model.id, like.model.digest) == (record.id, record.digest):
+            return like.groundwork
+        return Groundwork.of(connection, record)
+
+    if sum(start is not None for start in (grade, heat, sample_id)) > 1:
+        remedy = "Give one of `grade=`, `heat=` and `sample_id=`."
+        raise conflict("A profile has one start.", remedy, "grade" if grade else "heat")
+    if billet is not None and heat is None:
+        raise conflict("A billet is named within its heat.", "Add `heat=`.", "heat")
+    chooser = Chooser(connection, model, Scope())
+    with one_blas_thread():
+        if heat is None and sample_id is None:
+            work = groundwork_of(chooser.choose(Scope(grade=grade)) if grade else chooser.in_use())
+            grade = work.starts.known_grade(grade) if grade else next(iter(work.grades()), None)
+            return Profile(work, work.starts.adviser, typical_steel(work.starts, grade))
+        stored = find_stored(connection, chooser, heat, sample_id)
+        work = groundwork_of(stored.record)
+        adviser = work.starts.adviser
+        return Profile(work, adviser, stored_steel(connection, adviser, stored, billet))

@@ -1,0 +1,180 @@
+"""One setting of a profile: its own figures, and the curves and maps that pass through it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.forecast.nearby import around, likely, through
+from platctl.analysis.forecast.predictions import Forecast, Forecaster
+from platctl.analysis.influence.curves import moved
+from platctl.datasets.table import Variable, ranges_of
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.profiling.axes import positions
+from platctl.decisions.profiling.groundwork import Groundwork
+from platctl.decisions.profiling.steel import Steel
+from platctl.decisions.requests import Changes
+from platctl.errors import conflict, invalid
+from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.threads import one_blas_thread
+from platctl.plant.spelling import resolve_name
+
+Ranges = Mapping[str, tuple[float, float]]  # by input
+_CHECKED_POINTS = 41  # for extrapolation, which costs far less than a prediction
+_MAP_POINTS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class ProfileCurve:
+    """Every property along one input, while all others stay."""
+
+    parameter: str
+    at: Floats  # (points,)
+    value: Floats  # (properties, points)
+    low: Floats
+    high: Floats
+    chance: Floats  # (points,) of meeting all limits
+    outside: Mask  # of the plant's data, evenly from end to end or by level
+
+
+@dataclass(frozen=True, eq=False)
+class ProfileMap:
+    """An even grid over two inputs. Arrays end in (up, across)."""
+
+    value: Floats  # (properties, up, across)
+    chance: Floats
+    outside: Mask
+    off_spec: Mask
+
+
+class ProfileSetting:
+    """`found` has one row: the figures that `predict` gives for this steel with these changes."""
+
+    def __init__(
+        self, groundwork: Groundwork, adviser: Adviser, steel: Steel, changes: Changes
+    ) -> None:
+        self._groundwork, self._adviser, self._steel = groundwork, adviser, steel
+        self._inputs, self._grade = adviser.forecaster.model.inputs, steel.key("grade")
+        self.averaged = [name for name in steel.averaged if name not in changes]
+        rows = len(steel.standing.shift) if self.averaged else 1
+        changed = {name: pl.Series([value] * rows) for name, value in changes.items()}
+        self._values = pl.DataFrame(steel.values.head(rows).to_dict() | changed)
+        standing = steel.standing.take(np.arange(rows))
+        each = adviser.forecast(self._values, [self._grade] * rows, standing)
+        self._own = each.take([0])
+        self.found = self._own.spanning(each, np.zeros(rows, dtype=np.int64))
+        self.unknown = [v.name for v, x in zip(self._inputs, each.x[0], strict=True) if np.isnan(x)]
+
+    @cached_property
+    def x(self) -> Floats:
+        """(inputs,), with a likely value for each that is `unknown`."""
+        with one_blas_thread():
+            return likely(self._adviser.forecaster, self._own.x[0], self._grade)
+
+    @property
+    def inputs(self) -> dict[str, float | str]:
+        pairs = zip(self._inputs, self.x.tolist(), strict=True)
+        return {v.name: v.levels[int(x)] if v.levels else x for v, x in pairs}
+
+    @property
+    def extrapolated(self) -> str | None:
+        """What makes the setting unlike the training heats."""
+        names: str | None = self.found.extrapolated(self._inputs)[0]
+        return names
+
+    @property
+    def beyond(self) -> list[str]:
+        """The inputs outside their training range. A slight excess is no extrapolation yet."""
+        return [self._inputs[at].name for at in np.flatnonzero(self._beyond(self.x))]
+
+    @property
+    def off_spec(self) -> str | None:
+        faults: str | None = self._adviser.off_spec(self._values.head(1), [self._grade])[0]
+        return faults
+
+    @property
+    def cost(self) -> float | None:
+        """Each priced parameter's value times its price. One that is not recorded is left out."""
+        prices = self._adviser.specs.prices
+        known = {n: self._values[n][0] for n in prices if n in self._values.schema} | self.inputs
+        parts = [price * x for n, price in prices.items() if isinstance(x := known.get(n), float)]
+        return sum(parts) if parts else None
+
+    def curves(self, ranges: Ranges, points: int = 33) -> list[ProfileCurve]:
+        """Each passes through the setting's own figures. A text's range plays no part."""
+        if not (columns := [self._position(name) for name in ranges]):
+            return []
+        moves = [
+            (at, self._inputs[at], ends) for at, ends in zip(columns, ranges.values(), strict=True)
+        ]
+        grids = [
+            positions(variable, ends, max(points, 3), self.x[at]) for at, variable, ends in moves
+        ]
+        paths = [moved(self.x, at, grid) for at, grid in zip(columns, grids, strict=True)]
+        checked = [
+            moved(self.x, at, positions(variable, ends, _CHECKED_POINTS, np.nan))
+            for at, variable, ends in moves
+        ]
+        with one_blas_thread():
+            found = self._around(self._groundwork.quick, np.vstack(paths))
+            novel = self._adviser.model.predictor.novelty(np.vstack(checked)) > 1
+        curves, first = [], 0
+        marks = np.split(novel, np.cumsum([len(path) for path in checked])[:-1])
+        for (at, variable, _), grid, path, marked in zip(moves, grids, checked, marks, strict=True):
+            part = self._over_samples(found.take(first + np.arange(len(grid))), variable)
+            figures = part.value.T, part.low.T, part.high.T, part.chance
+            marked = marked | self._beyond(path)[:, at] | self._is_foreign(at)
+            curves.append(ProfileCurve(variable.name, grid, *figures, marked))
+            first += len(grid)
+        return curves
+
+    def map(self, ranges: Ranges) -> ProfileMap:
+        """The first of the two inputs runs across, and the second up."""
+        columns = [self._position(name) for name in ranges]
+        if len(set(columns)) != 2 or len(columns) != 2:
+            raise conflict("A map needs two different parameters.", "Choose another.", "ranges")
+        variables = [self._inputs[at] for at in columns]
+        if texts := [variable.name for variable in variables if variable.levels]:
+            raise invalid(f"{texts[0]} is a text.", "Map two numeric parameters.", "ranges")
+        grids = np.meshgrid(*(np.linspace(*ends, _MAP_POINTS) for ends in ranges.values()))
+        x, shape = np.tile(self.x, (grids[0].size, 1)), grids[0].shape
+        x[:, columns] = np.column_stack([grid.ravel() for grid in grids])
+        with one_blas_thread():
+            found = self._over_samples(self._around(self._adviser.forecaster, x), *variables)
+        values = self._values[[0] * len(x)].to_dict()
+        values |= {self._inputs[at].name: pl.Series(x[:, at]) for at in columns}
+        off_spec = self._adviser.off_spec(pl.DataFrame(values), [self._grade] * len(x))
+        outside = found.extrapolation() | self._beyond(x)[:, columns].any(axis=1)
+        return ProfileMap(
+            found.value.T.reshape(-1, *shape),
+            found.chance.reshape(shape),
+            outside.reshape(shape) | self._is_foreign(*columns),
+            off_spec.is_not_null().to_numpy().reshape(shape),
+        )
+
+    def _position(self, typed: str) -> int:
+        names = [variable.name for variable in self._inputs]
+        return names.index(resolve_name(typed, names, "input", "ranges"))
+
+    def _around(self, forecaster: Forecaster, x: Floats) -> Forecast:
+        return around(forecaster, self._own, self._steel.standing.take([0]), self.x, x)
+
+    def _over_samples(self, part: Forecast, *moving: Variable) -> Forecast:
+        """It spans the samples, unless the moves set all that they differ in."""
+        if set(self.averaged) <= {variable.name for variable in moving}:
+            return part
+        return through(self._adviser.forecaster, part, self._own, self.found)
+
+    def _beyond(self, x: Floats) -> Mask:
+        """(..., inputs): outside the training range."""
+        low, high = ranges_of(self._inputs)
+        return (x < low) & ~np.isclose(x, low, atol=0) | (x > high) & ~np.isclose(x, high, atol=0)
+
+    def _is_foreign(self, *moving: int) -> bool:
+        """Whether it is an extrapolation wherever these inputs go: by its grade, by an unseen
+        text, or by another input that is out of range."""
+        is_text = np.array([bool(variable.levels) for variable in self._inputs])
+        out = self._beyond(self.x) | is_text & np.isnan(self._own.x[0])
+        return bool(self.found.departures[0] or np.delete(self._own.causes[0] & out, moving).any())

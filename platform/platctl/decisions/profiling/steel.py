@@ -1,0 +1,135 @@
+"""The steel that a profile starts from, as `predict` would take it."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.forecast.tables import input_frame
+from platctl.datasets.matrix import Matrix, encode
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.influence.sweep_starts import Starts
+from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
+from platctl.decisions.prediction.scored_rows import Scored, over_samples, respelled, score
+from platctl.decisions.stored_heats import (
+    averaged,
+    heat_records,
+    inputs_at,
+    own_samples,
+    samples_of,
+)
+from platctl.decisions.stored_samples import find_heat_or_sample, sample_with_id
+from platctl.plant.spelling import resolve_name
+from platctl.progress import silent
+from platctl.registry.default_model import Chooser
+from platctl.registry.offsets import Standing
+from platctl.registry.records import ModelRecord
+from platctl.store.connection import Connection
+from platctl.store.plant import lookups
+
+
+@dataclass(frozen=True, eq=False)
+class Steel:
+    """The first row of `values` and `standing` is its own. Any others are those of its samples,
+    which differ in the inputs that are `averaged`."""
+
+    label: str
+    keys: pl.DataFrame  # one row
+    values: pl.DataFrame
+    standing: Standing
+    naming: dict[str, Any]  # the arguments by which `optimize` knows it
+    notes: list[str]
+    averaged: list[str] = field(default_factory=list)
+    billets: list[str] = field(default_factory=list)  # all of its heat's, for this model
+
+    def key(self, name: str) -> Any:
+        return self.keys[name][0] if name in self.keys.schema else None
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A heat's billets or one sample, found before the model that is for them is read."""
+
+    record: ModelRecord
+    label: str
+    matrix: Matrix
+    rows: list[int]
+    samples: Matrix | None  # of a heat, and None for a sample
+    naming: dict[str, Any]
+    notes: list[str]
+
+
+def typical_steel(starts: Starts, grade: str | None) -> Steel:
+    forecaster, keys = starts.adviser.forecaster, pl.DataFrame({"grade": [grade]}, {"grade": str})
+    if grade is None:
+        x, origin = forecaster.typical(None).x, forecaster.typical(None).origin
+        recorded = {column.name: column.median() for column in starts.recorded}
+    else:
+        start = starts.typical(grade)
+        x, origin, recorded = start.x, str(start.origin), dict(start.recorded)
+    specs, inputs = starts.adviser.specs, input_frame(forecaster.model.inputs, x[None])
+    beside = (specs.limited_parameters() | set(specs.prices)) & recorded.keys() - {*inputs.columns}
+    values = inputs.hstack([pl.Series(name, [recorded[name]], pl.Float64) for name in beside])
+    label = f"the typical {forecaster.words.steel}" + f" of {grade}" * bool(grade)
+    return Steel(
+        label, keys, values, starts.adviser.standing(values, keys), {"grade": grade}, [origin]
+    )
+
+
+def find_stored(
+    connection: Connection, chooser: Chooser, heat: str | None, sample: int | None
+) -> Stored:
+    """Where a heat's billets are for several models, it takes the one with the most."""
+    if heat is not None and lookups.heat_id(connection, heat := heat.strip()) is not None:
+        records, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
+        models, notes = models_for(chooser, matrix.samples)
+        record, rows = max(models, key=lambda each: len(each[1]))
+        samples = own_samples(connection, records)
+        return Stored(record, f"heat {heat}", matrix, rows, samples, {"heat": heat}, notes)
+    notes = []
+    if sample is None:
+        named = find_heat_or_sample(connection, chooser, str(heat))
+        sample, notes = named.matrix.samples["sample_id"][0], named.notes * named.is_in_doubt
+    found, naming = sample_with_id(connection, sample)
+    matrix = replace(found.matrix, samples=in_own_condition(chooser, found.matrix.samples))
+    ((record, rows),), _ = models_for(chooser, matrix.samples)
+    return Stored(record, found.label, matrix, rows, None, naming, notes)
+
+
+def stored_steel(
+    connection: Connection, adviser: Adviser, stored: Stored, billet: str | None
+) -> Steel:
+    """Of a heat it is one billet, by default the one that is least likely to pass."""
+    matrix, rows, samples = stored.matrix, stored.rows, stored.samples
+    keys, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
+    known = {*adviser.specs.grades, *adviser.forecaster.past.keys["grade"].drop_nulls()}
+    keys = keys.with_columns(respelled(keys["grade"], known))
+    adviser = adviser.with_results(connection, keys)
+    if samples is None:
+        measured = encode(matrix.results, adviser.forecaster.model.properties, len(keys))
+        standing = adviser.standing(values, keys, measured)
+        return Steel(stored.label, keys, values, standing, stored.naming, stored.notes)
+
+    names, billets = averaged(adviser.model, matrix, rows), keys["billet"].to_list()
+    named = [name for name in dict.fromkeys(billets) if name]
+    if billet is not None:
+        at = billets.index(resolve_name(billet, named, f"billet of {stored.label} named", "billet"))
+    else:
+        at = (
+            0
+            if len(rows) == 1
+            else _riskiest(score(adviser, keys, values, {}, 0.9, silent), samples, names)
+        )
+    keys, values = keys[[at]], inputs_at(values, [at])
+    if names:
+        own = samples_of(keys, samples)["sample_row"].to_list()
+        values = pl.concat([values, inputs_at(samples.inputs, own)], how="diagonal_relaxed")
+    standing = adviser.standing(values, keys[[0] * max(len(values), 1)])
+    label = stored.label + f", billet {billets[at]}" * (len(rows) > 1 and bool(billets[at]))
+    return Steel(label, keys, values, standing, stored.naming, stored.notes, names, named)
+
+
+def _riskiest(billets: Scored, samples: Matrix, averaged: list[str]) -> int:
+    chances = over_samples(billets, samples, averaged, 0.9, silent).found.chance
+    return int(np.nan_to_num(chances, nan=1.0).argmin())

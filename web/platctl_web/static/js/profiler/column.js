@@ -1,0 +1,133 @@
+// One parameter: its field, a curve for each row, and its axis over the plant's data.
+import { html, svg } from "../elements.js";
+import { number } from "../figures.js";
+import { cell } from "./cell.js";
+import { dragIn, stepIn } from "./dragging.js";
+import { set } from "./feed.js";
+import { currentValue, head, step } from "./field.js";
+import { clamp, percent, placeOf, runs, shareOf, ticks, tickText, valueAt } from "./scales.js";
+
+function at(element, from, to) {
+  element.style.left = percent(clamp(from));
+  if (to !== undefined) element.style.width = percent(clamp(to) - clamp(from));
+  return element;
+}
+
+function histogram({ counts, grade_counts: own, levels }) {
+  const [most, width] = [Math.max(...counts, 1), 1000 / counts.length];
+  const inset = levels.length ? 0.18 * width : 0;
+  const bar = (count, n) =>
+    count ? `M${n * width + inset},100v${-8 - (92 * count) / most}h${width - 2 * inset}V100Z` : "";
+  return svg(
+    "svg",
+    { viewBox: "0 0 1000 100", preserveAspectRatio: "none", "aria-hidden": "true" },
+    svg("path", { class: "all", d: counts.map(bar).join("") }),
+    svg("path", { class: "own", d: own.map(bar).join("") }),
+  );
+}
+
+function labels(column, width) {
+  if (column.levels.length) {
+    const each = column.levels.map((level) => html("span", { title: level }, level));
+    return html("div", { class: "levels" }, each);
+  }
+  const longest = Math.max(...ticks(column, 4).map((value) => tickText(value).length));
+  const marks = ticks(column, clamp(Math.floor(width / (7 * longest + 14)), 2, 8)).map((value) => {
+    const [share, text] = [shareOf(column, value), tickText(value)];
+    const half = (3.2 * text.length) / width;
+    const side = share < half ? "first" : share > 1 - half ? "last" : "";
+    return at(html("span", { class: side }, text), share);
+  });
+  return html("div", { class: "ticks" }, marks);
+}
+
+/** The stretches of the axis that the grade's composition does not allow. */
+function offSpec(column) {
+  const { low, high } = column.limit;
+  const shade = (side, ...ends) => at(html("div", { class: `off-spec ${side}` }), ...ends);
+  return [
+    low !== null && low > column.low && shade("below", 0, shareOf(column, low)),
+    high !== null && high < column.high && shade("above", shareOf(column, high), 1),
+  ];
+}
+
+function limitHint({ name, limit: { low, high } }) {
+  const ends = [low !== null && `at least ${low}`, high !== null && `at most ${high}`];
+  const text = ends.filter(Boolean).join(" and ");
+  return text ? `The grade allows ${name} of ${text}` : null;
+}
+
+export function parameterColumn(column, rows, pin, width) {
+  const { name, unit, levels } = column;
+  const top = head(column);
+  const cells = rows.map((row) => cell(row, column, column.effects[row.index]));
+  const [outside, cursor, handle] = ["outsides", "cursor", "handle"].map((kind) =>
+    html("div", { class: kind }),
+  );
+  const ends = levels.length ? [0, levels.length - 1] : [column.low, column.high];
+  const slider = html(
+    "div",
+    {
+      class: "axis",
+      role: "slider",
+      tabindex: 0,
+      title: limitHint(column),
+      "data-name": name,
+      "aria-label": name,
+      "aria-valuemin": ends[0],
+      "aria-valuemax": ends[1],
+    },
+    histogram(column),
+    labels(column, width),
+    handle,
+  );
+  const pinned =
+    pin && at(html("div", { class: "cursor pinned" }), placeOf(column, pin.inputs.get(name)));
+  const pictures = cells.map((each) => each.element);
+  const plot = html(
+    "div",
+    { class: "plot" },
+    pictures,
+    slider,
+    outside,
+    offSpec(column),
+    pinned,
+    cursor,
+  );
+  dragIn(plot, slider, (share) => set([name, valueAt(column, share)]));
+  stepIn(slider, (steps) => step(column, steps));
+
+  let hatched = "";
+  return {
+    name,
+    cells,
+    curve: null,
+    element: html("div", { class: "column" }, top.element, plot),
+
+    /** The field and the handle follow at once; all else waits for its figures. */
+    ask() {
+      const value = currentValue(column);
+      top.show();
+      at(handle, placeOf(column, value));
+      slider.setAttribute("aria-valuenow", levels.length ? levels.indexOf(value) : value);
+      slider.setAttribute(
+        "aria-valuetext",
+        levels.length ? value : `${number(value, 6)} ${unit ?? ""}`,
+      );
+    },
+
+    draw(curve) {
+      this.curve = curve;
+      for (const each of cells) each.draw(curve);
+      const stretches = runs(column, curve.outside);
+      if (hatched === String(stretches)) return;
+      hatched = String(stretches);
+      outside.replaceChildren(...stretches.map((ends) => at(html("div"), ...ends)));
+    },
+
+    mark(figures) {
+      at(cursor, placeOf(column, figures.inputs.get(name)));
+      for (const each of cells) each.mark(figures);
+    },
+  };
+}
