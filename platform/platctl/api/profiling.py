@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Annotated
-
 from platctl.api.use_case import use_case
-from platctl.arguments import AS_IT_IS, Id, Text
+from platctl.arguments import Id, Text
 from platctl.decisions.profiling.opening import opened_profile
 from platctl.decisions.profiling.profile import Profile
 from platctl.registry.default_model import ModelChoice
@@ -21,7 +19,6 @@ def open_profile(
     heat: Text | None = None,
     billet: Text | None = None,
     sample_id: Id | None = None,
-    like: Annotated[Profile, AS_IT_IS] | None = None,
 ) -> Profile:
     """Open some steel for what-ifs, which then neither read nor write the store.
 
@@ -34,8 +31,6 @@ def open_profile(
         heat: Start from this heat, sample or "row 12".
         billet: Of the heat. By default it is the one that is least likely to pass.
         sample_id: Start from the sample that is stored under this ID.
-        like: An earlier profile. If it has the same model, its training samples, limits and prices
-            are not read again.
     """
     with store.reading() as connection:
-        return opened_profile(connection, model, grade, heat, billet, sample_id, like)
+        return opened_profile(connection, model, grade, heat, billet, sample_id)

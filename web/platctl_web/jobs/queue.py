@@ -48,7 +48,7 @@ class Jobs:
         self._brief_turns = ThreadPoolExecutor(1, "platctl-brief-jobs")
 
     def start(self, title: str, work: Work, author: str, *, brief: bool = False) -> Job:
-        """`brief` work stores nothing, and has a lane of its own beside that of a training."""
+        """`brief` work stores an answer at most, and has its own lane beside a training's."""
         for old in [job for job in [*self._jobs.values()] if not job.is_open][:-_KEPT]:
             self._jobs.pop(old.id, None)
         job = Job(title, author)

@@ -39,7 +39,7 @@ def chance(share: float | None) -> str:
     """Never 0% or 100%: no model is that sure."""
     if share is None or math.isnan(share):
         return BLANK
-    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
+    return platctl.percent(share)
 
 
 def share(value: float | None) -> str:

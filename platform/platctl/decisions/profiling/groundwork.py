@@ -14,6 +14,8 @@ from platctl.decisions.prediction.what_if import input_quantities
 from platctl.plant.quantities import Quantity
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
+from platctl.store.memory import Memory
+from platctl.store.state import read_state
 
 _ESTABLISHED = pl.col("verdict").is_in(["supported", "inseparable"])
 
@@ -28,6 +30,11 @@ class Groundwork:
 
     @classmethod
     def of(cls, connection: Connection, record: ModelRecord) -> "Groundwork":
+        key = record.identity, read_state(connection)
+        return _KEPT.get(connection, key, lambda: cls._read(connection, record))
+
+    @classmethod
+    def _read(cls, connection: Connection, record: ModelRecord) -> "Groundwork":
         adviser = Adviser.load(connection, record, ())
         model, starts = adviser.model, Starts.of(connection, adviser)
         swings = stored_ranking(connection, model, "swing")
@@ -55,3 +62,6 @@ class Groundwork:
         ranked = totals.agg(sure=pl.col("share").filter(_ESTABLISHED).sum(), any=pl.sum("share"))
         ranked = ranked.sort("sure", "any", "parameter", descending=[True, True, False])
         return ranked["parameter"].to_list()
+
+
+_KEPT = Memory[Groundwork](4)

@@ -6,7 +6,6 @@ from platctl.decisions.profiling.steel import find_stored, stored_steel, typical
 from platctl.errors import conflict
 from platctl.numerics.threads import one_blas_thread
 from platctl.registry.default_model import Chooser, ModelChoice, Scope
-from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
 
 
@@ -17,13 +16,7 @@ def opened_profile(
     heat: str | None,
     billet: str | None,
     sample_id: int | None,
-    like: Profile | None,
 ) -> Profile:
-    def groundwork_of(record: ModelRecord) -> Groundwork:
-        if like and (like.model.id, like.model.digest) == (record.id, record.digest):
-            return like.groundwork
-        return Groundwork.of(connection, record)
-
     if sum(start is not None for start in (grade, heat, sample_id)) > 1:
         remedy = "Give one of `grade=`, `heat=` and `sample_id=`."
         raise conflict("A profile has one start.", remedy, "grade" if grade else "heat")
@@ -32,10 +25,11 @@ def opened_profile(
     chooser = Chooser(connection, model, Scope())
     with one_blas_thread():
         if heat is None and sample_id is None:
-            work = groundwork_of(chooser.choose(Scope(grade=grade)) if grade else chooser.in_use())
+            record = chooser.choose(Scope(grade=grade)) if grade else chooser.in_use()
+            work = Groundwork.of(connection, record)
             grade = work.starts.known_grade(grade) if grade else next(iter(work.grades()), None)
             return Profile(work, work.starts.adviser, typical_steel(work.starts, grade))
         stored = find_stored(connection, chooser, heat, sample_id)
-        work = groundwork_of(stored.record)
+        work = Groundwork.of(connection, stored.record)
         adviser = work.starts.adviser
         return Profile(work, adviser, stored_steel(connection, adviser, stored, billet))

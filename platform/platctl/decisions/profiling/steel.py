@@ -11,7 +11,7 @@ from platctl.datasets.matrix import Matrix, encode
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.sweep_starts import Starts
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
-from platctl.decisions.prediction.scored_rows import Scored, over_samples, respelled, score
+from platctl.decisions.prediction.scored_rows import Scored, over_samples, score, with_known_grades
 from platctl.decisions.stored_heats import (
     averaged,
     heat_records,
@@ -103,8 +103,7 @@ def stored_steel(
     """Of a heat it is one billet, by default the one that is least likely to pass."""
     matrix, rows, samples = stored.matrix, stored.rows, stored.samples
     keys, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
-    known = {*adviser.specs.grades, *adviser.forecaster.past.keys["grade"].drop_nulls()}
-    keys = keys.with_columns(respelled(keys["grade"], known))
+    keys = with_known_grades(keys, {*adviser.specs.grades, *adviser.forecaster.past.grades})
     adviser = adviser.with_results(connection, keys)
     if samples is None:
         measured = encode(matrix.results, adviser.forecaster.model.properties, len(keys))

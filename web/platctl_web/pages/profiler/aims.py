@@ -34,7 +34,7 @@ def ask_for_aims(visit: Visiting, form: Form) -> Response:
     platctl.OptimizeRequest(**arguments)  # so that a fault shows before the wait
     typed = {name: form.texts(name) for name in form.fields}
     work = partial(search, arguments, str(visit.query), typed)
-    job = visit.start(f"Searching aims for {view.profile.label}", work)
+    job = visit.start(f"Searching aims for {view.profile.label}", work, brief=True)
     return JSONResponse({"job": job.address, "aim": job.id}, 202)
 
 

@@ -17,10 +17,10 @@ routes.include_router(aims.routes)
 
 @routes.get("/profiler")
 def profiler(visit: Visiting) -> Response:
-    usual = usual_profile(visit)
     try:
         view = View(visit, visit.query, lenient=True)
     except platctl.PlatctlError as error:
+        usual = usual_profile(visit)
         return visit.page("profiler/no_start.html", status_of(error), profile=usual, fault=error)
     searched, state = aims.searched_for(visit), replies.state(view)
     return visit.page(

@@ -15,7 +15,6 @@ COLUMNS, MOST_COLUMNS = 6, 40
 
 
 def usual_profile(visit: Visit) -> platctl.Profile:
-    """The model's profile without a start, from which all its others borrow."""
     model = visit.model()
     return visit.remembered(
         ("profile", model.record.id), lambda: platctl.open_profile(visit.store, model)
@@ -33,13 +32,12 @@ def profile_of(visit: Visit, query: QueryParams) -> platctl.Profile:
         return usual_profile(visit)
 
     def opened() -> platctl.Profile:
-        like = usual_profile(visit)
         try:
-            return platctl.open_profile(visit.store, like=like, **asked)
+            return platctl.open_profile(visit.store, **asked)
         except platctl.UsageError as error:
             if error.code != platctl.Code.AMBIGUOUS or "model" in asked:
                 raise
-            return platctl.open_profile(visit.store, like.model, like=like, **asked)
+            return platctl.open_profile(visit.store, visit.model(), **asked)
 
     return visit.remembered(("profile", *asked.items()), opened)
 

@@ -28,11 +28,11 @@ export function span(low, high) {
   return `${within(low, low, high)} to ${within(high, low, high)}`;
 }
 
-/** Never 0% or 100%: no model is that sure. */
+/** Rounded down, and never 0% or 100%: no model is that sure. */
 export function chance(share) {
   if (!Number.isFinite(share)) return BLANK;
   if (share < 0.01) return "<1%";
-  return share > 0.99 ? ">99%" : `${Math.round(100 * share)}%`;
+  return share > 0.99 ? ">99%" : `${Math.floor(100 * share + 1e-9)}%`;
 }
 
 /** A point or a comma may be the decimal mark. Gives { value } or { fault }. */

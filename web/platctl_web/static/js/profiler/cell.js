@@ -4,7 +4,7 @@ import { bandPath, clamp, linePath, percent, placeOf, shareOf } from "./scales.j
 
 const WORDS = {
   supported: "✓",
-  inseparable: "shared",
+  inseparable: "inseparable",
   uncertain: "uncertain",
   no_evidence: "no evidence",
 };
@@ -14,7 +14,7 @@ function verdictLink(row, column, { verdict, meaning, partners, evidence }) {
   const title = `${column.name} on ${row.name}: ${meaning}${shared}. Open the evidence.`;
   return html(
     "a",
-    { class: "verdict", href: evidence, title, "aria-label": title },
+    { class: "verdict", href: evidence, title, "aria-label": `${WORDS[verdict]}: ${title}` },
     WORDS[verdict],
   );
 }

@@ -31,12 +31,18 @@ function labels(column, width) {
     const each = column.levels.map((level) => html("span", { title: level }, level));
     return html("div", { class: "levels" }, each);
   }
-  const longest = Math.max(...ticks(column, 4).map((value) => tickText(value).length));
-  const marks = ticks(column, clamp(Math.floor(width / (7 * longest + 14)), 2, 8)).map((value) => {
-    const [share, text] = [shareOf(column, value), tickText(value)];
-    const half = (3.2 * text.length) / width;
-    const side = share < half ? "first" : share > 1 - half ? "last" : "";
-    return at(html("span", { class: side }, text), share);
+  const halfWidth = (value) => (3.5 * tickText(value).length) / width;
+  const widest = 2 * Math.max(...ticks(column, 4).map(halfWidth)) + 10 / width;
+  const all = ticks(column, clamp(1 / widest, 2, 8));
+  const isWhole = (value) =>
+    0.5 - Math.abs(shareOf(column, value) - 0.5) > halfWidth(value) - 4 / width;
+  const marks = (all.filter(isWhole).length > 1 ? all.filter(isWhole) : all).map((value) => {
+    const share = clamp(
+      shareOf(column, value),
+      halfWidth(value) - 4 / width,
+      1 - halfWidth(value) + 4 / width,
+    );
+    return at(html("span", {}, tickText(value)), share);
   });
   return html("div", { class: "ticks" }, marks);
 }

@@ -72,7 +72,7 @@ function mark() {
 
 function draw() {
   if (!isOpen() || drawn?.key !== wanted()) return;
-  const width = place.clientWidth - MARGIN.left - MARGIN.right;
+  const width = Math.max(place.clientWidth - MARGIN.left - MARGIN.right, 160);
   const height = clamp(0.66 * width, 240, 380);
   const level = hasChance() ? state.sure / 100 : null;
   picture.replaceChildren(mapPicture(drawn.found, axes(), rowShown(), level, width, height));

@@ -54,7 +54,7 @@ export function propertyRow(property, index) {
       "h2",
       {},
       html("a", { href: property.accuracy, title: `${name}: ${reasons}` }, name),
-      html("span", { class: "unit" }, unit ?? ""),
+      unit !== name && html("span", { class: "unit" }, unit ?? ""),
       trust !== "usable" && html("a", tag, trust === "none" ? "No skill" : "Care"),
     ),
     html("p", { class: "value follows" }, value, change),
