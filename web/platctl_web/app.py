@@ -7,9 +7,10 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from starlette.concurrency import run_in_threadpool
 
-from platctl_web.pages import assets, jobs, limits, sql
+from platctl_web.pages import assets, jobs, sql
 from platctl_web.pages.data import routes as data
 from platctl_web.pages.evidence import routes as evidence
+from platctl_web.pages.limits import routes as limits
 from platctl_web.pages.models import routes as models
 from platctl_web.pages.profiler import routes as profiler
 from platctl_web.pages.today import routes as today

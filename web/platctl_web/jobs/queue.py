@@ -66,6 +66,11 @@ class Jobs:
             code=platctl.Code.UNKNOWN_NAME,
         )
 
+    def result_at(self, address: str) -> object:
+        """That of the newest job which led to this address, while the server remembers it."""
+        outcomes = (job.outcome for job in reversed([*self._jobs.values()]))
+        return next((each.result for each in outcomes if each and each.address == address), None)
+
     def open(self) -> list[Job]:
         return [job for job in [*self._jobs.values()] if job.is_open]
 

@@ -1,0 +1,1 @@
+"""Seeing and editing the limits, prices and formulas."""
