@@ -15,6 +15,7 @@ pytest_plugins = [
     "fixtures.campaign_plant",
     "fixtures.ingest.loading",
     "fixtures.browser",
+    "fixtures.uploads",
     "fixtures.use_cases",
     "fixtures.workbench",
 ]

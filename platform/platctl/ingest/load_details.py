@@ -25,11 +25,13 @@ class LoadDetails:
     """`columns` has each `column` with its `role`, the name that it is `stored_as`, the `unit`
     that was stated for its cells, and the unit that it is `stored_in` and its `step` today.
 
-    `obstacle` says why the load cannot be undone. An undo may still come upon another.
+    `obstacle` says why the load cannot be undone. An undo may still come upon another. A flat
+    table that `lacks_results` can train no model.
     """
 
     columns: pl.DataFrame
     obstacle: PlatctlError | None
+    lacks_results: bool
 
 
 def details_of(connection: Connection, load_id: int) -> LoadDetails:
@@ -47,7 +49,8 @@ def details_of(connection: Connection, load_id: int) -> LoadDetails:
         is_element = role == "parameter" and step == Step.COMPOSITION
         rows.append((column, "composition" if is_element else role, name, unit, stored_in, step))
     names = ["column", "role", "stored_as", "unit", "stored_in", "step"]
-    return LoadDetails(pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row"), obstacle)
+    frame = pl.DataFrame(rows, dict.fromkeys(names, pl.String), orient="row")
+    return LoadDetails(frame, obstacle, "roles" in options and "property" not in frame["role"])
 
 
 def _flat(options: dict[str, Any], stored: Definitions) -> Iterator[_Column]:

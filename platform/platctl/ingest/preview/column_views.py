@@ -101,9 +101,10 @@ def as_chosen(view: ColumnView, choices: TableChoices) -> ColumnView:
 
 
 def refuse_other_role(view: ColumnView, choices: TableChoices) -> None:
-    """A name may decide a role against the user's word, and that must not pass unseen."""
+    """A header must not overrule the user. But whoever renames a column to C means carbon."""
     choice = choices.of(view.header)
-    if choice.role not in NAMING or choice.role == view.role:
+    is_renamed = choice.name not in (None, view.header)
+    if choice.role not in NAMING or choice.role == view.role or is_renamed:
         return
     kind = "an element" if view.role == "composition" else "a built-in parameter"
     raise UsageError(

@@ -112,6 +112,8 @@ def _of_column(
             f" not {column.name}, give it another name."
         )
         return ask, {}, "unit"
+    if error.cause.endswith("built-in property."):
+        return "", {"It is a lab result": {f"role.{at}": "property"}}, "name"
     return "", {}, "name" if error.argument in _NAMING else "role"
 
 
