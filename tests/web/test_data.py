@@ -1,4 +1,4 @@
-"""From a file to a load in the browser, the trail back to its rows, its undo, and the demo plant."""
+"""From a file to a load in the browser, the trail to its rows, its undo, and the demo plant."""
 
 from pathlib import Path
 
@@ -118,7 +118,7 @@ def test_the_demo_makes_room_for_real_data_and_never_joins_them(uploader, store)
     refusal = page.client.post("/uploads", files={"file": ("a.csv", KEYED.encode())})
     assert "Remove the demo plant" in refusal.json()["message"]
     assert "Remove the demo plant" in page.open("/data").text()
-    assert "Welcome" in page.follow(page.client.post("/demo/remove")).open("/data").text()
+    assert "Welcome" in page.follow(page.client.post("/demo/remove")).text()
     assert sizes(store) == empty
 
     page.send(KEYED).press("Load")

@@ -41,7 +41,12 @@ ONE_CLICK = {
         *("Minutes and seconds", "Holding", [26.25, 26.5, 27, 28]),
     ),
     "unknown unit": (table("heat,Rm [Â°F]", HEATS, RM), "It is in MPa", "Rm", [900, 910, 920, 930]),
-    "marker": (table("heat,Rm", HEATS, "k.A. k.A. k.A. 930"), "“k.A.” means not measured", "Rm", [930]),
+    "marker": (
+        table("heat,Rm", HEATS, "k.A. k.A. k.A. 930"),
+        "“k.A.” means not measured",
+        "Rm",
+        [930],
+    ),
     "rubbish": (table("heat,Rm,C", HEATS, RM, "a b c d"), "Ignore this column", "C", []),
 }
 
@@ -80,13 +85,17 @@ def test_what_was_typed_outlasts_each_question(uploader):
         ["N", "Composition", "N", "ppm", "%", "Composition"],
         ["V", "Parameter", "volts", "–", "–", "Casting"],
     ]
-    assert ["Time", "2024-01-03 00:00:00"] in [r[:2] for r in page.open("/loads/1?row=3").rows("values")]
+    assert ["Time", "2024-01-03 00:00:00"] in [
+        r[:2] for r in page.open("/loads/1?row=3").rows("values")
+    ]
     assert page.stored("N") == pytest.approx([0.006, 0.007, 0.008, 0.009])
 
 
 def test_roles_that_clash_are_asked_about(uploader):
     page = uploader().send(table("grade,Steel,Rm,UTS,bar", HEATS, HEATS, RM, RM, "1 2 3 4"))
-    assert "cannot both be the grade" in page.fill("Steel", role="grade").press("Check again").question
+    assert (
+        "cannot both be the grade" in page.fill("Steel", role="grade").press("Check again").question
+    )
     page.press("Ignore this column").fill("bar", role="billet").press("Check again")
     assert page.question.endswith("Name the heat's column with the role “Heat”.")
     page.fill("Steel", role="heat").fill("UTS", name="Rp").press("Check again")

@@ -61,4 +61,4 @@ def _set_up(scratch: Path, store: platctl.Store, progress: platctl.Progress) -> 
 
 def _remove(store: platctl.Store, progress: platctl.Progress) -> Outcome:
     platctl.remove_demo_plant(store, progress=progress)
-    return Outcome("/", "The demo plant is removed. The store is ready for your own data.")
+    return Outcome("/data", "The demo plant is removed. The store is ready for your own data.")
