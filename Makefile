@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+TRITON := .venv-triton/.installed
 CHECKERS := web/node_modules/.package-lock.json
 
-.PHONY: demo test lint docs check-install
+.PHONY: demo test triton lint docs check-install
 
 demo: $(INSTALLED)
 	$(BIN)/platctl demo
 
-test: $(INSTALLED)
+test: $(INSTALLED) $(TRITON)
 	$(BIN)/pytest -n 2 --dist worksteal
+
+# The stock client of the Open Inference Protocol, apart from platctl's own packages.
+triton: $(TRITON)
 
 lint: $(INSTALLED) $(CHECKERS)
 	$(BIN)/ruff check .
@@ -27,6 +31,11 @@ check-install:
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install -c constraints.txt -e ".[dev]"
+	touch $@
+
+$(TRITON): tests/web/triton-requirements.txt
+	$(PYTHON) -m venv .venv-triton
+	.venv-triton/bin/python -m pip install --no-compile -r $<
 	touch $@
 
 $(CHECKERS): web/package-lock.json

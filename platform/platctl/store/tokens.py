@@ -88,7 +88,7 @@ class TokenCheck:
         elif not self._store.path.exists():  # connecting would make an empty file
             cause = f"There is no store at {self._store.label} any more."
             raise PlatctlError(cause, "Put it back.", code=Code.NO_STORE)
-        with self._store.reading() as connection:
+        with self._store.reading(quick=True) as connection:
             return _holder(connection, secret)
 
     def close(self) -> None:

@@ -81,7 +81,7 @@ def refused(request: Request, refusal: Refusal, target: str | None = None) -> Re
     headers = {"WWW-Authenticate": 'Bearer realm="platctl"'} if refusal.status == 401 else {}
     is_person = "text/html" in request.headers.get("accept", "")
     if is_for_programs(request.scope["path"]) or not is_person or refusal.status == 413:
-        return JSONResponse(as_json(refusal), refusal.status, headers)
+        return JSONResponse(as_json(refusal, request.scope["path"]), refusal.status, headers)
     headers["Content-Security-Policy"] = (
         f"default-src 'none'; style-src 'sha256-{_style_hash()}'; img-src data:;"
         " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"

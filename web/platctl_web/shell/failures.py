@@ -1,11 +1,12 @@
 """Every failure as an answer: a page for a person, and a code and a message for a script."""
 
+import json
 from http import HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 
 import platctl
@@ -41,20 +42,26 @@ def is_for_programs(path: str) -> bool:
     return path.startswith(("/api/", "/v2/")) or path == "/v2"
 
 
-def as_json(error: platctl.PlatctlError, *, for_programs: bool = False) -> dict[str, Any]:
-    worded = wording.for_programs if for_programs else wording.plain
-    return {
+def as_json(error: platctl.PlatctlError, path: str = "") -> dict[str, Any]:
+    """In the words of whoever asks at this path."""
+    worded = wording.for_programs if is_for_programs(path) else wording.plain
+    facts = {
         "code": error.code,
         "message": worded(str(error)),
         "argument": error.argument,
         "candidates": finite(error.candidates),
     }
+    if is_for_programs(path):
+        facts |= {name: error.fields.get(name) for name in ("row", "key")}
+    # The Open Inference Protocol has its own key for the message.
+    return facts | {"error": facts["message"]} if path.startswith("/v2") else facts
 
 
 def answer(request: Request, error: platctl.PlatctlError, status: int) -> Response:
-    for_programs = is_for_programs(request.url.path)
-    if for_programs or "text/html" not in request.headers.get("accept", ""):
-        return JSONResponse(as_json(error, for_programs=for_programs), status)
+    path = request.url.path
+    if is_for_programs(path) or "text/html" not in request.headers.get("accept", ""):
+        # In ASCII, since a message may repeat half a character from the request.
+        return Response(json.dumps(as_json(error, path)), status, media_type="application/json")
     visit = Visit(request)
     try:
         return visit.page("failure.html", status, error=error)

@@ -1,0 +1,68 @@
+"""A program's rows are read as a file's are, on a plant with its own headers, units and texts."""
+
+import json
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import platctl
+from fixtures.flat_plant import flat_plant
+from fixtures.service import count
+
+TABLE = (
+    flat_plant(heats=60)
+    .rename({"heat": "炉号", "C": "Kohlenstoff", "speed": "N", "flow": "soak [min]"})
+    .with_columns(day=pl.Series(date(2025, 1, 1) + timedelta(row // 2) for row in range(120)))
+)
+ROW = {"Kohlenstoff": 0.5, "Mn": 0.8, "N": 15, "soak [min]": 12.5, "quench": "oil"}
+
+
+@pytest.fixture
+def plant(store):
+    reading = platctl.ReadOptions(units="N=ppm", missing="Mn=0")
+    platctl.ingest_frame(store, TABLE, name="tests", heat="炉号", time="day", reading=reading)
+    request = platctl.Request(parameters=["C", "Mn", "N", "soak [min]", "quench"], properties="Rm")
+    platctl.train(store, request, recipe="paper", settings={"epochs": 50, "hidden": 2})
+    return store
+
+
+def test_rows_tensors_and_a_file_agree(plant, serve):
+    for change in (
+        {},
+        {"Kohlenstoff": "0,51", "Mn": "<1.6", "soak [min]": "0:15:30"},
+        {"Kohlenstoff": "0.4 %", "Mn": 0, "quench": " water\xa0", "炉号": 1234.0},
+        {"Kohlenstoff": "", "quench": "brine", "day": "31.12.2025", "炉号": "N/A"},
+        {"quench": None, "day": "2025-03-05T14:30:00Z", "Rm": "broken", "dimension": "140x140"},
+    ):
+        rows = [ROW | change]
+        by_file, by_rows = (
+            platctl.predict(plant, pl.DataFrame(rows)),
+            platctl.predict(plant, rows=rows),
+        )
+        assert_frame_equal(by_rows.rows, by_file.rows, check_exact=True)
+        assert by_rows.notes == by_file.notes
+
+    client, before = serve(plant).client, count(plant, "analysis_run")
+    found = client.post("/api/predict", json={"rows": [ROW]}).json()
+    assert "N is read in ppm" in found["notes"][0]
+    own = {"C": 0.5, "Mn": 0.8, "N": 0.0015, "soak [min]": 12.5, "quench": "oil"}
+    told = client.post("/api/predict", json={"rows": [own], "units": "N=%"}).json()
+    assert told["rows"] == found["rows"]
+
+    def inferred(*tensors):
+        body = json.dumps({"inputs": tensors, "outputs": [{"name": "Rm"}]})
+        answer = client.post("/v2/models/1/infer", content=body).json()
+        return answer.get("error") or answer["outputs"][0]["data"][0]
+
+    described = client.get("/v2/models/1").json()["inputs"]
+    named = [each | {"shape": [1], "data": [own[each["name"]]]} for each in described]
+    matrix = {"name": "inputs", "datatype": "FP64", "shape": [1, 5]}
+    levels = platctl.open_model(plant).inputs().filter(input="quench")["levels"][0].to_list()
+    coded = [
+        [(own | {"quench": q})[e["name"]] for e in described] for q in (levels.index("oil"), 3)
+    ]
+    assert inferred(*named) == inferred(matrix | {"data": coded[0]}) == found["rows"][0]["Rm"]
+    assert "has 3 for quench in row 1" in inferred(matrix | {"data": coded[1]})
+    assert count(plant, "analysis_run") == before + 4
