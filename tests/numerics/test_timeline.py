@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 
-from platctl.numerics.grades_and_time.timeline import completed_times, pace, without_strays
+from platctl.numerics.grades_and_time.timeline import (
+    completed_times,
+    first_day,
+    pace,
+    without_strays,
+)
 
 HEATS = np.arange(300)
 TIMES = 19_000 + HEATS / 4
@@ -16,6 +21,11 @@ def test_a_mistyped_year_is_put_back_by_the_heats_number():
     mistyped = TIMES + 730 * (HEATS == 100) + 365 * (HEATS == 17)
     assert np.flatnonzero(np.isnan(without_strays(mistyped, HEATS))).tolist() == [17, 100]
     assert completed_times(mistyped, HEATS) == pytest.approx(TIMES, abs=1e-9)
+
+
+def test_the_first_day_passes_over_a_year_mistyped_too_early():
+    assert first_day(TIMES, HEATS) == first_day(TIMES - 3650 * (HEATS == 17), HEATS) == TIMES[0]
+    assert first_day(np.full(300, np.nan), HEATS) == -np.inf
 
 
 def test_many_heats_after_a_standstill_keep_their_times():

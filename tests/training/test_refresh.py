@@ -141,3 +141,13 @@ def test_an_older_archive_does_not_move_todays_level(campaign_plant):
     load(campaign_plant, STEPPED[:120].with_columns(long_ago), "archive")
     with pytest.raises(api.PlatctlError, match="120 heats dated before the model's first"):
         api.refresh(campaign_plant)
+
+
+def test_a_year_mistyped_too_early_lets_no_archive_in():
+    store, past = api.open_store("plant.db", create=True), PLANT.past[:60]
+    mistyped = pl.col("time") - pl.duration(days=3650 * (pl.col("heat") == past["heat"][17]))
+    load(store, past.with_columns(time=mistyped), "past")
+    api.train(store, settings={"steps": 10, "members": 5, "fold_members": 2})
+    load(store, PLANT.past[60:90].with_columns(pl.col("time") - pl.duration(days=1000)), "archive")
+    with pytest.raises(api.PlatctlError, match="30 heats dated before the model's first"):
+        api.refresh(store)

@@ -12,6 +12,7 @@ from platctl.datasets.matrix import days
 from platctl.datasets.table import Table, stacked, subset
 from platctl.errors import Code, PlatctlError, listing
 from platctl.notebook import as_html
+from platctl.numerics.grades_and_time.timeline import first_day
 from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.registry.default_model import default_for_same_steel, opened
@@ -112,7 +113,8 @@ def _newer_results(
     old = stacked(data.training, data.verification)
     table = subset(table, ~shares_a_heat(old, data.samples, table, today.samples))
     # By the recorded times, since a table's own are guessed where there is none.
-    times, first = days(today.samples["time"])[table.rows], np.nanmin(old.times)
+    times = days(today.samples["time"])[table.rows]
+    first = first_day(days(data.samples["time"])[old.rows], old.heats)
     undated, older = np.isnan(times), times < first
     unseen = parent.predictor.model.unseen(table.grades)
     if older.any():

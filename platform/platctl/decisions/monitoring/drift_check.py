@@ -11,14 +11,14 @@ from platctl.analysis.evaluation.drift import drift, moved_constants, moved_inpu
 from platctl.analysis.evaluation.error_tests import LEAST_HEATS
 from platctl.analysis.forecast.constant_inputs import constants_of
 from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
-from platctl.datasets.matrix import Matrix, days
-from platctl.datasets.table import Table, stacked, subset
+from platctl.datasets.matrix import days
+from platctl.datasets.table import stacked, subset
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import listing
 from platctl.mentions import call
 from platctl.notebook import as_html
 from platctl.numerics.grades_and_time.periods import are_dated
-from platctl.numerics.grades_and_time.timeline import without_strays
+from platctl.numerics.grades_and_time.timeline import first_day
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.text import counted
 from platctl.progress import Progress
@@ -129,7 +129,7 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress, save: boo
         settings = {"last_load_id": last_load_id(connection)}
         old = stacked(data.training, data.verification)
         is_new = ~shares_a_heat(old, data.samples, tested, today.samples)
-        start = _first_day(frozen, old)
+        start = first_day(days(frozen.samples["time"])[old.rows], old.heats)
         # By the recorded times: a table's own may place an undated heat before all others.
         is_older = is_new & (days(today.samples["time"])[tested.rows] < start)
         older = len(np.unique(tested.heats[is_older]))
@@ -167,14 +167,6 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress, save: boo
     )
     results = pl.concat([errors, alarms], how="diagonal_relaxed")
     return Drift(record, heats, results, moved, dead, *about)
-
-
-def _first_day(frozen: Matrix, old: Table) -> float:
-    """When the model's heats begin, apart from a few that lie far before all others."""
-    times = days(frozen.samples["time"])[old.rows]
-    if not are_dated(times, old.heats):
-        return -np.inf
-    return -float(np.nanmax(without_strays(-times, old.heats)))
 
 
 def _dead_sensor_text(row: dict[str, Any]) -> str:

@@ -38,6 +38,13 @@ def without_strays(times: Floats, heats: Integers) -> Floats:
     return kept if are_dated(kept, heats) else times
 
 
+def first_day(times: Floats, heats: Integers) -> float:
+    """When the heats begin, apart from a few far before all others; -inf if they are undated."""
+    if not are_dated(times, heats):
+        return -np.inf
+    return -float(np.nanmax(without_strays(-times, heats)))
+
+
 def completed_times(times: Floats, heats: Integers) -> Floats:
     """Where most heats have a time, give one to the others, which belong to campaigns too.
 
