@@ -1,6 +1,7 @@
 """A table's trained parts, joined into one graph."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -54,6 +55,10 @@ class Parts:
             yield_below_tensile=Possible.of(table).yield_below_tensile,
         )
 
+    @cached_property
+    def _curves(self) -> Floats:
+        return fit_curves(self.encoded)
+
     def _blend(self, inputs: Tensor, calibrated: Calibrated) -> tuple[Tensor, Tensor, Tensor]:
         """The prediction, the members and the scale. The median's weight needs no term:
         standardised, the median is 0."""
@@ -81,7 +86,7 @@ class Parts:
         within = (sparse - sparse_mean).apply("Concat", dense - dense_mean, axis=0)
         within = within.along("ReduceSumSquare", [0]) * (1 / (len(self.encoded.bags) - 1))
         between = (parts - parts.mean(0, keep=True)).along("ReduceSumSquare", [0])
-        curves = write_curves(fit_curves(self.encoded), views["curves"])
+        curves = write_curves(self._curves, views["curves"])
         outputs = {
             "parts": parts.apply("Concat", curves.take([0], axis=0), axis=0),
             "signs": within.apply("Concat", between, thinness.along("Unsqueeze", [0]), axis=0),
