@@ -12,6 +12,12 @@ NONE = np.full(600, -1)
 IN_TIME = Groups(HEATS, NONE, HEATS // 6, 0, 100)
 
 
+def slopes(found, x, y):
+    """Under the ridge that the regression chose, as the committee's curves are fitted."""
+    x = x - x.mean(axis=0)
+    return np.linalg.solve(x.T @ x + np.diag(1 / found.freedom), x.T @ y)
+
+
 def test_a_clear_slope_is_that_of_least_squares_and_an_idle_one_is_about_zero():
     random = np.random.default_rng(0)
     x = random.normal(size=(600, 3))
@@ -19,7 +25,7 @@ def test_a_clear_slope_is_that_of_least_squares_and_an_idle_one_is_about_zero():
     found = regress(x, y, Groups(HEATS, NONE, NONE, 0, 0))
     exact = np.linalg.lstsq(np.column_stack([x[:, :2], np.ones(600)]), y)[0]
     assert found.established.tolist() == [True, True, False]
-    assert found.slopes == pytest.approx([*exact[:2], 0], abs=0.15)
+    assert slopes(found, x, y) == pytest.approx([*exact[:2], 0], abs=0.15)
 
 
 def test_a_setting_that_only_differs_by_grade_gets_no_credit_for_the_offsets():
@@ -28,9 +34,10 @@ def test_a_setting_that_only_differs_by_grade_gets_no_credit_for_the_offsets():
     idle = (offsets[grade] - 40) / 28 + random.normal(0, 0.25, 600)
     real = grade - 2 + random.normal(size=600)
     y = offsets[grade] + 9 * real + random.normal(0, 10, 600)
-    found = regress(np.column_stack([idle, real]), y, Groups(HEATS, grade, NONE, 5, 0))
+    x = np.column_stack([idle, real])
+    found = regress(x, y, Groups(HEATS, grade, NONE, 5, 0))
     assert found.established.tolist() == [False, True]
-    assert found.slopes[1] == pytest.approx(9, abs=1)
+    assert slopes(found, x, y - found.offsets[grade])[1] == pytest.approx(9, abs=1)
     assert found.offsets - found.offsets[0] == pytest.approx(offsets, abs=8)
 
 

@@ -69,7 +69,6 @@ class Movement:
 class Regression:
     """All in the unit of the results."""
 
-    slopes: Floats  # (terms,)
     established: Mask  # (terms,): those that count in full
     freedom: Floats  # (terms,): the variance allowed to each slope ÷ that of the noise; 1 ÷ a ridge
     offsets: Floats  # (grades,)
@@ -316,7 +315,6 @@ class _Solution:
         bare = problem.solved(replace(guess, terms=0 * guess.terms, grades=_FREE), self.sums)
         level, step = freed.coefficients[problem.at_periods], guess.step
         return Regression(
-            slopes=freed.coefficients[problem.at_terms] * unit,
             established=established,
             freedom=guess.terms / (guess.heat + guess.sample),
             offsets=freed.coefficients[problem.at_grades] * unit,
