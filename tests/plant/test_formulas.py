@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from platctl.errors import UsageError
-from platctl.plant.formulas import parse_constraint, parse_formula
+from platctl.plant.formula_reader import parse_constraint, parse_formula
 
 pytestmark = pytest.mark.filterwarnings("error")
 

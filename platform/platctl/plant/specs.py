@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from platctl.errors import invalid
 from platctl.mentions import Argument
-from platctl.plant.formulas import BUILT_IN, DECIMALS, Formula, parse_formula
+from platctl.plant.formula_reader import parse_formula
+from platctl.plant.formulas import BUILT_IN, DECIMALS, Formula
 
 _REQUIREMENT = re.compile(r"([^<>≥≤]+?)\s*(>=?|<=?|≥|≤)\s*([^<>≥≤]+)")
 

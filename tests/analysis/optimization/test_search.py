@@ -14,7 +14,7 @@ from platctl.analysis.optimization.proposals import (
     propose,
 )
 from platctl.analysis.optimization.region import Region, Rule
-from platctl.plant.formulas import parse_constraint
+from platctl.plant.formula_reader import parse_constraint
 from platctl.plant.specs import Limit
 from platctl.registry.uncertainty.tails import Tail, Term
 

@@ -15,7 +15,8 @@ from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.optimization.practice import Practice
 from platctl.datasets.table import Variable, ranges_of
 from platctl.numerics.arrays import Floats, Integers, Mask
-from platctl.plant.formulas import formula_name, parse_formula
+from platctl.plant.formula_reader import parse_formula
+from platctl.plant.formulas import formula_name
 from platctl.plant.names import element_of, is_carbon_equivalent
 from platctl.plant.quantities import Step
 from platctl.progress import Progress, silent

@@ -15,7 +15,8 @@ from platctl.decisions.optimization.varied import Varied
 from platctl.errors import conflict, listing
 from platctl.mentions import Argument
 from platctl.numerics.arrays import Floats
-from platctl.plant.formulas import BUILT_IN, Constraint, Formula, parse_constraint, parse_formula
+from platctl.plant.formula_reader import parse_constraint, parse_formula
+from platctl.plant.formulas import BUILT_IN, Constraint, Formula
 from platctl.plant.names import is_carbon_equivalent
 from platctl.plant.specs import Limit
 from platctl.store.connection import Connection

@@ -6,8 +6,9 @@ from typing import Any
 
 from platctl.errors import Code, PlatctlError, UsageError, suggestion
 from platctl.plant.catalogue import CATALOGUE
+from platctl.plant.formula_reader import parse_formula
 from platctl.plant.formula_words import needs_quotes
-from platctl.plant.formulas import BUILT_IN, parse_formula
+from platctl.plant.formulas import BUILT_IN
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.specs import Limit, Specs
 
