@@ -26,7 +26,7 @@ def comparison_page(visit: Visiting, model: str = "", other: str = "") -> Respon
         "models/compare.html",
         words=words,
         pair=pair,
-        differences=_differences(first, second),
+        differences=_differences(visit, first, second),
         own_errors=_own_errors(words.overview(visit).errors, *pair),
     )
 
@@ -98,8 +98,8 @@ def _errors_table(found: pl.DataFrame, first: int, second: int) -> Table:
     return Table("compared", "Mean error of predictions made without the heat", found, columns)
 
 
-def _differences(first: platctl.StoredModel, second: platctl.StoredModel) -> Table:
-    ours, theirs = _facts(first, second), _facts(second, first)
+def _differences(visit: Visit, first: platctl.StoredModel, second: platctl.StoredModel) -> Table:
+    ours, theirs = _facts(visit, first, second), _facts(visit, second, first)
     rows = [
         (name, ours.get(name), theirs.get(name))
         for name in ours | theirs
@@ -114,12 +114,16 @@ def _differences(first: platctl.StoredModel, second: platctl.StoredModel) -> Tab
     return Table("differences", "What differs", frame, columns, "They were made alike.", 50)
 
 
-def _facts(model: platctl.StoredModel, other: platctl.StoredModel) -> dict[str, str | None]:
+def _facts(
+    visit: Visit, model: platctl.StoredModel, other: platctl.StoredModel
+) -> dict[str, str | None]:
     record, inputs, shared = model.record, model.inputs()["input"], set(other.inputs()["input"])
+    funnel = words.dataset(visit, record).funnel
     settings = record.settings if record.recipe == other.record.recipe else {}
     return {
         **words.choices(record),
         **{wording.label(name): figures.cell(value) for name, value in settings.items()},
+        "Usable samples": f"{funnel.filter(stage='usable')['samples'].item():,}",
         "Inputs": str(len(inputs)),
         "Inputs that the other lacks": ", ".join(n for n in inputs if n not in shared) or None,
         "Stored": figures.stamp(record.created_at),

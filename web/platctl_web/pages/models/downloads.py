@@ -19,10 +19,10 @@ routes = APIRouter(prefix="/models/{key}")
 
 
 @routes.get("/report")
-def report_page(visit: Visiting, key: str) -> Response:
+def report_page(visit: Visiting, key: str, written: bool = False) -> Response:
     """Drawing it is a job, which a reader may start too: once, until the store changes."""
     record = words.opened(visit, key).record
-    path, title = _report_path(visit, record), f"Writing the report on model {record.id}"
+    path, title = _report_path(visit, record, written), f"Writing the report on model {record.id}"
     job = next((job for job in visit.workbench.jobs.open() if job.title == title), None)
     if path.exists():
         job = None
@@ -56,7 +56,7 @@ def onnx_export(visit: Visiting, key: str) -> Response:
     return Response(packed.getvalue(), 200, named, "application/zip")
 
 
-def _report_path(visit: Visit, record: platctl.ModelRecord, newest: bool = False) -> Path:
+def _report_path(visit: Visit, record: platctl.ModelRecord, newest: bool) -> Path:
     """With `newest`, one that was written before the store's last change will do."""
     state = hashlib.sha256(repr(visit.state).encode()).hexdigest()[:16]
     path = visit.workbench.folder / f"report-{record.id}-{state}.html"
@@ -68,4 +68,4 @@ def _write_report(
     key: int, path: Path, store: platctl.Store, progress: platctl.Progress
 ) -> Outcome:
     platctl.write_report(store, key, path, progress)
-    return Outcome(f"{words.page_of(key)}/report")
+    return Outcome(f"{words.page_of(key)}/report?written=true")

@@ -51,9 +51,7 @@ def model_page(visit: Visiting, key: str) -> Response:
 @routes.get("/models/{key}/dataset")
 def dataset_part(visit: Visiting, key: str) -> Response:
     record = words.opened(visit, key).record
-    dataset = visit.remembered(
-        ("dataset", record.dataset_id), lambda: platctl.show_dataset(visit.store, record.dataset_id)
-    )
+    dataset = words.dataset(visit, record)
     return visit.page(
         "models/dataset.html",
         record=record,

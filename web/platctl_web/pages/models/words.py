@@ -5,7 +5,7 @@ from platctl_web.shell import figures
 from platctl_web.shell.visit import Visit
 
 RECIPES = {"committee": "Committee", "paper": "The paper’s network"}
-SPLITS = {"auto": "The newest, if they have times", "time": "The newest", "random": "Random ones"}
+SPLITS = {"auto": "The newest, if dated", "time": "The newest", "random": "Random ones"}
 
 
 def overview(visit: Visit) -> platctl.ModelOverview:
@@ -15,6 +15,11 @@ def overview(visit: Visit) -> platctl.ModelOverview:
 def opened(visit: Visit, model: str | int) -> platctl.StoredModel:
     named = str(model)
     return visit.remembered(("model", named), lambda: platctl.open_model(visit.store, named))
+
+
+def dataset(visit: Visit, record: platctl.ModelRecord) -> platctl.Summary:
+    key = record.dataset_id
+    return visit.remembered(("dataset", key), lambda: platctl.show_dataset(visit.store, key))
 
 
 def page_of(model_id: int) -> str:
