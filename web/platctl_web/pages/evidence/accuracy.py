@@ -17,7 +17,7 @@ routes = APIRouter()
 @routes.get("/accuracy")
 def accuracy_page(visit: Visiting) -> Response:
     model = visit.model()
-    found, verdicts = records.samples_of(visit, model), records.verdicts_on(visit, model)
+    found, verdicts = records.samples_of(visit, model), records.verdicts_on(visit, model.record.id)
     metrics, key = platctl.model_accuracy(visit.store, model), model.record.id
     held_out = found.held_out()
     return visit.page(
@@ -49,9 +49,9 @@ def accuracy_points(visit: Visiting) -> Response:
 
 
 def _grades(found: platctl.ModelSamples, heat: str, model_id: int) -> Table:
-    def link(row: Row) -> str:
-        wanted = {"samples.filter": row["grade"]}
-        return address("/samples", model=model_id, property=found.property, **wanted)
+    def link(row: Row) -> str | None:
+        about = {"model": model_id, "property": found.property, "grade": row["grade"]}
+        return address("/samples", **about) if row["grade"] else None
 
     shown = [
         Column("grade", show=lambda row: row["grade"] or "no grade"),

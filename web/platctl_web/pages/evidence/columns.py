@@ -81,7 +81,8 @@ def held_out(unit: str | None) -> list[Column]:
 def _miss(row: Row) -> str:
     if row["miss"] is None or row["low"] is None or row["high"] is None:
         return figures.signed(row["miss"])
-    return "+" * (row["miss"] > 0) + figures.within(row["miss"], row["low"], row["high"])
+    text = figures.within(row["miss"], row["low"], row["high"])
+    return "+" * (row["miss"] > 0 and bool(text.strip("0."))) + text
 
 
 def step(name: str | None) -> str:

@@ -91,21 +91,22 @@ def _ranking(finding: platctl.Finding, findings: platctl.Findings, model_id: int
         about = {key: row[key] for key in ("property", "parameter")}
         return address("/influence", model=model_id, **about, method=findings.method)
 
-    def if_sloped(row: Row, text: str) -> str:
-        return text if row["slope_text"] else figures.BLANK
+    def slope(row: Row) -> str:
+        return row["slope_text"] or way(row)
 
     def slope_span(row: Row) -> str:
-        return if_sloped(row, figures.span(row["slope_low"], row["slope_high"]))
-
-    def holds(row: Row) -> str:
-        ends = (figures.number(row[end], 3) for end in ("slope_from", "slope_to"))
-        return if_sloped(row, " to ".join(ends))
+        return (
+            figures.span(row["slope_low"], row["slope_high"])
+            if row["slope_text"]
+            else figures.BLANK
+        )
 
     is_share = findings.method in ("sobol", "failures")
     shown = [
         Column("rank", "#"),
         Column("parameter", link=link),
         columns.STEP,
+        Column("reading", "Verdict", wraps=True),
         Column(
             "value",
             f"{findings.name} (90% interval)" if finding.rows["low"].count() else findings.name,
@@ -115,16 +116,13 @@ def _ranking(finding: platctl.Finding, findings: platctl.Findings, model_id: int
             percent=is_share,
         ),
         columns.term("first_order", "On its own", percent=True),
-        Column("direction", show=way),
-        Column(
-            "slope", show=lambda row: figures.cell(row["slope_text"]), hint=platctl.TERMS["slope"]
-        ),
+        Column("slope", "Slope or direction", show=slope, hint=platctl.TERMS["slope"])
+        if finding.rows["slope"].count()
+        else Column("direction", show=way),
         Column("slope_low", "Its 90% interval", show=slope_span),
-        Column("slope_from", "For values from", show=holds),
-        Column("reading", "Verdict", wraps=True),
     ]
     frame = finding.rows.drop("drawn")
-    return Table("ranking", "All inputs", frame, columns.filled(frame, shown), page_size=50)
+    return Table("ranking", "All inputs", frame, columns.filled(frame, shown), page_size=40)
 
 
 def way(row: Row) -> str:

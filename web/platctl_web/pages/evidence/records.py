@@ -22,9 +22,9 @@ def trust_in(visit: Visit, model: platctl.StoredModel) -> dict[str, dict[str, An
     return {row["property"]: row for row in rows}
 
 
-def verdicts_on(visit: Visit, model: platctl.StoredModel) -> platctl.AccuracyVerdicts:
-    key = "verdicts on accuracy", model.record.id
-    return visit.remembered(key, lambda: platctl.accuracy_verdicts(visit.store, model))
+def verdicts_on(visit: Visit, model_id: int) -> platctl.AccuracyVerdicts:
+    key = "verdicts on accuracy", model_id
+    return visit.remembered(key, lambda: platctl.accuracy_verdicts(visit.store, model_id))
 
 
 def chart_points(samples: pl.DataFrame, *names: str, **facts: object) -> Response:
@@ -38,5 +38,6 @@ def chart_points(samples: pl.DataFrame, *names: str, **facts: object) -> Respons
 
 def cautions_on(visit: Visit, model: platctl.StoredModel, name: str | None) -> list[str]:
     """What the data hid of one property or of any, and how the model differs from a fresh one."""
-    hidden = (each for each in verdicts_on(visit, model) if each.kind in ("bounds", "only_passes"))
+    verdicts = verdicts_on(visit, model.record.id)
+    hidden = (each for each in verdicts if each.kind in ("bounds", "only_passes"))
     return [each.text for each in hidden if name in (None, *each.properties)] + model.notes

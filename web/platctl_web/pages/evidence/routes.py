@@ -2,6 +2,7 @@ from fastapi import APIRouter
 
 from platctl_web.pages.evidence import (
     accuracy,
+    frozen,
     influence,
     influences,
     runs,
@@ -11,5 +12,5 @@ from platctl_web.pages.evidence import (
 )
 
 routes = APIRouter()
-for pages in (influences, influence, accuracy, suspects, samples, trail, runs):
+for pages in (influences, influence, accuracy, suspects, samples, trail, frozen, runs):
     routes.include_router(pages.routes)

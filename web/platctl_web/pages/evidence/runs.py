@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 import platctl
-from platctl_web.pages.evidence import columns, run_tables
+from platctl_web.pages.evidence import columns, records, run_tables
 from platctl_web.shell import figures, wording
 from platctl_web.shell.tables import Column, Table
 from platctl_web.shell.visit import Visiting
@@ -37,6 +37,7 @@ _SETTINGS = {
     "last_load_id": "Newest load",
     "other_model_id": "Other model",
 }
+_GRAVE = "no_skill", "untested", "only_passes"
 _LISTED = 500
 
 
@@ -75,13 +76,15 @@ def run_page(visit: Visiting, run_id: int, table: str = "") -> Response:
         for name, value in run.settings.items()
         if (text := _worded(value))
     }
+    verdicts = records.verdicts_on(visit, run.model.id)
+    warnings = [each.text for each in verdicts if each.kind in _GRAVE]
     return visit.page(
         "evidence/run.html",
         run=run,
         kind=KINDS.get(run.method) or wording.label(run.method),
         settings=settings,
         titles={name: run_tables.title(name) for name in run.tables},
-        notes=[*run.notes, *run_tables.notes(run)],
+        notes=[*run.notes, *warnings, *run_tables.notes(run)],
         table=run_tables.table(run),
     )
 

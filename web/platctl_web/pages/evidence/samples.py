@@ -23,13 +23,14 @@ _PARTS = {
 
 
 @routes.get("/samples")
-def samples_page(visit: Visiting, split: str = "") -> Response:
+def samples_page(visit: Visiting, split: str = "", grade: str = "") -> Response:
     if split not in _PARTS:
         remedy = "Choose training, verification or the samples that were left out."
         raise refusal(f"A model has no samples called “{split}”.", remedy, "split")
     model = visit.model()
     found = records.samples_of(visit, model)
-    parts = {name: (label, found.samples.filter(fits)) for name, (label, fits) in _PARTS.items()}
+    samples = found.samples.filter(grade=grade) if grade else found.samples
+    parts = {name: (label, samples.filter(fits)) for name, (label, fits) in _PARTS.items()}
     tabs = {
         name: (label, len(part))
         for name, (label, part) in parts.items()
@@ -40,6 +41,7 @@ def samples_page(visit: Visiting, split: str = "") -> Response:
         model=model,
         found=found,
         split=split,
+        grade=grade or None,
         tabs=tabs,
         samples=_samples(parts[split][1], found, model.record.id, split == "left_out"),
         loads=_loads(found.loads),

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import Response
 
 import platctl
-from platctl_web.pages.evidence import columns, frozen_tables
+from platctl_web.pages.evidence import columns
 from platctl_web.shell.addresses import address
 from platctl_web.shell.forms import refusal
 from platctl_web.shell.tables import Column, Row, Table
@@ -26,9 +26,7 @@ def sample_page(
         remedy = "Open one from a model's samples, or from the list of heats."
         raise refusal("This address must name either a sample or a heat.", remedy, "id")
     trail = platctl.value_trail(visit.store, sample_id=key, heat=heat)
-    model = visit.model() if visit.query.get("model") else None
-    frozen = model and platctl.frozen_values(visit.store, model, sample_id=key, heat=heat)
-    model_id = model.record.id if model else None
+    model_id = visit.model().record.id if visit.query.get("model") else None
     is_result = pl.col("kind") == "property"
     values = trail.values.filter(~is_result).sort(pl.col("kind") == "detail", maintain_order=True)
     return visit.page(
@@ -36,11 +34,7 @@ def sample_page(
         trail=trail,
         key=key,
         sample=next(trail.samples.iter_rows(named=True), None) if heat is None else None,
-        model=model,
-        frozen=frozen,
-        as_frozen=frozen_tables.tables(frozen, model, of_heat=key is None)
-        if model and frozen
-        else {},
+        model_id=model_id,
         results=_results(trail, model_id, key is None, may_decide=visit.visitor.may_write),
         values=_values(values, of_heat=key is None),
         corrections=_corrections(trail.corrections),

@@ -55,6 +55,7 @@ function axis({ title, unit, type, names, zero }) {
     type: type ?? "linear",
     automargin: true,
     exponentformat: "none",
+    ticklabelstandoff: 3,
     gridcolor: colour("line"),
     zeroline: Boolean(zero),
     zerolinecolor: colour("muted"),
@@ -114,7 +115,8 @@ export async function draw(place, { x, y, lines = [], points = { x: [], y: [], g
   const Plotly = await plotly();
   const plot = html("div", { class: "plot", role: "img", "aria-label": place.dataset.name });
   const hint = html("span", { class: "hint" });
-  const whole = html("button", { type: "button", class: "small", hidden: true }, "Zoom out");
+  const whole = html("button", { type: "button", hidden: true }, "Zoom out");
+  const save = html("button", { type: "button" }, "Save picture");
   const ends = [...extremes(points.x), ...extremes(points.y)];
 
   function visible(across, up) {
@@ -152,9 +154,16 @@ export async function draw(place, { x, y, lines = [], points = { x: [], y: [], g
     hoverinfo: "text",
     marker: { color: tint, size: points.x.length > 300 ? 5 : 8, opacity: 0.7 },
   }));
-  place.replaceChildren(plot, html("div", { class: "zoom" }, hint, whole));
+  place.replaceChildren(plot, html("div", { class: "zoom" }, hint, whole, save));
   await Plotly.newPlot(plot, [...clouds, ...lines.map(lineTrace)], layout(x, y), CONFIG);
 
+  save.onclick = () =>
+    Plotly.downloadImage(plot, {
+      filename: place.id,
+      scale: 2,
+      width: plot.clientWidth,
+      height: plot.clientHeight,
+    });
   whole.onclick = () => Plotly.relayout(plot, { "xaxis.autorange": true, "yaxis.autorange": true });
   plot.on("plotly_relayout", () => {
     const ranges = [plot.layout.xaxis, plot.layout.yaxis].map(

@@ -1,14 +1,36 @@
 """A sample or a heat as one model had it, beside today's values."""
 
+from typing import Annotated
+
 import polars as pl
+from fastapi import APIRouter, Query
+from fastapi.responses import Response
 
 import platctl
 from platctl_web.pages.evidence import columns
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row, Table
+from platctl_web.shell.visit import Visiting
+
+routes = APIRouter()
 
 
-def tables(
+@routes.get("/sample/frozen")
+def frozen_part(
+    visit: Visiting, key: Annotated[int | None, Query(alias="id")] = None, heat: str | None = None
+) -> Response:
+    model = visit.model()
+    frozen = platctl.frozen_values(visit.store, model, sample_id=key, heat=heat)
+    return visit.page(
+        "evidence/frozen.html",
+        key=key,
+        model_id=model.record.id,
+        frozen=frozen,
+        as_frozen=_tables(frozen, model, of_heat=key is None),
+    )
+
+
+def _tables(
     frozen: platctl.FrozenValues, model: platctl.StoredModel, *, of_heat: bool
 ) -> dict[str, Table]:
     key = model.record.id
