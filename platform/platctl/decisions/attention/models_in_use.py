@@ -8,10 +8,10 @@ import polars as pl
 from platctl.datasets.matrix import days
 from platctl.decisions.attention.check import Check, Remark, Verdict, plausible
 from platctl.decisions.heats.heat_list import heat_list
+from platctl.decisions.model_overview import overview_of
 from platctl.decisions.monitoring.drift_check import Drift, check_drift
 from platctl.progress import Progress
-from platctl.registry.default_model import default_for_same_steel
-from platctl.registry.records import ModelRecord, model_records
+from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection, Store
 from platctl.store.memory import Memory
@@ -52,15 +52,14 @@ def _drift(store: Store, connection: Connection, stored: StoredModel, progress: 
 
 def _in_use(connection: Connection) -> tuple[list[ModelRecord], list[Remark]]:
     """The default model of each steel that has any, and where none is the default."""
-    steels = {(r.dimension, r.condition, r.grade): r for r in model_records(connection)}
     chosen, undecided = {}, []
-    for newest in steels.values():
-        if record := default_for_same_steel(connection, newest):
+    for steel in overview_of(connection).steels:
+        if record := steel.in_use:
             chosen[record.id] = record
         else:
             text = "It is one of several models for the same steel, and none of them is in use."
             remedy = "Choose one with `platctl.promote()`."
-            undecided.append(Remark("unchecked", text, remedy, model_id=newest.id))
+            undecided.append(Remark("unchecked", text, remedy, model_id=steel.models[-1].id))
     return list(chosen.values()), undecided
 
 

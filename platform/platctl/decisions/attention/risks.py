@@ -4,10 +4,10 @@ from functools import partial
 
 import polars as pl
 
-from platctl.datasets.assembly.joins import billet_matrix
 from platctl.decisions.adviser import off_spec
 from platctl.decisions.attention.check import Check, Remark, recent
 from platctl.decisions.attention.failures import NO_GRADES, SET_LIMITS
+from platctl.decisions.heats.composition import inputs_of
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.decisions.heats.outlook import (
     BY_URGENCY,
@@ -19,7 +19,6 @@ from platctl.decisions.heats.outlook import (
 from platctl.decisions.prediction.answer import Predictions
 from platctl.decisions.prediction.for_stored_heats import pending
 from platctl.decisions.requests import PredictRequest
-from platctl.decisions.stored_heats import own_samples
 from platctl.errors import Code, PlatctlError, listing
 from platctl.plant.specs import percent
 from platctl.plant.text import counted
@@ -34,7 +33,7 @@ _PREDICTED = pl.Schema(
     | {"chance": float, "tightest": str, "extrapolation": bool, "extrapolated": str}
     | {"filled": str, "off_spec": str, "model_id": int}
 )
-_TRAIN = "Make one with `platctl.train()`."
+_TRAIN = "Make a model with `platctl.train()`."
 
 
 def risks(store: Store, span: int, progress: Progress) -> Check:
@@ -56,9 +55,13 @@ def risks(store: Store, span: int, progress: Progress) -> Check:
     answers, remedy = _predictions(store, waiting, progress)
     with store.reading() as connection:
         judged = _judged(connection, waiting, answers)
-    findings += _at_risk(judged, noun) + _unchecked(judged, noun, remedy)
-    if judged["chance"].count():  # else the findings say all that they would
-        notes += without_asking_for_limits([note for answer in answers for note in answer.notes])
+    unfitted = list(dict.fromkeys(text for answer in answers for text in answer.unfitted))
+    if not unfitted and (count := judged["model_id"].null_count()):
+        unfitted = [f"No model predicts {counted(count, noun)} awaiting the lab."]
+    findings += [Remark("unchecked", text, remedy) for text in unfitted]
+    findings += _at_risk(judged, noun) + _without_chance(judged, noun)
+    told = [note for answer in answers for note in answer.notes if note not in unfitted]
+    notes += without_asking_for_limits(told)
     return Check(findings, judged, list(dict.fromkeys(notes)), period)
 
 
@@ -119,7 +122,7 @@ def _off_spec(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
     specs, schema = read_specs(connection), pl.Schema({"heat": str, "sample_id": int, "fault": str})
     found = [schema.to_frame()]
     for part in _records(connection, rows):
-        matrix = (billet_matrix if len(part.heats) else own_samples)(connection, part)
+        matrix = inputs_of(connection, part)
         faults = off_spec(specs, matrix.inputs, matrix.samples["grade"].to_list())
         found.append(matrix.samples.with_columns(fault=faults))
     every = pl.concat(found, how="diagonal_relaxed").select(schema.names()).drop_nulls("fault")
@@ -153,17 +156,10 @@ def _at_risk(judged: pl.DataFrame, noun: str) -> list[Remark]:
     ]
 
 
-def _unchecked(judged: pl.DataFrame, noun: str, to_get_a_model: str) -> list[Remark]:
-    found, unscored = [], judged.filter(pl.col("model_id").is_null())
-    if len(unscored):
-        sizes = listing(
-            f"{size:g} mm" for size in unscored["dimension"].drop_nulls().unique().sort()
-        )
-        text = f"No model predicts {counted(len(unscored), noun)} awaiting the lab"
-        found.append(Remark("unchecked", text + f" ({sizes})" * bool(sizes) + ".", to_get_a_model))
-    if len(bare := judged.drop_nulls("model_id").filter(pl.col("chance").is_null())):
-        grades = listing(bare["grade"].drop_nulls().unique().sort())
-        text = f"There is no pass chance for {counted(len(bare), noun)} awaiting the lab"
-        cause = f": {grades} has no limit that the model can judge." if grades else "."
-        found.append(Remark("unchecked", text + cause, SET_LIMITS if grades else NO_GRADES))
-    return found
+def _without_chance(judged: pl.DataFrame, noun: str) -> list[Remark]:
+    if (bare := judged.drop_nulls("model_id").filter(pl.col("chance").is_null())).is_empty():
+        return []
+    grades = listing(bare["grade"].drop_nulls().unique().sort())
+    text = f"There is no pass chance for {counted(len(bare), noun)} awaiting the lab"
+    cause = f": the model can judge no limit of {grades}." if grades else "."
+    return [Remark("unchecked", text + cause, SET_LIMITS if grades else NO_GRADES)]

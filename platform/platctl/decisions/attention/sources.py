@@ -75,7 +75,7 @@ def quiet_sources(connection: Connection, now: datetime) -> Check:
     # Beside sources that are followed, a file that came once is no gap in the check.
     if unjudged := [s.name for s in unjudged if s.is_database or not findings]:
         text = f"There is no rhythm yet by which to judge {listing(unjudged, 4)}."
-        remedy = f"A source is watched once it has brought something new on {_LEAST_DAYS} days."
+        remedy = f"That needs loads with something new on {_LEAST_DAYS} different days."
         findings.append(Remark("unchecked", text, remedy))
     nothing = Remark("unchecked", "No load stands.", "Load data under `platctl.list_loads()`.")
     return Check(findings or [nothing], table)

@@ -5,12 +5,11 @@ from datetime import datetime
 
 import polars as pl
 
-from platctl.datasets.assembly.joins import billet_matrix
 from platctl.decisions.heats.composition import composition
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.decisions.heats.route import FEWEST_PEERS, RARE, RouteStep, peers_of, route
 from platctl.decisions.heats.verdicts import judged_results, owned_samples
-from platctl.decisions.stored_heats import heat_records, own_samples
+from platctl.decisions.stored_heats import heat_records
 from platctl.errors import Code, PlatctlError
 from platctl.notebook import as_html
 from platctl.plant.text import counted
@@ -70,7 +69,6 @@ def heat_sheet(connection: Connection, heat: str | None, sample_id: int | None) 
     row, peers = listed.rows.row(position, named=True), peers_of(listed.rows, position)
     samples = _samples(connection, records)
     results = lab_results(connection, samples["sample_id"])
-    matrix = (billet_matrix if is_heat else own_samples)(connection, records)
     return HeatSheet(
         row["name"],
         row["sample_id"],
@@ -85,7 +83,7 @@ def heat_sheet(connection: Connection, heat: str | None, sample_id: int | None) 
         judged_results(connection, specs, samples, results)
         .sort("id", "sample_id")
         .drop("id", "owner"),
-        composition(specs, matrix),
+        composition(connection, specs, records),
         route(connection, records, peers),
         _usual(len(peers), listed.noun, row["grade"], row["time"] is not None),
     )

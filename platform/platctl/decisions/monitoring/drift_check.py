@@ -25,8 +25,10 @@ from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel
 from platctl.store.analyses.runs import Run, save_run
-from platctl.store.connection import Store
+from platctl.store.connection import Connection, Store
+from platctl.store.models.datasets import dataset_facts
 from platctl.store.plant.current_values import last_load_id
+from platctl.store.state import read_state
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,11 +125,15 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress, save: boo
     record, model = stored.record, stored.predictor.model
     with store.reading() as connection:
         data, frozen = stored.training_data(connection), stored.screened(connection)
-        tested, today = current_table(connection, record.request, data.training, progress)
+        old = stacked(data.training, data.verification)
+        tested, today = (
+            (old, frozen)
+            if _holds_all_results(connection, record)
+            else current_table(connection, record.request, data.training, progress)
+        )
         progress("Comparing with the model's dataset", 0, None)
         constants = constants_of(frozen, stored.reasons(connection), model.learned_splits)
         settings = {"last_load_id": last_load_id(connection)}
-        old = stacked(data.training, data.verification)
         is_new = ~shares_a_heat(old, data.samples, tested, today.samples)
         start = first_day(days(frozen.samples["time"])[old.rows], old.heats)
         # By the recorded times: a table's own may place an undated heat before all others.
@@ -167,6 +173,14 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress, save: boo
     )
     results = pl.concat([errors, alarms], how="diagonal_relaxed")
     return Drift(record, heats, results, moved, dead, *about)
+
+
+def _holds_all_results(connection: Connection, record: ModelRecord) -> bool:
+    """Whether the model's dataset is still what the store would give, which saves assembling it."""
+    if record.request.until or record.is_of_older_method or read_state(connection).exclusion:
+        return False
+    seen = dataset_facts(connection, record.dataset_id, "last_load_id")["last_load_id"]
+    return bool(seen == last_load_id(connection))
 
 
 def _dead_sensor_text(row: dict[str, Any]) -> str:

@@ -36,6 +36,8 @@ class Predictions:
     receipt: Receipt
     # For a stored heat: rank, heat, billet, sample, grade, distance, property, measured
     similar: pl.DataFrame | None = None
+    # For what awaits the lab: those of the notes that tell of steel which no model fits
+    unfitted: tuple[str, ...] = ()
 
     def _repr_html_(self) -> str:
         models = [f"Model {record}." for record in self.models]

@@ -117,6 +117,7 @@ def pending(
             part = over_samples(part, samples, names, request.level, progress)
         parts.append(part)
     worst, notes = riskiest(parts, unit), _unfitted(tried, fitting, unit)
+    unfitted = tuple(notes)
     if billets.is_empty():
         lacking = f"No heat or sample awaits the lab. {_GIVE_A_TABLE}"
         notes.append("No heat awaits the lab." if has_heats else lacking)
@@ -126,7 +127,8 @@ def pending(
     frames = [found.rows, _keys(chooser, billets).with_columns(billet=None, chance=None)]
     every = pl.concat(filter(lambda frame: frame.width, frames), how="diagonal_relaxed")
     every = every.unique(unit, keep="first", maintain_order=True)
-    return replace(found, rows=every.sort("chance", nulls_last=True, maintain_order=True))
+    every = every.sort("chance", nulls_last=True, maintain_order=True)
+    return replace(found, rows=every, unfitted=unfitted)
 
 
 def _keys(

@@ -80,15 +80,15 @@ def _table(step: platctl.RouteStep, owners: _Owners) -> Table:
         own = part["value"] if is_plain else pl.Series([_value(row) for row in part.to_dicts()])
         cells = part.select("parameter", own.alias(name))
         rows = rows.join(cells, "parameter", "left", maintain_order="left")
-        odd = {*part.drop_nulls("unusual")["parameter"]}
+        odd = dict(part.drop_nulls("unusual")["parameter", "unusual"].rows())
         columns.append(Column(name, label, show=partial(_cell, name, odd)))
     title = f"Values at: {words.STEPS[step.step]}"
     return Table(step.step, title, rows, columns, page_size=50)
 
 
-def _cell(column: str, odd: set[str], row: Row) -> str:
+def _cell(column: str, odd: dict[str, str], row: Row) -> str:
     text = figures.cell(row[column])
-    return words.tag("care", text) if row["parameter"] in odd else text
+    return words.tag(f"care {kind}", text) if (kind := odd.get(row["parameter"])) else text
 
 
 def _value(row: Row) -> str:

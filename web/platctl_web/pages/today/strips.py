@@ -51,9 +51,11 @@ class Strip:
 
     @property
     def urgency(self) -> tuple[bool, float]:
-        chance = self.prediction["chance"] if self.prediction else None
-        failed = any(row["verdict"] == "failed" for row in self.results)
-        return not failed, 1 if chance is None else chance
+        """Whether nothing failed, and then the chance where the lab has yet to say."""
+        verdicts = {row["verdict"] for row in self.results}
+        if verdicts or not self.prediction or self.prediction["chance"] is None:
+            return "failed" not in verdicts, 1 if verdicts - {"no_limit"} else 2
+        return True, round(self.prediction["chance"], 2)
 
 
 @dataclass(frozen=True)
@@ -64,11 +66,11 @@ class Panel:
     scale: Scale
     strips: list[Strip]
     left_out: int
-    has_failed: bool
+    urgency: tuple[bool, float]
 
 
 def result_panels(sheet: platctl.HeatSheet, outlook: platctl.Outlook | None) -> list[Panel]:
-    """Those that failed come first."""
+    """Those that failed come first, then those that may, and last those without a limit."""
     abouts: dict[object, Row] = {}
     strips = defaultdict[object, list[Strip]](list)
 
@@ -87,7 +89,7 @@ def result_panels(sheet: platctl.HeatSheet, outlook: platctl.Outlook | None) -> 
     for row in outlook.figures.to_dicts() if outlook else ():
         strip_of(row).prediction = row
     panels = [_panel(about, strips[key]) for key, about in abouts.items()]
-    return sorted(panels, key=lambda panel: not panel.has_failed)
+    return sorted(panels, key=lambda panel: panel.urgency)
 
 
 def composition_panels(sheet: platctl.HeatSheet) -> list[tuple[Row, Scale, str]]:
@@ -109,4 +111,4 @@ def _panel(about: Row, strips: list[Strip]) -> Panel:
             values += [strip.prediction[key] for key in ("low", "predicted", "high")]
     in_order = sorted(shown, key=lambda strip: (len(strip.billet or ""), strip.billet or ""))
     left_out = len(strips) - len(shown)
-    return Panel(about, Scale.around(values), in_order, left_out, not shown[0].urgency[0])
+    return Panel(about, Scale.around(values), in_order, left_out, shown[0].urgency)

@@ -104,6 +104,10 @@ def page_of(row: Row) -> str:
     return address("/heat", name=row["name"] if is_heat else None, sample=row["sample_id"])
 
 
+def cause(fault: platctl.PlatctlError, sheet: platctl.HeatSheet) -> str:
+    return fault.cause.removeprefix(f"Heat {sheet.name}: ")
+
+
 def told(notes: list[str]) -> list[str]:
     """The notes of a prediction, without the names of its columns."""
     return [
