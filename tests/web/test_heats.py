@@ -93,7 +93,7 @@ def test_each_heat_is_judged_by_what_counts_and_newest_comes_first(store, serve)
     today = text_at(client, "/")
     assert "4 of 11 recently tested heats failed: 3 on Rm, 1 on Z." in today
     assert "For 2 heats, no result settles the limit on Z." in today
-    assert "from 2024-01-21 to 2024-02-22" in today
+    assert "from 2024-01-22 to 2024-02-22" in today
     assert "Next step: a model" in today
     assert "no rhythm yet" in text_at(client, "/today/sources")
     assert "Failed on Rm" in text_at(client, "/heat?name=low")

@@ -30,6 +30,7 @@ def load_at(monkeypatch):
     def load(store, moment, name, heats, **values):
         monkeypatch.setattr(columns, "datetime", SimpleNamespace(now=lambda _: moment))
         frame = pl.DataFrame({"heat": [f"H{heat}" for heat in heats], **values})
+        frame = frame.with_columns(sample=pl.lit("S1"))
         platctl.ingest_frame(store, frame, name=name)
 
     return load
@@ -60,15 +61,17 @@ def test_a_source_is_judged_by_its_own_rhythm(load_at):
 
 def test_a_source_that_falls_behind_the_heats_is_found(load_at):
     store = platctl.open_store("plant.db", create=True)
-    days = [date(2024, 1, 1) + timedelta(heat) for heat in range(100)]
-    load_at(store, MONDAY, "melt", range(100), day=days, C=[0.3 + n / 999 for n in range(100)])
-    for day in range(3):
-        for name, size in (("Rm", 30), ("speed", 15)):
-            heats = range(size * day, size * (day + 1))
-            values = {name: [900.0 + heat for heat in heats]}
-            load_at(store, MONDAY + timedelta(day), f"{name}_{day}", heats, **values)
+    for load in range(3):
+        for name, size, first in (("north", 30, 0), ("south", 15, 100)):
+            days = range(size * load, size * (load + 1))
+            values = {
+                "day": [date(2024, 1, 1) + timedelta(day) for day in days],
+                "C": [0.3 + (first + day) / 999 for day in days],
+            }
+            heats = [first + day for day in days]
+            load_at(store, MONDAY + timedelta(load), f"{name}_{load}", heats, **values)
     behind, on_time = platctl.check_sources(store, MONDAY + timedelta(3)).findings
-    assert behind.text == "speed_2 has nothing for the 55 heats after 2024-02-14."
+    assert behind.text == "south_2 has nothing for the 45 heats after 2024-02-14."
     assert (behind.verdict, on_time.verdict) == ("watch", "clear")
 
 

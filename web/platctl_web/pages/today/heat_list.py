@@ -71,9 +71,9 @@ def _verdict(row: Row) -> str:
 
 
 def _results(name: str, row: Row) -> str:
-    lowest, highest = row[f"lowest {name}"], row[f"highest {name}"]
-    exact = lowest is not None and words.between(words.measured(lowest), words.measured(highest))
+    has_failed = name in (row["failed"] or ())
+    ends = [row[f"{end} {name}"] for end in ("lowest", "highest")]
+    shown = map(words.recorded if has_failed else words.measured, ends)
+    exact = ends[0] is not None and words.between(*shown)
     text = ", ".join(filter(None, (exact, row[f"bounds {name}"]))) or figures.BLANK
-    return (
-        Markup('<b class="beyond">{}</b>').format(text) if name in (row["failed"] or ()) else text
-    )
+    return Markup('<b class="beyond">{}</b>').format(text) if has_failed else text
