@@ -67,14 +67,13 @@ def _request(form: forms.Typed, stock: platctl.Inventory) -> platctl.Request:
     if both := [name for name in keep if name in exclude]:
         cause = f"{platctl.listing(both)} cannot be both kept and left out."
         raise forms.refusal(cause, "Untick it in one list.", "exclude")
-    parameters: object = (form.text("parameters") or "").lower() or None
-    if form.is_ticked("only_kept"):
-        if not keep:
-            raise forms.refusal("No parameter is ticked.", "Tick those to take.", "keep")
+    parameters: object
+    if not form.is_ticked("only_kept"):
+        parameters = _count(form.text("parameters"))
+    elif keep:
         parameters, keep = keep, []
-    elif parameters not in (None, "all") and not str(parameters).isdecimal():
-        cause = f"“{form.text('parameters')}” is no count of parameters."
-        raise forms.refusal(cause, "Give a number from 1, or all.", "parameters")
+    else:
+        raise forms.refusal("No parameter is ticked.", "Tick those to take.", "keep")
     # Unnamed, a property with too few results is left out with a warning, and is not refused.
     takes_all = {each.name for each in stock.properties} == set(properties)
     texts = "grade", "condition", "since", "until", "split", "seed"
@@ -89,6 +88,16 @@ def _request(form: forms.Typed, stock: platctl.Inventory) -> platctl.Request:
             exclude=exclude,
         )
     )
+
+
+def _count(typed: str | None) -> int | str | None:
+    """A request would take any other text for a parameter's name."""
+    if typed is None or typed.lower() == "all":
+        return typed and "all"
+    if typed.isdecimal() and len(typed) < 10:
+        return int(typed)
+    cause = f"“{typed}” is no count of parameters."
+    raise forms.refusal(cause, "Give a number from 1, or all.", "parameters")
 
 
 def _train(
