@@ -8,7 +8,7 @@ import platctl
 from fixtures.plants import made_once
 from platctl_web.shell.visit import Visiting
 
-ROLES = ("predict", "read", "write")
+NAMES = {"predict": "mill", "read": "reader", "write": "writer"}
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +31,7 @@ def guarded(empty_store, serve):
 
     def start(listener=None, store=empty_store):
         server = serve(store, listener)
-        server.tokens = {role: platctl.add_token(store, f"{role}er", role) for role in ROLES}
+        server.tokens = {role: platctl.add_token(store, NAMES[role], role) for role in NAMES}
         server.stranger = httpx2.Client(base_url=server.origin, trust_env=False)
         strangers.append(server.stranger)
 

@@ -20,7 +20,7 @@ routes = APIRouter()
 
 SECONDS = 10
 _TURNS = BoundedSemaphore(3)  # slow queries must leave the server to the other pages
-_DIGITS = 7  # more than elsewhere, since nothing is known of a column: 1062.5 must not read 1062
+_TYPED_DIGITS = 7
 _LINKS: dict[str, Callable[[object], str]] = {
     "heat": lambda name: address("/heat", name=name),
     "sample_id": lambda key: address("/sample", id=key),
@@ -87,7 +87,7 @@ def _table(frame: pl.DataFrame, *, is_ours: bool) -> Table:
         )
         for name, kind in frame.schema.items()
     ]
-    return Table("answer", "Answer", frame, columns, "The query ran, and found no rows.", 50)
+    return Table("answer", "Answer", frame, columns, "The query ran, and found no rows.")
 
 
 def _is_linked(name: str, kind: pl.DataType) -> bool:
@@ -99,8 +99,10 @@ def _link(name: str, row: Row) -> str | None:
 
 
 def _shown(name: str, row: Row) -> str:
+    """A number as short as one that was typed stays whole: a limit of 1062.5 is not 1062."""
     value = row[name]
-    return figures.number(value, _DIGITS) if isinstance(value, float) else figures.cell(value)
+    is_typed = isinstance(value, float) and float(f"{value:.{_TYPED_DIGITS}g}") == value
+    return figures.number(value, _TYPED_DIGITS) if is_typed else figures.cell(value)
 
 
 def _terms(frame: pl.DataFrame) -> dict[str, str]:

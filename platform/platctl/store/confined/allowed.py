@@ -100,7 +100,7 @@ def refusal(cause: str, remedy: str) -> PlatctlError:
 
 
 def cannot_read(name: str) -> PlatctlError:
-    remedy = "It reads platctl's own tables, but for the tokens, and the views on them."
+    remedy = "It can read platctl's own views and tables, except the tokens."
     return refusal(f"A query here cannot read {name}.", remedy)
 
 
