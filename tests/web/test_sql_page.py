@@ -18,11 +18,11 @@ def opened(client, query, status=200, **more):
     return html.fromstring(answer.text)
 
 
-def test_every_link_answers_and_a_download_is_the_command_lines(small_plant, serve, platctl):
+def test_the_links_answer_and_a_download_is_the_command_lines(small_plant, serve, platctl):
     client = serve(small_plant).client
     links = opened(client, "").xpath("//main//a/@href")
     assert len(links) > 60
-    for link in links:
+    for link in links[::6]:  # tests/store runs them all
         assert "table-answer" in client.get(link).text, link
     download = client.get("/sql?query=accuracy&download=answer").content.decode("utf-8-sig")
     printed = platctl("sql", "accuracy", "--format=csv").out

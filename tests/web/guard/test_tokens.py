@@ -72,7 +72,7 @@ def test_a_signature_reaches_models_limits_decisions_and_answers(works):
         api.promote(store, model)
         api.promote(store, "first", author="QA")
         api.load_specs(store, "more.toml")
-        api.predict_pending(store, model)
+        api.predict_pending(store, model=model)
     events = rows(store, "SELECT event, author FROM model_history ORDER BY event_id")
     assert events[1:] == [
         ("registered", None),

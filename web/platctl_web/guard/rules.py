@@ -75,7 +75,8 @@ def check_size(path: str, size: int) -> None:
     most = sizes.UPLOAD_MB if _is_under(path, "/uploads") else sizes.REQUEST_MB
     if size > most * sizes.MB:
         cause = f"The server takes at most {most} MB here, and this is larger."
-        raise Refusal(413, Code.TOO_LARGE, cause, "Send it in several parts.")
+        remedy = "Send it in several parts, or give the file to platctl on the command line."
+        raise Refusal(413, Code.TOO_LARGE, cause, remedy)
 
 
 def _is_under(path: str, top: str) -> bool:

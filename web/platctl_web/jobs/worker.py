@@ -48,6 +48,9 @@ def perform(work: Work, store: platctl.Store, author: str, server: Connection) -
     if sys.platform != "win32":
         os.nice(10)
     stopped, last = threading.Event(), (Step(""), 0.0)
+    with suppress(OSError):  # on Windows, where the server is gone
+        if server.poll():  # it was cancelled while this process started
+            return
     threading.Thread(target=_await_stop, args=(server, stopped), daemon=True).start()
 
     def progress(task: str, done: int, total: int | None) -> None:
