@@ -85,6 +85,7 @@ from .api.sweeps import sweep_map as sweep_map
 from .api.tokens import add_token as add_token
 from .api.tokens import list_tokens as list_tokens
 from .api.tokens import revoke_token as revoke_token
+from .api.tokens import token_holder as token_holder
 from .api.training import train as train
 from .api.tuning import model_trials as model_trials
 from .api.tuning import tune as tune
@@ -161,7 +162,6 @@ from .store.schema.backup import Upgrade as Upgrade
 from .store.signing import signed_by as signed_by
 from .store.state import StoreState as StoreState
 from .store.tokens import OWNER as OWNER
-from .store.tokens import TokenCheck as TokenCheck
 from .store.tokens import TokenHolder as TokenHolder
 from .training.convergence import Overfit as Overfit
 from .training.refresh_model import Refreshed as Refreshed

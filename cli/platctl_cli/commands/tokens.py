@@ -1,6 +1,6 @@
 """`platctl tokens`: list, add and revoke."""
 
-from enum import StrEnum, auto
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -14,9 +14,9 @@ app = typer.Typer()
 
 
 class Role(StrEnum):
-    PREDICT = auto()
-    READ = auto()
-    WRITE = auto()
+    PREDICT = "predict"
+    READ = "read"
+    WRITE = "write"
 
 
 @app.callback(invoke_without_command=True)

@@ -11,7 +11,7 @@ from platctl.api.use_case import use_case
 from platctl.arguments import give
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
-from platctl.store.tokens import Role, issue, read_tokens, revoke
+from platctl.store.tokens import Role, TokenHolder, holder_of, issue, read_tokens, revoke
 
 TokenName = Annotated[
     str,
@@ -38,6 +38,12 @@ def revoke_token(store: Store, name: TokenName, *, progress: Progress = silent) 
     """Running servers refuse the token from its next request on. Its name is free again."""
     with store.writing(progress) as connection:
         revoke(connection, name)
+
+
+@use_case
+def token_holder(store: Store, token: str) -> TokenHolder | None:
+    """Whose a token is, or None if it is unknown or revoked. It asks the store each time."""
+    return holder_of(store, token)
 
 
 @use_case

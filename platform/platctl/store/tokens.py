@@ -3,16 +3,15 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
-from threading import Lock
 from typing import Literal
 
 import polars as pl
 from sqlalchemy import Connection, bindparam, insert, select, update
-from sqlalchemy.exc import SQLAlchemyError
 
 from platctl.errors import Code, PlatctlError, UsageError, unknown_name
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
+from platctl.store.schema.revisions import no_store
 from platctl.store.tables.columns import now
 from platctl.store.tables.tokens import token
 
@@ -63,54 +62,20 @@ def read_tokens(connection: Connection) -> pl.DataFrame:
     return read_frame(connection, query.order_by(token.c.id))
 
 
-class TokenCheck:
-    """Says whose a token is. It asks the store each time, so a revocation counts at once.
-
-    Threads may share it. On PostgreSQL it keeps one idle connection until `close`, since making
-    one takes far longer than the check.
-    """
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._kept: Connection | None = None
-        self._turn = Lock()
-
-    def holder(self, secret: str) -> TokenHolder | None:
-        """None for a token that is unknown or revoked."""
-        if not secret.startswith(_PREFIX):
-            return None
-        if not self._store.path:
-            with self._turn:
-                try:
-                    return _holder(self._connection(), secret)
-                except SQLAlchemyError:  # the server may have been restarted
-                    self._drop()
-        elif not self._store.path.exists():  # connecting would make an empty file
-            cause = f"There is no store at {self._store.label} any more."
-            raise PlatctlError(cause, "Put it back.", code=Code.NO_STORE)
-        with self._store.reading(quick=True) as connection:
-            return _holder(connection, secret)
-
-    def close(self) -> None:
-        with self._turn:
-            self._drop()
-
-    def _connection(self) -> Connection:
-        if self._kept is None:
-            # An open transaction would hold up an upgrade, and a pooler's connection.
-            self._kept = self._store.engine.connect()
-            self._kept.execution_options(isolation_level="AUTOCOMMIT")
-        return self._kept
-
-    def _drop(self) -> None:
-        if self._kept is not None:
-            self._kept.invalidate()
-            self._kept.close()
-            self._kept = None
+def holder_of(store: Store, secret: str) -> TokenHolder | None:
+    if not secret.startswith(_PREFIX):
+        return None
+    if store.path and not store.path.exists():  # connecting would make an empty file
+        raise no_store(store)
+    try:
+        return _holder(store, secret, quick=True)
+    except PlatctlError:  # a kept connection is dead once its database has been restarted
+        return _holder(store, secret, quick=False)
 
 
-def _holder(connection: Connection, secret: str) -> TokenHolder | None:
-    found = connection.execute(_HOLDER, {"hash": _hash(secret)}).first()
+def _holder(store: Store, secret: str, *, quick: bool) -> TokenHolder | None:
+    with store.reading(quick=quick) as connection:
+        found = connection.execute(_HOLDER, {"hash": _hash(secret)}).first()
     return TokenHolder(*found) if found else None
 
 

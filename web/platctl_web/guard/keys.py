@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import platctl
 from platctl import Code
@@ -16,7 +17,7 @@ _TICKET_SECONDS = 120
 class Keys:
     def __init__(self, store: platctl.Store, own: str) -> None:
         self._own = own
-        self._named = platctl.TokenCheck(store)
+        self._holder = partial(platctl.token_holder, store)
         # Threads of its own, so that slow pages cannot keep everyone waiting at the door.
         self._threads = ThreadPoolExecutor(4, "platctl-tokens")
         self._tickets: dict[str, float] = {}
@@ -27,7 +28,7 @@ class Keys:
         if secrets.compare_digest(*(each.encode(errors="replace") for each in (token, self._own))):
             return Visitor(platctl.OWNER, "write")
         try:
-            holder = await asyncio.wrap_future(self._threads.submit(self._named.holder, token))
+            holder = await asyncio.wrap_future(self._threads.submit(self._holder, token))
         except platctl.PlatctlError as error:  # whose message, with its path, is not for strangers
             cause = "The token cannot be checked, since the store does not answer."
             raise Refusal(503, Code.STORE_FAILED, cause, "Try again shortly.") from error
@@ -45,4 +46,3 @@ class Keys:
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)
-        self._named.close()

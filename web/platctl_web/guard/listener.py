@@ -126,7 +126,9 @@ def _bound(family: int, place: tuple[str, int]) -> socket.socket:
 
 def _tls(certificate: Path | None, key: Path | None) -> ssl.SSLContext | None:
     if certificate is None:
-        return key and _refuse("--key needs its certificate.", "Give --certificate too.")
+        if key:
+            _refuse("--key needs its certificate.", "Give --certificate too.")
+        return None
     for path in filter(None, (certificate, key)):
         path.open("rb").close()  # OpenSSL would not say which file it cannot read
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)

@@ -36,7 +36,8 @@ _CODED = ("method", "verdict", "recipe", "split")
 def sql_page(visit: Visiting, query: str = "") -> Response:
     questions = visit.workbench.remembered("named queries", platctl.named_queries)
     name = query.strip() if query.strip() in questions else None
-    text, answer, notes, fault, status = query, None, (), None, 200
+    text, answer, fault, status = query, None, None, 200
+    notes: tuple[str, ...] = ()
     try:
         if query.strip():
             text = platctl.query_text(query)
