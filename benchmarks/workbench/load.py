@@ -49,7 +49,7 @@ def main():
     parser.add_argument("--seconds", type=float, default=300, help="at least; the work ends first")
     parser.add_argument("--clients", type=int, default=20)
     parser.add_argument("--heats", type=int, default=1000, help="how many the ingest brings")
-    parser.add_argument("--train", default="", help='more options, like "--set steps=20"')
+    parser.add_argument("--train", default="", help='more options, like "--steps 20"')
     options, ended = parser.parse_args(), threading.Event()
     with served_demo(options.store) as demo, ThreadPoolExecutor(options.clients) as threads:
         token = platctl.add_token(demo.store, "benchmark", "predict")
