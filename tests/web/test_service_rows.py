@@ -2,6 +2,7 @@
 
 import json
 from datetime import date, timedelta
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -66,3 +67,36 @@ def test_rows_tensors_and_a_file_agree(plant, serve):
     assert inferred(*named) == inferred(matrix | {"data": coded[0]}) == found["rows"][0]["Rm"]
     assert "has 3 for quench in row 1" in inferred(matrix | {"data": coded[1]})
     assert count(plant, "analysis_run") == before + 4
+
+
+def test_each_row_takes_its_own_model_and_keeps_its_place(serve):
+    store = platctl.open_store("plant.db", create=True)
+    table = flat_plant(heats=80).with_columns(dimension=140 + 20 * (pl.int_range(160) // 80))
+    platctl.ingest_frame(store, table, name="tests")
+    for size, inputs in ((140, ["C"]), (160, ["C", "Mn"])):
+        request = platctl.Request(dimension=size, parameters=inputs, properties="Rm")
+        platctl.train(store, request, recipe="paper", settings={"epochs": 50, "hidden": 2})
+    client = serve(store).client
+    large, small = {"dimension": 160, "C": 0.5, "Mn": 0.8}, {"dimension": 140, "C": 0.4}
+    found = client.post("/api/predict", json={"rows": [large, small, large]}).json()
+    assert [(row["row"], row["model_id"]) for row in found["rows"]] == [(1, 2), (2, 1), (3, 2)]
+    for last, words in (
+        ({"dimension": 160}, "Row 2: there is no key"),
+        ({"dimension": 9}, "Row 2"),
+    ):
+        refused = client.post("/api/predict", json={"rows": [small, small | last]}).json()
+        assert (refused["row"], words in refused["message"]) == (2, True)
+    described = client.get("/v2/models/default").json()
+    assert [each["name"] for each in described["inputs"]] == ["C", "Mn", "dimension"]
+
+
+def test_a_kept_connection_sees_each_change_and_outlives_a_restart(store):
+    others = "pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
+    with store.serving():
+        assert not platctl.store_state(store).has_loads
+        platctl.ingest_frame(platctl.Store(store.url), flat_plant(heats=2), name="tests")
+        if not store.path:
+            with store.writing() as connection:
+                connection.exec_driver_sql(f"SELECT pg_terminate_backend(pid, 5000) FROM {others}")
+        assert platctl.store_state(store).has_loads
+    assert not list(Path().glob("*-wal"))

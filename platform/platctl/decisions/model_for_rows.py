@@ -88,8 +88,8 @@ def stated_conditions(
 ) -> pl.Series:
     """As the models spell them. A blank is a condition of its own where a model is for it."""
     known = {record.tested_in for record in chooser.stored}
-    spellings = {text: spelled(text, known) for text in conditions.drop_nulls().unique()}
-    conditions = conditions.replace(spellings)
+    if others := set(conditions.to_list()) - {None, *known}:
+        conditions = conditions.replace({text: spelled(text, known) for text in others})
     return conditions.fill_null(blank or NO_CONDITION) if NO_CONDITION in known else conditions
 
 

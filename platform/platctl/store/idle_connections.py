@@ -6,6 +6,7 @@ Either takes longer than a prediction.
 
 import threading
 import time
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -25,7 +26,8 @@ class IdleConnections:
 
     def take(self, kind: str) -> Connection | None:
         with self._lock:
-            return self._idle[kind].pop()[0] if self._idle[kind] else None
+            connection = self._idle[kind].pop()[0] if self._idle[kind] else None
+        return connection if connection is None or _is_alive(connection) else None
 
     def keep(self, kind: str, connection: Connection) -> bool:
         """False where it is not wanted, and so is for the caller to close."""
@@ -50,3 +52,15 @@ class IdleConnections:
                 idle[:] = [(each, at) for each, at in idle if at >= moment]
         for connection in old:
             connection.close()
+
+
+def _is_alive(connection: Connection) -> bool:
+    """A database server may have been restarted meanwhile."""
+    dialect = connection.dialect
+    driver: Any = connection.connection.driver_connection
+    try:
+        return dialect.name == "sqlite" or dialect.do_ping(driver)
+    except dialect.loaded_dbapi.Error:
+        connection.invalidate()
+        connection.close()
+        return False

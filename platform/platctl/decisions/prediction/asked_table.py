@@ -23,6 +23,7 @@ from platctl.store.connection import Connection, Store
 from platctl.store.memory import Memory
 from platctl.store.models.datasets import load_ids_of
 from platctl.store.plant.current_values import read_parameters, read_properties
+from platctl.store.plant.lookups import has_conditions
 from platctl.store.state import read_state
 
 _Value = TypeVar("_Value")
@@ -43,6 +44,9 @@ class AskedTable:
         """Until the store changes. A program asks the same way again and again."""
         value: _Value = _WORKED_OUT.get(self._connection, (self._state, key), compute)
         return value
+
+    def store_has_conditions(self) -> bool:
+        return self.remembered("conditions", lambda: has_conditions(self._connection))
 
     def labels(self, records: list[ModelRecord]) -> Inputs:
         """The keys and times."""

@@ -16,8 +16,7 @@ from platctl.errors import Code, PlatctlError
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord, model_records
-from platctl.store.connection import Connection, Store
-from platctl.store.plant.lookups import has_conditions
+from platctl.store.connection import Store
 
 
 def predictions(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
@@ -30,7 +29,7 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
         chooser = Chooser(connection, request.model, given, stored)
         first = table.labels(chooser.records)
         keys = first.keys.hstack(first.times)
-        for record, rows in _models_of(connection, chooser, keys, place):
+        for record, rows in _models_of(table, chooser, keys, place):
             adviser = Adviser.load(connection, record, request.require)
             changed = checked_changes(connection, adviser.model, request.changes)
             inputs = table.inputs(adviser, changed, rows)
@@ -49,13 +48,13 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
 
 
 def _models_of(
-    connection: Connection, chooser: Chooser, keys: pl.DataFrame, place: str
+    table: AskedTable, chooser: Chooser, keys: pl.DataFrame, place: str
 ) -> list[tuple[ModelRecord, list[int]]]:
     """Each model with its rows. Every row must have one."""
     if "dimension" in keys.columns and not any(record.dimension for record in chooser.records):
         keys = keys.drop("dimension")
     if "condition" in keys.columns:
-        counts = keys["condition"].count() and has_conditions(connection)
+        counts = keys["condition"].count() and table.store_has_conditions()
         conditions = stated_conditions(chooser, keys["condition"], asked_condition(chooser))
         keys = keys.with_columns(conditions) if counts else keys.drop("condition")
     keys = with_known_grades(keys, {record.grade for record in chooser.records})

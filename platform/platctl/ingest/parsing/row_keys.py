@@ -89,7 +89,7 @@ class RowKeys:
 
     @property
     def notes(self) -> list[str]:
-        names = listing([self.typed[header] for header in self.unread], 20)
+        names = listing(self.unread, 20)
         ignored = f"These keys are not read, since the model takes no such input: {names}."
         return [*self.sheet.notes, *[ignored] * bool(self.unread)]
 

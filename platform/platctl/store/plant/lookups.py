@@ -34,7 +34,8 @@ def heat_id(connection: Connection, name: str) -> int | None:
 
 def sampled_heat_ids(connection: Connection, names: pl.Series) -> list[int]:
     """Of those heats that have a sample."""
-    found = (connection.scalars(_SAMPLED, {"names": part}).all() for part in in_parts(names))
+    parts = [names.to_list()] if len(names) == 1 else in_parts(names)
+    found = (connection.scalars(_SAMPLED, {"names": part}).all() for part in parts)
     return sorted(key for keys in found for key in keys)
 
 
