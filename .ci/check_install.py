@@ -1,12 +1,33 @@
 """Install platctl outside the checkout, from a wheel and from a git URL, and try each copy."""
 
+import re
 import subprocess
 import sys
 import tempfile
 import venv
 from pathlib import Path
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def try_workbench(platctl: Path, store: Path) -> None:
+    """Sign in at the printed address, and fetch each page of the navigation with its files."""
+    command = [platctl, "--db", store, "serve", "--no-browser", "--port", "0"]
+    browser = build_opener(ProxyHandler({}), HTTPCookieProcessor())
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        try:
+            address = server.stdout.readline().strip()
+            origin = address.partition("/?")[0]
+            navigation = re.search("<nav.*?</nav>", browser.open(address).read().decode(), re.S)
+            pages = re.findall('href="(.*?)"', navigation[0])
+            assert "/profiler" in pages, pages
+            for page in pages:
+                text = browser.open(origin + page).read().decode()
+                for file in ["/plotly.js", *re.findall('"(/static/.*?)"', text)]:
+                    browser.open(origin + file).read()
+        finally:
+            server.terminate()
 
 
 def main() -> None:
@@ -30,7 +51,8 @@ def main() -> None:
         answer = run(programs / "platctl", "--db", "wheel/plant.db", "sql", "top_three")
         if "HB" not in answer:
             sys.exit(f"The demo installed from a wheel stored no influences:\n{answer}")
-        print("Installed from a wheel: the demo ran.")
+        try_workbench(programs / "platctl", folder / "wheel" / "plant.db")
+        print("Installed from a wheel: the demo ran, and the workbench showed it.")
 
         run(*pip, "uninstall", "--yes", "platctl")
         run(*install, f"git+{ROOT.as_uri()}")
