@@ -18,6 +18,8 @@ from platctl.registry.uncertainty.intervals import physical_limits
 
 _FEW_TESTS = 512
 _ROWS_AT_ONCE = 256
+# Softens the odds. Else one test, as between 99.9% and 99.8%, would halve them along a whole curve.
+_SOFT = 0.05
 
 
 def with_fewer_tests(forecaster: Forecaster) -> Forecaster:
@@ -69,8 +71,9 @@ def through(forecaster: Forecaster, found: Forecast, old: Forecast, new: Forecas
         return np.where(np.isfinite(figures), figures.clip(least, most), figures)
 
     def likelier(name: str) -> Floats:
-        own, before, after = (logit(getattr(each, name)) for each in (found, old, new))
-        return np.asarray(expit(own + after - before))
+        each = (getattr(forecast, name) for forecast in (found, old, new))
+        own, before, after = (logit(_SOFT + (1 - 2 * _SOFT) * chance) for chance in each)
+        return np.asarray((expit(own + after - before) - _SOFT) / (1 - 2 * _SOFT)).clip(0, 1)
 
     return replace(
         found,
