@@ -60,6 +60,7 @@ class Predictor:
         self._possible = Possible.among(model.properties, model.yield_below_tensile)
         self._outputs = ("process", "noise") if model.has_offsets else ("prediction", "scale")
         self._held: Standing | None = None
+        self._checks_extrapolation = True
 
     def standing(
         self, x: Floats, grades: Sequence[str | None] | None = None, times: Floats | None = None
@@ -94,6 +95,12 @@ class Predictor:
     def bare(self) -> Self:
         """A predictor from the inputs alone, for asking what moving them does."""
         return self.held(Standing.neutral(1, len(self.model.properties)))
+
+    def unchecked(self) -> Self:
+        """A quicker predictor that marks no extrapolation, for a caller that marks its own."""
+        other = copy(self)
+        other._checks_extrapolation = False
+        return other
 
     def values(self, x: Floats, standing: Standing | None = None) -> Floats:
         """(rows, properties)"""
@@ -135,6 +142,10 @@ class Predictor:
         else:
             value, scale = self._runtime.run(x, "prediction", "scale")
         low, high = interval(value, scale * self._half_widths(level), self._limits)
+        if not self._checks_extrapolation:
+            return Prediction(
+                value, low, high, scale, np.zeros(len(x), bool), np.zeros(x.shape, bool)
+            )
         causes = self._out_of_range(x)
         outside, novel = causes.any(axis=1), self._novelty(x) > 1
         unseen = novel & ~outside

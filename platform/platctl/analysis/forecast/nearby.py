@@ -22,10 +22,11 @@ _ROWS_AT_ONCE = 256
 _SOFT = 0.05
 
 
-def with_fewer_tests(forecaster: Forecaster) -> Forecaster:
-    """The tests lie in random order, so the first are a fair sample."""
+def for_curves(forecaster: Forecaster) -> Forecaster:
+    """One that marks no extrapolation, and takes the first of the tests, which lie shuffled."""
     quick, errors = copy(forecaster), forecaster.scatter.errors
     quick.scatter = replace(forecaster.scatter, errors=errors[:, :_FEW_TESTS].copy())
+    quick.predictor = forecaster.predictor.unchecked()
     return quick
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from platctl.analysis.evaluation.accuracy_verdicts import Judgement, judge_trust
-from platctl.analysis.forecast.nearby import with_fewer_tests
+from platctl.analysis.forecast.nearby import for_curves
 from platctl.analysis.forecast.predictions import Forecaster
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.rankings import influence_run, stored_ranking
@@ -43,7 +43,7 @@ class Groundwork:
         samples = model.screened(connection).samples
         return cls(
             starts,
-            with_fewer_tests(adviser.forecaster),
+            for_curves(adviser.forecaster),
             input_quantities(connection, model),
             judge_trust(model.metrics(connection), starts.table, samples),
             swings,

@@ -22,6 +22,11 @@ def cautions_for(
         for judged in groundwork.judgements
         if judged.trust == Trust.NONE
     ]
+    notes += [
+        f'{name} is set to what sensors write for "not measured", so it counts as unknown.'
+        for name in setting.unknown
+        if name in setting.changes
+    ]
     notes += cautions(adviser, [steel.key("grade")], setting.found)
     notes += unbounded_notes(part, 0.9) + on_standing(part)
     return notes + adviser.model.notes * adviser.model.record.is_of_older_method

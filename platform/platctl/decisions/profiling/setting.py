@@ -57,10 +57,12 @@ class ProfileSetting:
     ) -> None:
         self._groundwork, self._adviser, self._steel = groundwork, adviser, steel
         self._inputs, self._grade = adviser.forecaster.model.inputs, steel.key("grade")
+        self._ranges, self.changes = ranges_of(self._inputs), changes
         self.averaged = [name for name in steel.averaged if name not in changes]
         rows = len(steel.standing.shift) if self.averaged else 1
-        changed = {name: pl.Series([value] * rows) for name, value in changes.items()}
-        self._values = pl.DataFrame(steel.values.head(rows).to_dict() | changed)
+        changed = [pl.Series(name, [value] * rows) for name, value in changes.items()]
+        kept = [column for column in steel.values.head(rows) if column.name not in changes]
+        self._values = pl.DataFrame(kept + changed)
         standing = steel.standing.take(np.arange(rows))
         each = adviser.forecast(self._values, [self._grade] * rows, standing)
         self._own = each.take([0])
@@ -98,7 +100,7 @@ class ProfileSetting:
     def cost(self) -> float | None:
         """Each priced parameter's value times its price. One that is not recorded is left out."""
         prices = self._adviser.specs.prices
-        known = {n: self._values[n][0] for n in prices if n in self._values.schema} | self.inputs
+        known = {n: self._values[n][0] for n in prices.keys() & self._values.columns} | self.inputs
         parts = [price * x for n, price in prices.items() if isinstance(x := known.get(n), float)]
         return sum(parts) if parts else None
 
@@ -169,8 +171,9 @@ class ProfileSetting:
 
     def _beyond(self, x: Floats) -> Mask:
         """(..., inputs): outside the training range."""
-        low, high = ranges_of(self._inputs)
-        return (x < low) & ~np.isclose(x, low, atol=0) | (x > high) & ~np.isclose(x, high, atol=0)
+        low, high = self._ranges
+        rounding = 1e-9 * np.maximum(abs(low), abs(high))
+        return np.asarray((x < low - rounding) | (x > high + rounding))
 
     def _is_foreign(self, *moving: int) -> bool:
         """Whether it is an extrapolation wherever these inputs go: by its grade, by an unseen

@@ -104,7 +104,7 @@ def stored_steel(
     matrix, rows, samples = stored.matrix, stored.rows, stored.samples
     keys, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
     keys = with_known_grades(keys, {*adviser.specs.grades, *adviser.forecaster.past.grades})
-    adviser = adviser.with_results(connection, keys)
+    adviser, values = adviser.with_results(connection, keys), _of_use(adviser, values)
     if samples is None:
         measured = encode(matrix.results, adviser.forecaster.model.properties, len(keys))
         standing = adviser.standing(values, keys, measured)
@@ -123,10 +123,19 @@ def stored_steel(
     keys, values = keys[[at]], inputs_at(values, [at])
     if names:
         own = samples_of(keys, samples)["sample_row"].to_list()
-        values = pl.concat([values, inputs_at(samples.inputs, own)], how="diagonal_relaxed")
+        values = pl.concat(
+            [values, _of_use(adviser, inputs_at(samples.inputs, own))], how="diagonal_relaxed"
+        )
     standing = adviser.standing(values, keys[[0] * max(len(values), 1)])
     label = stored.label + f", billet {billets[at]}" * (len(rows) > 1 and bool(billets[at]))
     return Steel(label, keys, values, standing, stored.naming, stored.notes, names, named)
+
+
+def _of_use(adviser: Adviser, values: pl.DataFrame) -> pl.DataFrame:
+    """Without the many parameters that play no part, which every move would carry along."""
+    inputs = {variable.name for variable in adviser.forecaster.model.inputs}
+    wanted = inputs | adviser.checked_beside_inputs() | adviser.specs.prices.keys()
+    return pl.DataFrame([column for column in values if column.name in wanted])
 
 
 def _riskiest(billets: Scored, samples: Matrix, averaged: list[str]) -> int:

@@ -64,14 +64,16 @@ def searched_for(visit: Visit) -> Searched | None:
     return outcome.result if outcome and isinstance(outcome.result, Searched) else None
 
 
-def shown_proposal(visit: Visit) -> dict[str, Any] | None:
+def shown_proposal(visit: Visit, profile: platctl.Profile) -> dict[str, Any] | None:
     searched = searched_for(visit)
     if not (searched and (found := searched.found)):
         return None
     for row in found.rows.to_dicts():
         if str(row["rank"]) == visit.query.get("rank"):
             own = {key: row[key] for key in ("rank", "chance", "present_chance", "trial_first")}
-            return own | {"values": [(name, row[key]) for name, key in _aims(found).items()]}
+            return own | {
+                "values": [(name, row[_aims(found)[name]]) for name in _today(profile, found, row)]
+            }
     return None
 
 
@@ -108,17 +110,26 @@ def _aims(found: platctl.Proposals) -> dict[str, str]:
     return dict(zip(found.varied["parameter"], found.rows.columns[1:], strict=False))
 
 
+def _today(profile: platctl.Profile, found: platctl.Proposals, row: Row) -> dict[str, float]:
+    """Today's aim of each parameter that must be set to show the proposal."""
+    start = profile.at()
+    own = {name: value for name, value in start.inputs.items() if name not in start.unknown}
+    pairs = found.varied["parameter", "start_value"].iter_rows()
+    return {name: aim for name, aim in pairs if not aim == row[_aims(found)[name]] == own.get(name)}
+
+
 def _on_curves(visit: Visit, searched: Searched, found: platctl.Proposals, row: Row) -> str:
     """The view that asked, with the proposal as its setting and today's practice as its pin."""
     asked = QueryParams(searched.view)
     kept: dict[str, Any] = {
         key: asked.getlist(key) for key in asked if not key.startswith(("set.", "pin."))
     }
-    for name, start in found.varied["parameter", "start_value"].iter_rows():
+    for name, start in _today(profile_of(visit, asked), found, row).items():
         kept |= {f"set.{name}": row[_aims(found)[name]], f"pin.{name}": start}
     run = next(iter(found.receipt.run_ids), None)
     return address(
-        "/profiler", **kept | {"aim": visit.query["aim"], "run": run, "rank": row["rank"]}
+        "/profiler",
+        **kept | {"aim": visit.query["aim"], "pinned": 1, "run": run, "rank": row["rank"]},
     )
 
 
@@ -147,7 +158,14 @@ def _table(visit: Visit, searched: Searched, found: platctl.Proposals) -> Table:
         )
     for name in found.rows.columns:
         if {f"{name}_low", f"{name}_high"} <= {*found.rows.columns}:
-            columns.append(Column(name, name, units.get(name), partial(_predicted, name)))
+            columns.append(
+                Column(
+                    name,
+                    name,
+                    units.get(name) if units.get(name) != name else None,
+                    partial(_predicted, name),
+                )
+            )
     for name, label in (("trial_first", "Needs a trial of"), ("extrapolated", "Outside the data")):
         if found.rows[name].count():
             columns.append(Column(name, label, hint=platctl.TERMS[name]))

@@ -85,4 +85,7 @@ def _shown(row: Row, key: str) -> str:
 def _difference(row: Row) -> str:
     if row["kind"] == "chance" and row["difference"] is not None:
         return f"{figures.signed(round(100 * row['difference'], 1))} points"
-    return figures.signed(row["difference"])
+    if row["kind"] == "parameter" or row["difference"] is None:
+        return figures.signed(row["difference"], 4)
+    decimals = len(figures.number(row["before"]).partition(".")[2])
+    return figures.signed(round(row["difference"], decimals), 4)

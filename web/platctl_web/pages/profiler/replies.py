@@ -11,7 +11,7 @@ from platctl_web.shell.visit import Visit
 
 Ranges = dict[str, tuple[float, float]]
 # The page joins the points smoothly. A prediction costs about 0.1 ms, and a drag waits for all.
-POINTS, POINTS_IN_A_DRAG = 31, 11
+POINTS, POINTS_IN_A_DRAG = 31, 9
 
 
 def edition(visit: Visit) -> str:

@@ -1,14 +1,14 @@
 """The profiler's page, and what its script asks for. Only a search for aims stores anything."""
 
 from fastapi import APIRouter
-from fastapi.responses import JSONResponse, Response
+from fastapi.responses import Response
+from pydantic_core import to_json
 
 import platctl
 from platctl_web.pages.profiler import aims, replies
 from platctl_web.pages.profiler.differences import differences
 from platctl_web.pages.profiler.view import View, usual_profile
 from platctl_web.shell.failures import status_of
-from platctl_web.shell.rendering import finite
 from platctl_web.shell.visit import Visiting
 
 routes = APIRouter()
@@ -32,14 +32,14 @@ def profiler(visit: Visiting) -> Response:
         opening={
             "state": state,
             "layout": replies.layout(visit, view),
-            "proposal": aims.shown_proposal(visit),
+            "proposal": aims.shown_proposal(visit, view.profile),
         },
     )
 
 
 @routes.get("/profiler/layout")
 def layout(visit: Visiting) -> Response:
-    return JSONResponse(finite(replies.layout(visit, View(visit, visit.query))))
+    return _json(replies.layout(visit, View(visit, visit.query)))
 
 
 @routes.get("/profiler/move")
@@ -47,7 +47,7 @@ def move(visit: Visiting) -> Response:
     view = View(visit, visit.query)
     points = replies.POINTS_IN_A_DRAG if "dragging" in visit.query else replies.POINTS
     found = replies.figures(view.profile.at(view.changes), view.ranges(), points)
-    return JSONResponse(finite(found) | {"edition": replies.edition(visit)})
+    return _json(found | {"edition": replies.edition(visit)})
 
 
 @routes.get("/profiler/map")
@@ -56,9 +56,14 @@ def map_of_two(visit: Visiting) -> Response:
     found = replies.arrays(view.profile.at(view.changes).map(ranges := view.ranges()))
     samples, in_grade = view.profile.samples([*ranges])
     dots = {"own": samples[in_grade].tolist(), "others": samples[~in_grade].tolist()}
-    return JSONResponse(finite(found | dots))
+    return _json(found | dots)
 
 
 @routes.get("/profiler/differences")
 def what_differs(visit: Visiting) -> Response:
     return visit.page("profiler/differences.html", table=differences(View(visit, visit.query)))
+
+
+def _json(reply: object) -> Response:
+    """Far quicker than the standard library for many numbers. One that is not finite is null."""
+    return Response(to_json(reply, inf_nan_mode="null"), media_type="application/json")

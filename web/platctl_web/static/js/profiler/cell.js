@@ -1,6 +1,8 @@
 // One curve, with its band, its limits and its verdict.
+
 import { html, svg } from "../elements.js";
 import { bandPath, clamp, linePath, percent, placeOf, shareOf } from "./scales.js";
+import { put } from "./writing.js";
 
 const WORDS = {
   supported: "✓",
@@ -22,9 +24,9 @@ function verdictLink(row, column, { verdict, meaning, partners, evidence }) {
 function place(dot, column, row, figures) {
   const value = row.at(figures);
   const height = shareOf(row.scale, value);
-  dot.setAttribute("cx", percent(clamp(placeOf(column, figures.inputs.get(column.name)))));
-  dot.setAttribute("cy", percent(1 - clamp(height)));
-  dot.setAttribute("class", value === null ? "none" : height < 0 || height > 1 ? "off" : "");
+  put(dot, "cx", percent(clamp(placeOf(column, figures.inputs.get(column.name)))));
+  put(dot, "cy", percent(1 - clamp(height)));
+  put(dot, "class", value === null ? "none" : height < 0 || height > 1 ? "off" : "");
 }
 
 /** `row` is from rows.js, and `effect` is missing for the pass chance. */
@@ -54,19 +56,19 @@ export function cell(row, column, effect) {
       const { low = null, high = null } = row.limit ?? {};
       const shade = (end, edge) =>
         end === null ? "" : `M0,${clamp(y(end), 0, 1000)}H1000V${edge}H0Z`;
-      grid.setAttribute("d", rules(row.ticks));
-      limits.setAttribute("d", rules([low, high].filter((end) => end !== null)));
-      fails.setAttribute("d", shade(low, 1000) + shade(high, 0));
+      put(grid, "d", rules(row.ticks));
+      put(limits, "d", rules([low, high].filter((end) => end !== null)));
+      put(fails, "d", shade(low, 1000) + shade(high, 0));
       if (!pin) return;
-      ghost.setAttribute("d", path(pin.curves.find((each) => each.parameter === column.name)));
+      put(ghost, "d", path(pin.curves.find((each) => each.parameter === column.name)));
       place(pinDot, column, row, pin);
     },
 
     draw(curve) {
-      line.setAttribute("d", path(curve));
+      put(line, "d", path(curve));
       if (!effect) return;
       const ends = [curve.low[row.index], curve.high[row.index]];
-      band.setAttribute("d", bandPath(column, row.scale, curve.at, ...ends));
+      put(band, "d", bandPath(column, row.scale, curve.at, ...ends));
     },
 
     mark: (figures) => place(dot, column, row, figures),

@@ -1,4 +1,5 @@
 // One parameter: its field, a curve for each row, and its axis over the plant's data.
+
 import { html, svg } from "../elements.js";
 import { number } from "../figures.js";
 import { cell } from "./cell.js";
@@ -6,6 +7,7 @@ import { dragIn, stepIn } from "./dragging.js";
 import { set } from "./feed.js";
 import { currentValue, head, step } from "./field.js";
 import { clamp, percent, placeOf, runs, shareOf, ticks, tickText, valueAt } from "./scales.js";
+import { put } from "./writing.js";
 
 function at(element, from, to) {
   element.style.left = percent(clamp(from));
@@ -115,11 +117,8 @@ export function parameterColumn(column, rows, pin, width) {
       const value = currentValue(column);
       top.show();
       at(handle, placeOf(column, value));
-      slider.setAttribute("aria-valuenow", levels.length ? levels.indexOf(value) : value);
-      slider.setAttribute(
-        "aria-valuetext",
-        levels.length ? value : `${number(value, 6)} ${unit ?? ""}`,
-      );
+      put(slider, "aria-valuenow", levels.length ? levels.indexOf(value) : value);
+      put(slider, "aria-valuetext", levels.length ? value : `${number(value, 6)} ${unit ?? ""}`);
     },
 
     draw(curve) {

@@ -30,26 +30,29 @@ function basis(name, values) {
   return apartFrom(values, isFullyKnown() ? [name] : []);
 }
 
-function showFigures(figures, values, isRough) {
-  shown.figures = { ...figures, values, inputs: new Map(figures.inputs) };
+// These two take a reply in, and give the function that shows it. The next request leaves first.
+function takeFigures(figures, values, isRough) {
+  const taken = { ...figures, values, inputs: new Map(figures.inputs) };
+  shown.figures = taken;
   for (const { parameter } of figures.curves) {
     drawn.set(parameter, { basis: basis(parameter, values), isRough });
   }
-  tell("figures", shown.figures);
+  return () => tell("figures", taken);
 }
 
-export function showLayout(layout, values) {
-  shown.layout = {
-    ...layout,
-    pin: layout.pin && { ...layout.pin, inputs: new Map(layout.pin.inputs) },
+export function takeLayout(layout, values) {
+  const pin = layout.pin && { ...layout.pin, inputs: new Map(layout.pin.inputs) };
+  shown.layout = { ...layout, pin };
+  const showFigures = takeFigures(layout.now, values, false);
+  return () => {
+    tell("layout", shown.layout);
+    showFigures();
   };
-  tell("layout", shown.layout);
-  showFigures(layout.now, values, false);
 }
 
 async function askLayout(values) {
   const layout = await ask(`/profiler/layout?${viewQuery()}`);
-  if (wanted !== "layout") showLayout(layout, values);
+  return wanted === "layout" ? null : takeLayout(layout, values);
 }
 
 async function askMove(values) {
@@ -64,16 +67,22 @@ async function askMove(values) {
   if (isRough) query.set("dragging", 1);
   const figures = await ask(`/profiler/move?${query}`);
   if (figures.edition !== shown.layout.edition) wanted = "layout";
-  if (wanted !== "layout") showFigures(figures, values, isRough);
+  return wanted === "layout" ? null : takeFigures(figures, values, isRough);
+}
+
+function askNext() {
+  const kind = wanted;
+  wanted = null;
+  return kind && (kind === "layout" ? askLayout : askMove)(new Map(state.values));
 }
 
 async function work() {
   isAsking = true;
   try {
-    while (wanted) {
-      const kind = wanted;
-      wanted = null;
-      await (kind === "layout" ? askLayout : askMove)(new Map(state.values));
+    for (let reply = askNext(); reply; ) {
+      const show = await reply;
+      reply = askNext();
+      show?.();
     }
     tell("settled");
   } catch (failure) {

@@ -1,10 +1,12 @@
 // A column's head: its name, and the field in which its value is typed.
+
 import { html } from "../elements.js";
 import { number, typedNumber } from "../figures.js";
 import { stepIn } from "./dragging.js";
 import { rearrange, set, shown } from "./feed.js";
 import { placeOf, valueAt } from "./scales.js";
 import { state } from "./state.js";
+import { put, write } from "./writing.js";
 
 let faults = 0;
 
@@ -87,13 +89,10 @@ export function head(column) {
     const text = levels.length ? value : number(value, isSet ? 12 : 5);
     const now = isOpen("unknown") || isOpen("averaged") ? "" : text;
     const likely = levels.length ? value : number(value, 3);
-    unknown.hidden = now !== "";
-    unknown.textContent = isOpen("averaged") ? "several" : "not known";
-    control.placeholder = isOpen("averaged")
-      ? `mean ${likely}`
-      : isOpen("unknown")
-        ? `likely ${likely}`
-        : "";
+    put(unknown, "hidden", now ? "" : null);
+    write(unknown, isOpen("averaged") ? "several" : "not known");
+    const kind = isOpen("averaged") ? "mean" : isOpen("unknown") ? "likely" : "";
+    put(control, "placeholder", kind ? `${kind} ${likely}` : null);
     element.classList.toggle("changed", isSet);
     if (now === written && !anyway) return;
     written = control.value = now;

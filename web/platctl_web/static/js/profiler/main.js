@@ -1,9 +1,11 @@
 // The profiler's page: its buttons, its address, and the table of what differs.
+
 import { note } from "../elements.js";
 import { markup } from "../server.js";
+import { put } from "./writing.js";
 import "./aims.js";
 import "./dialogs.js";
-import { feed, on, rearrange, showLayout, shown } from "./feed.js";
+import { feed, on, rearrange, shown, takeLayout } from "./feed.js";
 import "./map.js";
 import "./outcome.js"; // before the sheet, which takes the height that this leaves
 import { forgetScales } from "./sheet.js";
@@ -34,12 +36,12 @@ async function showDifferences() {
 on("waiting", () => {
   clearTimeout(pausing);
   request?.abort();
-  differences.setAttribute("aria-busy", "true");
+  put(differences, "aria-busy", "true");
 });
 on("settled", () => {
   if (shown.dragging) return;
   if (!pausing) keepAddress();
-  differences.setAttribute("aria-busy", "true");
+  put(differences, "aria-busy", "true");
   pausing = setTimeout(showDifferences, PAUSE);
 });
 
@@ -61,5 +63,5 @@ if (whole) {
   });
 }
 
-showLayout(opening.layout, new Map(state.values));
+takeLayout(opening.layout, new Map(state.values))();
 feed.dispatchEvent(new CustomEvent("settled"));

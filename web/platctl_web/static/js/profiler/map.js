@@ -6,9 +6,9 @@ import { dragIn, stepIn } from "./dragging.js";
 import { isFullyKnown, on, rearrange, set, shown } from "./feed.js";
 import { step } from "./field.js";
 import { MARGIN, mapPicture } from "./map_picture.js";
-import { write } from "./rows.js";
 import { clamp, percent, placeOf, valueAt } from "./scales.js";
 import { apartFrom, keepAddress, settingQuery, state, withAxes } from "./state.js";
+import { write } from "./writing.js";
 
 const card = document.getElementById("map");
 const place = document.getElementById("map-picture");

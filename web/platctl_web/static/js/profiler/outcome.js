@@ -2,8 +2,9 @@
 import { html, note } from "../elements.js";
 import { chance, number } from "../figures.js";
 import { on, rearrange, shown } from "./feed.js";
-import { gap, write } from "./rows.js";
+import { gap } from "./rows.js";
 import { opening, state } from "./state.js";
+import { put, write } from "./writing.js";
 
 const byId = (id) => document.getElementById(id);
 const main = document.querySelector("main");
@@ -96,19 +97,19 @@ on("figures", (figures) => {
   flags(figures);
   if (state.rank) write(byId("proposal").firstElementChild, proposalText(figures.values));
   main.classList.toggle("extrapolated", Boolean(figures.extrapolated));
-  main.classList.remove("behind");
-  byId("trouble").hidden = true;
+  main.classList.toggle("behind", false);
+  put(byId("trouble"), "hidden", "");
   fadeSoon();
 });
 
 on("waiting", () => {
   if (!byId("sheet").hasAttribute("aria-busy")) fadeSoon();
-  byId("sheet").setAttribute("aria-busy", "true");
+  put(byId("sheet"), "aria-busy", true);
 });
 
 on("settled", () => {
   clearTimeout(fading);
-  main.classList.remove("behind");
+  main.classList.toggle("behind", false);
   byId("sheet").removeAttribute("aria-busy");
 });
 

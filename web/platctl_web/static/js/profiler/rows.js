@@ -1,8 +1,10 @@
 // The rows: each property's figures and its scale, and last the chance of meeting all limits.
+
 import { html, svg } from "../elements.js";
 import { chance, number, span, within } from "../figures.js";
 import { percent, shareOf, ticks, tickText } from "./scales.js";
 import { state } from "./state.js";
+import { write } from "./writing.js";
 
 const ROOM = 0.08; // of a scale, kept free at each end
 
@@ -11,10 +13,6 @@ export function gap(difference, beside, unit = "") {
   if (!Number.isFinite(difference)) return "";
   const size = Math.abs(difference).toFixed(beside.split(".")[1]?.length ?? 0);
   return `${Number(size) === 0 ? "±" : difference > 0 ? "+" : "−"}${size}${unit}`;
-}
-
-export function write(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }
 
 function limitText({ low, high }) {

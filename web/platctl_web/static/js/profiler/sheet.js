@@ -8,7 +8,7 @@ import { clamp } from "./scales.js";
 const sheet = document.getElementById("sheet");
 // In pixels. profiler.css has the same heights for the heads, the axes and the chance.
 const LABELS = 200;
-const BESIDE_ROWS = 58 + 42 + 12;
+const BESIDE_ROWS = 58 + 42 + 30;
 const CHANCE = 54;
 let [rows, columns, rowHeight, scales] = [[], [], 0, new Map()];
 
