@@ -94,7 +94,7 @@ def test_curves_and_maps_are_the_settings_along_them(plant):
 
 def test_a_heat_whose_samples_differ_spans_them_until_that_is_set(tmp_path):
     store = platctl.open_store(tmp_path / "flat.db", create=True)
-    table = flat_plant(heats=40).with_columns(Rm=pl.col("Rm") + 20 * pl.col("speed"))
+    table = flat_plant().with_columns(Rm=pl.col("Rm") + 20 * pl.col("speed"))
     platctl.ingest_frame(store, table, name="tests", heat="heat")
     request = platctl.Request(parameters=["C", "Mn", "speed"], properties=["Rm"])
     platctl.train(store, request, recipe="paper", settings={"epochs": 300, "hidden": 4})
