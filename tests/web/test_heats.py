@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 
 import platctl
+from fixtures.flat_plant import flat_plant
 from fixtures.hostile_plant import BAD_HEAT, SCRIPT, hostile_plant
 from fixtures.pages import table_at, text_at
 
@@ -209,3 +210,27 @@ def test_samples_stand_in_for_heats_and_names_stay_text(serve):
     explained = platctl.explain(store, sample=BAD_HEAT).rows["predicted"][0]
     assert float(predicted) == pytest.approx(explained)
     assert "This cannot be explained" in text_at(client, f"{parts[3]}&property=none")
+
+
+def test_an_untested_heat_is_judged_in_each_condition_that_has_a_model(serve):
+    store, tests = platctl.open_store("plant.db", create=True), flat_plant(40)
+    is_soft = pl.int_range(pl.len()) % 2 == 0
+    tests = tests.with_columns(
+        Rm=pl.col("Rm") - 300 * is_soft,
+        state=pl.when(is_soft).then(pl.lit("soft")).otherwise(pl.lit("hard")),
+        grade=pl.lit("G"),
+    )
+    platctl.ingest_frame(store, tests, name="tests", condition="state")
+    waiting = pl.DataFrame({"heat": "W", "grade": "G", "C": 0.5, "Mn": 0.8})
+    platctl.ingest_frame(store, waiting, name="waiting")
+    Path("specs.toml").write_text(SPECS)
+    platctl.load_specs(store, "specs.toml")
+    for condition in ("soft", "hard"):
+        request = platctl.Request(condition=condition, properties=["Rm"], parameters=["C", "Mn"])
+        platctl.train(store, request, recipe="paper", settings={"epochs": 300, "hidden": 3})
+    client = serve(store).client
+    (risk,) = table_at(client, "/today/risks", "risks")
+    assert (risk["name"], risk["condition"], risk["risk"]) == ("W", "soft", "alarm")
+    predicted = table_at(client, "/heat/outlook?name=W", "predictions")
+    assert {row["condition"] for row in predicted} == {"soft", "hard"}
+    assert "this one (soft) is predicted" in text_at(client, "/heat/explanation?name=W")

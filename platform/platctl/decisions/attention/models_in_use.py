@@ -19,7 +19,7 @@ from platctl.store.plant.heat_lists import heats_of_dimension
 from platctl.store.state import read_state
 
 _VERDICTS: dict[str, Verdict] = {"alarm": "alarm", "not_judged": "unchecked", "no_drift": "clear"}
-_MORE_RESULTS = "It is checked as soon as newer lab results are loaded."
+_MORE_RESULTS = "Load newer lab results as they come."
 _DRIFTS = Memory[Drift](16)
 
 

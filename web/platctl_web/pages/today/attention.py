@@ -36,7 +36,7 @@ def today(visit: Visiting, days: Days = 30) -> Response:
         listed=listed,
         days=days,
         spans=_SPANS if listed.rows.select(pl.col("time").count()).item() else (),
-        lacks_limits=not listed.rows["verdict"].is_in(["passed", "failed", "incomplete"]).any(),
+        lacks_limits={*listed.rows["verdict"].unique()} - {"awaiting", "void"} == {"no_limits"},
     )
 
 

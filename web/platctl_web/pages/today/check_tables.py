@@ -34,12 +34,7 @@ def of_risks(check: platctl.Check, listed: platctl.HeatList) -> list[Table]:
         Column("extrapolated", "Outside the data", hint=platctl.TERMS["extrapolation"], wraps=True),
         Column("filled", "Not yet recorded", show=_filled, hint=platctl.TERMS["filled"]),
     ]
-    shown = [
-        column
-        for column in columns
-        if rows[column.name].count()
-        and (column.name != "condition" or rows["condition"].n_unique() > 1)
-    ]
+    shown = [column for column in columns if rows[column.name].count()]
     return [Table("risks", "Awaiting the lab, riskiest first", rows, shown, page_size=_FEW)]
 
 

@@ -112,7 +112,7 @@ def explanation(asked: Asking, property: str = "", billet: str = "") -> Response
         if asked.sample is not None and asked.sample not in sheet.samples["sample_id"]:
             raise refusal("That sample is not of this heat.", "Choose another.", "sample")
         found = visit.remembered(
-            ("explanation", *wanted.items()), lambda: _explained(visit, wanted)
+            ("explanation", *wanted.items()), lambda: _explained(asked, wanted)
         )
     except platctl.PlatctlError as error:
         return asked.page("explanation.html", sheet, fault=_shown(error), why=None)
@@ -123,15 +123,15 @@ def explanation(asked: Asking, property: str = "", billet: str = "") -> Response
     return asked.page("explanation.html", sheet, fault=None, why=why, table=why.table)
 
 
-def _explained(visit: Visit, wanted: dict[str, Any]) -> platctl.Explanation:
-    """An untested heat may suit the models of several conditions. The page says which it took."""
+def _explained(asked: Asked, wanted: dict[str, Any]) -> platctl.Explanation:
+    """Where several models may apply to an untested heat, it is the one behind its verdict."""
     try:
-        return platctl.explain(visit.store, save=False, **wanted)
+        return platctl.explain(asked.visit.store, save=False, **wanted)
     except platctl.UsageError as error:
-        choice = error.argument or ""
-        if error.code != Code.AMBIGUOUS or choice not in {"condition", "dimension"} - {*wanted}:
+        if error.code != Code.AMBIGUOUS or not (found := asked.outlook(asked.sheet())["outlook"]):
             raise
-        return _explained(visit, wanted | {choice: error.candidates[0]})
+        riskiest = {"model": found.rows["model_id"][0]}
+        return platctl.explain(asked.visit.store, save=False, **wanted | riskiest)
 
 
 def _shown(error: platctl.PlatctlError) -> platctl.PlatctlError:

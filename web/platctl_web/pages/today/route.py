@@ -72,7 +72,9 @@ def _table(step: platctl.RouteStep, owners: _Owners) -> Table:
     about = "parameter", "description", "unit", "usual_low", "usual_high", "usual_text"
     rows = step.values.select(about).unique("parameter", maintain_order=True)
     columns = [Column("parameter"), Column("unit"), Column("usual_low", "Usual", show=_usual)]
-    parts = step.values.sort("level", "owner_id").partition_by("level", "owner_id", as_dict=True)
+    parts = step.values.sort(pl.col("level") != "heat", "level", "owner_id").partition_by(
+        "level", "owner_id", as_dict=True
+    )
     for (level, key), part in parts.items():
         label = owners.get((str(level), int(str(key))), "Heat") if len(parts) > 1 else "Value"
         name = label if label not in rows.schema else f"{label} ({level} {key})"
