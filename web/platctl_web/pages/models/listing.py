@@ -117,8 +117,8 @@ def _history_table(events: pl.DataFrame) -> Table:
     columns = [
         Column("created_at", "When", show=lambda row: figures.stamp(row["created_at"])),
         model("model_id", "Model"),
-        Column("event", "What happened"),
-        model("replaced_model_id", "In place of"),
+        Column("event", "Event"),
+        model("replaced_model_id", "Replaced"),
         Column("steel"),
         Column("author", "Who"),
         Column("reason", "Why", wraps=True),

@@ -3,7 +3,7 @@ import { html, svg } from "../elements.js";
 import { number, typedNumber } from "../figures.js";
 import { ask } from "../server.js";
 
-const WIDTH = 150;
+const WIDTH = 110;
 const MARGIN = 4;
 
 function endOf(row, name) {
@@ -47,7 +47,7 @@ function draw(form, ranges) {
         {},
         strip(range, least, most),
         html("span", { title: `Of ${range.samples} samples` }, text),
-        isMissed && html("span", { class: "tag care" }, "Nearly all miss it. Is the unit right?"),
+        isMissed && html("span", { class: "tag care" }, "Data miss it. Is the unit right?"),
       ),
     );
   }
