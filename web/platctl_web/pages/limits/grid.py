@@ -84,7 +84,7 @@ def save(
         saved = platctl.edit_specs(store, [*entries.values()], progress, based_on=based_on)
     except platctl.PlatctlError as error:
         if "entry" in error.fields:
-            error.argument = f"{error.fields['field']}.{[*entries][error.fields['entry']]}"
+            error.argument = f"{error.fields['field']}.{[*entries][int(error.fields['entry'])]}"
         raise
     return Outcome(page, told(saved))
 

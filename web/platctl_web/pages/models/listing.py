@@ -53,7 +53,7 @@ def _models_table(overview: platctl.ModelOverview) -> Table:
         for steel in overview.steels
         for record in steel.models
     }
-    errors = {}
+    errors: dict[str, Column] = {}
     for row in overview.errors.to_dicts():
         column = _error_column(row["property"], row["unit"])
         errors.setdefault(column.name, column)
@@ -103,7 +103,7 @@ def _error_column(name: str, unit: str | None) -> Column:
 def _history_table(events: pl.DataFrame) -> Table:
     steels = [words.steel_text(*row) for row in events["dimension", "condition", "grade"].rows()]
     frame = events.with_columns(
-        pl.col("event").replace(_EVENTS), steel=pl.Series(steels, dtype=str)
+        pl.col("event").replace(_EVENTS), steel=pl.Series(steels, dtype=pl.String)
     )
 
     def model(name: str, label: str) -> Column:
