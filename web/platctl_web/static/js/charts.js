@@ -1,7 +1,7 @@
 // Charts that zoom, drawn by plotly.js in the shell's colours. A page also links css/charts.css.
 import { html, note } from "./elements.js";
 
-const MOST_POINTS = 2500; // at a time: zooming in brings the others
+const MOST_POINTS = 2000; // at a time: zooming in brings the others
 const CONFIG = {
   displaylogo: false,
   displayModeBar: false,
@@ -25,6 +25,8 @@ export function plain(text, most = 70) {
   return cut.join("").replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 }
 
+const painted = () => new Promise((wake) => requestAnimationFrame(() => setTimeout(wake)));
+
 /** Fetches plotly.js once, after the page has been painted. */
 export function plotly() {
   loading ??= new Promise((resolve, reject) => {
@@ -37,7 +39,7 @@ export function plotly() {
     const script = html("script", { src: "/plotly.js" });
     script.onload = () => resolve(window.Plotly);
     script.onerror = () => reject(new Error("The chart could not be loaded. Reload the page."));
-    requestAnimationFrame(() => setTimeout(() => head.append(script)));
+    painted().then(() => head.append(script));
   }).finally(() => delete document.head.appendChild);
   return loading;
 }
@@ -113,6 +115,7 @@ function extremes(values) {
  */
 export async function draw(place, { x, y, lines = [], points = { x: [], y: [], groups: [] } }) {
   const Plotly = await plotly();
+  await painted(); // so that the page answers between two charts
   const plot = html("div", { class: "plot", role: "img", "aria-label": place.dataset.name });
   const hint = html("span", { class: "hint" });
   const whole = html("button", { type: "button", hidden: true }, "Zoom out");
