@@ -206,6 +206,16 @@ def test_every_kind_of_stored_answer_shows_all_of_its_tables(small_plant, serve)
     assert [row["id"] for row in table(client, "/runs", "runs", method="explain")] == ["3"]
 
 
+def test_a_reader_is_offered_no_decision(hostile, serve):
+    client = serve(hostile).client
+    client.headers["Authorization"] = f"Bearer {api.add_token(hostile, 'anna', 'read')}"
+    assert "cannot run a ranking" in words(client, "/influences", method="sobol")
+    assert "cannot exclude a result" in words(client, "/accuracy/suspects")
+    assert "Exclude" not in words(client, "/sample", id=1)
+    decision = {"sample_id": "1", "property": "Rm", "reason": "odd"}
+    assert client.post("/exclusions", data=decision).status_code == 403
+
+
 def test_a_wrong_address_is_explained(hostile, serve):
     client = serve(hostile).client
     assert "Did you mean Rm?" in words(client, "/accuracy", 404, property="Rmm")

@@ -1,5 +1,6 @@
 """A ranking of influences in the plant's words: what each property goes with, and how surely."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -99,9 +100,8 @@ def _slope(row: Row) -> str | None:
         return None
     is_element = is_chemistry(row["parameter"], row["step"]) and len(row["parameter"]) <= 2
     size = "+" * (row["slope"] > 0) + number(row["slope"])
-    return " ".join(
-        filter(None, (size, row["unit"], per_step(row), is_element and row["parameter"]))
-    )
+    parts = size, row["unit"], per_step(row), row["parameter"] if is_element else None
+    return " ".join(filter(None, parts))
 
 
 def _reading(row: Row) -> str:
@@ -134,7 +134,7 @@ def _summary(subject: str, ranked: pl.DataFrame) -> list[str]:
     return sentences
 
 
-def _groups(subject: str, rows: list[Row], *, also: bool) -> list[str]:
+def _groups(subject: str, rows: Sequence[Row], *, also: bool) -> list[str]:
     """A sentence for each group of partners, under the name of its leader."""
     sentences: list[str] = []
     named = ""
@@ -150,14 +150,14 @@ def _unless(row: Row) -> str:
     return f", which cannot be told from {row['partners']}" if row["partners"] else ""
 
 
-def _ways(rows: list[Row]) -> str:
+def _ways(rows: Sequence[Row]) -> str:
     by_way: dict[str, list[Row]] = {}
     for row in rows:
         by_way.setdefault(_WAYS.get(row["direction"], "changes with"), []).append(row)
     return _joined([f"{way} {_names(own)}" for way, own in by_way.items()], ", and ")
 
 
-def _names(rows: list[Row]) -> str:
+def _names(rows: Sequence[Row]) -> str:
     return _joined([short(row["parameter"], _NAME) for row in rows], " and ")
 
 

@@ -75,7 +75,9 @@ def read_frozen(
     blanked = blanked_values(connection, key).filter(pl.col("sample_id").is_in(ids))
     causes = {(owner, step, name): RULES[rule] for owner, step, name, _, rule in blanked.rows()}
     used = {(False, v.name) for v in known.inputs} | {(True, v.name) for v in known.properties}
-    listed = [(None, name, unit) for name, unit in _DETAILS.items()]
+    listed: list[tuple[str | None, str, str | None]] = [
+        (None, name, unit) for name, unit in _DETAILS.items()
+    ]
     listed += [(q.step.value, q.name, q.unit) for q in (*matrix.parameters, *matrix.properties)]
     rows = []
     for owner in ids:

@@ -28,7 +28,11 @@ def excluded_results(connection: Connection) -> pl.DataFrame:
 def standing_exclusions(connection: Connection, samples: list[int] | None = None) -> pl.DataFrame:
     """The excluded results of all samples or of a few, with who decided and why."""
     of = _VIEW.c
-    query = select(*of, lab_property.c.unit).where(lab_property.c.name == of.property)
+    query = select(*of, lab_property.c.unit, lab_result.c.source_row).where(
+        lab_property.c.name == of.property,
+        lab_result.c.property_id == lab_property.c.id,
+        lab_result.c.sample_id == of.sample_id,
+    )
     if samples is not None:
         query = query.where(of.sample_id.in_(samples))
     return read_frame(connection, query.order_by(of.excluded_at.desc(), of.sample_id, of.property))

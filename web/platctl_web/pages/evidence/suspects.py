@@ -22,7 +22,9 @@ def suspects_part(visit: Visiting) -> Response:
     ranked = visit.remembered(
         ("suspects", key), lambda: platctl.suspects(visit.store, key, _LISTED)
     )
-    ranked = ranked.with_columns(unit=pl.col("property").replace_strict(units, return_dtype=str))
+    ranked = ranked.with_columns(
+        unit=pl.col("property").replace_strict(units, return_dtype=pl.String)
+    )
     shown = [
         *columns.naming(ranked, key),
         Column("property"),

@@ -11,6 +11,7 @@ const CONFIG = {
   showTips: false,
   typesetMath: false,
 };
+const CORNER = { xref: "paper", yref: "paper", x: 1, y: 0, showarrow: false };
 let loading;
 
 export const colour = (name) =>
@@ -65,7 +66,8 @@ function axis({ title, unit, type, names, zero }) {
   };
 }
 
-function layout(x, y) {
+/** The `footer` stays on a picture that is saved. */
+function layout(x, y, footer) {
   const font = {
     family: getComputedStyle(document.body).fontFamily,
     size: 12,
@@ -75,6 +77,9 @@ function layout(x, y) {
     font,
     xaxis: axis(x),
     yaxis: axis(y),
+    annotations: footer
+      ? [{ ...CORNER, text: plain(footer), font: { size: 11, color: colour("muted") } }]
+      : [],
     margin: { l: 8, r: 8, t: 8, b: 8 },
     hovermode: "closest",
     hoverlabel: { font, bgcolor: colour("paper"), bordercolor: colour("faint"), align: "left" },
@@ -158,7 +163,12 @@ export async function draw(place, { x, y, lines = [], points = { x: [], y: [], g
     marker: { color: tint, size: points.x.length > 300 ? 5 : 8, opacity: 0.7 },
   }));
   place.replaceChildren(plot, html("div", { class: "zoom" }, hint, whole, save));
-  await Plotly.newPlot(plot, [...clouds, ...lines.map(lineTrace)], layout(x, y), CONFIG);
+  await Plotly.newPlot(
+    plot,
+    [...clouds, ...lines.map(lineTrace)],
+    layout(x, y, place.dataset.footer),
+    CONFIG,
+  );
 
   save.onclick = () =>
     Plotly.downloadImage(plot, {

@@ -22,22 +22,26 @@ function cloud({ points, unit }, x, y) {
 }
 
 function parity(data) {
-  const { points, unit } = data;
+  const { points, property, unit } = data;
   const all = points.measured.concat(points.predicted);
   const ends = [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))];
   return {
-    x: { title: "Measured", unit },
-    y: { title: "Predicted", unit },
+    x: { title: `Measured ${property}`, unit },
+    y: { title: `Predicted ${property}`, unit },
     points: cloud(data, "measured", "predicted"),
     lines: [{ x: ends, y: ends, tint: colour("muted"), width: 1 }],
   };
 }
 
 function misses(data) {
-  const { points, periods, unit } = data;
-  const y = { title: "Miss", unit, zero: true };
+  const { points, periods, property, unit } = data;
+  const y = { title: `Miss of ${property}`, unit, zero: true };
   if (new Set(points.time.filter(Boolean)).size < 2) {
-    return { x: { title: "Predicted", unit }, y, points: cloud(data, "predicted", "miss") };
+    return {
+      x: { title: `Predicted ${property}`, unit },
+      y,
+      points: cloud(data, "predicted", "miss"),
+    };
   }
   const dated = Object.entries(points).map(([key, all]) => [
     key,
