@@ -30,9 +30,9 @@ def ask(client, rows, ended):
     return answers, errors
 
 
-def write_new_heats(path, heats):
+def write_new_heats(path, heats, condition):
     table = simulate(seed=7, heats=heats).flat().drop("retest")
-    table.with_columns(heat="N" + pl.col("heat")).write_csv(path)
+    table.with_columns(heat="N" + pl.col("heat"), condition=pl.lit(condition)).write_csv(path)
 
 
 def lost(demo, answers):
@@ -53,15 +53,16 @@ def main():
     options, ended = parser.parse_args(), threading.Event()
     with served_demo(options.store) as demo, ThreadPoolExecutor(options.clients) as threads:
         token = platctl.add_token(demo.store, "benchmark", "predict")
-        rows, size = demo.rows(500).to_dicts(), platctl.open_model(demo.store).record.dimension
-        write_new_heats(demo.folder / "new.csv", options.heats)
+        rows, model = demo.rows(500).to_dicts(), platctl.open_model(demo.store).record
+        steel = "--dimension", model.dimension, "--condition", model.tested_in
+        write_new_heats(demo.folder / "new.csv", options.heats, model.condition)
         start = time.monotonic()
         clients = [Client(demo.port, token) for _ in range(options.clients)]
         asking = [threads.submit(ask, each, rows[n:], ended) for n, each in enumerate(clients)]
         try:
             time.sleep(options.seconds / 10)
             _, loading = timed(demo.run, "ingest", "new.csv")
-            _, training = timed(demo.run, "train", "--dimension", size, *options.train.split())
+            _, training = timed(demo.run, "train", *steel, *options.train.split())
             time.sleep(max(options.seconds / 10, start + options.seconds - time.monotonic()))
         finally:
             ended.set()
