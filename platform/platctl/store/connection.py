@@ -1,9 +1,8 @@
 """Transactions on the store: snapshots for readers, and one writer at a time."""
 
 import sqlite3
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from platctl.progress import Progress, silent
 from platctl.store.idle_connections import IdleConnections
 from platctl.store.location import Location, label, store_url
 from platctl.store.sqlite_files import check_undisturbed, connect_file, is_unlocked
+from platctl.store.turns import Turns
 
 __all__ = ["Connection", "Store"]
 
@@ -45,7 +45,7 @@ class Store:
         self.path = Path(str(url.database)) if url.get_backend_name() == "sqlite" else None
         self.server_options = {k: v for k, v in _SERVER_OPTIONS.items() if k not in url.query}
         self._idle: IdleConnections | None = None
-        self._turn = threading.Lock()
+        self._turns = Turns()
         if self.path:
             self.engine = create_engine(url, poolclass=NullPool, creator=self._connect_file)
             return
@@ -117,7 +117,7 @@ class Store:
                 )
             progress("Waiting for another writer", 0, None)
 
-        with self._own_turn(wait), self._connection("writing" if quick else None) as connection:
+        with self._turns.own(wait), self._connection("writing" if quick else None) as connection:
             if self.path and foreign_keys:
                 _set_once(connection, "PRAGMA foreign_keys = on")
             while not self._take_write_lock(connection):
@@ -125,16 +125,6 @@ class Store:
                 time.sleep(0.1)
             yield connection
             connection.commit()
-
-    @contextmanager
-    def _own_turn(self, wait: Callable[[], None]) -> Iterator[None]:
-        """Threads queue here. At the database's lock, each would sleep and try its luck again."""
-        while not self._turn.acquire(timeout=1):
-            wait()
-        try:
-            yield
-        finally:
-            self._turn.release()
 
     def _take_write_lock(self, connection: Connection) -> bool:
         if self.path:
