@@ -19,6 +19,7 @@ _POLL_SECONDS = 0.1
 class Job:
     title: str
     author: str
+    is_brief: bool = False
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     state: State = "waiting"
     step: Step = field(default=Step("Waiting for earlier work"))
@@ -51,7 +52,7 @@ class Jobs:
         """`brief` work stores an answer at most, and has its own lane beside a training's."""
         for old in [job for job in [*self._jobs.values()] if not job.is_open][:-_KEPT]:
             self._jobs.pop(old.id, None)
-        job = Job(title, author)
+        job = Job(title, author, brief)
         self._jobs[job.id] = job
         (self._brief_turns if brief else self._turns).submit(self._run, job, work)
         return job
@@ -98,7 +99,9 @@ class Jobs:
     def _follow(self, job: Job, work: Work) -> object:
         processes = multiprocessing.get_context("spawn")
         ours, theirs = processes.Pipe()
-        worker = processes.Process(target=perform, args=(work, self._store, job.author, theirs))
+        worker = processes.Process(
+            target=perform, args=(work, self._store, job.author, theirs, job.is_brief)
+        )
         with theirs:
             worker.start()
         told = False

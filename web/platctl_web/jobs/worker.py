@@ -40,12 +40,12 @@ class Step:
 Work = Callable[[platctl.Store, platctl.Progress], Outcome]
 
 
-def perform(work: Work, store: platctl.Store, author: str, server: Connection) -> None:
+def perform(work: Work, store: platctl.Store, author: str, server: Connection, brief: bool) -> None:
     """Send `Step`s, and then an `Outcome`, a `PlatctlError` or `Cancelled`."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server gets Ctrl+C too, and tells us
     warnings.simplefilter("ignore")
     logging.disable()
-    if sys.platform != "win32":
+    if sys.platform != "win32" and not brief:  # somebody sits and waits for brief work
         os.nice(10)
     stopped, last = threading.Event(), (Step(""), 0.0)
     with suppress(OSError):  # on Windows, where the server is gone

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from platctl.errors import Code, UsageError
 from platctl.ingest.notation.headers import header_unit, label_header, stored_names
-from platctl.ingest.plans.column_glance import first_cells, holds_result
+from platctl.ingest.plans.column_glance import holds_result
 from platctl.ingest.plans.date_columns import event_dates
 from platctl.ingest.plans.plan import Plan, Slot
 from platctl.ingest.preview.choices import LABELS, NAMING, TableChoices
@@ -15,7 +15,6 @@ from platctl.plant.catalogue import CATALOGUE
 from platctl.plant.quantities import Step
 from platctl.plant.results import result_name
 
-_EXAMPLES, _EXAMPLE_LENGTH = 4, 60
 _ROLE_OF_STEP = {Step.LAB: "property", Step.COMPOSITION: "composition"}
 
 
@@ -28,7 +27,7 @@ class ColumnView:
     """
 
     header: str
-    examples: tuple[str, ...]
+    examples: tuple[str, ...] = ()
     role: str = "ignored"
     name: str | None = None
     unit: str | None = None
@@ -40,7 +39,7 @@ class ColumnView:
 
 
 def planned_views(sheet: Sheet, seen: Seen, plan: Plan) -> list[ColumnView]:
-    views = _bare_views(sheet)
+    views = {header: ColumnView(header) for header in sheet.headers}
     labels = [(header, key) for key, headers in plan.keys.items() for header in headers]
     taken = {slot.quantity.name for slot in plan.slots}
     for slot, given in zip(plan.slots, seen.given.slots, strict=True):
@@ -75,7 +74,8 @@ def planned_views(sheet: Sheet, seen: Seen, plan: Plan) -> list[ColumnView]:
 
 def guessed_views(sheet: Sheet, choices: TableChoices, known: Collection[str]) -> list[ColumnView]:
     """Where the choices give no plan: by the headers, with what was chosen in their place."""
-    views, chosen = _bare_views(sheet), {choices.of(h).role for h in sheet.headers}
+    views = {header: ColumnView(header) for header in sheet.headers}
+    chosen = {choices.of(header).role for header in sheet.headers}
     for header, (name, step) in stored_names(sheet.headers, known).items():
         role, unit = _ROLE_OF_STEP.get(step, "parameter"), sheet.units.get(header)
         unit = unit or header_unit(header)
@@ -87,7 +87,7 @@ def guessed_views(sheet: Sheet, choices: TableChoices, known: Collection[str]) -
         else:
             found = label_header(label, free)
         if found and label not in chosen:
-            views[found] = ColumnView(found, views[found].examples, label)
+            views[found] = ColumnView(found, role=label)
     return list(views.values())
 
 
@@ -114,14 +114,6 @@ def refuse_other_role(view: ColumnView, choices: TableChoices) -> None:
         argument=NAMING[choice.role],
         column=view.header,
     )
-
-
-def _bare_views(sheet: Sheet) -> dict[str, ColumnView]:
-    def examples(header: str) -> tuple[str, ...]:
-        cells = first_cells(sheet, header).drop_nulls().unique(maintain_order=True)
-        return tuple(cells.head(_EXAMPLES).str.head(_EXAMPLE_LENGTH))
-
-    return {header: ColumnView(header, examples(header)) for header in sheet.headers}
 
 
 def _as_result(sheet: Sheet, slot: Slot, taken: Collection[str]) -> str | None:

@@ -1,22 +1,18 @@
 """A dry run that shows the columns also where the loader has a question."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-import polars as pl
 
 from platctl.errors import PlatctlError
 from platctl.ingest.load_table import ReadTable, read_table
 from platctl.ingest.options import Mode, Roles
-from platctl.ingest.plans.column_glance import first_cells
 from platctl.ingest.preview import column_views
 from platctl.ingest.preview.choices import NAMING, TableChoices, reading_of, role_options
 from platctl.ingest.preview.column_views import ColumnView
 from platctl.ingest.preview.earlier_choices import recalled
+from platctl.ingest.preview.top_cells import examples_in, markers_in, top_cells
 from platctl.ingest.readers.given_table import GivenTable
 from platctl.ingest.report import LoadReport
-from platctl.ingest.sheet import NO_VALUE, Sheet
 from platctl.ingest.writing.transaction import snapshot, until_in_turn
 from platctl.progress import Progress
 from platctl.store.connection import Store
@@ -86,23 +82,10 @@ def _tried(store: Store, read: ReadTable, given: TableChoices, progress: Progres
         views = column_views.guessed_views(sheet, choices, known)
     if problem:
         views = [column_views.as_chosen(view, choices) for view in views]
-    shown = Preview(choices, problem, report, views, options, notes, sheets=sheet.pages)
-    return replace(shown, markers=_markers(sheet, views, choices))
-
-
-def _markers(sheet: Sheet, views: list[ColumnView], choices: TableChoices) -> dict[str, int]:
-    """A word counts where it is nearly all that a column holds beside its numbers."""
-    found = Counter[str]()
-    for view in views:
-        if view.role not in NAMING or view.role == "category":
-            continue
-        cells = first_cells(sheet, view.header).drop_nulls()
-        is_number = cells.str.replace(",", ".").cast(pl.Float64, strict=False).is_not_null()
-        told = [*choices.reading.missing, *choices.of(view.header).missing]
-        words = cells.filter(~cells.str.contains(r"\d|[=;]") & ~cells.is_in(told))
-        words = words.filter(~words.str.to_uppercase().is_in(NO_VALUE))
-        if is_number.any() and len(words):
-            word = words.mode().sort()[0]
-            found[word] += (words == word).sum() > 0.9 * len(words)
-    # A sign in a single column, such as + beside 0, is more likely a code.
-    return {w: count for w, count in found.most_common(3) if count > (not w[0].isalpha())}
+    cells = top_cells(sheet)
+    examples = examples_in(cells)
+    views = [replace(view, examples=tuple(examples.get(view.header, ()))) for view in views]
+    numeric = (view.header for view in views if view.role in NAMING and view.role != "category")
+    told = {header: [*choices.reading.missing, *choices.of(header).missing] for header in numeric}
+    markers = markers_in(cells, told)
+    return Preview(choices, problem, report, views, options, notes, markers, sheet.pages)
