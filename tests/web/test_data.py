@@ -86,7 +86,7 @@ def test_a_row_shows_what_it_stored_through_a_correction_and_its_undo(uploader, 
 
 def load_mapping(store, *, simulated):
     for month in (1, 2):
-        Path(f"lab{month}.csv").write_text(f"melt,uts,own\nH{month},90{month},5\n")
+        Path(f"lab{month}.csv").write_text(f"melt,uts,own\nM{month},90{month},5\n")
     Path("plant.toml").write_text(
         f'simulated = {str(simulated).lower()}\n[[source]]\nname = "lab"\npath = "lab*.csv"\n'
         'heat = "melt"\nproperties = { Rm = "uts" }\nparameters = { own = "own" }\n'
@@ -99,8 +99,8 @@ def test_a_source_of_several_files_shows_the_row_of_each(uploader):
     load_mapping(page.store, simulated=False)
     assert page.open("/loads/1").rows("columns")[1][:3] == ["uts", "Lab result", "Rm"]
     assert [row[:4] for row in page.open("/loads/1?row=2").rows("values")][::2] == [
-        ["lab1.csv", "H1", "Rm", "901"],
-        ["lab2.csv", "H2", "Rm", "902"],
+        ["lab1.csv", "M1", "Rm", "901"],
+        ["lab2.csv", "M2", "Rm", "902"],
     ]
     assert page.open("/loads/1?row=2&file=lab2.csv").rows("values")[0][:2] == ["Rm", "902"]
 
