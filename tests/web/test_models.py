@@ -11,7 +11,7 @@ from lxml import html
 
 import platctl as api
 from fixtures.hostile_plant import SCRIPT, hostile_plant
-from fixtures.use_cases import RECIPES
+from fixtures.use_cases import RECIPES, ROLES, TABLE
 
 pytestmark = pytest.mark.parametrize("works", ["committee"], indirect=True)
 
@@ -35,8 +35,10 @@ def followed(client, job, until=lambda report: report["state"] not in ("waiting"
 
 
 def test_the_form_trains_the_model_of_the_command_line(works, screen, platctl):
+    rare = TABLE[:1].with_columns(heat=pl.lit("N1"), sample=pl.lit("N1"), C=0.45, HB=300)
+    api.ingest_frame(works.store, rare, name="hardness", **ROLES)
     page = screen(works.store).open("/train")
-    page.sees("on 250 samples")
+    page.sees("on 251 samples")
     page.press("More choices name, period, parameters, testing and recipe")
     page.one("[name=exclude][value=speed]").click()
     page.type("[name=name]", SCRIPT)
@@ -51,7 +53,8 @@ def test_the_form_trains_the_model_of_the_command_line(works, screen, platctl):
     told = platctl("train", "--exclude=speed", "--steps=10").err
     ours, theirs = api.list_models(works.store)[2:]
     assert (ours.digest, ours.request) == (theirs.digest, theirs.request)
-    assert ("nearly predicts" in told) == ("nearly predicts" in page.text("main > .note"))
+    for warnings in (told, page.text("main > .note")):
+        assert "Too few heats to learn HB" in warnings
     page.driver.execute_script(
         "for (const d of document.querySelectorAll('details')) d.open = true"
     )
