@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import time
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -73,7 +74,19 @@ def test_a_stale_address_says_what_it_leaves_out(plant, serve):
     leaders = api.ranking(plant).filter(property="Rm", verdict="supported")["parameter"]
     columns = opening(client, property="Rm", parameter="S")[0]["state"]["columns"]
     assert (columns[:2], len(columns)) == (["S", leaders[0]], 6)
-    assert "The search" not in client.get("/profiler/aims?aim=gone&run=7").text
+    assert 'href="/runs/7"' in client.get("/profiler/aims?aim=gone&run=7").text
+
+
+def test_a_search_that_cannot_succeed_says_why(plant, serve):
+    client = serve(plant).client
+    asked = {"vary": "V", "confidence": "90", "scatter": "V=0,005"}
+    started = client.post("/profiler/aims?min.Rm=5000", data=asked).json()
+    while (state := client.get(f"{started['job']}/progress").json()["state"]) != "done":
+        assert state in ("waiting", "running")
+        time.sleep(0.2)
+    answer = client.get(address("/profiler/aims", aim=started["aim"])).text
+    assert "No aim will do" in answer
+    assert "Rm&gt;=5000 blocks" in answer
     for fields, argument in (({}, "vary"), ({"vary": "V", "to.V": "x"}, "to.V")):
         refused = client.post("/profiler/aims", data=fields | {"confidence": "90"})
         assert (refused.status_code, refused.json()["argument"]) == (422, argument)

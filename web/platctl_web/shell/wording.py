@@ -47,9 +47,14 @@ _COMMANDS = {
 # The label of an argument's field, where that is not the argument's own name.
 _LABELS = {
     "changes": "Settings",
+    "confidence": "Least pass chance",
+    "constraints": "Rules to keep",
     "costs": "Prices",
     "location": "--db",
+    "maximize": "Goal",
+    "minimize": "Goal",
     "require": "Limits",
+    "vary": "What may vary",
 }
 _MARK = re.compile("\0(\\w+)\0")
 

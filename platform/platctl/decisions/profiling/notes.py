@@ -23,6 +23,11 @@ def cautions_for(
         if judged.trust == Trust.NONE
     ]
     notes += [
+        " ".join([f"Use the curves of {judged.output.name} with care.", *judged.reasons])
+        for judged in groundwork.judgements
+        if judged.trust == Trust.CARE
+    ]
+    notes += [
         f'{name} is set to what sensors write for "not measured", so it counts as unknown.'
         for name in setting.unknown
         if name in setting.changes

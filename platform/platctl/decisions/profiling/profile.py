@@ -51,6 +51,11 @@ class Profile:
         return {name: self.steel.key(name) for name in ("grade", "heat", "billet", "sample_id")}
 
     @property
+    def has_heats(self) -> bool:
+        """Whether the model's samples name their heats."""
+        return self.adviser.forecaster.words.steel == "heat"
+
+    @property
     def billets(self) -> list[str]:
         return self.steel.billets
 

@@ -5,7 +5,7 @@ from fastapi.responses import Response
 from pydantic_core import to_json
 
 import platctl
-from platctl_web.pages.profiler import aims, replies
+from platctl_web.pages.profiler import aims, proposals, replies
 from platctl_web.pages.profiler.differences import differences
 from platctl_web.pages.profiler.view import View, usual_profile
 from platctl_web.shell.failures import status_of
@@ -13,6 +13,7 @@ from platctl_web.shell.visit import Visiting
 
 routes = APIRouter()
 routes.include_router(aims.routes)
+routes.include_router(proposals.routes)
 
 
 @routes.get("/profiler")
@@ -22,7 +23,7 @@ def profiler(visit: Visiting) -> Response:
     except platctl.PlatctlError as error:
         usual = usual_profile(visit)
         return visit.page("profiler/no_start.html", status_of(error), profile=usual, fault=error)
-    searched, state = aims.searched_for(visit), replies.state(view)
+    searched, state = proposals.searched_for(visit), replies.state(view)
     return visit.page(
         "profiler/page.html",
         view=view,
@@ -32,7 +33,7 @@ def profiler(visit: Visiting) -> Response:
         opening={
             "state": state,
             "layout": replies.layout(visit, view),
-            "proposal": aims.shown_proposal(visit, view.profile),
+            "proposal": proposals.shown_proposal(visit, view.profile),
         },
     )
 

@@ -2,8 +2,8 @@
 import { typedNumber } from "../figures.js";
 import { clearFaults, showFault } from "../forms.js";
 import { Failure } from "../server.js";
+import { remove } from "./curves/field.js";
 import { rearrange, shown } from "./feed.js";
-import { remove } from "./field.js";
 import { state } from "./state.js";
 
 const parameters = document.getElementById("parameters");

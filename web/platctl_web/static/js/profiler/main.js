@@ -6,9 +6,9 @@ import { put } from "./writing.js";
 import "./aims.js";
 import "./dialogs.js";
 import { feed, on, rearrange, shown, takeLayout } from "./feed.js";
-import "./map.js";
+import "./map/map.js";
 import "./outcome.js"; // before the sheet, which takes the height that this leaves
-import { forgetScales } from "./sheet.js";
+import { forgetScales } from "./curves/sheet.js";
 import "./starts.js";
 import { fullQuery, keepAddress, opening, state } from "./state.js";
 
@@ -40,7 +40,6 @@ on("waiting", () => {
 });
 on("settled", () => {
   if (shown.dragging) return;
-  if (!pausing) keepAddress();
   put(differences, "aria-busy", "true");
   pausing = setTimeout(showDifferences, PAUSE);
 });

@@ -1,8 +1,8 @@
 // What stays in view: the pass chance, the cost and the warnings. Also the notes under the curves.
 import { html, note } from "../elements.js";
 import { chance, number } from "../figures.js";
+import { gap } from "./curves/rows.js";
 import { on, rearrange, shown } from "./feed.js";
-import { gap } from "./rows.js";
 import { opening, state } from "./state.js";
 import { put, write } from "./writing.js";
 
@@ -18,7 +18,7 @@ function total(id, text, change) {
 
 const worded = (limits) => limits.replaceAll("<=", " ≤ ").replaceAll(">=", " ≥ ");
 
-function flags({ extrapolated, beyond, offSpec, unknown }) {
+function flags({ extrapolated, beyond, offSpec, unknown, averaged }) {
   const { cautions } = shown.layout;
   const doubt = "The plant has not made such steel, so the intervals and chances may not hold.";
   const slight = "It is past the training range, though too little to change the prediction much.";
@@ -32,6 +32,12 @@ function flags({ extrapolated, beyond, offSpec, unknown }) {
       "The chance is for the lab test alone.",
     ],
     unknown.length && ["", `${unknown.length} not known`, drawn, "#notes"],
+    averaged.length && [
+      "",
+      `Samples differ in ${averaged.join(", ")}`,
+      "The intervals span all of them, until that is set.",
+      "#notes",
+    ],
     cautions.length && [
       "care",
       `${cautions.length} caution${cautions[1] ? "s" : ""}`,

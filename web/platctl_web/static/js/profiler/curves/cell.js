@@ -1,8 +1,8 @@
 // One curve, with its band, its limits and its verdict.
 
-import { html, svg } from "../elements.js";
-import { bandPath, clamp, linePath, percent, placeOf, shareOf } from "./scales.js";
-import { put } from "./writing.js";
+import { html, svg } from "../../elements.js";
+import { bandPath, clamp, linePath, percent, placeOf, shareOf } from "../scales.js";
+import { put } from "../writing.js";
 
 const WORDS = {
   supported: "✓",

@@ -1,7 +1,7 @@
 // The map's picture: contours, the passing region, the samples and the outside of the data.
-import { svg } from "../elements.js";
+import { svg } from "../../elements.js";
+import { shareOf, ticks, tickText } from "../scales.js";
 import { region } from "./contours.js";
-import { shareOf, ticks, tickText } from "./scales.js";
 
 export const MARGIN = { left: 62, top: 8, right: 14, bottom: 44 };
 const CHANCES = [0.1, 0.5, 0.8, 0.9, 0.95, 0.99];

@@ -1,12 +1,12 @@
 // A column's head: its name, and the field in which its value is typed.
 
-import { html } from "../elements.js";
-import { number, typedNumber } from "../figures.js";
-import { stepIn } from "./dragging.js";
-import { rearrange, set, shown } from "./feed.js";
-import { placeOf, valueAt } from "./scales.js";
-import { state } from "./state.js";
-import { put, write } from "./writing.js";
+import { html } from "../../elements.js";
+import { number, typedNumber } from "../../figures.js";
+import { stepIn } from "../dragging.js";
+import { rearrange, set, shown } from "../feed.js";
+import { placeOf, valueAt } from "../scales.js";
+import { state } from "../state.js";
+import { put, write } from "../writing.js";
 
 let faults = 0;
 

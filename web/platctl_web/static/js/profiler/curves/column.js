@@ -1,13 +1,13 @@
 // One parameter: its field, a curve for each row, and its axis over the plant's data.
 
-import { html, svg } from "../elements.js";
-import { number } from "../figures.js";
+import { html, svg } from "../../elements.js";
+import { number } from "../../figures.js";
+import { dragIn, stepIn } from "../dragging.js";
+import { set } from "../feed.js";
+import { clamp, percent, placeOf, runs, shareOf, ticks, tickText, valueAt } from "../scales.js";
+import { put } from "../writing.js";
 import { cell } from "./cell.js";
-import { dragIn, stepIn } from "./dragging.js";
-import { set } from "./feed.js";
 import { currentValue, head, step } from "./field.js";
-import { clamp, percent, placeOf, runs, shareOf, ticks, tickText, valueAt } from "./scales.js";
-import { put } from "./writing.js";
 
 function at(element, from, to) {
   element.style.left = percent(clamp(from));

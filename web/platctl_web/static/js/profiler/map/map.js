@@ -1,14 +1,14 @@
 // The map of two parameters: its choices, its point, and asking for it when the others change.
-import { html, note } from "../elements.js";
-import { chance, number, within } from "../figures.js";
-import { ask } from "../server.js";
-import { dragIn, stepIn } from "./dragging.js";
-import { isFullyKnown, on, rearrange, set, shown } from "./feed.js";
-import { step } from "./field.js";
-import { MARGIN, mapPicture } from "./map_picture.js";
-import { clamp, percent, placeOf, valueAt } from "./scales.js";
-import { apartFrom, keepAddress, settingQuery, state, withAxes } from "./state.js";
-import { write } from "./writing.js";
+import { html, note } from "../../elements.js";
+import { chance, number, within } from "../../figures.js";
+import { ask } from "../../server.js";
+import { step } from "../curves/field.js";
+import { dragIn, stepIn } from "../dragging.js";
+import { isFullyKnown, on, rearrange, set, shown } from "../feed.js";
+import { clamp, percent, placeOf, valueAt } from "../scales.js";
+import { apartFrom, keepAddress, settingQuery, state, withAxes } from "../state.js";
+import { write } from "../writing.js";
+import { MARGIN, mapPicture } from "./picture.js";
 
 const card = document.getElementById("map");
 const place = document.getElementById("map-picture");

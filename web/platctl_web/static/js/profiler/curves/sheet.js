@@ -1,9 +1,9 @@
 // The grid of curves. A layout builds it, and figures move its paths in place.
-import { html } from "../elements.js";
+import { html } from "../../elements.js";
+import { on, shown } from "../feed.js";
+import { clamp } from "../scales.js";
 import { parameterColumn } from "./column.js";
-import { on, shown } from "./feed.js";
 import { chanceRow, propertyRow } from "./rows.js";
-import { clamp } from "./scales.js";
 
 const sheet = document.getElementById("sheet");
 // In pixels. profiler.css has the same heights for the heads, the axes and the chance.
@@ -22,6 +22,7 @@ function fitHeight(layout) {
 }
 
 function build(layout) {
+  shown.dragging = false; // the column that held the pointer goes
   const focused = sheet.contains(document.activeElement) && document.activeElement.ariaLabel;
   const kind = document.activeElement.tagName;
   rows = layout.rows.map(propertyRow);

@@ -1,10 +1,10 @@
 // The rows: each property's figures and its scale, and last the chance of meeting all limits.
 
-import { html, svg } from "../elements.js";
-import { chance, number, span, within } from "../figures.js";
-import { percent, shareOf, ticks, tickText } from "./scales.js";
-import { state } from "./state.js";
-import { write } from "./writing.js";
+import { html, svg } from "../../elements.js";
+import { chance, number, span, within } from "../../figures.js";
+import { percent, shareOf, ticks, tickText } from "../scales.js";
+import { state } from "../state.js";
+import { write } from "../writing.js";
 
 const ROOM = 0.08; // of a scale, kept free at each end
 
@@ -26,7 +26,10 @@ function withScale(row, text) {
   row.useScale = (scale, marks) => {
     Object.assign(row, { scale, ticks: marks });
     const at = (value) => ({ x: "100%", dx: -5, y: percent(1 - shareOf(scale, value)) });
-    axis.replaceChildren(...marks.map((value) => svg("text", at(value), text(value))));
+    // A label at the very edge would run into the next row's.
+    const clear = marks.filter((value) => Math.abs(shareOf(scale, value) - 0.5) < 0.46);
+    const labelled = clear.length > 1 ? clear : marks;
+    axis.replaceChildren(...labelled.map((value) => svg("text", at(value), text(value))));
   };
   return row;
 }
