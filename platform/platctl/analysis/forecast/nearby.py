@@ -68,7 +68,7 @@ def through(forecaster: Forecaster, found: Forecast, old: Forecast, new: Forecas
     def moved(name: str) -> Floats:
         with np.errstate(invalid="ignore"):  # an unbounded end stays so
             step = np.nan_to_num(getattr(new, name) - getattr(old, name), posinf=0, neginf=0)
-        figures = getattr(found, name) + step
+        figures: Floats = getattr(found, name) + step
         return np.where(np.isfinite(figures), figures.clip(least, most), figures)
 
     def likelier(name: str) -> Floats:

@@ -96,7 +96,7 @@ class Profile:
 
     def requiring(self, lowest: Mapping[str, float], highest: Mapping[str, float]) -> "Profile":
         """With these limits on properties, which replace those ends of the grade's."""
-        required = {}
+        required: dict[str, Limit] = {}
         for typed in {**lowest, **highest}:
             name = self.output(typed).name
             limit = Limit(lowest.get(typed, -math.inf), highest.get(typed, math.inf))

@@ -84,7 +84,7 @@ class View:
 
     def ranges(self) -> dict[str, tuple[float, float]]:
         """Those of the curves or the map that are wanted now, as the page has drawn their axes."""
-        found = {}
+        found: dict[str, tuple[float, float]] = {}
         for key, text in self.query.multi_items():
             if key.startswith("axis.") and len(found) < 2 * MOST_COLUMNS:
                 low, _, high = text.partition(":")
