@@ -73,8 +73,8 @@ def _mapped(source: dict[str, Any]) -> Iterator[_Column]:
         given = source.get(label)
         for each in given if isinstance(given, list) else [given]:
             entry = each if isinstance(each, dict) else {"column": each}
-            if isinstance(entry.get("column"), str):
-                yield entry["column"], label, None, entry.get("unit")
+            if isinstance(column := entry.get("column"), str):
+                yield column, label, None, entry.get("unit")
     for role, key in (("property", "properties"), ("parameter", "parameters")):
         for name, entry in source.get(key, {}).items():
             column = entry.get("column") or entry.get("tag") or name

@@ -8,7 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 import platctl
-from platctl_web.shell import addresses, figures, wording
+from platctl_web.shell import addresses, figures, sizes, wording
 
 NAVIGATION = {
     "Today": "/",
@@ -49,6 +49,7 @@ def _as_json(value: object) -> Markup:
 TEMPLATES.globals |= {
     "NAVIGATION": NAVIGATION,
     "TERMS": platctl.TERMS,
+    "UPLOAD_MB": sizes.UPLOAD_MB,
     "address": addresses.address,
     "amended": addresses.amended,
     "span": figures.span,

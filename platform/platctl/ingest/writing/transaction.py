@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -32,6 +32,7 @@ from platctl.store.loads import history, source_lists
 from platctl.store.schema.revisions import open_store, stored_revision
 
 _log = logging.getLogger(__name__)
+_Result = TypeVar("_Result")
 _ATTEMPTS = 10
 _CORRECTIONS_SHOWN = 10
 _LARGE_LOAD = 500_000
@@ -47,7 +48,7 @@ def snapshot(store: Store) -> AbstractContextManager[Connection | None]:
     return store.reading() if is_made(store) else nullcontext()
 
 
-def until_in_turn(read_and_commit: Callable[[], LoadReport]) -> LoadReport:
+def until_in_turn(read_and_commit: Callable[[], _Result]) -> _Result:
     for _ in range(_ATTEMPTS):
         with suppress(OvertakenError):
             return read_and_commit()

@@ -99,7 +99,8 @@ def _table(
 ) -> platctl.TableChoices:
     if "=" in fields["missing"]:
         raise forms.refusal("A marker cannot hold the sign =.", "", "missing")
-    told = {name: fields[name] or None for name in ("sheet", "encoding", "decimal", "date_order")}
+    notations = "sheet", "encoding", "decimal", "date_order"
+    told: dict[str, Any] = {name: fields[name] or None for name in notations}
     if told["encoding"] not in (None, old.reading.encoding, *ENCODINGS):
         raise forms.refusal("That encoding is not on the list.", "", "encoding")
     said: dict[str, Any] = {

@@ -40,13 +40,14 @@ def _count(name: str, label: str = "", hint: str = "") -> Column:
 
 
 def _loads(loads: pl.DataFrame) -> Table:
-    counts = ["new", "corrected", "unchanged", "rejected", "skipped", "removed"]
+    counts = ["corrected", "unchanged", "rejected", "skipped", "removed"]
     shown = [
         Column("id", "Load", link=link_to_load("id")),
         Column("source", link=link_to_load("id")),
         Column("created_at", "When", show=lambda row: figures.stamp(row["created_at"])),
         *([Column("author", "By")] if loads["author"].count() else []),
         _count("rows_read", "Rows"),
+        _count("values_new", "New values"),
         *(_count(f"values_{n}", n.capitalize(), platctl.TERMS.get(n, "")) for n in counts),
         *(
             [Column("undone_by", link=link_to_load("undone_by"))]

@@ -85,7 +85,7 @@ def _of_column(
     """What to ask where the loader's remedy will not do, the answers, and the field at fault."""
     if error.argument == "units":
         units = [str(option).rpartition("=")[2] for option in error.candidates]
-        units = [unit for unit in units or [column.stored_in] if unit and unit != "None"]
+        units = [unit for unit in units or [str(column.stored_in)] if unit != "None"]
         labels = _UNITS if len(units) > 1 and units[0] in _UNITS else {}
         answers = {labels.get(u, f"It is in {u}"): {f"unit.{at}": u} for u in units}
         ask = "In which unit are its cells? You can also type one under “Unit”."

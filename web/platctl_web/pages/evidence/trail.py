@@ -129,6 +129,8 @@ _SOURCE = [
     Column(
         "source_row",
         "Row",
-        link=lambda row: address(f"/loads/{row['load_id']}", row=row["source_row"]),
+        link=lambda row: address(
+            f"/loads/{row['load_id']}", row=row["source_row"], file=row["file"]
+        ),
     ),
 ]

@@ -3,7 +3,7 @@ import { html } from "../elements.js";
 import { clearFaults, pursue, showFault } from "../forms.js";
 import { ask, Failure } from "../server.js";
 
-const MOST_MB = 200;
+const MB = 2 ** 20;
 const form = document.querySelector("form.upload");
 
 async function send(files) {
@@ -16,8 +16,8 @@ async function send(files) {
   try {
     if (files.length > 1) throw new Failure({ message: "Give one file at a time." });
     // The server would hang up in mid-upload, and the browser would never see why.
-    if (file.size > MOST_MB * 1e6) {
-      const size = `${Math.ceil(file.size / 1e6)} MB, and the limit is ${MOST_MB} MB`;
+    if (file.size > form.dataset.mostMb * MB) {
+      const size = `${Math.ceil(file.size / MB)} MB, and the limit is ${form.dataset.mostMb} MB`;
       throw new Failure({ message: `${file.name} has ${size}. Export it in parts.` });
     }
     const body = new FormData();
