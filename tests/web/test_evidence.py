@@ -196,6 +196,8 @@ def test_every_kind_of_stored_answer_shows_all_of_its_tables(small_plant, serve)
                 re.findall("<h[12]>(.*?)<", page(client, f"/runs/{key}", table=name))
             )
             assert len(table(client, f"/runs/{key}", "answer", table=name)) == count
+    (proposed,) = api.show_run(small_plant, 4, "proposed_value").rows.filter(position=1)["value"]
+    assert float(table(client, "/runs/4", "answer")[0]["V"]) == proposed
     assert "/runs/5" in page(client, "/influence", property="Rm", parameter="V")
 
     with small_plant.writing() as connection:

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlencode
 
+import pytest
 from selenium.webdriver import ActionChains
 
 import platctl
@@ -53,6 +54,10 @@ def test_a_bar_leads_to_charts_that_show_names_as_text(hostile, screen):
     assert labels(".xtitle, #measured .ytitle") == {SCRIPT, Y}
     assert labels(".xtick") == {"<b>oil", "=1+1", "_air"}
     assert labels(".legendtext") == {"<i>A", "$B$"}
+
+    scale = "return [...document.querySelectorAll('.plot')].map((p) => p.layout.yaxis.range)"
+    curve, cloud = screen.driver.execute_script(scale)
+    assert curve == pytest.approx(cloud, rel=0.05)
 
     area = screen.one("#measured .nsewdrag")
     screen.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", area)

@@ -37,8 +37,8 @@ class StoredRun:
         author: Whose token asked, if it was asked of the server.
         subject: The heat, grade, file or property that its settings name.
         tables: How many rows it has in each table, the answer itself first.
-        rows: Those of `table`. Predictions have their row's names and flags beside them, and a
-            predicted row has each of its `inputs` as a column.
+        rows: Those of `table`. Predictions have their row's names and flags beside them. A
+            predicted row has each of its inputs as a column, and a proposal each of its values.
         inputs: Those columns, each with the name of its parameter.
         units: Of every parameter, and `result_units` of every property.
     """
@@ -111,14 +111,25 @@ def _rows(connection: Connection, run_id: int, table: str) -> tuple[pl.DataFrame
     rows, keys = rows_of(connection, run_id, table)
     order = ["property", "rank"] if table == "influence" else keys
     rows = rows.drop("analysis_run_id").sort(order)
+    given = pl.DataFrame()
     if table in ("prediction", "proposal"):
         about = rows_of(connection, run_id, "predicted_row")[0].drop("analysis_run_id", "inputs")
         about = about.rename({"chance": "overall_chance"})
-        return rows.join(about, "position", "left", maintain_order="left"), {}
-    if table != "predicted_row":
-        return rows, {}
-    given = pl.DataFrame([json.loads(text) for text in rows["inputs"]], infer_schema_length=None)
-    rows, inputs = rows.drop("inputs").rename({"chance": "overall_chance"}), {}
+        rows = rows.join(about, "position", "left", maintain_order="left")
+    if table == "proposal":
+        values = rows_of(connection, run_id, "proposed_value")[0].sort("parameter")
+        given = pl.DataFrame(
+            [
+                dict(values.filter(position=at)["parameter", "value"].rows())
+                for at in rows["position"]
+            ]
+        )
+    if table == "predicted_row":
+        given = pl.DataFrame(
+            [json.loads(text) for text in rows["inputs"]], infer_schema_length=None
+        )
+        rows = rows.drop("inputs").rename({"chance": "overall_chance"})
+    inputs = {}
     for column in given:
         name = unused_name(column.name, rows.columns)
         rows, inputs[name] = rows.hstack([column.alias(name)]), column.name

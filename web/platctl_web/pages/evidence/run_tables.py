@@ -35,9 +35,13 @@ _LABELS = {
     **{"other_model_id": "Other model", "better_model_id": "Better model"},
     **{"slope_low": "Slope from", "slope_high": "Slope to", "slope_per_unit": "Unit of that"},
     **{"slope_from": "For values from", "slope_to": "For values to"},
+    **{"cost": "Alloy cost per tonne", "saving": "Saving per tonne", "price": "Price per kg"},
     **{"coverage": "In 90% interval", "off_spec": "Off specification"},
 }
-_FIRST = "position", "heat", "billet", "sample", "grade", "property", "rank", "parameter"
+_FIRST = (
+    *("position", "heat", "billet", "sample", "grade", "property", "unit", "property_unit"),
+    *("rank", "parameter", "parameter_unit"),
+)
 _CHANCES = "chance", "overall_chance", "present_chance"
 _SHARES = "coverage", "out_of_range", "first_order"
 _CODES = "verdict", "kind", "scope", "drift", "status", "fault"
@@ -60,9 +64,12 @@ def table(run: platctl.StoredRun) -> Table | None:
         return None
     frame = _with_units(run)
     own = [name for name in frame.columns if name not in run.inputs]
-    names = dict.fromkeys(name for name in (*_FIRST, *own) if name in own)
+    # A unit must not stand beside the name of anything but what it measures.
+    first = [name for name in _FIRST if name != "unit" or "property" in own]
+    names = dict.fromkeys(name for name in (*first, *own) if name in own)
     shown = [_column(name, run, frame.columns) for name in names]
-    shown += [Column(key, name, run.units.get(name)) for key, name in run.inputs.items()]
+    inputs = [Column(key, name, run.units.get(name)) for key, name in run.inputs.items()]
+    shown = [shown[0], *inputs, *shown[1:]] if run.table == "proposal" else shown + inputs
     return Table("answer", title(run.table), frame, columns.filled(frame, shown))
 
 

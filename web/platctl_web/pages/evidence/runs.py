@@ -1,6 +1,7 @@
 """Stored answers: the newest of them, and any one with its settings and its tables."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import polars as pl
 from fastapi import APIRouter
@@ -32,6 +33,7 @@ KINDS = {
 _SETTINGS = {
     "spec_version": "Version of the limits",
     "require": "Further limits",
+    "vary": "Free to change",
     "set": "Changed values",
     "level": "Level of the intervals",
     "last_load_id": "Newest load",
@@ -74,7 +76,7 @@ def run_page(visit: Visiting, run_id: int, table: str = "") -> Response:
     settings = {
         _SETTINGS.get(name) or wording.label(name): text
         for name, value in run.settings.items()
-        if (text := _worded(value))
+        if (text := "\n".join(map(_varied, value)) if name == "vary" else _worded(value))
     }
     verdicts = records.verdicts_on(visit, run.model.id)
     warnings = [each.text for each in verdicts if each.kind in _GRAVE]
@@ -87,6 +89,12 @@ def run_page(visit: Visiting, run_id: int, table: str = "") -> Response:
         notes=[*run.notes, *warnings, *run_tables.notes(run)],
         table=run_tables.table(run),
     )
+
+
+def _varied(lever: Mapping[str, Any]) -> str:
+    ranges = lever.get("ranges") or [(lever["low"], lever["high"])]
+    spans = ", or ".join(" to ".join(map(figures.number, ends)) for ends in ranges)
+    return f"{lever['parameter']} from {spans} {lever['unit'] or ''}"
 
 
 def _worded(value: object) -> str:

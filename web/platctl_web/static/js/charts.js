@@ -45,7 +45,7 @@ export function plotly() {
   return loading;
 }
 
-function axis({ title, unit, type, names, zero }) {
+function axis({ title, unit, type, names, zero, include }) {
   const ticks = names && {
     tickvals: names.map((_, at) => at),
     ticktext: names.map((name) => plain(name, 20)),
@@ -57,6 +57,7 @@ function axis({ title, unit, type, names, zero }) {
     },
     type: type ?? "linear",
     automargin: true,
+    autorangeoptions: { include },
     exponentformat: "none",
     ticklabelstandoff: 3,
     gridcolor: colour("line"),
@@ -114,7 +115,8 @@ function extremes(values) {
 }
 
 /**
- * Draws `lines` and `points` in `place`, on the axes `x` and `y`: { title, unit, type, names, zero }.
+ * Draws `lines` and `points` in `place`, on the axes `x` and `y`: { title, unit, type, names, zero,
+ * include }, where an axis always reaches the values to `include`.
  * `points` has the arrays x, y and group, with the points that matter most first; `groups`, each
  * { name, tint }; `describe(at)`, a point's lines of text; and `address(at)`, where a click leads.
  */

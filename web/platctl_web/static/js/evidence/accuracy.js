@@ -1,7 +1,7 @@
 // Held-out predictions against the lab's results, and their misses.
 import { colour, draw, drawing } from "../charts.js";
 import { number, signed } from "../figures.js";
-import { chartData, samples, withUnit } from "./points.js";
+import { chartData, ends, samples, withUnit } from "./points.js";
 
 function cloud({ points, unit }, x, y) {
   const splits = [...new Set(points.held_out_in)].sort(); // verification comes last, on top
@@ -23,13 +23,12 @@ function cloud({ points, unit }, x, y) {
 
 function parity(data) {
   const { points, property, unit } = data;
-  const all = points.measured.concat(points.predicted);
-  const ends = [all.reduce((a, b) => Math.min(a, b)), all.reduce((a, b) => Math.max(a, b))];
+  const diagonal = ends(points.measured.concat(points.predicted));
   return {
     x: { title: `Measured ${property}`, unit },
     y: { title: `Predicted ${property}`, unit },
     points: cloud(data, "measured", "predicted"),
-    lines: [{ x: ends, y: ends, tint: colour("muted"), width: 1 }],
+    lines: [{ x: diagonal, y: diagonal, tint: colour("muted"), width: 1 }],
   };
 }
 

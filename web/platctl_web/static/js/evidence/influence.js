@@ -1,7 +1,7 @@
 // A property against one parameter: the model's stored curves, and the samples' own values.
 import { colour, draw, drawing } from "../charts.js";
 import { number } from "../figures.js";
-import { chartData, commonest, samples, withUnit } from "./points.js";
+import { chartData, commonest, ends, samples, withUnit } from "./points.js";
 
 const TINTS = ["curve", "caution", "step-rolling_mill", "step-hydrogen_removal", "ink"];
 
@@ -48,7 +48,8 @@ drawing(async () => {
   const texts = [data.points, ...data.curves].flatMap((each) => each.text_value).filter(Boolean);
   const names = texts.length ? [...new Set(texts)].sort() : undefined;
   const x = { title: data.parameter, unit: data.unit, names };
-  const y = { title: data.property, unit: data.property_unit };
+  // On a scale of its own, the faintest curve would look steep.
+  const y = { title: data.property, unit: data.property_unit, include: ends(data.points.measured) };
   const place = document.getElementById("curves");
   if (place) await draw(place, { x, y, lines: curves(data, names) });
   await draw(document.getElementById("measured"), { x, y, points: cloud(data, names) });

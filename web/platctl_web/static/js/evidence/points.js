@@ -20,6 +20,11 @@ export function samples(points, about) {
   };
 }
 
+export const ends = (values) =>
+  values.length
+    ? [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))]
+    : undefined;
+
 /** Each distinct value, the commonest first. */
 export function commonest(values) {
   const counts = new Map();
