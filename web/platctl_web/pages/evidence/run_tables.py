@@ -35,7 +35,7 @@ _LABELS = {
     **{"other_model_id": "Other model", "better_model_id": "Better model"},
     **{"slope_low": "Slope from", "slope_high": "Slope to", "slope_per_unit": "Unit of that"},
     **{"slope_from": "For values from", "slope_to": "For values to"},
-    **{"cost": "Alloy cost per tonne", "saving": "Saving per tonne", "price": "Price per kg"},
+    **{"price": "Price of one unit"},
     **{"coverage": "In 90% interval", "off_spec": "Off specification"},
 }
 _FIRST = (
