@@ -58,7 +58,7 @@ def _outcomes(profile: platctl.Profile, *both: platctl.ProfileSetting) -> list[d
     if any(setting.cost is not None for setting in both):
         rows.append(_row("Alloy cost", "cost", None, *(setting.cost for setting in both)))
     for what, texts in (
-        ("Outside the data in", [setting.extrapolated for setting in both]),
+        ("Outside the data", [setting.extrapolated for setting in both]),
         ("Off specification", [setting.off_spec for setting in both]),
     ):
         rows += [_row(what, "caution", None, *texts)] * any(texts)
@@ -79,6 +79,8 @@ def _shown(row: Row, key: str) -> str:
         return figures.chance(row[key])
     if row["kind"] == "parameter" and row[key] is None:
         return str(row[f"{key}_text"] or "not known")
+    if row["kind"] == "caution":
+        return str(row[f"{key}_text"] or "no").replace("<=", " ≤ ").replace(">=", " ≥ ")
     return str(row[f"{key}_text"] or figures.number(row[key]))
 
 

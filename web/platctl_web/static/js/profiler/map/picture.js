@@ -1,6 +1,6 @@
 // The map's picture: contours, the passing region, the samples and the outside of the data.
 import { svg } from "../../elements.js";
-import { shareOf, ticks, tickText } from "../scales.js";
+import { clamp, shareOf, ticks, tickText } from "../scales.js";
 import { region } from "./contours.js";
 
 export const MARGIN = { left: 62, top: 8, right: 14, bottom: 44 };
@@ -54,14 +54,15 @@ export function mapPicture(found, [across, up], row, sure, width, height) {
       found.chance.map((line) => line.map((share) => -share)),
       -sure,
     );
-  const allows = ({ limit, low, high }, share) => {
-    const value = low + share * (high - low);
-    return value >= (limit.low ?? value) && value <= (limit.high ?? value);
-  };
-  // A limit on a formula or on another parameter has no straight line.
+  // A limit on a formula has no straight line. It is traced where the axes' own limits are met.
   const last = found.off_spec.length - 1;
+  const allowed = (axis, n) => {
+    const at = (end, open) => last * clamp(shareOf(axis, end ?? open));
+    const { low, high } = axis.limit;
+    return clamp(n, Math.ceil(at(low, axis.low)), Math.floor(at(high, axis.high)));
+  };
   const otherwise = found.off_spec.map((line, m) =>
-    line.map((off, n) => off && allows(across, n / last) && allows(up, m / last)),
+    line.map((_, n) => found.off_spec[allowed(up, m)][allowed(across, n)]),
   );
   const spec = [
     ...ends(across).map((end) => `M${x(end)},0V${height}`),
