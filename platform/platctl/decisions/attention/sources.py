@@ -73,8 +73,8 @@ def quiet_sources(connection: Connection, now: datetime) -> Check:
         findings.append(Remark("clear", f"News has come on time from {listing(on_time)}."))
     unjudged = [s for s, row in zip(sources, rows, strict=True) if row[1] == "unchecked"]
     # Beside sources that are followed, a file that came once is no gap in the check.
-    if unjudged := [s.name for s in unjudged if s.is_database or not findings]:
-        text = f"There is no rhythm yet by which to judge {listing(unjudged, 4)}."
+    if names := [s.name for s in unjudged if s.is_database or not findings]:
+        text = f"There is no rhythm yet by which to judge {listing(names, 4)}."
         remedy = f"That needs loads with something new on {_LEAST_DAYS} different days."
         findings.append(Remark("unchecked", text, remedy))
     nothing = Remark("unchecked", "No load stands.", "Load data under `platctl.list_loads()`.")

@@ -1,8 +1,9 @@
 """What the models expect of one stored heat or sample, property by property."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -96,10 +97,9 @@ def in_each_case(
             raise
         found = []
         for choice in error.candidates:
-            try:
-                found += in_each_case(ask, replace(request, **{open_choice: choice}))
-            except NoModelError:
-                continue
+            chosen: dict[str, Any] = {open_choice: choice}
+            with suppress(NoModelError):
+                found += in_each_case(ask, replace(request, **chosen))
         if not found:
             raise
         return found

@@ -1,7 +1,7 @@
 """Today: the four checks, of which the slow ones come later."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import polars as pl
 from fastapi import APIRouter, Query
@@ -45,7 +45,7 @@ def one_check(visit: Visiting, subject: Subject, days: Days = 30) -> Response:
     return visit.page("today/check.html", **_facts(visit, subject, days))
 
 
-def _facts(visit: Visit, subject: Subject, days: int) -> dict[str, object]:
+def _facts(visit: Visit, subject: Subject, days: int) -> dict[str, Any]:
     store, hour = visit.store, f"{datetime.now(UTC):%F %H}"
     key, ask, tables = {
         "risks": (days, lambda: platctl.check_risks(store, days), check_tables.of_risks),

@@ -28,7 +28,7 @@ def of_risks(check: platctl.Check, listed: platctl.HeatList) -> list[Table]:
         Column("grade"),
         Column("billet", "Riskiest billet"),
         Column("condition"),
-        Column("chance", "Pass chance", show=lambda r: words.chance(r["chance"]), percent=True),
+        Column("chance", "Pass chance", show=lambda r: figures.chance(r["chance"]), percent=True),
         Column("tightest", "Tightest limit", hint="The property that is least likely to pass"),
         Column("off_spec", "Off-spec", hint=platctl.TERMS["off_spec"], wraps=True),
         Column("extrapolated", "Outside the data", hint=platctl.TERMS["extrapolation"], wraps=True),

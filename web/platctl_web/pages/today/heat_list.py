@@ -74,6 +74,6 @@ def _results(name: str, row: Row) -> str:
     has_failed = name in (row["failed"] or ())
     ends = [row[f"{end} {name}"] for end in ("lowest", "highest")]
     shown = map(words.recorded if has_failed else words.measured, ends)
-    exact = ends[0] is not None and words.between(*shown)
+    exact = None if ends[0] is None else words.between(*shown)
     text = ", ".join(filter(None, (exact, row[f"bounds {name}"]))) or figures.BLANK
     return Markup('<b class="beyond">{}</b>').format(text) if has_failed else text

@@ -46,8 +46,12 @@ def of_predictions(outlook: platctl.Outlook) -> Table:
             "low", f"{outlook.level:.0%} interval", show=lambda r: figures.span(r["low"], r["high"])
         ),
         Column("unit"),
-        Column("chance", "Meets its limit", show=lambda r: words.chance(r["chance"]), percent=True),
-        Column("overall", "Meets all", show=lambda row: words.chance(row["overall"]), percent=True),
+        Column(
+            "chance", "Meets its limit", show=lambda r: figures.chance(r["chance"]), percent=True
+        ),
+        Column(
+            "overall", "Meets all", show=lambda row: figures.chance(row["overall"]), percent=True
+        ),
         Column("extrapolated", "Outside the data", hint=platctl.TERMS["extrapolation"]),
         Column("filled", "Not recorded", hint=platctl.TERMS["filled"]),
         Column("model_id", "Model", link=lambda row: f"/models/{row['model_id']}"),

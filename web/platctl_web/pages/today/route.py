@@ -57,7 +57,9 @@ def _oddities(values: pl.DataFrame, owners: _Owners) -> list[Oddity]:
         is_all = len(odd) == len(values.filter(parameter=first["parameter"]))
         found.append(
             Oddity(
-                *(first[key] for key in ("parameter", "description", "unusual")),
+                first["parameter"],
+                first["description"],
+                first["unusual"],
                 words.between(_value(first), _value(rows[-1])),
                 first["unit"] or "",
                 _usual(first),

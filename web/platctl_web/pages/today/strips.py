@@ -94,7 +94,7 @@ def result_panels(sheet: platctl.HeatSheet, outlook: platctl.Outlook | None) -> 
 
 def composition_panels(sheet: platctl.HeatSheet) -> list[tuple[Row, Scale, str]]:
     """Each limit with its scale, and the heat's value as text."""
-    found = []
+    found: list[tuple[Row, Scale, str]] = []
     for row in sheet.composition.to_dicts():
         ends = [row[end] for end in ("lowest", "highest", "maximum")]
         text = words.between(words.result(row, "lowest"), words.result(row, "highest"))

@@ -88,11 +88,6 @@ def unit_of(name: str, unit: str | None) -> str:
     return "" if unit is None or unit == name else unit
 
 
-def chance(share: float | None) -> str:
-    """Rounded down, as on the command line: a heat under 90% must not read as 90%."""
-    return platctl.percent(share) or figures.BLANK
-
-
 def sample_name(row: Row) -> str:
     retest = f", retest {row['retest']}" * bool(row["retest"])
     return f"{row['sample'] or 'unnamed'}{retest}"
