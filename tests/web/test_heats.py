@@ -213,7 +213,7 @@ def test_samples_stand_in_for_heats_and_names_stay_text(serve):
 
 
 def test_an_untested_heat_is_judged_in_each_condition_that_has_a_model(serve):
-    store, tests = platctl.open_store("plant.db", create=True), flat_plant(60)
+    store, tests = platctl.open_store("plant.db", create=True), flat_plant(120)
     is_soft = pl.int_range(pl.len()) % 2 == 0
     tests = tests.with_columns(
         Rm=pl.col("Rm") - 300 * is_soft,

@@ -162,4 +162,5 @@ def _without_chance(judged: pl.DataFrame, noun: str) -> list[Remark]:
     grades = listing(bare["grade"].drop_nulls().unique().sort())
     text = f"There is no pass chance for {counted(len(bare), noun)} awaiting the lab"
     cause = f": the model can judge no limit of {grades}." if grades else "."
-    return [Remark("unchecked", text + cause, SET_LIMITS if grades else NO_GRADES)]
+    remedy = f"{SET_LIMITS} If they are there, the model needs more results to learn from."
+    return [Remark("unchecked", text + cause, remedy if grades else NO_GRADES)]
