@@ -64,3 +64,9 @@ def test_a_bar_leads_to_charts_that_show_names_as_text(hostile, screen):
     ActionChains(screen.driver).drag_and_drop_by_offset(area, 90, 60).perform()
     screen.press("Zoom out", "#measured")
     screen.until(lambda: len(labels(".xtick")) == 3)
+
+    screen.press("70 samples")
+    screen.sees("The samples behind model 1").audit()
+    screen.open("/runs").audit()
+    screen.press("Influences by swing")
+    screen.sees("Stored answer 1").audit()

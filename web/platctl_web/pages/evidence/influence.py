@@ -86,15 +86,14 @@ def _opinions(rows: list[dict[str, Any]], ranked: dict[Any, platctl.Findings]) -
 
 
 def _samples(data: platctl.InfluenceData, model_id: int) -> Table:
+    unit = None if data.property_unit == data.property else data.property_unit
     frame = data.samples.sort("sample_id")
     shown = [
         Column("grade"),
         Column("time"),
         Column("value", data.parameter, data.unit, lambda row: columns.exact(row["value"])),
         Column("text_value", data.parameter),
-        Column(
-            "measured", data.property, data.property_unit, lambda r: columns.exact(r["measured"])
-        ),
+        Column("measured", data.property, unit, lambda r: columns.exact(r["measured"])),
     ]
     shown = [*columns.naming(frame, model_id), *columns.filled(frame, shown)]
     return Table("points", "The samples in the chart", frame, shown, page_size=10)

@@ -52,7 +52,7 @@ function axis({ title, unit, type, names, zero, include }) {
   };
   return {
     title: {
-      text: title ? plain(title, 44) + (unit ? ` (${plain(unit, 16)})` : "") : "",
+      text: title ? plain(title, 44) + (unit && unit !== title ? ` (${plain(unit, 16)})` : "") : "",
       standoff: 8,
     },
     type: type ?? "linear",
