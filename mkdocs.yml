@@ -23,9 +23,20 @@ nav:
   - index.md
   - Getting started:
       - getting-started/install.md
+      - getting-started/workbench.md
       - getting-started/tutorial.md
       - getting-started/first-file.md
       - getting-started/demo-plant.md
+  - The workbench:
+      - workbench/today.md
+      - workbench/profiler.md
+      - workbench/evidence.md
+      - workbench/data.md
+      - workbench/models.md
+      - workbench/limits.md
+      - workbench/sql.md
+      - workbench/programs.md
+      - workbench/team.md
   - Tasks:
       - tasks/databases.md
       - tasks/nightly.md
