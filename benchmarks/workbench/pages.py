@@ -43,7 +43,7 @@ def timed(client, address):
 def walk(client):
     waiting, seen = [("/", "page")], set()
     for address, kind in waiting:
-        shape = re.sub(r"\d+", "N", urlsplit(address).path)
+        shape = re.sub(r"/[\da-f]*\d[\da-f]*", "/N", urlsplit(address).path)
         if shape in seen:
             continue
         seen.add(shape)
@@ -54,7 +54,9 @@ def walk(client):
                 f"{shape:<24} {kind:<6} first {first:6.0f} ms   again {again:5.0f} ms", flush=True
             )
             page = html.fromstring(f"<div>{answer.text}</div>")
-            waiting += [(later, "part") for later in page.xpath("//@data-later")]
+            for later in map(httpx2.URL, page.xpath("//@data-later")):
+                asked = answer.url.params.merge(later.params)  # as static/js/page.js does
+                waiting.append((f"{later.path}?{asked}", "part"))
             links = page.xpath("//a[not(@download)]/@href[starts-with(., '/')]")
             waiting += [(link, "page") for link in links]
 

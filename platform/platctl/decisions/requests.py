@@ -114,9 +114,9 @@ class PredictRequest(Question):
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.rows is not None and (self.frame, self.heat, self.pending) != (None, None, False):
-            raise conflict("It is not clear what to predict.", "Give `rows=` alone.", "rows")
+            raise conflict("It is not clear what to predict.", "Give the rows alone.", "rows")
         if self.own_units and self.rows is None:
-            raise conflict("`own_units=` is about `rows=`.", "Leave it out.", "own_units")
+            raise conflict("Units are named, but no rows.", "Leave the units out.", "own_units")
         subjects = self.frame, self.rows, self.heat
         if sum(subject is not None for subject in subjects) + self.pending != 1:
             remedy = "Give one of `frame=`, `heat=` and `pending=True`."

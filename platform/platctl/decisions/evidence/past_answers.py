@@ -73,7 +73,7 @@ def read_run(connection: Connection, run_id: int, table: str | None) -> StoredRu
     if (facts := run_facts(connection, run_id)) is None:
         raise PlatctlError(
             f"There is no stored answer {run_id}.",
-            "`platctl.list_runs()` lists them.",
+            "Check its number.",
             code=Code.UNKNOWN_NAME,
             argument="run_id",
         )

@@ -93,7 +93,7 @@ def _records(connection: Connection, heat: str | None, sample_id: int | None) ->
     if sample_id is None:
         return heat_records(connection, str(heat), "Name a sample with `sample_id=`.")
     if (found := sample_with_id(connection, sample_id)).is_empty():
-        cause, remedy = f"The store has no sample {sample_id}.", "See `platctl.list_heats()`."
+        cause, remedy = f"The store has no sample {sample_id}.", "Look for its heat or name."
         raise PlatctlError(cause, remedy, code=Code.UNKNOWN_NAME, argument="sample_id")
     if (key := found["heat_id"][0]) is None:
         return lone_records(connection, found["sample_id"])
