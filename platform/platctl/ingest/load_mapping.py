@@ -19,12 +19,13 @@ from platctl.ingest.staging.stage_source import stage
 from platctl.ingest.writing.define_quantities import Seen, with_stored_quantities
 from platctl.ingest.writing.earlier_loads import past_of
 from platctl.ingest.writing.guards.reused_heats import ReusedHeatsError
-from platctl.ingest.writing.transaction import commit, is_made, snapshot, until_in_turn
+from platctl.ingest.writing.transaction import commit, snapshot, until_in_turn
 from platctl.progress import Progress, shielded
 from platctl.store.connection import Store
 from platctl.store.loads import history
 from platctl.store.loads.tallies import tallies_of
 from platctl.store.plant.quantities import stored_quantities
+from platctl.store.schema.revisions import is_made
 
 _PLACE = ("database", "table", "query", "path", "sheet", "where")
 _log = logging.getLogger(__name__)

@@ -17,11 +17,12 @@ from platctl.ingest.staging.stage_source import stage
 from platctl.ingest.writing.define_quantities import Seen, with_stored_quantities
 from platctl.ingest.writing.earlier_loads import past_of
 from platctl.ingest.writing.guards.forgotten_options import refuse_forgotten_options
-from platctl.ingest.writing.transaction import commit, is_made, snapshot, until_in_turn
+from platctl.ingest.writing.transaction import commit, snapshot, until_in_turn
 from platctl.progress import Progress
 from platctl.store.connection import Store
 from platctl.store.loads.history import past_loads
 from platctl.store.plant.quantities import stored_quantities
+from platctl.store.schema.revisions import is_made
 
 
 @dataclass

@@ -29,7 +29,7 @@ from platctl.progress import Progress
 from platctl.store.bulk import update_statistics
 from platctl.store.connection import Connection, Store
 from platctl.store.loads import history, source_lists
-from platctl.store.schema.revisions import open_store, stored_revision
+from platctl.store.schema.revisions import is_made, open_store
 
 _log = logging.getLogger(__name__)
 _Result = TypeVar("_Result")
@@ -37,11 +37,6 @@ _ATTEMPTS = 10
 _CORRECTIONS_SHOWN = 10
 _LARGE_LOAD = 500_000
 _CHANGES = ("values_new", "values_corrected", "values_removed", "details_changed", "others")
-
-
-def is_made(store: Store) -> bool:
-    """Whether the store exists yet. One with another schema is refused."""
-    return stored_revision(store) is not None and bool(open_store(store))
 
 
 def snapshot(store: Store) -> AbstractContextManager[Connection | None]:

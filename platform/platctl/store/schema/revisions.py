@@ -24,18 +24,23 @@ _ALEMBIC = Lock()
 def open_store(location: Store | Location = None, *, create: bool = False) -> Store:
     """Open the store at `location`, else PLATCTL_DB, else ./plant.db."""
     store = Store.at(location)
-    revision = stored_revision(store)
-    if revision is None and create:
+    if not is_made(store):
+        if not create:
+            raise no_store(store)
         upgrade(store)
-    elif revision is None:
-        raise no_store(store)
-    elif revision != revisions()[-1]:
+    return store
+
+
+def is_made(store: Store) -> bool:
+    """Whether the store exists yet. One with another schema is refused."""
+    revision = stored_revision(store)
+    if revision not in (None, revisions()[-1]):
         raise PlatctlError(
             f"The store {store.label} has an older schema.",
             "Run `platctl.upgrade_store()`.",
             code=Code.STORE_OUTDATED,
         )
-    return store
+    return revision is not None
 
 
 def no_store(store: Store) -> PlatctlError:
