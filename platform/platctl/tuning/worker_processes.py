@@ -3,6 +3,7 @@
 loky starts them without importing the caller's script again, so that needs no main guard.
 """
 
+import gc
 import logging
 import os
 import signal
@@ -89,6 +90,8 @@ def _settle_in(lifeline: Connection) -> None:
         os._exit(1)
 
     Thread(target=end_with_parent, daemon=True).start()
+    # The job begins by importing torch, whose objects the collector would scan again and again.
+    gc.set_threshold(100_000)
     # loky has copied the parent's path, where a notebook has the current folder.
     sys.path[:] = os.environ["PYTHONPATH"].split(os.pathsep)
     nowhere = os.open(os.devnull, os.O_WRONLY)
