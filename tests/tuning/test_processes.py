@@ -1,3 +1,4 @@
+import logging
 import os
 import sqlite3
 import subprocess
@@ -35,11 +36,12 @@ def column(store, query):
         return connection.exec_driver_sql(query).scalars().all()
 
 
-def until_another_finishes(store, monkeypatch, on_start=lambda: None):
+def until_another_finishes(store, monkeypatch, caplog, on_start=lambda: None):
     """Holds this process in its first trial until another has finished all the others."""
     from platctl.training.paper import recipe
 
     fit = recipe.fit
+    caplog.set_level(logging.INFO, "platctl.tuning.worker_processes")
 
     def slow_fit(*arguments, **options):
         monkeypatch.setattr(recipe, "fit", fit)
@@ -47,6 +49,7 @@ def until_another_finishes(store, monkeypatch, on_start=lambda: None):
         deadline = time.monotonic() + 180
         while len(column(store, "SELECT id FROM trial")) < 3:
             assert time.monotonic() < deadline
+            assert "A worker process stopped" not in caplog.text
             time.sleep(0.3)
         return fit(*arguments, **options)
 
@@ -68,10 +71,10 @@ def test_a_killed_search_resumes_with_the_trial_that_died():
         assert scratch.execute("SELECT state FROM trials").fetchall() == [("COMPLETE",)] * 4
 
 
-def test_a_worker_process_runs_trials_as_its_parent_would(monkeypatch, capfd):
+def test_a_worker_process_runs_trials_as_its_parent_would(monkeypatch, capfd, caplog):
     store = load_flat(flat_plant(60))
     capfd.readouterr()
-    until_another_finishes(store, monkeypatch)
+    until_another_finishes(store, monkeypatch, caplog)
     shared = tune(store, jobs=2, **SEARCH)
     assert len(set(column(store, "SELECT worker FROM tuning_trials"))) == 2
     assert capfd.readouterr() == ("", "")
@@ -79,13 +82,14 @@ def test_a_worker_process_runs_trials_as_its_parent_would(monkeypatch, capfd):
     assert [t.score for t in shared.trials[:3]] == [t.score for t in alone.trials]
 
 
-def test_two_processes_share_one_search(postgres_url, platctl_process, monkeypatch):
+def test_two_processes_share_one_search(postgres_url, platctl_process, monkeypatch, caplog):
     url = postgres_url.replace("postgres@", "postgres:pass%25word@")
     store, others = load_flat(flat_plant(60), url), []
     command = ("tune", "--recipe", "paper", "--trials", 4, "--epochs", 6, "--jobs", 1)
     until_another_finishes(
         store,
         monkeypatch,
+        caplog,
         lambda: others.append(platctl_process("--db", url, *command, "--name", "b")),
     )
     try:
