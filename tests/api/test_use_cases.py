@@ -14,7 +14,7 @@ import torch
 from threadpoolctl import threadpool_info
 
 import platctl
-from fixtures.use_cases import CASES, THREADS
+from fixtures.use_cases import CASES, RECIPES, THREADS
 
 FUNCTIONS = {
     name: function
@@ -23,6 +23,17 @@ FUNCTIONS = {
     and function.__module__.startswith("platctl.api.")
 }
 ONE_RECIPE = pytest.mark.parametrize("works", ["committee"], indirect=True)
+# These never look into a model, so a second recipe would tell nothing new.
+WITHOUT_A_MODEL = """open_store upgrade_store back_up_store holds_simulated_data add_token
+    revoke_token list_tokens list_relations named_queries query_text write_demo_plant
+    remove_demo_plant ingest_frame ingest_file draft_mapping ingest_mapping preview_file list_loads
+    show_load source_row undo_load figure_path load_specs edit_specs list_specs""".split()  # noqa: SIM905
+WITH_RECIPES = [
+    pytest.param(name, recipe, id=f"{recipe}-{name}")
+    for recipe in RECIPES
+    for name in CASES
+    if recipe == "committee" or name not in WITHOUT_A_MODEL
+]
 
 
 def taking(argument):
@@ -62,7 +73,7 @@ def test_every_function_has_a_case():
     assert FUNCTIONS.keys() == CASES.keys()
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(("name", "works"), WITH_RECIPES, indirect=["works"])
 def test_eight_threads_at_once_get_the_answer_of_one(name, works):
     start = Barrier(THREADS)
 
