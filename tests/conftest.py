@@ -10,11 +10,14 @@ from platctl.store.schema.revisions import open_store
 from platctl_cli.main import run
 
 pytest_plugins = [
+    "fixtures.machine",
     "fixtures.servers",
+    "fixtures.empty_stores",
     "fixtures.plants",
     "fixtures.campaign_plant",
     "fixtures.ingest.loading",
     "fixtures.browser",
+    "fixtures.tutorial",
     "fixtures.uploads",
     "fixtures.use_cases",
     "fixtures.workbench",
@@ -43,7 +46,8 @@ def location(request, tmp_path):
     """Room for a new store, in each kind of database."""
     if request.param == "sqlite":
         return str(tmp_path / "plant.db")
-    return request.getfixturevalue("postgres_url")
+    is_for_store = "store" in request.fixturenames
+    return request.getfixturevalue("postgres_store_url" if is_for_store else "postgres_url")
 
 
 @pytest.fixture

@@ -57,11 +57,8 @@ def test_names_are_where_the_release_said(module):
         assert callable(getattr(import_module(f"platctl{module}"), name))
 
 
-def test_tutorial(platctl):
-    printed = {}
-    for line in code_of("tutorial").splitlines():
-        _, *arguments = shlex.split(line)
-        printed[arguments[0]] = platctl(*arguments).out
+def test_tutorial(tutorial):
+    printed = tutorial([shlex.split(line)[1:] for line in code_of("tutorial").splitlines()])
     assert "FAILS" in printed["explain"]
     assert "saving" in printed["optimize"]
 

@@ -99,8 +99,8 @@ def test_every_option_that_the_pages_name_exists():
         assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", PAGES[page])) <= known, page
 
 
-def test_the_tutorial_ends_in_a_cheaper_aim_that_truly_passes(platctl):
-    printed = {words[0]: platctl(*words).out for words in commands("getting-started/tutorial.md")}
+def test_the_tutorial_ends_in_a_cheaper_aim_that_truly_passes(tutorial, platctl):
+    printed = tutorial(commands("getting-started/tutorial.md"))
     assert "FAILS" in printed["explain"]
     leader = "SELECT parameter, verdict FROM influence_ranking WHERE property = 'Rm' AND rank = 1"
     assert platctl("sql", leader, "--format=csv").out.split() == [
