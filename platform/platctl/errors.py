@@ -32,6 +32,8 @@ class Code(StrEnum):
     """The request names a host that the server does not answer to, or comes from another site."""
     CHANGED_MEANWHILE = auto()
     """Somebody else has changed the same limit, price or formula since the editor read it."""
+    TOO_MANY_JOBS = auto()
+    """The token's holder has as many unfinished jobs as the server allows."""
 
     # The store
     NO_STORE = auto()

@@ -16,7 +16,8 @@ PROMISED = """
     query_timed_out cannot_write unreadable_file source_unreachable sources_failed invalid_mapping
     invalid_specs too_large unclear_notation column_conflict bad_values duplicate_data
     suspicious_change reused_heats cannot_undo not_enough_data training_diverged no_model
-    not_an_input no_skill infeasible other not_signed_in not_allowed foreign_request changed_meanwhile
+    not_an_input no_skill infeasible other not_signed_in not_allowed foreign_request
+    changed_meanwhile too_many_jobs
 """
 
 

@@ -36,8 +36,7 @@ def add_token(store: Store, name: TokenName, role: Role, *, progress: Progress =
 @use_case
 def revoke_token(store: Store, name: TokenName, *, progress: Progress = silent) -> None:
     """Running servers refuse the token from its next request on. Its name is free again."""
-    with store.writing(progress) as connection:
-        revoke(connection, name)
+    revoke(store, name, progress)
 
 
 @use_case

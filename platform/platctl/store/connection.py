@@ -126,6 +126,13 @@ class Store:
             yield connection
             connection.commit()
 
+    @contextmanager
+    def writing_out_of_turn(self) -> Iterator[Connection]:
+        """On PostgreSQL, for rows that no load touches: a transaction that waits for no writer."""
+        with self._connection() as connection:
+            yield connection
+            connection.commit()
+
     def _take_write_lock(self, connection: Connection) -> bool:
         if self.path:
             # A new file, or a restored backup, lacks the log that lets readers work meanwhile.

@@ -3,12 +3,14 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 import polars as pl
 from sqlalchemy import Connection, bindparam, insert, select, update
 
 from platctl.errors import Code, PlatctlError, UsageError, unknown_name
+from platctl.progress import Progress
 from platctl.store.connection import Store
 from platctl.store.frames import read_frame
 from platctl.store.schema.revisions import no_store
@@ -47,17 +49,42 @@ def issue(connection: Connection, name: str, role: Role) -> str:
     return secret
 
 
-def revoke(connection: Connection, name: str) -> None:
-    valid = _valid(connection)
-    if not (stored := valid.get(name.casefold())):
-        cause = f"There is no valid token named {name}."
-        raise unknown_name(cause, name, list(valid.values()), argument="name")
-    named = update(token).where(_IS_VALID, token.c.name == stored)
-    connection.execute(named.values(revoked_at=now()))
+def revoke(store: Store, name: str, progress: Progress) -> None:
+    """It holds at once, also while a load has the store."""
+    with store.reading() as connection:
+        valid = _valid(connection)
+        if not (stored := valid.get(name.casefold())):
+            cause = f"There is no valid token named {name}."
+            raise unknown_name(cause, name, list(valid.values()), argument="name")
+        named = select(token.c.hash).where(_IS_VALID, token.c.name == stored)
+        hashed = connection.execute(named).scalar_one()
+    ending = update(token).where(_IS_VALID, token.c.hash == hashed).values(revoked_at=now())
+    if not store.path:
+        with store.writing_out_of_turn() as connection:
+            connection.execute(ending)
+        return
+    mark = _mark(store.path, hashed)
+
+    def waiting(task: str, done: int, total: int | None) -> None:
+        progress("The token is refused. Waiting for another writer, to record that", done, total)
+
+    try:
+        mark.touch()
+    except OSError as error:
+        cause = f"Cannot write beside {store.label}: {error.strerror}."
+        remedy = "Revoke the token as a user who may write in that folder."
+        raise PlatctlError(cause, remedy, code=Code.CANNOT_WRITE) from error
+    with store.writing(waiting) as connection:
+        connection.execute(ending)
+    mark.unlink(missing_ok=True)
+
+
+def _mark(file: Path, hashed: str) -> Path:
+    """SQLite has one writer at a time, so this file ends a token until the store can say so."""
+    return Path(f"{file.resolve()}-revoked-{hashed[:16]}")
 
 
 def read_tokens(connection: Connection) -> pl.DataFrame:
-
     query = select(*token.c["name", "role", "created_at", "revoked_at"])
     return read_frame(connection, query.order_by(token.c.id))
 
@@ -67,6 +94,8 @@ def holder_of(store: Store, secret: str) -> TokenHolder | None:
         return None
     if store.path and not store.path.exists():  # connecting would make an empty file
         raise no_store(store)
+    if store.path and _mark(store.path, _hash(secret)).exists():
+        return None
     try:
         return _holder(store, secret, quick=True)
     except PlatctlError:  # a kept connection is dead once its database has been restarted

@@ -45,7 +45,7 @@ def test_every_route_is_behind_every_rule(guarded):
 
         is_open, only_reads = (method, path) in OPEN, method in ("GET", "HEAD")
         predicts = (method, path) == ("POST", "/api/predict") or path.startswith("/v2")
-        asks = method == "POST" and path.startswith(("/api/", "/profiler/", "/sql"))
+        asks = method == "POST" and path.startswith(("/api/", "/profiler/", "/jobs/", "/sql"))
         owner = bearer(server.token)
         found = {
             "nobody": status({}),

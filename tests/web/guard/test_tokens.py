@@ -1,6 +1,7 @@
 """Named tokens: made, listed and revoked on both databases, and what they sign."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import polars as pl
@@ -83,3 +84,22 @@ def test_a_signature_reaches_models_limits_decisions_and_answers(works):
     for view in ("pass_chances", "specifications WHERE in_force"):
         assert rows(store, f"SELECT DISTINCT author FROM {view}") == [("anna",)]
     assert set(api.audit(store, model)["status"]) == {"ok"}
+
+
+def test_revoking_does_not_wait_for_a_load(store):
+    token, loader = (
+        api.add_token(store, "anna", "write"),
+        api.open_store(store.url.render_as_string()),
+    )
+
+    def give_up(*_):
+        raise api.Cancelled
+
+    with loader.writing():
+        with pytest.raises(api.Cancelled) if store.path else nullcontext():
+            api.revoke_token(store, "anna", progress=give_up)
+        assert api.token_holder(store, token) is None
+    if store.path:
+        api.revoke_token(store, "anna")
+    assert api.list_tokens(store)["revoked_at"].count() == 1
+    assert not list(Path().glob("*revoked*"))

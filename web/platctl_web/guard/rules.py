@@ -37,7 +37,7 @@ def _needed_role(method: str, path: str) -> str:
         return "write"
     if _is_under(path, "/v2") or (method, path) == ("POST", "/api/predict"):
         return "predict"
-    only_asks = path.startswith(("/api/", "/profiler/")) or _is_under(path, "/sql")
+    only_asks = path.startswith(("/api/", "/profiler/", "/jobs/")) or _is_under(path, "/sql")
     return "read" if method in READING or only_asks else "write"
 
 

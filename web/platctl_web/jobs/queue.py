@@ -1,18 +1,18 @@
 """The server's jobs, done one after another. They are kept in memory: the store has the results."""
 
-import multiprocessing
 import secrets
+import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
 
 import platctl
-from platctl_web.jobs.worker import Outcome, Step, Work, perform
+from platctl_web.jobs.process import running
+from platctl_web.jobs.worker import Outcome, Step, Work
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
 _KEPT = 50
-_POLL_SECONDS = 0.1
+_MOST_OPEN = 5  # for each author, so that nobody can keep the others waiting for long
 
 
 @dataclass
@@ -40,20 +40,38 @@ class Job:
         if self.state == "waiting":
             self.state = "cancelled"
 
+    def hear(self, said: object) -> None:
+        if isinstance(said, Step):
+            self.step = said
+        elif isinstance(said, Outcome):
+            self.outcome, self.state = said, "done"
+        elif isinstance(said, platctl.PlatctlError):
+            self.error, self.state = said, "failed"
+        else:
+            self.state = "cancelled"
+
 
 class Jobs:
     def __init__(self, store: platctl.Store) -> None:
         self._store = store
         self._jobs: dict[str, Job] = {}
+        self._lock = threading.Lock()
         self._turns = ThreadPoolExecutor(1, "platctl-jobs")
         self._brief_turns = ThreadPoolExecutor(1, "platctl-brief-jobs")
 
     def start(self, title: str, work: Work, author: str, *, brief: bool = False) -> Job:
         """`brief` work stores an answer at most, and has its own lane beside a training's."""
-        for old in [job for job in [*self._jobs.values()] if not job.is_open][:-_KEPT]:
-            self._jobs.pop(old.id, None)
         job = Job(title, author, brief)
-        self._jobs[job.id] = job
+        with self._lock:
+            if sum(each.author == author for each in self.open()) >= _MOST_OPEN:
+                raise platctl.PlatctlError(
+                    f"You have {_MOST_OPEN} jobs that have not finished.",
+                    "Wait for one, or cancel it under “Working” at the top of the page.",
+                    code=platctl.Code.TOO_MANY_JOBS,
+                )
+            for old in [each for each in self._jobs.values() if not each.is_open][:-_KEPT]:
+                del self._jobs[old.id]
+            self._jobs[job.id] = job
         (self._brief_turns if brief else self._turns).submit(self._run, job, work)
         return job
 
@@ -61,7 +79,7 @@ class Jobs:
         if job := self._jobs.get(key):
             return job
         raise platctl.PlatctlError(
-            "The server no longer knows this job, since it was restarted.",
+            "The server no longer knows this job. It was restarted, or has done many others since.",
             "Work that had not finished stored nothing. Look whether its result is there, and"
             " otherwise start it again.",
             code=platctl.Code.UNKNOWN_NAME,
@@ -86,39 +104,8 @@ class Jobs:
             return
         job.state, job.step = "running", Step("Starting")
         try:
-            ending = self._follow(job, work)
+            with running(work, self._store, job.author, job.is_brief) as worker:
+                for said in worker.messages(lambda: job.is_cancelled):
+                    job.hear(said)
         except Exception as error:
-            ending = platctl.PlatctlError(f"The work could not be started: {error}.", "Try again.")
-        if isinstance(ending, Outcome):
-            job.outcome, job.state = ending, "done"
-        elif isinstance(ending, platctl.PlatctlError):
-            job.error, job.state = ending, "failed"
-        else:
-            job.state = "cancelled"
-
-    def _follow(self, job: Job, work: Work) -> object:
-        processes = multiprocessing.get_context("spawn")
-        ours, theirs = processes.Pipe()
-        worker = processes.Process(
-            target=perform, args=(work, self._store, job.author, theirs, job.is_brief)
-        )
-        with theirs:
-            worker.start()
-        told = False
-        with ours, suppress(EOFError, OSError):
-            while True:
-                if job.is_cancelled and not told:
-                    told = True
-                    with suppress(OSError):  # its last word may be waiting
-                        ours.send("stop")
-                if ours.poll(_POLL_SECONDS):
-                    if not isinstance(said := ours.recv(), Step):
-                        return said
-                    job.step = said
-        worker.join()
-        if job.is_cancelled:
-            return platctl.Cancelled()
-        return platctl.PlatctlError(
-            "The process that did the work was stopped from outside, or ran out of memory.",
-            "Nothing was half stored. Try again.",
-        )
+            job.hear(platctl.PlatctlError(f"The work could not be done: {error}.", "Try again."))

@@ -16,7 +16,8 @@ from typing import Any
 
 import platctl
 
-_GRACE_SECONDS = 5  # for work that does not ask its `progress` whether to go on
+READY = "ready"
+GRACE_SECONDS = 5  # for work that does not ask its `progress` whether to go on
 _REPORT_SECONDS = 0.1
 
 
@@ -40,17 +41,20 @@ class Step:
 Work = Callable[[platctl.Store, platctl.Progress], Outcome]
 
 
-def perform(work: Work, store: platctl.Store, author: str, server: Connection, brief: bool) -> None:
-    """Send `Step`s, and then an `Outcome`, a `PlatctlError` or `Cancelled`."""
+def perform(server: Connection, brief: bool) -> None:
+    """Ask for the work. Send `Step`s, and then an `Outcome`, a `PlatctlError` or `Cancelled`."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server gets Ctrl+C too, and tells us
     warnings.simplefilter("ignore")
     logging.disable()
     if sys.platform != "win32" and not brief:  # somebody sits and waits for brief work
         os.nice(10)
     stopped, last = threading.Event(), (Step(""), 0.0)
-    with suppress(OSError):  # on Windows, where the server is gone
-        if server.poll():  # it was cancelled while this process started
-            return
+    try:
+        server.send(READY)
+        work, store, author = server.recv()  # which imports the work's modules
+        server.send(Step("Starting"))
+    except (EOFError, OSError):  # the server is gone
+        return
     threading.Thread(target=_await_stop, args=(server, stopped), daemon=True).start()
 
     def progress(task: str, done: int, total: int | None) -> None:
@@ -82,5 +86,5 @@ def _await_stop(server: Connection, stopped: threading.Event) -> None:
     with suppress(EOFError, OSError):
         server.recv()
     stopped.set()
-    time.sleep(_GRACE_SECONDS)
+    time.sleep(GRACE_SECONDS)
     os._exit(1)  # the database takes back a transaction that is still open

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response
 
+import platctl
 from platctl_web.shell.failures import as_json
 from platctl_web.shell.visit import Visiting
 
@@ -27,5 +28,9 @@ async def job_progress(visit: Visiting, key: str) -> Response:
 
 @routes.post("/{key}/cancel")
 async def cancel_job(visit: Visiting, key: str) -> Response:
-    visit.workbench.jobs.find(key).cancel()
+    job = visit.workbench.jobs.find(key)
+    if not visit.visitor.may_cancel(job.author):
+        cause, remedy = "This token may cancel only its own jobs.", f"Ask {job.author}."
+        raise platctl.PlatctlError(cause, remedy, code=platctl.Code.NOT_ALLOWED)
+    job.cancel()
     return JSONResponse({})

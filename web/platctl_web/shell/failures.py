@@ -18,12 +18,14 @@ from platctl_web.shell.visit import Visit
 
 # Any other code is about the request's content, and gives 422.
 _STATUS = {
+    Code.NOT_ALLOWED: 403,
     Code.UNKNOWN_NAME: 404,
     Code.NO_MODEL: 404,
     Code.NAME_TAKEN: 409,
     Code.CHANGED_MEANWHILE: 409,
     Code.CANNOT_UNDO: 409,
     Code.TOO_LARGE: 413,
+    Code.TOO_MANY_JOBS: 429,
     Code.OTHER: 500,
     Code.DAMAGED_RECORD: 500,
     Code.STORE_BUSY: 503,

@@ -11,3 +11,6 @@ class Visitor:
     @property
     def may_write(self) -> bool:
         return self.role == "write"
+
+    def may_cancel(self, author: str) -> bool:
+        return self.may_write or author == self.name
