@@ -121,3 +121,8 @@ def test_a_report_shows_as_tables_with_its_text_escaped(plant):
     html = ingest_frame(plant.store, pl.DataFrame({"<b>x": [1, 2]}), name="<i>")._repr_html_()
     assert "No column is a property" in html
     assert ("&lt;b&gt;x" in html, "<b>" in html, "<i>" in html) == (True, False, False)
+
+
+def test_a_load_says_when_it_joins_simulated_data(small_plant):
+    assert "holds simulated data" in " ".join(ingest_frame(small_plant, lab_tests(0)).notes)
+    assert "simulated" not in " ".join(ingest_frame("real.db", lab_tests(0)).notes)

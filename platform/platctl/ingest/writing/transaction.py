@@ -29,6 +29,7 @@ from platctl.progress import Progress
 from platctl.store.bulk import update_statistics
 from platctl.store.connection import Connection, Store
 from platctl.store.loads import history, source_lists
+from platctl.store.loads.simulated import a_source
 from platctl.store.schema.revisions import is_made, open_store
 
 _log = logging.getLogger(__name__)
@@ -36,6 +37,10 @@ _Result = TypeVar("_Result")
 _ATTEMPTS = 10
 _CORRECTIONS_SHOWN = 10
 _LARGE_LOAD = 500_000
+_BESIDE_SIMULATED = (
+    "The store also holds simulated data, from which a model would learn too."
+    " Give real data a store of their own, with `location=`."
+)
 _CHANGES = ("values_new", "values_corrected", "values_removed", "details_changed", "others")
 
 
@@ -69,6 +74,8 @@ def _write(store: Store, staged: Staged, seen: Seen, mode: Mode, progress: Progr
         past = past_of(connection, plan, staged.digest)
         if not plan.flat and past.last != seen.past.last:
             raise OvertakenError
+        if not plan.simulated and a_source(connection, simulated=True):
+            staged.notes.append(_BESIDE_SIMULATED)
         redefined = define_new(connection, plan, seen.quantities, staged.notes)
         effects: dict[str, Any] = {"redefined": [asdict(quantity) for quantity in redefined]}
         if former_steps := apply_steps(connection, plan, seen.quantities, staged.notes):
