@@ -1,5 +1,6 @@
 """A profile has the figures of `predict`, and its curves and maps pass through them."""
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -79,7 +80,7 @@ def test_curves_and_maps_are_the_settings_along_them(plant):
                 assert getattr(curve, name)[:, at] == pytest.approx(
                     getattr(there, name)[0], rel=5e-3
                 )
-            assert curve.chance[at] == pytest.approx(there.chance[0], abs=0.05)
+            assert curve.chance[at] == pytest.approx(there.chance[0], abs=1e-3)
     assert curve.outside[-1]
     assert not curve.outside.all()
 
@@ -90,6 +91,34 @@ def test_curves_and_maps_are_the_settings_along_them(plant):
     assert found.off_spec[-1].all()
     assert not found.off_spec.all()
     assert profile.at({"V": 0.2}).cost - profile.at({"V": 0.1}).cost == pytest.approx(30)
+
+
+def test_along_an_unknown_input_a_curve_is_for_steel_where_it_is_known(plant):
+    heat = platctl.predict_pending(plant).rows.drop_nulls(["filled", "chance"])["heat"][0]
+    profile = platctl.open_profile(plant, heat=heat)
+    setting = profile.at()
+    profile = profile.requiring(
+        {"Rm": setting.found.value[0, profile.adviser.properties.index("Rm")]}, {}
+    )
+    setting = profile.at()
+    blank = next(v.name for v in profile.inputs() if v.name in setting.unknown and not v.levels)
+    ranges = {axis.name: (axis.low, axis.high) for axis in profile.axes([blank, "V"], [setting])}
+
+    def assert_as_set(changes, value, chance):
+        there = profile.at(changes).found
+        assert (abs(value - there.value[0]) < 0.03 * (there.high - there.low)[0]).all()
+        assert chance == pytest.approx(there.chance[0], abs=0.03)
+        return (there.high - there.low)[0]
+
+    for curve in setting.curves(ranges, points=9):
+        for at in (0, 3, 7):
+            changes = {curve.parameter: curve.at[at]}
+            width = assert_as_set(changes, curve.value[:, at], curve.chance[at])
+            assert (curve.high - curve.low)[:, at] == pytest.approx(width, rel=0.08)
+    found = setting.map(ranges)
+    across, up = (np.linspace(*ends, 25) for ends in ranges.values())
+    for m, n in ((0, 24), (12, 5), (19, 13)):
+        assert_as_set({blank: across[n], "V": up[m]}, found.value[:, m, n], found.chance[m, n])
 
 
 def test_a_heat_whose_samples_differ_spans_them_until_that_is_set(tmp_path):
@@ -104,11 +133,12 @@ def test_a_heat_whose_samples_differ_spans_them_until_that_is_set(tmp_path):
         rows = platctl.predict(store, heat=heat, changes=changes, require=f"Rm>={least}").rows
         assert_as_predicted(profile, setting := profile.at(changes), rows.row(0, named=True))
         assert setting.averaged == averaged
-        (curve,) = setting.curves({"C": (0.1, 0.9)})
-        at = curve.at.tolist().index(setting.inputs["C"])
-        assert (curve.low[0, at], curve.chance[at]) == pytest.approx(
-            (setting.found.low[0, 0], setting.found.chance[0]), rel=1e-4
-        )
+        for rough in (True, False):
+            (curve,) = setting.curves({"C": (0.1, 0.9)}, rough=rough)
+            at = curve.at.tolist().index(setting.inputs["C"])
+            assert (curve.low[0, at], curve.chance[at]) == pytest.approx(
+                (setting.found.low[0, 0], setting.found.chance[0]), rel=1e-4
+            )
 
 
 def test_what_cannot_be_profiled_is_refused(plant):

@@ -119,6 +119,7 @@ def test_dragging_typing_pinning_mapping_and_aiming(plant, screen):
     dragged = value("V")
     assert dragged < start
     shows({"V": dragged})
+    page.until(lambda: len(page.all("[data-curves=exact]")) == 2)
     assert looks()[0] != curve
     page.one("[role=slider]").send_keys(Keys.ARROW_RIGHT)
     assert dragged < value("V") < dragged + 0.005

@@ -1,8 +1,8 @@
 """Forecasts for many points around a setting, quickly enough to follow a drag.
 
-The setting's own forecast may take a hundred draws of its blanks, and thousands of lab tests. The
-points around it hold the blanks at their likely values and take fewer tests. They are then moved
-so that they pass through the setting's figures.
+A forecast in full may take a hundred draws of its blanks, and thousands of lab tests. So only the
+setting, or a few anchors, get one. The points around them hold the blanks at their likely values,
+and are then moved so that they pass through those figures.
 """
 
 from copy import copy
@@ -22,11 +22,17 @@ _ROWS_AT_ONCE = 256
 _SOFT = 0.05
 
 
+def unchecked(forecaster: Forecaster) -> Forecaster:
+    """One that marks no extrapolation, which is quicker."""
+    other = copy(forecaster)
+    other.predictor = forecaster.predictor.unchecked()
+    return other
+
+
 def for_curves(forecaster: Forecaster) -> Forecaster:
-    """One that marks no extrapolation, and takes the first of the tests, which lie shuffled."""
-    quick, errors = copy(forecaster), forecaster.scatter.errors
+    """An `unchecked` one that takes the first of the tests, which lie shuffled."""
+    quick, errors = unchecked(forecaster), forecaster.scatter.errors
     quick.scatter = replace(forecaster.scatter, errors=errors[:, :_FEW_TESTS].copy())
-    quick.predictor = forecaster.predictor.unchecked()
     return quick
 
 
@@ -43,38 +49,59 @@ def likely(forecaster: Forecaster, x: Floats, grade: str | None) -> Floats:
 
 
 def around(
-    forecaster: Forecaster, own: Forecast, standing: Standing, centre: Floats, x: Floats
+    forecaster: Forecaster,
+    anchors: Forecast,
+    standing: Standing,
+    filled: Floats,
+    x: Floats,
+    shares: Floats,
 ) -> Forecast:
-    """For the rows `x`. `own` and `standing` are the setting's, and `centre` is its `likely`."""
+    """For the rows `x`, to each of which the anchors contribute by their `shares` (rows, anchors).
+
+    `standing` is the steel's one, and `filled` are the anchors' inputs with `likely` values.
+    """
 
     def plain(rows: Floats, standing: Standing) -> Forecast:
-        first = np.zeros(len(rows), dtype=np.int64)
-        return forecaster.summary(
-            rows, None, standing.take(first), rows[:, None], own.bounds[first]
-        )
+        bounds, parts = anchors.bounds[[0] * len(rows)], []
+        for at in np.array_split(np.arange(len(rows)), -(-len(rows) // _ROWS_AT_ONCE)):
+            some = rows[at], None, standing.take(at), rows[at, None], bounds[at]
+            parts.append(forecaster.summary(*some))
+        return Forecast.joined(parts)
 
-    if not np.array_equal(own.x[0], centre):
-        standing = _allowing_for(own, plain(centre[None], standing), standing)
-    rows = np.vstack([centre, x])
-    starts = range(0, len(rows), _ROWS_AT_ONCE)
-    found = Forecast.joined([plain(rows[at : at + _ROWS_AT_ONCE], standing) for at in starts])
-    return through(forecaster, found.take(np.arange(1, len(rows))), found.take([0]), own)
+    count, rows = len(filled), np.vstack([filled, x])
+    of_rows = standing.take([0] * len(rows))
+    if count > 1 or not np.array_equal(anchors.x, filled):
+        standing = standing.take([0] * count)
+        own = _allowing_for(anchors, plain(filled, standing), standing)
+        mix = np.vstack([np.eye(count), shares])
+        of_rows = Standing(mix @ own.shift, mix @ own.stretch, mix @ own.doubt, of_rows.own)
+    found = plain(rows, of_rows)
+    before, found = (found.take(at) for at in np.split(np.arange(len(rows)), [count]))
+    return through(forecaster, found, before, anchors, shares)
 
 
-def through(forecaster: Forecaster, found: Forecast, old: Forecast, new: Forecast) -> Forecast:
-    """The rows, all moved as far as it is from one single row to another."""
+def shares_along(grid: Floats, anchors: Floats) -> Floats:
+    """(grid, anchors): each point is shared between the two anchors that it lies between."""
+    return np.column_stack([np.interp(grid, anchors, one) for one in np.eye(len(anchors))])
+
+
+def through(
+    forecaster: Forecaster, found: Forecast, old: Forecast, new: Forecast, shares: Floats
+) -> Forecast:
+    """The rows, each moved by its `shares` of the ways from the `old` rows to the `new`."""
     least, most = physical_limits(forecaster.model.properties)
 
     def moved(name: str) -> Floats:
         with np.errstate(invalid="ignore"):  # an unbounded end stays so
-            step = np.nan_to_num(getattr(new, name) - getattr(old, name), posinf=0, neginf=0)
-        figures: Floats = getattr(found, name) + step
+            steps = np.nan_to_num(getattr(new, name) - getattr(old, name), posinf=0, neginf=0)
+        figures: Floats = getattr(found, name) + shares @ steps
         return np.where(np.isfinite(figures), figures.clip(least, most), figures)
 
     def likelier(name: str) -> Floats:
         each = (getattr(forecast, name) for forecast in (found, old, new))
         own, before, after = (logit(_SOFT + (1 - 2 * _SOFT) * chance) for chance in each)
-        return np.asarray((expit(own + after - before) - _SOFT) / (1 - 2 * _SOFT)).clip(0, 1)
+        chance = (expit(own + shares @ (after - before)) - _SOFT) / (1 - 2 * _SOFT)
+        return np.asarray(chance).clip(0, 1)
 
     return replace(
         found,
@@ -87,7 +114,7 @@ def through(forecaster: Forecaster, found: Forecast, old: Forecast, new: Forecas
 
 
 def _allowing_for(own: Forecast, filled: Forecast, standing: Standing) -> Standing:
-    """One whose errors are as much wider as the blanks make the setting's."""
+    """One whose errors are as much wider as the blanks make the anchors'."""
     with np.errstate(invalid="ignore", divide="ignore"):
         wider = np.nan_to_num((own.high - own.low) / (filled.high - filled.low), nan=1, posinf=1)
     shift = standing.shift + own.value - filled.value

@@ -42,8 +42,7 @@ def remarks_on(adviser: Adviser, steel: Steel, setting: ProfileSetting) -> list[
     if setting.unknown:
         notes.append(
             f"Not known for this {word}: {listing(setting.unknown, 8)}. Such inputs are drawn from"
-            f" comparable training {word}s, and the intervals and chances allow for that. The"
-            " curves hold them at their likely values, so they are exact only at the setting."
+            f" comparable training {word}s, and the intervals and chances allow for that."
         )
     if setting.averaged:
         notes.append(

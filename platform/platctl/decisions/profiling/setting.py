@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from platctl.analysis.forecast.nearby import around, likely, through
-from platctl.analysis.forecast.predictions import Forecast, Forecaster
+from platctl.analysis.forecast.nearby import around, likely, shares_along, through, unchecked
+from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.influence.curves import moved
-from platctl.datasets.table import Variable, ranges_of
+from platctl.datasets.table import ranges_of
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.profiling.axes import positions
 from platctl.decisions.profiling.groundwork import Groundwork
@@ -24,6 +24,7 @@ from platctl.plant.spelling import resolve_name
 Ranges = Mapping[str, tuple[float, float]]  # by input
 _CHECKED_POINTS = 41  # for extrapolation, which costs far less than a prediction
 _MAP_POINTS = 25
+_ANCHORS, _MAP_ANCHORS = 7, 5  # along an axis: the points whose blanks are drawn afresh
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class ProfileSetting:
         self._values = pl.DataFrame(kept + changed)
         standing = steel.standing.take(np.arange(rows))
         each = adviser.forecast(self._values, [self._grade] * rows, standing)
-        self._own = each.take([0])
+        self._own, self._each_x = each.take([0]), each.x
         self.found = self._own.spanning(each, np.zeros(rows, dtype=np.int64))
         self.unknown = [v.name for v, x in zip(self._inputs, each.x[0], strict=True) if np.isnan(x)]
 
@@ -104,8 +105,12 @@ class ProfileSetting:
         parts = [price * x for n, price in prices.items() if isinstance(x := known.get(n), float)]
         return sum(parts) if parts else None
 
-    def curves(self, ranges: Ranges, points: int = 33) -> list[ProfileCurve]:
-        """Each passes through the setting's own figures. A text's range plays no part."""
+    def curves(self, ranges: Ranges, points: int = 33, rough: bool = False) -> list[ProfileCurve]:
+        """Each has the figures of the settings along it. A text's range plays no part.
+
+        `rough` ones are quick enough for a drag, and exact only at the setting. Elsewhere their
+        chance is a few points off, and more along an input that is `unknown` or `averaged`.
+        """
         if not (columns := [self._position(name) for name in ranges]):
             return []
         moves = [
@@ -120,16 +125,14 @@ class ProfileSetting:
             for at, variable, ends in moves
         ]
         with one_blas_thread():
-            found = self._around(self._groundwork.quick, np.vstack(paths))
+            parts = self._rough(columns, paths) if rough else [*map(self._along, columns, paths)]
             novel = self._adviser.model.predictor.novelty(np.vstack(checked)) > 1
-        curves, first = [], 0
+        curves = []
         marks = np.split(novel, np.cumsum([len(path) for path in checked])[:-1])
-        for (at, variable, _), grid, path, marked in zip(moves, grids, checked, marks, strict=True):
-            part = self._over_samples(found.take(first + np.arange(len(grid))), variable)
+        for at, grid, part, path, marked in zip(columns, grids, parts, checked, marks, strict=True):
             figures = part.value.T, part.low.T, part.high.T, part.chance
             marked = marked | self._beyond(path)[:, at] | self._is_foreign(at)
-            curves.append(ProfileCurve(variable.name, grid, *figures, marked))
-            first += len(grid)
+            curves.append(ProfileCurve(self._inputs[at].name, grid, *figures, marked))
         return curves
 
     def map(self, ranges: Ranges) -> ProfileMap:
@@ -143,8 +146,11 @@ class ProfileSetting:
         grids = np.meshgrid(*(np.linspace(*ends, _MAP_POINTS) for ends in ranges.values()))
         x, shape = np.tile(self.x, (grids[0].size, 1)), grids[0].shape
         x[:, columns] = np.column_stack([grid.ravel() for grid in grids])
+        anchors = [np.linspace(min(ends), max(ends), _MAP_ANCHORS) for ends in ranges.values()]
+        across, up = map(shares_along, (grids[0][0], grids[1][:, 0]), anchors)
+        places = np.column_stack([grid.ravel() for grid in np.meshgrid(*anchors)])
         with one_blas_thread():
-            found = self._over_samples(self._around(self._adviser.forecaster, x), *variables)
+            found = self._between(x, columns, places, np.kron(up, across))
         values = self._values[[0] * len(x)].to_dict()
         values |= {self._inputs[at].name: pl.Series(x[:, at]) for at in columns}
         off_spec = self._adviser.off_spec(pl.DataFrame(values), [self._grade] * len(x))
@@ -160,14 +166,42 @@ class ProfileSetting:
         names = [variable.name for variable in self._inputs]
         return names.index(resolve_name(typed, names, "input", "ranges"))
 
-    def _around(self, forecaster: Forecaster, x: Floats) -> Forecast:
-        return around(forecaster, self._own, self._steel.standing.take([0]), self.x, x)
+    def _rough(self, columns: list[int], paths: list[Floats]) -> list[Forecast]:
+        """All from the setting's one forecast in full."""
+        x, quick, parts = np.vstack(paths), self._groundwork.quick, []
+        whole = np.ones((len(x), 1))
+        found = around(quick, self._own, self._steel.standing, self.x[None], x, whole)
+        ends = np.cumsum([len(path) for path in paths])[:-1]
+        for at, rows in zip(columns, np.split(np.arange(len(x)), ends), strict=True):
+            parts.append(found.take(rows))
+            if set(self.averaged) - {self._inputs[at].name}:
+                parts[-1] = through(quick, parts[-1], self._own, self.found, whole[rows])
+        return parts
 
-    def _over_samples(self, part: Forecast, *moving: Variable) -> Forecast:
-        """It spans the samples, unless the moves set all that they differ in."""
-        if set(self.averaged) <= {variable.name for variable in moving}:
-            return part
-        return through(self._adviser.forecaster, part, self._own, self.found)
+    def _along(self, at: int, path: Floats) -> Forecast:
+        grid = anchors = path[:, at]
+        if not self._inputs[at].levels:
+            anchors = np.unique([*np.linspace(grid[0], grid[-1], _ANCHORS), self.x[at]])
+        return self._between(path, [at], anchors[:, None], shares_along(grid, anchors))
+
+    def _between(self, x: Floats, columns: list[int], places: Floats, shares: Floats) -> Forecast:
+        """For rows that differ from the setting in these columns. Blanks are drawn, and the samples
+        spanned, with those at the `places` (anchors, columns) alone."""
+        forecaster, standing = self._adviser.forecaster, self._steel.standing
+        if not {*self.unknown, *self.averaged} - {self._inputs[at].name for at in columns}:
+            bounds, standing = self._own.bounds[[0] * len(x)], standing.take([0] * len(x))
+            return forecaster.forecast(x, [self._grade] * len(x), bounds, standing=standing)
+        anchor, sample = np.divmod(np.arange(len(places) * len(self._each_x)), len(self._each_x))
+        rows, filled = self._each_x[sample], np.tile(self.x, (len(places), 1))
+        rows[:, columns], filled[:, columns] = places[anchor], places
+        each = unchecked(forecaster).forecast(
+            rows,
+            [self._grade] * len(rows),
+            self._own.bounds[[0] * len(rows)],
+            standing=standing.take(sample),
+        )
+        anchors = each.take(np.flatnonzero(sample == 0)).spanning(each, anchor)
+        return around(forecaster, anchors, standing, filled, x, shares)
 
     def _beyond(self, x: Floats) -> Mask:
         """(..., inputs): outside the training range."""

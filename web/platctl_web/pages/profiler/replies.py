@@ -20,7 +20,7 @@ def edition(visit: Visit) -> str:
 
 
 def figures(setting: platctl.ProfileSetting, ranges: Ranges, points: int) -> dict[str, Any]:
-    """A setting's own figures, and its curves."""
+    """A setting's own figures, and its rough curves."""
     found = setting.found
     return {
         "value": found.value[0].tolist(),
@@ -35,7 +35,7 @@ def figures(setting: platctl.ProfileSetting, ranges: Ranges, points: int) -> dic
         "extrapolated": setting.extrapolated,
         "beyond": setting.beyond,
         "offSpec": setting.off_spec,
-        "curves": [arrays(curve) for curve in setting.curves(ranges, points)],
+        "curves": [arrays(curve) for curve in setting.curves(ranges, points, rough=True)],
     }
 
 

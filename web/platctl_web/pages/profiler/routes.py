@@ -51,6 +51,13 @@ def move(visit: Visiting) -> Response:
     return _json(found | {"edition": replies.edition(visit)})
 
 
+@routes.get("/profiler/curves")
+def exact_curves(visit: Visiting) -> Response:
+    view = View(visit, visit.query)
+    curves = view.profile.at(view.changes).curves(view.ranges(), replies.POINTS)
+    return _json({"curves": [*map(replies.arrays, curves)], "edition": replies.edition(visit)})
+
+
 @routes.get("/profiler/map")
 def map_of_two(visit: Visiting) -> Response:
     view = View(visit, visit.query)

@@ -5,13 +5,17 @@ import { apartFrom, settingQuery, state, viewQuery, withAxes } from "./state.js"
 /**
  * Events: `layout`, and then `figures` for each reply, whose `values` say which setting it is for;
  * `waiting` as soon as the state is ahead of them; `settled` when it no longer is; and `failed`.
+ * Those curves are rough. Once the setting rests, `refined` brings the exact ones, one at a time.
  */
 export const feed = new EventTarget();
 export const shown = { layout: null, figures: null, dragging: false };
 
+const REST = 200; // milliseconds
 const drawn = new Map(); // by column: the setting that its curves are for, and how finely
+// A curve that is exact, or has no blanks, stays as it is while its own parameter moves: `apart`.
 let wanted = null;
 let isAsking = false;
+let turn = 0; // counts the changes, so that curves for an earlier setting are dropped
 
 export function on(kind, listener) {
   feed.addEventListener(kind, ({ detail }) => listener(detail));
@@ -21,21 +25,13 @@ function tell(kind, detail) {
   feed.dispatchEvent(new CustomEvent(kind, { detail }));
 }
 
-/** Whether a curve or a map stays as it is while its own parameters move. */
-export function isFullyKnown() {
-  return !shown.figures.unknown.length && !shown.figures.averaged.length;
-}
-
-function basis(name, values) {
-  return apartFrom(values, isFullyKnown() ? [name] : []);
-}
-
 // These two take a reply in, and give the function that shows it. The next request leaves first.
 function takeFigures(figures, values, isRough) {
   const taken = { ...figures, values, inputs: new Map(figures.inputs) };
   shown.figures = taken;
+  const isKnown = !figures.unknown.length && !figures.averaged.length;
   for (const { parameter } of figures.curves) {
-    drawn.set(parameter, { basis: basis(parameter, values), isRough });
+    drawn.set(parameter, { values, isRough, apart: isKnown ? [parameter] : [] });
   }
   return () => tell("figures", taken);
 }
@@ -61,7 +57,8 @@ async function askMove(values) {
   const isAnew = [...shown.figures.values.keys()].some((name) => !values.has(name));
   const outdated = shown.layout.columns.filter(({ name }) => {
     const own = drawn.get(name);
-    return isAnew || own.basis !== basis(name, values) || (own.isRough && !isRough);
+    const hasMoved = apartFrom(own.values, own.apart) !== apartFrom(values, own.apart);
+    return isAnew || hasMoved || (own.isRough && !isRough);
   });
   const query = withAxes(settingQuery(values), outdated);
   if (isRough) query.set("dragging", 1);
@@ -76,6 +73,11 @@ function askNext() {
   return kind && (kind === "layout" ? askLayout : askMove)(new Map(state.values));
 }
 
+function fail(failure) {
+  wanted = "layout";
+  tell("failed", failure);
+}
+
 async function work() {
   isAsking = true;
   try {
@@ -86,14 +88,41 @@ async function work() {
     }
     tell("settled");
   } catch (failure) {
-    wanted = "layout";
-    tell("failed", failure);
+    fail(failure);
   } finally {
     isAsking = false;
   }
 }
 
+async function refine() {
+  const own = ++turn;
+  const exact = async (values, column) => {
+    if (own !== turn) return null;
+    const reply = await ask(`/profiler/curves?${withAxes(settingQuery(values), [column])}`);
+    if (own === turn && reply.edition !== shown.layout.edition) rearrange();
+    return own === turn ? { ...reply.curves[0], isExact: true } : null;
+  };
+  const { values, unknown, averaged } = shown.figures;
+  const { columns, pin } = shown.layout;
+  const isOpen = ({ name }) => unknown.includes(name) || averaged.includes(name);
+  await new Promise((wake) => setTimeout(wake, REST));
+  for (const column of [...columns].sort((one, other) => isOpen(other) - isOpen(one))) {
+    const { name } = column;
+    const at = pin?.curves.findIndex(({ parameter }) => parameter === name);
+    const curve = drawn.get(name).exact ?? (await exact(values, column));
+    if (pin && !pin.curves[at].isExact) {
+      pin.curves[at] = (await exact(state.pin, column)) ?? pin.curves[at];
+    }
+    if (own !== turn) return;
+    drawn.set(name, { values, apart: [name], exact: curve });
+    tell("refined", curve);
+  }
+}
+
+on("settled", () => shown.dragging || refine().catch(fail));
+
 function want(kind) {
+  turn += 1;
   if (wanted !== "layout") wanted = kind;
   tell("waiting");
   if (!isAsking) work();

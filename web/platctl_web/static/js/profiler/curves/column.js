@@ -3,7 +3,7 @@
 import { html, svg } from "../../elements.js";
 import { number } from "../../figures.js";
 import { dragIn, stepIn } from "../dragging.js";
-import { set } from "../feed.js";
+import { set, shown } from "../feed.js";
 import { clamp, percent, placeOf, runs, shareOf, ticks, tickText, valueAt } from "../scales.js";
 import { put } from "../writing.js";
 import { cell } from "./cell.js";
@@ -123,6 +123,9 @@ export function parameterColumn(column, rows, pin, width) {
 
     draw(curve) {
       this.curve = curve;
+      const { unknown, averaged } = shown.figures;
+      const isFarOff = !curve.isExact && [...unknown, ...averaged].includes(name);
+      put(plot, "data-curves", curve.isExact ? "exact" : isFarOff ? "vague" : "rough");
       for (const each of cells) each.draw(curve);
       const stretches = runs(column, curve.outside);
       if (hatched === String(stretches)) return;

@@ -73,6 +73,11 @@ export function forgetScales() {
 
 on("layout", build);
 on("figures", paint);
+on("refined", (curve) => {
+  paint({ ...shown.figures, curves: [curve] });
+  const { cells } = columns.find(({ name }) => name === curve.parameter);
+  for (const cell of cells) cell.frame(shown.layout.pin);
+});
 on("waiting", () => {
   for (const column of columns) column.ask();
 });

@@ -4,7 +4,7 @@ import { chance, number, within } from "../../figures.js";
 import { ask } from "../../server.js";
 import { step } from "../curves/field.js";
 import { dragIn, stepIn } from "../dragging.js";
-import { isFullyKnown, on, rearrange, set, shown } from "../feed.js";
+import { on, rearrange, set, shown } from "../feed.js";
 import { clamp, percent, placeOf, valueAt } from "../scales.js";
 import { apartFrom, keepAddress, settingQuery, state, withAxes } from "../state.js";
 import { write } from "../writing.js";
@@ -43,7 +43,7 @@ function rowShown() {
 }
 
 function wanted() {
-  const others = apartFrom(state.values, isFullyKnown() ? state.map : []);
+  const others = apartFrom(state.values, state.map);
   return `${withAxes(settingQuery([]), axes())} ${others} ${shown.layout.edition}`;
 }
 
