@@ -100,6 +100,45 @@ def test_each_heat_is_judged_by_what_counts_and_newest_comes_first(store, serve)
     assert "Failed on Rm" in text_at(client, "/heat?name=low")
 
 
+def add_tests(store, *rows):
+    usual = {"sample": "S1", "grade": "G", "state": "rolled", "day": date(2024, 2, 22)}
+    usual |= {"C": 0.4, "Z": 50.0}
+    frame = pl.DataFrame(usual | {"Rm": 1200.0 + at} | row for at, row in enumerate(rows))
+    platctl.ingest_frame(store, frame, name="more", time="day", condition="state")
+
+
+def test_no_spelling_other_condition_or_good_result_hides_a_fault():
+    store = planted(platctl.open_store("plant.db", create=True))
+    add_tests(
+        store,
+        {"heat": "rich", "C": 0.51},
+        {"heat": "spelled", "grade": "g", "Rm": 900.0},
+        {"heat": "both"},
+        {"heat": "both", "sample": "S2", "state": "annealed", "Rm": None},
+    )
+    verdicts = dict(platctl.list_heats(store).rows["name", "verdict"].rows())
+    assert (verdicts["spelled"], verdicts["both"]) == ("failed", "incomplete")
+    (off_spec,) = (f for f in platctl.check_failures(store).findings if f.verdict == "watch")
+    assert off_spec.text.endswith("outside the grade's composition: rich, low.")
+
+
+def test_a_mistyped_year_hides_no_failure():
+    store = platctl.open_store("plant.db", create=True)
+    days = [date(2024, 1, 1) + timedelta(day) for day in range(60)]
+    usual = [{"heat": f"U{at}", "day": day} for at, day in enumerate(days)]
+    ahead = [{"heat": f"A{at}", "day": date(2025, 3, 1)} for at in range(5)]
+    usual[2]["Rm"] = usual[-2]["Rm"] = 900.0
+    add_tests(store, *usual, {"heat": "behind", "day": date(2023, 3, 1), "Rm": 901.0}, *ahead)
+    platctl.load_specs(store, SPECS.encode(), name="specs.toml")
+    assert platctl.check_failures(store).rows["name"].to_list() == ["U58", "behind"]
+
+
+def test_a_filter_finds_what_a_table_shows_and_guesses_no_number(client):
+    waiting = table_at(client, "/heats?heats.filter=awaiting+the+lab", "heats")
+    assert {row["name"] for row in waiting} == VERDICTS["awaiting"]
+    assert "could be 1060 or 1.060" in text_at(client, "/heats?heats.filter=Rm<1,060", 422)
+
+
 def test_a_heats_page_needs_no_model(client):
     page = text_at(client, "/heat?name=low")
     assert "Rm is 999.96 MPa in S1, and must be at least 1000 (rolled)." in page

@@ -81,7 +81,7 @@ def test_only_recent_heats_are_at_risk_and_each_cause_counts(works, serve):
     platctl.load_specs(works.store, "specs.toml")
     heats = pl.DataFrame(
         [
-            ("old", 0.31, 0.8, 15.0, date(2020, 1, 1)),
+            ("old", 0.31, 0.8, 15.0, date(2025, 3, 1)),
             ("lean", 0.31, 0.8, 15.0, date(2025, 5, 9)),
             ("rich", 0.58, 0.97, 15.0, date(2025, 5, 9)),
             ("fast", 0.58, 0.8, 60.0, date(2025, 5, 9)),
@@ -98,6 +98,20 @@ def test_only_recent_heats_are_at_risk_and_each_cause_counts(works, serve):
     assert "leaves out 1 older heat" in text_at(client, "/today/risks")
     assert "Awaiting the lab: high risk" in text_at(client, "/heat/outlook?name=lean")
     assert "unlike the model's training data in speed" in text_at(client, "/heat/outlook?name=fast")
+
+
+@ONE_RECIPE
+def test_a_chance_that_leaves_out_a_limit_clears_no_heat(works, serve):
+    platctl.promote(works.store, "first")
+    for name, least in (("Rm", 500), ("Rp", 2000)):
+        platctl.edit_specs(works.store, [platctl.SpecEntry("property", name, "G", minimum=least)])
+    check = platctl.check_risks(works.store)
+    assert "clear" not in {*check.rows["risk"], *(each.verdict for each in check.findings)}
+    assert "the chance leaves out the limit on Rp" in check.findings[-1].text
+    heat = check.rows.filter(risk="unchecked")["name"][0]
+    page = text_at(serve(works.store).client, f"/heat/outlook?name={heat}")
+    assert "That leaves out the limit on Rp" in page
+    assert "likely to pass" not in page
 
 
 @ONE_RECIPE

@@ -23,7 +23,7 @@ Moment = Annotated[NaiveDatetime, give("a time in UTC, without a zone")]
 
 @use_case
 def check_failures(store: Store, days: Days = 30) -> Check:
-    """The recent heats that failed their limits, as `list_heats` judges them.
+    """The recent heats that failed their limits, as `list_heats` judges them, or are off-spec.
 
     Recent heats begin so many `days` before the newest one that has a result. Without times, they
     are the last 100 tested ones that were loaded, and all since.

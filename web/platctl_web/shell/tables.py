@@ -7,12 +7,14 @@ import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import polars as pl
+from markupsafe import Markup
 
 import platctl
-from platctl_web.shell import figures, wording
+from platctl_web.shell import figures, forms, wording
 
 Row = Mapping[str, Any]
 _COMPARISON = re.compile(r"(.+?)\s*(<=|>=|<|>|=)\s*([-−+]?\d*[.,]?\d+)\s*%?")
@@ -69,8 +71,8 @@ class Table:
 
     def view(self, query: Mapping[str, str]) -> "View":
         wanted, frame = query.get(f"{self.key}.filter", "").strip(), self.frame
-        for term in filter(None, map(str.strip, wanted.split(";"))):
-            frame = frame.filter(self._matching(term))
+        if terms := [*filter(None, map(str.strip, wanted.split(";")))]:
+            frame = frame.filter(map(self._matching, terms))
         order = query.get(f"{self.key}.sort", "")
         descending = query.get(f"{self.key}.order") == "down"
         if order in frame.schema:
@@ -81,17 +83,26 @@ class Table:
         page = min(max(int(typed) if typed.isdecimal() else 1, 1), pages)
         return View(self, frame, wanted, order, descending, page, pages)
 
+    @cached_property
+    def _worded(self) -> list[pl.Series]:
+        """The texts that read otherwise than they are stored, as "High risk" does for "alarm"."""
+        columns = [c for c in self.shown if c.show and self.frame.schema[c.name] == pl.String]
+        rows = self.frame.to_dicts() if columns else []
+        texts = ([_plain(column.text(row)).lower() for row in rows] for column in columns)
+        return [pl.Series(each, dtype=pl.String) for each in texts]
+
     def _matching(self, term: str) -> pl.Expr:
         """A comparison such as "Rm > 1100", or else a text that any cell may hold."""
         if found := _COMPARISON.fullmatch(term):
             for column in self.shown:
                 names = column.name.casefold(), column.header.casefold()
                 if found[1].casefold() in names and self.frame.schema[column.name].is_numeric():
-                    value = float(found[3].replace("−", "-").replace(",", "."))
+                    value = forms.number(found[3], f"{self.key}.filter")
                     bound = value / 100 if column.percent else value
                     values = _at(self.frame, column).cast(pl.Float64).fill_nan(None)
                     return _COMPARE[found[2]](values, bound)
         texts = [_as_text(self.frame, column).str.to_lowercase() for column in self.shown]
+        texts += map(pl.lit, self._worded)
         return pl.any_horizontal(text.str.contains(term.lower(), literal=True) for text in texts)
 
 
@@ -125,6 +136,10 @@ class View:
         writer.writerow(map(_csv_cell, self.frame.columns))
         writer.writerows(map(_csv_cell, row) for row in self.frame.iter_rows())
         return text.getvalue().encode("utf-8-sig")
+
+
+def _plain(text: str) -> str:
+    return text.striptags() if isinstance(text, Markup) else text
 
 
 def _at(frame: pl.DataFrame, column: Column) -> pl.Expr:

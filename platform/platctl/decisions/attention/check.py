@@ -10,12 +10,14 @@ import polars as pl
 from platctl.datasets.matrix import days
 from platctl.decisions.heats.heat_list import HeatList
 from platctl.decisions.monitoring.drift_check import Drift
+from platctl.errors import listing
 from platctl.notebook import as_html
 from platctl.numerics.grades_and_time.timeline import without_strays
 from platctl.plant.text import counted
 
 Verdict = Literal["alarm", "watch", "unchecked", "clear"]  # the worst first
 _UNDATED = 100  # tested heats that count as recent where there are no times
+_GAP, _FEW = timedelta(60), 0.25  # a pause in the heats, and a share of those of a usual period
 
 
 @dataclass(frozen=True)
@@ -83,17 +85,26 @@ def recent(listed: HeatList, span: int) -> tuple[pl.DataFrame, str]:
             f"{few} {noun}s have a time, so recent means the last {counted(len(rows), noun)} in the"
             " order of loading. A column of dates would make it a period."
         )
-    start = _newest(anchors["latest"]) - timedelta(span)
+    newest, anchor = _anchors(anchors["latest"], timedelta(span))
+    start = anchor - timedelta(span)
     is_recent = pl.col("latest") >= start.replace(hour=0, minute=0, second=0, microsecond=0)
     # One without a time counts if it was first loaded after most of those.
-    is_late = pl.col("latest").is_null() & (order > order.filter(is_recent).median())
-    rows = rows.filter(is_recent | is_late)
-    tested = " that has a lab result" * has_results
-    end = rows["latest"].drop_nulls().sort()[-1]
-    return rows, (
-        f"Recent means the {counted(len(rows), noun)} from {start:%Y-%m-%d} to {end:%Y-%m-%d},"
-        f" starting {counted(span, 'day')} before the newest {noun}{tested}."
+    is_late = order > order.filter(is_recent).median()
+    kept = rows.filter(is_recent | is_late & pl.col("latest").is_null())
+    # So do a few with a time long past, which may be a mistyped year. Many are an archive.
+    strays = rows.filter(is_late & (pl.col("latest") < start - _GAP))
+    strays = strays.clear() if len(strays) > _FEW * len(kept) else strays
+    last = f"the newest {noun}" + " that has a lab result" * has_results
+    if anchor != newest:
+        last = f"{anchor:%Y-%m-%d}, since the few {noun}s that follow a long pause may be misdated"
+    period = (
+        f"Recent means the {counted(len(kept), noun)} from {start:%Y-%m-%d} to"
+        f" {kept['latest'].drop_nulls().sort()[-1]:%Y-%m-%d},"
+        f" starting {counted(span, 'day')} before {last}."
     )
+    if len(strays):
+        period += f" It includes {listing(strays['name'])}, dated far earlier but loaded lately."
+    return pl.concat([kept, strays]), period
 
 
 def plausible(times: pl.Series) -> pl.Series:
@@ -102,6 +113,15 @@ def plausible(times: pl.Series) -> pl.Series:
     return pl.Series(~np.isnan(kept))
 
 
-def _newest(times: pl.Series) -> datetime:
-    newest: datetime = times.filter(plausible(times)).sort()[-1]
-    return newest
+def _anchors(times: pl.Series, span: timedelta) -> tuple[datetime, datetime]:
+    """The newest time, and that from which the period is counted back.
+
+    A whole day's file may have the wrong year, and must not hide the heats before it.
+    """
+    times = times.filter(plausible(times)).sort()
+    newest: datetime = times[-1]
+    if len(pauses := (times.diff() > _GAP).arg_true()):
+        before, later = times[: pauses[-1]], times[pauses[-1] :]
+        if len(later) < _FEW * (before >= before[-1] - max(span, _GAP / 2)).sum():
+            return newest, before[-1]
+    return newest, newest

@@ -3,10 +3,12 @@
 import polars as pl
 
 from platctl.decisions.attention.check import Check, Remark, recent
+from platctl.decisions.heats.composition import with_faults
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.errors import listing
 from platctl.plant.text import counted
 from platctl.store.connection import Connection
+from platctl.store.plant.specs import read_specs
 
 SET_LIMITS = "Enter the grades' limits under `platctl.load_specs()`."
 NO_GRADES = "Limits belong to a grade, so load the data with its grade column."
@@ -40,6 +42,7 @@ def failures(connection: Connection, span: int) -> Check:
     elif judged > len(unsettled):
         passed = counted(judged - len(unsettled), f"recently tested {noun}")
         findings.append(Remark("clear", f"{passed} passed, and none failed."))
+    findings += _off_spec(with_faults(connection, read_specs(connection), tested), noun)
     if len(unsettled):
         names = pl.concat([unsettled["open"], unsettled["lacking"]]).explode().drop_nulls()
         text = (
@@ -50,6 +53,18 @@ def failures(connection: Connection, span: int) -> Check:
     if len(unlimited):
         findings.append(_without_limits(unlimited, noun))
     return Check(findings, failed.drop("latest"), period=period)
+
+
+def _off_spec(tested: pl.DataFrame, noun: str) -> list[Remark]:
+    """Such a heat is at risk before the lab, and passing the lab does not mend it."""
+    if (rows := tested.drop_nulls("fault")).is_empty():
+        return []
+    heat, sample_id, name, fault = rows.select("heat", "sample_id", "name", "fault").row(0)
+    text = (
+        f"{counted(len(rows), f'recently tested {noun}')} {'is' if len(rows) == 1 else 'are'}"
+        f" outside the grade's composition: {listing(rows['name'])}."
+    )
+    return [Remark("watch", text, f"Look at {name}, which has {fault}.", heat, sample_id)]
 
 
 def _without_limits(rows: pl.DataFrame, noun: str) -> Remark:

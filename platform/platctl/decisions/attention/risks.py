@@ -4,34 +4,33 @@ from functools import partial
 
 import polars as pl
 
-from platctl.decisions.adviser import off_spec
 from platctl.decisions.attention.check import Check, Remark, recent
 from platctl.decisions.attention.failures import NO_GRADES, SET_LIMITS
-from platctl.decisions.heats.composition import inputs_of
+from platctl.decisions.heats.composition import records_of, with_faults
 from platctl.decisions.heats.heat_list import heat_list
 from platctl.decisions.heats.outlook import (
     BY_URGENCY,
     RISK,
     SAFE_CHANCE,
     in_each_case,
+    left_out,
     without_asking_for_limits,
 )
 from platctl.decisions.prediction.answer import Predictions
 from platctl.decisions.prediction.for_stored_heats import pending
 from platctl.decisions.requests import PredictRequest
 from platctl.errors import Code, PlatctlError, listing
-from platctl.plant.specs import percent
+from platctl.plant.specs import Specs, percent
 from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.store.connection import Connection, Store
-from platctl.store.plant.samples import Records, lone_records, read_records
 from platctl.store.plant.specs import read_specs
 
 _MOST_HEATS = 500
 _PREDICTED = pl.Schema(
     {"heat": str, "sample_id": int, "billet": str, "dimension": float, "condition": str}
     | {"chance": float, "tightest": str, "extrapolation": bool, "extrapolated": str}
-    | {"filled": str, "off_spec": str, "model_id": int}
+    | {"filled": str, "off_spec": str, "left_out": str, "model_id": int}
 )
 _TRAIN = "Make a model with `platctl.train()`."
 
@@ -59,7 +58,7 @@ def risks(store: Store, span: int, progress: Progress) -> Check:
     if not unfitted and (count := judged["model_id"].null_count()):
         unfitted = [f"No model predicts {counted(count, noun)} awaiting the lab."]
     findings += [Remark("unchecked", text, remedy) for text in unfitted]
-    findings += _at_risk(judged, noun) + _without_chance(judged, noun)
+    findings += _at_risk(judged, noun) + _without_chance(judged, noun) + _partly(judged, noun)
     told = [note for answer in answers for note in answer.notes if note not in unfitted]
     notes += without_asking_for_limits(told)
     return Check(findings, judged, list(dict.fromkeys(notes)), period)
@@ -70,7 +69,7 @@ def _predictions(
 ) -> tuple[list[Predictions], str]:
     """With the remedy for those that get none."""
     with store.reading() as connection:
-        parts = _records(connection, waiting)
+        parts = records_of(connection, waiting)
     request, answers, remedy = PredictRequest(pending=True, save=False), [], _TRAIN
     for part in parts:
         try:
@@ -83,56 +82,37 @@ def _predictions(
     return answers, remedy
 
 
-def _records(connection: Connection, rows: pl.DataFrame) -> list[Records]:
-    """Those of the heats, and those of the samples that have none."""
-    heats = read_records(connection, rows["heat_id"].drop_nulls().to_list())
-    lone = lone_records(connection, rows["sample_id"])
-    return [part for part in (heats, lone) if len(part.heats) or len(part.samples)]
-
-
 def _judged(
     connection: Connection, waiting: pl.DataFrame, answers: list[Predictions]
 ) -> pl.DataFrame:
     """Each waiting heat with its riskiest prediction, if it has any. The riskiest is first."""
-    predicted = pl.concat([_PREDICTED.to_frame(), *map(_predicted, answers)])
-    waiting = waiting.with_columns(heat=pl.when(pl.col("sample_id").is_null()).then("name"))
-    keys = ["heat", "sample_id"]
-    rows = waiting.join(predicted, keys, "left", nulls_equal=True, maintain_order="left")
-    unscored = _off_spec(connection, rows.filter(pl.col("model_id").is_null()))
-    rows = rows.join(unscored, keys, "left", nulls_equal=True, maintain_order="left")
+    specs, keys = read_specs(connection), ["heat", "sample_id"]
+    predicted = pl.concat([_PREDICTED.to_frame(), *(_predicted(each, specs) for each in answers)])
+    rows = with_faults(connection, specs, waiting)  # also of a billet that is not the riskiest
+    rows = rows.join(predicted, keys, "left", nulls_equal=True, maintain_order="left")
     rows = rows.with_columns(pl.coalesce("off_spec", "fault")).with_columns(risk=RISK)
     urgency = pl.col("risk").cast(BY_URGENCY), "chance", pl.col("model_id").is_null()
     rows = rows.sort(urgency, nulls_last=True, maintain_order=True)
     return rows.unique(keys, keep="first", maintain_order=True).drop("heat", "fault")
 
 
-def _predicted(answer: Predictions) -> pl.DataFrame:
+def _predicted(answer: Predictions, specs: Specs) -> pl.DataFrame:
     """`tightest` is the property that is least likely to pass."""
     names = {name for record in answer.models for name in record.request.properties}
-    rows = []
+    rows, models = [], {record.id: record for record in answer.models}
     for row in answer.rows.iter_rows(named=True):
         chances = [(row[key], n) for n in names if row.get(key := f"{n}_chance") is not None]
         row |= {"tightest": min(chances)[1] if chances else None}
+        if record := models.get(row.get("model_id")):
+            row["left_out"] = left_out(specs, record, row["grade"])
         rows.append([row.get(name) for name in _PREDICTED])
     return pl.DataFrame(rows, _PREDICTED, orient="row")
-
-
-def _off_spec(connection: Connection, rows: pl.DataFrame) -> pl.DataFrame:
-    """The composition can be judged also where no model fits."""
-    specs, schema = read_specs(connection), pl.Schema({"heat": str, "sample_id": int, "fault": str})
-    found = [schema.to_frame()]
-    for part in _records(connection, rows):
-        matrix = inputs_of(connection, part)
-        faults = off_spec(specs, matrix.inputs, matrix.samples["grade"].to_list())
-        found.append(matrix.samples.with_columns(fault=faults))
-    every = pl.concat(found, how="diagonal_relaxed").select(schema.names()).drop_nulls("fault")
-    return every.unique(["heat", "sample_id"], keep="first")
 
 
 def _at_risk(judged: pl.DataFrame, noun: str) -> list[Remark]:
     risky, waiting = judged.filter(pl.col("risk").is_in(["alarm", "watch"])), len(judged)
     if risky.is_empty():
-        if not (safe := judged["chance"].count()):
+        if not (safe := len(judged.filter(risk="clear"))):
             return []
         text = f"A pass is at least {SAFE_CHANCE:.0%} likely for {counted(safe, noun)} awaiting the"
         return [Remark("clear", f"{text} lab, and none is off-spec or outside the model's data.")]
@@ -154,6 +134,15 @@ def _at_risk(judged: pl.DataFrame, noun: str) -> list[Remark]:
             worst["sample_id"],
         )
     ]
+
+
+def _partly(judged: pl.DataFrame, noun: str) -> list[Remark]:
+    if (rows := judged.drop_nulls(["chance", "left_out"])).is_empty():
+        return []
+    names = listing(rows["left_out"].unique().sort())
+    text = f"For {counted(len(rows), noun)} awaiting the lab, the chance leaves out the limit on"
+    remedy = "Make a model of every limited property with `platctl.train()`."
+    return [Remark("unchecked", f"{text} {names}, which the model does not predict.", remedy)]
 
 
 def _without_chance(judged: pl.DataFrame, noun: str) -> list[Remark]:

@@ -15,6 +15,7 @@ from platctl.decisions.requests import PredictRequest
 from platctl.errors import Code, PlatctlError
 from platctl.mentions import Argument
 from platctl.notebook import as_html
+from platctl.plant.specs import Specs
 from platctl.progress import Progress
 from platctl.registry.default_model import ModelChoice, NoModelError
 from platctl.registry.records import ModelRecord
@@ -23,11 +24,11 @@ from platctl.store.frames import finite
 
 SAFE_CHANCE, _EVEN_CHANCE = 0.9, 0.5
 _CHANCE = pl.col("chance")
-# Of a predicted row: alarm, watch, clear, or unchecked where it has no chance.
+# Of a predicted row: alarm, watch, clear, or unchecked where no chance covers all its limits.
 RISK = pl.coalesce(
     pl.when((_CHANCE < _EVEN_CHANCE) | pl.col("off_spec").is_not_null()).then(pl.lit("alarm")),
     pl.when((_CHANCE < SAFE_CHANCE) | pl.col("extrapolation")).then(pl.lit("watch")),
-    pl.when(_CHANCE.is_null()).then(pl.lit("unchecked")),
+    pl.when(_CHANCE.is_null() | pl.col("left_out").is_not_null()).then(pl.lit("unchecked")),
     pl.lit("clear"),
 )
 BY_URGENCY = pl.Enum(["alarm", "watch", "unchecked", "clear"])
@@ -41,8 +42,9 @@ class Outlook:
 
     Attributes:
         rows: One for each billet and model, the riskiest first: its keys, its `chance` of meeting
-            all limits, the flags of `Predictions`, and its `risk`: alarm, watch, clear, or
-            unchecked where it has no chance.
+            all limits, the flags of `Predictions`, the limited properties that the model has
+            `left_out`, and its `risk`: alarm, watch, clear, or unchecked where no chance covers
+            all its limits.
         figures: One for each of those and each property: `predicted`, `low`, `high`, `minimum`,
             `maximum` and `chance`.
         similar: The most similar past heats, as in `Predictions`.
@@ -105,6 +107,12 @@ def in_each_case(
         return found
 
 
+def left_out(specs: Specs, record: ModelRecord, grade: str | None) -> str | None:
+    """The properties that have a limit, and that the model does not predict."""
+    limited = specs.of(grade).tested_in(record.tested_in).properties
+    return ", ".join(sorted(limited.keys() - {*record.request.properties})) or None
+
+
 def without_asking_for_limits(notes: list[str]) -> list[str]:
     """For an answer that takes no `require=`."""
     return [note for note in notes if str(Argument("require")) not in note]
@@ -119,7 +127,10 @@ def _keys(part: Scored) -> pl.DataFrame:
 
 def _rows(part: Scored) -> pl.DataFrame:
     flags = verdict_frame(part.adviser.forecaster.model, part.found).hstack(part.flags)
-    return _keys(part).hstack(flags).with_columns(own_results=part.standing.has_own)
+    specs, record = part.adviser.specs, part.adviser.model.record
+    lacking = pl.Series([left_out(specs, record, each) for each in part.keys["grade"]], dtype=str)
+    rows = _keys(part).hstack(flags)
+    return rows.with_columns(own_results=part.standing.has_own, left_out=lacking)
 
 
 def _figures(part: Scored) -> pl.DataFrame:

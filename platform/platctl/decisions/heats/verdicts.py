@@ -8,6 +8,7 @@ import polars as pl
 from platctl.datasets.request import NO_CONDITION
 from platctl.plant.formulas import DECIMALS
 from platctl.plant.specs import Specs
+from platctl.plant.spelling import grade_spelled
 from platctl.store.connection import Connection
 from platctl.store.frames import finite
 from platctl.store.plant.current_values import read_properties
@@ -16,6 +17,7 @@ from platctl.store.plant.exclusions import excluded_results
 COUNTS = ~pl.col("verdict").is_in(["void", "excluded"])
 _LIMITS = pl.Schema(
     {"grade": str, "condition": str, "property": str, "minimum": float, "maximum": float}
+    | {"is_own": bool}
 )
 _STEEL = ["grade", "condition"]
 
@@ -59,7 +61,7 @@ def judged_results(
         | (above & high.is_null() & (value >= low))
         | (below & low.is_null() & (value <= high)),
     }
-    return results.with_columns(verdict=_first(cases, "open")).drop("excluded")
+    return results.with_columns(verdict=_first(cases, "open")).drop("excluded", "is_own")
 
 
 def heat_verdicts(specs: Specs, judged: pl.DataFrame) -> pl.DataFrame:
@@ -71,7 +73,12 @@ def heat_verdicts(specs: Specs, judged: pl.DataFrame) -> pl.DataFrame:
     valid = judged.filter(~pl.col("void"))
     steels = valid.select("owner", *_STEEL).unique()
     due = steels.join(_limits(specs, steels), _STEEL, nulls_equal=True)
-    lacking = due.join(valid.filter(COUNTS), ["owner", "property"], "anti")
+    # A general limit is settled in any condition, and a condition's own in that one alone.
+    counted, is_own = valid.filter(COUNTS), pl.col("is_own")
+    lacking = pl.concat(
+        due.filter(rows).join(counted, ["owner", "property", *keys], "anti", nulls_equal=True)
+        for rows, keys in ((~is_own, []), (is_own, ["condition"]))
+    )
     found = valid.group_by("owner").agg(
         has_passed=(pl.col("verdict") == "passed").any(), tests=pl.col("sample_id").n_unique()
     )
@@ -93,9 +100,11 @@ def _first(cases: dict[str, pl.Expr], otherwise: str) -> pl.Expr:
 
 
 def _limits(specs: Specs, steels: pl.DataFrame) -> pl.DataFrame:
-    rows = [
-        (grade, condition, name, limit.low, limit.high)
-        for grade, condition in steels.select(_STEEL).unique().rows()
-        for name, limit in specs.of(grade).tested_in(condition or NO_CONDITION).properties.items()
-    ]
+    """A grade is known whatever its case and spaces, as in a prediction."""
+    rows = []
+    for grade, condition in steels.select(_STEEL).unique().rows():
+        spec = specs.of(grade and grade_spelled(grade, specs.grades))
+        limits = spec.tested_in(condition or NO_CONDITION).properties
+        is_own = limits is not spec.properties
+        rows += [(grade, condition, name, of.low, of.high, is_own) for name, of in limits.items()]
     return finite(pl.DataFrame(rows, _LIMITS, orient="row"))

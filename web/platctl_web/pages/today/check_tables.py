@@ -30,6 +30,7 @@ def of_risks(check: platctl.Check, listed: platctl.HeatList) -> list[Table]:
         Column("condition"),
         Column("chance", "Pass chance", show=lambda r: figures.chance(r["chance"]), percent=True),
         Column("tightest", "Tightest limit", hint="The property that is least likely to pass"),
+        Column("left_out", "Chance leaves out", hint="Limited, but not predicted by the model"),
         Column("off_spec", "Off-spec", hint=platctl.TERMS["off_spec"], wraps=True),
         Column("extrapolated", "Outside the data", hint=platctl.TERMS["extrapolation"], wraps=True),
         Column("filled", "Not yet recorded", show=_filled, hint=platctl.TERMS["filled"]),
