@@ -1,6 +1,8 @@
 """A program's rows are read as a file's are, on a plant with its own headers, units and texts."""
 
 import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -100,3 +102,28 @@ def test_a_kept_connection_sees_each_change_and_outlives_a_restart(store):
                 connection.exec_driver_sql(f"SELECT pg_terminate_backend(pid, 5000) FROM {others}")
         assert platctl.store_state(store).has_loads
     assert not list(Path().glob("*-wal"))
+
+
+def test_a_kept_connection_lets_go_of_a_replaced_file():
+    store = platctl.open_store(create=True)
+    shutil.copy(store.path, "backup.db")
+    with store.serving():
+        with store.writing(quick=True) as connection:
+            connection.exec_driver_sql("CREATE TABLE later (id int)")
+        Path("backup.db").replace(store.path)
+        with store.writing(quick=True) as connection:
+            connection.exec_driver_sql("CREATE TABLE later (id int)")
+            connection.exec_driver_sql("INSERT INTO later VALUES (1)")
+    with platctl.run_query(store, "SELECT id FROM later") as answer:
+        assert list(answer.rows) == [(1,)]
+
+
+def test_no_request_hangs_on_a_load_when_the_server_stops(hostile, serve):
+    server = serve(hostile)
+    asked = {"predict": {"heat": "H1"}, "sweep": {"parameter": "$x$", "property": "Rm"}}
+    with platctl.Store(hostile.url).writing(), ThreadPoolExecutor() as threads:
+        waiting = [threads.submit(server.client.post, f"/api/{k}", json=asked[k]) for k in asked]
+        decision = {"sample_id": "1", "property": "Rm", "reason": "odd"}
+        assert server.client.post("/exclusions", data=decision).status_code == 202
+        server.stop()
+        assert [each.result().json()["stored"] for each in waiting] == [False, False]

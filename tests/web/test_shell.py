@@ -128,6 +128,8 @@ def test_an_answer_is_computed_once_and_a_failure_is_tried_again():
         workbench.remembered("key", lambda: 1 / 0)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(lambda _: workbench.remembered("key", slow), range(4))) == [1] * 4
+    assert [workbench.remembered("key", slow, state) for state in "aaba"] == [2, 2, 3, 4]
+    assert workbench.remembered("key", slow) == 1
     workbench.close()
 
 

@@ -1,5 +1,6 @@
 """Answering on a port, until the server is stopped."""
 
+import asyncio
 import socket
 from urllib.parse import quote
 
@@ -10,10 +11,10 @@ from platctl_web.app import app_of
 from platctl_web.guard.gate import Gate
 from platctl_web.guard.keys import Keys
 from platctl_web.guard.listener import Listener
-from platctl_web.jobs.queue import Jobs
 from platctl_web.shell.workbench import Workbench
 
-_GRACE_SECONDS = 5  # for the requests that are being answered when the server is stopped
+_GRACE_SECONDS = 15  # for the requests that are being answered when the server is stopped
+_WAITING_SECONDS = 1  # of those, for the store
 _IDLE_SECONDS = 75  # longer than a proxy keeps a connection, so that it is the one to close it
 _HEAD_BYTES = 2**20  # an address may hold a long query
 
@@ -44,7 +45,7 @@ class Server:
         )
         config.load()
         config.ssl = listener.tls
-        self._server = _Uvicorn(config, self.workbench.jobs)
+        self._server = _Uvicorn(config, self.workbench)
 
     def single_use_address(self) -> str:
         """For a browser's command line, which the machine's other users can read."""
@@ -66,12 +67,16 @@ class Server:
 
 
 class _Uvicorn(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, jobs: Jobs) -> None:
+    def __init__(self, config: uvicorn.Config, workbench: Workbench) -> None:
         super().__init__(config)
-        self._jobs = jobs
+        self._workbench = workbench
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Jobs go first: the last requests may be waiting for the store that one of them holds."""
-        for job in self._jobs.open():
+        """Jobs go first: the last requests may be waiting for the store that one of them holds.
+
+        Where another program holds it, they are answered in time, and told that nothing was stored.
+        """
+        for job in self._workbench.jobs.open():
             job.cancel()
+        asyncio.get_running_loop().call_later(_WAITING_SECONDS, self._workbench.store.stop_waiting)
         await super().shutdown(sockets)

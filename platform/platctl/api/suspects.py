@@ -11,6 +11,7 @@ from platctl.api.use_case import use_case
 from platctl.arguments import Count, FilePath, Id, Names, Text, give
 from platctl.decisions.author import author_of
 from platctl.decisions.suspect_results import decide, ranked_suspects, results_of_sample
+from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, choose_model
 from platctl.store.connection import Store
 from platctl.store.plant.exclusions import standing_exclusions
@@ -49,6 +50,7 @@ def exclude(
     properties: Names = (),
     author: Text | None = None,
     undo: bool = False,
+    progress: Progress = silent,
 ) -> pl.DataFrame:
     """Leave a sample's lab results out of new datasets, and return them.
 
@@ -64,7 +66,7 @@ def exclude(
         undo: Take the results back in.
     """
     heat, sample, file = (None if name is None else str(name) for name in (heat, sample, file))
-    with store.writing() as connection:
+    with store.writing(progress) as connection:
         results = results_of_sample(connection, sample_id, heat, sample, row, file)
         who = author_of(author)
         return decide(connection, results, properties, excluded=not undo, author=who, reason=reason)

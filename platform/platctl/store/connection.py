@@ -1,5 +1,6 @@
 """Transactions on the store: snapshots for readers, and one writer at a time."""
 
+import math
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -46,6 +47,7 @@ class Store:
         self.server_options = {k: v for k, v in _SERVER_OPTIONS.items() if k not in url.query}
         self._idle: IdleConnections | None = None
         self._turns = Turns()
+        self._most_minutes = math.inf
         if self.path:
             self.engine = create_engine(url, poolclass=NullPool, creator=self._connect_file)
             return
@@ -68,13 +70,19 @@ class Store:
 
     @contextmanager
     def serving(self) -> Iterator[None]:
-        """For a server: in this block, predictions keep their connections for a few seconds."""
-        self._idle = idle = IdleConnections()
+        """For a server: in this block, predictions keep their connections for a few seconds, and
+        no write holds a request's thread for longer than a minute."""
+        self._idle = idle = IdleConnections(self.path)
+        self._most_minutes = 1
         try:
             yield
         finally:
-            self._idle = None
+            self._idle, self._most_minutes = None, math.inf
             idle.close()
+
+    def stop_waiting(self) -> None:
+        """For a server that ends: whatever waits for another writer gives up."""
+        self._most_minutes = 0
 
     @contextmanager
     def reading(self, *, quick: bool = False) -> Iterator[Connection]:
@@ -106,12 +114,13 @@ class Store:
 
         `quick` is as for `reading`.
         """
-        deadline = time.monotonic() + 60 * minutes
+        start = time.monotonic()
 
         def wait() -> None:
-            if time.monotonic() > deadline:
+            if time.monotonic() > start + 60 * (most := min(minutes, self._most_minutes)):
+                how_long = f" for {most:g} min" if most else ""
                 raise PlatctlError(
-                    f"Another program has been writing to {self.label} for {minutes:g} min.",
+                    f"Another program has been writing to {self.label}{how_long}.",
                     "Let it finish, or stop it, and try again.",
                     code=Code.STORE_BUSY,
                 )
@@ -150,6 +159,8 @@ class Store:
     @contextmanager
     def _connection(self, kind: str | None = None) -> Iterator[Connection]:
         driver = self.engine.dialect.loaded_dbapi
+        if idle := self._idle:
+            idle.follow_file()
         try:
             with self._kept(kind) if kind else self._connect() as connection:
                 yield connection
@@ -164,12 +175,13 @@ class Store:
     def _kept(self, kind: str) -> Iterator[Connection]:
         """While serving, it is kept unless something failed."""
         idle, is_kept = self._idle, False
+        file = idle and idle.file
         connection = (idle and idle.take(kind)) or self._connect()
         try:
             yield connection
             if idle and not is_unlocked(connection):
                 connection.rollback()
-                is_kept = idle.keep(kind, connection)
+                is_kept = idle.keep(kind, connection, file)
         finally:
             if not is_kept:
                 connection.close()

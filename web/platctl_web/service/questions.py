@@ -122,7 +122,12 @@ def compare(store: platctl.Store, asked: Asked) -> Table:
 
 
 def _swept(store: platctl.Store, found: "platctl.Sweep") -> Sweep:
-    receipt = platctl.Receipt((platctl.save_sweep(store, None, found),))
+    try:
+        receipt = platctl.Receipt((platctl.save_sweep(store, None, found),))
+    except platctl.PlatctlError as error:
+        if error.code not in (platctl.Code.STORE_BUSY, platctl.Code.STORE_FAILED):
+            raise
+        receipt = platctl.Receipt(failure=str(error))
     return {
         "rows": rows(found.curves),
         **answers.stored(receipt, found.notes),

@@ -12,8 +12,11 @@ from platctl_web.shell.visit import Visit
 _PATIENCE_SECONDS = 1
 
 
-def write_soon(visit: Visit, title: str, work: Work) -> Response:
-    """`work` calls its `progress` only while it waits for the store."""
+def write_soon(visit: Visit, title: str, work: Work, *, stay: bool = False) -> Response:
+    """`work` calls its `progress` only while it waits for the store.
+
+    With `stay`, a write that did not have to wait leaves the browser on its page.
+    """
     deadline = time.monotonic() + _PATIENCE_SECONDS
 
     def impatient(task: str, done: int, total: int | None) -> None:
@@ -25,4 +28,4 @@ def write_soon(visit: Visit, title: str, work: Work) -> Response:
             outcome = work(visit.store, impatient)
     except platctl.Cancelled:
         return forms.follow(visit.start(title, work))
-    return forms.go(outcome.address, outcome.notice)
+    return forms.go("#" if stay else outcome.address, outcome.notice)

@@ -33,7 +33,7 @@ class Visit:
 
     def remembered(self, key: Hashable, compute: Callable[[], _Answer]) -> _Answer:
         """An answer that is kept until a load, a model, a limit or an exclusion changes."""
-        return self.workbench.remembered((self.state, key), compute)
+        return self.workbench.remembered(key, compute, self.state)
 
     def models(self) -> list[platctl.ModelRecord]:
         return self.remembered("models", lambda: platctl.list_models(self.store))

@@ -20,7 +20,7 @@ class Workbench:
         self.store = store
         self.jobs = Jobs(store)
         self._scratch = Scratch()
-        self._answers: OrderedDict[Hashable, Future[Any]] = OrderedDict()
+        self._answers: OrderedDict[tuple[Hashable, Hashable], Future[Any]] = OrderedDict()
         self._lock = threading.Lock()
 
     @property
@@ -28,10 +28,19 @@ class Workbench:
         """A private place for uploads, which goes when the server stops."""
         return self._scratch.folder
 
-    def remembered(self, key: Hashable, compute: Callable[[], _Answer]) -> _Answer:
-        """Computed once, however many ask at the same time. A failure is not remembered."""
+    def remembered(
+        self, name: Hashable, compute: Callable[[], _Answer], state: Hashable = None
+    ) -> _Answer:
+        """Computed once, however many ask at the same time. A failure is not remembered.
+
+        An answer for a new `state` of the store frees those for the others.
+        """
         mine: Future[_Answer] = Future()
+        key = state, name
         with self._lock:
+            if state is not None and key not in self._answers:
+                for stale in [each for each in self._answers if each[0] not in (None, state)]:
+                    del self._answers[stale]
             answer: Future[_Answer] = self._answers.setdefault(key, mine)
             self._answers.move_to_end(key)
             if len(self._answers) > _REMEMBERED:

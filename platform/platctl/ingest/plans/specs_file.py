@@ -123,8 +123,6 @@ def _parsed(source: Path | bytes, label: str) -> _File:
     try:
         content = source if isinstance(source, bytes) else source.read_bytes()
         return _File.model_validate(tomllib.loads(content.decode("utf-8-sig")))
-    except (UnicodeError, tomllib.TOMLDecodeError) as error:
-        raise fault(f"{label}: {error}.", "Give a TOML file in UTF-8.") from None
     except OSError as error:
         cause, remedy = f"Cannot read {label}: {error.strerror}.", "Check the path and your rights."
         raise PlatctlError(cause, remedy, code=Code.UNREADABLE_FILE, argument="path") from None
@@ -135,6 +133,8 @@ def _parsed(source: Path | bytes, label: str) -> _File:
         if first["type"] == "value_error":
             cause, remedy = first["ctx"]["error"].args
         raise fault(": ".join(filter(None, (label, key, cause))), remedy, key=key) from None
+    except (ValueError, RecursionError) as error:  # also endless digits or brackets
+        raise fault(f"{label}: {error}.", "Give a TOML file in UTF-8.") from None
 
 
 def _limits(place: str, written: Mapping[str, _Limit], known: Collection[Quantity]) -> Limits:

@@ -51,9 +51,14 @@ def keep(workbench: Workbench, name: str, content: BinaryIO) -> Upload:
 def add_check(workbench: Workbench, upload: Upload, start: Callable[[str], Job]) -> Job:
     """`start` gets the address at which its job's preview will show."""
     key = secrets.token_hex(8)
-    job = start(f"/uploads/{key}")
     with _lock:
         checks = _checks.setdefault(workbench, {})
+        try:
+            job = start(f"/uploads/{key}")
+        except platctl.PlatctlError:
+            if all(check.upload != upload for check in checks.values()):
+                upload.file.unlink(missing_ok=True)
+            raise
         checks[key] = Check(upload, job)
         _clear_old(checks)
     return job

@@ -1,12 +1,17 @@
 """Lab results that look wrong, and the decision to leave one out of later training."""
 
+from functools import partial
+
 import polars as pl
 from fastapi import APIRouter
 from fastapi.responses import Response
 
 import platctl
+from platctl_web.jobs.worker import Outcome
 from platctl_web.pages.evidence import columns
 from platctl_web.shell import figures, forms
+from platctl_web.shell.addresses import address
+from platctl_web.shell.short_writes import write_soon
 from platctl_web.shell.tables import Column, Table
 from platctl_web.shell.visit import Visiting
 
@@ -51,12 +56,25 @@ def decide(visit: Visiting, form: forms.Form) -> Response:
         raise forms.refusal("No result is named.", "Open the page afresh.", "sample_id")
     if (reason := form.text("reason")) is None:
         raise forms.refusal("The reason is missing.", "Say why, for whoever audits this.", "reason")
-    who = visit.visitor.name
+    work = partial(_decide, int(typed), name, reason, undo, visit.visitor.name)
+    return write_soon(visit, f"Deciding on a result of {name}", work, stay=True)
+
+
+def _decide(
+    key: int,
+    name: str,
+    reason: str,
+    undo: bool,
+    author: str,
+    store: platctl.Store,
+    progress: platctl.Progress,
+) -> Outcome:
     platctl.exclude(
-        visit.store, int(typed), reason=reason, properties=[name], author=who, undo=undo
+        store, key, reason=reason, properties=[name], author=author, undo=undo, progress=progress
     )
     done = "counts again in" if undo else "is left out of"
-    return forms.go("#", f"This result of {name} {done} later training. No stored model changes.")
+    notice = f"This result of {name} {done} later training. No stored model changes."
+    return Outcome(address("/sample", id=key), notice)
 
 
 def _exclusions(excluded: pl.DataFrame, model_id: int, may_write: bool) -> Table:

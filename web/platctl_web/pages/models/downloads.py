@@ -4,6 +4,7 @@ import hashlib
 import io
 import tempfile
 import zipfile
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -68,4 +69,7 @@ def _write_report(
     key: int, path: Path, store: platctl.Store, progress: platctl.Progress
 ) -> Outcome:
     platctl.write_report(store, key, path, progress)
+    for older in {*path.parent.glob(f"report-{key}-*.html")} - {path}:
+        with suppress(OSError):  # on Windows, while it is downloaded
+            older.unlink()
     return Outcome(f"{words.page_of(key)}/report?written=true")
