@@ -42,6 +42,7 @@ from .api.models import accuracy_verdicts as accuracy_verdicts
 from .api.models import list_models as list_models
 from .api.models import model_accuracy as model_accuracy
 from .api.models import model_trust as model_trust
+from .api.models import model_withdrawals as model_withdrawals
 from .api.models import open_model as open_model
 from .api.monitoring import compare as compare
 from .api.monitoring import drift as drift

@@ -144,11 +144,13 @@ def test_the_trail_follows_corrections_exclusions_and_an_undo(store, serve):
     )
     page(client, "/influence", property="Rm", parameter="speed")
 
+    assert "withdrawn" not in page(client, "/profiler")
     for load in (2, 1):
         api.undo_load(store, load)
     assert "removed this sample" in words(client, "/sample", id=1)
     assert "Removed since" in words(client, "/sample/frozen", id=1)
-    assert "data that were withdrawn" in words(client, "/accuracy")
+    for path in ("/accuracy", "/influences", "/models/1", "/profiler"):
+        assert "data that were withdrawn" in page(client, path)
 
 
 def test_a_method_is_run_as_a_job_and_knows_when_its_limits_are_old(hostile, serve, tmp_path):

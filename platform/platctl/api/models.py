@@ -77,6 +77,13 @@ def accuracy_verdicts(store: Store, model: ModelChoice = None) -> AccuracyVerdic
 
 
 @use_case
+def model_withdrawals(store: Store, model: ModelChoice = None) -> list[str]:
+    """A warning if a load that the model learned from has since been undone, and else none."""
+    with store.reading() as connection:
+        return opened(connection, model).withdrawals(connection)
+
+
+@use_case
 def model_trust(store: Store, model: ModelChoice = None) -> pl.DataFrame:
     """Whether to trust a model, as its report says: a row for each `property`.
 

@@ -46,6 +46,7 @@ class Adviser:
     unskilled: list[str]  # the properties for which the model is no better than the mean
     constants: Constants
     tested: TestedSteel | None = None  # see `with_results`
+    withdrawals: Sequence[str] = ()
 
     @staticmethod
     def load(connection: Connection, record: ModelRecord, require: Iterable[str]) -> "Adviser":
@@ -59,6 +60,9 @@ class Adviser:
             model=model,
             specs=specs.tested_in(record.tested_in),
             required=_required(model, require),
+            withdrawals=_WITHDRAWALS.get(
+                connection, (record.identity, state.load), lambda: model.withdrawals(connection)
+            ),
         )
 
     @property
@@ -179,7 +183,7 @@ class Adviser:
         }
 
 
-_LEARNED, _SPECS = Memory[Adviser](8), Memory[Specs](2)
+_LEARNED, _SPECS, _WITHDRAWALS = Memory[Adviser](8), Memory[Specs](2), Memory[list[str]](8)
 
 
 def _learned(connection: Connection, record: ModelRecord) -> Adviser:

@@ -17,7 +17,8 @@ _GRADES_SHOWN = 6
 
 def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) -> list[str]:
     """What the figures of these rows leave out."""
-    notes, own, words = [], adviser.model.record.grade, adviser.forecaster.words
+    notes = list(adviser.withdrawals)
+    own, words = adviser.model.record.grade, adviser.forecaster.words
     for name in sorted(adviser.constants.keys() & frozenset().union(*found.departures)):
         usual = adviser.constants[name]
         shown = usual if isinstance(usual, str) else f"{usual:g}"

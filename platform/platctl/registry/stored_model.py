@@ -22,7 +22,7 @@ from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, model_records
 from platctl.store.connection import Connection
 from platctl.store.digests import damaged, digest_of
-from platctl.store.models.datasets import ParameterFate, parameter_fates
+from platctl.store.models.datasets import ParameterFate, loads_behind, parameter_fates
 from platctl.store.models.trained import (
     model_content,
     read_metrics,
@@ -175,6 +175,15 @@ class StoredModel:
             rows = [(v.name, v.unit, *row, time) for v, row in figures]
         frame = pl.DataFrame(rows, schema=_LEVEL, orient="row")
         return frame.with_columns(pl.col("time").dt.round("1s"))
+
+    def withdrawals(self, connection: Connection) -> list[str]:
+        """A warning, if a load that it learned from has been undone."""
+        loads, _ = loads_behind(connection, self.record.dataset_id)
+        undone = ", ".join(map(str, loads.drop_nulls("undone_by")["id"]))
+        return [
+            f"The model learned from data that were withdrawn: load {undone} has since been undone."
+            " Train a new model."
+        ] * bool(undone)
 
     @property
     def notes(self) -> list[str]:

@@ -47,6 +47,10 @@ class Visit:
         named = self.query.get("model") or None
         return self.remembered(("model", named), lambda: self._opened({"model": named}))
 
+    def withdrawals(self, model: platctl.StoredModel) -> list[str]:
+        key = "withdrawals", model.record.id
+        return self.remembered(key, lambda: platctl.model_withdrawals(self.store, model))
+
     def _opened(self, wanted: dict[str, object]) -> platctl.StoredModel:
         try:
             return platctl.open_model(self.store, **wanted)  # type: ignore[arg-type]

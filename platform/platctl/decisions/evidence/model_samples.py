@@ -104,7 +104,7 @@ def read_model_samples(
         {RULES[rule]: count for rule, count in passed_over.items() if count},
         loads,
         later_loads,
-        withdrawn_notes(loads),
+        model.withdrawals(connection),
     )
 
 
@@ -115,11 +115,3 @@ def with_fates(connection: Connection, dataset_id: int, samples: pl.DataFrame) -
     )
     joined = samples.join(causes, "sample_id", "left", maintain_order="left")
     return joined.with_columns(split=pl.when(pl.col("left_out").is_null()).then("split"))
-
-
-def withdrawn_notes(loads: pl.DataFrame) -> list[str]:
-    undone = ", ".join(map(str, loads.drop_nulls("undone_by")["id"]))
-    return [
-        f"The model learned from data that were withdrawn: load {undone} has since been undone."
-        " Train a new model."
-    ] * bool(undone)
