@@ -148,7 +148,7 @@ def test_dragging_typing_pinning_mapping_and_aiming(plant, screen):
         "for (const box of document.getElementsByName('vary')) box.checked = box.value === 'V'"
     )
     page.type("[name=confidence]", "60\n")
-    page.sees("Stored as run", "#proposals", 120).audit()
+    page.sees("This is stored answer", "#proposals", 120).audit()
     assert runs(plant) == before + 1
     found = api.optimize(
         plant, **profile.for_optimize, vary="V", require="Rm>=1050", confidence=0.6

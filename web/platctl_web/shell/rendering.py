@@ -8,7 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 import platctl
-from platctl_web.shell import addresses, figures, sizes, wording
+from platctl_web.shell import addresses, figures, marks, sizes, wording
 
 NAVIGATION = {
     "Today": "/",
@@ -52,6 +52,7 @@ TEMPLATES.globals |= {
     "UPLOAD_MB": sizes.UPLOAD_MB,
     "address": addresses.address,
     "amended": addresses.amended,
+    "marks": marks,
     "span": figures.span,
     "within": figures.within,
 }

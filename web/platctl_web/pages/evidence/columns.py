@@ -7,7 +7,7 @@ import polars as pl
 from markupsafe import Markup
 
 import platctl
-from platctl_web.shell import figures, wording
+from platctl_web.shell import figures, marks
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row
 
@@ -85,13 +85,15 @@ def _miss(row: Row) -> str:
     return "+" * (row["miss"] > 0 and bool(text.strip("0."))) + text
 
 
-def step(name: str | None) -> str:
-    if name is None:
-        return "Details"
-    return Markup('<span class="step {}">{}</span>').format(name, wording.label(name))
-
-
-STEP = Column("step", "Process step", show=lambda row: step(row["step"]))
+STEP = Column(
+    "step", "Process step", show=lambda row: marks.step(row["step"]) if row["step"] else "Details"
+)
+EVIDENCE = Column(
+    "reading",
+    "Verdict",
+    show=lambda row: marks.evidence(row["verdict"], row["reading"]),
+    wraps=True,
+)
 
 
 def in_words(frame: pl.DataFrame, *names: str) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Literal
 
+import polars as pl
 from fastapi import APIRouter
 from fastapi.responses import Response
 
@@ -15,6 +16,7 @@ from platctl_web.shell.tables import Column, Row, Table
 from platctl_web.shell.visit import Visit, Visiting
 
 routes = APIRouter()
+_OVERVIEW_BARS = 6
 Method = Literal["swing", "sobol", "observed", "failures"]
 METHODS: dict[Method, tuple[str, str]] = {
     "swing": ("Swing", "How far can each setting move a typical heat?"),
@@ -36,6 +38,7 @@ def influences_page(visit: Visiting) -> Response:
         "evidence/influences.html",
         model=model,
         methods=METHODS,
+        leading=_leading,
         findings=findings,
         name=name,
         finding=finding,
@@ -77,6 +80,13 @@ def _rank(
     return Outcome(back, "The ranking is ready, and stored.")
 
 
+def _leading(finding: platctl.Finding) -> pl.DataFrame:
+    """The overview's few bars, where an uncertain effect gives way to an established one."""
+    is_established = pl.col("verdict").is_in(["supported", "inseparable"])
+    rows = finding.rows.filter("drawn").sort(~is_established, "rank")
+    return rows.head(_OVERVIEW_BARS).sort("rank")
+
+
 def _limits_asked(visit: Visit, findings: platctl.Findings) -> dict[str, object] | None:
     """A ranking of failures holds for the limits of its day."""
     if findings.method != "failures" or findings.run_id is None:
@@ -106,7 +116,7 @@ def _ranking(finding: platctl.Finding, findings: platctl.Findings, model_id: int
         Column("rank", "#"),
         Column("parameter", link=link),
         columns.STEP,
-        Column("reading", "Verdict", wraps=True),
+        columns.EVIDENCE,
         Column(
             "value",
             f"{findings.name} (90% interval)" if finding.rows["low"].count() else findings.name,

@@ -6,7 +6,7 @@ import polars as pl
 
 import platctl
 from platctl_web.pages.evidence import columns
-from platctl_web.shell import figures, wording
+from platctl_web.shell import figures, marks, wording
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row, Table
 
@@ -89,7 +89,7 @@ def _with_units(run: platctl.StoredRun) -> pl.DataFrame:
 
 def _column(name: str, run: platctl.StoredRun, beside: list[str]) -> Column:
     if name == "step":
-        return Column(name, "Process step", show=lambda r: columns.step(r[name]) if r[name] else "")
+        return Column(name, "Process step", show=lambda r: marks.step(r[name]) if r[name] else "")
     return Column(
         name,
         _LABELS.get(name, ""),

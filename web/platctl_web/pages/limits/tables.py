@@ -25,7 +25,9 @@ def grades(specs: platctl.SpecsVersion, stock: platctl.Inventory) -> Table:
         else:
             own = rows[entry["grade"]].setdefault(entry["condition"], {})
             own |= {f"{entry['name']} {end}": entry[end] for end in ("minimum", "maximum")}
-    properties = limits.filter(kind="property")["name"].unique(maintain_order=True)
+    limited = limits.filter(kind="property")["name"].to_list()
+    known = [each.name for each in stock.properties if each.name in limited]
+    properties = list(dict.fromkeys(known + limited))
     ends = {f"{name} {end}": float for name in properties for end in ("minimum", "maximum")}
     frame = pl.DataFrame(
         [
@@ -42,7 +44,7 @@ def grades(specs: platctl.SpecsVersion, stock: platctl.Inventory) -> Table:
         * bool(frame["condition"].count()),
         Column("samples", "Lab samples"),
         *(_limit_column(frame, name, specs.units["property"].get(name)) for name in properties),
-        Column("composition", "Also limited"),
+        Column("composition", "Composition limits"),
     ]
     return Table("grades", "Grades", frame, columns, "No grade has limits.", 50)
 

@@ -95,7 +95,7 @@ def _errors_table(found: pl.DataFrame, first: int, second: int) -> Table:
         Column("high", f"← model {first} errs less · model {second} →", show=picture),
         Column("better_model_id", "Better", show=better),
     ]
-    return Table("compared", "Mean error of predictions made without the heat", found, columns)
+    return Table("compared", "Average miss of predictions made without the heat", found, columns)
 
 
 def _differences(visit: Visit, first: platctl.StoredModel, second: platctl.StoredModel) -> Table:

@@ -5,11 +5,10 @@ from typing import Any
 import polars as pl
 from fastapi import APIRouter
 from fastapi.responses import Response
-from markupsafe import Markup
 
 import platctl
 from platctl_web.pages.models import words
-from platctl_web.shell import figures
+from platctl_web.shell import figures, marks
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row, Table
 from platctl_web.shell.visit import Visit, Visiting
@@ -83,14 +82,14 @@ def _standing(record: platctl.ModelRecord, steel: platctl.SteelInUse) -> str:
 
 def _standing_tag(row: Row) -> str:
     text = row["standing"].lstrip(", ").capitalize()
-    return Markup('<span class="tag good">{}</span>').format(text) if text else ""
+    return marks.tag("good", text) if text else ""
 
 
 def _error_column(name: str, unit: str | None) -> Column:
     key = f"{name} error"
 
     def shown(row: Row) -> str:
-        weak = Markup('<span class="tag bad" title="No better than the mean">Weak</span> ')
+        weak = marks.tag("bad", "Weak", "No better than the mean") + " "
         return weak * (row[f"{name} beats the mean"] is False) + figures.number(row[key], 3)
 
     def link(row: Row) -> str | None:

@@ -21,7 +21,6 @@ def model_page(visit: Visiting, key: str) -> Response:
     trust, verdicts, accuracy = visit.workbench.remembered(
         ("model's evidence", record.id, record.digest), lambda: _evidence(visit.store, model)
     )
-    errors = overview.errors.filter(model_id=record.id)
     made: Any = visit.workbench.jobs.result_at(words.page_of(record.id)) or {}
     steel = overview.steel_of(record)
     return visit.page(
@@ -39,7 +38,9 @@ def model_page(visit: Visiting, key: str) -> Response:
         appointments=appointments(history(visit)),
         warnings=made.get("warnings", []),
         changes=tables.refresh_changes(made["changes"]) if "changes" in made else None,
-        properties=trust.join(errors, "property", "left", maintain_order="left").to_dicts(),
+        properties=trust.join(
+            accuracy, ["property", "split"], "left", maintain_order="left"
+        ).to_dicts(),
         verdicts=verdicts,
         errors=tables.errors(accuracy, verdicts),
         inputs=tables.inputs(model),

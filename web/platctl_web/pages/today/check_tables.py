@@ -4,7 +4,7 @@ import polars as pl
 
 import platctl
 from platctl_web.pages.today import heat_list, words
-from platctl_web.shell import figures
+from platctl_web.shell import figures, marks
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row, Table
 
@@ -23,7 +23,7 @@ def of_risks(check: platctl.Check, listed: platctl.HeatList) -> list[Table]:
         return []
     columns = [
         Column("name", listed.noun.capitalize(), link=words.page_of),
-        Column("risk", "Outlook", show=lambda row: words.tag(*words.RISKS[row["risk"]])),
+        Column("risk", "Outlook", show=lambda row: marks.tag(*words.RISKS[row["risk"]])),
         Column("time"),
         Column("grade"),
         Column("billet", "Riskiest billet"),
@@ -56,7 +56,7 @@ def of_models(check: platctl.Check, _: platctl.HeatList) -> list[Table]:
 def of_sources(check: platctl.Check, _: platctl.HeatList) -> list[Table]:
     columns = [
         Column("source", link=lambda row: f"/loads/{row['load_id']}"),
-        Column("verdict", "State", show=lambda row: words.tag(*words.SOURCES[row["verdict"]])),
+        Column("verdict", "State", show=lambda row: marks.tag(*words.SOURCES[row["verdict"]])),
         Column("last_news", "Last brought news", show=lambda row: figures.stamp(row["last_news"])),
         Column(
             "usual_days", "Usual pause", "days", lambda row: figures.number(row["usual_days"], 2)
@@ -77,7 +77,7 @@ def _filled(row: Row) -> str:
 def _error_columns(model: int) -> list[Column]:
     def drift(row: Row) -> str:
         kind = {"bias": "Leans to one side", "error": "Has grown"}.get(row["drift"])
-        return words.tag("bad", kind) if kind else figures.BLANK
+        return marks.tag("bad", kind) if kind else figures.BLANK
 
     terms = platctl.TERMS
     return [

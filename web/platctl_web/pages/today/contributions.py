@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import polars as pl
 
 import platctl
-from platctl_web.pages.today import words
 from platctl_web.pages.today.strips import Scale
-from platctl_web.shell import figures
+from platctl_web.shell import figures, marks
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row, Table
 
@@ -17,13 +16,6 @@ _KINDS = {
     "level": ("Level of the plant", "level"),
     "unrecorded": ("Inputs not recorded", "filled"),
     "unexplained": ("Unexplained", "unexplained"),
-}
-# Of the parameter's influence on this property, over all the model's heats.
-EVIDENCE = {
-    "supported": ("good", "Supported"),
-    "inseparable": ("care", "Inseparable"),
-    "uncertain": ("care", "Uncertain"),
-    "no_evidence": ("plain", "No evidence"),
 }
 
 
@@ -92,7 +84,6 @@ def _bar(row: Row) -> Row:
         "link": link_of(row),
         "own": _value(row),
         "usual": _value(row, "typical_"),
-        "evidence": EVIDENCE.get(row["verdict"]),
     }
 
 
@@ -101,12 +92,15 @@ def _value(row: Row, prefix: str = "") -> str:
 
 
 def _columns(unit: str | None) -> list[Column]:
+    def step(row: Row) -> str:
+        return marks.step(row["step"]) if row["step"] else figures.BLANK
+
     def evidence(row: Row) -> str:
-        return words.tag(*EVIDENCE[row["verdict"]]) if row["verdict"] in EVIDENCE else figures.BLANK
+        return marks.evidence(row["verdict"]) if row["verdict"] else figures.BLANK
 
     return [
         Column("parameter", show=lambda row: _bar(row)["label"], link=link_of),
-        Column("step", show=lambda row: words.STEPS.get(row["step"], figures.BLANK)),
+        Column("step", "Process step", show=step),
         Column("value", show=_value),
         Column("typical_value", "Typical", show=lambda row: _value(row, "typical_")),
         Column("contribution", unit=unit, show=lambda row: figures.signed(row["contribution"])),

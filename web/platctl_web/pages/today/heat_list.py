@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 import platctl
 from platctl_web.pages.today import words
-from platctl_web.shell import figures
+from platctl_web.shell import figures, marks
 from platctl_web.shell.tables import Column, Row, Table
 from platctl_web.shell.visit import Visiting
 
@@ -67,7 +67,7 @@ def columns(rows: pl.DataFrame, listed: platctl.HeatList) -> list[Column]:
 
 def _verdict(row: Row) -> str:
     kind, text = words.VERDICTS[row["verdict"]]
-    return words.tag(kind, f"{text} {platctl.listing(row['failed'] or (), 3)}".strip())
+    return marks.tag(kind, f"{text} {platctl.listing(row['failed'] or (), 3)}".strip())
 
 
 def _results(name: str, row: Row) -> str:

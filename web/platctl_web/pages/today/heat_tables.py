@@ -4,7 +4,7 @@ import polars as pl
 
 import platctl
 from platctl_web.pages.today import words
-from platctl_web.shell import figures
+from platctl_web.shell import figures, marks
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row, Table
 
@@ -24,7 +24,7 @@ def of_results(sheet: platctl.HeatSheet) -> Table:
         Column("unit"),
         Column("minimum", show=lambda row: words.recorded(row["minimum"])),
         Column("maximum", show=lambda row: words.recorded(row["maximum"])),
-        Column("verdict", show=lambda row: words.tag(*words.VERDICTS[row["verdict"]])),
+        Column("verdict", show=lambda row: marks.tag(*words.VERDICTS[row["verdict"]])),
     ]
     return Table("results", "Lab results", rows, _filled(columns, rows), "There is no result yet.")
 
@@ -74,7 +74,7 @@ def of_similar(outlook: platctl.Outlook, listed: platctl.HeatList) -> Table:
     )
     columns = [
         Column("name", listed.noun.capitalize(), link=_page),
-        Column("verdict", show=lambda row: words.tag(*words.VERDICTS[row["verdict"] or "void"])),
+        Column("verdict", show=lambda row: marks.tag(*words.VERDICTS[row["verdict"] or "void"])),
         Column("time"),
         Column("grade"),
         Column("sample", "Nearest sample", link=lambda r: address("/sample", id=r["sample_id"])),

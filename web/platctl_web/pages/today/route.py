@@ -7,7 +7,7 @@ import polars as pl
 
 import platctl
 from platctl_web.pages.today import words
-from platctl_web.shell import figures
+from platctl_web.shell import figures, marks, wording
 from platctl_web.shell.tables import Column, Row, Table
 
 _Owners = dict[tuple[str, int], str]  # the name of each billet and sample, by level and id
@@ -86,13 +86,13 @@ def _table(step: platctl.RouteStep, owners: _Owners) -> Table:
         rows = rows.join(cells, "parameter", "left", maintain_order="left")
         odd = dict(part.drop_nulls("unusual")["parameter", "unusual"].rows())
         columns.append(Column(name, label, show=partial(_cell, name, odd)))
-    title = f"Values at: {words.STEPS[step.step]}"
+    title = f"Values: {wording.label(step.step)}"
     return Table(step.step, title, rows, columns, page_size=50)
 
 
 def _cell(column: str, odd: dict[str, str], row: Row) -> str:
     text = figures.cell(row[column])
-    return words.tag(f"care {kind}", text) if (kind := odd.get(row["parameter"])) else text
+    return marks.tag(f"care {kind}", text) if (kind := odd.get(row["parameter"])) else text
 
 
 def _value(row: Row) -> str:

@@ -1,7 +1,5 @@
 """How verdicts, steps, limits and ranges read on these pages."""
 
-from markupsafe import Markup
-
 import platctl
 from platctl_web.shell import figures
 from platctl_web.shell.addresses import address
@@ -38,22 +36,7 @@ VERDICTS = {
     "open": ("care", "Not settled"),
     "excluded": ("plain", "Excluded"),
 }
-STEPS = {
-    "composition": "Melt shop",
-    "casting": "Caster",
-    "hydrogen_removal": "Hydrogen removal",
-    "reheating": "Reheating furnace",
-    "rolling_mill": "Rolling mill",
-    "continuous_mill": "Continuous mill",
-    "cooling_bed": "Cooling bed",
-    "other": "Other values",
-    "lab": "Lab",
-}
 _AS_RECORDED = 6  # digits; a value just beyond a limit must not read as the limit itself
-
-
-def tag(kind: str, text: str) -> Markup:
-    return Markup('<span class="tag {}">{}</span>').format(kind, text)
 
 
 def recorded(value: float | None, qualifier: str | None = None) -> str:

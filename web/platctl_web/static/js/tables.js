@@ -47,7 +47,14 @@ async function show(section, view, pause = 0) {
   }
 }
 
+/** An address that sorts, filters or pages a table is about that table. */
+function unfold(place) {
+  for (const fold of place.querySelectorAll("details:has([data-arranged])")) fold.open = true;
+}
+
 export function arrangeTables() {
+  unfold(document);
+  document.addEventListener("filled", ({ target }) => unfold(target));
   document.addEventListener("click", (event) => {
     const link = event.target.closest("[data-table] a[data-view]");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;

@@ -5,7 +5,7 @@ import { bandPath, clamp, linePath, percent, placeOf, shareOf } from "../scales.
 import { put } from "../writing.js";
 
 const WORDS = {
-  supported: "✓",
+  supported: "supported",
   inseparable: "inseparable",
   uncertain: "uncertain",
   no_evidence: "no evidence",
@@ -16,7 +16,12 @@ function verdictLink(row, column, { verdict, meaning, partners, evidence }) {
   const title = `${column.name} on ${row.name}: ${meaning}${shared}. Open the evidence.`;
   return html(
     "a",
-    { class: "verdict", href: evidence, title, "aria-label": `${WORDS[verdict]}: ${title}` },
+    {
+      class: `verdict evidence ${verdict}`,
+      href: evidence,
+      title,
+      "aria-label": `${WORDS[verdict]}: ${title}`,
+    },
     WORDS[verdict],
   );
 }
