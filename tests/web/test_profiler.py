@@ -6,10 +6,12 @@ import json
 import re
 import time
 
+import polars as pl
 import pytest
 from selenium.webdriver import ActionChains, Keys
 
 import platctl as api
+from fixtures.flat_plant import flat_plant
 from fixtures.hostile_plant import BAD_HEAT, LONG, SCRIPT
 from fixtures.workbench import TABLET
 from platctl_web.shell import figures
@@ -77,6 +79,38 @@ def test_a_stale_address_says_what_it_leaves_out(plant, serve):
     assert 'href="/runs/7"' in client.get("/profiler/aims?aim=gone&run=7").text
 
 
+@pytest.mark.parametrize("by", ["dimension", "condition"])
+def test_a_heat_of_two_models_opens_where_it_is_riskiest(serve, by):
+    store, kinds = (
+        api.open_store("plant.db", create=True),
+        {"dimension": (140, 160), "condition": "xy"}[by],
+    )
+    is_weak = pl.int_range(240) % 2 == 0
+    steel = {by: pl.Series([*kinds] * 120), "grade": pl.lit("G"), "billet": is_weak.cast(str)}
+    table = flat_plant().with_columns(**steel, Rm=pl.col("Rm") - 300 * is_weak)
+    api.ingest_frame(store, table, name="tests", **{by: by})
+    waiting = [
+        {"heat": "W", "billet": str(n), "C": 0.45, "dimension": size}
+        for n, size in enumerate((160, 160, 140))
+    ]
+    waiting = pl.DataFrame(waiting).with_columns(grade=pl.lit("G"))
+    api.ingest_frame(store, waiting.drop(["dimension"] * (by != "dimension")), name="waiting")
+    api.edit_specs(store, [api.SpecEntry("property", "Rm", "G", minimum=900)])
+    for kind in kinds:
+        request = api.Request(parameters=["C"], properties="Rm", **{by: kind})
+        api.train(store, request, recipe="paper", settings={"epochs": 100, "hidden": 2})
+    found = opening(serve(store).client, heat="W")[0]
+    assert (found["state"]["start"]["model"], found["layout"]["now"]["chance"] < 0.1) == (1, True)
+
+
+@pytest.mark.parametrize("works", ["paper"], indirect=True)
+def test_an_address_that_outlasts_a_promotion_says_so(works, serve):
+    client = serve(works.store).client
+    for promoted, other in (("first", None), ("second", 2)):
+        api.promote(works.store, promoted)
+        assert opening(client, model=1)[0]["layout"]["inUse"] == other
+
+
 def test_a_search_that_cannot_succeed_says_why(plant, serve):
     client = serve(plant).client
     asked = {"vary": "V", "confidence": "90", "scatter": "V=0,005"}
@@ -87,6 +121,9 @@ def test_a_search_that_cannot_succeed_says_why(plant, serve):
     answer = client.get(address("/profiler/aims", aim=started["aim"])).text
     assert "No aim will do" in answer
     assert "Rm&gt;=5000 blocks" in answer
+    assert "have changed since" not in answer
+    api.edit_specs(plant, [api.SpecEntry("price", "V", price=1)])
+    assert "have changed since" in client.get(address("/profiler/aims", aim=started["aim"])).text
     for fields, argument in (({}, "vary"), ({"vary": "V", "to.V": "x"}, "to.V")):
         refused = client.post("/profiler/aims", data=fields | {"confidence": "90"})
         assert (refused.status_code, refused.json()["argument"]) == (422, argument)

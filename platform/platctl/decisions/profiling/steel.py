@@ -20,7 +20,8 @@ from platctl.decisions.stored_heats import (
     samples_of,
 )
 from platctl.decisions.stored_samples import find_heat_or_sample, sample_with_id
-from platctl.plant.spelling import resolve_name
+from platctl.errors import listing
+from platctl.plant.spelling import resolve_name, spelled
 from platctl.progress import silent
 from platctl.registry.default_model import Chooser
 from platctl.registry.offsets import Standing
@@ -59,6 +60,10 @@ class Stored:
     naming: dict[str, Any]
     notes: list[str]
 
+    def has(self, billet: str) -> bool:
+        names = self.matrix.samples["billet"].gather(self.rows).to_list()
+        return spelled(billet, names) in names
+
 
 def typical_steel(starts: Starts, grade: str | None) -> Steel:
     forecaster, keys = starts.adviser.forecaster, pl.DataFrame({"grade": [grade]}, {"grade": str})
@@ -79,14 +84,19 @@ def typical_steel(starts: Starts, grade: str | None) -> Steel:
 
 def find_stored(
     connection: Connection, chooser: Chooser, heat: str | None, sample: int | None
-) -> Stored:
-    """Where a heat's billets are for several models, it takes the one with the most."""
+) -> list[Stored]:
+    """One for each model that some of the heat's billets are for."""
     if heat is not None and lookups.heat_id(connection, heat := heat.strip()) is not None:
         records, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
         models, notes = models_for(chooser, matrix.samples)
-        record, rows = max(models, key=lambda each: len(each[1]))
-        samples = own_samples(connection, records)
-        return Stored(record, f"heat {heat}", matrix, rows, samples, {"heat": heat}, notes)
+        if models[1:]:
+            names = listing(str(record.id) for record, _ in models)
+            notes.append(f"The heat's billets are for the models {names}, and each shows its own.")
+        samples, naming = own_samples(connection, records), {"heat": heat}
+        return [
+            Stored(record, f"heat {heat}", matrix, rows, samples, naming, notes)
+            for record, rows in models
+        ]
     notes = []
     if sample is None:
         named = find_heat_or_sample(connection, chooser, str(heat))
@@ -94,7 +104,7 @@ def find_stored(
     found, naming = sample_with_id(connection, sample)
     matrix = replace(found.matrix, samples=in_own_condition(chooser, found.matrix.samples))
     ((record, rows),), _ = models_for(chooser, matrix.samples)
-    return Stored(record, found.label, matrix, rows, None, naming, notes)
+    return [Stored(record, found.label, matrix, rows, None, naming, notes)]
 
 
 def stored_steel(

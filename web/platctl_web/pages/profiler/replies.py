@@ -53,6 +53,7 @@ def layout(visit: Visit, view: View) -> dict[str, Any]:
         "now": figures(setting, ranges, POINTS),
         "pin": pin and figures(pin, ranges, POINTS),
         "cautions": [wording.plain(note) for note in profile.cautions(setting)],
+        "inUse": _other_in_use(visit, profile.model, profile.keys["grade"]),
         "remarks": [wording.plain(note) for note in profile.remarks(start)],
     }
 
@@ -84,6 +85,14 @@ def state(view: View) -> dict[str, Any]:
 
 def arrays(record: object) -> dict[str, Any]:
     return {k: v if isinstance(v, str) else v.tolist() for k, v in vars(record).items()}
+
+
+def _other_in_use(visit: Visit, model: platctl.ModelRecord, grade: str | None) -> int | None:
+    """An address names its model, so an open page or a bookmark outlasts a promotion."""
+    overview = visit.remembered("model overview", lambda: platctl.model_overview(visit.store))
+    steels = {(m.dimension, m.condition, m.grade): s for s in overview.steels for m in s.models}
+    in_use = steels.get((model.dimension, model.condition, grade), overview.steel_of(model)).in_use
+    return in_use.id if in_use and in_use.id != model.id else None
 
 
 def _rows(view: View) -> list[dict[str, Any]]:

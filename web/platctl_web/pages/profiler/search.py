@@ -11,6 +11,7 @@ from platctl_web.jobs.worker import Outcome
 class Searched:
     view: str  # the profiler's query when it was asked
     typed: dict[str, list[str]]  # the form's fields
+    state: platctl.StoreState  # as it was searched
     found: "platctl.Proposals | None"
     obstacle: tuple[str, str] | None = None  # a cause and a remedy, where no aim will do
 
@@ -22,8 +23,9 @@ def search(
     store: platctl.Store,
     progress: platctl.Progress,
 ) -> Outcome:
+    asked = view, typed, platctl.store_state(store)
     try:
-        searched = Searched(view, typed, platctl.optimize(store, progress=progress, **arguments))
+        searched = Searched(*asked, platctl.optimize(store, progress=progress, **arguments))
     except platctl.InfeasibleError as error:
-        searched = Searched(view, typed, None, (error.cause, error.remedy))
+        searched = Searched(*asked, None, (error.cause, error.remedy))
     return Outcome(f"/profiler?{view}", result=searched)

@@ -1,7 +1,7 @@
 """What the profiler's address asks for. static/js/profiler/state.js writes the same arguments."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
@@ -37,9 +37,17 @@ def profile_of(visit: Visit, query: QueryParams) -> platctl.Profile:
         except platctl.UsageError as error:
             if error.code != platctl.Code.AMBIGUOUS or "model" in asked:
                 raise
-            return platctl.open_profile(visit.store, visit.model(), **asked)
+            return platctl.open_profile(visit.store, _riskiest_model(visit, query), **asked)
 
     return visit.remembered(("profile", *asked.items()), opened)
+
+
+def _riskiest_model(visit: Visit, query: QueryParams) -> int:
+    """Where a heat may be tested in several conditions, the one behind its page's verdict."""
+    with suppress(platctl.PlatctlError):
+        if heat := query.get("heat"):
+            return int(platctl.heat_outlook(visit.store, heat).rows["model_id"][0])
+    return visit.model().record.id
 
 
 class View:

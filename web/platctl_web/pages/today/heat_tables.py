@@ -1,5 +1,7 @@
 """The tables on a heat's page."""
 
+from functools import partial
+
 import polars as pl
 
 import platctl
@@ -84,9 +86,14 @@ def of_similar(outlook: platctl.Outlook, listed: platctl.HeatList) -> Table:
         name = f"measured {each.name}"
         own = found.filter(property=each.name).select("rank", pl.col("measured").alias(name))
         rows = rows.join(own, "rank", "left", maintain_order="left")
-        columns.append(Column(name, each.name, words.unit_of(each.name, each.unit)))
+        unit = words.unit_of(each.name, each.unit)
+        columns.append(Column(name, each.name, unit, partial(_measured, name)))
     title = f"The most similar past {listed.noun}s, as measured"
     return Table("similar", title, rows.drop("lone"), _filled(columns, rows), "There is none.")
+
+
+def _measured(name: str, row: Row) -> str:
+    return (words.recorded if row["verdict"] == "failed" else words.measured)(row[name])
 
 
 def _page(row: Row) -> str:

@@ -3,7 +3,7 @@ import { html, note } from "../elements.js";
 import { chance, number } from "../figures.js";
 import { gap } from "./curves/rows.js";
 import { on, rearrange, shown } from "./feed.js";
-import { opening, state } from "./state.js";
+import { opening, settingQuery, state } from "./state.js";
 import { put, write } from "./writing.js";
 
 const byId = (id) => document.getElementById(id);
@@ -19,11 +19,17 @@ function total(id, text, change) {
 const worded = (limits) => limits.replaceAll("<=", " ≤ ").replaceAll(">=", " ≥ ");
 
 function flags({ extrapolated, beyond, offSpec, unknown, averaged }) {
-  const { cautions } = shown.layout;
+  const { cautions, inUse } = shown.layout;
   const doubt = "The plant has not made such steel, so the intervals and chances may not hold.";
   const slight = "It is past the training range, though too little to change the prediction much.";
   const drawn = `Drawn from comparable steel: ${unknown.join(", ")}.`;
   const found = [
+    inUse && [
+      "care",
+      `Model ${inUse} is in use, not this one`,
+      "Predictions and Today take that one. Open it.",
+      `?${new URLSearchParams({ ...Object.fromEntries(settingQuery([])), model: inUse })}`,
+    ],
     extrapolated && ["care", `Outside the data: ${extrapolated}`, doubt],
     !extrapolated && beyond.length && ["", `Just past the data: ${beyond.join(", ")}`, slight],
     offSpec && [
@@ -60,6 +66,9 @@ function proposalText(values) {
     aims.length === values.size && aims.every(([name, aim]) => values.get(name) === aim);
   const what = isShown ? `This is proposal ${rank}` : `You have moved away from proposal ${rank}`;
   const needs = trial ? ` It needs a trial of ${trial} first.` : "";
+  if (opening.proposal.isOld || shown.layout.edition !== opening.layout.edition) {
+    return `${what}. The store has changed since that search, so search again before you act on it.`;
+  }
   const chances =
     own === null
       ? ""
