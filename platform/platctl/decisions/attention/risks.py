@@ -103,7 +103,7 @@ def _predicted(answer: Predictions, specs: Specs) -> pl.DataFrame:
     for row in answer.rows.iter_rows(named=True):
         chances = [(row[key], n) for n in names if row.get(key := f"{n}_chance") is not None]
         row |= {"tightest": min(chances)[1] if chances else None}
-        if record := models.get(row.get("model_id")):
+        if record := models.get(row.get("model_id", 0)):
             row["left_out"] = left_out(specs, record, row["grade"])
         rows.append([row.get(name) for name in _PREDICTED])
     return pl.DataFrame(rows, _PREDICTED, orient="row")

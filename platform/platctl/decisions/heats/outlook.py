@@ -128,9 +128,11 @@ def _keys(part: Scored) -> pl.DataFrame:
 def _rows(part: Scored) -> pl.DataFrame:
     flags = verdict_frame(part.adviser.forecaster.model, part.found).hstack(part.flags)
     specs, record = part.adviser.specs, part.adviser.model.record
-    lacking = pl.Series([left_out(specs, record, each) for each in part.keys["grade"]], dtype=str)
+    lacking = [left_out(specs, record, grade) for grade in part.keys["grade"]]
     rows = _keys(part).hstack(flags)
-    return rows.with_columns(own_results=part.standing.has_own, left_out=lacking)
+    return rows.with_columns(
+        own_results=part.standing.has_own, left_out=pl.Series(lacking, dtype=pl.String)
+    )
 
 
 def _figures(part: Scored) -> pl.DataFrame:

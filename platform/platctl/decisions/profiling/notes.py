@@ -42,7 +42,8 @@ def remarks_on(adviser: Adviser, steel: Steel, setting: ProfileSetting) -> list[
     if setting.unknown:
         notes.append(
             f"Not known for this {word}: {listing(setting.unknown, 8)}. Such inputs are drawn from"
-            f" comparable training {word}s, and the intervals and chances allow for that."
+            f" comparable training {word}s, and the intervals and chances allow for that. A curve"
+            " along one of them is for steel where it is known, so it can pass beside the dot."
         )
     if setting.averaged:
         notes.append(

@@ -150,7 +150,7 @@ class ProfileSetting:
         across, up = map(shares_along, (grids[0][0], grids[1][:, 0]), anchors)
         places = np.column_stack([grid.ravel() for grid in np.meshgrid(*anchors)])
         with one_blas_thread():
-            found = self._between(x, columns, places, np.kron(up, across))
+            found = self._between(x, columns, places, np.kron(up, across).astype(np.float64))
         values = self._values[[0] * len(x)].to_dict()
         values |= {self._inputs[at].name: pl.Series(x[:, at]) for at in columns}
         off_spec = self._adviser.off_spec(pl.DataFrame(values), [self._grade] * len(x))
