@@ -90,6 +90,7 @@ def test_a_promotion_and_new_limits_count_at_the_next_request(works, serve):
 
 @one_recipe
 def test_predictions_wait_for_a_load_without_holding_up_pages(works, serve, monkeypatch):
+    monkeypatch.setattr("platctl_web.service.asking._PLACE_SECONDS", 0.05)
     server = serve(works.store)
     client, before = server.client, count(works.store, "analysis_run")
 
@@ -99,7 +100,7 @@ def test_predictions_wait_for_a_load_without_holding_up_pages(works, serve, monk
     with ThreadPoolExecutor(45) as threads:  # more than the pages have
         with api.open_store("plant.db").writing():
             waiting = [threads.submit(ask) for _ in range(45)]
-            while server.app.state.lanes.predictions.borrowed_tokens < 45:
+            while server.app.state.lanes.predictions.threads.borrowed_tokens < 45:
                 assert not any(answer.done() for answer in waiting)
                 time.sleep(0.02)
             for address in ("/api/health", "/v2/health/ready", "/api/models"):

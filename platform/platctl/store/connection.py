@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from sqlalchemy import URL, Connection, NullPool, create_engine
@@ -37,6 +38,13 @@ _REMEDIES = {
 }
 
 
+@dataclass
+class _Patience:
+    """How long any write may wait. One that is waiting keeps its own, also after a server ends."""
+
+    minutes: float = math.inf
+
+
 class Store:
     """A plant's store. It holds no connection between transactions, so it needs no closing."""
 
@@ -47,7 +55,7 @@ class Store:
         self.server_options = {k: v for k, v in _SERVER_OPTIONS.items() if k not in url.query}
         self._idle: IdleConnections | None = None
         self._turns = Turns()
-        self._most_minutes = math.inf
+        self._patience = _Patience()
         if self.path:
             self.engine = create_engine(url, poolclass=NullPool, creator=self._connect_file)
             return
@@ -73,16 +81,16 @@ class Store:
         """For a server: in this block, predictions keep their connections for a few seconds, and
         no write holds a request's thread for longer than a minute."""
         self._idle = idle = IdleConnections(self.path)
-        self._most_minutes = 1
+        self._patience = _Patience(minutes=1)
         try:
             yield
         finally:
-            self._idle, self._most_minutes = None, math.inf
+            self._idle, self._patience = None, _Patience()
             idle.close()
 
     def stop_waiting(self) -> None:
         """For a server that ends: whatever waits for another writer gives up."""
-        self._most_minutes = 0
+        self._patience.minutes = 0
 
     @contextmanager
     def reading(self, *, quick: bool = False) -> Iterator[Connection]:
@@ -114,10 +122,10 @@ class Store:
 
         `quick` is as for `reading`.
         """
-        start = time.monotonic()
+        start, patience = time.monotonic(), self._patience
 
         def wait() -> None:
-            if time.monotonic() > start + 60 * (most := min(minutes, self._most_minutes)):
+            if time.monotonic() > start + 60 * (most := min(minutes, patience.minutes)):
                 how_long = f" for {most:g} min" if most else ""
                 raise PlatctlError(
                     f"Another program has been writing to {self.label}{how_long}.",

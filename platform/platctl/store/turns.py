@@ -12,14 +12,15 @@ class Turns:
 
     @contextmanager
     def own(self, meanwhile: Callable[[], None]) -> Iterator[None]:
-        """First come, first served. `meanwhile` is called each second, and may raise to give up."""
+        """First come, first served. `meanwhile` is called each second of a wait, and may raise."""
         turn = threading.Event()
         try:
             with self._lock:
                 self._queue.append(turn)
                 self._queue[0].set()
-            while not turn.wait(1):
+            while not turn.is_set():
                 meanwhile()
+                turn.wait(1)
             yield
         finally:
             with self._lock:

@@ -1,9 +1,11 @@
 """Reading a program's request, and answering it on threads that pages do not need."""
 
+import asyncio
 import json
 import zlib
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import anyio
@@ -15,20 +17,40 @@ from platctl_web.shell.forms import refusal
 
 MOST_ROWS = 10_000
 _MOST_UNPACKED = 64 * 2**20
+_AT_ONCE, _PLACE_SECONDS = 4, 1
 _Answer = TypeVar("_Answer")
+
+
+class Lane:
+    """Only a few compute at once, since Python would leave the pages no time beside a hundred.
+
+    One that takes over a second is likely to be waiting for a load, and makes room for the next.
+    """
+
+    def __init__(self, threads: int) -> None:
+        self.threads, self._places = anyio.CapacityLimiter(threads), asyncio.Semaphore(_AT_ONCE)
+
+    async def run(self, work: Callable[[], _Answer]) -> _Answer:
+        await self._places.acquire()
+        make_room = cache(self._places.release)  # which so happens once
+        timer = asyncio.get_running_loop().call_later(_PLACE_SECONDS, make_room)
+        try:
+            return await anyio.to_thread.run_sync(work, limiter=self.threads)
+        finally:
+            timer.cancel()
+            make_room()
 
 
 class Lanes:
     """Each kind of work has its own threads, so that what waits for a load holds up no other."""
 
     def __init__(self) -> None:
-        self.predictions = anyio.CapacityLimiter(128)
-        self.analyses = anyio.CapacityLimiter(8)
-        self.health = anyio.CapacityLimiter(2)
+        self.predictions, self.analyses, self.health = Lane(128), Lane(8), Lane(2)
 
 
 async def in_lane(request: Request, lane: str, work: Callable[[], _Answer]) -> _Answer:
-    return await anyio.to_thread.run_sync(work, limiter=getattr(request.app.state.lanes, lane))
+    chosen: Lane = getattr(request.app.state.lanes, lane)
+    return await chosen.run(work)
 
 
 def unpacked(request: Request, body: bytes) -> bytes:
