@@ -70,7 +70,7 @@ def test_no_page_fails_changes_the_store_or_makes_markup_of_a_name(plant, serve)
     assert {at: got.status_code for at, got in linked.items() if got.status_code != 200} == {}
     assert {at: got.status_code for at, got in answers.items() if got.status_code >= 500} == {}
     for address, answer in answers.items():
-        if answer.headers["content-type"].startswith("text/html"):
+        if answer.headers.get("content-type", "").startswith("text/html"):
             assert not re.search(r"<img src=x|<b>(oil|H7|\$y)|<i>A|</title><i>", answer.text), (
                 address
             )
