@@ -142,7 +142,7 @@ def test_dragging_typing_pinning_mapping_and_aiming(plant, screen):
         strength = figures.within(found.value[0, at], found.low[0, at], found.high[0, at])
         assert page.all(".value b")[at].text == strength
         assert page.text("#pass b") == figures.chance(found.chance[0])
-        assert page.text("#cost b") == f"{setting.cost:.1f}"
+        assert page.text("#cost b") == f"{setting.cost:.{1 + (setting.cost < 100)}f}"
 
     def looks():
         return page.all(".column:last-child .line")[at].get_attribute("d"), page.text(".labels")
@@ -161,8 +161,15 @@ def test_dragging_typing_pinning_mapping_and_aiming(plant, screen):
     page.one("[role=slider]").send_keys(Keys.ARROW_RIGHT)
     assert dragged < value("V") < dragged + 0.005
 
+    page.type("[name='set.C']", "0.5" + Keys.ARROW_UP)
+    assert 0.5 < value("C") < 0.505
     page.type("[name='set.C']", "51\n")
     page.sees("Is the unit right?", ".column:last-child")
+    for _ in ("Unpin", "Pin"):  # each builds the columns anew
+        page.one("#pin").click()
+        page.settle()
+    assert value("C") == 51
+    assert "Is the unit right?" in page.text(".column:last-child")
     page.type("[name='set.C']", "0,9\n")
     shows({"V": value("V"), "C": 0.9})
     assert "Outside the data: C" in page.text("#flags")
@@ -196,6 +203,8 @@ def test_dragging_typing_pinning_mapping_and_aiming(plant, screen):
     shows({"V": found.rows["V"][0]}, limited)
     page.press("Reset")
     shows({}, limited)
+    page.one("#undo").click()
+    shows({"V": found.rows["V"][0]}, limited)
 
 
 def test_names_stay_text_and_a_text_moves_by_its_levels(hostile, screen):

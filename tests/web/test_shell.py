@@ -63,6 +63,7 @@ def test_a_typed_number_has_either_decimal_mark_unless_that_is_ambiguous():
 
 
 def test_figures_have_the_digits_worth_reading():
+    assert [figures.number(each) for each in (7.7e-5, 999.96)] == ["0.000077", "1000"]
     assert [figures.within(*each) for each in INTERVALS] == ["1104", "12.3", "0.0", "0.5"]
     assert [figures.chance(share) for share in (0, 0.374, 0.999, None)] == [
         "<1%",

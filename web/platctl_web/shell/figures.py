@@ -2,6 +2,7 @@
 
 import math
 from datetime import date, datetime, time
+from decimal import Decimal
 
 import platctl
 
@@ -14,7 +15,9 @@ def number(value: float | None, digits: int = 4) -> str:
         return BLANK
     if abs(value) >= 10 ** (digits - 1):
         return _with_minus(f"{value:.0f}")
-    return _with_minus(f"{value + 0.0:.{digits}g}")
+    text = f"{value + 0.0:.{digits}g}"
+    # Hydrogen is 0.000077 %, which nobody in a plant writes as 7.7e-05.
+    return _with_minus(f"{Decimal(text):f}" if abs(value) >= 1e-6 else text)
 
 
 def signed(value: float | None, digits: int = 3) -> str:

@@ -56,7 +56,7 @@ def undo(store: Store, undone: int, progress: Progress) -> int:
         note = (
             f"Took out the {counts['values_removed']:,} values of load {undone} ({target.source})"
             f" and put back the {counts['values_corrected']:,} that it had replaced. The next"
-            " ingest reads every source in full."
+            " load reads every source in full."
         )
         history.close_load(connection, load_id, notes=[note], **counts)
     _log.info("Load %d undid load %d", load_id, undone)

@@ -60,11 +60,13 @@ _FIELDS = {
 }
 _ASIDES = re.compile(r" \((in a mapping, [^()]*|`store=`)\)")
 _STEP_NOTE = re.compile(r"^Given the step (\w+)")
+_ENCODING_NOTE = re.compile(r"(?<=^Encoding: )([\w-]+?)(-sig)?(?=\.)")
 
 
 def worded(message: str) -> str:
     """What this leaves, such as the mention of a function, the filter `message` words."""
     text = _STEP_NOTE.sub(lambda step: step[0].replace("_", " "), _ASIDES.sub("", message))
+    text = _ENCODING_NOTE.sub(lambda code: ENCODINGS.get(code[1], code[0]), text)
     for give, choose in (("Give", "Choose"), ("give", "choose")):
         text = text.replace(f"{give} `replace=", f"{choose} `replace=")
     return platctl.reworded(text, _control, lambda function, given: None)

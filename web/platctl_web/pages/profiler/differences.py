@@ -56,7 +56,7 @@ def _outcomes(profile: platctl.Profile, *both: platctl.ProfileSetting) -> list[d
     if profile.limits:
         rows.append(_row("Pass chance", "chance", None, *(s.found.chance[0] for s in both)))
     if any(setting.cost is not None for setting in both):
-        rows.append(_row("Alloy cost", "cost", None, *(setting.cost for setting in both)))
+        rows.append(_row("Alloy cost", "cost", "per tonne", *(setting.cost for setting in both)))
     for what, texts in (
         ("Outside the data", [setting.extrapolated for setting in both]),
         ("Off specification", [setting.off_spec for setting in both]),

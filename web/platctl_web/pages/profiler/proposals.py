@@ -104,7 +104,9 @@ def _table(visit: Visit, searched: Searched, found: platctl.Proposals) -> Table:
     ]
     columns += [Column(column, name, units[name]) for name, column in _aims(found).items()]
     if found.rows["saving"].count():
-        columns.append(Column("saving", hint="In alloy cost, against today's practice"))
+        columns.append(
+            Column("saving", unit="per tonne", hint="In alloy cost, against today's practice")
+        )
     if found.rows["chance"].count():
         hint = "Of meeting all limits, allowing for the plant's scatter around the aim"
         columns.append(

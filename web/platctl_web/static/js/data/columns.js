@@ -75,6 +75,14 @@ form.addEventListener("change", ({ target }) => {
 form.addEventListener("keydown", (event) => {
   if (event.target.id === "find" && event.key === "Enter") event.preventDefault();
 });
+let isSent = false;
+form.addEventListener("submit", () => {
+  isSent = true;
+});
+addEventListener("beforeunload", (event) => {
+  const isKept = isSent && !form.querySelector("[data-fault]");
+  if (!isKept && form.classList.contains("is-changed")) event.preventDefault();
+});
 // What was typed during a check would be lost when its result opens.
 new MutationObserver(() => {
   const isBusy = form.hasAttribute("aria-busy");

@@ -39,7 +39,10 @@ function draw(form, ranges) {
       continue;
     }
     const [least, most] = [endOf(row, "minimum"), endOf(row, "maximum")];
-    const isMissed = least > range.high || most < range.low;
+    const doubt =
+      least > most
+        ? "The minimum is above the maximum"
+        : (least > range.high || most < range.low) && "Data miss it. Is the unit right?";
     const text = `${number(range.low, 3)} to ${number(range.high, 3)}`;
     cell.replaceChildren(
       html(
@@ -47,7 +50,7 @@ function draw(form, ranges) {
         {},
         strip(range, least, most),
         html("span", { title: `Of ${range.samples} samples` }, text),
-        isMissed && html("span", { class: "tag care" }, "Data miss it. Is the unit right?"),
+        doubt && html("span", { class: "tag care" }, doubt),
       ),
     );
   }

@@ -11,6 +11,7 @@ import "./outcome.js"; // before the sheet, which takes the height that this lea
 import { forgetScales } from "./curves/sheet.js";
 import "./starts.js";
 import { fullQuery, keepAddress, opening, state } from "./state.js";
+import "./undo.js";
 
 const PAUSE = 200; // so that a held key does not ask for the table at every step
 const differences = document.getElementById("differences");

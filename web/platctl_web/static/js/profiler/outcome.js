@@ -106,7 +106,7 @@ on("figures", (figures) => {
   const cost =
     figures.cost === null
       ? ""
-      : figures.cost.toFixed(figures.cost < 10 ? 3 : figures.cost < 1000 ? 1 : 0);
+      : figures.cost.toFixed(figures.cost < 100 ? 2 : figures.cost < 1000 ? 1 : 0);
   total("pass", chance(figures.chance), gap(points, "", " points"));
   total("cost", cost || number(null), pin ? gap(figures.cost - pin.cost, cost) : "");
   flags(figures);

@@ -4,8 +4,9 @@ import { html, svg } from "../../elements.js";
 import { bandPath, clamp, linePath, percent, placeOf, shareOf } from "../scales.js";
 import { put } from "../writing.js";
 
+// Without the signs of marks.css, whose dots would pass for points of the curve.
 const WORDS = {
-  supported: "supported",
+  supported: "✓",
   inseparable: "inseparable",
   uncertain: "uncertain",
   no_evidence: "no evidence",
@@ -17,7 +18,7 @@ function verdictLink(row, column, { verdict, meaning, partners, evidence }) {
   return html(
     "a",
     {
-      class: `verdict evidence ${verdict}`,
+      class: "verdict",
       href: evidence,
       title,
       "aria-label": `${WORDS[verdict]}: ${title}`,

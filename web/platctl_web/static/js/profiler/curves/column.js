@@ -109,6 +109,7 @@ export function parameterColumn(column, rows, pin, width) {
   return {
     name,
     cells,
+    head: top,
     curve: null,
     element: html("div", { class: "column" }, top.element, plot),
 

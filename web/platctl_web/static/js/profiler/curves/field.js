@@ -43,6 +43,8 @@ function read({ possible, unit, levels }, typed) {
   return { fault: `${typed} is not possible: it is ${allowed}. Is the unit right?` };
 }
 
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, html("wbr")]);
+
 export function head(column) {
   const { name, unit, levels } = column;
   const about = { name: `set.${name}`, "aria-label": unit ? `${name} in ${unit}` : name };
@@ -68,7 +70,7 @@ export function head(column) {
   const element = html(
     "div",
     { class: "head" },
-    html("div", {}, html("h2", { title: name }, name), close),
+    html("div", {}, html("h2", { title: name }, breakable(name)), close),
     html("div", {}, control, html("span", { class: "unit", title: unit }, unit ?? ""), back),
     fault,
   );
@@ -96,17 +98,33 @@ export function head(column) {
     element.classList.toggle("changed", isSet);
     if (now === written && !anyway) return;
     written = control.value = now;
+    delete control.dataset.typed;
     complain("");
   }
 
-  control.addEventListener("change", () => {
+  function take() {
     const typed = read(column, control.value);
     if (typed.fault) return complain(typed.fault);
     set([name, typed.value]);
     show(true);
+  }
+
+  // Not on `change`, which stays silent about a text that `resume` has carried over.
+  const takeTyped = () => control.isConnected && "typed" in control.dataset && take();
+  control.addEventListener("input", () => {
+    control.dataset.typed = "";
+    if (levels.length) take();
   });
+  control.addEventListener("blur", takeTyped);
+  control.addEventListener("keydown", ({ key }) => key === "Enter" && takeTyped());
   control.addEventListener("keydown", ({ key }) => key === "Escape" && show(true));
-  if (!levels.length) stepIn(control, (steps) => step(column, steps), ["ArrowUp", "ArrowDown"]);
+  if (!levels.length) {
+    const stepFromTyped = (steps) => {
+      takeTyped();
+      if (fault.hidden) step(column, steps);
+    };
+    stepIn(control, stepFromTyped, ["ArrowUp", "ArrowDown"]);
+  }
   back.addEventListener("click", () => {
     set([name, undefined]);
     control.focus();
@@ -115,5 +133,22 @@ export function head(column) {
     remove(name);
     document.querySelector("[data-opens=parameters]").focus({ preventScroll: true });
   });
-  return { element, show };
+  return {
+    element,
+    show,
+
+    /** Before the head is built anew: what is typed and not yet taken, for `resume`. */
+    suspend() {
+      if (!("typed" in control.dataset)) return null;
+      delete control.dataset.typed;
+      return { text: control.value, isRefused: !fault.hidden };
+    },
+
+    resume({ text, isRefused }) {
+      show();
+      control.value = text;
+      control.dataset.typed = "";
+      if (isRefused) complain(read(column, text).fault);
+    },
+  };
 }

@@ -15,6 +15,13 @@ export function gap(difference, beside, unit = "") {
   return `${Number(size) === 0 ? "±" : difference > 0 ? "+" : "−"}${size}${unit}`;
 }
 
+/** With one more decimal where it is small: rounded, 36.3 and 37.6 must not read as 36, 38 and +1. */
+function fineGap(difference, beside) {
+  const decimals = beside.split(".")[1] ?? "";
+  const isSmall = Math.abs(difference) * 10 ** decimals.length < 10 && difference !== 0;
+  return gap(difference, isSmall ? `0.${decimals}0` : beside);
+}
+
 function limitText({ low, high }) {
   if (low !== null && high !== null) return `${number(low, 6)} to ${number(high, 6)}`;
   return low === null ? `≤ ${number(high, 6)}` : `≥ ${number(low, 6)}`;
@@ -88,7 +95,7 @@ export function propertyRow(property, index) {
       );
       const text = within(now, low, high);
       write(value, text);
-      write(change, pin ? gap(now - pin.value[index], text) : "");
+      write(change, pin ? fineGap(now - pin.value[index], text) : "");
       write(interval, low === null || high === null ? "no interval" : span(low, high));
       write(own, chance(figures.chances[index]));
     },

@@ -25,6 +25,7 @@ function build(layout) {
   shown.dragging = false; // the column that held the pointer goes
   const focused = sheet.contains(document.activeElement) && document.activeElement.ariaLabel;
   const kind = document.activeElement.tagName;
+  const typed = new Map(columns.map(({ name, head }) => [name, head.suspend()]));
   rows = layout.rows.map(propertyRow);
   for (const row of rows) row.scale = scales.get(JSON.stringify([row.name, row.limit]));
   if (layout.now.chance !== null) rows.push(chanceRow());
@@ -39,6 +40,7 @@ function build(layout) {
     rows.map((row) => row.element),
   );
   sheet.replaceChildren(labels, ...columns.map((column) => column.element));
+  for (const { name, head } of columns) if (typed.get(name)) head.resume(typed.get(name));
   const controls = [...sheet.querySelectorAll(kind)];
   controls.find((each) => each.ariaLabel === focused)?.focus({ preventScroll: true });
 }
