@@ -31,7 +31,8 @@ def words(client, path, status=200, **query):
 
 def table(client, path, key, **query):
     text = page(client, path, download=key, **query).removeprefix("\ufeff")
-    return list(csv.DictReader(io.StringIO(text)))
+    names, *rows = csv.reader(io.StringIO(text))
+    return [dict(zip((name.split(" (")[0] for name in names), row, strict=True)) for row in rows]
 
 
 def finish(client, started):

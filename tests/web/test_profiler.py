@@ -165,9 +165,9 @@ def test_dragging_typing_pinning_mapping_and_aiming(plant, screen):
     assert 0.5 < value("C") < 0.505
     page.type("[name='set.C']", "51\n")
     page.sees("Is the unit right?", ".column:last-child")
-    for _ in ("Unpin", "Pin"):  # each builds the columns anew
-        page.one("#pin").click()
-        page.settle()
+    page.press("Limits")
+    page.type("[name='min.Rm']", "\n")  # which builds the columns anew
+    page.settle()
     assert value("C") == 51
     assert "Is the unit right?" in page.text(".column:last-child")
     page.type("[name='set.C']", "0,9\n")

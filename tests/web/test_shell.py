@@ -118,6 +118,13 @@ def test_a_download_has_every_page_and_no_formula():
     ]
 
 
+def test_a_download_starts_with_the_pages_columns_and_their_units():
+    frame = pl.DataFrame({"id": [7], "mae": [9.25], "grade": ["A"]})
+    table = Table("t", "T", frame, [Column("grade"), Column("mae", "Average miss", "MPa")])
+    lines = table.view({}).csv().decode("utf-8-sig").splitlines()
+    assert lines == ["grade,mae (MPa),id", "A,9.25,7"]
+
+
 def test_an_answer_is_computed_once_and_a_failure_is_tried_again():
     workbench, calls = Workbench(platctl.open_store(create=True)), []
 

@@ -60,6 +60,7 @@ TEMPLATES.filters |= {
     "cell": figures.cell,
     "chance": figures.chance,
     "counted": platctl.counted,
+    "inequalities": wording.inequalities,
     "json": _as_json,
     "label": wording.label,
     "message": wording.linked,

@@ -130,11 +130,23 @@ class View:
         return self.frame.schema[column.name].is_numeric()
 
     def csv(self) -> bytes:
-        """Every row that passes the filter, at full precision. The mark lets Excel see UTF-8."""
+        """Every row that passes the filter, at full precision. The mark lets Excel see UTF-8.
+
+        The page's columns come first, with their units. They keep the frame's names, since a
+        heading such as "90% interval" may stand for two of them.
+        """
+        units = {
+            column.name: None if column.percent else column.unit for column in self.table.shown
+        }
+        names = list(dict.fromkeys([*units, *self.frame.columns]))
         text = io.StringIO()
         writer = csv.writer(text)
-        writer.writerow(map(_csv_cell, self.frame.columns))
-        writer.writerows(map(_csv_cell, row) for row in self.frame.iter_rows())
+        writer.writerow(
+            _csv_cell(f"{name} ({units[name]})" if units.get(name) else name) for name in names
+        )
+        writer.writerows(
+            map(_csv_cell, row) for row in zip(*map(self.frame.get_column, names), strict=True)
+        )
         return text.getvalue().encode("utf-8-sig")
 
 

@@ -92,6 +92,11 @@ def label(name: str) -> str:
     return _LABELS.get(name, words[:1].upper() + words[1:])
 
 
+def inequalities(limits: str) -> str:
+    """For limits that are only read. One that is to be typed keeps its <= and >=."""
+    return limits.replace("<=", " ≤ ").replace(">=", " ≥ ")
+
+
 def _field(argument: platctl.Argument) -> str:
     if argument.value is None or isinstance(argument.value, bool):
         return f"“{label(argument.name)}”"

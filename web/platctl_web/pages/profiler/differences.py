@@ -6,7 +6,7 @@ import polars as pl
 
 import platctl
 from platctl_web.pages.profiler.view import View
-from platctl_web.shell import figures
+from platctl_web.shell import figures, wording
 from platctl_web.shell.tables import Column, Row, Table
 
 _SCHEMA = pl.Schema(
@@ -80,7 +80,7 @@ def _shown(row: Row, key: str) -> str:
     if row["kind"] == "parameter" and row[key] is None:
         return str(row[f"{key}_text"] or "not known")
     if row["kind"] == "caution":
-        return str(row[f"{key}_text"] or "no").replace("<=", " ≤ ").replace(">=", " ≥ ")
+        return wording.inequalities(row[f"{key}_text"] or "no")
     return str(row[f"{key}_text"] or figures.number(row[key]))
 
 
