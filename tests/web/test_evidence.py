@@ -1,7 +1,5 @@
 """Influences, accuracy and the trail, over plain HTTP."""
 
-import csv
-import io
 import json
 import re
 import time
@@ -13,7 +11,9 @@ import pytest
 import platctl as api
 from fixtures.flat_plant import flat_plant
 from fixtures.hostile_plant import BAD_HEAT, LONG, SCRIPT
+from fixtures.pages import table_at
 from platctl.store.analyses.runs import Run, add_run
+from platctl_web.shell.addresses import address
 
 Y = "<b>$y$</b>"
 ROLES = {"heat": "heat", "sample": "sample"}
@@ -30,9 +30,7 @@ def words(client, path, status=200, **query):
 
 
 def table(client, path, key, **query):
-    text = page(client, path, download=key, **query).removeprefix("\ufeff")
-    names, *rows = csv.reader(io.StringIO(text))
-    return [dict(zip((name.split(" (")[0] for name in names), row, strict=True)) for row in rows]
+    return table_at(client, address(path, **query), key)
 
 
 def finish(client, started):

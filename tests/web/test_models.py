@@ -107,7 +107,7 @@ def test_the_pages_have_the_figures_of_the_command_line_and_store_nothing(works,
     error = shown.filter(split="verification")["mae"].item()
     assert table_of(client, "/models/1", "verification")["mae"].item() == pytest.approx(error)
     listed = table_of(client, "/models", "models")
-    assert listed["Rm error"][1] == pytest.approx(error)
+    assert listed["Rm error (MPa)"][1] == pytest.approx(error)
     assert listed["model", "standing", "Rm beats the mean"].rows()[0] == (2, "In use", False)
     assert "Do not use" in text_of(client, "/models/2")
     assert "Do not act on those predictions" in text_of(client, "/models/2")
