@@ -191,3 +191,10 @@ def test_a_limit_is_added_mended_and_removed_in_the_browser(plant, screen):
     for path in ("prices", "formulas", "versions"):
         page.open(f"/limits/{path}").audit()
     assert ["Property", ODD, "Rm", "≤ 1500", "removed"] in page.rows("changes")
+
+
+@pytest.mark.parametrize("text", ["a = " + "[" * 5000, "a = " + "9" * 5000], ids=["deep", "long"])
+def test_a_file_that_toml_cannot_hold_is_refused(serve, text):
+    client = serve(platctl.open_store(create=True)).client
+    answer = client.post("/limits/upload", files={"path": ("specs.toml", text)})
+    assert (answer.status_code, answer.json()["code"]) == (422, "invalid_specs")
