@@ -148,8 +148,9 @@ def test_the_trail_follows_corrections_exclusions_and_an_undo(store, serve):
         api.undo_load(store, load)
     assert "removed this sample" in words(client, "/sample", id=1)
     assert "Removed since" in words(client, "/sample/frozen", id=1)
-    for path in ("/accuracy", "/influences", "/models/1", "/profiler"):
+    for path in ("/accuracy", "/influences", "/models", "/models/1", "/profiler"):
         assert "data that were withdrawn" in page(client, path)
+    assert "withdrawn" in api.check_models(store).findings[0].text
 
 
 def test_a_method_is_run_as_a_job_and_knows_when_its_limits_are_old(hostile, serve, tmp_path):

@@ -54,6 +54,7 @@ TEMPLATES.globals |= {
     "amended": addresses.amended,
     "marks": marks,
     "span": figures.span,
+    "unit_of": wording.unit_of,
     "within": figures.within,
 }
 TEMPLATES.filters |= {

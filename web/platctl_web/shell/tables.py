@@ -136,7 +136,8 @@ class View:
         heading such as "90% interval" may stand for two of them.
         """
         units = {
-            column.name: None if column.percent else column.unit for column in self.table.shown
+            column.name: None if column.percent else wording.unit_of(column.name, column.unit)
+            for column in self.table.shown
         }
         names = list(dict.fromkeys([*units, *self.frame.columns]))
         text = io.StringIO()

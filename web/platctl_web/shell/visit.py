@@ -47,9 +47,9 @@ class Visit:
         named = self.query.get("model") or None
         return self.remembered(("model", named), lambda: self._opened({"model": named}))
 
-    def withdrawals(self, model: platctl.StoredModel) -> list[str]:
-        key = "withdrawals", model.record.id
-        return self.remembered(key, lambda: platctl.model_withdrawals(self.store, model))
+    def withdrawals(self, model: platctl.ModelRecord) -> list[str]:
+        key = "withdrawals", model.id
+        return self.remembered(key, lambda: platctl.model_withdrawals(self.store, model.id))
 
     def _opened(self, wanted: dict[str, object]) -> platctl.StoredModel:
         try:

@@ -92,6 +92,11 @@ def label(name: str) -> str:
     return _LABELS.get(name, words[:1].upper() + words[1:])
 
 
+def unit_of(name: str, unit: str | None) -> str:
+    """None is worth repeating after hardness HB, or after a name such as "Width (mm)"."""
+    return "" if unit is None or unit == name or name.endswith((f"({unit})", f"[{unit}]")) else unit
+
+
 def inequalities(limits: str) -> str:
     """For limits that are only read. One that is to be typed keeps its <= and >=."""
     return limits.replace("<=", " ≤ ").replace(">=", " ≥ ")

@@ -1,4 +1,4 @@
-"""Whether each model in use still holds: drift, dead sensors, and a level that is stale."""
+"""Whether each model in use still holds: withdrawn data, drift, dead sensors, a stale level."""
 
 from dataclasses import replace
 
@@ -33,6 +33,8 @@ def models_in_use(store: Store, progress: Progress) -> Check:
     for record in records:
         with store.reading() as connection:
             stored = StoredModel.load(connection, record)
+            withdrawals = stored.withdrawals(connection)
+            findings += [Remark("alarm", text, model_id=record.id) for text in withdrawals]
             drifts.append(drift := _drift(store, connection, stored, progress))
             findings += _stale_level(connection, stored, drift)
         remedy = _MORE_RESULTS * (drift.verdict == "not_judged")

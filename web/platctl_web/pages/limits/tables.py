@@ -58,9 +58,7 @@ def _limit_column(frame: pl.DataFrame, name: str, unit: str | None) -> Column:
             return f"{low} to {high}"
         return f"≥ {low}" if low else f"≤ {high}" if high else figures.BLANK
 
-    return Column(
-        max(ends, key=lambda end: frame[end].count()), name, None if unit == name else unit, shown
-    )
+    return Column(max(ends, key=lambda end: frame[end].count()), name, unit, shown)
 
 
 def versions(specs: platctl.SpecsVersion) -> Table:

@@ -124,7 +124,7 @@ def _table(visit: Visit, searched: Searched, found: platctl.Proposals) -> Table:
                 Column(
                     name,
                     name,
-                    units.get(name) if units.get(name) != name else None,
+                    units.get(name),
                     partial(_predicted, name),
                 )
             )

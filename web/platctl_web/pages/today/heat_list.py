@@ -56,7 +56,7 @@ def columns(rows: pl.DataFrame, listed: platctl.HeatList) -> list[Column]:
         Column(
             f"lowest {each.name}",
             each.name,
-            words.unit_of(each.name, each.unit),
+            each.unit,
             partial(_results, each.name),
             hint="From the lowest result to the highest. It sorts and filters by the lowest.",
         )

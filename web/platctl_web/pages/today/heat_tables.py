@@ -86,8 +86,7 @@ def of_similar(outlook: platctl.Outlook, listed: platctl.HeatList) -> Table:
         name = f"measured {each.name}"
         own = found.filter(property=each.name).select("rank", pl.col("measured").alias(name))
         rows = rows.join(own, "rank", "left", maintain_order="left")
-        unit = words.unit_of(each.name, each.unit)
-        columns.append(Column(name, each.name, unit, partial(_measured, name)))
+        columns.append(Column(name, each.name, each.unit, partial(_measured, name)))
     title = f"The most similar past {listed.noun}s, as measured"
     return Table("similar", title, rows.drop("lone"), _filled(columns, rows), "There is none.")
 

@@ -66,11 +66,6 @@ def limits(row: Row) -> str:
     return f"at least {recorded(low)}" if high is None else f"{recorded(low)} to {recorded(high)}"
 
 
-def unit_of(name: str, unit: str | None) -> str:
-    """Hardness HB has no unit worth repeating."""
-    return "" if unit is None or unit == name else unit
-
-
 def sample_name(row: Row) -> str:
     retest = f", retest {row['retest']}" * bool(row["retest"])
     return f"{row['sample'] or 'unnamed'}{retest}"

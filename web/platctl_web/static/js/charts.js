@@ -1,5 +1,6 @@
 // Charts that zoom, drawn by plotly.js in the shell's colours. A page also links css/charts.css.
 import { html, note } from "./elements.js";
+import { unitOf } from "./figures.js";
 
 const MOST_POINTS = 2000; // at a time: zooming in brings the others
 const CONFIG = {
@@ -52,7 +53,7 @@ function axis({ title, unit, type, names, zero, include }) {
   };
   return {
     title: {
-      text: title ? plain(title, 44) + (unit && unit !== title ? ` (${plain(unit, 16)})` : "") : "",
+      text: title ? plain(title, 44) + (unitOf(title, unit) ? ` (${plain(unit, 16)})` : "") : "",
       standoff: 8,
     },
     type: type ?? "linear",

@@ -47,3 +47,9 @@ export function typedNumber(typed) {
     return { value };
   return { fault: `“${typed}” is not a number. Write it like 0.52, without a unit.` };
 }
+
+/** None is worth repeating after hardness HB, or after a name such as "Width (mm)". */
+export function unitOf(name, unit) {
+  const isStated = name === unit || name.endsWith(`(${unit})`) || name.endsWith(`[${unit}]`);
+  return unit && !isStated ? unit : "";
+}

@@ -1,5 +1,6 @@
 // The map's picture: contours, the passing region, the samples and the outside of the data.
 import { svg } from "../../elements.js";
+import { unitOf } from "../../figures.js";
 import { clamp, shareOf, ticks, tickText } from "../scales.js";
 import { region } from "./contours.js";
 
@@ -7,7 +8,7 @@ export const MARGIN = { left: 62, top: 8, right: 14, bottom: 44 };
 const CHANCES = [0.1, 0.5, 0.8, 0.9, 0.95, 0.99];
 
 const titled = ({ name, unit }) =>
-  (name.length > 50 ? `${name.slice(0, 48)}…` : name) + (unit ? ` (${unit})` : "");
+  (name.length > 50 ? `${name.slice(0, 48)}…` : name) + (unitOf(name, unit) ? ` (${unit})` : "");
 
 /** Each label goes where its line is furthest from the frame and from earlier labels. */
 function labelled(lines, width, height) {
