@@ -229,4 +229,4 @@ def test_names_stay_text_and_a_text_moves_by_its_levels(hostile, screen):
     page.sees("终轧温度", "#sheet").press("Set a limit to get one")
     page.type("[name='min.<b>$y$</b>']", "600\n")
     page.sees("of all limits together").audit()
-    page.open(page.address).sees("for ≥ 600 (typed)")
+    page.open(page.address).sees("for ≥ 600 ✎")

@@ -79,7 +79,7 @@ export function propertyRow(property, index) {
           title: `The chance of meeting ${isTyped ? "the limit that you typed" : "this limit"}`,
         },
         own,
-        ` for ${limitText(limit)}${isTyped ? " (typed)" : ""}`,
+        ` for ${limitText(limit)}${isTyped ? " ✎" : ""}`,
       ),
   );
   const kind = `row trust-${trust}${name === state.property ? " chosen" : ""}`;
