@@ -150,7 +150,8 @@ def test_the_trail_follows_corrections_exclusions_and_an_undo(store, serve):
     assert "Removed since" in words(client, "/sample/frozen", id=1)
     for path in ("/accuracy", "/influences", "/models", "/models/1", "/profiler"):
         assert "data that were withdrawn" in page(client, path)
-    assert "withdrawn" in api.check_models(store).findings[0].text
+    assert all("withdrawn" in each.text for each in api.check_models(store).findings)
+    assert api.check_models(store).findings
 
 
 def test_a_method_is_run_as_a_job_and_knows_when_its_limits_are_old(hostile, serve, tmp_path):

@@ -14,6 +14,7 @@ import platctl
 from fixtures.flat_plant import flat_plant
 from fixtures.hostile_plant import BAD_HEAT, SCRIPT, hostile_plant
 from fixtures.pages import table_at, text_at
+from platctl_web.pages.today import words
 
 SPECS = """
 [grades.G.composition]
@@ -273,3 +274,9 @@ def test_an_untested_heat_is_judged_in_each_condition_that_has_a_model(serve):
     predicted = table_at(client, "/heat/outlook?name=W", "predictions")
     assert {row["condition"] for row in predicted} == {"soft", "hard"}
     assert "this one (soft) is predicted" in text_at(client, "/heat/explanation?name=W")
+
+
+def test_a_result_has_the_digits_that_tell_it_from_its_limit():
+    limits = {"minimum": 1060.0, "maximum": None}
+    shown = [words.result(limits | {"value": value}) for value in (1059.6, 1101.26)]
+    assert shown == ["1059.6", "1101"]

@@ -57,6 +57,8 @@ def serve(
     from platctl_web.guard.listener import Listener
     from platctl_web.server import Server
 
+    # A worker would look for Python's own modules in the current folder first.
+    os.environ["PYTHONSAFEPATH"] = "1"
     # First, so that a refused option leaves no new store behind.
     with Listener(host, port, certificate, key, behind_proxy, allow_host or ()) as listener:
         store = store_made_if_missing(context)

@@ -126,6 +126,21 @@ def test_a_server_killed_in_a_job_restarts_clean(started, empty_store):
     assert api.store_status(empty_store).heats == HEATS
 
 
+def test_a_worker_runs_no_file_of_the_current_folder(empty_store):
+    Path("multiprocessing.py").write_text("raise SystemExit")
+    command = [Path(sys.executable).with_name("platctl"), "serve", "--port", "0", "--no-browser"]
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONSAFEPATH"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        try:
+            origin, token = process.stdout.readline().strip().split("/?token=")
+            signed = {"Authorization": f"Bearer {token}"}
+            with httpx2.Client(base_url=origin, headers=signed, trust_env=False) as client:
+                sent = client.post("/uploads", files={"file": ("lab.csv", "C,Rm\n0.5,900\n")})
+                assert ending_of(client, sent.json()["job"])["state"] == "done"
+        finally:
+            process.terminate()
+
+
 def test_the_server_never_loads_torch(started, small_plant):
     process, address = started("--port", 0, "--no-browser")
     with httpx2.Client(follow_redirects=True, timeout=120, trust_env=False) as browser:

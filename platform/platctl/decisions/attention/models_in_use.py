@@ -33,8 +33,9 @@ def models_in_use(store: Store, progress: Progress) -> Check:
     for record in records:
         with store.reading() as connection:
             stored = StoredModel.load(connection, record)
-            withdrawals = stored.withdrawals(connection)
-            findings += [Remark("alarm", text, model_id=record.id) for text in withdrawals]
+            if withdrawals := stored.withdrawals(connection):
+                findings += [Remark("alarm", text, model_id=record.id) for text in withdrawals]
+                continue  # the values that left would pass for dead sensors
             drifts.append(drift := _drift(store, connection, stored, progress))
             findings += _stale_level(connection, stored, drift)
         remedy = _MORE_RESULTS * (drift.verdict == "not_judged")

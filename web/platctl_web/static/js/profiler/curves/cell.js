@@ -20,6 +20,7 @@ function verdictLink(row, column, { verdict, meaning, partners, evidence }) {
     {
       class: "verdict",
       href: evidence,
+      tabindex: -1, // Tab goes from field to field; Influences has the same links
       title,
       "aria-label": `${WORDS[verdict]}: ${title}`,
     },
