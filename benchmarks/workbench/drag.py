@@ -2,23 +2,22 @@
 
     python -m benchmarks.workbench.drag [STORE]
 
-STORE has a model, and is only read; without it, the demo's is made. A mouse crosses each column and
+STORE has a model, and is copied; without it, the demo's is made. A mouse crosses each column and
 comes back, with an event in about every frame. Each event that changes the value is timed from the
 browser's own stamp to the end of the first frame that draws the curves for it or for a later one.
 That includes the wait for an earlier request, and the server.
 """
 
 import sys
-import tempfile
 import time
-from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
 import platctl
-from benchmarks.speed.commands import run
+from benchmarks.workbench.served_demo import served_demo
 from fixtures.browser import running_chromium
-from fixtures.workbench import Screen, running_server
+from fixtures.workbench import Screen
 
 TARGET_MS, STEPS, FRAME = 60, 40, 1 / 60
 WATCH = """
@@ -58,8 +57,13 @@ def drag(screen, plot):
     screen.settle()
 
 
-def measure(store):
-    with running_server(store) as server, running_chromium() as driver:
+def main():
+    with (
+        served_demo(sys.argv[1] if sys.argv[1:] else None) as demo,
+        running_chromium(watched=False) as driver,
+    ):
+        token = platctl.add_token(demo.store, "benchmark", "read")
+        server = SimpleNamespace(origin=f"http://127.0.0.1:{demo.port}", token=token)
         screen = Screen(driver, server).open("/profiler")
         driver.execute_async_script(WATCH)
         rows, plots = len(screen.all(".row")), screen.all(".plot")
@@ -69,15 +73,6 @@ def measure(store):
     median, slow = np.percentile(delays, [50, 95])
     print(f"{len(delays)} moves over {rows} rows and {len(plots)} columns")
     print(f"repaint: median {median:.0f} ms, 95th percentile {slow:.0f} ms (target: {TARGET_MS})")
-
-
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        if not sys.argv[1:]:
-            platctl.write_demo_plant(folder)
-            run("ingest", folder)
-            run("train --dimension 140", folder)
-        measure(platctl.open_store(sys.argv[1] if sys.argv[1:] else Path(folder) / "plant.db"))
 
 
 if __name__ == "__main__":

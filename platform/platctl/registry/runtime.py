@@ -10,6 +10,7 @@ from platctl.numerics.arrays import Floats
 
 # A block's kernel matrix stays in the processor's cache.
 _BLOCK_ROWS = 32
+_BLOCKS_WORTH_THREADS = 8  # starting them takes as long as a few blocks
 
 # For a program that imported onnxruntime before platctl, and for builds that report to Windows.
 onnxruntime.disable_telemetry_events()
@@ -37,6 +38,9 @@ class Runtime:
             return [result[..., :0, :] for result in self.run(np.zeros((1, x.shape[1])), *outputs)]
         if len(x) <= _BLOCK_ROWS:
             return block(0)
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            blocks = list(pool.map(block, range(0, len(x), _BLOCK_ROWS)))
+        if len(starts := range(0, len(x), _BLOCK_ROWS)) < _BLOCKS_WORTH_THREADS:
+            blocks = list(map(block, starts))
+        else:
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+                blocks = list(pool.map(block, starts))
         return [np.concatenate(parts, axis=-2) for parts in zip(*blocks, strict=True)]

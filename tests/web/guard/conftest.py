@@ -5,7 +5,6 @@ import pytest
 from fastapi import Request
 
 import platctl
-from fixtures.plants import made_once
 from platctl_web.shell.visit import Visiting
 
 NAMES = {"predict": "mill", "read": "reader", "write": "writer"}
@@ -17,12 +16,9 @@ def no_token_given(monkeypatch):
 
 
 @pytest.fixture
-def empty_store(tmp_path_factory, tmp_path):
+def empty_store(empty_file, tmp_path):
     """./plant.db, copied, which is quicker than migrating."""
-    folder = made_once(
-        tmp_path_factory, "empty_store", lambda to: platctl.open_store(to / "plant.db", create=True)
-    )
-    return platctl.open_store(shutil.copy(folder / "plant.db", tmp_path))
+    return platctl.open_store(shutil.copy(empty_file, tmp_path))
 
 
 @pytest.fixture
