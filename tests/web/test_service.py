@@ -89,6 +89,23 @@ def test_a_promotion_and_new_limits_count_at_the_next_request(works, serve):
 
 
 @one_recipe
+def test_a_model_with_further_inputs_does_not_stop_a_program(works, serve):
+    api.train(works.store, api.Request(parameters=["C", "Mn"]), settings={"steps": 20})
+    api.promote(works.store, "first")
+    client, row = serve(works.store).client, {"C": 0.5, "Mn": 0.8, "grade": "G"}
+
+    def ask(row, **more):
+        return client.post("/api/predict", json={"rows": [row], **more}).json()
+
+    found = ask(row)
+    assert (found["rows"][0]["model_id"], found["rows"][0]["filled"]) == (1, "speed")
+    assert found["rows"] == ask(row | {"speed": None})["rows"]
+    assert "inputs of model 3, but model 1 is in use. It also takes speed" in found["notes"][0]
+    for refused in (ask(row, model=1), ask(row | {"sped": 15}), ask({"C": 0.5, "speed": 15})):
+        assert refused["code"] == "column_conflict"
+
+
+@one_recipe
 def test_predictions_wait_for_a_load_without_holding_up_pages(works, serve, monkeypatch):
     monkeypatch.setattr("platctl_web.service.asking._PLACE_SECONDS", 0.05)
     server = serve(works.store)

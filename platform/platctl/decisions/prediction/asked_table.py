@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any, TypeVar
 
 import polars as pl
@@ -19,6 +20,7 @@ from platctl.ingest.parsing.row_keys import RowKeys, Wanted
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
+from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection, Store
 from platctl.store.memory import Memory
 from platctl.store.models.datasets import load_ids_of
@@ -59,15 +61,42 @@ class AskedTable:
         rows = self._rows(range(len(self._request.rows)))
         return read_labels(rows, self._keys(rows, ("labels", *(r.id for r in records)), wanted))
 
-    def inputs(self, adviser: Adviser, changed: Collection[str], at: list[int]) -> Inputs:
+    def inputs(
+        self,
+        adviser: Adviser,
+        changed: Collection[str],
+        at: list[int],
+        optional: Sequence[str] = (),
+    ) -> Inputs:
+        """The table may lack the `optional` inputs."""
+
         def wanted() -> Wanted:
             quantities = input_quantities(self._connection, adviser.model)
             known, beside = read_parameters(self._connection), adviser.checked_beside_inputs()
-            needed = [q for q in quantities if q.name not in changed]
+            needed = [q for q in quantities if q.name not in {*changed, *optional}]
             welcome = [q for q in known.values() if q.name in beside]
+            welcome += [q for q in quantities if q.name in optional]
             return self._wanted([adviser.model.record], needed, welcome)
 
-        return self._values(("inputs", adviser.model.record.id, *changed), wanted, at)
+        return self._values(
+            ("inputs", adviser.model.record.id, (*changed,), (*optional,)), wanted, at
+        )
+
+    def absent(self, record: ModelRecord, at: list[int]) -> list[str] | None:
+        """The inputs that a program's rows have no key for. None if one may be misspelled."""
+        keys = _keys_of(self._rows(at))
+
+        def match() -> list[str] | None:
+            model = StoredModel.load(self._connection, record)
+            quantities = input_quantities(self._connection, model)
+            found = RowKeys.of(keys, self._wanted([record], (), quantities), at[0] + 1)
+            given = {slot.quantity.name for slot in found.slots}
+            absent = [q.name for q in quantities if q.name not in given]
+            unread = [header.casefold() for header in found.unread]
+            is_doubtful = any(get_close_matches(name.casefold(), unread) for name in absent)
+            return None if is_doubtful else absent
+
+        return self.remembered(("absent", record.id, keys, self._request.reading), match)
 
     def results(self, adviser: Adviser, at: list[int]) -> pl.DataFrame:
         """Those that the table may hold too. They only tell its tests from the stored ones."""
@@ -115,13 +144,17 @@ class AskedTable:
         return {position + 1: (self._request.rows or [])[position] for position in at}
 
     def _keys(self, rows: NumberedRows, purpose: Hashable, wanted: Callable[[], Wanted]) -> RowKeys:
-        request, keys = self._request, tuple({key: None for row in rows.values() for key in row})
+        request, keys = self._request, _keys_of(rows)
 
         def match() -> RowKeys:
             found = _in_own_units(wanted(), keys) if request.own_units else wanted()
             return RowKeys.of(keys, found, next(iter(rows)))
 
         return self.remembered((purpose, keys, request.reading, request.own_units), match)
+
+
+def _keys_of(rows: NumberedRows) -> tuple[str, ...]:
+    return tuple({key: None for row in rows.values() for key in row})
 
 
 def _in_own_units(wanted: Wanted, keys: Collection[str]) -> Wanted:

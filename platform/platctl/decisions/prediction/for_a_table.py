@@ -1,5 +1,6 @@
 """Predicting the rows of a file, a frame or a program, each with the model that is for it."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -12,7 +13,7 @@ from platctl.decisions.prediction.asked_table import AskedTable
 from platctl.decisions.prediction.scored_rows import score, with_known_grades
 from platctl.decisions.prediction.what_if import checked_changes
 from platctl.decisions.requests import PredictRequest
-from platctl.errors import Code, PlatctlError
+from platctl.errors import Code, PlatctlError, listing
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord, model_records
@@ -32,7 +33,11 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
         for record, rows in _models_of(table, chooser, keys, place):
             adviser = Adviser.load(connection, record, request.require)
             changed = checked_changes(connection, adviser.model, request.changes)
-            inputs = table.inputs(adviser, changed, rows)
+            unsent: list[str] = []
+            if request.rows is not None and not chooser.named:
+                unsent, said = _unsent(table, stored, record, rows, changed)
+                notes += said
+            inputs = table.inputs(adviser, changed, rows, unsent)
             own = keys if len(rows) == len(keys) else keys[rows]
             adviser, results = adviser.with_results(connection, own), None
             if adviser.tested:
@@ -45,6 +50,32 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
     about = {"file": place} if place else {"rows": len(keys)}
     found = answer(store, parts, notes, request, about, progress)
     return replace(found, rows=found.rows.sort("row")) if parts[1:] else found
+
+
+def _unsent(
+    table: AskedTable,
+    stored: Sequence[ModelRecord],
+    record: ModelRecord,
+    rows: list[int],
+    changed: Collection[str],
+) -> tuple[list[str], list[str]]:
+    """The inputs that a program was not written for, and a note of them.
+
+    A training or a promotion may put a model with further inputs in use. That must not stop a mill
+    whose rows are complete for another model of the same steel, so those inputs count as blanks.
+    """
+    steel = record.dimension, record.condition
+    others = [r for r in stored if r.id != record.id and (r.dimension, r.condition) == steel]
+    absent = table.absent(record, rows) if others else None
+    if unsent := [name for name in absent or () if name not in changed]:
+        for other in reversed(others):
+            if (lacked := table.absent(other, rows)) is not None and {*lacked} <= {*changed}:
+                return unsent, [
+                    f"These rows have the inputs of model {other.id}, but model {record.id} is in"
+                    f" use. It also takes {listing(unsent, 40)}, which count as blanks. Send them"
+                    " too, for a surer answer."
+                ]
+    return [], []
 
 
 def _models_of(
