@@ -22,12 +22,12 @@ from fixtures.workbench import Screen
 TARGET_MS, STEPS, FRAME = 60, 40, 1 / 60
 WATCH = """
 const done = arguments[0];
-const scripts = ["feed", "state"].map((name) => import(`/static/js/profiler/${name}.js`));
-Promise.all(scripts).then(([{ on }, { state }]) => {
+const scripts = ["feed", "state", "dragging"].map((name) => import(`/static/js/profiler/${name}.js`));
+Promise.all(scripts).then(([{ on }, { state }, { MOVED }]) => {
   const key = (values) => JSON.stringify([...values]);
   let [waiting, last] = [[], key(state.values)];
   window.delays = [];
-  addEventListener("pointermove", ({ timeStamp }) => {
+  addEventListener(MOVED, ({ timeStamp }) => {
     if (key(state.values) !== last) waiting.push({ timeStamp, key: (last = key(state.values)) });
   });
   on("figures", ({ values }) => {

@@ -1,6 +1,8 @@
 // Moving a value with a mouse, a finger or the keys.
 import { move, shown } from "./feed.js";
 
+// A `pointermove` waits for the next frame, and so would the request that it causes.
+export const MOVED = "onpointerrawupdate" in window ? "pointerrawupdate" : "pointermove";
 const SLIP = 6; // pixels that a finger moves before it drags, since it may mean to scroll
 
 /** `moved` gets the pointer's shares of the element's width and height. */
@@ -28,7 +30,7 @@ export function dragIn(element, handle, moved) {
     shown.dragging = true;
     follow(event);
   });
-  element.addEventListener("pointermove", (event) => {
+  element.addEventListener(MOVED, (event) => {
     if (event.pointerId !== first?.pointerId) return;
     const distance = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY);
     const isSideways = Math.abs(event.clientX - first.clientX) > 0.7 * distance;

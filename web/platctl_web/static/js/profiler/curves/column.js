@@ -113,11 +113,15 @@ export function parameterColumn(column, rows, pin, width) {
     curve: null,
     element: html("div", { class: "column" }, top.element, plot),
 
-    /** The field and the handle follow at once; all else waits for its figures. */
+    /** In a drag, only this follows at once: more would delay the figures by a frame's work. */
+    follow() {
+      at(handle, placeOf(column, currentValue(column)));
+    },
+
     ask() {
       const value = currentValue(column);
       top.show();
-      at(handle, placeOf(column, value));
+      this.follow();
       put(slider, "aria-valuenow", levels.length ? levels.indexOf(value) : value);
       put(slider, "aria-valuetext", levels.length ? value : `${number(value, 6)} ${unit ?? ""}`);
     },

@@ -81,7 +81,7 @@ on("refined", (curve) => {
   for (const cell of cells) cell.frame(shown.layout.pin);
 });
 on("waiting", () => {
-  for (const column of columns) column.ask();
+  for (const column of columns) shown.dragging ? column.follow() : column.ask();
 });
 
 let lastWidth = innerWidth;
