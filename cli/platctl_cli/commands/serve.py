@@ -54,6 +54,8 @@ def serve(
     platctl serve --host 0.0.0.0 --certificate server.pem --key server.key --no-browser
     platctl serve --behind-proxy --allow-host steel.example.com --no-browser
     """
+    # Before NumPy loads. Its idle threads would spin on the core that the browser draws with.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from platctl_web.guard.listener import Listener
     from platctl_web.server import Server
 
