@@ -22,7 +22,8 @@ from fixtures.workbench import Screen
 TARGET_MS, STEPS, FRAME = 60, 40, 1 / 60
 WATCH = """
 const done = arguments[0];
-const scripts = ["feed", "state", "dragging"].map((name) => import(`/static/js/profiler/${name}.js`));
+const names = ["feed", "state", "dragging"];
+const scripts = names.map((name) => import(`/static/js/profiler/${name}.js`));
 Promise.all(scripts).then(([{ on }, { state }, { MOVED }]) => {
   const key = (values) => JSON.stringify([...values]);
   let [waiting, last] = [[], key(state.values)];
