@@ -47,16 +47,21 @@ def main() -> None:
         run(programs / "python", "-m", "build", "--outdir", "dist", ROOT)
         install = *pip, "install", "--no-compile", "-c", ROOT / "constraints.txt"
         run(*install, next(folder.glob("dist/*.whl")))
-        run(programs / "platctl", "demo", "wheel")
-        answer = run(programs / "platctl", "--db", "wheel/plant.db", "sql", "top_three")
+        run(programs / "platctl", "demo", "wheel", "--sources-only")
+        on_store = programs / "platctl", "--db", "wheel/plant.db"
+        run(*on_store, "ingest", "wheel/plant.toml")
+        run(*on_store, "specs", "load", "wheel/specs.toml")
+        run(*on_store, "train", "--dimension", "140", "--steps", "20")
+        run(*on_store, "report", "-o", "wheel/report.html")
+        answer = run(*on_store, "sql", "top_three")
         if "HB" not in answer:
-            sys.exit(f"The demo installed from a wheel stored no influences:\n{answer}")
+            sys.exit(f"The copy installed from a wheel stored no influences:\n{answer}")
         try_workbench(programs / "platctl", folder / "wheel" / "plant.db")
-        print("Installed from a wheel: the demo ran, and the workbench showed it.")
+        print("Installed from a wheel: it trained and reported, and the workbench showed that.")
 
         run(*pip, "uninstall", "--yes", "platctl")
         run(*install, f"git+{ROOT.as_uri()}")
-        answer = run(programs / "platctl", "--db", "wheel/plant.db", "sql", "top_three")
+        answer = run(*on_store, "sql", "top_three")
         run(programs / "platctl", "demo", "git", "--sources-only")
         run(programs / "platctl", "--db", "git/plant.db", "ingest", "git/plant.toml")
         if "HB" not in answer:
