@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -24,6 +25,12 @@ def option(spelling: str, text: str, panel: str | None = None, default: str | No
     )
 
 
+def day_option(flag: str, text: str, panel: str | None = None) -> Any:
+    return typer.Option(
+        flag, metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help=text, rich_help_panel=panel
+    )
+
+
 def argument(metavar: str, text: str, default: str | None = None) -> Any:
     return typer.Argument(metavar=metavar, help=text, show_default=default or True)
 
@@ -33,7 +40,7 @@ def given(**options: object) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-WHICH_MODEL = "Which model"
+WHICH_MODEL, WHICH_STEEL = "Which model", "Which steel"
 DEFAULT_MODEL = "the one promoted to production, else the newest fully trained one for all grades"
 FOUND_SOMETHING = 3
 
@@ -56,6 +63,24 @@ ConditionOption = Annotated[
         " state none.",
         WHICH_MODEL,
     ),
+]
+GradeFilter = Annotated[str | None, option("--grade GRADE", "Only this grade.", WHICH_STEEL, "all")]
+DimensionFilter = Annotated[
+    float | None, option("--dimension MM", "Only this billet dimension.", WHICH_STEEL, "all")
+]
+ConditionFilter = Annotated[
+    str | None,
+    option(
+        "--condition CONDITION",
+        "Only this test condition, such as QT. `none` is for samples that state none.",
+        WHICH_STEEL,
+    ),
+]
+SinceFilter = Annotated[
+    datetime | None, day_option("--since", "The first day of casting.", WHICH_STEEL)
+]
+UntilFilter = Annotated[
+    datetime | None, day_option("--until", "The last day of casting.", WHICH_STEEL)
 ]
 AuthorOption = Annotated[str | None, option("--by NAME", "Who decided.", default="your login name")]
 RowOption = Annotated[

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 import platctl
-from platctl_cli.options import given, option
+from platctl_cli.options import day_option, given, option
 
 
 class Recipe(StrEnum):
@@ -42,14 +42,12 @@ Properties = Annotated[
 ]
 
 
-def _day_option(flag: str, text: str) -> Any:
-    return typer.Option(
-        flag, metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help=text, rich_help_panel=_SAMPLES
-    )
-
-
-Since = Annotated[datetime | None, _day_option("--since", "The first day of casting to use.")]
-Until = Annotated[datetime | None, _day_option("--until", "The last day of casting to use.")]
+Since = Annotated[
+    datetime | None, day_option("--since", "The first day of casting to use.", _SAMPLES)
+]
+Until = Annotated[
+    datetime | None, day_option("--until", "The last day of casting to use.", _SAMPLES)
+]
 Parameters = Annotated[
     str | None,
     option(

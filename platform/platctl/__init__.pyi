@@ -58,6 +58,7 @@ from .api.production import model_overview as model_overview
 from .api.production import promote as promote
 from .api.production import rollback as rollback
 from .api.profiling import open_profile as open_profile
+from .api.quality.choices import quality_choices as quality_choices
 from .api.queries import list_relations as list_relations
 from .api.queries import named_queries as named_queries
 from .api.queries import query_text as query_text
@@ -114,6 +115,7 @@ from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile
 from .decisions.profiling.setting import ProfileSetting as ProfileSetting
+from .decisions.quality.history.choices import QualityChoices as QualityChoices
 from .decisions.requests import ExplainRequest as ExplainRequest
 from .decisions.requests import OptimizeRequest as OptimizeRequest
 from .decisions.requests import PredictRequest as PredictRequest

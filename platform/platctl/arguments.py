@@ -3,6 +3,7 @@
 import os
 import reprlib
 from collections.abc import Iterable, Iterator, Set
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from pydantic import (
     ConfigDict,
     Field,
     GetPydanticSchema,
+    Strict,
     ValidationError,
     WrapValidator,
     model_validator,
@@ -60,6 +62,11 @@ def _without_null(text: str | Path) -> str | Path:
     return text
 
 
+def _day_of(given: object) -> object:
+    moment = datetime.fromisoformat(given.strip()) if isinstance(given, str) else given
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
 def _storable(text: str) -> str:
     """Half a character cannot be encoded, which raises a ValueError."""
     return text.encode().decode()
@@ -88,6 +95,7 @@ Id = Annotated[int, Field(ge=0, lt=2**31), give("the whole number that it is lis
 Count = Annotated[int, Field(ge=1, lt=2**31), give("a whole number from 1")]
 Seed = Annotated[int, Field(ge=0, lt=2**32), give(f"a whole number from 0 to {2**32 - 1}")]
 Dimension = Annotated[float, Field(gt=0), give("a size in mm, such as 140")]
+Day = Annotated[date, Strict(), BeforeValidator(_day_of), give("a day, such as 2024-03-01")]
 Level = Annotated[float, Field(gt=0, lt=1), give("a share between 0 and 1, such as 0.9")]
 
 

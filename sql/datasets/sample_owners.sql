@@ -1,5 +1,6 @@
 -- Whose values may stand for each sample? The nearest owner that has a value wins.
 SELECT row, 'sample' AS level, sample_id AS owner_id, 0 AS nearness FROM subjects
+WHERE sample_id IS NOT NULL
 UNION ALL
 SELECT row, 'billet', billet_id, 1 FROM subjects WHERE billet_id IS NOT NULL
 UNION ALL

@@ -13,6 +13,7 @@ from platctl_web.pages.evidence import routes as evidence
 from platctl_web.pages.limits import routes as limits
 from platctl_web.pages.models import routes as models
 from platctl_web.pages.profiler import routes as profiler
+from platctl_web.pages.quality import routes as quality
 from platctl_web.pages.today import routes as today
 from platctl_web.service import routes as service
 from platctl_web.shell.failures import answer_failures
@@ -39,7 +40,7 @@ def app_of(workbench: Workbench) -> FastAPI:
     app.state.workbench = workbench
     answer_failures(app)
     app.include_router(service.routes)
-    for pages in (today, profiler, evidence, models, data, limits, sql, jobs, assets):
+    for pages in (today, quality, profiler, evidence, models, data, limits, sql, jobs, assets):
         app.include_router(pages.routes, include_in_schema=False)
     app.mount("/static", assets.Assets())
     return app

@@ -2,24 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from typing import Annotated, Any, Literal
 
 import polars as pl
-from pydantic import BeforeValidator, Field, GetPydanticSchema, Strict, WrapValidator
+from pydantic import Field, GetPydanticSchema, WrapValidator
 from pydantic.dataclasses import dataclass
 
-from platctl.arguments import STRICTNESS, Checked, Names, Seed, Text, give
+from platctl.arguments import STRICTNESS, Checked, Day, Names, Seed, Text, give
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import resolve_name
 
 # How `condition=` names the samples that state none.
 NO_CONDITION = "none"
-
-
-def _day_of(given: object) -> object:
-    moment = datetime.fromisoformat(given.strip()) if isinstance(given, str) else given
-    return moment.date() if isinstance(moment, datetime) else moment
 
 
 def _whole_stays_whole(given: object, validate: Any) -> Any:
@@ -29,7 +24,6 @@ def _whole_stays_whole(given: object, validate: Any) -> Any:
 
 
 _Number = Annotated[float, WrapValidator(_whole_stays_whole)]
-_Day = Annotated[date, Strict(), BeforeValidator(_day_of), give("a day, such as 2024-03-01")]
 _Names = Annotated[Sequence[str], GetPydanticSchema(lambda _, schema: schema(Names))]
 _Inputs = Annotated[
     Literal["all"] | Annotated[int, Field(ge=1)] | Annotated[_Names, Field(min_length=1)],
@@ -63,8 +57,8 @@ class Request(Checked):
     grade: Text | None = None
     condition: Text | None = None
     properties: _Names = ()
-    since: _Day | None = None
-    until: _Day | None = None
+    since: Day | None = None
+    until: Day | None = None
     parameters: _Inputs = 34
     exclude: _Names = ()
     verification: Annotated[
@@ -141,10 +135,11 @@ def choose_samples(
     return samples, request, passed_over
 
 
-def _dimension(samples: pl.DataFrame, wanted: float | None) -> float | None:
+def check_dimension(samples: pl.DataFrame, wanted: float | None) -> list[float]:
+    """The samples' dimensions, among which must be the one that is wanted."""
     known: list[float] = _present(samples["dimension"])
-    names = listing(f"{dimension:g}" for dimension in known)
     if wanted is not None and wanted not in known:
+        names = listing(f"{dimension:g}" for dimension in known)
         raise PlatctlError(
             f"No lab sample has dimension {wanted:g} mm.",
             f"Choose from {names}." if known else "They state none: leave out `dimension=`.",
@@ -152,7 +147,13 @@ def _dimension(samples: pl.DataFrame, wanted: float | None) -> float | None:
             argument="dimension",
             candidates=known,
         )
+    return known
+
+
+def _dimension(samples: pl.DataFrame, wanted: float | None) -> float | None:
+    known = check_dimension(samples, wanted)
     if wanted is None and len(known) > 1:
+        names = listing(f"{dimension:g}" for dimension in known)
         raise _train_apart(f"have several dimensions ({names} mm)", "dimension", known)
     return known[0] if wanted is None and known else wanted
 

@@ -92,9 +92,13 @@ class Specs:
         is_formula = name in self.formulas or name in BUILT_IN
         return parse_formula(name, self.formulas, self.parameters) if is_formula else None
 
+    def limited_names(self) -> list[str]:
+        """The elements and formulas that the grades' composition limits are on."""
+        return list(dict.fromkeys(n for spec in self.grades.values() for n in spec.composition))
+
     def limited_parameters(self) -> set[str]:
         """All that the grades' composition limits rest on."""
-        names = {name for spec in self.grades.values() for name in spec.composition}
+        names = set(self.limited_names())
         return names.union(*(formula.names for formula in filter(None, map(self.formula, names))))
 
     def limited_value(self, name: str, values: Mapping[str, Any]) -> NDArray[np.float64]:

@@ -34,6 +34,7 @@ class StoredRun:
     """A stored answer, with one of its tables.
 
     Attributes:
+        model: None for an answer that needs none, such as a capability.
         author: Whose token asked, if it was asked of the server.
         subject: The heat, grade, file or property that its settings name.
         tables: How many rows it has in each table, the answer itself first.
@@ -46,7 +47,7 @@ class StoredRun:
     id: int
     created_at: datetime
     method: str
-    model: ModelRecord
+    model: ModelRecord | None
     author: str | None
     subject: str | None
     settings: dict[str, Any]
@@ -88,7 +89,7 @@ def read_run(connection: Connection, run_id: int, table: str | None) -> StoredRu
         run_id,
         facts["created_at"],
         facts["method"],
-        choose_model(connection, facts["model_id"]),
+        facts["model_id"] and choose_model(connection, facts["model_id"]),
         facts["author"],
         _subject(facts["settings"]),
         facts["settings"],

@@ -1,1 +1,1 @@
-"""Questions put to a model, with their answers."""
+"""Questions, with their answers."""

@@ -1,4 +1,4 @@
-"""Recording a question put to a model, with its answer."""
+"""Recording a question, with its answer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,13 +26,13 @@ _ADD_RUN = insert(analysis_run).returning(analysis_run.c.id)
 class Run:
     """An analysis of any kind, before it is stored. `frames` are by the name of their table."""
 
-    model_id: int
+    model_id: int | None
     method: str
     settings: dict[str, Any]
     frames: dict[str, pl.DataFrame]
 
     def _repr_html_(self) -> str:
-        title = f"{self.method} of model {self.model_id}"
+        title = self.method + f" of model {self.model_id}" * (self.model_id is not None)
         return "".join(as_html(frame, [f"{title}: {name}"]) for name, frame in self.frames.items())
 
 

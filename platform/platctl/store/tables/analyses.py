@@ -1,4 +1,4 @@
-"""Questions put to a model, and the influences and curves that answered them."""
+"""Questions of every kind, and the influences and curves that answered them."""
 
 from sqlalchemy import JSON, Boolean, Column, Double, Index, Integer, Text
 
@@ -6,7 +6,7 @@ from platctl.store.tables.columns import answer_table, dated_table, reference, s
 
 analysis_run = dated_table(
     "analysis_run",
-    reference("model"),
+    reference("model", nullable=True),
     Column("method", Text, nullable=False),
     Column("settings", JSON, nullable=False),
     # It rises when the same model and settings would give other results.

@@ -114,7 +114,7 @@ def _shown(name: str, beside: list[str]) -> Callable[[Row], str] | None:
 
 
 def _address(name: str, row: Row, run: platctl.StoredRun) -> str | None:
-    model = run.model.id
+    model = run.model.id if run.model else None
     if name == "sample_id":
         return columns.sample_address(row, model)
     if name == "heat" and run.settings.get("file") is None:  # a file's heats need not be stored
@@ -122,6 +122,6 @@ def _address(name: str, row: Row, run: platctl.StoredRun) -> str | None:
     if name == "parameter" and run.table == "influence":
         about = {key: row[key] for key in ("property", "parameter")}
         return address("/influence", model=model, **about, method=run.method)
-    if name == "property":
+    if name == "property" and model:
         return address("/accuracy", model=model, property=row[name])
     return f"/models/{row[name]}" if name.endswith("model_id") else None

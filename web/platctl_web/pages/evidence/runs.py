@@ -29,6 +29,11 @@ KINDS = {
     "drift": "Drift check",
     "compare": "Comparison of models",
     "audit": "Audit",
+    "capability": "Capability",
+    "chart": "Control chart",
+    "variance": "Sources of scatter",
+    "explain_period": "What changed",
+    "review": "Quality review",
 }
 _SETTINGS = {
     "spec_version": "Version of the limits",
@@ -56,7 +61,9 @@ def runs_page(visit: Visiting, method: str = "", before: int | None = None) -> R
         Column("subject", "About"),
         Column("created_at", "When", show=lambda row: figures.stamp(row["created_at"])),
         Column("author", "Asked by"),
-        Column("model_id", "Model", link=lambda row: f"/models/{row['model_id']}"),
+        Column(
+            "model_id", "Model", link=lambda row: row["model_id"] and f"/models/{row['model_id']}"
+        ),
     ]
     title = "Older answers" if before else "The newest answers"
     return visit.page(
@@ -78,7 +85,7 @@ def run_page(visit: Visiting, run_id: int, table: str = "") -> Response:
         for name, value in run.settings.items()
         if (text := "\n".join(map(_varied, value)) if name == "vary" else _worded(value))
     }
-    verdicts = records.verdicts_on(visit, run.model.id)
+    verdicts = records.verdicts_on(visit, run.model.id) if run.model else []
     warnings = [each.text for each in verdicts if each.kind in _GRAVE]
     return visit.page(
         "evidence/run.html",

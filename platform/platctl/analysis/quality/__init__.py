@@ -1,0 +1,1 @@
+"""Capability, control charts, sources of scatter and changes, from arrays of results."""

@@ -1,0 +1,1 @@
+"""The screened tests and heats that every question of quality starts from."""

@@ -1,0 +1,43 @@
+"""What a reader must know of the rows behind a figure."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
+from platctl.errors import listing
+from platctl.plant.text import counted, sample_name
+
+_STAND_INS = {
+    "chemistry": "No heat is named, so tests of one chemistry count as one heat.",
+    "setting": "No heat is named, so tests with equal parameters count as one heat.",
+    "test": "No heat is named, so each test counts as a heat of its own.",
+}
+
+
+def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
+    """What stands for a heat, and what is left out of these numbers."""
+    notes = [_STAND_INS[history.grouping]] if history.grouping in _STAND_INS else []
+    blanked = [
+        (measure.name, row)
+        for measure in measures
+        for row in history.blanked(measure).iter_rows(named=True)
+    ]
+    corrupt = [(name, row) for name, row in blanked if not row["rule"].startswith("excluded")]
+    if corrupt:
+        examples = (f"{name} {row['value']:g} in {sample_name(row)}" for name, row in corrupt)
+        notes.append(f"Left out as corrupt: {listing(examples, 3)}.")
+    if excluded := len(blanked) - len(corrupt):
+        notes.append(f"Left out by a recorded decision: {counted(excluded, 'result')}.")
+    if len(history.retests) and any(measure.kind == "property" for measure in measures):
+        notes.append(
+            f"Left out: {counted(len(history.retests), 'retest')} of failed samples, which would"
+            " count the weakest steel several times."
+        )
+    return notes
+
+
+def heat_names(samples: pl.DataFrame) -> pl.Series:
+    """What the plant knows each row by: its heat, else its sample, else its row in the file."""
+    by_row = pl.format("row {}", "source_row")
+    return samples.select(pl.coalesce("heat", "sample", by_row)).to_series()

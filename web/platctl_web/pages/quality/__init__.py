@@ -1,0 +1,1 @@
+"""The weekly review, capability, control charts and sources of scatter."""
