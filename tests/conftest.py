@@ -9,6 +9,7 @@ import pytest
 from platctl.store.schema.revisions import open_store
 from platctl_cli.main import run
 
+pytest.register_assert_rewrite("fixtures.shared_state")
 pytest_plugins = [
     "fixtures.machine",
     "fixtures.servers",

@@ -2,18 +2,14 @@
 
 import inspect
 import logging
-import signal
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from threading import Barrier
 
-import matplotlib
 import pytest
-import torch
-from threadpoolctl import threadpool_info
 
 import platctl
+from fixtures.shared_state import no_setting_changes
 from fixtures.use_cases import CASES, RECIPES, THREADS
 
 FUNCTIONS = {
@@ -28,30 +24,25 @@ WITHOUT_A_MODEL = """open_store upgrade_store back_up_store holds_simulated_data
     revoke_token list_tokens list_relations named_queries query_text write_demo_plant
     remove_demo_plant ingest_frame ingest_file draft_mapping ingest_mapping preview_file list_loads
     show_load source_row undo_load figure_path load_specs edit_specs list_specs""".split()  # noqa: SIM905
-WITH_RECIPES = [
-    pytest.param(name, recipe, id=f"{recipe}-{name}")
+# `test_threads.py` in tests/training and tests/report runs these costly ones in eight threads.
+IN_THREADS_ELSEWHERE = ("train", "write_report")
+# Threads share the same things with either recipe, except where they run or read its graph.
+WITH_THE_PAPERS_GRAPH = ("predict", "influence", "explain", "audit", "export_model")
+IN_THREADS = [
+    *((name, "committee") for name in CASES if name not in IN_THREADS_ELSEWHERE),
+    *((name, "paper") for name in WITH_THE_PAPERS_GRAPH),
+]
+# `train` with a committee is the case that is logged, below.
+ALONE = [
+    (name, recipe)
     for recipe in RECIPES
     for name in CASES
-    if recipe == "committee" or name not in WITHOUT_A_MODEL
+    if (name, recipe) not in [*IN_THREADS, ("train", "committee")] and name not in WITHOUT_A_MODEL
 ]
 
 
 def taking(argument):
     return [n for n, f in FUNCTIONS.items() if argument in inspect.signature(f).parameters]
-
-
-def shared_state():
-    loggers = [logging.root, *logging.root.manager.loggerDict.values()]
-    return {
-        "matplotlib": dict(dict.items(matplotlib.rcParams)),
-        "threads": {pool["filepath"]: pool["num_threads"] for pool in threadpool_info()},
-        "logging": {logger.name: logger.level for logger in loggers if hasattr(logger, "level")},
-        "others": {
-            "torch": torch.get_num_threads(),
-            "warnings": [*warnings.filters],
-            "interrupt": signal.getsignal(signal.SIGINT),
-        },
-    }
 
 
 class Caught(Exception):
@@ -73,7 +64,12 @@ def test_every_function_has_a_case():
     assert FUNCTIONS.keys() == CASES.keys()
 
 
-@pytest.mark.parametrize(("name", "works"), WITH_RECIPES, indirect=["works"])
+@pytest.mark.parametrize(("name", "works"), ALONE, indirect=["works"])
+def test_a_use_case_answers(name, works):
+    CASES[name](FUNCTIONS[name], works, 0)
+
+
+@pytest.mark.parametrize(("name", "works"), IN_THREADS, indirect=["works"])
 def test_eight_threads_at_once_get_the_answer_of_one(name, works):
     start = Barrier(THREADS)
 
@@ -84,14 +80,11 @@ def test_eight_threads_at_once_get_the_answer_of_one(name, works):
     # Libraries set themselves up as they load, which the first call sees to.
     first = name in ("tune", "promote", "open_store", "upgrade_store")
     alone = None if first else CASES[name](FUNCTIONS[name], works, THREADS)
-    before = shared_state()
-    with ThreadPoolExecutor(THREADS) as threads:
+    with no_setting_changes(), ThreadPoolExecutor(THREADS) as threads:
         together = list(threads.map(ask, range(THREADS)))
     if first:
         alone = CASES[name](FUNCTIONS[name], works, THREADS)
     assert together == [alone] * THREADS
-    for kind, state in shared_state().items():
-        assert {key: state[key] for key in before[kind]} == before[kind]
 
 
 @ONE_RECIPE

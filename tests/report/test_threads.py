@@ -12,6 +12,7 @@ import matplotlib
 import pytest
 
 import platctl as api
+from fixtures.shared_state import no_setting_changes
 
 Y = "<b>$y$</b>"
 USERS_OWN = {
@@ -51,7 +52,7 @@ def test_eight_threads_write_what_one_does_and_change_no_setting(hostile, draw):
 
     forms = "html", "png", "svg", "pdf"
     alone, before = [write(f"alone.{form}") for form in forms], settings()
-    with ThreadPoolExecutor(8) as pool:
+    with no_setting_changes(), ThreadPoolExecutor(8) as pool:
         jobs = [pool.submit(write, f"{copy}.{form}") for copy in "ab" for form in forms]
         meanwhile = [settings() for job in jobs[::-1] if job.exception() is None]
     assert [job.result() for job in jobs] == alone * 2

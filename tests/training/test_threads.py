@@ -12,6 +12,7 @@ import torch
 
 import platctl
 from fixtures.flat_plant import flat_plant, load_flat
+from fixtures.shared_state import no_setting_changes
 from platctl.training.quiet import quiet
 
 QUICK = {"committee": {"steps": 12, "fold_members": 2}, "paper": {"epochs": 5}}
@@ -49,7 +50,7 @@ def test_eight_at_once_give_the_model_of_one_alone(plant, recipe, three_torch_th
     alone = digest(0)
     before, filters = shared_state(), list(warnings.filters)
     capfd.readouterr()
-    with ThreadPoolExecutor(8) as pool:
+    with no_setting_changes(), ThreadPoolExecutor(8) as pool:
         assert set(pool.map(digest, range(8))) == {alone}
     assert (shared_state(), warnings.filters, torch.get_num_threads()) == (before, filters, 3)
     assert capfd.readouterr() == ("", "")
@@ -62,7 +63,7 @@ def test_eight_at_once_share_one_search(plant, capfd):
 
     alone, before = tuned(load_flat(flat_plant(30), "alone.db")), shared_state()
     capfd.readouterr()
-    with ThreadPoolExecutor(8) as pool:
+    with no_setting_changes(), ThreadPoolExecutor(8) as pool:
         assert set(pool.map(tuned, [plant] * 8)) == {alone}
     assert (shared_state(), capfd.readouterr()) == (before, ("", ""))
 
