@@ -1,0 +1,1 @@
+"""How a property's scatter divides among its sources, and among a model's inputs."""
