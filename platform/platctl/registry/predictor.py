@@ -118,6 +118,15 @@ class Predictor:
         members, guessed = self._runtime.run(self._checked(x), "members", "shift")
         return members - guessed + self._held.shift
 
+    def from_inputs(self, x: Floats) -> Floats:
+        """(1 + members, rows, properties): the whole model and then each member, without grade,
+        level or physical limits."""
+        shifts = ["shift"] * self.model.has_offsets
+        whole, members, *shift = self._runtime.run(
+            self._checked(x), self._outputs[0], "members", *shifts
+        )
+        return np.concatenate([whole[None], members - sum(shift)])
+
     def unseen(self, table: Table, standing: Standing | None = None) -> Unseen:
         """By default with the samples' own grades and times."""
         standing, x = standing or self.standing_in(table), self._checked(table.x)

@@ -5,7 +5,7 @@ from math import comb
 
 import numpy as np
 
-from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 
 Function = Callable[[Floats], Floats]  # (rows, inputs) to (rows, outputs)
 
@@ -49,10 +49,22 @@ def _of_every_mix(mixed: Callable[[Mask], Floats], count: int) -> Floats:
 def _of_random_orders(
     mixed: Callable[[Mask], Floats], count: int, orders: int, random: np.random.Generator
 ) -> Floats:
-    turns = random.permuted(np.tile(np.arange(count), (orders, 1)), axis=1)
-    turns = np.vstack([turns, count - 1 - turns])  # (orders, inputs): when each takes x's value
-    from_x = turns[:, None] < np.arange(count + 1)[:, None]
-    values = mixed(from_x.reshape(-1, count)).reshape(len(turns), count + 1, -1)
-    gains = np.take_along_axis(np.diff(values, axis=1), turns[..., None], axis=1)
-    shares: Floats = gains.mean(axis=0)
+    turns = random_turns(count, orders, random)
+    shares: Floats = gains_along(lambda from_x: mixed(from_x.reshape(-1, count)), turns).mean(0)
     return shares
+
+
+def random_turns(count: int, orders: int, random: np.random.Generator) -> Integers:
+    """(2 × orders, inputs): when each input takes its new value. The reverses come second."""
+    turns = random.permuted(np.tile(np.arange(count), (orders, 1)), axis=1)
+    return np.vstack([turns, count - 1 - turns])
+
+
+def gains_along(mixed: Callable[[Mask], Floats], turns: Integers) -> Floats:
+    """(orders, inputs, outputs): what each input adds at its turn.
+
+    `mixed` takes (orders, stages, inputs), true for a new value, and gives a row for each stage.
+    """
+    stages = turns.shape[1] + 1
+    values = mixed(turns[:, None] < np.arange(stages)[:, None]).reshape(len(turns), stages, -1)
+    return np.take_along_axis(np.diff(values, axis=1), turns[..., None], axis=1)
