@@ -77,7 +77,7 @@ class Adviser:
 
     def limits(self, grade: str | None) -> dict[str, Limit]:
         """The grade's limits on predicted properties. One stated ad hoc replaces that end."""
-        own, limits = self.specs.of(grade).properties, {}
+        own, limits = self.specs.strictest(grade).properties, {}
         for name in self.properties:
             limit = self.required.get(name, Limit()).over(own.get(name, Limit()))
             if limit != Limit():
@@ -206,7 +206,7 @@ def off_spec(specs: Specs, values: pl.DataFrame, grades: Sequence[str | None]) -
     faults: list[list[str]] = [[] for _ in grades]
     of_rows, columns = np.array(grades, dtype=object), {c.name: c.to_numpy() for c in values}
     for grade in specs.grades.keys() & set(grades):
-        for name, limit in specs.of(grade).composition.items():
+        for name, limit in specs.strictest(grade).composition.items():
             value = np.broadcast_to(specs.limited_value(name, columns), len(grades))
             for row in np.flatnonzero(limit.excludes(value) & (of_rows == grade)):
                 faults[row].append(f"{name} {value[row]:g} ({limit.text(name)})")

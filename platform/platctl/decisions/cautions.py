@@ -36,10 +36,12 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
             * bool(adviser.forecaster.model.grades)
         )
     named = sorted({grade for grade in grades if grade})
-    specified = {name for grade in named for name in adviser.specs.of(grade).properties}
+    specified = {name for grade in named for name in adviser.specs.strictest(grade).properties}
     if unknown := sorted(specified - set(adviser.properties)):
         notes.append(f"The chance leaves out {listing(unknown)}, which the model lacks.")
-    if adviser.specs.grades and (bare := [g for g in named if adviser.specs.of(g) == GradeSpec()]):
+    if adviser.specs.grades and (
+        bare := [g for g in named if adviser.specs.strictest(g) == GradeSpec()]
+    ):
         notes.append(f"There is no specification for {listing(bare)}.")
     limited = found.limited()
     scarce = limited & (adviser.forecaster.scatter.heats < HEATS_FOR_A_CHANCE)

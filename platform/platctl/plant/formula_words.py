@@ -37,6 +37,7 @@ _ARITHMETIC = re.compile(r"[+*/^<>=]")
 class Word:
     kind: Literal["number", "name", "quoted", "sign", "end"]
     text: str
+    is_strict: bool = False  # typed as < or >, which only a band tells from <= and >=
 
     def is_sign(self, *signs: str) -> bool:
         return self.kind == "sign" and self.text in signs
@@ -79,7 +80,7 @@ def _next(rest: str, names: list[str]) -> tuple[list[Word], int]:
         unit = _PERCENT_AFTER.match(rest, found.end())
         return [Word("number", found[0])], (unit or found).end()
     if found := _SIGN.match(rest):
-        return [Word("sign", _SIGNS[found[0]])], found.end()
+        return [Word("sign", _SIGNS[found[0]], found[0] in ("<", ">", "＜", "＞"))], found.end()
     if rest[0] in _POWERS:
         return [Word("sign", "^"), Word("number", _POWERS[rest[0]])], 1
     if _PERCENT_BEFORE.match(rest):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from platctl.errors import invalid
 from platctl.mentions import Argument
+from platctl.plant.bands import DIMENSION, Band, band_names
 from platctl.plant.formula_reader import parse_formula
 from platctl.plant.formulas import BUILT_IN, DECIMALS, Formula
 
@@ -47,24 +49,29 @@ class Limit:
 
 
 Limits = Mapping[str, Limit]
+# A limit as a standard states it. `steel_limits.limits_for` finds the one for given steel.
+BandedLimit = Mapping[Band, Limit]
+BandedLimits = Mapping[str, BandedLimit]
 
 
 @dataclass(frozen=True)
 class GradeSpec:
-    composition: Limits = field(default_factory=dict)
-    properties: Limits = field(default_factory=dict)
-    conditions: Mapping[str, Limits] = field(default_factory=dict)  # on properties
+    composition: BandedLimits = field(default_factory=dict)
+    properties: BandedLimits = field(default_factory=dict)
+    conditions: Mapping[str, BandedLimits] = field(default_factory=dict)  # on properties
 
-    def tables(self) -> list[tuple[str, str | None, Limits]]:
+    def tables(self) -> list[tuple[str, str | None, BandedLimits]]:
         """Each set of limits, with its kind and its condition."""
         own = [("property", name, limits) for name, limits in self.conditions.items()]
         return [("composition", None, self.composition), ("property", None, self.properties), *own]
 
-    def tested_in(self, condition: str) -> "GradeSpec":
+    def properties_in(self, condition: str) -> BandedLimits:
         """A condition that has limits of its own takes them in place of the grade's."""
         own = {name.casefold(): limits for name, limits in self.conditions.items()}
-        limits = self.conditions.get(condition, own.get(condition.casefold(), self.properties))
-        return GradeSpec(self.composition, limits)
+        return self.conditions.get(condition, own.get(condition.casefold(), self.properties))
+
+    def tested_in(self, condition: str) -> "GradeSpec":
+        return GradeSpec(self.composition, self.properties_in(condition))
 
     def updated(self, given: "GradeSpec", condition: str | None) -> "GradeSpec":
         """After a file's limits, for one condition or for all that have none of their own."""
@@ -101,6 +108,16 @@ class Specs:
         names = set(self.limited_names())
         return names.union(*(formula.names for formula in filter(None, map(self.formula, names))))
 
+    @cached_property
+    def banded_by(self) -> frozenset[str]:
+        """The parameters that any limit's bands are on, and `DIMENSION` if some are on that."""
+        tables = (table for spec in self.grades.values() for *_, table in spec.tables())
+        return frozenset(n for table in tables for each in table.values() for n in band_names(each))
+
+    @property
+    def band_parameters(self) -> frozenset[str]:
+        return self.banded_by - {DIMENSION}
+
     def limited_value(self, name: str, values: Mapping[str, Any]) -> NDArray[np.float64]:
         """What a composition limit of this name is on, or NaN. A recorded number that has a
         formula's name counts only where the formula lacks its parameters."""
@@ -112,6 +129,16 @@ class Specs:
 
     def of(self, grade: str | None) -> GradeSpec:
         return self.grades.get(grade or "", GradeSpec())
+
+    def strictest(self, grade: str | None) -> Any:
+        """For the readers that do not yet ask `limits_for`."""
+
+        def flat(table: BandedLimits) -> Any:
+            return {name: reduce(Limit.__and__, each.values()) for name, each in table.items()}
+
+        spec = self.of(grade)
+        conditions = {name: flat(own) for name, own in spec.conditions.items()}
+        return GradeSpec(flat(spec.composition), flat(spec.properties), conditions)
 
     def tested_in(self, condition: str) -> "Specs":
         grades = {name: spec.tested_in(condition) for name, spec in self.grades.items()}

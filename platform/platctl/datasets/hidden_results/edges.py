@@ -60,7 +60,7 @@ def _rank(edges: Sequence[Edge]) -> tuple[bool, float]:
 
 def _at_limits(tails: Sequence[Tail], specs: Specs) -> Iterator[Candidate]:
     for tail in tails:
-        limit = specs.of(tail.grade).properties.get(tail.property, Limit())
+        limit = specs.strictest(tail.grade).properties.get(tail.property, Limit())
         if np.isfinite(end := limit.low if tail.side == "minimum" else limit.high):
             yield tail.at_limit(end)
 

@@ -56,7 +56,7 @@ def composition(connection: Connection, specs: Specs, records: Records) -> pl.Da
     grades = respelled(matrix.samples["grade"], specs.grades.keys())
     columns = matrix.inputs.to_dict()
     for grade in grades.drop_nulls().unique(maintain_order=True):
-        for name, limit in specs.of(grade).composition.items():
+        for name, limit in specs.strictest(grade).composition.items():
             values = np.broadcast_to(specs.limited_value(name, columns), len(grades))
             values = values[grades.eq_missing(grade).to_numpy() & ~np.isnan(values)]
             ends = (values.min(), values.max()) if len(values) else (None, None)

@@ -109,7 +109,7 @@ def in_each_case(
 
 def left_out(specs: Specs, record: ModelRecord, grade: str | None) -> str | None:
     """The properties that have a limit, and that the model does not predict."""
-    limited = specs.of(grade).tested_in(record.tested_in).properties
+    limited = specs.strictest(grade).tested_in(record.tested_in).properties
     return ", ".join(sorted(limited.keys() - {*record.request.properties})) or None
 
 

@@ -103,7 +103,7 @@ def _limits(specs: Specs, steels: pl.DataFrame) -> pl.DataFrame:
     """A grade is known whatever its case and spaces, as in a prediction."""
     rows = []
     for grade, condition in steels.select(_STEEL).unique().rows():
-        spec = specs.of(grade and grade_spelled(grade, specs.grades))
+        spec = specs.strictest(grade and grade_spelled(grade, specs.grades))
         limits = spec.tested_in(condition or NO_CONDITION).properties
         is_own = limits is not spec.properties
         rows += [(grade, condition, name, of.low, of.high, is_own) for name, of in limits.items()]

@@ -269,7 +269,7 @@ class Sweeper:
         self, grade: str | None, steel: list[Start], paths: list[Floats]
     ) -> dict[str, tuple[Limit, Floats]]:
         specs, inputs, found = self.starts.adviser.specs, self.starts.table.inputs, {}
-        for name, limit in specs.of(grade).composition.items() if paths else ():
+        for name, limit in specs.strictest(grade).composition.items() if paths else ():
             values = np.array(
                 [
                     np.broadcast_to(specs.limited_value(name, start.values(inputs, x)), len(x))

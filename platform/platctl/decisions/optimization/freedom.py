@@ -113,7 +113,7 @@ def freedom_of(
         standing=start.standing,
     )
 
-    composition = start.adviser.specs.of(start.grade).composition
+    composition = start.adviser.specs.strictest(start.grade).composition
     limits = [composition.get(each.name, Limit()) for each in varied]
     levels = np.maximum(np.median(practice.x[:, columns], axis=0), aims.start * start.made)
     residual = [

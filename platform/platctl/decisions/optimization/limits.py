@@ -32,7 +32,7 @@ def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:
 
 def all_limits(start: Start, confidence: float, *, has_goal: bool) -> dict[str, Limit]:
     """The grade's limits and the stated ones: all must hold."""
-    adviser, own, limits = start.adviser, start.adviser.specs.of(start.grade).properties, {}
+    adviser, own, limits = start.adviser, start.adviser.specs.strictest(start.grade).properties, {}
     needed, heat = max(heats_needed(confidence), HEATS_FOR_A_CHANCE), adviser.forecaster.words.heat
     for name, heats in zip(adviser.properties, adviser.forecaster.scatter.heats, strict=True):
         asked = adviser.required.get(name, Limit())

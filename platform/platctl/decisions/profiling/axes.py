@@ -71,7 +71,7 @@ def axis_for(
         low,
         high,
         possible,
-        starts.adviser.specs.of(start.grade).composition.get(variable.name, Limit()),
+        starts.adviser.specs.strictest(start.grade).composition.get(variable.name, Limit()),
         counts,
         grade_counts,
         [effects[name] for name in starts.adviser.properties],

@@ -1,6 +1,6 @@
 """Changing single entries, beside other people who do the same."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from platctl.decisions.specs.adding import (
     LoadedSpecs,
@@ -11,6 +11,7 @@ from platctl.decisions.specs.adding import (
 from platctl.decisions.specs.entries import Place, SpecEntry, Value, entries_in, in_words, specs_of
 from platctl.decisions.specs.versions import check_version
 from platctl.errors import Code, PlatctlError
+from platctl.ingest.plans.specs_bands import check_bands, read_band
 from platctl.ingest.plans.specs_checks import (
     checked_formulas,
     checked_limit,
@@ -35,10 +36,11 @@ def edit_entries(
         old = read_specs(connection)
         now, seen = entries_in(old), entries_in(read_specs(connection, based_on))
         known, positions = set(known_conditions(connection, old)), dict[Place, int]()
-        for position, each in enumerate(entries):
-            place = Place(each.kind, each.grade, spelled(each.condition or None, known), each.name)
+        for position, place in enumerate(_places(connection, entries, known, {**seen, **now})):
             if positions.setdefault(place, position) != position:
-                raise _fault(f"{each.name} is given twice.", "Keep one.", position, "name")
+                twice = place.name + f" for {place.band}" * bool(place.band)
+                field = "band" if place.band else "name"
+                raise _fault(f"{twice} is given twice.", "Keep one.", position, field)
         wanted = {place: entries[position].value for place, position in positions.items()}
         changes = {place: value for place, value in wanted.items() if value != seen.get(place)}
         for place, value in changes.items():
@@ -49,6 +51,22 @@ def edit_entries(
         _check_numbers(connection, new, changes, positions)
         grades = dict.fromkeys(place.grade for place in changes if place.grade)
         return add_version(connection, old, new, "an edit", grades)
+
+
+def _places(
+    connection: Connection, entries: Sequence[SpecEntry], conditions: set[str], stored: _Changes
+) -> Iterator[Place]:
+    quantities = read_parameters(connection).values(), read_properties(connection).values()
+    # A stored band can still be removed once an undone load has taken its parameter.
+    bands = {str(place.band): place.band for place in stored}
+    for position, each in enumerate(entries):
+        try:
+            typed = (each.band or "").strip()
+            band = bands.get(typed) or read_band(each.name, typed or None, None, *quantities)
+        except PlatctlError as error:
+            raise _at(error, position) from None
+        condition = spelled(each.condition or None, conditions)
+        yield Place(each.kind, each.grade, condition, each.name, band)
 
 
 def _check_formulas(
@@ -77,6 +95,8 @@ def _check_numbers(
         try:
             if isinstance(value, Limit):
                 checked_limit(place.name, place.name, value, known[place.kind])
+                tables = {(kind, c): own for kind, c, own in new.of(place.grade).tables()}
+                check_bands(place.name, list(tables[place.kind, place.condition][place.name]))
             elif isinstance(value, float):
                 known_number(place.name, place.name, parameters)
         except PlatctlError as error:
@@ -86,9 +106,10 @@ def _check_numbers(
 def _overtaken(
     place: Place, theirs: Value | None, version: int | None, position: int
 ) -> PlatctlError:
+    name = place.name + f" for {place.band}" * bool(place.band)
     done = "removed" if theirs is None else f"set to {in_words(theirs)}"
     return _fault(
-        f"Someone else has meanwhile changed {place.name}: in version {version} it is {done}.",
+        f"Someone else has meanwhile changed {name}: in version {version} it is {done}.",
         "Nothing was saved. Take their value, or start again from that version to overrule it.",
         position,
         place.kind if place.grade is None else "minimum",

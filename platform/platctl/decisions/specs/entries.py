@@ -8,12 +8,13 @@ from pydantic.dataclasses import dataclass
 
 from platctl.arguments import STRICTNESS, Checked, Text, give
 from platctl.errors import conflict
+from platctl.plant.bands import Band
 from platctl.plant.specs import GradeSpec, Limit, Specs
 
 _Number = Annotated[float, give("a number")] | None
 _FIELDS = {
-    "composition": ("grade", "minimum", "maximum"),
-    "property": ("grade", "condition", "minimum", "maximum"),
+    "composition": ("grade", "minimum", "maximum", "band"),
+    "property": ("grade", "condition", "minimum", "maximum", "band"),
     "price": ("price",),
     "formula": ("formula",),
 }
@@ -25,6 +26,7 @@ class Place(NamedTuple):
     grade: str | None
     condition: str | None
     name: str
+    band: Band = Band()
 
 
 @dataclass(frozen=True, config=STRICTNESS)
@@ -36,6 +38,8 @@ class SpecEntry(Checked):
     Attributes:
         kind: "composition" or "property" for a grade's limit, else "price" or "formula".
         condition: The test condition that a limit on a property is for, if not for all.
+        band: The steel that a limit is for, like "16 < thickness <= 40" or "dimension = 140". Each
+            band is an entry of its own, and the one without a band holds for all other steel.
     """
 
     kind: Literal["composition", "property", "price", "formula"]
@@ -46,6 +50,7 @@ class SpecEntry(Checked):
     maximum: _Number = None
     price: _Number = None
     formula: Text | None = None
+    band: Text | None = None
 
     def __post_init__(self) -> None:
         fitting = "kind", "name", *_FIELDS[self.kind]
@@ -69,7 +74,8 @@ def entries_in(specs: Specs) -> dict[Place, Value]:
     found: dict[Place, Value] = {}
     for grade, spec in specs.grades.items():
         for kind, condition, limits in spec.tables():
-            found |= {Place(kind, grade, condition, name): each for name, each in limits.items()}
+            for name, banded in limits.items():
+                found |= {Place(kind, grade, condition, name, b): of for b, of in banded.items()}
     for kind, values in (("price", specs.prices), ("formula", specs.formulas)):
         found |= {Place(kind, None, None, name): value for name, value in values.items()}
     return found
@@ -77,10 +83,11 @@ def entries_in(specs: Specs) -> dict[Place, Value]:
 
 def specs_of(entries: Mapping[Place, Value | None], parameters: tuple[str, ...]) -> Specs:
     prices, formulas = dict[str, float](), dict[str, str]()
-    limits: dict[str, dict[tuple[str, str | None], dict[str, Limit]]] = {}
-    for (kind, grade, condition, name), value in entries.items():
+    limits: dict[str, dict[tuple[str, str | None], dict[str, dict[Band, Limit]]]] = {}
+    for (kind, grade, condition, name, band), value in entries.items():
         if isinstance(value, Limit):
-            limits.setdefault(grade or "", {}).setdefault((kind, condition), {})[name] = value
+            table = limits.setdefault(grade or "", {}).setdefault((kind, condition), {})
+            table.setdefault(name, {})[band] = value
         elif isinstance(value, str):
             formulas[name] = value
         elif value is not None:

@@ -6,7 +6,7 @@ from functools import cached_property
 import polars as pl
 
 from platctl.decisions.specs.adding import differing
-from platctl.decisions.specs.entries import Place, entries_in, in_words
+from platctl.decisions.specs.entries import entries_in, in_words
 from platctl.errors import Code, PlatctlError, listing
 from platctl.ingest.plans.specs_checks import limitable
 from platctl.ingest.plans.specs_file import specs_text
@@ -16,7 +16,7 @@ from platctl.store.connection import Connection
 from platctl.store.plant import specs as stored
 from platctl.store.plant.current_values import read_parameters, read_properties
 
-_CHANGES = dict.fromkeys((*Place._fields, "before", "after"), pl.String)
+_CHANGES = dict.fromkeys(("kind", "grade", "condition", "name", "before", "after", "band"), str)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,8 +27,8 @@ class SpecsVersion:
         number: It is 0 until a version is stored.
         versions: All of them, newest first: version, created_at, source, author.
         entries: The table of `list_specs`.
-        changes: What differs from the version before it: kind, grade, condition, name, and in words
-            `before` and `after`.
+        changes: What differs from the version before it: kind, grade, condition, name, in words
+            `before` and `after`, and the `band`.
         units: By kind of entry, the unit of each name that such an entry can have.
         built_in: The formulas that need no entry.
     """
@@ -58,7 +58,7 @@ def version_of(connection: Connection, version: int | None) -> SpecsVersion:
     earlier = max((each for each in versions if each < number), default=0)
     before, after = entries_in(stored.read_specs(connection, earlier)), entries_in(specs)
     changes = [
-        (*place, in_words(before.get(place)), in_words(after.get(place)))
+        (*place[:4], *(in_words(of.get(place)) for of in (before, after)), str(place.band) or None)
         for place in differing(before, after)
     ]
     parameters = read_parameters(connection).values()

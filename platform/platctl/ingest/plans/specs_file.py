@@ -4,12 +4,13 @@ import math
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import tomlkit
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from platctl.errors import Code, PlatctlError, suggestion
+from platctl.ingest.plans.specs_bands import check_bands, read_band
 from platctl.ingest.plans.specs_checks import (
     checked_formulas,
     checked_limit,
@@ -17,8 +18,9 @@ from platctl.ingest.plans.specs_checks import (
     known_number,
     limitable,
 )
+from platctl.plant.bands import DIMENSION, Band
 from platctl.plant.quantities import Quantity
-from platctl.plant.specs import GradeSpec, Limit, Limits, Specs
+from platctl.plant.specs import BandedLimit, BandedLimits, GradeSpec, Limit, Specs
 
 
 class _Table(BaseModel):
@@ -38,18 +40,29 @@ class _Table(BaseModel):
 class _Limit(_Table):
     min: float = -math.inf
     max: float = math.inf
+    where: str | None = None
+    dimension: float | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not self.model_fields_set:
+        if not self.model_fields_set & {"min", "max"}:
             raise ValueError("it has no end.", "Give min, max or both.")
         return self
 
 
+def _listed(given: Any) -> Any:
+    if given == []:
+        raise ValueError("it has no band.", "Give one like { min = 355 }, or remove the line.")
+    return given if isinstance(given, list) else [given]
+
+
+_Limits = dict[str, Annotated[list[_Limit], BeforeValidator(_listed)]]
+
+
 class _Grade(_Table):
-    composition: dict[str, _Limit] = {}
-    properties: dict[str, _Limit] = {}
-    conditions: dict[str, dict[str, _Limit]] = {}
+    composition: _Limits = {}
+    properties: _Limits = {}
+    conditions: dict[str, _Limits] = {}
 
 
 class _File(_Table):
@@ -74,12 +87,19 @@ def read_specs_file(
         known_number(f"{label}: prices.{name}", name, parameters)
     formulas = checked_formulas(f"{label}: formulas.", written.formulas, old, properties)
     known = limitable(parameters, formulas)
+
+    def limits(place: str, table: _Limits, on: Collection[Quantity]) -> BandedLimits:
+        return {
+            name: _banded(f"{label}: grades.{place}.{name}", name, own, on, parameters, properties)
+            for name, own in table.items()
+        }
+
     grades = {
         name: GradeSpec(
-            _limits(f"{label}: grades.{name}.composition", grade.composition, known),
-            _limits(f"{label}: grades.{name}.properties", grade.properties, properties),
+            limits(f"{name}.composition", grade.composition, known),
+            limits(f"{name}.properties", grade.properties, properties),
             {
-                tested: _limits(f"{label}: grades.{name}.conditions.{tested}", own, properties)
+                tested: limits(f"{name}.conditions.{tested}", own, properties)
                 for tested, own in grade.conditions.items()
             },
         )
@@ -90,7 +110,7 @@ def read_specs_file(
 
 def specs_text(specs: Specs) -> str:
     """A file that reads back as exactly these."""
-    tables: dict[tuple[str, ...], Mapping[str, float | str | Limit]] = {
+    tables: dict[tuple[str, ...], Mapping[str, float | str | BandedLimit]] = {
         ("prices",): specs.prices,
         ("formulas",): specs.formulas,
     }
@@ -110,13 +130,23 @@ def _key(name: str) -> str:
     return tomlkit.key(name).as_string()
 
 
-def _value(value: float | str | Limit) -> str:
+def _value(value: float | str | BandedLimit) -> str:
     if isinstance(value, str):
         return tomlkit.item(value).as_string()
-    if isinstance(value, Limit):
-        ends = ("min", value.low), ("max", value.high)
-        return f"{{ {', '.join(f'{k} = {_value(v)}' for k, v in ends if math.isfinite(v))} }}"
+    if isinstance(value, Mapping):
+        rows = [_entry(band, limit) for band, limit in value.items()]
+        return "[\n" + "".join(f"  {row},\n" for row in rows) + "]" if any(value) else rows[0]
     return repr(value).removesuffix(".0")
+
+
+def _entry(band: Band, limit: Limit) -> str:
+    ends = ("min", limit.low), ("max", limit.high)
+    fields: dict[str, float | str] = {key: end for key, end in ends if math.isfinite(end)}
+    if band and (first := band.spans[0]).name == DIMENSION and first.low == first.high:
+        fields["dimension"], band = first.low, Band(band.spans[1:])
+    if band:
+        fields["where"] = str(band)
+    return f"{{ {', '.join(f'{key} = {_value(value)}' for key, value in fields.items())} }}"
 
 
 def _parsed(source: Path | bytes, label: str) -> _File:
@@ -128,17 +158,29 @@ def _parsed(source: Path | bytes, label: str) -> _File:
         raise PlatctlError(cause, remedy, code=Code.UNREADABLE_FILE, argument="path") from None
     except ValidationError as error:
         first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
+        key = ".".join(part for part in first["loc"] if isinstance(part, str))
+        entry = next((part for part in first["loc"] if isinstance(part, int)), 0)
+        place = key + f", band {entry + 1}" * bool(entry)
         cause, remedy = f"{first['msg']}, not {first['input']!r}.", "Mend that entry."
         if first["type"] == "value_error":
             cause, remedy = first["ctx"]["error"].args
-        raise fault(": ".join(filter(None, (label, key, cause))), remedy, key=key) from None
+        raise fault(": ".join(filter(None, (label, place, cause))), remedy, key=key) from None
     except (ValueError, RecursionError) as error:  # also endless digits or brackets
         raise fault(f"{label}: {error}.", "Give a TOML file in UTF-8.") from None
 
 
-def _limits(place: str, written: Mapping[str, _Limit], known: Collection[Quantity]) -> Limits:
-    return {
-        name: checked_limit(f"{place}.{name}", name, Limit(limit.min, limit.max), known)
-        for name, limit in written.items()
-    }
+def _banded(
+    place: str,
+    name: str,
+    written: list[_Limit],
+    on: Collection[Quantity],
+    parameters: Collection[Quantity],
+    properties: Collection[Quantity],
+) -> BandedLimit:
+    bands, limits = [], []
+    for number, each in enumerate(written, 1):
+        own = place + f", band {number}" * (len(written) > 1)
+        limits.append(checked_limit(own, name, Limit(each.min, each.max), on))
+        bands.append(read_band(own, each.where, each.dimension, parameters, properties))
+    check_bands(place, bands)
+    return dict(zip(bands, limits, strict=True))

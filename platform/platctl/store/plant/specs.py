@@ -1,5 +1,6 @@
 """Versions of the grade specifications, prices and formulas."""
 
+import json
 import math
 from collections import defaultdict
 from typing import Any
@@ -7,10 +8,13 @@ from typing import Any
 import polars as pl
 from sqlalchemy import Connection, insert, select
 
+from platctl.plant.bands import Band, Span
 from platctl.plant.specs import GradeSpec, Limit, Specs
 from platctl.store.frames import read_frame, write_frame
 from platctl.store.plant.current_values import read_parameters
 from platctl.store.tables.decisions import spec_entry, spec_version
+
+_Table = dict[str, dict[Band, Limit]]
 
 
 def versions(connection: Connection) -> list[int]:
@@ -32,6 +36,7 @@ def read_entries(connection: Connection, version: int | None) -> pl.DataFrame:
         *spec_entry.c["kind", "grade", "name", "minimum", "maximum", "price", "condition"],
         spec_entry.c.formula,
         spec_version.c.author,
+        spec_entry.c.band,
     ).join_from(spec_version, spec_entry)
     query = query.where(spec_version.c.id == version).order_by(spec_entry.c.position)
     return read_frame(connection, query)
@@ -42,8 +47,8 @@ def read_specs(connection: Connection, version: int | None = None) -> Specs:
     version = max(versions(connection), default=None) if version is None else version
     query = select(spec_entry).filter_by(spec_version_id=version).order_by(spec_entry.c.position)
     prices, formulas = {}, {}
-    limits = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))
-    conditions = defaultdict[str, dict[str, dict[str, Limit]]](lambda: defaultdict(dict))
+    limits = defaultdict[str, dict[str, _Table]](lambda: defaultdict(dict))
+    conditions = defaultdict[str, dict[str, _Table]](lambda: defaultdict(dict))
     for entry in connection.execute(query):
         if entry.kind == "price":
             prices[entry.name] = entry.price
@@ -52,7 +57,8 @@ def read_specs(connection: Connection, version: int | None = None) -> Specs:
         else:
             general = limits[entry.grade][entry.kind]
             own = conditions[entry.grade][entry.condition] if entry.condition else general
-            own[entry.name] = Limit(
+            band = Band(tuple(Span(**each) for each in json.loads(entry.band_spans or "[]")))
+            own.setdefault(entry.name, {})[band] = Limit(
                 -math.inf if entry.minimum is None else entry.minimum,
                 math.inf if entry.maximum is None else entry.maximum,
             )
@@ -69,13 +75,23 @@ def add_version(connection: Connection, specs: Specs, source: str) -> int:
     version: int = connection.execute(statement).scalar_one()
     entries: list[dict[str, Any]] = [
         {"kind": kind, "grade": grade, "name": name, "minimum": limit.low, "maximum": limit.high}
-        | {"condition": condition}
+        | {"condition": condition, "band": str(band) or None, "band_spans": _spans(band)}
         for grade, spec in specs.grades.items()
         for kind, condition, limits in spec.tables()
-        for name, limit in limits.items()
+        for name, banded in limits.items()
+        for band, limit in banded.items()
     ]
     entries += [{"kind": "price", "name": name, "price": p} for name, p in specs.prices.items()]
     entries += [{"kind": "formula", "name": n, "formula": f} for n, f in specs.formulas.items()]
     frame = pl.DataFrame(entries, infer_schema_length=None).with_row_index("position")
     write_frame(connection, spec_entry, frame, spec_version_id=version)
     return version
+
+
+def _spans(band: Band) -> str | None:
+    """Without the open ends, for which JSON has no number."""
+    spans = [
+        {key: value for key, value in vars(span).items() if value not in (math.inf, -math.inf)}
+        for span in band.spans
+    ]
+    return json.dumps(spans, ensure_ascii=False) if spans else None

@@ -33,6 +33,9 @@ spec_entry = Table(
     Column("price", Double),
     Column("condition", Text),
     Column("formula", Text),
+    # The steel that a limit is for: in words, and as a JSON list that needs no parser to read back.
+    Column("band", Text),
+    Column("band_spans", Text),
 )
 
 # What a run predicted for: a file's row, a billet, or a proposal. `inputs` is a JSON object of the

@@ -8,7 +8,7 @@ from platctl.datasets.request import NO_CONDITION
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.numerics.arrays import Floats, Mask, Texts
 from platctl.plant.formulas import DECIMALS
-from platctl.plant.specs import Limit
+from platctl.plant.steel_limits import Kind, Steels, limits_for
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,8 @@ class RowLimits:
     high: Floats
     # The steel that the limit is for, such as "16 < thickness <= 40"; "" if for all of its grade.
     band: Texts
-    # The grade has limits on this, but the row lacks the dimension or value that picks one.
+    # The grade has limits on this, but the row's dimension or value is blank or in no band. Such a
+    # row has open ends here, since judging only its clear results would bias any share.
     unsettled: Mask
 
     @property
@@ -27,14 +28,19 @@ class RowLimits:
 
 def limits_of(history: PlantHistory, measure: Measure) -> RowLimits:
     """Of a property, or of an element or a formula that the grades' composition limits."""
-    low, high = np.full(len(history), -np.inf), np.full(len(history), np.inf)
-    steels = history.samples.select("grade", "condition").with_row_index("at")
-    for grade, condition, rows in steels.group_by("grade", "condition").agg("at").iter_rows():
-        spec = history.specs.of(grade).tested_in(condition or NO_CONDITION)
-        own = spec.properties if measure.kind == "property" else spec.composition
-        limit = own.get(measure.name, Limit())
-        low[rows], high[rows] = limit.low, limit.high
-    return RowLimits(low, high, np.full(len(history), ""), np.zeros(len(history), dtype=bool))
+    samples, specs = history.samples, history.specs
+    inputs = history.whole.inputs
+    steels = Steels(
+        samples["grade"].to_list(),
+        samples["condition"].fill_null(NO_CONDITION).to_list(),
+        samples["dimension"],
+        {name: inputs[name].gather(history.rows) for name in specs.banded_by & {*inputs.schema}},
+    )
+    kind: Kind = "property" if measure.kind == "property" else "composition"
+    own = limits_for(specs, kind, steels, [measure.name])[measure.name]
+    unsettled = own.doubts != ""
+    low, high = np.where(unsettled[:, None], [-np.inf, np.inf], own.ends).T
+    return RowLimits(low, high, own.bands, unsettled)
 
 
 def failures(history: PlantHistory, measure: Measure, limits: RowLimits) -> Mask:

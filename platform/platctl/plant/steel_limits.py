@@ -1,0 +1,150 @@
+"""The limits that hold for given steel. This is the one way from the specifications to a limit."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from operator import and_
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from platctl.plant.bands import DIMENSION, Band, Placing, band_names, placings
+from platctl.plant.formulas import DECIMALS
+from platctl.plant.specs import BandedLimit, Limit, Specs
+
+Kind = Literal["composition", "property"]
+_Floats, _Mask = NDArray[np.float64], NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Steels:
+    """All that picks the limits of some rows. What is not known is None, NaN or absent."""
+
+    grades: Sequence[str | None]
+    conditions: Sequence[str] | str  # for each row, or for all
+    dimensions: Any  # in mm: a column, or one for all rows
+    values: Mapping[str, Any]  # of the parameters, likewise
+
+    def __len__(self) -> int:
+        return len(self.grades)
+
+    @cached_property
+    def groups(self) -> dict[tuple[str | None, str], NDArray[np.intp]]:
+        """The rows of each grade and condition."""
+        given, rows = self.conditions, defaultdict(list)
+        conditions = [given] * len(self) if isinstance(given, str) else given
+        for row, key in enumerate(zip(self.grades, conditions, strict=True)):
+            rows[key].append(row)
+        return {key: np.array(own) for key, own in rows.items()}
+
+    def column(self, name: str) -> NDArray[Any]:
+        given = self.dimensions if name == DIMENSION else self.values.get(name)
+        return np.broadcast_to(np.asarray(given), len(self))
+
+
+@dataclass(frozen=True, eq=False)
+class OwnLimit:
+    """One limit as it holds for one piece of steel."""
+
+    banded: BandedLimit = field(default_factory=lambda: {Band(): Limit()})
+    placing: Placing = Placing((Band(),))  # noqa: RUF009
+
+    @property
+    def candidates(self) -> list[Limit]:
+        return [self.banded[band] for band in self.placing.candidates]
+
+    @cached_property
+    def limit(self) -> Limit:
+        """Where the band is not known, the strictest ends of those that it may be."""
+        return reduce(and_, self.candidates)
+
+    @property
+    def doubt(self) -> str:
+        """Why the band is not known, such as "thickness is not known"; else ""."""
+        if self.placing.in_gap:
+            return f"{' and '.join(band_names(self.banded))} is in no band"
+        names = self.placing.blank
+        matters = len(set(self.candidates)) > 1
+        return f"{' and '.join(names)} {'are' if names[1:] else 'is'} not known" * matters
+
+    @property
+    def band(self) -> str:
+        """Such as "16 < thickness <= 40"; "" if the limit has no bands, or the band is in doubt."""
+        if self.doubt or not any(self.banded):
+            return ""
+        other = f"other {' or '.join(band_names(self.banded))}"
+        return " or ".join(str(band) or other for band in self.placing.candidates)
+
+
+@dataclass(frozen=True, eq=False)
+class OwnLimits:
+    """One limit as it holds for each of some rows."""
+
+    distinct: Sequence[OwnLimit]
+    at: NDArray[np.intp]  # (rows,)
+
+    def __getitem__(self, row: int) -> OwnLimit:
+        return self.distinct[int(self.at[row])]
+
+    @property
+    def ends(self) -> _Floats:
+        """(rows, 2), as strict as `OwnLimit.limit`."""
+        return np.array([(own.limit.low, own.limit.high) for own in self.distinct])[self.at]
+
+    @property
+    def bands(self) -> NDArray[np.str_]:
+        return np.array([own.band for own in self.distinct])[self.at]
+
+    @property
+    def doubts(self) -> NDArray[np.str_]:
+        return np.array([own.doubt for own in self.distinct])[self.at]
+
+    def judged(self, values: Any, above: Any = np.nan, below: Any = np.nan) -> tuple[_Mask, _Mask]:
+        """Which rows surely pass, and which surely fail: in every band that they may be in. A row
+        has a value, or a number that it is only known to lie `above` or `below`, and else NaN."""
+        given = [
+            np.broadcast_to(np.round(v, DECIMALS), len(self.at)) for v in (values, above, below)
+        ]
+        passes, fails = np.ones((2, len(self.at)), dtype=bool)
+        order = np.argsort(self.at, kind="stable")
+        parts = np.split(order, np.searchsorted(self.at[order], range(1, len(self.distinct))))
+        for own, rows in zip(self.distinct, parts, strict=True):
+            value, over, under = (each[rows] for each in given)
+            for low, high in ((limit.low, limit.high) for limit in own.candidates):
+                fails[rows] &= (value < low) | (value > high) | (over >= high) | (under <= low)
+                passes[rows] &= (
+                    ((value >= low) & (value <= high))
+                    | ((over >= low) & np.isinf(high))
+                    | ((under <= high) & np.isinf(low))
+                )
+            if own.placing.beyond:
+                passes[rows] = fails[rows] = False
+        return passes, fails
+
+
+def limits_for(
+    specs: Specs, kind: Kind, steels: Steels, names: Collection[str] | None = None
+) -> dict[str, OwnLimits]:
+    """For each of the `names`, or else for all that any of these rows has a limit on."""
+
+    def none_yet() -> tuple[list[OwnLimit], NDArray[np.intp]]:
+        return [OwnLimit()], np.zeros(len(steels), np.intp)
+
+    found = defaultdict(none_yet, {name: none_yet() for name in names or ()})
+    columns: dict[str, NDArray[Any]] = {}
+    for (grade, condition), rows in steels.groups.items():
+        spec = specs.of(grade)
+        table = spec.properties_in(condition) if kind == "property" else spec.composition
+        for name in table if names is None else filter(table.__contains__, names):
+            (distinct, at), banded = found[name], table[name]
+            at[rows] = len(distinct)
+            if not (needed := band_names(banded)):
+                distinct.append(OwnLimit(banded))
+                continue
+            columns |= {each: steels.column(each) for each in needed if each not in columns}
+            placed, codes = placings(banded, {n: columns[n][rows] for n in needed}, len(rows))
+            at[rows] += codes
+            distinct += [OwnLimit(banded, each) for each in placed]
+    return {name: OwnLimits(*parts) for name, parts in found.items()}
