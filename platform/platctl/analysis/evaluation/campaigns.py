@@ -21,6 +21,7 @@ _CHANCE_OF_NONE = 0.3
 # Long campaigns are rarer. So few that the series can hardly refute them need strong evidence.
 _FEW, _RARER_IF_FEW = 6, 20
 _MOST_HEATS = 3000
+_LEAST_FREEDOM = 4  # a level that wanders shows its pace in every heat
 
 
 class Campaigns:
@@ -58,6 +59,21 @@ class Campaigns:
     def variance(self, later: Floats, references: Sequence[Floats]) -> float:
         """Of the difference that `p_value` judges."""
         return float((self._weights * self._nearest(later, references)[1]).sum())
+
+    def doubt(self, contrast: Floats) -> float:
+        """The variance of a weighted sum of the series and of heats that continue it."""
+        return float((self._weights * self._of(contrast)).sum())
+
+    def p_value_of(self, contrast: Floats, gap: float, more: float = 0.0) -> float:
+        """Two-sided, for such a sum reaching `gap` where it has `more` variance too.
+
+        It holds far out in the tail, for the campaigns' part is only as sure as they are many.
+        """
+        variances, count = self._of(contrast) + more, len(self.series)
+        own = self._variances * (1 - self._shares) * (contrast**2).sum() + more
+        campaigns = np.maximum(count / np.tile(self._lengths, 2) - 1, _LEAST_FREEDOM)
+        freedom = variances**2 / (own**2 / (count - 1) + (variances - own) ** 2 / campaigns)
+        return float((self._weights * 2 * stdtr(freedom, -abs(gap) / np.sqrt(variances))).sum())
 
     def _beyond(self, gap: float, variances: Floats, new: Sequence[Floats]) -> float:
         """New heats that scatter more than the series are given that room too."""

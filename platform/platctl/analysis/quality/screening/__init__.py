@@ -1,0 +1,1 @@
+"""Searching many series of heats for what has moved, with few false alarms."""

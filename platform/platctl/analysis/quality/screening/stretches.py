@@ -1,0 +1,127 @@
+"""Whether some stretch of the new heats has left the past's level by more than campaigns do."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from platctl.analysis.evaluation.campaigns import Campaigns
+from platctl.numerics.arrays import Floats, Integers, Mask
+
+LEAST_PAST, LEAST_NEW = 30, 4
+_MOST_PAST = 1000
+_RECENT = 20  # past heats, which are the level where that wanders
+_SHORTEST = 10
+_WHOLE = 0.5  # the share of the risk that goes to the whole period, and not to parts of it
+_WILD = 3.5  # a new score counts as no further from the median of its stretch
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    """New heats, and the weights of the past ones that they differ from.
+
+    `p_value` allows for the other stretches that were tried.
+    """
+
+    heats: Integers
+    past: Integers
+    weights: Floats
+    p_value: float
+    strength: float  # in standard errors of independent heats
+
+    def shift(self, values: Floats) -> float:
+        return float(values[self.heats].mean() - self.weights @ values[self.past])
+
+
+class Series:
+    """The scores of some heats, oldest first. Those before `first` are the past."""
+
+    def __init__(self, scores: Floats, grades: Integers, first: int, among: Mask | None = None):
+        known = np.flatnonzero(~np.isnan(scores) & (True if among is None else among))
+        self.past, self.new = known[known < first][-_MOST_PAST:], known[known >= first]
+        self._scores, self._grades = scores, grades
+
+    @property
+    def can_be_judged(self) -> bool:
+        return len(self.past) >= LEAST_PAST and len(self.new) >= LEAST_NEW
+
+    def moved(self, risk: float, in_parts: bool = True) -> Stretch | None:
+        """The stretch that is least likely to be chance, if that is less likely than `risk`."""
+        if not self.can_be_judged or not (spread := self._scores[self.past].std()):
+            return None
+        parts = list(_parts(len(self.new))) if in_parts else []
+        tried = [(self.new[part], (1 - _WHOLE) / len(parts)) for part in parts]
+        tried.append((self.new, _WHOLE if parts else 1.0))
+        levels = np.array([self._scores[self.past[-count:]].mean() for count in (0, _RECENT)])
+        promising = []
+        for heats, share in tried:
+            # Campaigns only add doubt, and judging them takes time.
+            gap = np.abs(self._tamed(heats).mean() - levels).max()
+            if (strength := gap * len(heats) ** 0.5 / spread) > -ndtri(risk * share / 2):
+                promising.append((strength, heats, share))
+        promising.sort(key=lambda each: -each[0])
+        found = [self.judged(heats, share) for _, heats, share in promising[:4]]
+        best = min(found, key=lambda stretch: stretch.p_value, default=None)
+        return best if best and best.p_value < risk else None
+
+    def judged(self, heats: Integers, share: float = 1.0) -> Stretch:
+        """Against the past heats of the same grades, or else against the newest ones, whichever
+        should come nearer by chance."""
+        past, new = self._scores[self.past], self._tamed(heats)
+        counted = np.isin(self.new, heats) / len(heats)
+        wider = max(new.var(ddof=1) - past.var(ddof=1), 0) / len(new)
+        weights = min(
+            self._references(heats), key=lambda each: self._campaigns.doubt(np.r_[-each, counted])
+        )
+        gap = new.mean() - weights @ past
+        p_value = self._campaigns.p_value_of(np.r_[-weights, counted], gap, wider)
+        strength = abs(gap) * len(new) ** 0.5 / past.std()
+        return Stretch(heats, self.past, weights, min(p_value / share, 1), strength)
+
+    def narrowed(self, stretch: Stretch) -> Stretch:
+        """The run of new heats that differs most clearly, to tell when it was."""
+        level = stretch.weights @ self._scores[self.past]
+        centre = np.median(self._scores[stretch.heats])
+        reach = abs(centre - level) + _WILD
+        gaps = (self._scores[self.new] - level).clip(-reach, reach) * np.sign(centre - level)
+        sums, best = np.r_[0, gaps.cumsum()], (-np.inf, 0, 0)
+        for length in range(max(LEAST_NEW, len(stretch.heats) // 3), len(gaps) + 1):
+            runs = (sums[length:] - sums[:-length]) / length**0.5
+            best = max(best, (runs.max(), int(runs.argmax()), length))
+        most, start, length = best
+        # Only a clear gain is worth a claim that the change began later, or has ended.
+        for run in (slice(0, None), slice(start, None), slice(start, start + length)):
+            if max(gaps[run].sum(), 0) ** 2 / len(gaps[run]) > most**2 - 8:
+                break
+        return Stretch(self.new[run], self.past, stretch.weights, stretch.p_value, stretch.strength)
+
+    @cached_property
+    def _campaigns(self) -> Campaigns:
+        return Campaigns(self._scores[self.past], ordered=True)
+
+    def _tamed(self, heats: Integers) -> Floats:
+        scores = self._scores[heats]
+        centre = np.median(scores)
+        return np.asarray(scores.clip(centre - _WILD, centre + _WILD))
+
+    def _references(self, heats: Integers) -> Iterator[Floats]:
+        grades, count = self._grades[self.past], self._grades.max() + 1
+        wanted = np.bincount(self._grades[heats], minlength=count)
+        alike = (wanted / np.maximum(np.bincount(grades, minlength=count), 1))[grades]
+        alike = alike if alike.any() else np.ones(len(grades))
+        yield alike / alike.sum()
+        for newest in (5 * _RECENT, _RECENT):
+            recent = (np.arange(len(grades)) >= len(grades) - newest) * (alike > 0)
+            if recent.sum() >= LEAST_NEW:
+                yield recent / recent.sum()
+
+
+def _parts(count: int) -> Iterator[slice]:
+    """Overlapping runs of 10, 20, 40 and more heats, from the newest back."""
+    length = _SHORTEST
+    while length * 1.3 < count:
+        for end in range(count, length // 2, -length // 2):
+            yield slice(max(end - length, 0), max(end, length))
+        length *= 2
