@@ -116,6 +116,8 @@ from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile
 from .decisions.profiling.setting import ProfileSetting as ProfileSetting
 from .decisions.quality.history.choices import QualityChoices as QualityChoices
+from .decisions.quality.shift.result import PeriodExplanation as PeriodExplanation
+from .decisions.quality.shift.words import PropertyShift as PropertyShift
 from .decisions.requests import ExplainRequest as ExplainRequest
 from .decisions.requests import OptimizeRequest as OptimizeRequest
 from .decisions.requests import PredictRequest as PredictRequest

@@ -1,5 +1,6 @@
 """`platctl explain`"""
 
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,11 +15,13 @@ from platctl_cli.options import (
     ModelOption,
     RequireOption,
     RowOption,
+    day_option,
+    given,
     option,
     store_of,
 )
 from platctl_cli.output import Format
-from platctl_cli.views import decision_views, model_views
+from platctl_cli.views import decision_views, model_views, shift_views
 
 if TYPE_CHECKING:
     import polars as pl
@@ -29,6 +32,7 @@ app = typer.Typer()
 _PARAMETERS_SHOWN = 8
 _ROOM_FOR_STEPS = 100
 _WORST = "that of the worst result"
+_PERIOD = "What changed in a period"
 _KINDS = {
     "grade": "grade offset",
     "level": "level of the plant",
@@ -46,7 +50,8 @@ def explain(
         option(
             "--property NAME",
             "A property to explain.",
-            default="those that fail, else the one nearest its limit",
+            default="those that fail, else the one nearest its limit; of a period, those that"
+            " moved",
         ),
     ] = None,
     billet: Annotated[
@@ -57,20 +62,29 @@ def explain(
     ] = None,
     row: RowOption = None,
     file: FileOption = None,
+    since: Annotated[
+        datetime | None, day_option("--since", "The period's first day of casting.", _PERIOD)
+    ] = None,
+    until: Annotated[datetime | None, day_option("--until", "Its last day.", _PERIOD)] = None,
+    grade: Annotated[
+        str | None, option("--grade GRADE", "Only this grade.", _PERIOD, "all")
+    ] = None,
     require: RequireOption = None,
     model: ModelOption = None,
     dimension: DimensionOption = None,
     condition: ConditionOption = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """Show which parameters made a heat or a sample differ from the typical one.
+    """Show which parameters made a heat differ from the typical one, or moved a period's mean.
 
     platctl explain --heat H100002 --property Rm
     platctl explain --require "Rm>=1100"
+    platctl explain --since 2025-11-01
     """
-    found = platctl.explain(
+    asked = given(heat=heat, since=since, until=until, grade=grade)
+    found: platctl.Explanation | platctl.PeriodExplanation = platctl.explain(
         store_of(context),
-        heat,
+        **asked,
         properties=properties or (),
         billet=billet,
         sample=sample,
@@ -81,16 +95,20 @@ def explain(
         dimension=dimension,
         condition=condition,
     )
-    for note in [f"Using model {found.model}.", *found.notes]:
+    for record in [found.model] if isinstance(found, platctl.Explanation) else found.models:
+        output.note(f"Using model {record}.")
+    for note in found.notes:
         output.note(note)
-    if form == Format.TABLE:
+    if form != Format.TABLE:
+        output.table(found.rows, form)
+    elif not isinstance(found, platctl.Explanation):
+        shift_views.print_shifts(found)
+    else:
         for rows in found.rows.partition_by("property"):
             output.say()
             _print_gap(rows, found)
             _print_contributions(rows)
         output.legend("contribution", *sorted({"level", "unexplained"} & set(found.rows["kind"])))
-    else:
-        output.table(found.rows, form)
     decision_views.print_receipt(found.receipt)
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import BeforeValidator, Field, StrictBool
 from pydantic.dataclasses import dataclass
 
-from platctl.arguments import STRICTNESS, Checked, Dimension, Id, Level, Names, Text, give
+from platctl.arguments import STRICTNESS, Checked, Day, Dimension, Id, Level, Names, Text, give
 from platctl.errors import conflict, invalid
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import GivenTable, given_table
@@ -133,10 +133,21 @@ class ExplainRequest(SampleQuestion):
     billet: Text | None = None
     properties: Names = ()
     sample_id: Id | None = None
+    since: Day | None = None
+    until: Day | None = None
+    grade: Text | None = None
     save: bool = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.since is None and (self.until or self.grade):
+            given = "`until=`" if self.until else "`grade=`"
+            raise conflict(f"{given} is for explaining a period.", "Add `since=`.", "since")
+        if self.since and (self.names_a_sample or self.heat or self.billet or self.sample_id):
+            remedy = "Give `since=`, or name a heat or a sample, but not both."
+            raise conflict("It is not clear what to explain.", remedy, "since")
+        if self.since and self.require:
+            raise conflict("A period's shift needs no limits.", "Leave out `require=`.", "require")
         if self.sample_id is not None and (self.names_a_sample or self.heat is not None):
             raise conflict("`sample_id=` names a sample by itself.", "Give it alone.", "sample_id")
         if self.billet is not None and self.row is not None:

@@ -77,5 +77,8 @@ TERMS = {
     "scatter": "the standard deviation with which heats land around their aim",
     "contribution": "how much of the predicted gap from the typical heat the model assigns to this"
     " parameter; no proof of cause",
+    "shift_verdict": "clear is more than chance; possible lies outside its 90% interval, as one in"
+    " ten does by chance",
+    "same_mix": "the earlier heats, weighed to the period's mix of grades and dimensions",
     "unexplained": "measured minus predicted: the lab's scatter, and causes that the model lacks",
 }

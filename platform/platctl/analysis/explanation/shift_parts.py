@@ -53,6 +53,11 @@ class Shift:
     parts: list[Part]  # the leading one first
 
     @property
+    def has_moved(self) -> bool:
+        """Whether it, or any part of it, is more than chance."""
+        return bool(self.strength) or "clear" in map(verdict_on, (self.total, self.same_mix))
+
+    @property
     def strength(self) -> float:
         """The largest part that is more than chance, in standard deviations; 0 without one."""
         sizes = [abs(part.estimate.size) for part in self.parts if part.verdict == "clear"]

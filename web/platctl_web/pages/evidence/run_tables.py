@@ -16,6 +16,8 @@ _TITLES = {
     "similar_heat": "Similar heats",
     "contribution": "Contributions",
     "explained_gap": "Gaps to the typical heat",
+    "shift_contribution": "Contributions",
+    "explained_shift": "Shifts of the mean",
     "proposal": "Proposals",
     "proposed_value": "Proposed values",
     "influence": "Ranking",

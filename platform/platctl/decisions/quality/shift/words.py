@@ -1,0 +1,141 @@
+"""A property's shift in plain sentences."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from platctl.decisions.quality.history.plant_history import PlantHistory
+from platctl.errors import listing
+from platctl.plant.text import number
+
+_VERDICTS = {
+    "clear": "is more than chance",
+    "possible": "may be chance",
+    "chance": "is within chance",
+    None: "rests on too few heats to judge",
+}
+_LABELS = {"grade": "grade mix", "unexplained": "unexplained", "unmodelled": "without a model"}
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class PropertyShift:
+    """One property's shift, as a front end shows it.
+
+    Attributes:
+        rows: Its rows of the answer.
+        steps: The same by `kind` and `step`, with their `contribution`: the grade mix, the process
+            steps by size, and then the rest. A step that rounds to nothing is left out.
+        sentences: What moved and why, the most important first.
+        periods: A sentence on which heats were compared.
+    """
+
+    name: str
+    unit: str | None
+    rows: pl.DataFrame
+    steps: pl.DataFrame
+    decimals: int
+    sentences: list[str]
+    periods: str
+
+    def signed(self, value: float) -> str:
+        """All to the same decimal, so that they can be seen to add up."""
+        return _signed(value, self.decimals)
+
+    @staticmethod
+    def label(row: dict[str, Any]) -> str:
+        """Of one of the `rows` or `steps`."""
+        return str(_LABELS.get(row["kind"]) or row.get("parameter") or row["step"])
+
+    @staticmethod
+    def means(row: dict[str, Any]) -> tuple[str, str]:
+        """A parameter in the period and before it, with the digits that tell the two apart."""
+        now, before = row["value"], row["typical_value"]
+        if now is None or before is None:
+            return row["text_value"] or "–", row["typical_text_value"] or "–"
+        apart = abs(now - before) / (max(abs(now), abs(before)) or 1)
+        digits = 4 if apart < 0.02 else 3
+        return number(now, digits), number(before, digits)
+
+
+def property_shift(rows: pl.DataFrame, history: PlantHistory) -> PropertyShift:
+    first = rows.row(0, named=True)
+    sizes = *rows["contribution"], first["shift"], first["same_mix_low"], first["same_mix_high"]
+    largest = max(abs(size or 0) for size in sizes)
+    decimals = min(max(math.ceil(1.5 - math.log10(largest)), 0), 6) if largest > 1e-9 else 0
+    order = pl.col("kind").replace_strict({"grade": 0, "parameter": 1, "unmodelled": 2}, default=3)
+    steps = rows.select("kind", "step", contribution="step_contribution").unique(["kind", "step"])
+    is_seen = (pl.col("contribution").round(decimals) != 0) | (pl.col("kind") != "parameter")
+    steps = steps.filter(is_seen).sort(order, -pl.col("contribution").abs(), "step")
+    before, now = (
+        f"{first[key]:.{decimals}f}".replace("-", "−") for key in ("typical", "measured")
+    )
+    periods = (
+        f"The mean is {_with_unit(now, first['unit'])} in {history.counted(first['heats'])} from"
+        f" {first['first_day']} to {first['last_day']}. It was {before} in the"
+        f" {history.counted(first['earlier_heats'])} before, from {first['earlier_first_day']} to"
+        f" {first['earlier_last_day']}."
+    )
+    sentences = [*_how_far(rows, decimals), *_why(rows, decimals)]
+    return PropertyShift(
+        first["property"], first["unit"], rows, steps, decimals, sentences, periods
+    )
+
+
+def lead_note(leads: pl.DataFrame) -> str:
+    moves = listing(f"{row['parameter']} ({_move(row)})" for row in leads.iter_rows(named=True))
+    return f"These moved too, though no model takes them. They are leads, not causes: {moves}."
+
+
+def _how_far(rows: pl.DataFrame, decimals: int) -> list[str]:
+    first = rows.row(0, named=True)
+
+    def moved(key: str) -> str:
+        ends = first[f"{key}_low"], first[f"{key}_high"]
+        size = _sized(first[key], *ends, first["unit"], decimals)
+        return f"moved by {size}, which {_VERDICTS[first[f'{key}_verdict']]}."
+
+    found = [f"{first['property']} {moved('shift')}"]
+    if "grade" in rows["kind"] and len(rows) > 1:
+        found.append(f"At the same mix of grades it {moved('same_mix')}")
+    return found
+
+
+def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
+    def size(row: dict[str, Any]) -> str:
+        return _sized(row["contribution"], row["low"], row["high"], row["unit"], decimals)
+
+    found, clear = [], rows.filter(pl.col("kind").is_in(["grade", "parameter"]), verdict="clear")
+    for row in clear.head(_MOST_NAMED).iter_rows(named=True):
+        cause = "Another mix of grades"
+        if row["kind"] == "parameter":
+            cause = f"{row['parameter']} ({_move(row)})"
+        found.append(f"{cause} accounts for {size(row)}.")
+    if rows.filter(kind="parameter")["verdict"].count() and "parameter" not in clear["kind"]:
+        found.append("No parameter stands out from its usual ups and downs.")
+    if "parameter" in rows["kind"]:
+        row = rows.row(by_predicate=pl.col("kind") == "unexplained", named=True)
+        rest = f"The unexplained part, {size(row)}, {_VERDICTS[row['verdict']]}"
+        rest += ": something has changed that the model does not know" * (row["verdict"] == "clear")
+        found.insert(0 if row["rank"] == 1 else len(found), f"{rest}.")
+    return found
+
+
+def _move(row: dict[str, Any]) -> str:
+    now, before = PropertyShift.means(row)
+    return f"{_with_unit(now, row['parameter_unit'])} against {before}"
+
+
+def _sized(size: float, low: float | None, high: float, unit: str | None, decimals: int) -> str:
+    ends = "" if low is None else f" ({_signed(low, decimals)} to {_signed(high, decimals)})"
+    return _with_unit(_signed(size, decimals), unit) + ends
+
+
+def _signed(value: float, decimals: int) -> str:
+    return f"{value:+z.{decimals}f}".replace("-", "−")
+
+
+def _with_unit(text: str, unit: str | None) -> str:
+    return f"{text} {unit}" if unit else text
