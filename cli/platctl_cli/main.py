@@ -17,7 +17,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 import platctl
-from platctl_cli import help, output, wording
+from platctl_cli import help, output, saving, wording
 
 # Each has a file of its name in commands/, which is imported only when it is needed.
 PANELS = {
@@ -38,6 +38,10 @@ class _Command(TyperCommand):
         wording.speak_for(ctx)
         return super().parse_args(ctx, args)
 
+    def invoke(self, ctx: Any) -> Any:
+        with saving.if_asked(ctx):
+            return super().invoke(ctx)
+
 
 class _Group(TyperGroup):
     def format_help(self, ctx: Any, formatter: Any) -> None:
@@ -46,6 +50,10 @@ class _Group(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         wording.speak_for(ctx)
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with saving.if_asked(ctx):
+            return super().invoke(ctx)
 
 
 class _Program(_Group):
@@ -61,6 +69,7 @@ class _Program(_Group):
         return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        ctx.meta[saving.TYPED] = list(args)
         with _as_usage_error():
             return super().parse_args(ctx, args)
 
@@ -79,6 +88,7 @@ def _command(name: str) -> Any:
     group: Any = typer.main.get_group(holder).commands[name]
     command = group if declared.registered_callback else group.commands[name]
     command.rich_help_panel = _PANEL_OF[name]
+    saving.offer(command)
     return command
 
 

@@ -143,5 +143,6 @@ def model_of(
 ) -> "platctl.StoredModel":
     """The model that --model, --dimension and --condition pick, named on standard error."""
     opened = platctl.open_model(store, model, dimension, condition, grade)
+    output.fact("Model", str(opened.record))
     output.note(f"Using model {opened.record}.")
     return opened

@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from enum import StrEnum
-from typing import TYPE_CHECKING, TextIO
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TextIO
 
 import typer
 
 import platctl
-from platctl import spreadsheet_text
 from platctl_cli import layout
+from platctl_cli.kept import KEPT
 from platctl_cli.wording import in_own_words
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _NARROWEST_TERMINAL = 20
 _open_bars: "list[rich.progress.Progress]" = []
+
+number = platctl.significant
 
 
 class Format(StrEnum):
@@ -52,6 +55,7 @@ def is_narrower_than(columns: int) -> bool:
 
 def say(text: str = "", style: str = "", *, form: Format = Format.TABLE) -> None:
     """A line of a command's answer. Beside a csv or json table, it goes to standard error."""
+    _keep(text)
     _prose(text, style, sys.stdout if form == Format.TABLE else sys.stderr)
 
 
@@ -62,7 +66,8 @@ def relay(message: str, style: str = "", *, form: Format = Format.TABLE) -> None
 
 def note(text: str, style: str = "") -> None:
     """A message about the work, on standard error."""
-    _prose(in_own_words(text), style, sys.stderr)
+    _keep(text := in_own_words(text))
+    _prose(text, style, sys.stderr)
 
 
 def legend(*terms: str | tuple[str, str]) -> None:
@@ -81,6 +86,44 @@ def warn(text: str) -> None:
 
 def error(text: str) -> None:
     note(f"Error: {text}", "red")
+
+
+def answer(frame: "pl.DataFrame", form: Format, name: str = "", **labels: Any) -> None:
+    """Hand over the command's one table, at full precision and whatever the format.
+
+    As csv or json it is printed here, and for people it is the command's to lay out. It is the
+    first sheet of --save. `labels` are those of a `platctl.Worksheet`, such as `units`.
+    """
+    if form != Format.TABLE:
+        table(frame, form)
+    if kept := KEPT.get():
+        kept.answer = platctl.Worksheet(name, frame, **labels)
+
+
+def answer_rows(
+    columns: Sequence[str], values: Iterable[Sequence[object]], form: Format, **labels: Any
+) -> Iterator[Sequence[object]]:
+    """As `answer`, for rows that may be too many to hold. Returns those that are not printed."""
+    remaining = iter(values)
+    if kept := KEPT.get():
+        held = list(islice(remaining, platctl.WORKSHEET_ROWS + 1))
+        kept.answer, remaining = platctl.Worksheet("", held, columns, **labels), iter(held)
+        kept.answer.check_size()
+    if form != Format.TABLE:
+        rows(columns, remaining, form)
+    return remaining
+
+
+def beside(name: str, frame: "pl.DataFrame | None", **labels: Any) -> None:
+    """Hand over a further table, which --save puts on a sheet of its own unless it is empty."""
+    if (kept := KEPT.get()) and frame is not None and len(frame):
+        kept.beside.append(platctl.Worksheet(name, frame, **labels))
+
+
+def fact(name: str, value: object) -> None:
+    """What the answer rests on, for the last sheet of --save."""
+    if kept := KEPT.get():
+        kept.facts[name] = value
 
 
 def table(frame: "pl.DataFrame", form: Format = Format.TABLE, title: str = "") -> None:
@@ -122,8 +165,9 @@ def rows(
     """
     if form == Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(_csv_cell(name) for name in columns)
-        writer.writerows([_csv_cell(value) for value in row] for row in values)
+        cell = _csv_on_a_terminal if sys.stdout.isatty() else platctl.csv_cell
+        writer.writerow(map(cell, columns))
+        writer.writerows(map(cell, row) for row in values)
     elif form == Format.JSON:
         records = [dict(zip(columns, map(_finite, row), strict=True)) for row in values]
         print(json.dumps(records, indent=1, ensure_ascii=False, default=str))
@@ -137,11 +181,6 @@ def rows(
             _prose(title, "bold", sys.stdout)
         for line in layout.table(shown, width(sys.stdout), keys, together):
             write(*line)
-
-
-def number(value: float, digits: int = 4) -> str:
-    """So many significant digits, and every digit before the point."""
-    return f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value:.{digits}g}"
 
 
 def interval(value: float | None, low: float | None, high: float | None) -> str:
@@ -214,6 +253,11 @@ def write(text: str, style: str = "", stream: TextIO | None = None) -> None:
         print(text, file=stream, flush=True)
 
 
+def _keep(text: str) -> None:
+    if (kept := KEPT.get()) and text.strip():
+        kept.notes.append(text.strip())
+
+
 def _clear_bar() -> None:
     """Until the next report, or a line would be printed into it."""
     while _open_bars:
@@ -245,12 +289,8 @@ def _cell(value: object) -> str:
     return "" if value is None else _printable(str(value)).replace("\n", " ")
 
 
-def _csv_cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str):
-        return spreadsheet_text(_printable(value) if sys.stdout.isatty() else value)
-    return _finite(value)
+def _csv_on_a_terminal(value: object) -> object:
+    return _printable(cell) if isinstance(cell := platctl.csv_cell(value), str) else cell
 
 
 def _finite(value: object) -> object:

@@ -91,6 +91,8 @@ from .api.tokens import token_holder as token_holder
 from .api.training import train as train
 from .api.tuning import model_trials as model_trials
 from .api.tuning import tune as tune
+from .api.workbooks import save_workbook as save_workbook
+from .api.workbooks import workbook_path as workbook_path
 from .datasets.freezing.summary import Summary as Summary
 from .datasets.request import Request as Request
 from .decisions.attention.check import Check as Check
@@ -146,8 +148,10 @@ from .passwords import masked as masked
 from .plant.specs import percent as percent
 from .plant.terms import TERMS as TERMS
 from .plant.text import counted as counted
+from .plant.text import csv_cell as csv_cell
 from .plant.text import interval_decimals as interval_decimals
 from .plant.text import per_step as per_step
+from .plant.text import significant as significant
 from .plant.text import spreadsheet_text as spreadsheet_text
 from .progress import Cancelled as Cancelled
 from .progress import Progress as Progress
@@ -155,6 +159,8 @@ from .registry.records import ModelRecord as ModelRecord
 from .registry.stored_model import StoredModel as StoredModel
 from .report.findings import Finding as Finding
 from .report.findings import Findings as Findings
+from .report.workbook.worksheet import WORKSHEET_ROWS as WORKSHEET_ROWS
+from .report.workbook.worksheet import Worksheet as Worksheet
 from .simulation.demo import DemoPlant as DemoPlant
 from .store.analyses.runs import Receipt as Receipt
 from .store.analyses.runs import Run as Run

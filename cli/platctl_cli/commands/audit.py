@@ -47,8 +47,9 @@ def audit(
         )
     audited = (record for record in platctl.list_models(store) if record.id in findings["model_id"])
     output.note(f"Audited model {listing(audited)}.")
-    output.table(output.with_messages(findings, "detail"), form)
+    output.answer(findings := output.with_messages(findings, "detail"), form)
     if form == Format.TABLE:
+        output.table(findings)
         output.legend(("digests", "digest"), *(s.partition(" ")[0] for s in findings["subject"]))
     if "mismatch" in findings["status"]:
         raise typer.Exit(FOUND_SOMETHING)

@@ -27,6 +27,7 @@ from platctl_cli.views import model_views
 app = typer.Typer()
 
 _MOST_BLANKED = 20
+_MEANINGS = {"coverage": "the share of the samples that have a value"}
 _WHICH = "A dataset, as `platctl datasets` lists it."
 
 
@@ -45,11 +46,10 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     if context.invoked_subcommand:
         return
     listed = platctl.list_datasets(store_of(context))
+    output.answer(listed, form)
     if form == Format.TABLE:
         output.table(output.without_unset_flags(listed, "simulated"))
         output.legend("verification")
-    else:
-        output.table(listed, form)
 
 
 @app.command()
@@ -72,15 +72,23 @@ def show(
     platctl datasets show 1 --part blanked
     """
     dataset = platctl.show_dataset(store_of(context), dataset_id)
-    if part == Part.FUNNEL and form == Format.TABLE:
-        _print_funnel(dataset)
-    elif part or form != Format.TABLE:
+    chosen = part or Part.PARAMETERS
+    frame = output.with_messages(getattr(dataset, chosen), "detail")
+    if form != Format.TABLE or part not in (None, Part.FUNNEL):
         output.note(model_views.heading(f"Dataset {dataset.id}", dataset.simulated))
-        output.table(
-            output.with_messages(getattr(dataset, part or Part.PARAMETERS), "detail"), form
-        )
-    else:
+    output.fact("Dataset", dataset.id)
+    output.answer(frame, form, chosen.capitalize(), meanings=_MEANINGS)
+    if part is None:
+        output.beside("Funnel", dataset.funnel)
+        output.beside("Blanked", dataset.blanked)
+    if form != Format.TABLE:
+        return
+    if part is None:
         _print_summary(dataset)
+    elif part == Part.FUNNEL:
+        _print_funnel(dataset)
+    else:
+        output.table(frame)
 
 
 @app.command()
@@ -102,8 +110,9 @@ def export(
     """
     store = store_of(context)
     matrix = platctl.export_dataset(store, dataset_id, path)
-    if path is None:
-        output.rows(matrix.columns, matrix.iter_rows(), form, whole=True)
+    output.answer(matrix, Format.TABLE if path else form, f"Dataset {dataset_id}")
+    if path is None and form == Format.TABLE:
+        output.rows(matrix.columns, matrix.iter_rows(), whole=True)
     about = model_views.heading(
         f"dataset {dataset_id}", platctl.show_dataset(store, dataset_id).simulated
     )
@@ -127,10 +136,9 @@ def suspects(
     ranked = platctl.suspects(
         store, model_of(store, model, dimension, condition), **given(count=count)
     )
+    output.answer(ranked, form, "Suspects")
     if form == Format.TABLE:
         model_views.print_suspects(ranked)
-    else:
-        output.table(ranked, form)
     output.note(platctl.SURPRISE_NOTE)
 
 
@@ -158,6 +166,7 @@ def exclude(
     ] = None,
     author: AuthorOption = None,
     undo: Annotated[bool, option("--undo", "Take the results back in.")] = False,
+    form: FormatOption = Format.TABLE,
 ) -> None:
     """Leave a lab result out of later datasets, and record who did so and why.
 
@@ -175,8 +184,10 @@ def exclude(
         author=author,
         undo=undo,
     )
-    output.table(results)
-    output.say("The next `platctl train` follows this. Stored models stay as they are.")
+    output.answer(results, form, "Results")
+    if form == Format.TABLE:
+        output.table(results)
+    output.say("The next `platctl train` follows this. Stored models stay as they are.", form=form)
 
 
 def _print_funnel(dataset: "platctl.Summary") -> None:

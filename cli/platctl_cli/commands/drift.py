@@ -44,9 +44,9 @@ def drift(
     opened = model_of(store, model, dimension, condition)
     with output.progress() as progress:
         found = platctl.drift(store, opened, progress)
-    if form != Format.TABLE:
-        output.table(found.results, form)
-    elif found.inputs.width:
+    output.answer(found.results, form)
+    output.beside("Inputs", found.inputs)
+    if form == Format.TABLE and found.inputs.width:
         _print_drift(found, opened.record.simulated)
     alarm = found.verdict == "alarm"
     for finding in found.findings:

@@ -99,11 +99,10 @@ def explain(
         output.note(f"Using model {record}.")
     for note in found.notes:
         output.note(note)
-    if form != Format.TABLE:
-        output.table(found.rows, form)
-    elif not isinstance(found, platctl.Explanation):
+    output.answer(found.rows, form)
+    if form == Format.TABLE and not isinstance(found, platctl.Explanation):
         shift_views.print_shifts(found)
-    else:
+    elif form == Format.TABLE and isinstance(found, platctl.Explanation):
         for rows in found.rows.partition_by("property"):
             output.say()
             _print_gap(rows, found)

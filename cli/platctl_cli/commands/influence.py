@@ -73,8 +73,9 @@ def influence(
         )
     if path:
         influence_views.note_figure(path, platctl.draw_influence(store, opened, ranking, path))
+    shares = ("value", "low", "high") if method in (Method.SOBOL, Method.FAILURES) else ()
+    output.answer(output.with_messages(ranking, "note"), form, shares=shares)
     if form != Format.TABLE:
-        output.table(output.with_messages(ranking, "note"), form)
         influence_views.print_notes(ranking, form)
         return
     influence_views.print_ranking(ranking, opened.record.simulated)

@@ -141,8 +141,7 @@ def ingest(
                 progress=progress,
                 on_load=partial(_print, form=form),
             )
-        if form != Format.TABLE:
-            output.table(reports.frame(), form)
+        output.answer(reports.frame(), form)
         return
     for flag, typed in {
         "--source": sources,
@@ -189,8 +188,14 @@ def _size_or_column(dimension: str | None) -> str | float | None:
 
 def _print(report: "platctl.LoadReport", form: Format) -> None:
     if report.columns is not None:
-        output.table(report.columns, form)
+        output.answer(report.columns, form)
+        if form == Format.TABLE:
+            output.table(report.columns)
         output.say(form=form)
+    output.beside(f"Rejected, {report.source}", output.with_messages(report.rejections, "reason"))
+    if report.dry_run:
+        output.beside(f"Replaced, {report.source}", report.corrections)
+        output.beside(f"Lost, {report.source}", report.lost)
     load_views.summary(report, form)
     load_views.rejections(report, _REJECTIONS_SHOWN, form)
     if report.dry_run and form == Format.TABLE:

@@ -26,12 +26,13 @@ def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
         return
 
     frame = platctl.list_loads(store_of(context))
-    if form == Format.TABLE:
-        frame = frame.rename({"created_at": "time (UTC)"} | {f"values_{n}": n for n in _BRIEF})
-        marks = [name for name in ("simulated", "undone_by", "author") if frame[name].max()]
-        frame = frame.select("id", "time (UTC)", "source", *_BRIEF, *marks)
-    output.table(frame, form)
-    if form == Format.TABLE and len(frame):
+    output.answer(frame, form)
+    if form != Format.TABLE:
+        return
+    frame = frame.rename({"created_at": "time (UTC)"} | {f"values_{n}": n for n in _BRIEF})
+    marks = [name for name in ("simulated", "undone_by", "author") if frame[name].max()]
+    output.table(frame.select("id", "time (UTC)", "source", *_BRIEF, *marks))
+    if len(frame):
         output.legend("rejected", "skipped")
 
 
@@ -43,11 +44,14 @@ def show(context: typer.Context, load_id: LoadId, form: FormatOption = Format.TA
     """
     report = platctl.show_load(store_of(context), load_id)
     load_views.summary(report, form)
+    output.answer(rejected := output.with_messages(report.rejections, "reason"), form, "Rejected")
+    output.beside("Replaced", report.corrections)
+    output.beside("Lost", report.lost)
     if form == Format.TABLE:
         load_views.corrections(report.corrections)
         load_views.lost_rows(report.lost)
-    if form != Format.TABLE or report.rejections.height:
-        output.table(output.with_messages(report.rejections, "reason"), form, "Rejected")
+        if len(rejected):
+            output.table(rejected, title="Rejected")
 
 
 @app.command()

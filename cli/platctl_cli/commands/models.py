@@ -40,12 +40,13 @@ def list_all(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     if context.invoked_subcommand:
         return
     listed = platctl.list_models(store_of(context)).frame()
+    output.answer(listed, form)
     if form == Format.TABLE and len(listed):
         listed = listed.rename({"parent_id": "refreshed from"})
         output.table(output.without_unset_flags(listed, "simulated"))
         output.legend(*listed["recipe"], "production")
-    else:
-        output.table(listed, form)
+    elif form == Format.TABLE:
+        output.table(listed)
 
 
 @app.command()
@@ -65,8 +66,11 @@ def show(
     record, metrics = opened.record, platctl.model_accuracy(store, opened)
     for note in opened.notes:
         output.relay(note, "yellow" if record.is_of_older_method else "", form=form)
+    output.answer(metrics, form, "Accuracy")
+    output.beside("Inputs", opened.inputs())
+    output.beside("Grades", opened.grades(), meanings={"scatter": platctl.TERMS["grade_scatter"]})
+    output.beside("Level", opened.level())
     if form != Format.TABLE:
-        output.table(metrics, form)
         return
     made = "Refreshed" if record.parent_id else "Trained"
     output.say(f"{made} {record.created_at:%Y-%m-%d %H:%M} UTC on dataset {record.dataset_id}.")
@@ -114,10 +118,10 @@ def refresh(
         output.warn(note)
     for line in (f"Stored model {record}.", *found.model.notes):
         output.say(line, form=form)
+    output.fact("Model", str(record))
+    output.answer(found.changes, form)
     if form == Format.TABLE:
         offset_views.print_changes(found.changes, record.simulated)
-    else:
-        output.table(found.changes, form)
     model_views.print_default(record, found.stays_default)
 
 
@@ -165,7 +169,9 @@ def history(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
 
     platctl models history
     """
-    output.table(platctl.model_history(store_of(context)), form)
+    output.answer(events := platctl.model_history(store_of(context)), form)
+    if form == Format.TABLE:
+        output.table(events)
 
 
 @app.command()
@@ -190,8 +196,9 @@ def compare(
             " not. It gets no credit there for having learned the newest heats; only later results"
             " can show that."
         )
+    output.fact("Model", f"{model.record}; {other.record}")
+    output.answer(compared, form)
     if form != Format.TABLE:
-        output.table(compared, form)
         return
     names = [f"model {each.record.id}" for each in (model, other)]
     title = "Mean absolute error of predictions made without the heat"

@@ -120,10 +120,12 @@ def optimize(
             **given(confidence=confidence),
         )
     output.note(f"Using model {found.model}.")
+    output.fact("Starting from", found.start)
+    output.answer(found.rows, form, "Proposals")
+    output.beside("Varied", found.varied)
+    output.beside("Nearest heats", found.nearest)
     if form == Format.TABLE:
         _print_tables(found)
-    else:
-        output.table(found.rows, form)
     if found.limits:
         output.say(f"Limits: {found.limits}.", form=form)
     for note in found.notes:

@@ -78,9 +78,10 @@ def predict(
         )
     for note in [*(f"Using model {record}." for record in found.models), *found.notes]:
         output.note(note)
-    if form != Format.TABLE:
-        output.table(found.rows, form)
-    elif len(found.rows):
+    output.fact("Intervals", f"From _low to _high lie {100 * found.level:g}% of lab results.")
+    output.answer(found.rows, form, "Predictions")
+    output.beside("Similar heats", found.similar)
+    if form == Format.TABLE and len(found.rows):
         _print_compactly(found)
     for line in found.limits:
         output.say(line, form=form)

@@ -31,9 +31,10 @@ def overview(
         return
 
     entries = platctl.list_specs(store_of(context), version)
+    output.answer(entries, form)
     if form != Format.TABLE:
-        output.table(entries, form)
-    elif entries.is_empty():
+        return
+    if entries.is_empty():
         output.say("No limits or prices are in force. Load some with `platctl specs load FILE`.")
     else:
         number, time, source = entries.row(0)[:3]

@@ -1,6 +1,5 @@
 """`platctl sql`"""
 
-from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Annotated
 
@@ -14,6 +13,7 @@ from platctl_cli.output import Format
 app = typer.Typer()
 
 _MOST_TABLE_ROWS = 10_000
+_LISTED = ("name", "question")
 # The columns of named queries that hold our own words.
 _CODED = ("method", "verdict", "recipe", "split")
 
@@ -38,7 +38,9 @@ def sql(
     platctl sql "SELECT * FROM model_accuracy" --format csv
     """
     if query is None:
-        output.rows(["name", "question"], platctl.named_queries().items(), form)
+        listed = output.answer_rows(_LISTED, platctl.named_queries().items(), form)
+        if form == Format.TABLE:
+            output.rows(_LISTED, listed)
         return
     if show:
         output.say(platctl.query_text(query).rstrip())
@@ -47,14 +49,19 @@ def sql(
     with platctl.run_query(store, query, **given(timeout=timeout)) as answer:
         if platctl.holds_simulated_data(store):
             output.note("This store holds simulated data.")
-        most = _MOST_TABLE_ROWS if form == Format.TABLE else None
-        rows: Iterable[Sequence[object]] = islice(answer.rows, most)
-        if form == Format.TABLE and query in platctl.named_queries():
-            output.rows(answer.columns, rows := list(rows), whole=True)
+        is_named = query in platctl.named_queries()
+        remaining = output.answer_rows(
+            answer.columns, answer.rows, form, own_words=is_named, from_query=True
+        )
+        if form != Format.TABLE:
+            return
+        output.rows(answer.columns, rows := list(islice(remaining, _MOST_TABLE_ROWS)), whole=True)
+        if is_named:
             coded = [at for at, name in enumerate(answer.columns) if name in _CODED]
             headers = [(name, name.removesuffix("_mae")) for name in answer.columns]
             output.legend(*headers, *(str(row[at]) for at in coded for row in rows))
-        else:
-            output.rows(answer.columns, rows, form, whole=True)
-        if next(answer.rows, None):
-            output.warn(f"Only the first {most:,} rows are shown. --format csv gives them all.")
+        if next(remaining, None):
+            output.warn(
+                f"Only the first {_MOST_TABLE_ROWS:,} rows are shown in the terminal. --format csv"
+                " and --save give them all."
+            )

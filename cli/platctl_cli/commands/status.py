@@ -26,7 +26,10 @@ def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
         form=form,
     )
     output.say(form=form)
-    output.table(found.coverage, form, "Heats and samples that have values, by step")
+    output.answer(found.coverage, form)
+    output.beside("Sources", found.sources)
+    if form == Format.TABLE:
+        output.table(found.coverage, title="Heats and samples that have values, by step")
     if form == Format.TABLE and found.sources.height:
         output.say()
         sources = output.without_blank_columns(found.sources)

@@ -105,8 +105,11 @@ def sweep(
         output.warn(note)
     if path:
         influence_views.note_figure(path, platctl.draw_sweep(store, opened, found, path))
+    units = dict.fromkeys(("predicted", "low", "high", "minimum", "maximum"), found.output.unit)
+    units |= dict(zip(("value", "second_value"), (each.unit for each in found.moved), strict=False))
+    output.fact("Stored as run", run_id)
+    output.answer(found.curves, form, units=units)
     if form != Format.TABLE:
-        output.table(found.curves, form)
         return
     sweep_views.print_sweep(found, opened.record.simulated)
     output.say(f"Stored as run {run_id}. --format csv gives every point, with its 90% interval.")

@@ -29,9 +29,10 @@ def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
         return
 
     frame = platctl.list_tokens(store_of(context))
+    output.answer(frame, form)
     if form != Format.TABLE:
-        output.table(frame, form)
-    elif frame.is_empty():
+        return
+    if frame.is_empty():
         output.say("There are no tokens. Make one with `platctl tokens add NAME --role read`.")
     else:
         frame = frame.rename({"created_at": "made (UTC)", "revoked_at": "revoked (UTC)"})

@@ -52,4 +52,5 @@ def train(
             progress=progress,
             **given(recipe=recipe and recipe.value),
         )
+    output.answer(trained.accuracy, form, "Accuracy")
     training_views.print_trained(store, trained, form)

@@ -69,6 +69,9 @@ def tune(
             progress=progress,
             **given(recipe=recipe and recipe.value, trials=trials),
         )
+    output.fact("Model", str(tuned.model.record))
+    output.answer(tuned.frame(), form, "Trials")
+    output.beside("Accuracy", tuned.trained and tuned.trained.accuracy)
     _print_trials(tuned, form)
     if tuned.trained and form == Format.TABLE:
         output.say()
@@ -82,8 +85,8 @@ def tune(
 
 def _print_trials(tuned: "platctl.Tuned", form: Format) -> None:
     title = f"Search {tuned.search_id}, scored on {tuned.scored_heats} training heats set aside"
-    output.table(tuned.frame(), form, heading(title, tuned.model.record.simulated))
     if form == Format.TABLE:
+        output.table(tuned.frame(), title=heading(title, tuned.model.record.simulated))
         output.legend("score", *(name.partition("_")[0] for name in tuned.varied))
     output.say(
         f"The best is trial {tuned.best.number}. Trial 1 has the default settings.", form=form

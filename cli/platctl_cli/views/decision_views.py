@@ -45,4 +45,5 @@ def print_receipt(receipt: "platctl.Receipt") -> None:
     if receipt.failure:
         output.warn(f"This answer was not stored. {receipt.failure}")
     elif receipt.run_ids:
+        output.fact("Stored as run", listing(receipt.run_ids))
         output.note(f"Stored as run {listing(receipt.run_ids)}.", "dim")

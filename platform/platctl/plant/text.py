@@ -13,6 +13,22 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if len(text) > 1 and _FORMULA.match(text) else text
 
 
+def csv_cell(value: object) -> object:
+    """Any value of a table, for a CSV writer."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str | list):
+        return spreadsheet_text(listed(value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def listed(value: object) -> str:
+    """As a text for one cell: a list is its parts, and bytes are only counted."""
+    if isinstance(value, list | tuple):
+        return ", ".join(listed(each) for each in value if each is not None)
+    return f"({len(value)} bytes)" if isinstance(value, bytes) else str(value)
+
+
 def unused_name(name: str, taken: Container[str]) -> str:
     """`name`, with a number after it if a column has that name already."""
     candidate, number = name, 1
@@ -25,6 +41,11 @@ def unused_name(name: str, taken: Container[str]) -> str:
 def counted(count: int, noun: str) -> str:
     """Such as "1 heat" or "1,200 heats"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def significant(value: float, digits: int = 4) -> str:
+    """At most so many significant digits, and every digit before the point, as a table has it."""
+    return f"{value:.0f}" if abs(value) >= 10 ** (digits - 1) else f"{value + 0.0:.{digits}g}"
 
 
 def number(value: float | None, digits: int = 3) -> str:

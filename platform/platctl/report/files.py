@@ -1,16 +1,21 @@
-"""Where a report or a figure may be written, and writing a figure there."""
+"""Where a report, a figure or a workbook may be written, and writing a figure there."""
 
+import os
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platctl.errors import Code, PlatctlError, invalid, listing
 from platctl.files import write_whole
-from platctl.registry.records import ModelRecord
-from platctl.report.charts.drawing import Chart, figure_file
+
+if TYPE_CHECKING:
+    from platctl.registry.records import ModelRecord
+    from platctl.report.charts.drawing import Chart
 
 PAGES, FIGURES = (".html", ".htm"), (".png", ".svg", ".pdf")
+WORKBOOKS = (".xlsx",)
 
 
 def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) -> Path:
@@ -19,13 +24,16 @@ def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) 
     with suppress(RuntimeError):  # there is no such user, so the tilde is part of the name
         path = path.expanduser()
     try:
-        if store and path.exists() and path.samefile(store):
+        if store and _is_same(path, store):
             raise invalid(f"{path} is the store itself.", "Give another name.", "path")
         if path.is_dir():
             raise invalid(f"{path} is a folder.", "Give a file's name.", "path")
         if path.suffix.lower() not in suffixes:
             remedy = f"End the name in {listing(suffixes)}."
             raise invalid(f"Cannot tell a format from {path}.", remedy, "path")
+        if path.exists() and not os.access(path, os.W_OK):
+            cause, remedy = f"Cannot write {path}: It is read-only.", "Give another name."
+            raise PlatctlError(cause, remedy, code=Code.CANNOT_WRITE, argument="path")
         tempfile.TemporaryFile(dir=path.parent).close()
     except OSError as error:
         raise PlatctlError(
@@ -37,8 +45,16 @@ def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) 
     return path
 
 
-def write_figure(chart: Chart, record: ModelRecord, path: Path) -> list[str]:
+def _is_same(path: Path, other: Path) -> bool:
+    if path.exists() and other.exists():
+        return path.samefile(other)
+    return os.path.realpath(path) == os.path.realpath(other)
+
+
+def write_figure(chart: "Chart", record: "ModelRecord", path: Path) -> list[str]:
     """Returns warnings."""
+    from platctl.report.charts.drawing import figure_file  # a workbook needs no matplotlib
+
     drawn = figure_file(chart, path.suffix[1:].lower(), f"Model {record}.", record.simulated)
     write_whole({path: drawn.content})
     warning = (

@@ -1,11 +1,13 @@
 """Users' own SQL, which can read the store and nothing more, for a limited time."""
 
+import re
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -30,6 +32,8 @@ _READING = {
 }
 _ROWS_PER_FETCH = 2000
 _LONGEST_CAUSE = 300
+_STORED_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}", re.ASCII)
+_USERS_TEXTS = ("heat", "billet", "sample", "grade", "condition", "name", "text_value", "cell")
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,15 @@ class QueryResult:
         return pl.DataFrame(
             list(self.rows), self.columns, orient="row", infer_schema_length=None, strict=False
         )
+
+
+def with_times(name: str, values: Sequence[Any]) -> Sequence[Any]:
+    """A column of an answer. SQLite gives its times as text, which their spelling gives away."""
+    spelled = (each is None or _STORED_TIME.fullmatch(str(each)) for each in values)
+    if name not in _USERS_TEXTS and all(spelled):
+        with suppress(ValueError, TypeError):
+            return [each and datetime.fromisoformat(each) for each in values]
+    return values
 
 
 def questions() -> dict[str, str]:

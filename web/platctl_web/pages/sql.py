@@ -88,7 +88,8 @@ def _table(frame: pl.DataFrame, *, is_ours: bool) -> Table:
         )
         for name, kind in frame.schema.items()
     ]
-    return Table("answer", "Answer", frame, columns, "The query ran, and found no rows.")
+    empty = "The query ran, and found no rows."
+    return Table("answer", "Answer", frame, columns, empty, own_words=is_ours, from_query=True)
 
 
 def _is_linked(name: str, kind: pl.DataType) -> bool:

@@ -13,9 +13,7 @@ def number(value: float | None, digits: int = 4) -> str:
     """So many significant digits, and every digit before the point."""
     if value is None or not math.isfinite(value):
         return BLANK
-    if abs(value) >= 10 ** (digits - 1):
-        return _with_minus(f"{value:.0f}")
-    text = f"{value + 0.0:.{digits}g}"
+    text = platctl.significant(value, digits)
     # Hydrogen is 0.000077 %, which nobody in a plant writes as 7.7e-05.
     return _with_minus(f"{Decimal(text):f}" if abs(value) >= 1e-6 else text)
 

@@ -55,7 +55,8 @@ class Column:
 class Table:
     """`key` names it in the address and in its download, which has all of the frame's columns.
 
-    Without `columns`, each of the frame's is shown under its own name.
+    Without `columns`, each of the frame's is shown under its own name. `own_words` and
+    `from_query` are those of its `platctl.Worksheet`.
     """
 
     key: str
@@ -64,6 +65,8 @@ class Table:
     columns: Sequence[Column] = ()
     empty: str = "There is nothing to list."
     page_size: int = 25
+    own_words: bool = True
+    from_query: bool = False
 
     @property
     def shown(self) -> Sequence[Column]:
@@ -129,6 +132,29 @@ class View:
     def is_numeric(self, column: Column) -> bool:
         return self.frame.schema[column.name].is_numeric()
 
+    @property
+    def _names(self) -> list[str]:
+        shown = (column.name for column in self.table.shown)
+        return list(dict.fromkeys([*shown, *self.frame.columns]))
+
+    def worksheet(self) -> platctl.Worksheet:
+        """The rows and columns of `csv`. The page's headings become the columns' meanings."""
+        table = self.table
+        described = [] if table.from_query else table.columns
+        return platctl.Worksheet(
+            table.title,
+            pl.DataFrame([self.frame.get_column(name) for name in self._names]),
+            units={column.name: column.unit for column in described},
+            shares=[column.name for column in described if column.percent],
+            meanings={
+                column.name: ": ".join(filter(None, (column.header, column.hint)))
+                for column in described
+                if column.hint or column.header not in (column.name, wording.label(column.name))
+            },
+            own_words=table.own_words,
+            from_query=table.from_query,
+        )
+
     def csv(self) -> bytes:
         """Every row that passes the filter, at full precision. The mark lets Excel see UTF-8.
 
@@ -139,14 +165,16 @@ class View:
             column.name: None if column.percent else wording.unit_of(column.name, column.unit)
             for column in self.table.shown
         }
-        names = list(dict.fromkeys([*units, *self.frame.columns]))
+        names = self._names
         text = io.StringIO()
         writer = csv.writer(text)
         writer.writerow(
-            _csv_cell(f"{name} ({units[name]})" if units.get(name) else name) for name in names
+            platctl.csv_cell(f"{name} ({units[name]})" if units.get(name) else name)
+            for name in names
         )
         writer.writerows(
-            map(_csv_cell, row) for row in zip(*map(self.frame.get_column, names), strict=True)
+            map(platctl.csv_cell, row)
+            for row in zip(*map(self.frame.get_column, names), strict=True)
         )
         return text.getvalue().encode("utf-8-sig")
 
@@ -165,11 +193,3 @@ def _as_text(frame: pl.DataFrame, column: Column) -> pl.Expr:
     if kind == pl.Boolean:
         return values.replace_strict({True: "yes", False: "no"}, default=None)
     return values.list.join(", ") if kind == pl.List else values.cast(pl.String)
-
-
-def _csv_cell(value: object) -> object:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str | list):
-        return platctl.spreadsheet_text(figures.cell(value))
-    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,7 +1,7 @@
 """One request for a page: who asks, what the store holds now, and how the answer is rendered."""
 
-from collections.abc import Callable, Hashable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property, partial
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
@@ -10,9 +10,8 @@ from fastapi.responses import HTMLResponse, Response
 import platctl
 from platctl_web.jobs.queue import Job
 from platctl_web.jobs.worker import Work
-from platctl_web.shell.forms import refusal
+from platctl_web.shell import downloads
 from platctl_web.shell.rendering import TEMPLATES
-from platctl_web.shell.tables import Table
 from platctl_web.shell.visitor import Visitor
 from platctl_web.shell.workbench import Workbench
 
@@ -26,6 +25,7 @@ class Visit:
         self.workbench: Workbench = request.app.state.workbench
         self.store = self.workbench.store
         self.visitor: Visitor = request.state.visitor
+        self._notes: list[str] = []
 
     @cached_property
     def state(self) -> platctl.StoreState:
@@ -63,23 +63,22 @@ class Visit:
     def start(self, title: str, work: Work, *, brief: bool = False) -> Job:
         return self.workbench.jobs.start(title, work, self.visitor.name, brief=brief)
 
+    def noting(self, messages: Iterable[str]) -> list[str]:
+        """The notes that a page shows go into its workbooks too."""
+        self._notes += (shown := list(messages))
+        return shown
+
     def page(self, template: str, status: int = 200, **facts: object) -> Response:
-        """The page, or with `?download=KEY` that one of the tables among its facts."""
-        if (key := self.query.get("download")) and status == 200:
-            for table in _tables(list(facts.values())):
-                if table.key == key:
-                    named = {"Content-Disposition": f'attachment; filename="{table.key}.csv"'}
-                    return Response(table.view(self.query).csv(), 200, named, "text/csv")
-            raise refusal(f"This page has no table “{key}”.", "Open it afresh.", "download")
-        return HTMLResponse(TEMPLATES.get_template(template).render(visit=self, **facts), status)
-
-
-def _tables(fact: object) -> Iterator[Table]:
-    if isinstance(fact, Table):
-        yield fact
-    elif isinstance(fact, list | tuple | dict):
-        for each in fact.values() if isinstance(fact, dict) else fact:
-            yield from _tables(each)
+        """The page, or with `?download=KEY` or `KEY.xlsx` that table among its facts."""
+        render = partial(TEMPLATES.get_template(template).render, visit=self, **facts)
+        if not (asked := self.query.get("download")) or status != 200:
+            return HTMLResponse(render(), status)
+        table = downloads.table_among(facts, key := asked.removesuffix(".xlsx"))
+        if asked == key:
+            return downloads.as_csv(table.view(self.query))
+        render()  # for its notes
+        view, url = table.view(self.query), self.request.url
+        return downloads.as_workbook(view, self.store, url, facts, self._notes)
 
 
 async def _visit(request: Request) -> Visit:

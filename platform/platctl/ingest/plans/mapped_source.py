@@ -1,14 +1,16 @@
 """From a mapping's source to its plan and its sheets."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
+from platctl.errors import PlatctlError
 from platctl.ingest.notation.headers import header_unit
 from platctl.ingest.options import ReadOptions
-from platctl.ingest.plans.mapping_file import Column, Mapping, Source, invalid_mapping
+from platctl.ingest.plans.mapping_file import Column, Mapping, Source, invalid_mapping, read_mapping
 from platctl.ingest.plans.plan import KEYS, MAPPED, Plan, Slot, detail_slot, new_quantity
 from platctl.ingest.readers.databases.changed_heats import Changes, read_changes
 from platctl.ingest.readers.databases.rows import Selection, read_selection
@@ -177,3 +179,14 @@ def _readings_needed(source: Source, name: str, result: Column, mapping: Mapping
                 )
             needed = 2
     return needed
+
+
+def files_read_by(mapping: Path) -> list[Path]:
+    """A fault in the mapping or in one of its sources is left for the load to tell."""
+    files = []
+    with suppress(PlatctlError):
+        for source in read_mapping(mapping).source:
+            with suppress(PlatctlError):
+                found = matching_files(mapping.parent, expand(source.path)) if source.path else []
+                files += [file for file, _ in found]
+    return files

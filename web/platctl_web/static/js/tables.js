@@ -26,7 +26,7 @@ async function show(section, view, pause = 0) {
     if (!fresh) return location.reload();
     const focused = document.activeElement.dataset.view;
     clearFaults(section);
-    for (const part of [".rows", ".download"]) {
+    for (const part of [".rows", ".downloads"]) {
       section.querySelector(part).replaceWith(fresh.querySelector(part) ?? "");
     }
     section.querySelector("[data-source]").dataset.source = view.href;

@@ -1,0 +1,1 @@
+"""Tables as an Excel workbook, with a last sheet that says what made them."""

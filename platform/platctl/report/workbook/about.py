@@ -1,0 +1,87 @@
+"""The last sheet: what made the tables, what was said with them, and what their columns mean."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+
+from platctl.errors import listing
+from platctl.passwords import masked
+from platctl.plant.terms import TERMS
+from platctl.registry.records import model_records
+from platctl.report.workbook.headers import QUANTITY_COLUMNS, Header, Units
+from platctl.report.workbook.worksheet import Worksheet
+from platctl.store.connection import Store
+from platctl.store.plant.current_values import read_parameters, read_properties
+from platctl.store.state import Newest, read_state
+
+# A name, and what there is to say. With None, the name is a heading.
+Line = tuple[str, object]
+
+SIMULATED = "This is simulated data, and no real steel."
+_MOST_MODELS = 5
+# The columns that hold our own words.
+_CODED = ("method", "verdict", "recipe", "split", "reason", "direction", "kind")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the store adds to tables that came from it."""
+
+    facts: dict[str, object] = field(default_factory=dict)
+    units: Units = field(default_factory=dict)
+
+
+def origin_of(store: Store, sheet: Worksheet) -> Origin:
+    with store.reading() as connection:
+        state = read_state(connection)
+        quantities = *read_parameters(connection).values(), *read_properties(connection).values()
+        used = sheet.distinct("model_id") if sheet.own_words else []
+        records = model_records(connection) if 0 < len(used) <= _MOST_MODELS else []
+    facts: dict[str, object] = {
+        "Data": SIMULATED if state.simulated else None,
+        "Store": store.label,
+        "Newest load": _numbered("Load", state.load),
+        "Limits in force": _numbered("Version", state.specs),
+        "Model": "; ".join(str(record) for record in records if record.id in used),
+        "Stored as run": sheet.own_words and listing(sheet.distinct("run_id")),
+    }
+    return Origin(facts, {each.name: each.unit for each in quantities})
+
+
+def opening(facts: Mapping[str, object], origin: Origin, notes: Sequence[str]) -> Iterator[Line]:
+    now = datetime.now(UTC).replace(microsecond=0, tzinfo=None)
+    own = {"Saved (UTC)": now, "Program": f"platctl {version('platctl')}"}
+    first = {name: None for name in ("Data", *facts) if name == "Data" or name not in origin.facts}
+    yield "What made this workbook", None
+    for name, fact in (first | own | origin.facts | dict(facts)).items():
+        if fact:
+            yield name, masked(fact) if isinstance(fact, str) else fact
+    if notes:
+        yield "Notes", None
+        yield from (("", masked(note)) for note in notes)
+
+
+def glossary(tab: str, sheet: Worksheet, headers: Sequence[Header], units: Units) -> Iterator[Line]:
+    lines: list[Line] = []
+    for header in headers:
+        unit = header.unit and f"in {header.unit}"
+        share = "a fraction, shown as a percentage" * header.is_share
+        if said := "; ".join(filter(None, (header.meaning, unit, share))):
+            lines.append((header.name, said))
+    if sheet.own_words:
+        words = dict.fromkeys(word for name in _CODED for word in sheet.distinct(name))
+        lines += [(word, TERMS[word]) for word in words if word in TERMS]
+        named = dict.fromkeys(each for name in QUANTITY_COLUMNS for each in sheet.distinct(name))
+        by_unit: dict[str, list[str]] = {}
+        for name in named:
+            if unit := units.get(name) or "":
+                by_unit.setdefault(unit, []).append(name)
+        lines += [(f"Measured in {unit}", ", ".join(names)) for unit, names in by_unit.items()]
+    if lines:
+        yield f"The sheet {tab}", None
+        yield from lines
+
+
+def _numbered(what: str, newest: Newest) -> str:
+    return f"{what} {newest[0]}, of {newest[1]:%Y-%m-%d %H:%M} UTC" if newest else "None"
