@@ -25,18 +25,32 @@ _LEAST_FREEDOM = 4  # a level that wanders shows its pace in every heat
 
 
 class Campaigns:
-    def __init__(self, series: Floats, ordered: bool) -> None:
-        """The heats of a series that is not `ordered` are taken as independent."""
+    def __init__(
+        self, series: Floats, ordered: bool, steps: Sequence[int] = (), longest: float = np.inf
+    ) -> None:
+        """The heats of a series that is not `ordered` are taken as independent. Whatever a step
+        before each heat of `steps` could explain counts neither for campaigns nor against them.
+        No campaign has more heats than `longest`."""
         self.series, series = series, series[-_MOST_HEATS:]
-        self._lengths = _LENGTHS[: max((len(series) >= _LENGTHS).sum(), 1)]
+        self._lengths = _LENGTHS[: max((min(len(series), longest) >= _LENGTHS).sum(), 1)]
         self._shares = np.r_[0, _SHARES if ordered else []][:, None]
         self._patterns = cache(self._spectra)
-        shares, power = self._shares[..., None], dct(series, norm="ortho")[1:] ** 2
+        shares, waves = self._shares[..., None], dct(series, norm="ortho")[1:]
         spectra = 1 - shares + shares * self._patterns(len(series))  # (shares, patterns, waves)
-        self._variances = (power / spectra).mean(axis=2).clip(1e-200)
-        fit = -(len(power) * np.log(self._variances) + np.log(spectra).sum(axis=2)) / 2
+        squares, volume = (waves**2 / spectra).sum(axis=2), np.log(spectra).sum(axis=2)
+        start = len(self.series) - len(series)
+        if inside := [at - start for at in steps if at > start]:
+            shapes = dct(1.0 * (np.arange(len(series)) >= np.c_[inside]), norm="ortho")[:, 1:]
+            seen = (1 / spectra) @ (shapes * waves).T
+            overlap = np.tensordot(1 / spectra, shapes[:, None] * shapes, (2, 2))
+            squares -= (seen * np.linalg.solve(overlap, seen[..., None])[..., 0]).sum(axis=2)
+            volume += np.linalg.slogdet(overlap)[1]
+        freedom = len(waves) - len(inside)
+        self._variances = (squares / freedom).clip(1e-200)
+        fit = -(freedom * np.log(self._variances) + volume) / 2
         fit[0] += np.log(len(_SHARES) * _CHANCE_OF_NONE / (1 - _CHANCE_OF_NONE))
-        rarity = self._lengths * np.where(_FEW * self._lengths > len(series), _RARER_IF_FEW, 1)
+        few = (_FEW * self._lengths > len(series)) & (not steps)  # steps would stand in for them
+        rarity = self._lengths * np.where(few, _RARER_IF_FEW, 1)
         self._weights = softmax(fit - np.log(np.tile(rarity, 2)))
 
     def p_value(self, later: Floats, references: Sequence[Floats]) -> float:
@@ -74,6 +88,16 @@ class Campaigns:
         campaigns = np.maximum(count / np.tile(self._lengths, 2) - 1, _LEAST_FREEDOM)
         freedom = variances**2 / (own**2 / (count - 1) + (variances - own) ** 2 / campaigns)
         return float((self._weights * 2 * stdtr(freedom, -abs(gap) / np.sqrt(variances))).sum())
+
+    def p_value_of_step(self, contrast: Floats, gap: float) -> float:
+        """The same for one of the `steps`, whose fit has allowed for how few the campaigns are."""
+        sizes = abs(gap) / np.sqrt(self._of(contrast))
+        return float((self._weights * 2 * stdtr(len(self.series) - 2, -sizes)).sum())
+
+    @property
+    def chance_of_none(self) -> float:
+        """That the heats are independent."""
+        return float(self._weights[0].sum())
 
     def _beyond(self, gap: float, variances: Floats, new: Sequence[Floats]) -> float:
         """New heats that scatter more than the series are given that room too."""

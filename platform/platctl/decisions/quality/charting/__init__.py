@@ -1,0 +1,1 @@
+"""Control charts of a property, a parameter or a formula."""
