@@ -58,11 +58,13 @@ from .api.production import model_overview as model_overview
 from .api.production import promote as promote
 from .api.production import rollback as rollback
 from .api.profiling import open_profile as open_profile
+from .api.quality.capability import capability as capability
 from .api.quality.choices import quality_choices as quality_choices
 from .api.queries import list_relations as list_relations
 from .api.queries import named_queries as named_queries
 from .api.queries import query_text as query_text
 from .api.queries import run_query as run_query
+from .api.reporting import draw_capability as draw_capability
 from .api.reporting import draw_influence as draw_influence
 from .api.reporting import draw_sweep as draw_sweep
 from .api.reporting import figure_path as figure_path
@@ -117,6 +119,7 @@ from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile
 from .decisions.profiling.setting import ProfileSetting as ProfileSetting
+from .decisions.quality.capability.table import Capability as Capability
 from .decisions.quality.history.choices import QualityChoices as QualityChoices
 from .decisions.quality.shift.result import PeriodExplanation as PeriodExplanation
 from .decisions.quality.shift.words import PropertyShift as PropertyShift
@@ -150,6 +153,7 @@ from .plant.terms import TERMS as TERMS
 from .plant.text import counted as counted
 from .plant.text import csv_cell as csv_cell
 from .plant.text import interval_decimals as interval_decimals
+from .plant.text import limit_range as limit_range
 from .plant.text import per_step as per_step
 from .plant.text import significant as significant
 from .plant.text import spreadsheet_text as spreadsheet_text

@@ -10,13 +10,15 @@ from platctl.api.use_case import use_case
 from platctl.arguments import AS_IT_IS, FilePath
 from platctl.decisions.influence.rankings import model_behind
 from platctl.decisions.influence.sweeps import Sweep
+from platctl.decisions.quality.capability.table import Capability
 from platctl.files import write_whole
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.report.charts.influence import ranked_bars
+from platctl.report.charts.quality.capability import worst_rows_chart
 from platctl.report.charts.sweeps import sweep_chart
 from platctl.report.content import read_content
-from platctl.report.files import FIGURES, PAGES, checked_path, write_figure
+from platctl.report.files import FIGURES, PAGES, checked_path, write_chart, write_figure
 from platctl.report.page import render_page
 from platctl.store.connection import Store
 
@@ -71,3 +73,16 @@ def draw_sweep(
     with store.reading() as connection:
         record = model_behind(connection, model, found.model)
     return write_figure(sweep_chart(found), record, checked_path(path, FIGURES, store.path))
+
+
+@use_case
+def draw_capability(
+    store: Store, found: Annotated[Capability, AS_IT_IS], path: FilePath
+) -> list[str]:
+    """Write the histograms of the six worst rows as a .png, .svg or .pdf file. Returns warnings.
+
+    Args:
+        found: What `capability` gave.
+    """
+    path = checked_path(path, FIGURES, store.path)
+    return write_chart(worst_rows_chart(found), found.scope, found.simulated, path)

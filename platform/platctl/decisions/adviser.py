@@ -24,9 +24,8 @@ from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, days, encode
 from platctl.datasets.table import stacked
 from platctl.decisions.tested_heats import tested_steel
-from platctl.errors import conflict
 from platctl.numerics.arrays import Floats, Mask
-from platctl.plant.specs import Limit, Limits, Specs, parse_requirements
+from platctl.plant.specs import Limit, Limits, Specs, required_limits
 from platctl.progress import Progress, silent
 from platctl.registry.offsets import UNSEEN, Standing
 from platctl.registry.records import ModelRecord
@@ -218,13 +217,8 @@ def grades_of(keys: pl.DataFrame) -> list[str | None]:
 
 
 def _required(model: StoredModel, texts: Iterable[str]) -> dict[str, Limit]:
-    required: dict[str, Limit] = {}
-    for typed, limit in parse_requirements(texts):
-        name = model.predictor.model.properties[model.property_position(typed, "require")].name
-        required[name] = both = required.get(name, Limit()) & limit
-        if both.low > both.high:
-            raise conflict(f"No result can meet {both.text(name)}.", "Check `require=`.", "require")
-    return required
+    known = model.predictor.model.properties
+    return required_limits(texts, lambda name: known[model.property_position(name, "require")].name)
 
 
 def _past(stored: StoredModel, matrix: Matrix) -> Past:

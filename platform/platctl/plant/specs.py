@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from platctl.errors import invalid
+from platctl.errors import conflict, invalid
 from platctl.mentions import Argument
 from platctl.plant.bands import DIMENSION, Band, band_names
 from platctl.plant.formula_reader import parse_formula
@@ -181,3 +181,14 @@ def parse_requirements(texts: Iterable[str]) -> list[tuple[str, Limit]]:
         value = finite_number(found[3], place)
         parsed.append((found[1], Limit(low=value) if found[2][0] in ">≥" else Limit(high=value)))
     return parsed
+
+
+def required_limits(texts: Iterable[str], resolved: Callable[[str], str]) -> dict[str, Limit]:
+    """All the limits on each name, which is `resolved` from what was typed."""
+    required: dict[str, Limit] = {}
+    for typed, limit in parse_requirements(texts):
+        name = resolved(typed)
+        required[name] = both = required.get(name, Limit()) & limit
+        if both.low > both.high:
+            raise conflict(f"No result can meet {both.text(name)}.", "Check `require=`.", "require")
+    return required

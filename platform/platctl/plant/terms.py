@@ -63,6 +63,16 @@ TERMS = {
     "inseparable": "real, but it may belong to a parameter that moves with this one",
     "uncertain": "the model shows it, but the data do not establish it",
     "no_evidence": "these data show no effect",
+    # Capability
+    "ppk": "the distance from the mean to the nearer limit, in units of three standard deviations",
+    "cpk": "the same by the scatter from one heat to the next: Ppk without the slow shifts",
+    "expected_failures": "how many of these results a normal curve puts beyond the limits",
+    "characteristic": "the value that 95% of results keep to, with 95% confidence",
+    "not_capable": "Ppk is below 1, by its whole interval",
+    "marginal": "Ppk is below 1.33 by its whole interval, and may be 1 or more",
+    "unsure": "Ppk may lie on either side of 1.33, or a note casts doubt on it",
+    "capable": "Ppk is 1.33 or more, by its whole interval",
+    "not_judged": "these results give no index, and a note says why",
     # Answers
     "extrapolation": "unlike any training heat, so its interval and chance do not hold",
     "extrapolated": "the parameters that make it so",

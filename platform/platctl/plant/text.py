@@ -65,6 +65,15 @@ def interval_decimals(low: float, high: float) -> int:
     return min(max(min(wanted, least + 1), least, 0), 6)
 
 
+def limit_range(minimum: float | None, maximum: float | None) -> str:
+    """Such as "1100–1300" or "≥ 9", and empty without a limit."""
+    if minimum is None:
+        return "" if maximum is None else f"≤ {maximum:g}"
+    if maximum is None:
+        return f"≥ {minimum:g}"
+    return f"{minimum:g}{' to ' if minimum < 0 else '–'}{maximum:g}"
+
+
 def per_step(row: Mapping[str, Any]) -> str:
     """The step that a ranking's row gives its slope for: "per 0.01%" or "per 10 K"."""
     unit = row["slope_per_unit"] or ""

@@ -52,10 +52,14 @@ def _is_same(path: Path, other: Path) -> bool:
 
 
 def write_figure(chart: "Chart", record: "ModelRecord", path: Path) -> list[str]:
-    """Returns warnings."""
+    return write_chart(chart, f"Model {record}.", record.simulated, path)
+
+
+def write_chart(chart: "Chart", source: str, simulated: bool, path: Path) -> list[str]:
+    """`source` says what it rests on. Returns warnings."""
     from platctl.report.charts.drawing import figure_file  # a workbook needs no matplotlib
 
-    drawn = figure_file(chart, path.suffix[1:].lower(), f"Model {record}.", record.simulated)
+    drawn = figure_file(chart, path.suffix[1:].lower(), source, simulated)
     write_whole({path: drawn.content})
     warning = (
         f"No installed font has all the letters in {path}, so some show as boxes. Write an .svg"

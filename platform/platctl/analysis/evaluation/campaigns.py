@@ -120,9 +120,13 @@ class Campaigns:
         )
 
     def _spectra(self, heats: int) -> Floats:
-        """(patterns, waves): for campaigns of each length, equal and then irregular."""
-        angles, lengths = np.pi * np.arange(1, heats) / heats, self._lengths[:, None]
-        equal = (np.sin(angles * lengths / 2) / np.sin(angles / 2)) ** 2 / lengths
-        stays = (lengths - 1) / (lengths + 1)
-        irregular = (1 - stays**2) / (1 - 2 * stays * np.cos(angles) + stays**2)
-        return np.vstack([equal, irregular])
+        return campaign_spectra(self._lengths, heats)
+
+
+def campaign_spectra(lengths: Floats, heats: int) -> Floats:
+    """(patterns, waves): for campaigns of each length, equal and then irregular."""
+    angles, lengths = np.pi * np.arange(1, heats) / heats, lengths[:, None]
+    equal = (np.sin(angles * lengths / 2) / np.sin(angles / 2)) ** 2 / lengths
+    stays = (lengths - 1) / (lengths + 1)
+    irregular = (1 - stays**2) / (1 - 2 * stays * np.cos(angles) + stays**2)
+    return np.vstack([equal, irregular])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.rounding import rounding_step
 
 # MPa in a ksi, a psi, a kgf/mm² and a ton/in²; J in a ft·lbf; J in a J/cm² of a Charpy bar.
 _FACTORS = (6.894757, 0.006894757, 9.80665, 15.44426, 1.355818, 0.8, 10, 100, 1e3, 1e6)
@@ -14,7 +15,6 @@ _OTHER_UNITS = tuple(
     for factor, offset in (*((f, 0) for f in _FACTORS), (1.8, 32), (1, 273.15), (1, 273))
     for conversion in ((factor, offset), (1 / factor, -offset / factor))
 )
-_STEPS = [digit * 10.0**power for power in range(4, -7, -1) for digit in (5, 2.5, 2, 1)]
 # What chance must be below. Some 100,000 pairs and units are tried in a large plant.
 _LOG_CHANCE = np.log(1e-7)
 _NEARLY_ALL, _LEAST_SHARE, _LEAST_VALUES = 0.95, 0.05, 5
@@ -29,7 +29,7 @@ class Readings:
 
     @staticmethod
     def of(values: Floats) -> "Readings":
-        return Readings(values, _rounding(np.unique(values[~np.isnan(values)])))
+        return Readings(values, rounding_step(values))
 
 
 @dataclass(frozen=True)
@@ -114,16 +114,3 @@ def _factor(x: Floats, y: Floats) -> float:
     ratios = x[y != 0] / y[y != 0]
     low, high = np.quantile(ratios, [0.02, 0.98], method="nearest")
     return float(ratios[(ratios >= low) & (ratios <= high)].mean())
-
-
-def _rounding(distinct: Floats) -> float:
-    """The step between values: a round number, or what a change of unit made of one."""
-    if len(distinct) < 2:
-        return 0
-    least = float(np.diff(distinct).min())
-    grids = [(distinct, step) for step in _STEPS if step <= np.ptp(distinct)]
-    for values, step in [*[(np.diff(distinct), least)] * (len(distinct) >= 10), *grids]:
-        multiples = values / step
-        if np.mean(abs(multiples - multiples.round()) < 1e-3) >= _NEARLY_ALL:
-            return step
-    return 0

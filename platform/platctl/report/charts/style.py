@@ -18,6 +18,7 @@ from platctl.plant.quantities import Step
 
 WIDTH = 7.2  # inches: the text width of A4 and of Letter
 INK, MUTED, FAINT = "#1c2530", "#5d6773", "#b4bac2"
+LIMIT_COLOUR = "#b3261e"
 TEXT: dict[str, Any] = {"size": 7.5, "color": INK, "weight": "normal"}
 LINE: dict[str, Any] = {"linewidth": 1.1, "markersize": 4.5, "markeredgewidth": 1.0}
 HATCH = 0.4  # the width of its lines

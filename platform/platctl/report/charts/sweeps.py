@@ -25,6 +25,7 @@ from platctl.report.charts.style import (
     FAINT,
     HATCH,
     INK,
+    LIMIT_COLOUR,
     LINE,
     MUTED,
     STEP_COLOURS,
@@ -42,8 +43,7 @@ _DASHES = "-", "--", "-.", ":", (0, (6, 1.2, 1, 1.2, 1, 1.2))
 _BINS, _DOTS = 40, 1200
 _MAP_COLOURS = LinearSegmentedColormap.from_list("map", ["#faf8fd", "#8b7fc2"])
 _PALE = "A pale line is an extrapolation, far from every training sample."
-_LIMIT_COLOUR = "#b3261e"
-_LIMIT_TEXT = {**TEXT, "color": _LIMIT_COLOUR, "textcoords": "offset points", "zorder": 5}
+_LIMIT_TEXT = {**TEXT, "color": LIMIT_COLOUR, "textcoords": "offset points", "zorder": 5}
 
 
 def sweep_chart(found: Sweep) -> Chart:
@@ -125,7 +125,7 @@ def contour_map(found: Sweep) -> Chart:
         for name, (limit, values) in limited.items():
             for end, label in _ends(name, limit):
                 if np.nanmin(values) < end < np.nanmax(values):
-                    line = axes.contour(x, y, values, [end], colors=_LIMIT_COLOUR, linewidths=1.3)
+                    line = axes.contour(x, y, values, [end], colors=LIMIT_COLOUR, linewidths=1.3)
                     axes.clabel(line, fmt={end: label}, fontsize=TEXT["size"])
         seen = np.unique(around.seen[around.in_grade | (found.grade is None)], axis=0)
         seen = np.random.default_rng(0).permutation(seen)[:_DOTS]
@@ -192,7 +192,7 @@ def _ends(name: str, limit: Limit) -> Iterator[tuple[float, str]]:
 def _property_limits(grid: list[Axes], found: Sweep) -> None:
     for end, label in _ends(found.output.name, found.limit):
         for axes in grid:
-            axes.axhline(end, color=_LIMIT_COLOUR, linewidth=1)
+            axes.axhline(end, color=LIMIT_COLOUR, linewidth=1)
         edge = grid[-1].get_yaxis_transform()
         grid[-1].annotate(label, (1, end), (3, 0), edge, va="center", **_LIMIT_TEXT)
 
@@ -208,7 +208,7 @@ def _composition_limits(axes: Axes, found: Sweep, x: Floats) -> bool:
                 place = x[at] + (x[at + 1] - x[at]) * gaps[at] / (gaps[at] - gaps[at + 1])
                 met.append((place, label))
     for at, (place, label) in enumerate(sorted(met)):
-        axes.axvline(place, color=_LIMIT_COLOUR, linewidth=0.8, linestyle="--")
+        axes.axvline(place, color=LIMIT_COLOUR, linewidth=0.8, linestyle="--")
         # Above the panel, each on a line of its own, and turned away from the nearer edge.
         rise, align = 2 + 9 * (at % 3), "left" if place < x.mean() else "right"
         top = axes.get_xaxis_transform()

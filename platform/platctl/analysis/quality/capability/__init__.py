@@ -1,0 +1,1 @@
+"""How far results keep from their limits, and how sure that is."""

@@ -1,0 +1,1 @@
+"""How far each grade keeps from its limits. `table.capability_of` is the way in."""
