@@ -61,10 +61,9 @@ def capability(
     with output.progress() as progress:
         found = platctl.capability(store, **asked, **steel, progress=progress)
     output.say("Simulated data. " * found.simulated + found.summary, "bold", form=form)
+    output.answer(found.rows, form)
     if form == Format.TABLE:
         capability_views.print_capability(found)
-    else:
-        output.table(found.rows, form)
     for note in found.notes:
         output.relay(note, form=form)
     if path:
