@@ -130,6 +130,6 @@ def test_the_store_gives_units_and_the_last_sheet_hides_passwords(store):
     assert ["%" in c.number_format for c in (first["B2"], first["E2"], second["B2"])] == [0, 1, 1]
     said = about(book)
     assert "hunter2" not in str(said) and "anna" in said["From"]
-    assert said["Newest load"].startswith("Load 1,") and said["Measured in MPa"] == "Rm"
+    assert said["Newest load"].startswith("Load 1,") and said["In MPa"] == "Rm"
     assert said["mae"] == platctl.TERMS["mae"] and {"mean", "Data"}.isdisjoint(said)
     assert abs(said["Saved (UTC)"].replace(tzinfo=UTC) - datetime.now(UTC)) < timedelta(hours=1)

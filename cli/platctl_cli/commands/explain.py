@@ -99,10 +99,14 @@ def explain(
         output.note(f"Using model {record}.")
     for note in found.notes:
         output.note(note)
-    output.answer(found.rows, form)
-    if form == Format.TABLE and not isinstance(found, platctl.Explanation):
-        shift_views.print_shifts(found)
-    elif form == Format.TABLE and isinstance(found, platctl.Explanation):
+    is_period = isinstance(found, platctl.PeriodExplanation)
+    output.answer(found.rows, form, meanings=shift_views.MEANINGS if is_period else {})
+    if isinstance(found, platctl.PeriodExplanation):
+        output.beside("Shifts", found.shifts)
+        output.beside("Leads", found.leads)
+        if form == Format.TABLE:
+            shift_views.print_shifts(found)
+    elif form == Format.TABLE:
         for rows in found.rows.partition_by("property"):
             output.say()
             _print_gap(rows, found)

@@ -78,7 +78,7 @@ def predict(
         )
     for note in [*(f"Using model {record}." for record in found.models), *found.notes]:
         output.note(note)
-    output.fact("Intervals", f"From _low to _high lie {100 * found.level:g}% of lab results.")
+    output.fact("Intervals", f"Each should hold {100 * found.level:g}% of lab results.")
     output.answer(found.rows, form, "Predictions")
     output.beside("Similar heats", found.similar)
     if form == Format.TABLE and len(found.rows):

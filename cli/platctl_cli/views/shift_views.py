@@ -6,6 +6,10 @@ import platctl
 from platctl_cli import output
 from platctl_cli.views import model_views
 
+MEANINGS = {
+    "contribution": "how much of the period's shift goes with this part; no proof of cause",
+    "verdict": platctl.TERMS["shift_verdict"],
+}
 _PARAMETERS_SHOWN = 6
 _ROOM_FOR_STEPS = 100
 

@@ -18,7 +18,6 @@ from platctl.store.state import Newest, read_state
 # A name, and what there is to say. With None, the name is a heading.
 Line = tuple[str, object]
 
-SIMULATED = "This is simulated data, and no real steel."
 _MOST_MODELS = 5
 # The columns that hold our own words.
 _CODED = ("method", "verdict", "recipe", "split", "reason", "direction", "kind")
@@ -39,7 +38,7 @@ def origin_of(store: Store, sheet: Worksheet) -> Origin:
         used = sheet.distinct("model_id") if sheet.own_words else []
         records = model_records(connection) if 0 < len(used) <= _MOST_MODELS else []
     facts: dict[str, object] = {
-        "Data": SIMULATED if state.simulated else None,
+        "Data": "The store holds simulated data." if state.simulated else None,
         "Store": store.label,
         "Newest load": _numbered("Load", state.load),
         "Limits in force": _numbered("Version", state.specs),
@@ -52,7 +51,7 @@ def origin_of(store: Store, sheet: Worksheet) -> Origin:
 def opening(facts: Mapping[str, object], origin: Origin, notes: Sequence[str]) -> Iterator[Line]:
     now = datetime.now(UTC).replace(microsecond=0, tzinfo=None)
     own = {"Saved (UTC)": now, "Program": f"platctl {version('platctl')}"}
-    first = {name: None for name in ("Data", *facts) if name == "Data" or name not in origin.facts}
+    first = dict.fromkeys(["Data", *(name for name in facts if name not in origin.facts)])
     yield "What made this workbook", None
     for name, fact in (first | own | origin.facts | dict(facts)).items():
         if fact:
@@ -63,21 +62,19 @@ def opening(facts: Mapping[str, object], origin: Origin, notes: Sequence[str]) -
 
 
 def glossary(tab: str, sheet: Worksheet, headers: Sequence[Header], units: Units) -> Iterator[Line]:
-    lines: list[Line] = []
-    for header in headers:
-        unit = header.unit and f"in {header.unit}"
-        share = "a fraction, shown as a percentage" * header.is_share
-        if said := "; ".join(filter(None, (header.meaning, unit, share))):
-            lines.append((header.name, said))
+    lines: list[Line] = [(each.name, each.meaning) for each in headers if each.meaning]
+    measured = {each.name: each.unit for each in headers}
     if sheet.own_words:
         words = dict.fromkeys(word for name in _CODED for word in sheet.distinct(name))
         lines += [(word, TERMS[word]) for word in words if word in TERMS]
-        named = dict.fromkeys(each for name in QUANTITY_COLUMNS for each in sheet.distinct(name))
-        by_unit: dict[str, list[str]] = {}
-        for name in named:
-            if unit := units.get(name) or "":
-                by_unit.setdefault(unit, []).append(name)
-        lines += [(f"Measured in {unit}", ", ".join(names)) for unit, names in by_unit.items()]
+        named = (each for name in (*QUANTITY_COLUMNS, "name") for each in sheet.distinct(name))
+        measured |= {name: units[name] or "" for name in named if name in units}
+    groups: dict[str, list[str]] = {}
+    for name, unit in measured.items():
+        if unit:
+            groups.setdefault(f"In {unit}", []).append(name)
+    groups["Fractions, shown as %"] = [each.name for each in headers if each.is_share]
+    lines += [(title, ", ".join(names)) for title, names in groups.items() if names]
     if lines:
         yield f"The sheet {tab}", None
         yield from lines

@@ -21,7 +21,8 @@ _ABOUT = "About"
 _LONGEST_TAB = 28  # Excel's 31, less the room for a number
 _NOT_IN_A_TAB = re.compile(r"[\[\]:*?/\\'\x00-\x1f\ud800-\udfff\ufffe-\U0010ffff]|_(?=x\w{4}_)")
 _HEADER = {"bold": True, "bg_color": "#E8EDF2", "bottom": 1}
-_FILTER_BUTTON = 4
+_OVER_FIGURES = {"align": "right", "indent": 2}  # clear of the filter's button
+_FILTER_BUTTON = 5
 _NAMES_WIDTH, _SENTENCES_WIDTH = 28, 110
 
 
@@ -41,10 +42,9 @@ def workbook(
         tab, headers = book.add_worksheet(name), headers_of(sheet, origin.units)
         for at, header in enumerate(headers):
             progress(f"Writing the sheet {name}", at, len(headers))
-            tab.write_string(0, at, held_text(header.name), _header_style(book, header))
-            values = (
-                with_times(header.name, sheet.values(at)) if sheet.from_query else sheet.values(at)
-            )
+            values: Sequence[object] = sheet.values(at)
+            values = with_times(header.name, values) if sheet.from_query else values
+            tab.write_string(0, at, held_text(header.name), _header_style(book, header, values))
             width, changed = write_column(tab, at, values, header.is_share, styles)
             named = width_of(header.name + header.suffix) + _FILTER_BUTTON
             tab.set_column(at, at, max(width + 2, named))
@@ -73,10 +73,12 @@ def _tab_names(sheets: Sequence[Worksheet]) -> Iterator[str]:
         yield name
 
 
-def _header_style(book: Any, header: Header) -> Any:
+def _header_style(book: Any, header: Header, values: Sequence[object]) -> Any:
     """The unit is in the format: a person sees "Rm (MPa)", and a program reads "Rm"."""
     shown = " ".join(held_text(header.suffix).split())[:100].replace('"', "″")
-    return book.add_format(_HEADER | {"num_format": f'@" {shown}"' if shown else TEXT})
+    style = _HEADER | {"num_format": f'@" {shown}"' if shown else TEXT}
+    is_text = isinstance(next((each for each in values if each is not None), ""), str | list)
+    return book.add_format(style if is_text else style | _OVER_FIGURES)
 
 
 def _arrange(tab: Any, rows: int, columns: int) -> None:

@@ -14,6 +14,7 @@ from platctl.plant.text import listed
 Styles = Callable[[str], Any]
 
 TEXT = "@"
+_TRUTH = '"TRUE";"TRUE";"FALSE"'  # without it, LibreOffice shows some as 1 and 0
 _MOST_LETTERS = 32_767
 _FIRST_DAY = datetime(1900, 3, 1)  # before it, Excel counts a leap day that never was
 _TYPED_DIGITS = 7
@@ -48,7 +49,7 @@ def write_column(
             tab.write_string(row, position, value, styles(TEXT))
             texts.add(value)
         elif isinstance(value, bool):
-            tab.write_boolean(row, position, value)
+            tab.write_boolean(row, position, value, styles(_TRUTH))
             width = max(width, len("FALSE"))
         elif isinstance(value, float) or (is_share and isinstance(value, int)):
             form = shown(value)
