@@ -64,7 +64,7 @@ def workbook(
 def _tab_names(sheets: Sequence[Worksheet]) -> Iterator[str]:
     taken = {_ABOUT.casefold(), "history"}  # Excel keeps the second for itself
     for sheet in sheets:
-        stem = " ".join(_NOT_IN_A_TAB.sub(" ", sheet.name).split())[:_LONGEST_TAB] or "Table"
+        stem = " ".join(_NOT_IN_A_TAB.sub(" ", sheet.name).split())[:_LONGEST_TAB].strip() or "Table"
         name, number = stem, 1
         while name.casefold() in taken:
             number += 1

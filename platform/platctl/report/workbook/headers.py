@@ -13,7 +13,7 @@ Units = Mapping[str, str | None]
 # A table with one of these has a row for each quantity, and so names no column after one.
 QUANTITY_COLUMNS = ("property", "parameter")
 _SHARE = re.compile(
-    r"(.+_)?(chance|share)|(share|gain|expected_failures)(_low|_high)?"
+    r"(.+_)?(chance|share)|(share|gain)(_low|_high)?"
     r"|coverage|first_order|max_relative_error|out_of_range"
 )
 _OF_A_QUANTITY = re.compile(r"(.+)_(low|high|above|below)")
