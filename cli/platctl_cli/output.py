@@ -108,7 +108,7 @@ def answer_rows(
     if kept := KEPT.get():
         held = list(islice(remaining, platctl.WORKSHEET_ROWS + 1))
         kept.answer, remaining = platctl.Worksheet("", held, columns, **labels), iter(held)
-        kept.answer.check_size()
+        kept.answer.check()
     if form != Format.TABLE:
         rows(columns, remaining, form)
     return remaining

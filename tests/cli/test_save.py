@@ -91,6 +91,13 @@ def test_the_last_sheet_says_what_made_an_answer(small_plant, platctl):
     assert said["Stored as run"] == newest
 
 
+def test_counts_are_not_shown_as_percentages(small_plant, platctl):
+    platctl("capability", "--property", "Rm", "--require", "Rm>=1000", "--save", "out.xlsx")
+    first = {name.value: cell for name, cell in zip(*opened("out.xlsx").active[1:2], strict=True)}
+    shares = {name for name, cell in first.items() if cell.number_format.endswith("%")}
+    assert shares == {"failed_share", "expected_share"} and first["expected_failures"].value
+
+
 def test_a_query_keeps_texts_and_gives_times(small_plant, platctl):
     query = "SELECT '=1+1' AS a, 7 AS Rm, 3 AS chance, created_at AS at FROM load LIMIT 1"
     assert "'=1+1" in platctl("sql", query, "--format=csv", "--save", "out.xlsx").out

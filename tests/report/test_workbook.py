@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -67,6 +68,7 @@ def test_control_characters_are_escaped_as_excel_does():
         (float("nan"), None, None),
         (float("-inf"), None, "infinity"),
         (1e-300, 1e-300, None),
+        (np.int64(7), 7, None),
         (Decimal("1.25"), 1.25, None),
         (date(1899, 5, 1), "1899-05-01", "before March 1900"),
         (date(1900, 3, 1), datetime(1900, 3, 1), None),
@@ -93,6 +95,7 @@ def test_a_query_gives_the_stores_times_and_no_other_text_as_dates():
     assert cells([stored, None], from_query=True)[0][0].value == datetime(2024, 1, 1, 6)
     assert cells([stored], "heat", from_query=True)[0][0].value == stored
     assert cells([stored, "soon"], from_query=True)[0][0].value == stored
+    assert cells(["2024-01-01"], "first_day")[0][0].value == datetime(2024, 1, 1)
     assert cells([stored])[0][0].value == stored
 
 
@@ -116,6 +119,12 @@ def test_too_large_a_table_is_refused_and_the_old_file_stays(sheet):
         save_workbook(sheet, "old.xlsx")
     assert refusal.value.code == Code.TOO_LARGE
     assert Path("old.xlsx").read_text() == "old"
+
+
+@pytest.mark.parametrize("tables", [[], "x", Worksheet("T", [(1, 2)], ["x"]), Worksheet("T", 1)])
+def test_what_is_no_table_is_a_usage_error(tables):
+    with pytest.raises(platctl.UsageError):
+        save_workbook(tables)
 
 
 def test_the_store_gives_units_and_the_last_sheet_hides_passwords(store):

@@ -23,6 +23,8 @@ def kind_of(address):
     named = dict(parse_qsl(place.query))
     if any(name.endswith((".sort", ".page")) for name in named):
         return place.path, "sorted"
+    if named.get("download", "").endswith(".xlsx"):
+        return re.sub(r"\d+", "", place.path), "workbook"
     choices = tuple(named.get(name) for name in ("download", "method", "table"))
     return place.path, choices, choices[0] or frozenset(name.partition(".")[0] for name in named)
 

@@ -61,6 +61,7 @@ def capability(
     with output.progress() as progress:
         found = platctl.capability(store, **asked, **steel, progress=progress)
     output.say("Simulated data. " * found.simulated + found.summary, "bold", form=form)
+    output.fact("Scope", found.scope)
     output.answer(found.rows, form)
     if form == Format.TABLE:
         capability_views.print_capability(found)

@@ -71,7 +71,7 @@ def tune(
         )
     output.fact("Model", str(tuned.model.record))
     output.answer(tuned.frame(), form, "Trials")
-    output.beside("Accuracy", tuned.trained and tuned.trained.accuracy)
+    output.beside("Accuracy", tuned.trained.accuracy if tuned.trained else None)
     _print_trials(tuned, form)
     if tuned.trained and form == Format.TABLE:
         output.say()

@@ -49,9 +49,12 @@ def save_workbook(
     sheets = [each if isinstance(each, Worksheet) else Worksheet("Table", each) for each in listed]
     if not sheets:
         raise invalid("There is no table to save.", "Give at least one table.", "tables")
-    target = path and checked_path(path, WORKBOOKS, store and store.path)
+    target = path and checked_path(path, WORKBOOKS, store.path if store else None)
     for sheet in sheets:
-        sheet.check_size()
+        if not isinstance(sheet.rows, pl.DataFrame | list | tuple):
+            cause = f"The rows of {sheet.name} are of the type {type(sheet.rows).__name__}."
+            raise invalid(cause, "Give a polars frame, or a list of rows.", "tables")
+        sheet.check()
     origin = origin_of(store, sheets[0]) if store else Origin()
     content = workbook(sheets, facts or {}, notes, origin, progress)
     if target:

@@ -33,6 +33,8 @@ _READING = {
 _ROWS_PER_FETCH = 2000
 _LONGEST_CAUSE = 300
 _STORED_TIME = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6}", re.ASCII)
+_STORED_DAY = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+DAY_COLUMNS = ("first_day", "last_day")  # how the names end of days that are stored as text
 _USERS_TEXTS = ("heat", "billet", "sample", "grade", "condition", "name", "text_value", "cell")
 
 
@@ -58,7 +60,8 @@ class QueryResult:
 
 def with_times(name: str, values: Sequence[Any]) -> Sequence[Any]:
     """A column of an answer. SQLite gives its times as text, which their spelling gives away."""
-    spelled = (each is None or _STORED_TIME.fullmatch(str(each)) for each in values)
+    form = _STORED_DAY if name.endswith(DAY_COLUMNS) else _STORED_TIME
+    spelled = (each is None or form.fullmatch(str(each)) for each in values)
     if name not in _USERS_TEXTS and all(spelled):
         with suppress(ValueError, TypeError):
             return [each and datetime.fromisoformat(each) for each in values]

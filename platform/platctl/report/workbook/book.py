@@ -15,7 +15,7 @@ from platctl.report.workbook.about import Line, Origin, glossary, opening
 from platctl.report.workbook.cells import TEXT, Styles, held_text, width_of, write_column
 from platctl.report.workbook.headers import Header, headers_of
 from platctl.report.workbook.worksheet import Worksheet
-from platctl.store.queries import with_times
+from platctl.store.queries import DAY_COLUMNS, with_times
 
 _ABOUT = "About"
 _LONGEST_TAB = 28  # Excel's 31, less the room for a number
@@ -43,7 +43,8 @@ def workbook(
         for at, header in enumerate(headers):
             progress(f"Writing the sheet {name}", at, len(headers))
             values: Sequence[object] = sheet.values(at)
-            values = with_times(header.name, values) if sheet.from_query else values
+            if sheet.from_query or header.name.endswith(DAY_COLUMNS):
+                values = with_times(header.name, values)
             tab.write_string(0, at, held_text(header.name), _header_style(book, header, values))
             width, changed = write_column(tab, at, values, header.is_share, styles)
             named = width_of(header.name + header.suffix) + _FILTER_BUTTON
@@ -64,7 +65,9 @@ def workbook(
 def _tab_names(sheets: Sequence[Worksheet]) -> Iterator[str]:
     taken = {_ABOUT.casefold(), "history"}  # Excel keeps the second for itself
     for sheet in sheets:
-        stem = " ".join(_NOT_IN_A_TAB.sub(" ", sheet.name).split())[:_LONGEST_TAB].strip() or "Table"
+        stem = (
+            " ".join(_NOT_IN_A_TAB.sub(" ", sheet.name).split())[:_LONGEST_TAB].strip() or "Table"
+        )
         name, number = stem, 1
         while name.casefold() in taken:
             number += 1

@@ -8,6 +8,8 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
+
 from platctl.plant.text import listed
 
 # A style for a number format.
@@ -82,6 +84,8 @@ def held_text(text: str) -> str:
 
 def _held(value: object, changed: Counter[str]) -> object:
     """The value, or the nearest to it that a cell can hold."""
+    if isinstance(value, np.generic):
+        value = value.item()
     if value is None or isinstance(value, bool | timedelta):
         return value
     if isinstance(value, Decimal):

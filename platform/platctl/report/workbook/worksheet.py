@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from platctl.errors import Code, PlatctlError
+from platctl.errors import Code, PlatctlError, invalid
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,7 +42,7 @@ class Worksheet:
     def names(self) -> Sequence[str]:
         return self.columns if isinstance(self.rows, Sequence) else self.rows.columns
 
-    def check_size(self) -> None:
+    def check(self) -> None:
         for size, most, what in (
             (len(self.rows), WORKSHEET_ROWS, "rows"),
             (len(self.names), _MOST_COLUMNS, "columns"),
@@ -53,6 +53,9 @@ class Worksheet:
                     f"Ask for fewer {what}, or take it as CSV.",
                     code=Code.TOO_LARGE,
                 )
+        if isinstance(self.rows, Sequence) and set(map(len, self.rows)) - {len(self.columns)}:
+            cause = f"Not every row of {self.name} has {len(self.columns)} values."
+            raise invalid(cause, "Give a value for each of its columns.", "tables")
 
     def values(self, position: int) -> list[Any]:
         """Those of one column."""
