@@ -60,6 +60,8 @@ from .api.production import rollback as rollback
 from .api.profiling import open_profile as open_profile
 from .api.quality.capability import capability as capability
 from .api.quality.choices import quality_choices as quality_choices
+from .api.quality.variance import draw_variance as draw_variance
+from .api.quality.variance import variance as variance
 from .api.queries import list_relations as list_relations
 from .api.queries import named_queries as named_queries
 from .api.queries import query_text as query_text
@@ -121,6 +123,7 @@ from .decisions.profiling.profile import Profile as Profile
 from .decisions.profiling.setting import ProfileSetting as ProfileSetting
 from .decisions.quality.capability.table import Capability as Capability
 from .decisions.quality.history.choices import QualityChoices as QualityChoices
+from .decisions.quality.scatter.answer import Variance as Variance
 from .decisions.quality.shift.result import PeriodExplanation as PeriodExplanation
 from .decisions.quality.shift.words import PropertyShift as PropertyShift
 from .decisions.requests import ExplainRequest as ExplainRequest

@@ -27,6 +27,9 @@ _TITLES = {
     "drift_input": "Shifts of the inputs",
     "dead_sensor": "Dead sensors",
     "comparison_result": "Comparison",
+    "variance_source": "Sources of the scatter",
+    "variance_step": "Shares of the steps",
+    "variance_input": "Shares of the inputs",
     "audit_result": "Findings",
 }
 _LABELS = {
@@ -44,8 +47,8 @@ _FIRST = (
     *("position", "heat", "billet", "sample", "grade", "property", "unit", "property_unit"),
     *("rank", "parameter", "parameter_unit"),
 )
-_CHANCES = "chance", "overall_chance", "present_chance"
-_SHARES = "coverage", "out_of_range", "first_order"
+_CHANCES = "chance", "overall_chance", "present_chance", "failure_chance", "halved_failure_chance"
+_SHARES = "coverage", "out_of_range", "first_order", "share", "share_within_grade"
 _CODES = "verdict", "kind", "scope", "drift", "status", "fault"
 _SENTENCES = "note", "detail", "trial_first", "filled", "extrapolated", "partners"
 

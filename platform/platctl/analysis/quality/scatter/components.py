@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtri
 
-from platctl.analysis.quality.scatter.neighbours import heats_own_variance
+from platctl.analysis.quality.scatter.neighbours import campaign_heats, heats_own_variance
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import deviations, heat_means, numbered
 from platctl.numerics.factors import normal_factor, t_factor
@@ -22,7 +22,7 @@ LEVEL = 0.9
 HEATS_FOR_PERIODS = 30
 _BLOCKS, _LEAST_BLOCKS = 12, 8
 _ROUNDS = 5
-_NEIGHBOURS = 8  # the heats that are taken to share a level while the kinds are compared
+_NEIGHBOURS = 8  # the fewest heats that are taken to share a level while the kinds are compared
 _REPEATS = 10  # degrees of freedom within heats, where there are heats enough to give them
 _TINY = 1e-8  # of the results' variance
 
@@ -65,10 +65,10 @@ def components(
     within = max(float(about_heat @ about_heat) / freedom, _TINY) if has_repeats else 0.0
     noise, weight = within / sizes, 1 / within if has_repeats else 0.0
 
-    between, level, span = 1.0, 0.0, 0
+    between, level, span, length = 1.0, 0.0, 0, 1.0
     for turn in range(2 * _ROUNDS):
         own = np.maximum(between - level + noise, _TINY)
-        hold, drawn = _between_heats(mix, means, 1 / own, order, level)
+        hold, drawn = _between_heats(mix, means, 1 / own, order, level, length)
         hold = hold + weight * inside
         doubt = np.linalg.inv(hold + _TINY**1.5 * hold.max() * np.eye(len(hold)))
         offsets = doubt @ (drawn + weight * pull)
@@ -83,6 +83,7 @@ def components(
         if turn >= _ROUNDS and len(order) and left >= HEATS_FOR_PERIODS / 2:
             near = heats_own_variance(errors, noise, weights, order, mix, doubt)
             level, span = float(np.clip(between - near.variance, 0, between)), near.span
+            length = campaign_heats(errors[order], level)
 
     found = _of_kinds(offsets, doubt, kind, numbered(grades))
     block = np.zeros(len(sizes), dtype=np.int64)
@@ -97,10 +98,9 @@ def components(
         whole = between + part * within
         if span:
             error = _error(moves - near.moves, block, near.error)
-            found["period"] = _interval(level, raw - near.variance, whole, error)
-            moves, raw, least = near.moves, near.variance, near.error
-        else:
-            least = whole * (2 / left) ** 0.5
+            found["period"] = _period(level, whole - level, error, near.error, len(order) / length)
+            moves, raw = near.moves, near.variance
+        least = float(np.hypot((whole - level) * (2 / left) ** 0.5, near.error if span else 0))
         error = _error(moves - part * of_tests, block, np.hypot(least, part * slack))
         found["heat"] = _interval(between - level, raw, part * within, error)
     if has_repeats:
@@ -135,13 +135,18 @@ def _within_heats(
 
 
 def _between_heats(
-    mix: sparse.csr_array, means: Floats, weights: Floats, order: Integers, level: float
+    mix: sparse.csr_array,
+    means: Floats,
+    weights: Floats,
+    order: Integers,
+    level: float,
+    length: float,
 ) -> tuple[Floats, Floats]:
     """The normal equations of the kinds' means, where neighbours share a level of this variance."""
     weighted = sparse.csr_array(mix * weights[:, None])
     hold, drawn = (mix.T @ weighted).toarray(), weighted.T @ means
     if level:
-        at = np.arange(len(order)) // _NEIGHBOURS, order
+        at = np.arange(len(order)) // max(round(length), _NEIGHBOURS), order
         runs = sparse.csr_array((weights[order], at), shape=(at[0][-1] + 1, len(means)))
         sums, shrink = runs @ mix, level / (1 + level * runs.sum(axis=1))
         hold -= (sums.T @ (sums * shrink[:, None])).toarray()
@@ -174,6 +179,14 @@ def _error(moves: Floats, block: Integers, in_theory: float) -> float:
         return in_theory
     widened = t_factor(LEVEL, count - 1) / normal_factor(LEVEL)
     return max(float(sums.std(ddof=1)) * count**0.5 * widened, in_theory)
+
+
+def _period(level: float, beside: float, error: float, least: float, campaigns: float) -> Component:
+    """A few long campaigns tell less of their variance than the blocks of heats suggest."""
+    plain = _interval(level, level, beside, error)
+    few = _interval(level, level, 0, level * (2 / (campaigns - 1)) ** 0.5)
+    down, up = np.hypot([level - few.low, few.high - level], normal_factor(LEVEL) * least)
+    return Component(level, max(min(plain.low, level - down), 0), max(plain.high, level + up))
 
 
 def _interval(variance: float, raw: float, beside: float, error: float) -> Component:

@@ -20,7 +20,8 @@ _BENT = 1.3  # standard errors by which a longer line may end above a shorter on
 
 @dataclass(frozen=True, eq=False)
 class OwnVariance:
-    """`moves` (heats,) is what each heat adds to its error, and `error` is that in theory."""
+    """`moves` (heats,) is what each heat adds to its error. `error` is that in theory, were the
+    whole variance between heats known."""
 
     variance: float
     span: int
@@ -59,10 +60,21 @@ def heats_own_variance(
         gaps = lines[longer] - lines[:longer]
         return bool((gaps @ halves <= _BENT * each * np.linalg.norm(gaps, axis=1)).all())
 
-    # The longest line is the surest. Short campaigns may hide in it, so its error is the shortest's.
+    # The longest line is the surest. Brief campaigns may hide in it, so the error is the first's.
     best = next((at - 1 for at in range(1, len(spans)) if not is_straight(at)), len(spans) - 1)
-    error = each * float(np.hypot(np.linalg.norm(lines[0]), 2**0.5)) / 2**0.5
+    error = each * float(np.linalg.norm(lines[0]))
     return OwnVariance(float(lines[best] @ halves), spans[best], lines[best] @ moves, error)
+
+
+def campaign_heats(errors: Floats, level: float) -> float:
+    """For how many heats a level of this variance holds, from the errors in time order."""
+    if not level:
+        return 1.0
+    spectrum = np.abs(np.fft.rfft(errors - errors.mean(), 2 * len(errors))) ** 2
+    shared = np.fft.irfft(spectrum)[1 : len(errors) // 2] / len(errors)
+    gathered = shared.cumsum()[_SPANS[0] - 1 :: _SPANS[0]]
+    fades = np.flatnonzero(np.diff(gathered, append=-np.inf) <= 0)[0]
+    return float(np.clip(1 + 2 * gathered[fades] / level, 1, len(errors) / 3))
 
 
 def _to_zero(span: int) -> Floats:

@@ -11,6 +11,8 @@ from platctl.numerics.by_heat import deviations, numbered
 _BEYOND_CHANCE = 3.0  # times the ties that rounding would give
 _POWERS = 3
 _BY_CHANCE = 0.01
+_FAR = 7.0  # standard deviations of the others
+_RESULTS_PER_FAR, _MOST_FAR = 20, 5
 
 
 def copies(results: Floats, heats: Integers) -> Mask:
@@ -46,13 +48,13 @@ def _tie_chance(results: Floats, heats: Integers) -> float:
 
 
 def leading_parameter(
-    errors: Floats, sets: Integers, parameters: Iterable[Floats]
+    results: Floats, sets: Integers, parameters: Iterable[Floats]
 ) -> tuple[int, float] | None:
     """Which parameter alone accounts for most of the scatter within the sets, and for what share.
 
     None does, if chance could have given as much.
     """
-    errors, group = deviations(errors, sets), numbered(sets)
+    errors, group = deviations(results, sets), numbered(sets)
     sizes, total = np.bincount(group), float(errors @ errors)
     freedom, fits = len(errors) - len(sizes), []
 
@@ -77,3 +79,10 @@ def leading_parameter(
         return None
     share, at, chance = max(fits)
     return (at, float(share)) if chance * len(fits) < _BY_CHANCE else None
+
+
+def far_results(errors: Floats) -> Mask:
+    """The few, if any, that lie so far from the others that they may be of another steel."""
+    sizes = np.abs(errors)
+    usual = np.sort(sizes)[: len(sizes) - min(len(sizes) // _RESULTS_PER_FAR, _MOST_FAR)]
+    return np.asarray(sizes > max(_FAR * np.sqrt(np.mean(usual**2)), usual[-1]))

@@ -8,9 +8,12 @@ import polars as pl
 from platctl.analysis.quality.scatter.components import Components, components
 from platctl.decisions.quality.history.filters import in_one_condition
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
-from platctl.decisions.quality.scatter.tests import separate_tests
+from platctl.decisions.quality.scatter.findings import findings_of, labels_of
+from platctl.decisions.quality.scatter.notes import source_notes
+from platctl.decisions.quality.scatter.ranking import Ranking
+from platctl.decisions.quality.scatter.separate_tests import SeparateTests, separate_tests
 from platctl.decisions.quality.scatter.within import Within, within_heats
-from platctl.decisions.quality.scatter.words import Words
+from platctl.numerics.arrays import Floats
 from platctl.plant.text import counted
 
 _SCHEMA = {"source": pl.String} | dict.fromkeys(
@@ -24,22 +27,21 @@ class Sources:
     """How a property's variance divides.
 
     Attributes:
+        used: The rows that were used, and `about_kind` their results less their grade's mean.
         rows: source, sd, share, sd_low, sd_high and share_within_grade. A source that cannot be
             told has no row, and a note says where its scatter lies.
-        labels: How each source reads, such as "Within a chemistry".
         findings: The leading sentence, and those that belong with it.
         next_step: What to do about the largest source, or "".
         largest: The source that is clearly the largest within a grade, if one is.
-        test_is_largest: Even what remains among tests with equal parameters exceeds all the rest.
-        tests: The rows that were used.
+        test_is_largest: What remains among tests with equal parameters exceeds each other part.
     """
 
     measure: Measure
-    tests: PlantHistory
-    rows: pl.DataFrame
+    used: SeparateTests
     findings: list[str]
     notes: list[str]
-    labels: dict[str, str] = field(default_factory=dict)
+    rows: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=_SCHEMA))
+    about_kind: Floats | None = None
     next_step: str = ""
     largest: str | None = None
     test_is_largest: bool = False
@@ -50,38 +52,43 @@ class Sources:
     def within_heat_is_largest(self) -> bool:
         return self.largest == "within_heat"
 
+    @property
+    def tests(self) -> PlantHistory:
+        return self.used.history
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """How each source reads, such as "Within a chemistry"."""
+        return labels_of(self.tests)
+
 
 def sources_of(history: PlantHistory, measure: Measure) -> Sources:
     """Of rows that are filtered already. As `in_one_condition`, it refuses several conditions.
 
     The notes leave out those of `notes_on`.
     """
-    chosen = separate_tests(in_one_condition(history, measure), measure)
-    tests, results = chosen.history, chosen.history.values(measure)
+    used = separate_tests(in_one_condition(history, measure), measure)
+    tests, results, name = used.history, used.history.values(measure), measure.name
     if len(results) < _LEAST_TESTS:
-        text = (
-            f"{measure.name} has {counted(len(results), 'result')}: too few to judge its scatter."
-        )
-        return Sources(measure, tests, pl.DataFrame(schema=_SCHEMA), [text], chosen.notes)
+        text = f"{name} has {counted(len(results), 'result')}: too few to judge its scatter."
+        return Sources(measure, used, [text], used.notes)
     if np.ptp(results) == 0:
-        text = (
-            f"Every result of {measure.name} is {results[0]:g}, so there is no scatter to divide."
-        )
-        return Sources(measure, tests, pl.DataFrame(schema=_SCHEMA), [text], chosen.notes)
-    found = components(results, tests.heats, chosen.grades, chosen.kinds, tests.times)
+        text = f"Every result of {name} is {results[0]:g}, so there is no scatter to divide."
+        return Sources(measure, used, [text], used.notes)
+    found = components(results, tests.heats, used.grades, used.kinds, tests.times)
     within = within_heats(tests, measure, found) if "within_heat" in found.sources else None
-    words = Words(tests, measure, found, within, chosen.bounded)
-    findings, next_step = words.findings()
+    ranking = Ranking(tests, measure, found, within, used.bounded)
+    findings, next_step = findings_of(ranking)
     return Sources(
         measure,
-        tests,
-        _rows(found),
+        used,
         findings,
-        [*words.notes(), *chosen.notes],
-        words.labels,
+        [*source_notes(tests, measure, found), *used.notes],
+        _rows(found),
+        found.about_kind,
         next_step,
-        words.largest,
-        words.test_is_largest,
+        ranking.largest,
+        ranking.test_is_largest,
         within,
         found.period_heats,
     )
