@@ -31,6 +31,7 @@ _TITLES = {
     "variance_step": "Shares of the steps",
     "variance_input": "Shares of the inputs",
     "audit_result": "Findings",
+    "capability_result": "Capability",
 }
 _LABELS = {
     **{"position": "#", "source_row": "Row in the file", "sample_id": "Sample ID"},
@@ -40,6 +41,7 @@ _LABELS = {
     **{"other_model_id": "Other model", "better_model_id": "Better model"},
     **{"slope_low": "Slope from", "slope_high": "Slope to", "slope_per_unit": "Unit of that"},
     **{"slope_from": "For values from", "slope_to": "For values to"},
+    **{"ppk_low": "Ppk from", "ppk_high": "Ppk to", "p05": "5% point", "p95": "95% point"},
     **{"price": "Price of one unit"},
     **{"coverage": "In 90% interval", "off_spec": "Off specification"},
 }

@@ -32,10 +32,13 @@ class Scale:
 
     @property
     def ticks(self) -> list[float]:
-        """Two to four round values, clear of the ends."""
+        return self.ticks_up_to(4)
+
+    def ticks_up_to(self, most: int) -> list[float]:
+        """Round values, clear of the ends."""
         width = self.high - self.low
-        power = 10 ** math.floor(math.log10(width / 4))
-        step = next(power * times for times in (1, 2, 5, 10) if power * times >= width / 4.5)
+        power = 10 ** math.floor(math.log10(width / most))
+        step = next(power * n for n in (1, 2, 5, 10) if power * n >= width / (most + 0.5))
         first, last = self.low + width * _MARGIN / 2, self.high - width * _MARGIN / 2
         return [n * step for n in range(math.ceil(first / step), math.floor(last / step) + 1)]
 

@@ -23,6 +23,7 @@ class Steel:
     Attributes:
         values: NaN for a result that is only known to lie `above` or `below` a bound.
         heats: Numbered from 0. The first `ordered` of them are in the `order` of casting.
+        heat_names: By their numbers, and null where the plant gives none.
     """
 
     grade: str | None
@@ -37,6 +38,7 @@ class Steel:
     heats: Integers
     ordered: int
     order: Order
+    heat_names: pl.Series
 
     @property
     def is_limited(self) -> bool:
@@ -85,7 +87,8 @@ def steels_of(
             means = heat_means(values[rows], heats)
             blank = np.full(len(means), np.nan)
             results = means, blank, blank, limit.excludes(means), np.arange(len(means))
-        yield Steel(grade, condition, band or None, measure, limit, *results, ordered, by)
+        names = history.samples["heat"].gather(rows[np.unique(heats, return_index=True)[1]])
+        yield Steel(grade, condition, band or None, measure, limit, *results, ordered, by, names)
 
 
 def _ends(own: RowLimits, required: Limit) -> tuple[Floats, Floats]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from platctl.decisions.quality.capability.histogram import Histogram, histogram_of
@@ -62,6 +63,12 @@ class Capability:
     def histogram(self, at: int) -> Histogram:
         """Of the row at this position."""
         return histogram_of(self.steels[at], self.rows.row(at, named=True))
+
+    def failed_heats(self, at: int) -> list[str]:
+        """The names of those with a failure in the row at this position, the newest first."""
+        steel = self.steels[at]
+        heats = np.unique(steel.heats[steel.failed])[::-1]
+        return steel.heat_names.gather(heats).drop_nulls().to_list()
 
     def as_run(self, settings: dict[str, Any]) -> Run:
         rows = self.rows.with_row_index("position", 1)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from platctl.decisions.quality.capability.judging import LEAST_HEATS, Row
+from platctl.decisions.quality.capability.pooling import pooling_notes
 from platctl.decisions.quality.capability.steels import Steel
 from platctl.decisions.quality.history.notes import notes_on
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
@@ -50,12 +51,9 @@ def scope_of(history: PlantHistory) -> str:
 def table_notes(
     history: PlantHistory, measures: Sequence[Measure], steels: Sequence[Steel]
 ) -> list[str]:
-    notes = notes_on(history, measures)
+    notes = notes_on(history, measures) + pooling_notes(history, measures)
     orders = {steel.order for steel in steels if steel.heats.max() + 1 >= LEAST_HEATS}
     notes += [text for order, text in _ORDERS.items() if order in orders]
-    sizes = history.samples.group_by("grade").agg(pl.col("dimension").drop_nulls().n_unique())
-    if (sizes["dimension"] > 1).any():
-        notes.append("A grade's dimensions are pooled unless their limits differ.")
     if not any(steel.is_limited or steel.band for steel in steels):
         notes.append(
             "Give a limit with `require=`, or store each grade's with `platctl.load_specs()`."
