@@ -71,8 +71,9 @@ def _answer(visit: Visit, filters: Chosen, found: platctl.Capability) -> dict[st
         "bins": bins,
         "failed_heats": found.failed_heats(at),
         "scale": Scale.around(ends),
-        "heights": Scale(0, _HEADROOM * max(1, *bins.counts, *bins.curve[1], 0)),
+        "heights": Scale(0, _HEADROOM * max([1, *bins.counts, *bins.curve[1]])),
         "verdict": _verdict(row),
+        "fixed": _fixed,
         "steel": filters.given | {name: row[name] for name in _KEYS[:2] if row[name]},
         "previous": leading_to(names[at - 1]) if at else None,
         "next": leading_to(names[at + 1]) if at + 1 < len(names) else None,
@@ -95,13 +96,16 @@ def _columns(found: platctl.Capability) -> list[Column]:
     def fixed(name: str, decimals: int, label: str) -> Column:
         return term(name, label, show=lambda row: _fixed(row[name], decimals))
 
+    def noted_verdict(row: Row) -> str:
+        return _verdict(row) + " " + marks.tag("plain", "Note", row["note"]) * bool(row["note"])
+
     def limits(row: Row) -> str:
         return platctl.limit_range(row["minimum"], row["maximum"]) or figures.BLANK
 
     def failed(row: Row) -> str:
         return figures.BLANK if row["failed"] is None else "{failed} of {samples}".format_map(row)
 
-    rows, lines = found.rows, "The lines mark {:g} and {:g}.".format(*found.thresholds)
+    rows, lines = found.rows, "90% interval, against {:g} and {:g}".format(*found.thresholds)
     kinds = [Column("condition")] * (rows["condition"].drop_nulls().n_unique() > 1)
     kinds.append(Column("band", show=lambda row: wording.inequalities(row["band"] or "")))
     spread = [
@@ -114,16 +118,15 @@ def _columns(found: platctl.Capability) -> list[Column]:
         return [*kinds, *spread, *ends, term("characteristic"), Column("note", wraps=True)]
     return [
         *kinds,
-        Column("verdict", show=_verdict),
+        Column("verdict", show=noted_verdict),
         fixed("ppk", 2, "Ppk"),
-        Column("ppk_low", "90% interval", show=strip, hint=lines),
+        Column("ppk_low", lines, show=strip),
         fixed("cpk", 2, "Cpk"),
         Column("failed", show=failed),
         fixed("expected_failures", 1, "Expected"),
         Column("minimum" if rows["minimum"].count() else "maximum", "Limits", show=limits),
         *spread,
         term("characteristic"),
-        Column("note", show=lambda row: marks.tag("plain", "Note", row["note"]) * bool(row["note"])),
     ]
 
 
@@ -133,5 +136,5 @@ def _verdict(row: Row) -> Markup:
     return marks.tag(_MARKS.get(verdict, "plain"), wording.label(verdict), hint)
 
 
-def _fixed(value: float | None, decimals: int) -> str:
+def _fixed(value: float | None, decimals: int = 2) -> str:
     return figures.BLANK if value is None else f"{value:.{decimals}f}".replace("-", "−")

@@ -1,6 +1,7 @@
 from fastapi import APIRouter
 
-from platctl_web.pages.quality import variance
+from platctl_web.pages.quality import capability, variance
 
 routes = APIRouter()
 routes.include_router(variance.routes)
+routes.include_router(capability.routes)

@@ -11,8 +11,8 @@ from platctl.numerics.censoring import Reported, complete
 from platctl.numerics.sharp_edge import sharpness
 from platctl.plant.specs import Limit
 
-# A disagreement must be rare enough for a table of hundreds of rows, and large enough to matter.
-_RARE, _LEAST_RATIO = 0.002, 1.5
+# A disagreement must be too rare for chance, and large enough to matter.
+_RARE, _LEAST_RATIO = 0.01, 1.5
 _SHARP, _STRAYS = 6.0, 0.15  # strays, such as concessions, as a share of the failures expected
 
 
@@ -37,9 +37,12 @@ def disagreement(results: Results, count: int, share: float) -> int:
     Failures come in clumps, as tests of a heat or a campaign are alike. The clumps are counted.
     """
     alike, share = results.likeness, min(max(share, 1e-12), 1 - 1e-12)
-    apart = np.sqrt((1 - alike.correlations) / (1 + alike.correlations))
-    together = 1 - 2 * owens_t(ndtri(share), apart) / (share * (1 - share))
-    clump = len(results.values) * alike.weights @ (alike.pairs * together).sum(axis=0)
+    z, r = ndtri(share), alike.correlations[1:]
+    together = share * (1 - share) - 2 * owens_t(z, np.sqrt((1 - r) / (1 + r)))
+    # What moves the mean or the sd moves the expected count too, and so makes no disagreement.
+    together -= math.exp(-(z**2)) / (2 * math.pi) * (r + (z * r) ** 2 / 2)
+    others = alike.weights @ (alike.pairs[1:] * together).sum(axis=0) / (share * (1 - share))
+    clump = 1 + len(results.values) * others
     seen, due = count / clump, share * len(results.values) / clump
     if seen > _LEAST_RATIO * due and gammainc(seen, due) < _RARE:
         return 1

@@ -17,9 +17,14 @@ from platctl.plant.text import counted, number
 
 LEAST_PPK, GOOD_PPK = 1.0, 1.33
 LEAST_HEATS = 5
+_FEW_CAMPAIGNS = 8
 _MOST_BOUNDS = 0.5
 _COARSE = 1.5  # a step of so many sd makes a fifth of the variance
 _QUANTILES = {"lowest": 0, "p05": 0.05, "median": 0.5, "p95": 0.95, "highest": 1}
+_MISFITS = {
+    1: "Ppk understates the risk.",
+    -1: "Ppk overstates the risk, unless failures are missing from the data.",
+}
 
 Row = dict[str, Any]
 
@@ -50,6 +55,8 @@ def judged(history: PlantHistory, steel: Steel) -> Row:
         return row | _noted([*notes, "Every value is the same, so there is no index."])
     if row["heats"] < FEW_HEATS:
         notes.append(f"Rests on only {heats}.")
+    elif results.effective < _FEW_CAMPAIGNS:
+        notes.append("The level drifts, or moves in a few long campaigns, and may move further.")
     step = rounding_step(steel.values)
     if step > _COARSE * results.sd:
         notes.append(f"Steps of {step:g} are too coarse to show the scatter well.")
@@ -88,10 +95,8 @@ def _against_limits(steel: Steel, results: Results, step: float, notes: list[str
         )
     elif sign:
         expected = "almost none" if due < 0.1 else number(due, 2)
-        notes.append(
-            f"{counted(failed, steel.noun)} failed where a normal curve expects {expected}, so Ppk"
-            f" {'understates' if sign > 0 else 'overstates'} the risk."
-        )
+        seen = counted(failed, steel.noun) if failed else f"No {steel.noun}"
+        notes.append(f"{seen} failed where a normal curve expects {expected}. {_MISFITS[sign]}")
     cpk = results.cpk(limit)
     return {
         **{"cpk": cpk, "ppk": results.ppk(limit), "ppk_low": low, "ppk_high": high},
