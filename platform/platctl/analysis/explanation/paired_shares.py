@@ -86,7 +86,7 @@ def without_blanks(x: Floats, inputs: Sequence[Variable], periods: Periods, seed
             before, now = (rows & known & side for side in (~periods.later, periods.later))
             given = own[before if before.any() else now]
             given = given if len(given) else np.array([variable.fill])
-            if before.any() and now.any():
+            if before.any() and (now.any() or not periods.later[rows].any()):
                 blank = rows & ~known
                 own[blank] = random.choice(given, blank.sum()) if variable.levels else given.mean()
             else:

@@ -3,7 +3,8 @@
 A steel is one grade in one dimension. Rows are in the order of time, and each heat counts once.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class Periods:
     steels: Integers
     later: Mask
     weights: Floats  # 0 for a row that does not count
+    past: Floats  # the earlier rows' weights as they came, whatever mix the `weights` are at
 
     @classmethod
     def of(cls, heats: Integers, steels: Integers, later: Mask, counted: Mask) -> "Periods":
@@ -41,7 +43,7 @@ class Periods:
         for side in counted & later, counted & ~later:
             if side.any():
                 weights[side] = votes(heats[side]) / len(np.unique(heats[side]))
-        return cls(heats, steels, later, weights)
+        return cls(heats, steels, later, weights, weights * ~later)
 
     @property
     def contrast(self) -> Floats:
@@ -61,10 +63,10 @@ class Periods:
         return float(np.average(values[side], weights=self.weights[side])) if side.any() else np.nan
 
     def only(self, rows: Mask) -> "Periods":
-        return replace(self, weights=self.weights * rows)
+        return replace(self, weights=self.weights * rows, past=self.past * rows)
 
     def take(self, rows: Mask) -> "Periods":
-        return Periods(self.heats[rows], self.steels[rows], self.later[rows], self.weights[rows])
+        return Periods(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def at_same_mix(self) -> "Periods":
         """The steels of both sides, with the earlier heats weighed as the period mixes them."""
@@ -74,16 +76,13 @@ class Periods:
 
     def usual(self, values: Floats) -> Floats:
         """For each row, the earlier mean of its steel. A new steel has its mean in the period."""
-        is_new = self._by_steel(self.weights * ~self.later) == 0
-        weights = self.weights * (self.later == is_new)
+        weights = np.where(self._by_steel(self.past) > 0, self.past, self.weights)
         sums = self._by_steel(weights * np.where(weights > 0, values, 0))
         return sums / self._by_steel(weights).clip(1e-300)
 
     def apart(self, values: Floats) -> Floats:
         """The values less their steel's usual one, with the scatter that those means took up."""
-        before = ~self.later & (self.weights > 0)
-        heats, steels = self.count(False), len(np.unique(self.steels[before]))
-        widened = np.sqrt(heats / max(heats - steels, 1))
+        widened = np.sqrt(self._past_heats / max(self._freedom, 1))
         return (values - self.usual(values)) * np.where(self.later, 1, widened)
 
     def difference(self, values: Floats) -> float:
@@ -96,7 +95,7 @@ class Periods:
         size = self.difference(values) if size is None else size
         if not self.can_be_judged:
             return Estimate(size)
-        (old, reference), (new, _) = self._by_heat(values, False), self._by_heat(values, True)
+        old, reference, new = self._series(values)
         campaigns, share = Campaigns(old, ordered=True), self.share
         wider = max(new.var(ddof=1) - old.var(ddof=1), 0) / len(new)
         chance = share**2 * (campaigns.variance(new, [reference]) + wider)
@@ -108,33 +107,51 @@ class Periods:
         """Of the difference, if the heats were independent."""
         if not self.can_be_judged:
             return np.nan
-        (old, reference), (new, _) = self._by_heat(values, False), self._by_heat(values, True)
+        old, reference, new = self._series(values)
         usual = old.var(ddof=1)
         later = max(new.var(ddof=1), usual) / len(new)
         return float(self.share**2 * (usual * reference @ reference + later))
 
     def spread(self, values: Floats) -> float:
-        """The standard deviation of the earlier heats within their steels."""
+        """The standard deviation of the earlier tests within their steels."""
         return float(np.sqrt(self.mean(self.apart(values) ** 2, False)))
 
     def reach(self, variance: float) -> float:
-        freedom = min(max(self.count(False) - 1, 1), _MOST_FREEDOM)
-        return float(t_factor(0.9, freedom) * np.sqrt(variance))
+        return float(t_factor(0.9, min(max(self._freedom, 1), _MOST_FREEDOM)) * np.sqrt(variance))
 
     @property
     def can_be_judged(self) -> bool:
-        before = self.steels[~self.later & (self.weights > 0)]
-        spare = self.count(False) - len(np.unique(before)) + 1
-        return self.count(True) >= LEAST_IN_PERIOD and spare >= LEAST_HEATS
+        return self.count(True) >= LEAST_IN_PERIOD and self._freedom + 1 >= LEAST_HEATS
+
+    @cached_property
+    def _past_heats(self) -> int:
+        return len(np.unique(self.heats[self.past > 0]))
+
+    @cached_property
+    def _freedom(self) -> int:
+        return self._past_heats - len(np.unique(self.steels[self.past > 0]))
 
     def _by_steel(self, values: Floats) -> Floats:
         """For each row, the sum over its steel."""
         return np.bincount(self.steels, values)[self.steels]
 
-    def _by_heat(self, values: Floats, later: bool) -> tuple[Floats, Floats]:
-        """One side's heat means and their shares, oldest first."""
-        side = (self.later == later) & (self.weights > 0)
+    def _series(self, values: Floats) -> tuple[Floats, Floats, Floats]:
+        """The earlier heats' means and their weights, and the period's means; oldest first.
+
+        One grade seldom has campaigns enough to show their size, so all earlier heats are taken,
+        and stretched to the scatter of those that count.
+        """
+        old, reference = self._by_heat(values, self.past)
+        squares, heats = (old - old.mean()) ** 2, 1 / (reference @ reference)
+        ratio = reference @ squares / squares.mean() if squares.any() else 1
+        stretch = np.sqrt((heats * ratio + LEAST_HEATS) / (heats + LEAST_HEATS))
+        return stretch * old, reference, self._by_heat(values, self.weights * self.later)[0]
+
+    def _by_heat(self, values: Floats, among: Floats) -> tuple[Floats, Floats]:
+        side = among > 0
         _, first, heat = np.unique(self.heats[side], return_index=True, return_inverse=True)
-        place, weights = numbered(first)[heat], self.weights[side]
-        totals = np.bincount(place, weights)
-        return np.bincount(place, weights * values[side]) / totals, totals / totals.sum()
+        place = numbered(first)[heat]
+        sums, totals, weights = (
+            np.bincount(place, each[side]) for each in (among * values, among, self.weights)
+        )
+        return sums / totals, weights / weights.sum()

@@ -11,6 +11,7 @@ from scipy.special import stdtr
 from platctl.analysis.explanation.paired_shares import PairedShares
 from platctl.analysis.explanation.periods import Estimate, Periods
 from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.factors import normal_factor
 from platctl.registry.model import Model
 
 Verdict = Literal["clear", "possible", "chance"]
@@ -43,6 +44,7 @@ class Part:
     estimate: Estimate
     verdict: Verdict | None
     parameter: str | None = None
+    may_lead: bool = True  # where nothing is more than chance
 
 
 @dataclass(frozen=True)
@@ -86,14 +88,18 @@ def split_shift(
         weights = (periods.contrast - matched.contrast) * periods.weights.astype(bool)
         by_heat = np.bincount(2 * periods.heats + periods.later, weights)
         mix = periods.estimate(usual, doubt=spread**2 * float(by_heat @ by_heat))
-        parts.append(Part("grade", mix, verdict_on(mix)))
+        # Where grades run in campaigns, another mix is usual, and is still why the mean moved.
+        is_other = (
+            abs(mix.size) > normal_factor(1 - FALSE_ALARM) * periods.plain_variance(usual) ** 0.5
+        )
+        parts.append(Part("grade", mix, verdict_on(mix), may_lead=is_other or _may_lead(mix)))
     fitting = [(walk, at) for walk in walks if (at := walk.column(name)) is not None]
     modelled = np.any([np.zeros(len(y), dtype=bool), *(walk.rows for walk, _ in fitting)], axis=0)
     if matched.only(modelled).share:
         parts += _by_models(y, matched.only(modelled), fitting, inflation, spread)
     if (others := matched.only(~modelled)).share:
         rest = others.estimate(others.apart(y), others.difference(y))
-        parts.append(Part("unmodelled", rest, verdict_on(rest)))
+        parts.append(Part("unmodelled", rest, verdict_on(rest), may_lead=_may_lead(rest)))
     if not parts:
         parts.append(Part("unexplained", total, verdict_on(total)))
     return Shift(total, same_mix, spread, sorted(parts, key=_precedence))
@@ -133,10 +139,13 @@ def _by_models(
         parts.append(Part("parameter", estimate, verdict, name))
     size = matched.difference(y) - sum(sizes.values())
     rest = matched.estimate(matched.apart(errors), size, whole_doubt)
-    return [*parts, Part("unexplained", rest, verdict_on(rest))]
+    return [*parts, Part("unexplained", rest, verdict_on(rest), may_lead=_may_lead(rest))]
+
+
+def _may_lead(estimate: Estimate) -> bool:
+    return verdict_on(estimate) in ("clear", "possible")
 
 
 def _precedence(part: Part) -> tuple[int, float]:
     """By size, but what is more than chance leads, and the chance part of the rest comes last."""
-    is_noise = part.kind != "parameter" and part.verdict != "possible"
-    return 0 if part.verdict == "clear" else 1 + is_noise, -abs(part.estimate.size)
+    return 0 if part.verdict == "clear" else 1 if part.may_lead else 2, -abs(part.estimate.size)

@@ -57,7 +57,7 @@ class Compared:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """A model with its rows of the steels that both sides have."""
+    """A model with its rows of the time before, and of the period's steels that are not new."""
 
     adviser: Adviser
     recorded: Floats  # (rows, inputs), NaN for a blank
@@ -69,8 +69,8 @@ class Fitted:
 def fitted_to(compared: Compared, modelled: Modelled, matched: Periods) -> Fitted | None:
     rows = np.zeros(len(compared.later), dtype=bool)
     rows[modelled.at] = True
-    rows &= matched.weights > 0
-    if not rows.any():
+    rows &= matched.weights + matched.past > 0
+    if not matched.only(rows).share:
         return None
     recorded = modelled.x[np.argsort(modelled.at)][rows[np.sort(modelled.at)]]
     forecaster, own = modelled.adviser.forecaster, matched.take(rows)

@@ -26,7 +26,7 @@ def warnings_on(split: Split, measures: Sequence[Measure]) -> list[str]:
     found = (
         few
         and f"Too few heats have {listing(few)} to tell a change from chance. That takes"
-        f" {LEAST_IN_PERIOD} in the period, and {LEAST_HEATS} of the same grades before it.",
+        f" {LEAST_IN_PERIOD} in the period, and {LEAST_HEATS} before it.",
         weak and f"The model is no better than the mean for {listing(weak)}. Do not act on this.",
         split.extrapolated
         and f"The training heats hold nothing like the period's {listing(split.extrapolated, 4)},"

@@ -18,7 +18,8 @@ class PeriodExplanation:
         rows: The columns of a heat's explanation, and those of the `period_explanations` view. A
             property's contributions add up to its `shift`, which is `measured` less `typical`.
         explained: The same for each property, with its sentences. The one that moved most leads.
-        shifts: A row for each property that was looked at, explained or not.
+        shifts: A row for each property that was looked at, explained or not. It `has_moved` if
+            its shift, or any part of that, is more than chance.
         leads: Where the unexplained part is more than chance, the parameters outside the models
             that moved. `lead_note` says so in a sentence.
         models: Those that were used, the one for the most tests first.

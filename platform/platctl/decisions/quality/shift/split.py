@@ -30,7 +30,7 @@ _SHIFTS = pl.Schema(
     | {"same_mix": float, "same_mix_low": float, "same_mix_high": float, "same_mix_verdict": str}
     | {"heats": int, "first_day": date, "last_day": date}
     | {"earlier_heats": int, "earlier_first_day": date, "earlier_last_day": date}
-    | {"extrapolation": bool}
+    | {"extrapolation": bool, "has_moved": bool}
 )
 
 
@@ -82,8 +82,8 @@ class Split:
             known = sum(p.estimate.size for p in shift.parts if p.kind in ("grade", "parameter"))
             means = typical, typical + known, periods.mean(y, True)
             judged = (c for e in (shift.total, shift.same_mix) for c in (*_ends(e), verdict_on(e)))
-            is_far = bool(self.extrapolated)
-            rows.append((measure.name, measure.unit, *means, *judged, *sides, is_far))
+            flags = bool(self.extrapolated), shift.has_moved
+            rows.append((measure.name, measure.unit, *means, *judged, *sides, *flags))
         return pl.DataFrame(rows, _SHIFTS, orient="row").fill_nan(None)
 
     def parts(self, measures: Sequence[Measure]) -> pl.DataFrame:
@@ -100,7 +100,8 @@ class Split:
         """The parts, each with its property's summary."""
         by_step = pl.col("contribution").sum().over("property", "kind", "step")
         parts = self.parts(measures).with_columns(step_contribution=by_step)
-        return parts.join(self.summary(measures), "property", "left", maintain_order="left")
+        summary = self.summary(measures).drop("has_moved")
+        return parts.join(summary, "property", "left", maintain_order="left")
 
     def _moves(self) -> pl.DataFrame:
         rows: dict[str, Mask] = {}

@@ -1,6 +1,7 @@
 """A property's shift in plain sentences."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,13 +45,16 @@ class PropertyShift:
         """All to the same decimal, so that they can be seen to add up."""
         return _signed(value, self.decimals)
 
+    def plain(self, value: float) -> str:
+        return self.signed(value).removeprefix("+")
+
     @staticmethod
-    def label(row: dict[str, Any]) -> str:
+    def label(row: Mapping[str, Any]) -> str:
         """Of one of the `rows` or `steps`."""
         return str(_LABELS.get(row["kind"]) or row.get("parameter") or row["step"])
 
     @staticmethod
-    def means(row: dict[str, Any]) -> tuple[str, str]:
+    def means(row: Mapping[str, Any]) -> tuple[str, str]:
         """A parameter in the period and before it, with the digits that tell the two apart."""
         now, before = row["value"], row["typical_value"]
         if now is None or before is None:
@@ -66,7 +70,9 @@ def property_shift(rows: pl.DataFrame, history: PlantHistory) -> PropertyShift:
     largest = max(abs(size or 0) for size in sizes)
     decimals = min(max(math.ceil(1.5 - math.log10(largest)), 0), 6) if largest > 1e-9 else 0
     order = pl.col("kind").replace_strict({"grade": 0, "parameter": 1, "unmodelled": 2}, default=3)
-    steps = rows.select("kind", "step", contribution="step_contribution").unique(["kind", "step"])
+    verdict = pl.when(pl.col("kind") != "parameter").then("verdict")
+    steps = rows.select("kind", "step", verdict, contribution="step_contribution")
+    steps = steps.unique(["kind", "step"])
     is_seen = (pl.col("contribution").round(decimals) != 0) | (pl.col("kind") != "parameter")
     steps = steps.filter(is_seen).sort(order, -pl.col("contribution").abs(), "step")
     before, now = (
@@ -104,7 +110,7 @@ def _how_far(rows: pl.DataFrame, decimals: int) -> list[str]:
 
 
 def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
-    def size(row: dict[str, Any]) -> str:
+    def size(row: Mapping[str, Any]) -> str:
         return _sized(row["contribution"], row["low"], row["high"], row["unit"], decimals)
 
     found, clear = [], rows.filter(pl.col("kind").is_in(["grade", "parameter"]), verdict="clear")
@@ -113,6 +119,11 @@ def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
         if row["kind"] == "parameter":
             cause = f"{row['parameter']} ({_move(row)})"
         found.append(f"{cause} accounts for {size(row)}.")
+    top = rows.row(0, named=True)
+    if top["kind"] == "grade" and top["verdict"] != "clear" and len(rows) > 1:
+        found.append(
+            f"The mix of grades accounts for {size(top)}, which {_VERDICTS[top['verdict']]}."
+        )
     if rows.filter(kind="parameter")["verdict"].count() and "parameter" not in clear["kind"]:
         found.append("No parameter stands out from its usual ups and downs.")
     if "parameter" in rows["kind"]:
@@ -123,7 +134,7 @@ def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
     return found
 
 
-def _move(row: dict[str, Any]) -> str:
+def _move(row: Mapping[str, Any]) -> str:
     now, before = PropertyShift.means(row)
     return f"{_with_unit(now, row['parameter_unit'])} against {before}"
 
