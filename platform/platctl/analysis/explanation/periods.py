@@ -82,8 +82,7 @@ class Periods:
 
     def apart(self, values: Floats) -> Floats:
         """The values less their steel's usual one, with the scatter that those means took up."""
-        widened = np.sqrt(self._past_heats / max(self._freedom, 1))
-        return (values - self.usual(values)) * np.where(self.later, 1, widened)
+        return (values - self.usual(values)) * np.where(self.later, 1, self._widening)
 
     def difference(self, values: Floats) -> float:
         counted = self.weights > 0
@@ -124,12 +123,16 @@ class Periods:
         return self.count(True) >= LEAST_IN_PERIOD and self._freedom + 1 >= LEAST_HEATS
 
     @cached_property
-    def _past_heats(self) -> int:
-        return len(np.unique(self.heats[self.past > 0]))
+    def _widening(self) -> float:
+        """A steel's mean takes up one of its runs, and with it much of a campaign."""
+        steels = self.steels[self.past > 0]
+        runs = 1 + np.count_nonzero(np.diff(steels))
+        return float(np.sqrt(runs / max(runs - len(np.unique(steels)) + 1, runs / 2)))
 
     @cached_property
     def _freedom(self) -> int:
-        return self._past_heats - len(np.unique(self.steels[self.past > 0]))
+        heats, steels = (len(np.unique(each[self.past > 0])) for each in (self.heats, self.steels))
+        return heats - steels
 
     def _by_steel(self, values: Floats) -> Floats:
         """For each row, the sum over its steel."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 
+import polars as pl
+
 from platctl.datasets.request import NO_CONDITION
 from platctl.decisions.quality.history.measures import computed_formulas
 from platctl.decisions.quality.history.plant_history import PlantHistory
@@ -16,6 +18,7 @@ class QualityChoices:
         grades: With the most tests first.
         properties: Each name with its unit, as in `parameters` and `formulas`.
         first_day: Of the oldest heat. It and `last_day` are None where no heat has a time.
+        last_tested_day: Of the newest heat that has a result.
     """
 
     grades: list[str]
@@ -26,6 +29,7 @@ class QualityChoices:
     formulas: dict[str, str | None]
     first_day: date | None
     last_day: date | None
+    last_tested_day: date | None = None
 
 
 NO_CHOICES = QualityChoices([], [], [], {}, {}, {}, None, None)
@@ -48,4 +52,5 @@ def choices_in(history: PlantHistory) -> QualityChoices:
         formulas,
         days[0],
         days[-1],
+        samples.select(pl.col("time").filter("tested").max().dt.date()).item(),
     )

@@ -74,7 +74,7 @@ class Filters(Checked):
         if not times.count():
             raise PlatctlError(
                 "No sample has a time, so there is no period to choose.",
-                f"Leave out `{argument}=`, or load the times with `platctl.ingest_file(time=...)`.",
+                f"Leave out `{argument}=`, or load the times with `time=`.",
                 code=Code.NOT_ENOUGH_DATA,
                 argument=argument,
             )
