@@ -54,6 +54,8 @@ _LABELS = {
     "maximize": "Goal",
     "minimize": "Goal",
     "require": "Limits",
+    "since": "From",
+    "until": "To",
     "vary": "What may vary",
 }
 _MARK = re.compile("\0(\\w+)\0")

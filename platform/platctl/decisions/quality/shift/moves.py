@@ -16,7 +16,7 @@ from platctl.plant.quantities import Quantity
 
 MOVE = pl.Schema(
     {"parameter": str, "step": str, "value": float, "text_value": str, "typical_value": float}
-    | {"typical_text_value": str, "parameter_unit": str}
+    | {"typical_text_value": str, "parameter_unit": str, "sd": float, "typical_sd": float}
 )
 _LEAST_MOVE = 0.5  # of a lead's standard deviation
 _MOST_LEADS = 5
@@ -51,7 +51,13 @@ class Move:
                 cells += None, None
             else:
                 cells += (None, f"{self.level} in {mean:.0%}") if self.level else (mean, None)
-        return self.quantity.name, self.quantity.step.value, *cells, self.quantity.unit
+        spreads = (None if self.level else self._spread(later) for later in (True, False))
+        return self.quantity.name, self.quantity.step.value, *cells, self.quantity.unit, *spreads
+
+    def _spread(self, later: bool) -> float | None:
+        apart = self.values - self.matched.usual(self.values)
+        variance = self.matched.mean((apart - self.matched.mean(apart, later)) ** 2, later)
+        return None if np.isnan(variance) else variance**0.5
 
 
 def leads(compared: Compared, inputs: Collection[str]) -> pl.DataFrame:

@@ -17,6 +17,8 @@ class PeriodExplanation:
     Attributes:
         rows: The columns of a heat's explanation, and those of the `period_explanations` view. A
             property's contributions add up to its `shift`, which is `measured` less `typical`.
+            `value` and `sd` are a parameter's in the period, and `typical_value` and `typical_sd`
+            those before it, at the period's mix of grades.
         explained: The same for each property, with its sentences. The one that moved most leads.
         shifts: A row for each property that was looked at, explained or not. It `has_moved` if
             its shift, or any part of that, is more than chance.

@@ -17,7 +17,11 @@ _VERDICTS = {
     "chance": "is within chance",
     None: "rests on too few heats to judge",
 }
-_LABELS = {"grade": "grade mix", "unexplained": "unexplained", "unmodelled": "without a model"}
+_LABELS = {
+    "grade": "grade mix",
+    "unexplained": "unexplained",
+    "unmodelled": "heats without a model",
+}
 _MOST_NAMED = 3
 
 
@@ -118,7 +122,7 @@ def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
         cause = "Another mix of grades"
         if row["kind"] == "parameter":
             cause = f"{row['parameter']} ({_move(row)})"
-        found.append(f"{cause} accounts for {size(row)}.")
+        found.append(f"{cause} accounts for {size(row)}, which is more than chance.")
     top = rows.row(0, named=True)
     if top["kind"] == "grade" and top["verdict"] != "clear" and len(rows) > 1:
         found.append(
@@ -136,7 +140,12 @@ def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
 
 def _move(row: Mapping[str, Any]) -> str:
     now, before = PropertyShift.means(row)
-    return f"{_with_unit(now, row['parameter_unit'])} against {before}"
+    moved = f"{_with_unit(now, row['parameter_unit'])} against {before}"
+    if row["sd"] is not None:
+        wider, apart = row["sd"] - row["typical_sd"], row["value"] - row["typical_value"]
+        if abs(wider) > abs(apart):
+            moved += f"; scatter {number(row['sd'], 2)} against {number(row['typical_sd'], 2)}"
+    return moved
 
 
 def _sized(size: float, low: float | None, high: float, unit: str | None, decimals: int) -> str:
