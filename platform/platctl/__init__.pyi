@@ -60,6 +60,8 @@ from .api.production import rollback as rollback
 from .api.profiling import open_profile as open_profile
 from .api.quality.capability import capability as capability
 from .api.quality.choices import quality_choices as quality_choices
+from .api.quality.review import review as review
+from .api.quality.review import review_page as review_page
 from .api.quality.variance import draw_variance as draw_variance
 from .api.quality.variance import variance as variance
 from .api.queries import list_relations as list_relations
@@ -123,6 +125,8 @@ from .decisions.profiling.profile import Profile as Profile
 from .decisions.profiling.setting import ProfileSetting as ProfileSetting
 from .decisions.quality.capability.table import Capability as Capability
 from .decisions.quality.history.choices import QualityChoices as QualityChoices
+from .decisions.quality.review.answer import Review as Review
+from .decisions.quality.review.finding import ReviewFinding as ReviewFinding
 from .decisions.quality.scatter.answer import Variance as Variance
 from .decisions.quality.shift.result import PeriodExplanation as PeriodExplanation
 from .decisions.quality.shift.words import PropertyShift as PropertyShift
@@ -166,6 +170,7 @@ from .registry.records import ModelRecord as ModelRecord
 from .registry.stored_model import StoredModel as StoredModel
 from .report.findings import Finding as Finding
 from .report.findings import Findings as Findings
+from .report.review_page import ReviewPage as ReviewPage
 from .report.workbook.worksheet import WORKSHEET_ROWS as WORKSHEET_ROWS
 from .report.workbook.worksheet import Worksheet as Worksheet
 from .simulation.demo import DemoPlant as DemoPlant

@@ -7,13 +7,12 @@ from importlib.metadata import version
 from typing import Any
 
 import polars as pl
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from platctl.analysis.evaluation.accuracy_verdicts import SPLITS, Trust, lab_floor_text
 from platctl.decisions.influence.rankings import leaders
 from platctl.plant.terms import TERMS
-from platctl.plant.text import counted, number, sample_name
 from platctl.progress import Progress, silent
 from platctl.registry.model import CurvePoint
 from platctl.report import labels
@@ -23,6 +22,7 @@ from platctl.report.charts.drawing import Chart, inline_svg
 from platctl.report.charts.style import STEP_COLOURS
 from platctl.report.content import Content
 from platctl.report.rankings import METHODS, SIGNS, VERDICTS, drawn_rows
+from platctl.report.templating import templates
 from platctl.training.convergence import overfit
 
 _MISSES = 3
@@ -133,22 +133,8 @@ def _opinions(content: Content, name: str) -> dict[str, dict[str, Any]]:
 
 
 def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("platctl.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: labels.printable(value) if type(value) is str else value,
-    )
-    for function in (
-        *(number, counted, sample_name, labels.percent, labels.spaced, labels.short),
-        *(labels.with_unit, labels.with_interval, labels.settings_line, labels.trial_line),
-        labels.slope_text,
-    ):
-        templates.filters[function.__name__] = function
-    templates.filters["thousands"] = "{:,}".format
-    templates.globals |= {
+    made = templates()
+    made.globals |= {
         "SPLITS": SPLITS,
         "METHODS": METHODS,
         "STEP_COLOURS": STEP_COLOURS,
@@ -157,4 +143,4 @@ def _templates() -> Environment:
         "TERMS": TERMS,
         "Trust": Trust,
     }
-    return templates
+    return made

@@ -10,7 +10,7 @@ from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import Variable
 from platctl.numerics.arrays import Floats, Integers, Mask
 
-_LEAST_HEATS = 10
+LEAST_HEATS = 10
 # Where so many live readings are due, chance gives none less than once in 2,000 times.
 _LEAST_DUE = 8
 _STRAY_SHARE = 0.1  # of the further readings that are due: a dead sensor may flicker
@@ -72,7 +72,7 @@ def _stuck_heats(old: pl.DataFrame, new: pl.DataFrame) -> tuple[float | None, pl
     if old.is_empty() or new.is_empty():
         return None, new.clear()
     reading, seen = pl.col("reading"), old["reading"].unique()
-    value = new["reading"].tail(_LEAST_HEATS).mode().sort()[0]
+    value = new["reading"].tail(LEAST_HEATS).mode().sort()[0]
     if len(seen) <= _MOST_SET_POINTS and value in seen:
         return None, new.clear()
     usual = reading.unique_counts().max() / pl.len()
@@ -84,7 +84,7 @@ def _stuck_heats(old: pl.DataFrame, new: pl.DataFrame) -> tuple[float | None, pl
 def _due(old: pl.DataFrame, new: pl.DataFrame, share: pl.Expr) -> Floats:
     """Each new heat's chance of a live reading, by its grade. A rare grade's is the least."""
     grades = old.group_by("grade").agg(due=share, heats=pl.len())
-    known = grades.filter(pl.col("heats") >= _LEAST_HEATS)
+    known = grades.filter(pl.col("heats") >= LEAST_HEATS)
     least = known["due"].min() if len(known) else old.select(share).item() or 0.0
     due = new.join(known, "grade", "left", maintain_order="left")["due"]
     return np.asarray(due.fill_null(least).to_numpy(), dtype=np.float64)
@@ -106,7 +106,7 @@ def _dead_count(live: pl.Series, due: Floats, spell: float) -> int:
     newest_first: Mask = live.to_numpy()[::-1]
     missed = _STRAY_SHARE * (np.cumsum(due[::-1]) - _LEAST_DUE) - np.cumsum(newest_first)
     heats = np.arange(1, len(live) + 1)
-    long_enough = (heats >= _LEAST_HEATS) & (heats > spell)
+    long_enough = (heats >= LEAST_HEATS) & (heats > spell)
     dead = long_enough & (missed >= 0) & ~newest_first
-    repaired = newest_first[:_LEAST_HEATS].sum() > _LEAST_HEATS / 2
+    repaired = newest_first[:LEAST_HEATS].sum() > LEAST_HEATS / 2
     return int(heats[dead][missed[dead].argmax()]) if dead.any() and not repaired else 0

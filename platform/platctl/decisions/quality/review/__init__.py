@@ -1,0 +1,1 @@
+"""The weekly review: what has changed, what has failed, and what is weak for good."""

@@ -1,0 +1,187 @@
+"""The review: its findings in order, the tables behind them, and what it could not judge."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+
+from platctl.decisions.quality.capability.table import Capability, capability_of
+from platctl.decisions.quality.history.filters import Filters
+from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.plant_history import PlantHistory
+from platctl.decisions.quality.history.reading import read_history
+from platctl.decisions.quality.review import standing
+from platctl.decisions.quality.review.changes.screening import Screening, screened
+from platctl.decisions.quality.review.failures import Failures, failures_in
+from platctl.decisions.quality.review.finding import ReviewFinding, days_text
+from platctl.decisions.quality.review.headline import headline_of, unjudged_in
+from platctl.decisions.quality.review.period import Period, period_in
+from platctl.decisions.quality.scatter.sources import Sources
+from platctl.notebook import as_html
+from platctl.numerics.threads import one_blas_thread
+from platctl.progress import Progress
+from platctl.registry.default_model import ModelChoice
+from platctl.registry.records import ModelRecord
+from platctl.store.analyses.runs import Receipt, Run, save_answers
+from platctl.store.connection import Store
+
+MOST_FINDINGS = 5
+_NEWS = 3  # places that changes keep, since a standing weakness will be there next week too
+_STANDING_DAYS = 365
+_ROWS = pl.Schema(
+    {"rank": int, "kind": str, "is_change": bool, "grade": str, "name": str, "others": str}
+    | {"finding": str, "details": str, "next_step": str, "stake": float, "size": float}
+    | {"unit": str, "heats": int, "first_day": date, "last_day": date, "p_value": float}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """The weekly quality review.
+
+    Attributes:
+        headline: Whether anything has changed or failed, in a sentence.
+        findings: At most five, with the most at stake first. `further` are those that had no place.
+        is_quiet: Changes were looked for, and there is none.
+        since: The period's first day, and `until` its last. Both are None without times.
+        steel: The grade, dimension and condition that were asked for, in words.
+        unjudged: What the data do not allow to be judged, and `notes` what else a reader must know.
+        grades: The period's heats of each grade: how many were tested, judged and failed.
+        failures: The period's values beyond a limit.
+        capability: Of the year up to `until`, or of all steel without times. So are the `sources`
+            of each property's scatter.
+        models: Those that say what a change does.
+    """
+
+    headline: str
+    findings: list[ReviewFinding]
+    further: list[ReviewFinding]
+    is_quiet: bool
+    since: date | None
+    until: date | None
+    steel: str
+    unjudged: list[str]
+    notes: list[str]
+    grades: pl.DataFrame
+    failures: pl.DataFrame
+    capability: Capability
+    sources: list[Sources]
+    models: list[ModelRecord]
+    simulated: bool
+    receipt: Receipt = field(default_factory=Receipt)
+
+    @property
+    def title(self) -> str:
+        days = f" {days_text(self.since, self.until)}" if self.since and self.until else ""
+        return f"Quality review{days}{f', {self.steel}' * bool(self.steel)}"
+
+    @property
+    def rows(self) -> pl.DataFrame:
+        """The `findings`, with the columns of the `review_findings` view."""
+        return _rows(self.findings)
+
+    def _repr_html_(self) -> str:
+        simulated = ["Simulated data."] * self.simulated
+        return as_html(self.rows, [*simulated, self.headline, *self.unjudged, *self.notes])
+
+
+def reviewed(
+    store: Store, filters: Filters, model: ModelChoice, save: bool, progress: Progress
+) -> Review:
+    with store.reading() as connection:
+        steel = filters.steel(read_history(connection, progress))
+        period = period_in(steel, filters)
+        models = models_of(connection, period.history, model) if period or model else []
+    recent = _recent(steel, period)
+    with one_blas_thread():
+        screening = screened(period, models, progress) if period else Screening()
+        capability = capability_of(recent, progress=progress)
+        sources = standing.scatter_sources(recent, progress)
+    failures = period and failures_in(period, bool(models))
+    findings, further = _ranked(
+        [
+            *screening.findings,
+            *(failures.findings if failures else ()),
+            *standing.weak_grades(recent, capability),
+            *standing.scatter_within_heats(sources, capability),
+            *standing.without_limits(recent, capability),
+        ]
+    )
+    changes = sum(each.is_change for each in (*findings, *further))
+    review = Review(
+        headline_of(steel, period, screening, failures, changes),
+        findings,
+        further,
+        screening.is_done and not changes,
+        period and period.since,
+        period and period.until,
+        _steel_text(steel, filters),
+        unjudged_in(recent, period, screening, capability, bool(models)),
+        [*(period.notes if period else ()), *capability.notes],
+        _grades(period, failures) if period and failures else pl.DataFrame(),
+        failures.rows.drop("is_result") if failures else pl.DataFrame(),
+        capability,
+        sources,
+        [each.adviser.model.record for each in models],
+        steel.simulated,
+    )
+    if not save:
+        return review
+    return replace(review, receipt=save_answers(store, [_run(review, steel, filters)], progress))
+
+
+def _recent(steel: PlantHistory, period: Period | None) -> PlantHistory:
+    if period is None:
+        return steel
+    since = min(period.since, period.until - timedelta(days=_STANDING_DAYS - 1))
+    return steel.where(pl.col("time").dt.date().is_between(since, period.until).fill_null(True))
+
+
+def _ranked(found: list[ReviewFinding]) -> tuple[list[ReviewFinding], list[ReviewFinding]]:
+    ranked = sorted(found, key=lambda each: -each.stake)
+    news = [each for each in ranked if each.is_change][:_NEWS]
+    chosen = [*news, *(each for each in ranked if each not in news)][:MOST_FINDINGS]
+    return [each for each in ranked if each in chosen], [e for e in ranked if e not in chosen]
+
+
+def _grades(period: Period, failures: Failures) -> pl.DataFrame:
+    tested = np.zeros(len(period.heats), dtype=bool)
+    tested[period.places[period.history.samples["tested"].to_numpy()]] = True
+    heats = period.heats.with_columns(tested=tested, judged=failures.judged, failed=failures.failed)
+    counts = heats[period.first :].group_by("grade")
+    counts = counts.agg(pl.len().alias("heats"), pl.sum("tested", "judged", "failed"))
+    return counts.sort("heats", "grade", descending=[True, False])
+
+
+def _steel_text(steel: PlantHistory, filters: Filters) -> str:
+    parts = (
+        filters.grade and steel.samples["grade"][0],
+        filters.dimension and f"{filters.dimension:g} mm",
+        filters.condition and f"condition {filters.condition}",
+    )
+    return ", ".join(part for part in parts if isinstance(part, str))
+
+
+def _rows(findings: list[ReviewFinding]) -> pl.DataFrame:
+    rows = [
+        (
+            *(rank, each.kind, each.is_change, each.grade, each.name),
+            *(", ".join(each.others) or None, each.title, " ".join(each.details), each.next_step),
+            *(each.stake, each.size, each.unit, each.heats, *(each.days or (None, None))),
+            each.p_value,
+        )
+        for rank, each in enumerate(findings, 1)
+    ]
+    return pl.DataFrame(rows, _ROWS, orient="row")
+
+
+def _run(review: Review, steel: PlantHistory, filters: Filters) -> Run:
+    summary = {"since": review.since, "until": review.until, "headline": review.headline}
+    schema = pl.Schema({"since": date, "until": date, "headline": str, "is_quiet": bool})
+    frames = {
+        "review_summary": pl.DataFrame([summary | {"is_quiet": review.is_quiet}], schema),
+        "review_finding": _rows([*review.findings, *review.further]),
+    }
+    settings = steel.settings | filters.record() | {"models": [each.id for each in review.models]}
+    return Run(review.models[0].id if review.models else None, "review", settings, frames)

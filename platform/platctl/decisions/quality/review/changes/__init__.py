@@ -1,0 +1,1 @@
+"""Screening every property and parameter for a change, and what each change may cost."""

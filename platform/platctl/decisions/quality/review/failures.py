@@ -1,0 +1,152 @@
+"""The period's heats that failed a test, or missed their composition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy.special import bdtrc
+
+from platctl.analysis.quality.screening.stretches import LEAST_PAST
+from platctl.decisions.quality.history.limits import failures, limits_of
+from platctl.decisions.quality.history.measures import limited_composition
+from platctl.decisions.quality.history.plant_history import Measure
+from platctl.decisions.quality.review.finding import ReviewFinding, Trace, in_a_hundred
+from platctl.decisions.quality.review.period import Period
+from platctl.errors import listing
+from platctl.mentions import call
+from platctl.numerics.arrays import Mask
+
+# Campaigns bunch failures, so so many must also be half again as many as any earlier run had.
+_UNLIKELY, _BEYOND_THE_WORST = 1e-4, 1.5
+_SHOWN_BEFORE = 200  # tests
+_FAILED = pl.Schema(
+    {"heat": str, "time": pl.Datetime(), "grade": str, "name": str, "unit": str, "result": str}
+    | {"minimum": float, "maximum": float, "is_result": bool}
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Failures:
+    """By heat: which were `judged` by a limit on a property, and which `failed` one.
+
+    `rows` has the period's values that lie beyond a limit, newest first.
+    """
+
+    judged: Mask
+    failed: Mask
+    rows: pl.DataFrame
+    findings: list[ReviewFinding]
+
+
+def failures_in(period: Period, has_model: bool) -> Failures:
+    history = period.history
+    tests, elements = (
+        _Judged(period, each) for each in (history.properties, limited_composition(history))
+    )
+    findings = [each.finding(has_model) for each in (tests, elements) if len(each.rows)]
+    return Failures(tests.judged, tests.failed, pl.concat([tests.rows, elements.rows]), findings)
+
+
+class _Judged:
+    def __init__(self, period: Period, measures: Sequence[Measure]) -> None:
+        self.period, self.measures, history = period, measures, period.history
+        self.values: dict[str, pl.DataFrame] = {}
+        self.judged, self.failed = np.zeros((2, len(period.heats)), dtype=bool)
+        self._judged_rows, self._failed_rows = np.zeros((2, len(history)), dtype=bool)
+        listed = [pl.DataFrame(schema=_FAILED)]
+        for measure in measures:
+            limits, (above, below) = limits_of(history, measure), history.bounds(measure)
+            value = np.fmax.reduce([history.values(measure), above, below])
+            failed = failures(history, measure, limits)
+            self._judged_rows |= limits.limited & ~np.isnan(value)
+            self._failed_rows |= failed
+            ends = (np.where(np.isfinite(end), end, np.nan) for end in (limits.low, limits.high))
+            columns = dict(zip(("minimum", "maximum", "value"), (*ends, value), strict=True))
+            frame = period.heats[period.places].with_columns(
+                history.samples["grade"], history.samples["condition"], **columns,
+                marked=failed & period.inside,
+                sign=np.where(above == value, ">", np.where(below == value, "<", "")),
+            )  # fmt: skip
+            self.values[measure.name] = frame.fill_nan(None).drop_nulls("value")
+            listed.append(_listed(self.values[measure.name].filter("marked"), measure))
+        self.judged[period.places[self._judged_rows]] = True
+        self.failed[period.places[self._failed_rows]] = True
+        self.rows = pl.concat(listed).sort("time", "heat", descending=True, maintain_order=True)
+
+    def finding(self, has_model: bool) -> ReviewFinding:
+        period, rows, first = self.period, self.rows, self.period.first
+        heats, judged = int(self.failed[first:].sum()), int(self.judged[first:].sum())
+        counts = rows.group_by("name", maintain_order=True).agg(pl.col("heat").n_unique())
+        counts = counts.sort("heat", descending=True, maintain_order=True)
+        causes = listing((f"{count:,} on {name}" for name, count in counts.rows()), 5)
+        lead = rows.filter(name=counts["name"][0]).row(0, named=True)
+        past, is_result = self.failed[:first][self.judged[:first]], lead["is_result"]
+        named = rows.unique(["heat", "name"], keep="first", maintain_order=True).to_dicts()
+        details = [f"{listing(map(_text, named), 3)}."]
+        if len(past) >= LEAST_PAST:
+            details.append(
+                f"Before, {past.sum():,} of {len(past):,} did ({in_a_hundred(past.mean())})."
+            )
+        rose = is_result and _rose(past, heats, judged)
+        what = "failed a test" if is_result else "missed the grade's composition"
+        step = "Check that they were held or regraded, and ask the melt shop why."
+        if is_result:
+            explain = call("explain", heat=lead["heat"])
+            can_explain = has_model and period.history.grouping == "heat"
+            step = (
+                "Check that they were held or retested"
+                + f", and see why with {explain}" * can_explain
+                + "."
+            )
+        if heats == 1:
+            step = step.replace("they were", "it was")
+        inside = period.inside
+        return ReviewFinding(
+            "more_failures" if rose else "failures" if is_result else "composition",
+            f"{heats:,} of {period.history.counted(judged)} {what}"
+            f"{', far more than usual' * rose}: {causes}.",
+            details,
+            step,
+            float(self._failed_rows[inside].sum() / self._judged_rows[inside].sum()),
+            self._trace(lead),
+            lead["name"],
+            others=counts["name"][1:].to_list(),
+            heats=heats,
+            days=period.days_of(first + np.flatnonzero(self.failed[first:])),
+        )
+
+    def _trace(self, lead: dict[str, str]) -> Trace:
+        """The tests of the grade and condition that failed most on the leading name."""
+        values, steel = self.values[lead["name"]], ["grade", "condition"]
+        worst = values.filter("marked").group_by(steel, maintain_order=True).len()
+        worst = worst.sort("len", descending=True, maintain_order=True).head(1)
+        own = values.join(worst, steel, "semi", nulls_equal=True).sort("time", maintain_order=True)
+        shown = int((own["time"].dt.date() >= self.period.since).sum()) + _SHOWN_BEFORE
+        label = f"{lead['name']} of {worst['grade'][0]}"
+        return Trace(label, lead["unit"], own.tail(shown), self.period.since)
+
+
+def _listed(failed: pl.DataFrame, measure: Measure) -> pl.DataFrame:
+    results = [f"{sign}{value:.6g}" for sign, value in failed["sign", "value"].rows()]
+    rows = failed.rename({"name": "heat"}).with_columns(
+        name=pl.lit(measure.name),
+        unit=pl.lit(measure.unit),
+        result=pl.Series(results, dtype=pl.String),
+        is_result=measure.kind == "property",
+    )
+    return rows.select(_FAILED.names()).cast(_FAILED).unique(maintain_order=True)
+
+
+def _text(row: dict[str, object]) -> str:
+    value, low = float(str(row["result"]).lstrip("<>")), row["minimum"]
+    end = "minimum" if isinstance(low, float) and value <= low else "maximum"
+    return f"{row['heat']} has {row['name']} {row['result']} ({end} {row[end]:g})"
+
+
+def _rose(past: Mask, failed: int, judged: int) -> bool:
+    if len(past) < max(LEAST_PAST, 2 * judged):
+        return False
+    worst = np.convolve(past, np.ones(judged), "valid").max()
+    chance = bdtrc(failed - 1, judged, (past.sum() + 1) / (len(past) + 1))
+    return bool(chance < _UNLIKELY and failed > _BEYOND_THE_WORST * worst)

@@ -1,0 +1,91 @@
+"""The review's first sentence, and what it says that it could not judge."""
+
+import polars as pl
+
+from platctl.decisions.quality.capability.judging import LEAST_HEATS
+from platctl.decisions.quality.capability.table import Capability
+from platctl.decisions.quality.history.plant_history import PlantHistory
+from platctl.decisions.quality.review.changes.screening import Screening
+from platctl.decisions.quality.review.failures import Failures
+from platctl.decisions.quality.review.finding import joined
+from platctl.decisions.quality.review.period import Period
+from platctl.errors import listing
+from platctl.plant.text import counted
+
+
+def headline_of(
+    steel: PlantHistory,
+    period: Period | None,
+    screening: Screening,
+    failures: Failures | None,
+    changes: int,
+) -> str:
+    if period is None or failures is None:
+        tests = counted(int(steel.samples["tested"].sum()), "test")
+        heats = steel.counted(steel.samples.n_unique("heat_group"))
+        return (
+            f"No times are recorded, so this review cannot say what has changed. It is about all"
+            f" {tests}{f', of {heats}' * (steel.grouping != 'test')}."
+        )
+    searched = [
+        counted(count, noun).replace("propertys", "properties")
+        for count, noun in ((screening.properties, "property"), (screening.parameters, "parameter"))
+        if count
+    ]
+    among = f"{joined(searched)} of {steel.counted(period.count)}"
+    if changes:
+        moved = f"{counted(changes, 'change')} stand{'s' * (changes == 1)} out"
+        moved += f" among the {among}." if searched else "."
+    elif screening.is_done:
+        moved = f"A quiet {period.noun}: no change stands out among the {among}."
+    else:
+        moved = "There are too few heats to say whether anything has changed."
+    judged, failed = (
+        int(each[period.first :].sum()) for each in (failures.judged, failures.failed)
+    )
+    if not judged:
+        return moved
+    tested = steel.counted(judged).replace(" ", " tested ", 1)
+    return f"{moved} {f'{failed:,}' if failed else 'None'} of {tested} failed."
+
+
+def unjudged_in(
+    recent: PlantHistory,
+    period: Period | None,
+    screening: Screening,
+    capability: Capability,
+    has_model: bool,
+) -> list[str]:
+    notes = list(screening.unjudged)
+    if period is None:
+        notes.append(
+            "Changes, control charts and campaigns need the time of each cast or test. Load the"
+            " data again with its time column."
+        )
+    elif waiting := _waiting(period):
+        notes.append(
+            f"The lab has no result yet for {recent.counted(waiting)} of the period, so only the"
+            " parameters are judged there."
+        )
+    if screening.findings and not has_model:
+        notes.append(
+            "No model fits this steel, so what a parameter's change does is judged by what went with"
+            " it before, which need not be its effect. Make a model with `platctl.train()`."
+        )
+    grades = capability.rows.filter(kind="property").group_by("grade", maintain_order=True)
+    grades = grades.agg(
+        bare=(pl.col("verdict") == "no_limits").all(),
+        few=(pl.col("verdict") == "not_judged").any() & (pl.max("heats") < LEAST_HEATS),
+    ).with_columns(pl.col("grade").fill_null("steel without a grade"))
+    if grades["bare"].any() and not grades["bare"].all():
+        bare = listing(grades.filter("bare")["grade"])
+        notes.append(f"No limits are stored for {bare}. Enter them with `platctl.load_specs()`.")
+    if grades["few"].any():
+        few = listing(grades.filter("few")["grade"])
+        notes.append(f"A Ppk needs {recent.counted(LEAST_HEATS)}, and there are fewer of {few}.")
+    return notes
+
+
+def _waiting(period: Period) -> int:
+    samples = period.history.samples.filter(period.inside)
+    return samples.filter(~pl.col("tested")).n_unique("heat_group")

@@ -1,0 +1,187 @@
+"""What is weak week after week: a grade near its limits, and scatter within the heats."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from platctl.datasets.request import NO_CONDITION
+from platctl.decisions.quality.capability.judging import GOOD_PPK, LEAST_PPK, Row
+from platctl.decisions.quality.capability.table import Capability
+from platctl.decisions.quality.history.filters import Filters
+from platctl.decisions.quality.history.plant_history import PlantHistory
+from platctl.decisions.quality.review.finding import (
+    CapabilityRow,
+    ReviewFinding,
+    amount,
+    difference,
+    joined,
+)
+from platctl.decisions.quality.scatter.sources import Sources, sources_of
+from platctl.errors import listing
+from platctl.mentions import call
+from platctl.plant.text import counted
+from platctl.progress import Progress
+
+# Stakes that only rank, where no limit tells what is at stake.
+_SCATTER, _UNLIMITED = 1e-3, 1e-4
+_FAILS = pl.max_horizontal("failed_share", "expected_share")
+_IS_WEAK = (
+    pl.col("verdict").is_in(["not_capable", "marginal"])
+    | ((pl.col("ppk") < LEAST_PPK) & (pl.col("failed") > 0))
+    | (pl.col("misfit") == "more_fail")
+)
+
+
+def weak_grades(history: PlantHistory, found: Capability) -> Iterator[ReviewFinding]:
+    """One finding for each grade, about the limit that costs it most."""
+    tested = history.samples.n_unique("heat_group")
+    rows = found.rows.with_row_index("at").with_columns(stake=_FAILS * pl.col("heats") / tested)
+    weak = rows.filter(_IS_WEAK).sort("stake", descending=True, maintain_order=True)
+    for own in weak.partition_by("grade"):
+        row, *others = own.to_dicts()
+        steel = found.steels[row["at"]]
+        side = "minimum" if _room(row, "minimum") <= _room(row, "maximum") else "maximum"
+        details = [
+            f"Its mean of {amount(row['mean'], row['unit'], 4)} lies"
+            f" {abs(_room(row, side)) / row['sd']:.1f} standard deviations"
+            f" {'inside' if _room(row, side) >= 0 else 'beyond'} the {side} of {row[side]:g}, so Ppk"
+            f" is {row['ppk']:.2f} ({row['ppk_low']:.2f} to {row['ppk_high']:.2f}).",
+            *filter(None, [row["note"]]),
+        ]
+        if others:
+            named = (f"{_short_name(each)} (Ppk {each['ppk']:.2f})" for each in others)
+            details.append(f"The grade is also near its limit on {listing(named, 4)}.")
+        state = "fails more often than its scatter suggests"
+        if row["misfit"] != "more_fail":
+            state = f"lies {'too ' * (row['ppk'] < LEAST_PPK)}near its {side}"
+            state = state if _room(row, side) >= 0 else f"lies beyond its {side} on average"
+        yield ReviewFinding(
+            "capability",
+            f"{steel.name} {state}: {row['failed'] or 'none'} of"
+            f" {counted(row['samples'], steel.noun)} failed.",
+            details,
+            _remedy(row, side),
+            float(min(own["stake"].sum(), 1)),
+            CapabilityRow(found, row["at"]),
+            row["property"],
+            row["grade"],
+            [each["property"] for each in others],
+            heats=row["heats"],
+        )
+
+
+def without_limits(history: PlantHistory, found: Capability) -> Iterator[ReviewFinding]:
+    """Where no property has a limit, how the largest grade's results lie."""
+    rows = found.rows.with_row_index("at").filter(kind="property")
+    known = rows.drop_nulls("p05").filter(pl.col("sd") > 0)
+    if (rows["verdict"] != "no_limits").any() or known.is_empty():
+        return
+    grades = known.partition_by("grade", "condition")
+    details = [
+        f"Of {counted(own['samples'][0], 'test')}{_whose(own.row(0, named=True))}, nine in ten lie at "
+        + listing(map(_middle_range, own.to_dicts()), 5)
+        + "."
+        for own in grades[:2]
+    ]
+    step = "Enter each grade's limits with `platctl.load_specs()`. They may differ by thickness."
+    if not history.samples["grade"].count():
+        step = "Limits belong to a grade. Load the data with its grade column, or give a limit to"
+        step += " `platctl.capability()`."
+    lead = known.row(0, named=True)
+    yield ReviewFinding(
+        "no_limits",
+        "No limits are stored for this steel, so nothing here says how near it is to failing.",
+        details,
+        step,
+        _UNLIMITED,
+        CapabilityRow(found, lead["at"]),
+        lead["property"],
+        lead["grade"],
+    )
+
+
+def scatter_sources(history: PlantHistory, progress: Progress) -> list[Sources]:
+    """Of each property, in the test condition that has the most results of it."""
+    found = []
+    for done, measure in enumerate(history.properties):
+        progress("Dividing the scatter", done, len(history.properties))
+        tests = history.samples.filter(pl.Series(history.values(measure)).is_not_nan())
+        if len(tests):
+            condition = tests["condition"].fill_null(NO_CONDITION).mode().sort()[0]
+            found.append(sources_of(Filters(condition=condition).steel(history), measure))
+    return found
+
+
+def scatter_within_heats(sources: list[Sources], found: Capability) -> Iterator[ReviewFinding]:
+    """One finding, for the properties that no change of the alloy would steady."""
+    limited = found.rows.filter(kind="property").drop_nulls("failed")
+    failing = limited.group_by("property").agg(pl.sum("failed") / pl.sum("samples"))
+    fails = dict(failing.rows())
+    within = [each for each in sources if each.within_heat_is_largest]
+    within.sort(key=lambda each: -_within(each) * (fails.get(each.measure.name, 0) + _SCATTER))
+    if not within:
+        return
+    lead, *others = within
+    title, *details = lead.findings
+    if others:
+        named = joined([f"{each.measure.name} ({_within(each):.0%})" for each in others])
+        details.append(f"That is also the largest part for {named}.")
+    yield ReviewFinding(
+        "test_scatter",
+        title,
+        details,
+        lead.next_step,
+        _within(lead) * (fails.get(lead.measure.name, 0) / 4 + _SCATTER),
+        lead,
+        lead.measure.name,
+        others=[each.measure.name for each in others],
+    )
+
+
+def _within(sources: Sources) -> float:
+    return float(sources.rows.filter(source="within_heat")["share_within_grade"].item())
+
+
+def _room(row: Row, side: str) -> float:
+    if row[side] is None:
+        return float("inf")
+    return float(row["mean"] - row[side] if side == "minimum" else row[side] - row["mean"])
+
+
+def _remedy(row: Row, side: str) -> str:
+    name, unit = row["property"], row["unit"]
+    if row["misfit"] == "more_fail":
+        return (
+            "Look at what the failed heats have in common, since moving the mean may not stop them."
+        )
+    target = LEAST_PPK if row["ppk"] < 0.9 * LEAST_PPK else GOOD_PPK
+    wanted, span = 3 * target * row["sd"], _room(row, "minimum") + _room(row, "maximum")
+    scatter = call("variance", property=name, grade=row["grade"])
+    if span < 2 * wanted:
+        narrow = f"No aim gives a Ppk of {target:g} with this scatter, so narrow the scatter"
+        return narrow + (
+            f": {scatter} shows where it arises." if row["kind"] == "property" else "."
+        )
+    move = (
+        f"A mean {difference(wanted - _room(row, side), unit)}"
+        f" {'higher' if side == 'minimum' else 'lower'} would give a Ppk of {target:g}."
+    )
+    if row["kind"] != "property":
+        return f"{move} Agree a new aim with the melt shop, and check its effect on the properties."
+    return f"{move} Check what that does to the other limits, or narrow the scatter: see {scatter}."
+
+
+def _short_name(row: Row) -> str:
+    return ", ".join(filter(None, (row["property"], row["condition"], row["band"])))
+
+
+def _whose(row: Row) -> str:
+    return f" of {row['grade']}" * bool(row["grade"]) + f" ({row['condition']})" * bool(
+        row["condition"]
+    )
+
+
+def _middle_range(row: Row) -> str:
+    return (
+        f"{row['property']} {amount(row['p05'], None, 3)} to {amount(row['p95'], row['unit'], 3)}"
+    )
