@@ -12,6 +12,7 @@ from platctl_web.shell import addresses, figures, marks, sizes, wording
 
 NAVIGATION = {
     "Today": "/",
+    "Quality": "/quality/review",
     "Profiler": "/profiler",
     "Heats": "/heats",
     "Influences": "/influences",

@@ -5,6 +5,7 @@ import re
 from markupsafe import Markup, escape
 
 import platctl
+from platctl_web.shell.addresses import address
 
 # The page that does what a function of the API does.
 _PAGES = {
@@ -34,6 +35,10 @@ _PAGES = {
     "predict_file": ("Profiler", "/profiler"),
     "list_heats": ("Heats", "/heats"),
     "explain": ("Heats", "/heats"),
+    "review": ("Review", "/quality/review"),
+    "capability": ("Capability", "/quality/capability"),
+    "chart": ("Charts", "/quality/chart"),
+    "variance": ("Scatter", "/quality/variance"),
     "named_queries": ("SQL", "/sql"),
     "run_query": ("SQL", "/sql"),
 }
@@ -58,7 +63,7 @@ _LABELS = {
     "until": "To",
     "vary": "What may vary",
 }
-_MARK = re.compile("\0(\\w+)\0")
+_MARK = re.compile("\0(\\d+)\0")
 
 
 def plain(message: str) -> str:
@@ -69,14 +74,26 @@ def plain(message: str) -> str:
 def linked(message: str) -> Markup:
     """As `plain`, with a link where the message names a page. All else is escaped."""
 
-    def mark(function: str, _: object) -> str:
-        return f"\0{function}\0" if function in _PAGES else _page_name(function)
+    links: list[Markup] = []
 
-    def link(function: str) -> Markup:
-        return Markup('<a href="{1}">{0}</a>').format(*_PAGES[function])
+    def mark(function: str, arguments: list[platctl.Argument]) -> str:
+        if function not in _PAGES:
+            return _page_name(function)
+        links.append(Markup('<a href="{1}">{0}</a>').format(*_page_for(function, arguments)))
+        return f"\0{len(links) - 1}\0"
 
     parts = _MARK.split(platctl.reworded(message.replace("\0", ""), _field, mark))
-    return Markup().join(link(part) if n % 2 else escape(part) for n, part in enumerate(parts))
+    return Markup().join(links[int(p)] if n % 2 else escape(p) for n, p in enumerate(parts))
+
+
+def _page_for(function: str, arguments: list[platctl.Argument]) -> tuple[str, str]:
+    """A quality page takes its function's own arguments."""
+    given, (name, path) = {each.name: each.value for each in arguments}, _PAGES[function]
+    if function == "explain" and "heat" in given:
+        return "the heat’s page", address("/heat", name=given["heat"])
+    if function == "explain" and "since" in given:
+        name, path = "What changed", "/quality/changes"
+    return name, address(path, **given) if path.startswith("/quality/") else path
 
 
 def for_programs(message: str) -> str:

@@ -25,7 +25,7 @@ _SUBJECTS = "heat", "sample", "grade", "source", "file", "property", "parameter"
 # The answers themselves. Any other table only supports one.
 _FIRST = (
     *("proposal", "proposed_value", "influence", "contribution", "explained_gap", "prediction"),
-    *("curve_point", "drift_result", "shift_contribution", "variance_source"),
+    *("curve_point", "drift_result", "shift_contribution", "variance_source", "review_finding"),
 )
 
 

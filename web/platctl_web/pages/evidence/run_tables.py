@@ -53,6 +53,7 @@ _CHANCES = "chance", "overall_chance", "present_chance", "failure_chance", "halv
 _SHARES = "coverage", "out_of_range", "first_order", "share", "share_within_grade"
 _CODES = "verdict", "kind", "scope", "drift", "status", "fault"
 _SENTENCES = "note", "detail", "trial_first", "filled", "extrapolated", "partners"
+_SENTENCES += "finding", "details", "next_step", "headline"
 
 
 def title(name: str) -> str:
@@ -113,7 +114,7 @@ def _shown(name: str, beside: list[str]) -> Callable[[Row], str] | None:
         return lambda row: figures.chance(row[name])
     if name in _CODES:
         return lambda row: figures.cell(row[name]).replace("_", " ")
-    if name in ("note", "detail"):
+    if name in ("note", "detail", "next_step"):
         return lambda row: wording.linked(row[name] or "")
     if name in ("predicted", "low", "high") and {"predicted", "low"} <= set(beside):
         return lambda row: figures.within(row[name], row["low"], row["high"])

@@ -21,7 +21,10 @@ class Chosen:
         return tuple(self.given.items())
 
 
+def given(visit: Visit) -> dict[str, Any]:
+    return {name: text for name in NAMES if (text := visit.query.get(name, "").strip())}
+
+
 def chosen(visit: Visit) -> Chosen:
-    given = {name: text for name in NAMES if (text := visit.query.get(name, "").strip())}
     choices = visit.remembered("quality choices", lambda: platctl.quality_choices(visit.store))
-    return Chosen(given, choices)
+    return Chosen(given(visit), choices)

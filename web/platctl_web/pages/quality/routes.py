@@ -1,8 +1,7 @@
 from fastapi import APIRouter
 
-from platctl_web.pages.quality import capability, changes, variance
+from platctl_web.pages.quality import capability, changes, review, variance
 
 routes = APIRouter()
-routes.include_router(variance.routes)
-routes.include_router(capability.routes)
-routes.include_router(changes.routes)
+for pages in (capability, changes, review, variance):
+    routes.include_router(pages.routes)

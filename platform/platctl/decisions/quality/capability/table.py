@@ -85,6 +85,7 @@ def capability_of(
     properties: Iterable[str] = (),
     require: Iterable[str] = (),
     progress: Progress = silent,
+    may_be_empty: bool = False,
 ) -> Capability:
     """Without `properties`: every property, and each element or formula where it is limited."""
     typed = required_limits(require, lambda name: measure_named(history, name, "require").name)
@@ -99,7 +100,7 @@ def capability_of(
         for steel in steels_of(history, measure, required.get(measure, Limit()), order)
         if measure in wanted or steel.is_limited or steel.band
     ]
-    if not steels:
+    if not steels and not may_be_empty:
         raise _nothing_to_judge(named)
     rows = []
     for done, steel in enumerate(steels):

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from platctl.datasets.screening.rules import RULES
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.errors import listing
 from platctl.plant.text import counted, sample_name
 
+_REASONS = RULES | {"yield_above_tensile": "Rp above Rm", "overshoot": "far beyond all others"}
 _STAND_INS = {
     "chemistry": "No heat is named, so tests of one chemistry count as one heat.",
     "setting": "No heat is named, so tests with equal parameters count as one heat.",
@@ -25,7 +27,10 @@ def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
     ]
     corrupt = [(name, row) for name, row in blanked if not row["rule"].startswith("excluded")]
     if corrupt:
-        examples = (f"{name} {row['value']:g} in {sample_name(row)}" for name, row in corrupt)
+        examples = dict.fromkeys(
+            f"{name} {row['value']:g} in {sample_name(row)} ({_REASONS[row['rule']]})"
+            for name, row in corrupt
+        )
         notes.append(f"Left out as corrupt: {listing(examples, 3)}.")
     if excluded := len(blanked) - len(corrupt):
         notes.append(f"Left out by a recorded decision: {counted(excluded, 'result')}.")

@@ -9,6 +9,7 @@ import polars as pl
 from platctl.decisions.quality.capability.table import Capability, capability_of
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.notes import notes_on
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.history.reading import read_history
 from platctl.decisions.quality.review import standing
@@ -96,7 +97,7 @@ def reviewed(
     recent = _recent(steel, period)
     with one_blas_thread():
         screening = screened(period, models, progress) if period else Screening()
-        capability = capability_of(recent, progress=progress)
+        capability = capability_of(recent, progress=progress, may_be_empty=True)
         sources = standing.scatter_sources(recent, progress)
     failures = period and failures_in(period, bool(models))
     findings, further = _ranked(
@@ -118,7 +119,7 @@ def reviewed(
         period and period.until,
         _steel_text(steel, filters),
         unjudged_in(recent, period, screening, capability, bool(models)),
-        [*(period.notes if period else ()), *capability.notes],
+        [*(period.notes if period else ()), *notes_on(recent, recent.properties)],
         _grades(period, failures) if period and failures else pl.DataFrame(),
         failures.rows.drop("is_result") if failures else pl.DataFrame(),
         capability,

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -21,8 +22,15 @@ from platctl.numerics.arrays import Mask
 _UNLIKELY, _BEYOND_THE_WORST = 1e-4, 1.5
 _SHOWN_BEFORE = 200  # tests
 _FAILED = pl.Schema(
-    {"heat": str, "time": pl.Datetime(), "grade": str, "name": str, "unit": str, "result": str}
-    | {"minimum": float, "maximum": float, "is_result": bool}
+    {
+        "heat": str,
+        "time": pl.Datetime(),
+        "grade": str,
+        "name": str,
+        "qualifier": str,
+        "value": float,
+    }
+    | {"minimum": float, "maximum": float, "unit": str, "is_result": bool}
 )
 
 
@@ -66,7 +74,7 @@ class _Judged:
             frame = period.heats[period.places].with_columns(
                 history.samples["grade"], history.samples["condition"], **columns,
                 marked=failed & period.inside,
-                sign=np.where(above == value, ">", np.where(below == value, "<", "")),
+                qualifier=np.where(above == value, ">", np.where(below == value, "<", "")),
             )  # fmt: skip
             self.values[measure.name] = frame.fill_nan(None).drop_nulls("value")
             listed.append(_listed(self.values[measure.name].filter("marked"), measure))
@@ -128,20 +136,19 @@ class _Judged:
 
 
 def _listed(failed: pl.DataFrame, measure: Measure) -> pl.DataFrame:
-    results = [f"{sign}{value:.6g}" for sign, value in failed["sign", "value"].rows()]
     rows = failed.rename({"name": "heat"}).with_columns(
         name=pl.lit(measure.name),
         unit=pl.lit(measure.unit),
-        result=pl.Series(results, dtype=pl.String),
+        qualifier=pl.col("qualifier").replace("", None),
         is_result=measure.kind == "property",
     )
     return rows.select(_FAILED.names()).cast(_FAILED).unique(maintain_order=True)
 
 
-def _text(row: dict[str, object]) -> str:
-    value, low = float(str(row["result"]).lstrip("<>")), row["minimum"]
-    end = "minimum" if isinstance(low, float) and value <= low else "maximum"
-    return f"{row['heat']} has {row['name']} {row['result']} ({end} {row[end]:g})"
+def _text(row: dict[str, Any]) -> str:
+    end = "minimum" if row["minimum"] is not None and row["value"] <= row["minimum"] else "maximum"
+    value = f"{row['qualifier'] or ''}{row['value']:.6g}"
+    return f"{row['heat']} has {row['name']} {value} ({end} {row[end]:g})"
 
 
 def _rose(past: Mask, failed: int, judged: int) -> bool:

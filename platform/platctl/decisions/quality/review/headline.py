@@ -67,10 +67,10 @@ def unjudged_in(
             f"The lab has no result yet for {recent.counted(waiting)} of the period, so only the"
             " parameters are judged there."
         )
-    if screening.findings and not has_model:
+    if screening.has_moved_parameters and not has_model:
         notes.append(
-            "No model fits this steel, so what a parameter's change does is judged by what went with"
-            " it before, which need not be its effect. Make a model with `platctl.train()`."
+            "No model fits this steel, so a parameter's effect is judged by what went"
+            " with it before, which need not be a cause. Make a model with `platctl.train()`."
         )
     grades = capability.rows.filter(kind="property").group_by("grade", maintain_order=True)
     grades = grades.agg(

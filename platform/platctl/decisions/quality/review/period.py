@@ -114,7 +114,7 @@ def _left_out(steel: PlantHistory, dated: PlantHistory) -> list[str]:
     notes = (
         blank and f"No change can be seen in {steel.counted(blank)} without a time.",
         stray
-        and f"{counted(stray, 'time')} far after all others, such as {others['time'].max():%Y-%m-%d}"
-        ", may be mistyped, and the period stops before. `until=` takes it further.",
+        and f"The period stops before {counted(stray, 'time')} far after all others, such as"
+        f" {others['time'].dt.date().max()!s}, which may be mistyped. `until=` takes it further.",
     )
     return [note for note in notes if isinstance(note, str)]

@@ -1,6 +1,8 @@
 """What is weak week after week: a grade near its limits, and scatter within the heats."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
@@ -19,6 +21,7 @@ from platctl.decisions.quality.review.finding import (
 from platctl.decisions.quality.scatter.sources import Sources, sources_of
 from platctl.errors import listing
 from platctl.mentions import call
+from platctl.plant.results import STRENGTHS, result_name
 from platctl.plant.text import counted
 from platctl.progress import Progress
 
@@ -37,15 +40,17 @@ def weak_grades(history: PlantHistory, found: Capability) -> Iterator[ReviewFind
     tested = history.samples.n_unique("heat_group")
     rows = found.rows.with_row_index("at").with_columns(stake=_FAILS * pl.col("heats") / tested)
     weak = rows.filter(_IS_WEAK).sort("stake", descending=True, maintain_order=True)
+    several = rows.filter(kind="property")["condition"].n_unique() > 1
+    weak = weak.with_columns(condition=pl.when(several).then("condition"))
     for own in weak.partition_by("grade"):
         row, *others = own.to_dicts()
-        steel = found.steels[row["at"]]
+        steel = replace(found.steels[row["at"]], condition=row["condition"])
         side = "minimum" if _room(row, "minimum") <= _room(row, "maximum") else "maximum"
         details = [
             f"Its mean of {amount(row['mean'], row['unit'], 4)} lies"
             f" {abs(_room(row, side)) / row['sd']:.1f} standard deviations"
-            f" {'inside' if _room(row, side) >= 0 else 'beyond'} the {side} of {row[side]:g}, so Ppk"
-            f" is {row['ppk']:.2f} ({row['ppk_low']:.2f} to {row['ppk_high']:.2f}).",
+            f" {'inside' if _room(row, side) >= 0 else 'beyond'} the {side} of {row[side]:g}, so"
+            f" Ppk is {row['ppk']:.2f} ({row['ppk_low']:.2f} to {row['ppk_high']:.2f}).",
             *filter(None, [row["note"]]),
         ]
         if others:
@@ -78,10 +83,8 @@ def without_limits(history: PlantHistory, found: Capability) -> Iterator[ReviewF
         return
     grades = known.partition_by("grade", "condition")
     details = [
-        f"Of {counted(own['samples'][0], 'test')}{_whose(own.row(0, named=True))}, nine in ten lie at "
-        + listing(map(_middle_range, own.to_dicts()), 5)
-        + "."
-        for own in grades[:2]
+        f"{_whose(own[0])}, nine tests in ten have {listing(map(_middle_range, own), 5)}."
+        for own in (grade.to_dicts() for grade in grades[:2])
     ]
     step = "Enter each grade's limits with `platctl.load_specs()`. They may differ by thickness."
     if not history.samples["grade"].count():
@@ -113,29 +116,36 @@ def scatter_sources(history: PlantHistory, progress: Progress) -> list[Sources]:
 
 
 def scatter_within_heats(sources: list[Sources], found: Capability) -> Iterator[ReviewFinding]:
-    """One finding, for the properties that no change of the alloy would steady."""
+    """What no change of the alloy would steady. Properties that tell one story share a finding."""
     limited = found.rows.filter(kind="property").drop_nulls("failed")
-    failing = limited.group_by("property").agg(pl.sum("failed") / pl.sum("samples"))
-    fails = dict(failing.rows())
-    within = [each for each in sources if each.within_heat_is_largest]
-    within.sort(key=lambda each: -_within(each) * (fails.get(each.measure.name, 0) + _SCATTER))
-    if not within:
-        return
-    lead, *others = within
-    title, *details = lead.findings
-    if others:
-        named = joined([f"{each.measure.name} ({_within(each):.0%})" for each in others])
-        details.append(f"That is also the largest part for {named}.")
-    yield ReviewFinding(
-        "test_scatter",
-        title,
-        details,
-        lead.next_step,
-        _within(lead) * (fails.get(lead.measure.name, 0) / 4 + _SCATTER),
-        lead,
-        lead.measure.name,
-        others=[each.measure.name for each in others],
-    )
+    fails = dict(limited.group_by("property").agg(pl.sum("failed") / pl.sum("samples")).rows())
+
+    def stake(each: Sources) -> float:
+        named = result_name(each.measure.name, each.measure.unit)
+        # Standards name their grades by a strength.
+        weight = 2 if named and named.kind in STRENGTHS else 1
+        return _within(each) * float(fails.get(each.measure.name, 0) / 4 + weight * _SCATTER)
+
+    stories = defaultdict[object, list[Sources]](list)
+    for each in sorted((s for s in sources if s.within_heat_is_largest), key=stake, reverse=True):
+        stories[each.next_step, each.test_is_largest].append(each)
+    for lead, *others in stories.values():
+        title, *details = lead.findings
+        if others:
+            named = joined([f"{each.measure.name} ({_within(each):.0%})" for each in others])
+            details.append(
+                f"Scatter within a {lead.tests.grouping} is also the largest for {named}."
+            )
+        yield ReviewFinding(
+            "test_scatter",
+            title,
+            details,
+            lead.next_step,
+            stake(lead),
+            lead,
+            lead.measure.name,
+            others=[each.measure.name for each in others],
+        )
 
 
 def _within(sources: Sources) -> float:
@@ -176,9 +186,8 @@ def _short_name(row: Row) -> str:
 
 
 def _whose(row: Row) -> str:
-    return f" of {row['grade']}" * bool(row["grade"]) + f" ({row['condition']})" * bool(
-        row["condition"]
-    )
+    steel = ", ".join(filter(None, (row["grade"], row["condition"])))
+    return f"In {steel}" if steel else "In all"
 
 
 def _middle_range(row: Row) -> str:

@@ -28,6 +28,7 @@ class Screening:
     properties: int = 0
     parameters: int = 0
     unjudged: list[str] = field(default_factory=list)
+    has_moved_parameters: bool = False
 
     @property
     def is_done(self) -> bool:
@@ -57,7 +58,8 @@ def screened(period: Period, models: Sequence[Modelled], progress: Progress) -> 
     measures = {each.measure for each in judged}
     results = sum(measure.kind == "property" for measure in measures)
     unjudged = _unjudged(period, [each for each in watched if not each.is_error], dead)
-    return Screening(findings + sensors, results, len(measures) - results, unjudged)
+    moved = any(not move.watched.is_result for move in moves)
+    return Screening(findings + sensors, results, len(measures) - results, unjudged, moved)
 
 
 def _unjudged(period: Period, watched: list[Watched], dead: set[str]) -> list[str]:

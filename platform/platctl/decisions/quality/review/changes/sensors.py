@@ -56,14 +56,13 @@ def _of_one(period: Period, watched: Watched) -> ReviewFinding | None:
     known = heats if value is None else heats[~np.isnan(readings)]
     days = period.days_of(known[-count:])
     state = "blank" if value is None else f"stuck at {amount(value, measure.unit, 4)}"
+    habit = "was recorded" if value is None else "varied"
     points = frame.select("name", "time", value="0", marked=pl.Series(heats >= known[-count]))
     return ReviewFinding(
         "dead_sensor",
         f"{measure.name} is {state} in the newest {period.history.counted(count)},"
         f" {days_text(*days)}.",
-        [
-            f"Before, it {'was recorded' if value is None else 'varied'}, and now a change in it would go unseen."
-        ],
+        [f"Before, it {habit}, and now a change in it would go unseen."],
         "Check the sensor and its export.",
         _DECIDING if watched.slopes else _IDLE,
         Trace(measure.name, measure.unit, points.tail(count + _SHOWN_BEFORE), period.since),
