@@ -92,12 +92,14 @@ class _Judged:
         past, is_result = self.failed[:first][self.judged[:first]], lead["is_result"]
         named = rows.unique(["heat", "name"], keep="first", maintain_order=True).to_dicts()
         details = [f"{listing(map(_text, named), 3)}."]
+        what = "failed a test" if is_result else "missed the grade's composition"
         if len(past) >= LEAST_PAST:
             details.append(
-                f"Before, {past.sum():,} of {len(past):,} did ({in_a_hundred(past.mean())})."
+                f"Before the period, {past.sum():,} of {len(past):,} heats {what}"
+                + f" ({in_a_hundred(past.mean())})" * bool(past.any())
+                + "."
             )
         rose = is_result and _rose(past, heats, judged)
-        what = "failed a test" if is_result else "missed the grade's composition"
         step = "Check that they were held or regraded, and ask the melt shop why."
         if is_result:
             explain = call("explain", heat=lead["heat"])

@@ -65,7 +65,7 @@ def weak_grades(history: PlantHistory, found: Capability) -> Iterator[ReviewFind
             f"{steel.name} {state}: {row['failed'] or 'none'} of"
             f" {counted(row['samples'], steel.noun)} failed.",
             details,
-            _remedy(row, side),
+            _remedy(row, side, any(each["kind"] == "property" for each in others)),
             float(min(own["stake"].sum(), 1)),
             CapabilityRow(found, row["at"]),
             row["property"],
@@ -158,7 +158,7 @@ def _room(row: Row, side: str) -> float:
     return float(row["mean"] - row[side] if side == "minimum" else row[side] - row["mean"])
 
 
-def _remedy(row: Row, side: str) -> str:
+def _remedy(row: Row, side: str, is_hemmed_in: bool) -> str:
     name, unit = row["property"], row["unit"]
     if row["misfit"] == "more_fail":
         return (
@@ -178,7 +178,9 @@ def _remedy(row: Row, side: str) -> str:
     )
     if row["kind"] != "property":
         return f"{move} Agree a new aim with the melt shop, and check its effect on the properties."
-    return f"{move} Check what that does to the other limits, or narrow the scatter: see {scatter}."
+    if is_hemmed_in:
+        return f"{move} That may cost the grade's other limits, so look at {scatter} first."
+    return f"{move} Check its other limits before moving the aim, or see {scatter}."
 
 
 def _short_name(row: Row) -> str:
