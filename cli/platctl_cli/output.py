@@ -95,7 +95,7 @@ def answer(frame: "pl.DataFrame", form: Format, name: str = "", **labels: Any) -
     first sheet of --save. `labels` are those of a `platctl.Worksheet`, such as `units`.
     """
     if form != Format.TABLE:
-        table(frame, form)
+        _for_programs(frame.columns, frame.iter_rows(), form)
     if kept := KEPT.get():
         kept.answer = platctl.Worksheet(name, frame, **labels)
 
@@ -110,7 +110,7 @@ def answer_rows(
         kept.answer, remaining = platctl.Worksheet("", held, columns, **labels), iter(held)
         kept.answer.check()
     if form != Format.TABLE:
-        rows(columns, remaining, form)
+        _for_programs(columns, remaining, form)
     return remaining
 
 
@@ -126,8 +126,8 @@ def fact(name: str, value: object) -> None:
         kept.facts[name] = value
 
 
-def table(frame: "pl.DataFrame", form: Format = Format.TABLE, title: str = "") -> None:
-    rows(frame.columns, frame.iter_rows(), form, title)
+def table(frame: "pl.DataFrame", *, title: str = "") -> None:
+    rows(frame.columns, frame.iter_rows(), title=title)
 
 
 def with_messages(frame: "pl.DataFrame", *names: str) -> "pl.DataFrame":
@@ -151,10 +151,9 @@ def without_unset_flags(frame: "pl.DataFrame", *names: str) -> "pl.DataFrame":
 def rows(
     columns: Sequence[str],
     values: Iterable[Sequence[object]],
-    form: Format = Format.TABLE,
+    *,
     title: str = "",
     keys: int | None = None,
-    *,
     together: int = 0,
     whole: bool = False,
 ) -> None:
@@ -163,24 +162,15 @@ def rows(
     `keys` is how many leading columns it repeats when it goes on in a further block, and
     `together` how many must stand in the first.
     """
-    if form == Format.CSV:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        cell = _csv_on_a_terminal if sys.stdout.isatty() else platctl.csv_cell
-        writer.writerow(map(cell, columns))
-        writer.writerows(map(cell, row) for row in values)
-    elif form == Format.JSON:
-        records = [dict(zip(columns, map(_finite, row), strict=True)) for row in values]
-        print(json.dumps(records, indent=1, ensure_ascii=False, default=str))
-    else:
-        cells = list(zip(*values, strict=True)) or [()] * len(columns)
-        shown = list(map(_column, columns, cells))
-        if not whole and any(any(column.cells) for column in shown):
-            fixed = max(keys or 0, together)
-            shown[fixed:] = [column for column in shown[fixed:] if any(column.cells)]
-        if title:
-            _prose(title, "bold", sys.stdout)
-        for line in layout.table(shown, width(sys.stdout), keys, together):
-            write(*line)
+    cells = list(zip(*values, strict=True)) or [()] * len(columns)
+    shown = list(map(_column, columns, cells))
+    if not whole and any(any(column.cells) for column in shown):
+        fixed = max(keys or 0, together)
+        shown[fixed:] = [column for column in shown[fixed:] if any(column.cells)]
+    if title:
+        _prose(title, "bold", sys.stdout)
+    for line in layout.table(shown, width(sys.stdout), keys, together):
+        write(*line)
 
 
 def interval(value: float | None, low: float | None, high: float | None) -> str:
@@ -251,6 +241,17 @@ def write(text: str, style: str = "", stream: TextIO | None = None) -> None:
         typer.echo(f"\x1b[{codes}m{text}\x1b[0m", err=stream is sys.stderr)
     else:
         print(text, file=stream, flush=True)
+
+
+def _for_programs(columns: Sequence[str], values: Iterable[Sequence[object]], form: Format) -> None:
+    if form == Format.CSV:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        cell = _csv_on_a_terminal if sys.stdout.isatty() else platctl.csv_cell
+        writer.writerow(map(cell, columns))
+        writer.writerows(map(cell, row) for row in values)
+    else:
+        records = [dict(zip(columns, map(_finite, row), strict=True)) for row in values]
+        print(json.dumps(records, indent=1, ensure_ascii=False, default=str))
 
 
 def _keep(text: str) -> None:

@@ -63,6 +63,7 @@ def review(
     output.say(found.title + " (simulated data)" * found.simulated, "bold", form=form)
     output.say(found.headline, form=form)
     output.answer(output.with_messages(found.rows, "next_step"), form)
+    output.fact("Model", "; ".join(map(str, found.models)))
     output.beside("Heats by grade", found.grades)
     output.beside("Beyond a limit", found.failures)
     output.beside("Capability", found.capability.rows)

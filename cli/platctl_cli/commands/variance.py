@@ -57,6 +57,8 @@ def variance(
     tables = {By.SOURCE: found.rows, By.STEP: found.steps, By.PARAMETER: found.parameters}
     units = dict.fromkeys(("sd", "sd_low", "sd_high", "halved_sd"), found.unit)
     labels: dict[str, Any] = {"units": units, "shares": ["share_within_grade"]}
+    labels["meanings"] = {"scatter": "the parameter's own standard deviation"}
+    output.fact("Model", platctl.listing(found.model_ids))
     for name, table in tables.items():
         if name == (by or By.SOURCE):
             output.answer(table, form, f"By {name}", **labels)

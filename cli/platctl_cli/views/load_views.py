@@ -55,7 +55,7 @@ def lost_rows(lost: "pl.DataFrame") -> None:
     if lost.height:
         shown = lost.head(_LOST_SHOWN)
         title = f"Rows that the source lost ({shown.height} shown; the view lost_rows has them all)"
-        output.table(shown, Format.TABLE, title)
+        output.table(shown, title=title)
 
 
 def corrections(changes: "pl.DataFrame") -> None:

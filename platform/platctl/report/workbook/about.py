@@ -66,6 +66,8 @@ def glossary(tab: str, sheet: Worksheet, headers: Sequence[Header], units: Units
     measured = {each.name: each.unit for each in headers}
     if sheet.own_words:
         words = dict.fromkeys(word for name in _CODED for word in sheet.distinct(name))
+        if "method" not in sheet.names:
+            words.pop("failures", None)  # the term is a method of influence
         lines += [(word, TERMS[word]) for word in words if word in TERMS]
         named = (each for name in (*QUANTITY_COLUMNS, "name") for each in sheet.distinct(name))
         measured |= {name: units[name] or "" for name in named if name in units}
