@@ -25,7 +25,7 @@ PANELS = {
     "Data": ("init", "status", "loads", "specs", "db", "tokens"),
     "Models": ("train", "tune", "models", "datasets"),
     "Answers": ("influence", "sweep", "predict", "explain", "optimize", "report", "sql"),
-    "Quality": ("review", "capability", "variance"),
+    "Quality": ("review", "capability", "chart", "variance"),
     "Checks": ("drift", "audit"),
 }
 _PANEL_OF = {name: panel for panel, names in PANELS.items() for name in names}

@@ -59,6 +59,7 @@ from .api.production import promote as promote
 from .api.production import rollback as rollback
 from .api.profiling import open_profile as open_profile
 from .api.quality.capability import capability as capability
+from .api.quality.chart import chart as chart
 from .api.quality.choices import quality_choices as quality_choices
 from .api.quality.review import review as review
 from .api.quality.review import review_page as review_page
@@ -69,6 +70,7 @@ from .api.queries import named_queries as named_queries
 from .api.queries import query_text as query_text
 from .api.queries import run_query as run_query
 from .api.reporting import draw_capability as draw_capability
+from .api.reporting import draw_chart as draw_chart
 from .api.reporting import draw_influence as draw_influence
 from .api.reporting import draw_sweep as draw_sweep
 from .api.reporting import figure_path as figure_path
@@ -124,6 +126,7 @@ from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile
 from .decisions.profiling.setting import ProfileSetting as ProfileSetting
 from .decisions.quality.capability.table import Capability as Capability
+from .decisions.quality.charting.control_chart import ControlChart as ControlChart
 from .decisions.quality.history.choices import QualityChoices as QualityChoices
 from .decisions.quality.review.answer import Review as Review
 from .decisions.quality.review.finding import ReviewFinding as ReviewFinding

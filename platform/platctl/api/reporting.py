@@ -11,11 +11,13 @@ from platctl.arguments import AS_IT_IS, FilePath
 from platctl.decisions.influence.rankings import model_behind
 from platctl.decisions.influence.sweeps import Sweep
 from platctl.decisions.quality.capability.table import Capability
+from platctl.decisions.quality.charting.control_chart import ControlChart
 from platctl.files import write_whole
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, opened
 from platctl.report.charts.influence import ranked_bars
 from platctl.report.charts.quality.capability import worst_rows_chart
+from platctl.report.charts.quality.control import control_panels
 from platctl.report.charts.sweeps import sweep_chart
 from platctl.report.content import read_content
 from platctl.report.files import FIGURES, PAGES, checked_path, write_chart, write_figure
@@ -73,6 +75,18 @@ def draw_sweep(
     with store.reading() as connection:
         record = model_behind(connection, model, found.model)
     return write_figure(sweep_chart(found), record, checked_path(path, FIGURES, store.path))
+
+
+@use_case
+def draw_chart(store: Store, found: Annotated[ControlChart, AS_IT_IS], path: FilePath) -> list[str]:
+    """Write control charts as a .png, .svg or .pdf file. Returns warnings.
+
+    Args:
+        found: What `chart` gave.
+    """
+    source = " ".join(f"Model {record}." for record in found.models)
+    path = checked_path(path, FIGURES, store.path)
+    return write_chart(control_panels(found), source, found.simulated, path)
 
 
 @use_case

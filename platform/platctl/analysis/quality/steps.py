@@ -6,6 +6,7 @@ would give at one of the many dates that were tried. A series only a few campaig
 their ends from steps.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -14,12 +15,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from platctl.analysis.evaluation.campaigns import Campaigns
 from platctl.numerics.arrays import Floats
+from platctl.numerics.by_heat import deviations
 from platctl.numerics.factors import t_factor
 
 LEAST_HEATS = 20
 LEVEL = 0.9  # of the intervals
 LONGEST_CAMPAIGN = 90  # in heats; a level that lasts much longer has changed
-_LEAST_RUN = 8  # heats on each side of a step
+LEAST_RUN = 8  # heats on each side of a step
 # Any campaigns can be drawn as steps, so a short series is allowed few.
 _MOST_STEPS, _HEATS_PER_STEP = 4, 100
 _FALSE_STEP = 0.02
@@ -60,9 +62,24 @@ def find_steps(series: Floats, false_step: float = _FALSE_STEP) -> list[Step]:
     ]
 
 
+def shifts_at(series: Floats, places: Sequence[int]) -> Floats:
+    """(places, 2): the size and margin of a step at each, or NaN with too few values beside it."""
+    known, found = np.flatnonzero(~np.isnan(series)), np.full((len(places), 2), np.nan)
+    ends = [0, *np.searchsorted(known, places).tolist(), len(known)]
+    if len(known) < LEAST_HEATS or not places:
+        return found
+    values, cuts = _tamed(series[known]), sorted(set(ends) - {0, len(known)})
+    campaigns = Campaigns(_less_levels(values, cuts), True, cuts, LONGEST_CAMPAIGN)
+    for at, (start, cut, end) in enumerate(zip(ends, ends[1:], ends[2:], strict=False)):
+        if min(cut - start, end - cut) >= LEAST_RUN // 2:
+            contrast = _contrast(len(values), start, cut, end)
+            found[at] = contrast @ values, _margin(campaigns, contrast)
+    return found
+
+
 def _tamed(values: Floats) -> Floats:
     """With lone wild values drawn in. A running median follows a step, so that stays whole."""
-    reach = _LEAST_RUN - 1
+    reach = LEAST_RUN - 1
     near = np.median(sliding_window_view(np.pad(values, reach, "reflect"), 2 * reach + 1), axis=1)
     apart = values - near
     for _ in range(3):
@@ -92,10 +109,10 @@ def _best_cut(values: Floats, start: int, end: int) -> tuple[float, int]:
     return float(gains.max()), start + int(gains.argmax())
 
 
-def _gains(values: Floats) -> Floats:
+def _gains(values: Floats, least: int = LEAST_RUN) -> Floats:
     """How far a step before each heat lowers the sum of squares; -inf too near an end."""
     count, gains = len(values), np.full(len(values), -np.inf)
-    before = np.arange(_LEAST_RUN, count - _LEAST_RUN + 1)
+    before = np.arange(least, count - least + 1)
     sums = np.cumsum(values - values.mean())[before - 1]
     gains[before] = sums**2 * count / (before * (count - before))
     return gains
@@ -103,33 +120,40 @@ def _gains(values: Floats) -> Floats:
 
 def _judged(values: Floats, cuts: list[int], looks: float, false_step: float) -> list[Step]:
     """A step for each cut, or none unless all of them hold."""
-    count, ends = len(values), [0, *cuts, len(values)]
-    means = np.add.reduceat(values, ends[:-1]) / np.diff(ends)
-    rest = values - means.repeat(np.diff(ends))
-    spans = list(zip(ends, cuts, ends[2:], np.diff(means).tolist(), strict=False))
+    ends, rest = [0, *cuts, len(values)], _less_levels(values, cuts)
+    spans = list(zip(ends, cuts, ends[2:], strict=False))
     # Campaigns only add doubt, so what would not count without them needs no fit of them.
-    if any(_best_cut(values, start, end)[0] < 9 * rest.var() for start, _, end, _ in spans):
+    if any(_best_cut(values, start, end)[0] < 9 * rest.var() for start, _, end in spans):
         return []
-    campaigns, freedom, steps = (
-        Campaigns(rest, True, cuts, LONGEST_CAMPAIGN),
-        count - len(ends) + 1,
-        [],
-    )
-    for start, cut, end, size in spans:
-        contrast = np.zeros(count)
-        contrast[start:cut], contrast[cut:end] = -1 / (cut - start), 1 / (end - cut)
+    campaigns, steps = Campaigns(rest, True, cuts, LONGEST_CAMPAIGN), []
+    for start, cut, end in spans:
+        contrast = _contrast(len(values), start, cut, end)
+        size = float(contrast @ values)
         p_value = float(looks * campaigns.p_value_of_step(contrast, size))
         if p_value >= false_step:
             return []
-        margin = t_factor(LEVEL, freedom) * float(np.sqrt(campaigns.doubt(contrast)))
-        gains = _gains(values[start:end])
-        first, last = (start + at for at in _plausible(gains, campaigns, count))
-        gradual = _gain_of_a_line(values[start:end]) > gains.max()
-        steps.append(Step(cut, first, last, size, margin, p_value, bool(gradual)))
+        gains = _gains(values[start:end], 1)
+        first, last = (start + at for at in _plausible(gains, cut - start, campaigns, len(values)))
+        gradual = bool(_gain_of_a_line(values[start:end]) > gains.max())
+        steps.append(Step(cut, first, last, size, _margin(campaigns, contrast), p_value, gradual))
     return steps
 
 
-def _plausible(gains: Floats, campaigns: Campaigns, count: int) -> tuple[int, int]:
+def _less_levels(values: Floats, cuts: list[int]) -> Floats:
+    return deviations(values, np.searchsorted(cuts, np.arange(len(values)), "right"))
+
+
+def _contrast(count: int, start: int, cut: int, end: int) -> Floats:
+    contrast = np.zeros(count)
+    contrast[start:cut], contrast[cut:end] = -1 / (cut - start), 1 / (end - cut)
+    return contrast
+
+
+def _margin(campaigns: Campaigns, contrast: Floats) -> float:
+    return t_factor(LEVEL, len(contrast) - 2) * float(np.sqrt(campaigns.doubt(contrast)))
+
+
+def _plausible(gains: Floats, best: int, campaigns: Campaigns, count: int) -> tuple[int, int]:
     """The first and last place that fits nearly as well as the best.
 
     Moving a step past some heats changes the fit by their sum, which campaigns make less sure.
@@ -138,8 +162,8 @@ def _plausible(gains: Floats, campaigns: Campaigns, count: int) -> tuple[int, in
     place = np.arange(count) - count // 4
     runs = (1.0 * ((place >= 0) & (place < width)) for width in widths)
     noise = [campaigns.doubt(run - run.mean()) / (run.var() * count) for run in runs]
-    moved = abs(np.arange(len(gains)) - gains.argmax())
-    near = np.flatnonzero(gains >= gains.max() - _PLAUSIBLE * np.interp(moved, widths, noise))
+    moved = abs(np.arange(len(gains)) - best)
+    near = np.flatnonzero(gains >= gains[best] - _PLAUSIBLE * np.interp(moved, widths, noise))
     return int(near[0]), int(near[-1])
 
 

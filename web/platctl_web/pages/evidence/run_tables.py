@@ -23,6 +23,8 @@ _TITLES = {
     "influence": "Ranking",
     "curve_point": "Curves",
     "base_point": "Starting values",
+    "chart_point": "Heats",
+    "chart_step": "Steps",
     "drift_result": "Errors on later heats",
     "drift_input": "Shifts of the inputs",
     "dead_sensor": "Dead sensors",

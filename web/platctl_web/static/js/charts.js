@@ -69,7 +69,7 @@ function axis({ title, unit, type, names, zero, include }) {
 }
 
 /** The `footer` stays on a picture that is saved. */
-function layout(x, y, footer) {
+export function layout(x, y, footer) {
   const font = {
     family: getComputedStyle(document.body).fontFamily,
     size: 12,
@@ -122,12 +122,7 @@ function extremes(values) {
  * { name, tint }; `describe(at)`, a point's lines of text; and `address(at)`, where a click leads.
  */
 export async function draw(place, { x, y, lines = [], points = { x: [], y: [], groups: [] } }) {
-  const Plotly = await plotly();
-  await painted(); // so that the page answers between two charts
-  const plot = html("div", { class: "plot", role: "img", "aria-label": place.dataset.name });
   const hint = html("span", { class: "hint" });
-  const whole = html("button", { type: "button", hidden: true }, "Zoom out");
-  const save = html("button", { type: "button" }, "Save picture");
   const ends = [...extremes(points.x), ...extremes(points.y)];
 
   function visible(across, up) {
@@ -165,13 +160,32 @@ export async function draw(place, { x, y, lines = [], points = { x: [], y: [], g
     hoverinfo: "text",
     marker: { color: tint, size: points.x.length > 300 ? 5 : 8, opacity: 0.7 },
   }));
-  place.replaceChildren(plot, html("div", { class: "zoom" }, hint, whole, save));
-  await Plotly.newPlot(
-    plot,
-    [...clouds, ...lines.map(lineTrace)],
+  const traces = [...clouds, ...lines.map(lineTrace)];
+  const plot = await framed(
+    place,
+    traces,
     layout(x, y, place.dataset.footer),
-    CONFIG,
+    hint,
+    points.address,
   );
+  plot.on("plotly_relayout", () => {
+    if (points.x.length > MOST_POINTS)
+      window.Plotly.restyle(plot, visible(...zoomed(plot)), [...clouds.keys()]);
+  });
+}
+
+const zoomed = ({ layout: { xaxis, yaxis } }) =>
+  [xaxis, yaxis].map((each) => !each.autorange && each.range);
+
+/** Plots in `place`, above a `hint` and the buttons. A point leads to `address(customdata)`. */
+export async function framed(place, traces, arrangement, hint, address) {
+  const Plotly = await plotly();
+  await painted(); // so that the page answers between two charts
+  const plot = html("div", { class: "plot", role: "img", "aria-label": place.dataset.name });
+  const whole = html("button", { type: "button", hidden: true }, "Zoom out");
+  const save = html("button", { type: "button" }, "Save picture");
+  place.replaceChildren(plot, html("div", { class: "zoom" }, hint, whole, save));
+  await Plotly.newPlot(plot, traces, arrangement, CONFIG);
 
   save.onclick = () =>
     Plotly.downloadImage(plot, {
@@ -182,11 +196,7 @@ export async function draw(place, { x, y, lines = [], points = { x: [], y: [], g
     });
   whole.onclick = () => Plotly.relayout(plot, { "xaxis.autorange": true, "yaxis.autorange": true });
   plot.on("plotly_relayout", () => {
-    const ranges = [plot.layout.xaxis, plot.layout.yaxis].map(
-      (each) => !each.autorange && each.range,
-    );
-    whole.hidden = !ranges.some(Boolean);
-    if (points.x.length > MOST_POINTS) Plotly.restyle(plot, visible(...ranges), [...clouds.keys()]);
+    whole.hidden = !zoomed(plot).some(Boolean);
   });
   plot.on("plotly_hover", ({ points: [point] }) =>
     plot.classList.toggle("leads", "customdata" in point),
@@ -194,10 +204,11 @@ export async function draw(place, { x, y, lines = [], points = { x: [], y: [], g
   plot.on("plotly_unhover", () => plot.classList.remove("leads"));
   plot.on("plotly_click", ({ points: [{ customdata: at }], event }) => {
     if (at === undefined) return;
-    if (event.ctrlKey || event.metaKey) window.open(points.address(at));
-    else location.assign(points.address(at));
+    if (event.ctrlKey || event.metaKey) window.open(address(at));
+    else location.assign(address(at));
   });
   place.removeAttribute("aria-busy");
+  return plot;
 }
 
 /** Runs `work`, which draws the page's charts. Those that it fails to draw say why. */
