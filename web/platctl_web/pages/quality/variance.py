@@ -103,7 +103,7 @@ def _inputs(found: platctl.Variance) -> Table:
             hint=platctl.TERMS[verdict] + f": {row['partners']}" * (verdict == "inseparable"),
         )
 
-    failures = change("failure_chance", lambda chance: f"{chance:.1%}")
+    failures = change("failure_chance", lambda chance: f"{chance:.2%}")
     shown = [
         Column("parameter", "Input", link=link),
         Column("step", "Process step", show=lambda row: marks.step(row["step"])),

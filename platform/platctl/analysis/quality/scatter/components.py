@@ -61,9 +61,9 @@ def components(
     pull, means = np.bincount(kind, deviations(y, heat)), heat_means(y, heat)
 
     about_heat, freedom = _within_heats(y, heat, kind, inside, pull)
-    has_repeats = freedom >= max(min(_REPEATS, len(sizes) / 2), 2)
+    has_repeats = freedom >= min(_REPEATS, len(sizes) / 5)
     within = max(float(about_heat @ about_heat) / freedom, _TINY) if has_repeats else 0.0
-    noise, weight = within / sizes, 1 / within if has_repeats else 0.0
+    noise, weight = within / sizes, 1 / within if has_repeats else 1.0
 
     between, level, span, length = 1.0, 0.0, 0, 1.0
     for turn in range(2 * _ROUNDS):

@@ -3,7 +3,7 @@
 Every figure is a sum over the tests, so that those of several models can be added.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from platctl.registry.offsets import Standing
 from platctl.registry.predictor import Predictor
 from platctl.registry.uncertainty.tails import moved, tail_shares
 
-_RUNS = 30_000
+_RUNS = 20_000
 
 
 def aims_of(x: Floats, inputs: tuple[Variable, ...], kinds: Integers) -> Floats:
@@ -50,14 +50,14 @@ class ModelledTests:
     judges: Mask  # (members, tests): those that never learned from the test's heat
     standing: Standing
     limits: Floats  # (tests, 2)
+    _known: dict[int | None, Floats] = field(default_factory=dict, init=False)
 
     def squares(self, halved: int | None = None) -> float:
         """Of the results about their kinds' means, as they are or with that input's scatter halved.
 
         Each test keeps its own miss.
         """
-        change = 0 if halved is None else self._unseen(self._halved(halved)) - self._predicted
-        return self._squares(self.results + change)
+        return self._squares(self.results + self._unseen(halved) - self._unseen(None))
 
     def explained(self) -> Floats:
         """(inputs,): the squares that the model takes away, split by how each input's Shapley value
@@ -73,15 +73,13 @@ class ModelledTests:
 
         gains = gains_along(mixed, turns)[..., 0]
         parts = deviations(gains.sum(axis=1), self.kinds[rows]) @ gains
-        gained = self.squares() - self._squares(self.results - self._predicted)
+        gained = self.squares() - self._squares(self.results - self._unseen(None))
         return np.asarray(parts * gained / parts.sum() if parts.sum() > 0 else 0 * parts)
 
     def failures(self, halved: int | None = None) -> float:
         """How many of the tests with a limit would be expected to fail, were they made again."""
-        x, (value, scale) = self.x, self._forecast
-        if halved is not None:
-            x = self._halved(halved)
-            value = self.predictor.values(x, self.standing)[:, self.output]
+        x, (value, scale) = self._halved(halved), self._forecast
+        value = value + self._fits(halved)[0] - self._fits(None)[0]
         tails = [tail for tail in self.predictor.model.tails if tail.output == self.output]
         errors, (usual, own) = np.sort(self.scatter.errors[self.output]), tail_shares(tails, x)
         low, high = (
@@ -95,20 +93,20 @@ class ModelledTests:
         found = self.predictor.unchecked().predict(self.x, standing=self.standing)
         return found.value[:, self.output], found.scale[:, self.output]
 
-    @cached_property
-    def _predicted(self) -> Floats:
-        return self._unseen(self.x)
-
-    def _unseen(self, x: Floats) -> Floats:
+    def _unseen(self, halved: int | None) -> Floats:
         """From the inputs alone, and by the judges, so that no fitted noise passes as explained."""
-        fits, counts = self.predictor.from_inputs(x)[..., self.output], self.judges.sum(axis=0)
+        fits, counts = self._fits(halved), self.judges.sum(axis=0)
         judged = (fits[1:] * self.judges).sum(axis=0) / np.maximum(counts, 1)
         return np.where((counts > 0) & (counts < len(self.judges)), judged, fits[0])
 
-    def _halved(self, column: int) -> Floats:
-        x = self.x.copy()
-        x[:, column] = (x[:, column] + self.aims[:, column]) / 2
-        return x
+    def _fits(self, halved: int | None) -> Floats:
+        """(1 + members, tests)"""
+        if halved not in self._known:
+            self._known[halved] = self.predictor.from_inputs(self._halved(halved))[..., self.output]
+        return self._known[halved]
+
+    def _halved(self, column: int | None) -> Floats:
+        return np.where(np.arange(self.x.shape[1]) == column, (self.x + self.aims) / 2, self.x)
 
     def _squares(self, values: Floats) -> float:
         return float((deviations(values, self.kinds) ** 2).sum())

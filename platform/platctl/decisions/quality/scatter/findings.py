@@ -121,6 +121,11 @@ def _next_step(ranking: Ranking) -> str:
         return f"Chart {ranking.measure.name} in time, and ask what changed where its level moves."
     if not within:
         return _DUPLICATES
+    if first == "heat" and not tests.samples["grade"].count():
+        return (
+            "If these are several grades, load each test's grade, since differences by design hide"
+            f" the scatter. Otherwise look at what differs between {heats_word(tests)}."
+        )
     if first == "heat":
         return f"Look at what differs between {heats_word(tests)}, such as the elements."
     if within.all_equal or (within.equal and within.equal.variance > _MOST * within.variance):

@@ -22,7 +22,7 @@ _APART = 1.5  # times as many failures as expected, or as few
 
 
 def failure_text(chance: float) -> str:
-    return "under 0.1%" if chance < _RARE else f"{chance:.1%}"
+    return "under 0.1%" if chance < _RARE else f"{chance:.{1 + (chance < 0.01)}%}"
 
 
 def input_findings(sources: Sources, steps: pl.DataFrame, inputs: pl.DataFrame) -> list[str]:
@@ -54,7 +54,8 @@ def input_step(sources: Sources, inputs: pl.DataFrame) -> str:
     """What to do, where the model knows better than the sources alone."""
     gains = pl.col("halved_sd") < (1 - _SLIGHT_GAIN) * pl.col("sd")
     sure = inputs.filter(gains, verdict="supported").sort("halved_sd")["parameter"]
-    if sources.largest not in ("heat", None) or sure.is_empty() or not sources.next_step:
+    has_aims = sources.tests.samples["grade"].count()
+    if sources.largest not in ("heat", None) or not (has_aims and len(sure) and sources.next_step):
         return ""
     return f"Ask whether {' or '.join(sure[:2])} can be held closer to its aim."
 
@@ -88,9 +89,10 @@ def input_notes(
             "The model is judged on tests that it learned from, so it seems to explain more than it"
             " would on new steel, and halving seems to gain more."
         )
+    mean = "its grade's mean" if tests.samples["grade"].count() else "the mean of all steels"
     notes.append(
-        "Halving moves an input halfway to its grade's mean in every test, and keeps all else. It"
-        " shows association, and does not apply to what differs by order, such as a thickness."
+        f"Halving moves an input halfway to {mean} in every test, and keeps all else. It shows"
+        " association, and does not apply to what differs by design, such as a thickness."
     )
     if inputs["failure_chance"].count():
         notes += _failures(sources, inputs["failure_chance"][0], rows, limits)

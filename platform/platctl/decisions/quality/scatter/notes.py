@@ -7,7 +7,7 @@ from platctl.analysis.quality.scatter.repeats import far_results
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.decisions.quality.scatter.findings import heats_word, share_text
 from platctl.errors import listing
-from platctl.numerics.grades_and_time.periods import are_dated, heat_times
+from platctl.numerics.grades_and_time.periods import heat_times
 from platctl.numerics.grades_and_time.timeline import pace
 from platctl.plant.text import counted, sample_name
 
@@ -23,6 +23,12 @@ def source_notes(tests: PlantHistory, measure: Measure, found: Components) -> li
         notes.append(
             f"Too few {heats} have several tests, so the scatter within a {heat} cannot be told. It"
             f" lies in that between {heats}, with the test's own."
+        )
+    sizes = np.unique(tests.heats, return_counts=True)[1]
+    if "within_heat" in sources and (repeated := int((sizes > 1).sum())) < len(sizes) / 2:
+        notes.append(
+            f"The scatter within a {heat} is that of the {repeated:,} of {tests.counted(len(sizes))}"
+            " that have several tests, which may not be typical."
         )
     notes.append(_periods(tests, found.period_heats))
     if not tests.samples["grade"].count():
@@ -49,9 +55,9 @@ def _periods(tests: PlantHistory, span: int) -> str:
     heats = heats_word(tests)
     if not span:
         cause = (
-            f"Periods need {HEATS_FOR_PERIODS} dated {heats}, with several of each grade"
-            if are_dated(tests.times, tests.heats)
-            else f"{'Too few' if tests.samples['time'].count() else 'No'} times are recorded"
+            f"Periods need {HEATS_FOR_PERIODS} {heats} of known order, with several of each grade"
+            if tests.samples["time"].count()
+            else "No times are recorded"
         )
         return f"{cause}, so campaigns and drift lie in the scatter between {heats}."
     times = heat_times(tests.times, tests.heats)
