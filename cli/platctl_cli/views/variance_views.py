@@ -52,7 +52,9 @@ def _parameters(found: "platctl.Variance", every: bool) -> None:
     if shown.is_empty():
         return
     today = shown.row(0, named=True)
-    rows = [("today", None, None, _figure(today["sd"]), _share(today["failure_chance"], 2), None)]
+    rows: list[tuple[object, ...]] = [
+        ("today", None, None, _figure(today["sd"]), _share(today["failure_chance"], 2), None)
+    ]
     for row in shown.to_dicts():
         scatter = row["scatter"] and f"{_figure(row['scatter'])} {row['parameter_unit'] or ''}"
         halved = _figure(row["halved_sd"]), _share(row["halved_failure_chance"], 2)

@@ -43,13 +43,13 @@ def variance(
         model: By default each test takes the model in use for its steel.
         save: Store the answer as an analysis run.
     """
-    filters = Filters.among(locals())
+    filters, require = Filters.among(locals()), list(require)
     with store.reading() as connection:
         history = read_history(connection, progress)
         found = variance_of(connection, history, property, filters, require, model, progress)
     if not save:
         return found
-    run = found.as_run(filters.record() | {"require": list(require)})
+    run = found.as_run(filters.record() | {"require": require})
     return replace(found, receipt=save_answers(store, [run], progress))
 
 

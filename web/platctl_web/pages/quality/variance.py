@@ -26,7 +26,7 @@ def variance_page(visit: Visiting) -> Response:
     name = query.get("property") or next(iter(chosen.choices.properties), "")
     require = tuple(filter(None, map(str.strip, query.get("require", "").split(";"))))
     asked: dict[str, Any] = {"require": require, "model": query.get("model") or None}
-    facts = {"chosen": chosen, "name": name, "found": None}
+    facts: dict[str, Any] = {"chosen": chosen, "name": name, "found": None}
     if not name:
         return visit.page("quality/variance.html", **facts)
     try:
@@ -56,7 +56,7 @@ def _sources(found: platctl.Variance) -> Table:
         return figures.span(row["sd_low"], row["sd_high"])
 
     def kind(row: Row) -> str:
-        return "largest" * (row["source"] == found.sources.largest)
+        return "largest" if row["source"] == found.sources.largest else ""
 
     shown = [
         Column("source", show=lambda row: labels[row["source"]]),

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import chdtri
 
-from platctl.analysis.quality.scatter.neighbours import campaign_heats, heats_own_variance
+from platctl.analysis.quality.scatter.neighbours import campaign_heats, heats_own_variance, taken_up
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import deviations, heat_means, numbered
 from platctl.numerics.factors import normal_factor, t_factor
@@ -57,8 +57,8 @@ def components(
     order = order[: dated * (dated >= HEATS_FOR_PERIODS and are_dated(times, heat))]
     counts = sparse.csr_array((np.ones(len(y)), (heat, kind)))
     mix = sparse.csr_array(counts / sizes[:, None])  # (heats, kinds)
-    inside = np.diag(np.bincount(kind)) - (counts.T @ mix).toarray()
-    pull, means = np.bincount(kind, deviations(y, heat)), heat_means(y, heat)
+    inside = np.diag(np.bincount(kind)) - sparse.csr_array(counts.T @ mix).toarray()
+    pull, means = 1.0 * np.bincount(kind, deviations(y, heat)), heat_means(y, heat)
 
     about_heat, freedom = _within_heats(y, heat, kind, inside, pull)
     has_repeats = freedom >= min(_REPEATS, len(sizes) / 5)
@@ -73,7 +73,7 @@ def components(
         doubt = np.linalg.inv(hold + _TINY**1.5 * hold.max() * np.eye(len(hold)))
         offsets = doubt @ (drawn + weight * pull)
         errors, weights = means - mix @ offsets, 1 / np.maximum(between + noise, _TINY)
-        left = len(sizes) - float((mix.T @ (mix * weights[:, None])).multiply(doubt).sum())
+        left = len(sizes) - taken_up(mix, weights, doubt)
         if left < 0.5:  # every kind has one heat, so its mean holds that heat's part
             between, level, span, doubt = 0.0, 0.0, 0, 0 * doubt
             break

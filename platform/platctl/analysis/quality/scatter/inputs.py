@@ -106,7 +106,8 @@ class ModelledTests:
         return self._known[halved]
 
     def _halved(self, column: int | None) -> Floats:
-        return np.where(np.arange(self.x.shape[1]) == column, (self.x + self.aims) / 2, self.x)
+        moves = np.arange(self.x.shape[1]) == column
+        return np.asarray(np.where(moves, (self.x + self.aims) / 2, self.x))
 
     def _squares(self, values: Floats) -> float:
         return float((deviations(values, self.kinds) ** 2).sum())

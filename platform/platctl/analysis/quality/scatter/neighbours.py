@@ -48,9 +48,7 @@ def heats_own_variance(
         weight = 1 / (1 / weights[early] + 1 / weights[late])
         weight /= weight.sum()
         squares = ((errors[early] - errors[late]) ** 2 - noise[early] - noise[late]) / 2
-        apart = mix[early] - mix[late]
-        taken = (apart.T @ (apart * weight[:, None])).multiply(doubt).sum() / 2
-        halves[at] = weight @ squares + taken
+        halves[at] = weight @ squares + taken_up(mix[early] - mix[late], weight, doubt) / 2
         for side in early, late:
             moves[at, side] += weight * (squares - weight @ squares) / 2
     lines = np.array([np.pad(_to_zero(span), (0, spans[-1] - span)) for span in spans])
@@ -64,6 +62,11 @@ def heats_own_variance(
     best = next((at - 1 for at in range(1, len(spans)) if not is_straight(at)), len(spans) - 1)
     error = each * float(np.linalg.norm(lines[0]))
     return OwnVariance(float(lines[best] @ halves), spans[best], lines[best] @ moves, error)
+
+
+def taken_up(mix: sparse.csr_array, weights: Floats, doubt: Floats) -> float:
+    """How much of the rows' weighted squares the fitted means of the kinds take up."""
+    return float(sparse.csr_array(mix.T @ (mix * weights[:, None])).multiply(doubt).sum())
 
 
 def campaign_heats(errors: Floats, level: float) -> float:

@@ -31,7 +31,7 @@ def copies(results: Floats, heats: Integers) -> Mask:
     heat = numbered(heats)
     others = np.bincount(heat)[heat] - 1
     expected = float(np.minimum(chance * others / 2, 1).sum())
-    return repeated & (repeated.sum() > _BEYOND_CHANCE * (expected + expected**0.5))
+    return repeated & bool(repeated.sum() > _BEYOND_CHANCE * (expected + expected**0.5))
 
 
 def _tie_chance(results: Floats, heats: Integers) -> float:

@@ -27,8 +27,8 @@ def source_notes(tests: PlantHistory, measure: Measure, found: Components) -> li
     sizes = np.unique(tests.heats, return_counts=True)[1]
     if "within_heat" in sources and (repeated := int((sizes > 1).sum())) < len(sizes) / 2:
         notes.append(
-            f"The scatter within a {heat} is that of the {repeated:,} of {tests.counted(len(sizes))}"
-            " that have several tests, which may not be typical."
+            f"The scatter within a {heat} is that of the {repeated:,} of"
+            f" {tests.counted(len(sizes))} that have several tests, which may not be typical."
         )
     notes.append(_periods(tests, found.period_heats))
     if not tests.samples["grade"].count():
