@@ -12,7 +12,9 @@ from platctl.datasets.hidden_results.edges import find_edges
 from platctl.datasets.hidden_results.restoring import expected_results, likely_results
 from platctl.datasets.matrix import BOUNDS
 from platctl.datasets.table import subset
-from platctl.plant.specs import Specs
+from platctl.plant.bands import Band, Span
+from platctl.plant.specs import GradeSpec, Limit, Specs
+from platctl.plant.steel_limits import Steels
 
 
 def bounded(table, most):
@@ -36,6 +38,22 @@ def test_bounds_give_back_the_true_slopes_and_scatter():
     assert (restored.y[~high] == whole.y[~high]).all()
     drawn = likely_results(table, mean[:, None]).y[:, 0]
     assert (drawn - mean).std() == pytest.approx((whole.y[:, 0] - mean).std(), abs=0.3)
+
+
+def test_an_export_of_passes_is_noticed_where_each_band_has_its_own_limit():
+    whole = plant(0, 1200, grades=1)[0]
+    thickness = np.where(whole.heats % 2, 10.0, 30.0)
+    thin, limit = Band((Span("t", high=16),)), float(np.quantile(whole.y, 0.35).round())
+    banded = {thin: Limit(limit), Band(): Limit(limit - 200)}
+    limits = Specs({"0": GradeSpec({}, {"Rm": banded})})
+    for kept, found in (
+        ((whole.y[:, 0] >= limit) | (thickness > 16), [("0 where t < 16", limit, False)]),
+        (thickness > 0, []),
+    ):
+        table = subset(whole, kept)
+        steels = Steels(table.grades.tolist(), "none", None, {"t": thickness[kept]})
+        edges = find_edges(table, limits, steels)
+        assert [(edge.grade, edge.last_pass, edge.corrected) for edge in edges] == found
 
 
 def test_a_handful_of_heats_learn_from_their_bounds():

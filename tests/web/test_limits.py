@@ -103,6 +103,32 @@ def test_each_fault_names_its_cell_and_stores_nothing(plant, serve):
     assert platctl.show_specs(plant).number == 1
 
 
+def test_bands_are_edited_one_by_one_and_no_save_loses_them(plant, serve):
+    def bands():
+        return dict(platctl.list_specs(plant).filter(grade="K")["band", "minimum"].rows())
+
+    def sheet():
+        return Sheet(client, "/limits", grade="K")
+
+    text = "[{min = 3, where = 'flow <= 15'}, {min = 2, where = '15 < flow < 18'}, {min = 1}]"
+    platctl.load_specs(plant, f"grades.K.properties.Rm = {text}".encode())
+    client, low, high = serve(plant).client, "Rm, flow <= 15", "Rm, 15 < flow < 18"
+    assert "flow ≤ 15" in client.get("/limits").text
+    assert "no new version" in sheet().save({f"Band {low}": "15>=FLOW"})["notice"]
+    for band, message in (("flow < 16", "overlap"), ("flo < 1", "mean flow"), ("", "twice")):
+        assert message in sheet().save({f"Band {low}": band})["message"]
+    assert sheet().save({f"Band {low}": "Rm < 1"})["argument"] == sheet().names[f"Band {low}"]
+    sheet().save({f"Band {low}": "15 < flow < 18", f"Band {high}": "flow <= 15"})
+    assert bands() == {"15 < flow < 18": 3, "flow <= 15": 2, None: 1}
+    form = sheet()
+    form.values |= {f"entry.added{n}": '["property", null, "Rm"]' for n in (1, 2)}
+    form.values |= {"band.added1": "flow > 19", "minimum.added1": "4"}
+    form.save({f"Band {low}": "", f"Minimum {low}": ""})
+    assert bands() == {"15 < flow < 18": 3, "flow > 19": 4, None: 1}
+    client.post("/limits/remove", params={"grade": "K", "based_on": 4})
+    assert not bands()
+
+
 def test_two_editors_keep_each_others_changes_and_are_told_of_a_clash(plant, serve):
     client = serve(plant).client
     first, second = (Sheet(client, "/limits", grade="G") for _ in range(2))

@@ -42,6 +42,12 @@ def overview(
         title += f" by {author}" if (author := entries["author"][0]) else ""
         # In full: a limit of 1062.5 must not read as 1062.
         shown = entries[:, 3:].drop("author")
+        if shown["band"].count():
+            shown = output.without_blank_columns(
+                shown.select(*shown.columns[:5], "band", *shown.columns[5:-1])
+            )
+        else:
+            shown = shown.drop("band")
         rows = [
             [f"{value:.12g}" if isinstance(value, float) else value for value in row]
             for row in shown.iter_rows()

@@ -8,7 +8,7 @@ import polars as pl
 
 from platctl.datasets.hidden_results.edges import find_edges
 from platctl.datasets.matrix import Matrix, encode, fill_blanks
-from platctl.datasets.request import Request
+from platctl.datasets.request import NO_CONDITION, Request
 from platctl.datasets.screening.rules import (
     Screen,
     apply_screen,
@@ -26,6 +26,7 @@ from platctl.datasets.splitting.verification_heats import (
     group_samples,
     verification_mask,
 )
+from platctl.datasets.steels import band_values, steels_of
 from platctl.datasets.table import Fold, Table, Variable, stacked
 from platctl.errors import Code, PlatctlError, listing
 from platctl.numerics.arrays import Integers
@@ -133,9 +134,12 @@ def tables(dataset: Dataset, progress: Progress = silent) -> Tables:
 def with_edges(dataset: Dataset, first: Tables, specs: Specs) -> tuple[Dataset, Tables]:
     """Look for an export that holds only passes. That is a fact of the export, and not of some
     heats, so it is judged once, on all of them."""
+    preparation, table = first.preparation, stacked(first.training, first.verification)
+    values = band_values(specs, preparation.screened, table.rows)
+    keys, request = dataset.matrix.samples[table.rows], dataset.request
+    steels = steels_of(specs, keys, values, request.condition or NO_CONDITION, request.dimension)
     with one_blas_thread():
-        edges = find_edges(stacked(first.training, first.verification), specs)
-    preparation = first.preparation
+        edges = find_edges(table, specs, steels)
     screened = replace(preparation.screened, edges=edges)
     return replace(dataset, matrix=replace(dataset.matrix, edges=edges)), Tables(
         replace(preparation, screened=screened),

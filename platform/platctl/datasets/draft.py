@@ -6,7 +6,7 @@ import polars as pl
 
 from platctl.datasets.assembly.joins import lab_samples, sample_matrix
 from platctl.datasets.dataset import Dataset, Tables, split_matrix, tables, with_edges
-from platctl.datasets.request import NO_CONDITION, Request, choose_samples
+from platctl.datasets.request import Request, choose_samples
 from platctl.progress import Progress, silent
 from platctl.store.connection import Store
 from platctl.store.plant.current_values import last_load_id
@@ -33,7 +33,7 @@ def draft_dataset(store: Store, request: Request, progress: Progress = silent) -
         samples, request, passed_over = choose_samples(lab_samples(connection, records), request)
         matrix, loads = sample_matrix(connection, records, samples, progress)
         last = last_load_id(connection)
-        specs = read_specs(connection).tested_in(request.condition or NO_CONDITION)
+        specs = read_specs(connection)
     found = split_matrix(matrix, request, passed_over, progress)
     learned = matrix.results.columns if request.properties else found.request.properties
     scarce = [name for name in matrix.results.columns if name not in learned]

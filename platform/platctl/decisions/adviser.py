@@ -1,6 +1,6 @@
 """What predicting, explaining and optimising share: a model, its past heats and the limits."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,13 +16,14 @@ from platctl.analysis.forecast.constant_inputs import (
     constants_of,
     departures,
 )
-from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.forecast.tables import input_records, long_frame, verdict_frame
 from platctl.analysis.forecast.tested_steel import TestedSteel
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, days, encode
+from platctl.datasets.steels import steels_of
 from platctl.datasets.table import stacked
+from platctl.decisions.specs.applied import AppliedLimits
 from platctl.decisions.tested_heats import tested_steel
 from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit, Limits, Specs, required_limits
@@ -57,7 +58,7 @@ class Adviser:
         return replace(
             learned,
             model=model,
-            specs=specs.tested_in(record.tested_in),
+            specs=specs,
             required=_required(model, require),
             withdrawals=_WITHDRAWALS.get(
                 connection, (record.identity, state.load), lambda: model.withdrawals(connection)
@@ -74,31 +75,37 @@ class Adviser:
         tailed = {self.properties[tail.output] for tail in self.forecaster.model.tails}
         return [name for name in self.unskilled if name not in tailed]
 
-    def limits(self, grade: str | None) -> dict[str, Limit]:
-        """The grade's limits on predicted properties. One stated ad hoc replaces that end."""
-        own, limits = self.specs.strictest(grade).properties, {}
-        for name in self.properties:
-            limit = self.required.get(name, Limit()).over(own.get(name, Limit()))
-            if limit != Limit():
-                limits[name] = limit if limit.low <= limit.high else self.required[name]
-        return limits
+    def limits(self, keys: pl.DataFrame, values: Mapping[str, Any] | pl.DataFrame) -> AppliedLimits:
+        """Of the rows with these keys and parameters, in the model's condition. A row that states
+        no dimension has the model's. For stored rows, take the values from `band_values`."""
+        record = self.model.record
+        steels = steels_of(self.specs, keys, values, record.tested_in, record.dimension)
+        return AppliedLimits(self.specs, steels, self.properties, self.required)
 
-    def inside(self, results: Floats, grade: str | None) -> Floats:
-        """(..., properties): how far each result lies inside its limits, in units of the model's
-        error for the typical heat. Below 0 it fails, and without a result or a limit it is inf."""
-        low, high = bounds_of(self.forecaster.model.properties, self.limits(grade)).T
-        inside = np.minimum(results - low, high - results) / self.forecaster.typical(grade).scale
-        return np.where(np.isnan(inside), np.inf, inside)
-
-    def inside_by_bounds(self, above: Floats, below: Floats, grade: str | None) -> Floats:
-        """`inside` for results known only to lie above or below these numbers, else NaN. It is
-        inf unless the bound proves a failure."""
-        low, high = bounds_of(self.forecaster.model.properties, self.limits(grade)).T
+    def inside(
+        self,
+        limits: AppliedLimits,
+        results: Floats,
+        above: Floats | float = np.nan,
+        below: Floats | float = np.nan,
+    ) -> Floats:
+        """(rows, properties): how far each result lies inside its limits, in units of the model's
+        error for the typical heat. Below 0 it fails. It is inf without a result or a limit, and
+        where the verdict hangs on an unknown band. A result known only to lie `above` or `below`
+        a number is inf too, unless that proves a failure."""
+        low, high = np.moveaxis(limits.bounds, -1, 0)
+        above, below = (np.broadcast_to(each, low.shape) for each in (above, below))
         failing = np.fmax(
             np.where(above >= high, np.nextafter(above, np.inf), np.nan),
             np.where(below <= low, np.nextafter(below, -np.inf), np.nan),
         )
-        return self.inside(failing, grade)
+        value, grades = np.where(np.isnan(results), failing, results), limits.steels.grades
+        scales = {grade: self.forecaster.typical(grade).scale for grade in set(grades)}
+        inside = np.minimum(value - low, high - value) / [scales[grade] for grade in grades]
+        for at, own in enumerate(limits.properties.values()):
+            passes, fails = own.judged(results[:, at], above[:, at], below[:, at])
+            inside[~(passes | fails), at] = np.nan
+        return np.where(np.isnan(inside), np.inf, inside)
 
     def with_results(self, connection: Connection, keys: pl.DataFrame) -> "Adviser":
         """One whose `standing` is for a further test of these rows' heats, given their results."""
@@ -121,16 +128,14 @@ class Adviser:
     def forecast(
         self,
         values: pl.DataFrame,
-        grades: Sequence[str | None],
+        limits: AppliedLimits,
         standing: Standing,
         level: float = 0.9,
         progress: Progress = silent,
     ) -> Forecast:
-        model = self.forecaster.model
+        model, grades = self.forecaster.model, limits.steels.grades
         x = predictions.model_inputs(model.inputs, values, len(grades))
-        by_grade = {grade: bounds_of(model.properties, self.limits(grade)) for grade in set(grades)}
-        bounds = np.array([by_grade[grade] for grade in grades])
-        found = self.forecaster.forecast(x, grades, bounds, level, progress, standing)
+        found = self.forecaster.forecast(x, grades, limits.bounds, level, progress, standing)
         causes = found.causes | predictions.unseen_texts(model.inputs, values, x)
         return replace(found, causes=causes, departures=self.departures(values, grades))
 
@@ -155,12 +160,9 @@ class Adviser:
         found = [None if h is None else h in trained or h in newer for h in heats.to_list()]
         return pl.Series(heats.name, found, pl.Boolean)
 
-    def off_spec(self, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
-        return off_spec(self.specs, values, grades)
-
     def checked_beside_inputs(self) -> set[str]:
-        """The parameters that can flag a row, though the model does not take them."""
-        limited = self.specs.limited_parameters()
+        """Those that flag a row or pick its limits, though the model does not take them."""
+        limited = self.specs.limited_parameters() | self.specs.band_parameters
         return (limited | self.constants.keys()) - {v.name for v in self.forecaster.model.inputs}
 
     def settings(self) -> dict[str, Any]:
@@ -198,18 +200,6 @@ def _learned(connection: Connection, record: ModelRecord) -> Adviser:
         [v.name for v in model.predictor.model.properties if v.name not in better],
         constants_of(screened, model.reasons(connection), model.predictor.model.learned_splits),
     )
-
-
-def off_spec(specs: Specs, values: pl.DataFrame, grades: Sequence[str | None]) -> pl.Series:
-    """For each row, the elements and formulas that lie outside its grade's limits."""
-    faults: list[list[str]] = [[] for _ in grades]
-    of_rows, columns = np.array(grades, dtype=object), {c.name: c.to_numpy() for c in values}
-    for grade in specs.grades.keys() & set(grades):
-        for name, limit in specs.strictest(grade).composition.items():
-            value = np.broadcast_to(specs.limited_value(name, columns), len(grades))
-            for row in np.flatnonzero(limit.excludes(value) & (of_rows == grade)):
-                faults[row].append(f"{name} {value[row]:g} ({limit.text(name)})")
-    return pl.Series("off_spec", [", ".join(found) or None for found in faults], pl.String)
 
 
 def grades_of(keys: pl.DataFrame) -> list[str | None]:

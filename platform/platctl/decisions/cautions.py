@@ -1,6 +1,6 @@
 """What to tell the user beside a forecast: the limits that it is for, and what it leaves out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -9,15 +9,16 @@ from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.decisions.adviser import Adviser
+from platctl.decisions.specs.applied import AppliedLimits, band_text
 from platctl.errors import listing
-from platctl.plant.specs import GradeSpec, limits_text
+from platctl.plant.specs import limits_text
 
 _GRADES_SHOWN = 6
 
 
-def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) -> list[str]:
+def cautions(adviser: Adviser, limits: AppliedLimits, found: Forecast) -> list[str]:
     """What the figures of these rows leave out."""
-    notes = list(adviser.withdrawals)
+    notes, grades = [*adviser.withdrawals, *limits.doubts()], limits.steels.grades
     own, words = adviser.model.record.grade, adviser.forecaster.words
     for name in sorted(adviser.constants.keys() & frozenset().union(*found.departures)):
         usual = adviser.constants[name]
@@ -36,11 +37,16 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
             * bool(adviser.forecaster.model.grades)
         )
     named = sorted({grade for grade in grades if grade})
-    specified = {name for grade in named for name in adviser.specs.strictest(grade).properties}
+    tested = adviser.model.record.tested_in
+    specified = {name for g in named for name in adviser.specs.of(g).properties_in(tested)}
     if unknown := sorted(specified - set(adviser.properties)):
         notes.append(f"The chance leaves out {listing(unknown)}, which the model lacks.")
     if adviser.specs.grades and (
-        bare := [g for g in named if adviser.specs.strictest(g) == GradeSpec()]
+        bare := [
+            g
+            for g in named
+            if not (adviser.specs.of(g).composition or adviser.specs.of(g).properties_in(tested))
+        ]
     ):
         notes.append(f"There is no specification for {listing(bare)}.")
     limited = found.limited()
@@ -58,7 +64,7 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
     if limited.any():
         edges = adviser.forecaster.past.table.edges
         notes += chance_cautions(
-            [e for e in edges if e.grade in (None, *grades) or not all(grades)]
+            [e for e in edges if e.of_grade in (None, *grades) or not all(grades)]
         )
     drawn = {grade for grade, x in zip(grades, found.x, strict=True) if np.isnan(x).any()}
     if rare := [g for g in named if g in drawn and not adviser.forecaster.past.peers(g).grade]:
@@ -69,15 +75,19 @@ def cautions(adviser: Adviser, grades: Sequence[str | None], found: Forecast) ->
     return notes
 
 
-def limit_lines(adviser: Adviser, grades: Iterable[str | None]) -> list[str]:
-    tested = f", {condition}" if (condition := adviser.model.record.condition) else ""
-    lines = [
-        f"Limits{f' for {grade}{tested}' if grade else ''}: {limits_text(limits)}."
-        for grade in dict.fromkeys(g if g in adviser.specs.grades else None for g in grades)
-        if (limits := adviser.limits(grade))
-    ]
+def limit_lines(adviser: Adviser, limits: AppliedLimits) -> list[str]:
+    """One for each grade and band."""
+    condition, found = adviser.model.record.condition, {}
+    for row in sorted(limits.kinds[0].tolist()):
+        if own := limits.on_properties(row):
+            grade = limits.steels.grades[row]
+            band = band_text(each[row] for each in limits.properties.values())
+            steel = ", ".join(filter(None, (grade, condition))) * (grade in adviser.specs.grades)
+            place = f" for {steel}" * bool(steel) + f" ({band})" * bool(band)
+            found[f"Limits{place}: {limits_text(own)}."] = None
+    lines = list(found)
     if len(lines) > _GRADES_SHOWN:
-        return [*lines[:_GRADES_SHOWN], "`platctl.list_specs()` lists the other grades' limits."]
+        return [*lines[:_GRADES_SHOWN], "`platctl.list_specs()` lists the other limits."]
     return lines
 
 

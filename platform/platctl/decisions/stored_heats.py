@@ -5,9 +5,9 @@ import polars as pl
 from platctl.datasets.assembly.engine import run_query
 from platctl.datasets.assembly.joins import sample_matrix
 from platctl.datasets.matrix import Matrix
+from platctl.decisions.adviser import Adviser
 from platctl.errors import Code, PlatctlError, listing
 from platctl.mentions import Argument
-from platctl.registry.stored_model import StoredModel
 from platctl.store.bulk import in_parts
 from platctl.store.connection import Connection
 from platctl.store.plant import lookups
@@ -48,10 +48,13 @@ def ways_to_name(connection: Connection, opening: str = "Name") -> str:
     return f"{opening} {'; or '.join([*ways, 'a row of a loaded file with `row=`'])}."
 
 
-def averaged(model: StoredModel, billets: Matrix, rows: list[int]) -> list[str]:
-    """The model's inputs in which these billets' samples differ, as in a flat table they may."""
+def averaged(adviser: Adviser, billets: Matrix, rows: list[int]) -> list[str]:
+    """The inputs and the bands' parameters in which these billets' samples differ, as in a flat
+    table they may."""
     means = set(billets.marks.filter(pl.col("row").is_in(rows), ~pl.col("bound"))["parameter"])
-    return [variable.name for variable in model.predictor.model.inputs if variable.name in means]
+    inputs = [variable.name for variable in adviser.forecaster.model.inputs]
+    names = dict.fromkeys([*inputs, *sorted(adviser.specs.band_parameters)])
+    return [name for name in names if name in means]
 
 
 def own_samples(connection: Connection, records: Records) -> Matrix:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,13 @@ from platctl.plant.formulas import DECIMALS
 
 DIMENSION = "dimension"
 _Value = float | str
+
+
+class Spread(NamedTuple):
+    """In place of a value: all from the lowest to the highest, as in a heat of unequal plates."""
+
+    lowest: Any
+    highest: Any
 
 
 @dataclass(frozen=True)
@@ -93,6 +100,8 @@ class Placing:
 
     candidates: tuple[Band, ...]  # its own, or all that it may belong to
     blank: tuple[str, ...] = ()  # the values that it lacks
+    spread: tuple[str, ...] = ()  # those of which it has several
+    may_lack: bool = False  # whether those leave it a chance of being in no band
     in_gap: bool = False
     beyond: bool = False  # not even between bands, so that none of them says anything about it
 
@@ -107,11 +116,13 @@ def placings(
     """The different placings of so many rows, and which each has. A value is one for all rows or
     a column, and one that is absent is blank."""
     scales = [_Scale.of(name, bands) for name in band_names(bands)]
-    codes = [np.broadcast_to(each.codes(values.get(each.name)), count) for each in scales]
-    sizes = [len(each.cells) + 1 for each in scales]
+    codes = [
+        np.broadcast_to(c, count) for each in scales for c in each.codes(values.get(each.name))
+    ]
+    sizes = [len(each.cells) for each in scales for _ in range(2)]
     distinct, at = np.unique(np.ravel_multi_index(codes, sizes), return_inverse=True)
-    cells = np.transpose(np.unravel_index(distinct, sizes)).tolist()
-    return [_placing(bands, scales, own) for own in cells], at
+    cells = np.transpose(np.unravel_index(distinct, sizes)).reshape(len(distinct), -1, 2)
+    return [_placing(bands, scales, own) for own in cells.tolist()], at
 
 
 @dataclass(frozen=True)
@@ -119,7 +130,7 @@ class _Scale:
     """One name's values, cut into cells inside which no band begins or ends."""
 
     name: str
-    cells: list[_Value]  # a value from each; the code after the last means a blank
+    cells: list[_Value]  # a value from each
 
     @classmethod
     def of(cls, name: str, bands: Collection[Band]) -> "_Scale":
@@ -130,27 +141,35 @@ class _Scale:
         above = [cell for end in ends for cell in (end, math.nextafter(end, math.inf))]
         return cls(name, [math.nextafter(ends[0], -math.inf), *above])
 
-    def codes(self, values: Any) -> NDArray[np.intp]:
+    def codes(self, values: Any) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The first and the last cell that each value may be in."""
         if isinstance(self.cells[0], str):
-            known = {level: at for at, level in enumerate(self.cells)} | {"": len(self.cells)}
+            known = {level: at for at, level in enumerate(self.cells)} | {"": -1}
             texts = np.atleast_1d(np.asarray(values, object))
-            return np.array([known.get(_folded(text), 0) for text in texts], np.intp)
+            first = last = np.array([known.get(_folded(text), 0) for text in texts], np.intp)
+        else:
+            first, last = map(self._cell, values if isinstance(values, Spread) else [values] * 2)
+        return first.clip(0), np.where(last < 0, len(self.cells) - 1, last)
+
+    def _cell(self, values: Any) -> NDArray[np.intp]:
         # A change of unit or a mean may leave 16 mm a last bit beyond 16.
         numbers, ends = np.asarray(values, float).round(DECIMALS), np.array(self.cells[1::2])
         codes = np.searchsorted(ends, numbers) + np.searchsorted(ends, numbers, "right")
-        return np.where(np.isnan(numbers), len(self.cells), codes)
+        return np.where(np.isnan(numbers), -1, codes)
 
 
-def _placing(bands: Collection[Band], scales: list[_Scale], codes: list[int]) -> Placing:
-    options = {s.name: s.cells[at : at + 1] or s.cells for s, at in zip(scales, codes, strict=True)}
-    blank = tuple(name for name, cells in options.items() if len(cells) > 1)
+def _placing(bands: Collection[Band], scales: list[_Scale], codes: list[list[int]]) -> Placing:
+    places = list(zip(scales, codes, strict=True))
+    options = {s.name: s.cells[first : last + 1] for s, (first, last) in places}
     found = set(_reached(bands, options))
     if own := tuple(band for band in bands if band in found):
-        return Placing(own, blank)
+        blank = tuple(s.name for s in scales if options[s.name] == s.cells)
+        spread = tuple(s.name for s in scales if 1 < len(options[s.name]) < len(s.cells))
+        return Placing(own, blank, spread, None in found)
     between = (
         all(any(_reached(bands, options | {s.name: side})) for side in (s.cells[:at], s.cells[at:]))
-        for s, at in zip(scales, codes, strict=True)
-        if isinstance(s.cells[0], float)
+        for s, (at, _) in places
+        if not isinstance(s.cells[0], str)
     )
     return Placing(tuple(bands), in_gap=True, beyond=not any(between))
 

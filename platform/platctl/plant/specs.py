@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from platctl.errors import conflict, invalid
 from platctl.mentions import Argument
-from platctl.plant.bands import DIMENSION, Band, band_names
+from platctl.plant.bands import DIMENSION, Band, Span
 from platctl.plant.formula_reader import parse_formula
 from platctl.plant.formulas import BUILT_IN, DECIMALS, Formula
 
@@ -70,9 +70,6 @@ class GradeSpec:
         own = {name.casefold(): limits for name, limits in self.conditions.items()}
         return self.conditions.get(condition, own.get(condition.casefold(), self.properties))
 
-    def tested_in(self, condition: str) -> "GradeSpec":
-        return GradeSpec(self.composition, self.properties_in(condition))
-
     def updated(self, given: "GradeSpec", condition: str | None) -> "GradeSpec":
         """After a file's limits, for one condition or for all that have none of their own."""
         if condition is None and given == GradeSpec():
@@ -109,14 +106,24 @@ class Specs:
         return names.union(*(formula.names for formula in filter(None, map(self.formula, names))))
 
     @cached_property
+    def _spans(self) -> frozenset[Span]:
+        tables = (table for spec in self.grades.values() for *_, table in spec.tables())
+        bands = (band for table in tables for banded in table.values() for band in banded)
+        return frozenset(span for band in bands for span in band.spans)
+
+    @cached_property
     def banded_by(self) -> frozenset[str]:
         """The parameters that any limit's bands are on, and `DIMENSION` if some are on that."""
-        tables = (table for spec in self.grades.values() for *_, table in spec.tables())
-        return frozenset(n for table in tables for each in table.values() for n in band_names(each))
+        return frozenset(span.name for span in self._spans)
 
-    @property
+    @cached_property
     def band_parameters(self) -> frozenset[str]:
         return self.banded_by - {DIMENSION}
+
+    def band_edges(self, name: str) -> list[float]:
+        """The values of a parameter at which any band begins or ends, rising."""
+        ends = {end for span in self._spans if span.name == name for end in (span.low, span.high)}
+        return sorted(filter(math.isfinite, ends))
 
     def limited_value(self, name: str, values: Mapping[str, Any]) -> NDArray[np.float64]:
         """What a composition limit of this name is on, or NaN. A recorded number that has a
@@ -129,20 +136,6 @@ class Specs:
 
     def of(self, grade: str | None) -> GradeSpec:
         return self.grades.get(grade or "", GradeSpec())
-
-    def strictest(self, grade: str | None) -> Any:
-        """For the readers that do not yet ask `limits_for`."""
-
-        def flat(table: BandedLimits) -> Any:
-            return {name: reduce(Limit.__and__, each.values()) for name, each in table.items()}
-
-        spec = self.of(grade)
-        conditions = {name: flat(own) for name, own in spec.conditions.items()}
-        return GradeSpec(flat(spec.composition), flat(spec.properties), conditions)
-
-    def tested_in(self, condition: str) -> "Specs":
-        grades = {name: spec.tested_in(condition) for name, spec in self.grades.items()}
-        return replace(self, grades=grades)
 
 
 def limits_text(limits: Limits) -> str:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from operator import and_
 from typing import Any, Literal
@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from platctl.plant.bands import DIMENSION, Band, Placing, band_names, placings
+from platctl.plant.bands import DIMENSION, Band, Placing, Spread, band_names, placings
 from platctl.plant.formulas import DECIMALS
 from platctl.plant.specs import BandedLimit, Limit, Specs
 
@@ -25,7 +25,7 @@ class Steels:
     grades: Sequence[str | None]
     conditions: Sequence[str] | str  # for each row, or for all
     dimensions: Any  # in mm: a column, or one for all rows
-    values: Mapping[str, Any]  # of the parameters, likewise
+    values: Mapping[str, Any]  # of the parameters, likewise; each may be a `Spread`
 
     def __len__(self) -> int:
         return len(self.grades)
@@ -39,9 +39,23 @@ class Steels:
             rows[key].append(row)
         return {key: np.array(own) for key, own in rows.items()}
 
-    def column(self, name: str) -> NDArray[Any]:
+    def take(self, rows: NDArray[np.intp]) -> "Steels":
+        given = self.conditions
+        return Steels(
+            [self.grades[row] for row in rows.tolist()],
+            given if isinstance(given, str) else [given[row] for row in rows.tolist()],
+            self.at(DIMENSION, rows),
+            {name: self.at(name, rows) for name in self.values},
+        )
+
+    def at(self, name: str, rows: Any) -> Any:
+        """Some rows' dimension, or their values of a parameter."""
+
+        def part(column: Any) -> Any:
+            return np.broadcast_to(np.asarray(column), len(self))[rows]
+
         given = self.dimensions if name == DIMENSION else self.values.get(name)
-        return np.broadcast_to(np.asarray(given), len(self))
+        return Spread(*map(part, given)) if isinstance(given, Spread) else part(given)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,14 +74,16 @@ class OwnLimit:
         """Where the band is not known, the strictest ends of those that it may be."""
         return reduce(and_, self.candidates)
 
-    @property
+    @cached_property
     def doubt(self) -> str:
         """Why the band is not known, such as "thickness is not known"; else ""."""
         if self.placing.in_gap:
             return f"{' and '.join(band_names(self.banded))} is in no band"
-        names = self.placing.blank
-        matters = len(set(self.candidates)) > 1
-        return f"{' and '.join(names)} {'are' if names[1:] else 'is'} not known" * matters
+        if len(set(self.candidates)) == 1 and not self.placing.may_lack:
+            return ""
+        if names := self.placing.blank:
+            return f"{' and '.join(names)} {'are' if names[1:] else 'is'} not known"
+        return f"{' and '.join(self.placing.spread)} varies from band to band"
 
     @property
     def band(self) -> str:
@@ -76,6 +92,14 @@ class OwnLimit:
             return ""
         other = f"other {' or '.join(band_names(self.banded))}"
         return " or ".join(str(band) or other for band in self.placing.candidates)
+
+    def under(self, required: Limit) -> "OwnLimit":
+        """With the ends of a limit that is stated ad hoc in place of its own."""
+        both = {band: required.over(limit) for band, limit in self.banded.items()}
+        banded = {band: each if each.low <= each.high else required for band, each in both.items()}
+        if set(banded.values()) == {required}:
+            return OwnLimit({Band(): required})
+        return OwnLimit(banded, self.placing)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +111,12 @@ class OwnLimits:
 
     def __getitem__(self, row: int) -> OwnLimit:
         return self.distinct[int(self.at[row])]
+
+    def take(self, rows: Any) -> "OwnLimits":
+        return replace(self, at=self.at[rows])
+
+    def under(self, required: Limit) -> "OwnLimits":
+        return replace(self, distinct=[own.under(required) for own in self.distinct])
 
     @property
     def ends(self) -> _Floats:
@@ -100,6 +130,14 @@ class OwnLimits:
     @property
     def doubts(self) -> NDArray[np.str_]:
         return np.array([own.doubt for own in self.distinct])[self.at]
+
+    def misses(self, values: _Floats) -> tuple[_Mask, _Mask]:
+        """Which values surely lie outside, and which are not judged for lack of a band."""
+        if not any(own.doubt for own in self.distinct):
+            (low, high), rounded = self.ends.T, values.round(DECIMALS)
+            return (rounded < low) | (rounded > high), np.zeros(len(values), dtype=bool)
+        passes, fails = self.judged(values)
+        return fails, ~(passes | fails | np.isnan(values))
 
     def judged(self, values: Any, above: Any = np.nan, below: Any = np.nan) -> tuple[_Mask, _Mask]:
         """Which rows surely pass, and which surely fail: in every band that they may be in. A row
@@ -133,7 +171,6 @@ def limits_for(
         return [OwnLimit()], np.zeros(len(steels), np.intp)
 
     found = defaultdict(none_yet, {name: none_yet() for name in names or ()})
-    columns: dict[str, NDArray[Any]] = {}
     for (grade, condition), rows in steels.groups.items():
         spec = specs.of(grade)
         table = spec.properties_in(condition) if kind == "property" else spec.composition
@@ -143,8 +180,7 @@ def limits_for(
             if not (needed := band_names(banded)):
                 distinct.append(OwnLimit(banded))
                 continue
-            columns |= {each: steels.column(each) for each in needed if each not in columns}
-            placed, codes = placings(banded, {n: columns[n][rows] for n in needed}, len(rows))
+            placed, codes = placings(banded, {n: steels.at(n, rows) for n in needed}, len(rows))
             at[rows] += codes
             distinct += [OwnLimit(banded, each) for each in placed]
     return {name: OwnLimits(*parts) for name, parts in found.items()}

@@ -118,7 +118,7 @@ def unit_of(name: str, unit: str | None) -> str:
 
 def inequalities(limits: str) -> str:
     """For limits that are only read. One that is to be typed keeps its <= and >=."""
-    return limits.replace("<=", " ≤ ").replace(">=", " ≥ ")
+    return re.sub(" ?>= ?", " ≥ ", re.sub(" ?<= ?", " ≤ ", limits))
 
 
 def _field(argument: platctl.Argument) -> str:

@@ -11,6 +11,9 @@ from platctl.plant.text import counted, number
 
 _NEARLY_ALL = 0.8  # of a grade's samples
 _EDGES_SHOWN = 4
+_ALLOWED_FOR = "The chances allow for the missing failures, whose number is an estimate."
+_TOO_WEAK = "The evidence is too weak to correct for that, so the chances may be too high."
+_BY_BAND = "The model cannot correct for that band by band, so the chances may be too high."
 
 
 def judge_hidden(
@@ -31,13 +34,16 @@ def judge_hidden(
 
 def chance_cautions(edges: Sequence[Edge]) -> Iterator[str]:
     """For beside a pass chance."""
-    for corrected, meaning in (
-        (True, "The chances allow for the missing failures, whose number is an estimate."),
-        (False, "The evidence is too weak to correct for that, so the chances may be too high."),
-    ):
-        if names := dict.fromkeys(e.property for e in edges if e.corrected == corrected):
-            seem = "seem to" if corrected else "may"
+    for meaning in (_ALLOWED_FOR, _TOO_WEAK, _BY_BAND):
+        if names := dict.fromkeys(edge.property for edge in edges if _meaning(edge) == meaning):
+            seem = "seem to" if meaning == _ALLOWED_FOR else "may"
             yield f"The model's data {seem} hold only passing tests of {listing(names)}. {meaning}"
+
+
+def _meaning(edge: Edge) -> str:
+    return (
+        _ALLOWED_FOR if edge.corrected else _TOO_WEAK if edge.grade == edge.of_grade else _BY_BAND
+    )
 
 
 def _bounds_text(name: str, bounds: pl.DataFrame) -> str:
@@ -63,11 +69,14 @@ def _edges_text(edges: Sequence[Edge]) -> str:
     beyond, due = sum(edge.beyond for edge in edges), round(sum(edge.due for edge in edges))
     lie = f"only {counted(beyond, 'result')} lie{'s' * (beyond == 1)}" if beyond else "none lies"
     found = f"{lie} {listing(places, _EDGES_SHOWN)}, where at least {due:,} were due"
+    by_band = f" {_BY_BAND}" * (_BY_BAND in map(_meaning, edges))
     if any(edge.corrected for edge in edges):
         return (
             f"The data seem to hold only passing tests of {edges[0].property}: {found}. The model"
-            " corrects its predictions, intervals and chances for the missing failures."
+            f" corrects its predictions, intervals and chances for the missing failures.{by_band}"
         )
+    if by_band:
+        return f"The data may hold only passing tests of {edges[0].property}: {found}.{by_band}"
     return (
         f"The data may hold only passing tests of {edges[0].property}: {found}. The evidence is"
         " too weak to correct for that, so pass chances may be too high."

@@ -55,14 +55,16 @@ def around(
     filled: Floats,
     x: Floats,
     shares: Floats,
+    bounds: Floats,
 ) -> Forecast:
     """For the rows `x`, to each of which the anchors contribute by their `shares` (rows, anchors).
 
     `standing` is the steel's one, and `filled` are the anchors' inputs with `likely` values.
+    `bounds` are the rows' own, which differ from the anchors' in another band.
     """
 
-    def plain(rows: Floats, standing: Standing) -> Forecast:
-        bounds, parts = anchors.bounds[[0] * len(rows)], []
+    def plain(rows: Floats, standing: Standing, bounds: Floats) -> Forecast:
+        parts = []
         for at in np.array_split(np.arange(len(rows)), -(-len(rows) // _ROWS_AT_ONCE)):
             some = rows[at], None, standing.take(at), rows[at, None], bounds[at]
             parts.append(forecaster.summary(*some))
@@ -72,10 +74,10 @@ def around(
     of_rows = standing.take([0] * len(rows))
     if count > 1 or not np.array_equal(anchors.x, filled):
         standing = standing.take([0] * count)
-        own = _allowing_for(anchors, plain(filled, standing), standing)
+        own = _allowing_for(anchors, plain(filled, standing, anchors.bounds), standing)
         mix = np.vstack([np.eye(count), shares])
         of_rows = Standing(mix @ own.shift, mix @ own.stretch, mix @ own.doubt, of_rows.own)
-    found = plain(rows, of_rows)
+    found = plain(rows, of_rows, np.vstack([anchors.bounds, bounds]))
     before, found = (found.take(at) for at in np.split(np.arange(len(rows)), [count]))
     return through(forecaster, found, before, anchors, shares)
 

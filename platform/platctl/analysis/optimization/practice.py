@@ -44,14 +44,21 @@ class Practice:
 
 
 def practice_of(
-    past: Past, grade: str | None, start: Floats, varied: Integers, matters: Mask
+    past: Past,
+    grade: str | None,
+    start: Floats,
+    varied: Integers,
+    matters: Mask,
+    within: Mask | None = None,
 ) -> Practice:
     """Of the grade's heats, those of the start's recipe; without a grade, those like the start.
 
     `start` (inputs,) is NaN where the commonest will do, and `matters` marks the inputs that
-    bear on the properties.
+    bear on the properties. `within` keeps only some of the grade's heats.
     """
     peers = past.peers(grade)
+    if within is not None:
+        peers = replace(peers, x=peers.x[within], rows=peers.rows[within])
     x, times, inputs = peers.x.copy(), past.table.times[peers.rows], peers.inputs
     numeric = np.array([not variable.levels for variable in inputs])
     is_varied = np.isin(np.arange(len(inputs)), varied)

@@ -11,8 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from platctl.datasets.hidden_results.tails import Candidate, Tail, tails_of
-from platctl.datasets.table import Edge, Table
-from platctl.plant.specs import Limit, Specs
+from platctl.datasets.request import NO_CONDITION
+from platctl.datasets.table import BAND_MARK, Edge, Table
+from platctl.plant.specs import Specs
+from platctl.plant.steel_limits import OwnLimits, Steels, limits_for
 
 
 @dataclass(frozen=True)
@@ -35,20 +37,23 @@ _LEAST_NARROWING = 0.7
 _LIKE_A_LIMIT = 0.8  # of the tests due at the results' own end
 
 
-def find_edges(table: Table, specs: Specs) -> tuple[Edge, ...]:
-    """Where the table's results are cut off. `specs` are those of its test condition."""
+def find_edges(table: Table, specs: Specs, steels: Steels | None = None) -> tuple[Edge, ...]:
+    """Where the table's results are cut off. By default its `steels` have only their grades."""
     if len(np.unique(table.heats)) < _LEAST_HEATS:
         return ()
     sides = list(tails_of(table))
-    limited = [list(_at_limits(tails, specs)) for tails in sides]
+    steels = steels or Steels(table.grades.tolist(), NO_CONDITION, None, {})
+    limits = limits_for(specs, "property", steels, [each.name for each in table.properties])
+    limited = [list(_at_limits(tails[1:], limits[tails[0].property])) for tails in sides]
     # An export mostly treats every limit alike, so their evidence is also pooled.
     together = _by_limits([each for side in limited for each in side])
     edges: list[Edge] = []
     for (plant, *grades), candidates in zip(sides, limited, strict=True):
         pooled = [e for e in together if (e.property, e.side) == (plant.property, plant.side)]
-        edges += max(
-            pooled, _by_limits(candidates), _of_plant(plant), _of_grades(grades), key=_rank
-        )
+        by_limits = max(pooled, _by_limits(candidates), key=_rank)
+        best = max(by_limits, _of_plant(plant), _of_grades(grades), key=_rank)
+        # A cut at the lowest of a grade's bands says nothing of the others.
+        edges += dict.fromkeys([*best, *(e for e in by_limits if e.grade != e.of_grade)])
     return tuple(edges)
 
 
@@ -58,11 +63,17 @@ def _rank(edges: Sequence[Edge]) -> tuple[bool, float]:
     return any(edge.corrected for edge in edges), due
 
 
-def _at_limits(tails: Sequence[Tail], specs: Specs) -> Iterator[Candidate]:
+def _at_limits(tails: Sequence[Tail], limits: OwnLimits) -> Iterator[Candidate]:
     for tail in tails:
-        limit = specs.strictest(tail.grade).properties.get(tail.property, Limit())
-        if np.isfinite(end := limit.low if tail.side == "minimum" else limit.high):
-            yield tail.at_limit(end)
+        own = limits.take(tail.rows)
+        ends, bands, is_sure = own.ends[:, int(tail.side == "maximum")], own.bands, own.doubts == ""
+        if len(set(ends.tolist())) == 1 and is_sure.any():
+            yield from [tail.at_limit(float(ends[0]))] if np.isfinite(ends[0]) else ()
+            continue
+        for band in np.unique(bands[is_sure & np.isfinite(ends)]).tolist():
+            part = tail.part(bands == band, f"{tail.grade}{BAND_MARK}{band}")
+            if part.heats.max() + 1 >= _LEAST_HEATS_OF_GRADE:
+                yield part.at_limit(float(ends[bands == band][0]))
 
 
 def _by_limits(candidates: Sequence[Candidate]) -> list[Edge]:
@@ -96,7 +107,8 @@ def _judged(candidates: Sequence[Candidate], sharp: float, needs: Sequence[_Need
     )
     fits = sum(each.heats_due * each.narrowing for each in candidates) >= _LEAST_NARROWING * due
     return [
-        replace(each.edge, corrected=bool(corrects and fits and not each.piles_up))
+        replace(each.edge, corrected=bool(corrects and fits and is_whole and not each.piles_up))
         for each in candidates
+        for is_whole in [each.edge.grade == each.edge.of_grade]
         if warns and round(each.edge.due)
     ]

@@ -1,7 +1,7 @@
 """The ends of each property's results, and how much each looks like a cut."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
@@ -48,10 +48,17 @@ class Tail:
     results: Floats
     fitted: Floats
     heats: Integers  # from 0
+    rows: Integers  # in the table
     spread: float
     errors: Floats  # of all the property's results, sorted, in units of their scatter
     step: float  # that the lab rounds to
     is_bell_shaped: bool  # the scatter of the results that lie far from this end
+
+    def part(self, own: Mask, grade: str) -> "Tail":
+        some = self.results[own], self.fitted[own], numbered(self.heats[own]), self.rows[own]
+        return replace(
+            self, grade=grade, results=some[0], fitted=some[1], heats=some[2], rows=some[3]
+        )
 
     def at_limit(self, limit: float) -> Candidate:
         limit *= _SIGNS[self.side]
@@ -124,7 +131,7 @@ def tails_of(table: Table) -> Iterator[list[Tail]]:
         step = float(np.median(np.diff(distinct)))
         shared = np.sort(errors[known]), step, is_bell_shaped(errors[far])
         yield [
-            Tail(variable.name, side, grade, results[of], values[of], heats, spread, *shared)
+            Tail(variable.name, side, grade, results[of], values[of], heats, rows, spread, *shared)
             for grade, of, spread in members
-            for heats in [numbered(table.heats[of])]
+            for heats, rows in [(numbered(table.heats[of]), np.flatnonzero(of))]
         ]

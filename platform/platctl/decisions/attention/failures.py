@@ -42,11 +42,12 @@ def failures(connection: Connection, span: int) -> Check:
     elif judged > len(unsettled):
         passed = counted(judged - len(unsettled), f"recently tested {noun}")
         findings.append(Remark("clear", f"{passed} passed, and none failed."))
-    findings += _off_spec(with_faults(connection, read_specs(connection), tested), noun)
-    if len(unsettled):
-        names = pl.concat([unsettled["open"], unsettled["lacking"]]).explode().drop_nulls()
+    faults = with_faults(connection, read_specs(connection), tested)
+    findings += _off_spec(faults, noun) + _unplaced(faults, noun)
+    if len(waiting := unsettled.filter(pl.any_horizontal(pl.col("open", "lacking").is_not_null()))):
+        names = pl.concat([waiting["open"], waiting["lacking"]]).explode().drop_nulls()
         text = (
-            f"For {counted(len(unsettled), noun)}, no result settles the limit on"
+            f"For {counted(len(waiting), noun)}, no result settles the limit on"
             f" {listing(names.unique().sort())}."
         )
         findings.append(Remark("unchecked", text, "Load those results when the lab has them."))
@@ -65,6 +66,19 @@ def _off_spec(tested: pl.DataFrame, noun: str) -> list[Remark]:
         f" outside the grade's composition: {listing(rows['name'])}."
     )
     return [Remark("watch", text, f"Look at {name}, which has {fault}.", heat, sample_id)]
+
+
+def _unplaced(tested: pl.DataFrame, noun: str) -> list[Remark]:
+    rows = tested.filter(pl.any_horizontal(pl.col("unplaced", "unjudged").is_not_null()))
+    if rows.is_empty():
+        return []
+    names = pl.concat([rows["unplaced"].explode(), rows["unjudged"]]).drop_nulls().unique().sort()
+    text = (
+        f"For {counted(len(rows), f'recently tested {noun}')}, {listing(names)} could not be"
+        " judged: the value that picks the limit's band is not known, or lies in no band."
+    )
+    remedy = "Load that value, or add the band under `platctl.load_specs()`."
+    return [Remark("unchecked", text, remedy, *rows.select("heat", "sample_id").row(0))]
 
 
 def _without_limits(rows: pl.DataFrame, noun: str) -> Remark:

@@ -93,7 +93,7 @@ def _judged(
     rows = rows.with_columns(pl.coalesce("off_spec", "fault")).with_columns(risk=RISK)
     urgency = pl.col("risk").cast(BY_URGENCY), "chance", pl.col("model_id").is_null()
     rows = rows.sort(urgency, nulls_last=True, maintain_order=True)
-    return rows.unique(keys, keep="first", maintain_order=True).drop("heat", "fault")
+    return rows.unique(keys, keep="first", maintain_order=True).drop("heat", "fault", "unjudged")
 
 
 def _predicted(answer: Predictions, specs: Specs) -> pl.DataFrame:

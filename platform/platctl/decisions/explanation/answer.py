@@ -78,28 +78,38 @@ def explanation(store: Store, request: ExplainRequest, progress: Progress) -> Ex
     run = Run(record.id, "explain", settings, results)
     return Explanation(
         _rows(shares, gaps, points).with_columns(model_id=record.id),
-        _failed(gaps) | _failed_bounds(case),
+        _failed(case),
         record,
-        notes + left_out + _cautions(case, cases) + warnings + remarks,
+        notes + left_out + _on_bands(case) + _cautions(case, cases) + warnings + remarks,
         save_answers(store, [run], progress) if request.save else Receipt(),
         case.sample_id,
         warnings,
     )
 
 
-def _failed(gaps: pl.DataFrame) -> dict[str, str]:
-    measured = pl.col("measured")
-    end = pl.when(measured < pl.col("minimum")).then(pl.lit("minimum"))
-    either = end.when(measured > pl.col("maximum")).then(pl.lit("maximum"))
-    return dict(gaps.select("property", either).drop_nulls().rows())
+def _failed(case: Case) -> dict[str, str]:
+    def is_high(at: int) -> bool:
+        if at in case.bounds:
+            return case.bounds[at][0] == ">"
+        return bool(case.measured[at] > case.found.bounds[0, at, 1])
+
+    failed = (at for at in case.properties if at in case.failed)
+    return {case.adviser.properties[at]: "maximum" if is_high(at) else "minimum" for at in failed}
 
 
-def _failed_bounds(case: Case) -> dict[str, str]:
-    return {
-        case.adviser.properties[at]: "maximum" if case.bounds[at][0] == ">" else "minimum"
-        for at in case.failed_bounds
-        if at in case.properties
-    }
+def _on_bands(case: Case) -> list[str]:
+    notes = []
+    for at in case.properties:
+        own = case.limits.properties[name := case.adviser.properties[at]][0]
+        if own.band:
+            notes.append(f"The limit on {name} is that for {own.band}.")
+        elif own.doubt:
+            notes.append(
+                f"Since {own.doubt}, the limit shown for {name} is the strictest that may apply."
+                + " A result fails only if it misses every such limit." * (not own.placing.beyond)
+                + " No result is judged by it." * own.placing.beyond
+            )
+    return notes
 
 
 def _gaps(case: Case, typical: Floats) -> pl.DataFrame:

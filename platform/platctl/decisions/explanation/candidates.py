@@ -11,17 +11,20 @@ from platctl.datasets.matrix import Matrix
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
 from platctl.decisions.requests import ExplainRequest
+from platctl.decisions.specs.applied import AppliedLimits
+from platctl.decisions.specs.stored_steels import stored_steels
 from platctl.decisions.stored_heats import heat_records, ways_to_name
 from platctl.decisions.stored_samples import NAME_OR_ROW, find_sample, sample_of_id
 from platctl.errors import invalid, listing
 from platctl.plant.spelling import resolve_name
+from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser
 from platctl.store.connection import Connection
 from platctl.store.plant.lookups import valid_results_and_bounds
 from platctl.store.plant.samples import Records, read_records
 
-_NO_MARGINS = pl.Schema({"sample_id": pl.Int64, "inside": pl.Float64})
+_NO_MARGINS = pl.Schema({"sample_id": pl.Int64, "inside": pl.Float64, "unjudged": pl.Boolean})
 
 
 def candidates(
@@ -77,8 +80,14 @@ def _worst_in_store(
         progress("Finding the worst result", done, len(models))
         own = samples[rows].filter(pl.col("condition").eq_missing(record.condition))
         adviser = Adviser.load(connection, record, request.require)
-        judged += _margins(adviser, own.join(results, "sample_id"), request.properties)
+        steels = stored_steels(connection, adviser.specs, own, records)
+        limits = AppliedLimits(adviser.specs, steels, adviser.properties, adviser.required)
+        judged += _margins(adviser, limits, own, results, request.properties) if len(own) else ()
     margins = pl.concat(judged).sort("inside", "sample_id")
+    if unjudged := margins.filter("unjudged")["sample_id"].n_unique():
+        notes.append(
+            f"A result of {counted(unjudged, 'sample')} is not judged, for lack of a band."
+        )
     if margins.is_empty():
         raise invalid(
             f"No stored {listing(request.properties) or 'lab'} result has a limit, so none is"
@@ -99,21 +108,25 @@ def _worst_in_store(
 
 
 def _margins(
-    adviser: Adviser, results: pl.DataFrame, asked: Iterable[str]
+    adviser: Adviser,
+    limits: AppliedLimits,
+    samples: pl.DataFrame,
+    results: pl.DataFrame,
+    asked: Iterable[str],
 ) -> Iterator[pl.DataFrame]:
-    """sample_id, and how far `inside` its limits each result lies that has any."""
+    """sample_id, how far `inside` its limits each result lies that has any, and whether it is
+    `unjudged` for lack of a band."""
     wanted = {adviser.model.property_position(name, "properties") for name in asked}
-    for (grade, name), some in results.group_by("grade", "property"):
-        if name in adviser.limits(grade):
-            at = adviser.properties.index(name)
-            if at in wanted or not wanted:
-                measured, above, below = (
-                    some.select(
-                        pl.when(pl.col("qualifier").eq_missing(kind)).then("value")
-                    ).to_numpy()
-                    for kind in (None, ">", "<")
-                )
-                inside = np.minimum(
-                    adviser.inside(measured, grade), adviser.inside_by_bounds(above, below, grade)
-                )
-                yield some.select("sample_id", inside=inside[:, at])
+    results = samples.select("sample_id").with_row_index("row").join(results, "sample_id")
+    reported = np.full((3, len(samples), len(adviser.properties)), np.nan)
+    for at, name in enumerate(adviser.properties):
+        for values, kind in zip(reported, (None, ">", "<"), strict=True):
+            own = results.filter(pl.col("qualifier").eq_missing(kind), property=name)
+            values[own["row"].to_numpy(), at] = own["value"].to_numpy()
+    inside = adviser.inside(limits, *reported)
+    counts = ~np.isnan(reported).all(axis=0) & np.isfinite(limits.bounds).any(axis=2)
+    for at, limit in enumerate(limits.properties.values()):
+        if at in wanted or not wanted:
+            unjudged = limit.misses(reported[0, :, at])[1]
+            margins = samples.select("sample_id", inside=inside[:, at], unjudged=unjudged)
+            yield margins.filter(counts[:, at])

@@ -8,7 +8,10 @@ import polars as pl
 
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.datasets.matrix import Matrix, days, encode
+from platctl.datasets.steels import band_values
 from platctl.decisions.adviser import Adviser
+from platctl.decisions.prediction.scored_rows import with_known_grades
+from platctl.decisions.specs.applied import AppliedLimits
 from platctl.decisions.stored_heats import inputs_at
 from platctl.numerics.arrays import Floats
 from platctl.progress import Progress
@@ -25,9 +28,10 @@ class Case:
     time: float  # in days, or NaN
     standing: Standing
     found: Forecast
+    limits: AppliedLimits
     measured: Floats
     bounds: dict[int, str]  # by property, the results such as >1200
-    failed_bounds: list[int]
+    failed: list[int]  # the properties whose result or bound is surely beyond a limit
     properties: list[int]  # those to explain
     urgency: tuple[float, ...]  # the least is explained
     failing: bool
@@ -40,7 +44,11 @@ def cases_of(
     samples, values = matrix.samples[rows], inputs_at(matrix.inputs, rows)
     grades = samples["grade"].to_list()
     standing = adviser.standing(values, samples)
-    found = adviser.forecast(values, grades, standing, progress=progress)
+    spelled = with_known_grades(
+        samples, adviser.specs.grades.keys() | adviser.forecaster.past.grades
+    )
+    limits = adviser.limits(spelled, band_values(adviser.specs, matrix, rows))
+    found = adviser.forecast(values, limits, standing, progress=progress)
     properties = adviser.forecaster.model.properties
     measured, above, below = reported = np.array(
         [
@@ -53,16 +61,14 @@ def cases_of(
     wanted = list(dict.fromkeys(adviser.model.property_position(n, "properties") for n in asked))
     among = np.array(wanted or range(len(adviser.properties)))
     times = days(samples["time"]) if "time" in samples.schema else np.full(len(rows), np.nan)
-    cases = []
-    for row, off_spec in enumerate(adviser.off_spec(values, grades)):
+    tested, cases = adviser.inside(limits, measured, above, below), []
+    predicted = adviser.inside(limits, found.value)
+    for row, off_spec in enumerate(limits.off_spec(values)):
         untested = np.isnan(measured[row, among]).all()
         results = found.value[row] if untested else measured[row]
         typical = adviser.forecaster.typical(grades[row])
-        by_bounds = adviser.inside_by_bounds(above[row], below[row], grades[row])
-        inside = adviser.inside(results, grades[row])[among]
-        if (by_bounds[among] < 0).any():
-            inside = np.minimum(adviser.inside(measured[row], grades[row]), by_bounds)[among]
-            untested = np.False_
+        untested &= ~(tested[row, among] < 0).any()
+        inside = (predicted if untested else tested)[row, among]
         unusual = np.nanmax((np.abs(results - typical.value) / typical.scale)[among])
         order = np.argsort(inside, kind="stable")
         tight = among[order[: max((inside < 0).sum(), 1)]] if np.isfinite(inside).any() else among
@@ -74,6 +80,7 @@ def cases_of(
                 times[row],
                 standing.take([row]),
                 found.take([row]),
+                limits.take([row]),
                 measured[row],
                 {
                     at: f"{qualifier}{value:g}"
@@ -81,7 +88,7 @@ def cases_of(
                     for at, value in enumerate(values)
                     if not np.isnan(value)
                 },
-                np.flatnonzero(by_bounds < 0).tolist(),
+                np.flatnonzero(tested[row] < 0).tolist(),
                 wanted or tight.tolist(),
                 (untested, inside.min(), -unusual),
                 not untested and inside.min() < 0,

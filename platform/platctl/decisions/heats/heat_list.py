@@ -27,9 +27,10 @@ class HeatList:
     Attributes:
         rows: `name`, `heat_id` or else `sample_id`, `grade`, `time`, `tested_at`, the number of
             valid `tests`, and the `verdict`: passed, failed, awaiting, incomplete, no_limits or
-            void. Three lists name the properties that `failed`, that a bound leaves `open`, and
-            that have a limit but are `lacking`. Each property P has its `lowest P` and
-            `highest P`, and its results such as >45 in `bounds P`.
+            void. Four lists name the properties that `failed`, that a bound leaves `open`, that
+            have a limit but are `lacking`, and that are `unplaced`, since their band is not known.
+            Each property P has its `lowest P` and `highest P`,
+            and its results such as >45 in `bounds P`.
         properties: Those that have any result that counts.
     """
 
@@ -99,7 +100,7 @@ def _listed(connection: Connection) -> HeatList:
         "tested_at",
         pl.col("tests").fill_null(0),
         pl.col("verdict").fill_null(untested),
-        *("failed", "open", "lacking"),
+        *("failed", "open", "lacking", "unplaced"),
     )
     counted = judged.filter(COUNTS).select("id", "owner", "value", "qualifier")
     parts = counted.partition_by("id", as_dict=True)

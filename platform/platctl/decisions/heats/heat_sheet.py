@@ -26,13 +26,15 @@ class HeatSheet:
 
     Attributes:
         sample_id: That of a sample without a heat, else None.
-        verdict: As in a `HeatList`, like `failed`, `open` and `lacking`.
+        verdict: As in a `HeatList`, like `failed`, `open`, `lacking` and `unplaced`.
         billets: Their `id`, `name` and `dimension`.
         samples: Every test, void ones too.
         results: Each result with its `minimum`, `maximum` and `verdict`: passed, failed, no_limit,
-            void, excluded, or open for a bound that settles nothing.
+            void, excluded, open for a bound that settles nothing, or unplaced where it hangs on an
+            unknown band. `band` names the limit's. Where `doubt` says why that is not known, the
+            ends are the strictest that may apply.
         composition: Each limited element and formula, with its `lowest` and `highest` value, its
-            limits, and its `verdict`: inside, outside or unrecorded.
+            limits, `band` and `doubt`, and its `verdict`: inside, outside, unplaced or unrecorded.
         route: The process steps, in order.
         usual: A sentence on where the route's usual ranges come from.
     """
@@ -45,6 +47,7 @@ class HeatSheet:
     failed: list[str]
     open: list[str]
     lacking: list[str]
+    unplaced: list[str]
     billets: pl.DataFrame
     samples: pl.DataFrame
     results: pl.DataFrame
@@ -78,9 +81,10 @@ def heat_sheet(connection: Connection, heat: str | None, sample_id: int | None) 
         row["failed"] or [],
         row["open"] or [],
         row["lacking"] or [],
+        row["unplaced"] or [],
         records.billets.drop("heat_id").sort("id"),
         samples.drop("owner"),
-        judged_results(connection, specs, samples, results)
+        judged_results(connection, specs, samples, results, records)
         .sort("id", "sample_id")
         .drop("id", "owner"),
         composition(connection, specs, records),

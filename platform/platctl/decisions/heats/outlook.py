@@ -46,7 +46,7 @@ class Outlook:
             `left_out`, and its `risk`: alarm, watch, clear, or unchecked where no chance covers
             all its limits.
         figures: One for each of those and each property: `predicted`, `low`, `high`, `minimum`,
-            `maximum` and `chance`.
+            `maximum` and `chance`, and the limit's `band` or the `doubt` about it.
         similar: The most similar past heats, as in `Predictions`.
         level: The share of results that an interval holds.
     """
@@ -109,7 +109,7 @@ def in_each_case(
 
 def left_out(specs: Specs, record: ModelRecord, grade: str | None) -> str | None:
     """The properties that have a limit, and that the model does not predict."""
-    limited = specs.strictest(grade).tested_in(record.tested_in).properties
+    limited = specs.of(grade).properties_in(record.tested_in)
     return ", ".join(sorted(limited.keys() - {*record.request.properties})) or None
 
 
@@ -139,4 +139,9 @@ def _figures(part: Scored) -> pl.DataFrame:
     model = part.adviser.forecaster.model
     figures = finite(long_frame(model, part.found))
     units = pl.Series("unit", [each.unit for each in model.properties] * len(part.keys), pl.String)
-    return _keys(part)[figures["position"] - 1].hstack([*figures.drop("position"), units])
+    limits = [own[row] for row in range(len(part.keys)) for own in part.limits.properties.values()]
+    bands = [
+        pl.Series("band", [each.band or None for each in limits], pl.String),
+        pl.Series("doubt", [each.doubt or None for each in limits], pl.String),
+    ]
+    return _keys(part)[figures["position"] - 1].hstack([*figures.drop("position"), units, *bands])

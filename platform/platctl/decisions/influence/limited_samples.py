@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE, bounds_of
+from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
 from platctl.analysis.influence.failures.ranking import Limited
 from platctl.datasets.dataset import screened_table
 from platctl.datasets.matrix import Matrix
 from platctl.datasets.selection.choose_inputs import LEAST_COVERAGE, describe
 from platctl.datasets.selection.identifiers import MOST_LEVELS, not_settings
 from platctl.datasets.selection.leaks import find_leaks
+from platctl.datasets.steels import band_values
 from platctl.datasets.table import Variable
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.cautions import how_to_set_limits
@@ -28,12 +29,20 @@ def limited_samples(
     connection: Connection, model: StoredModel, settings: Mapping[str, Any]
 ) -> Limited:
     """By the limits of `require`, and of the specifications in their `spec_version`."""
-    specs = read_specs(connection, settings["spec_version"]).tested_in(model.record.tested_in)
+    specs = read_specs(connection, settings["spec_version"])
     adviser = replace(Adviser.load(connection, model.record, settings["require"]), specs=specs)
     table, heats = adviser.forecaster.past.table, adviser.forecaster.scatter.heats
-    grades = table.grades.tolist()
-    by_grade = {grade: bounds_of(table.properties, adviser.limits(grade)) for grade in set(grades)}
-    bounds = np.array([by_grade[grade] for grade in grades])
+    screened, grades = model.screened(connection), table.grades.tolist()
+    limits = adviser.limits(screened.samples[table.rows], band_values(specs, screened, table.rows))
+    unplaced = np.column_stack([own.doubts != "" for own in limits.properties.values()])
+    bounds = np.where(unplaced[..., None], [-np.inf, np.inf], limits.bounds)
+    if unplaced.any() and not np.isfinite(bounds).any():
+        raise PlatctlError(
+            f"No sample of model {model.record.id} has a sure limit, since"
+            f" {limits.band(int(unplaced.any(axis=1).argmax()))}.",
+            "Give its band a limit with `platctl.load_specs()`, or load the value and train again.",
+            code=Code.NOT_ENOUGH_DATA,
+        )
     if not np.isfinite(bounds).any():
         raise invalid(
             f"No sample of model {model.record.id} has a limit on {listing(adviser.properties)},"
@@ -48,10 +57,12 @@ def limited_samples(
             "Load more results, and train again.",
             code=Code.NOT_ENOUGH_DATA,
         )
-    screened = model.screened(connection)
     inputs = [*table.inputs, *_passed_over(screened, table.rows, model.reasons(connection))]
     wide = screened_table(screened, table.rows, inputs, table.properties)
-    return Limited(model.predictor, wide, bounds)
+    bands = np.unique(limits.bands().fill_null("").to_numpy(), return_inverse=True)[1]
+    return Limited(
+        model.predictor, wide, bounds, dict.fromkeys(specs.band_parameters, bands), unplaced
+    )
 
 
 def _passed_over(screened: Matrix, rows: Integers, reasons: Mapping[str, str]) -> list[Variable]:

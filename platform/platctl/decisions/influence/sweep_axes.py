@@ -80,9 +80,7 @@ class Axis:
         ends = [whole.low, whole.high]
         if len(own) and (margin := _BEYOND_THE_GRADE * np.ptp(own)):
             ends = [max(own.min() - margin, whole.low), min(own.max() + margin, whole.high)]
-        limit = self.starts.adviser.specs.strictest(start.grade).composition.get(
-            whole.name, Limit()
-        )
+        limit = start.limits.on_composition().get(whole.name, Limit())
         reach = ends[1] - ends[0]
         ends += [end for end in (limit.low, limit.high) if ends[0] - reach < end < ends[1] + reach]
         ends.append(self.own(start))

@@ -13,6 +13,7 @@ from platctl.datasets.table import Variable, subset
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.sweep_axes import Axis
 from platctl.decisions.influence.sweep_starts import KEYS, Start, Starts
+from platctl.decisions.specs.applied import AppliedLimits, band_text
 from platctl.errors import Code, UsageError, conflict, listing
 from platctl.notebook import as_html
 from platctl.numerics.arrays import Floats, Mask
@@ -35,8 +36,10 @@ class Surroundings:
     own: Floats  # (starts, moved)
     seen: Floats  # (training samples, moved)
     in_grade: Mask  # (training samples,)
-    # The composition limits that the moves bear on, each with its (curves, positions) values.
-    composition: dict[str, tuple[Limit, Floats]]
+    # The composition limits that the moves bear on, each with its (curves, positions, 2) ends and
+    # (curves, positions) values.
+    composition: dict[str, tuple[Floats, Floats]]
+    edges: list[float]  # where a band of the first moved parameter begins or ends
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Sweep:
         bases: Every input's value at each point that a curve starts from.
         names: What the plant calls the steel that it starts from, or a line's two ends.
         grade: That of all this steel, if it shares one.
-        limit: On the property, if all this steel shares one.
+        limit: On the property, if all this steel shares one all along the curves.
         remarks: Sentences on what it starts from, how it moves, and the limits.
         notes: Warnings to show with it.
         formulas: The names of those of `moved` that move by their inputs.
@@ -193,21 +196,31 @@ class Sweeper:
             outside_training=axis.leaves_training(values),
         )
 
-    def _limit(self, grade: str | None) -> Limit:
-        adviser = self.starts.adviser
-        return adviser.limits(grade).get(adviser.properties[self.output], Limit())
-
-    def _with_limits(self, curve: pl.DataFrame, start: Start, x: Floats) -> pl.DataFrame:
-        adviser, limit = self.starts.adviser, self._limit(start.grade)
-        values = start.values(self.starts.table.inputs, x)
-        limited = adviser.specs.limited_parameters() & values.keys()
-        frame = pl.DataFrame({n: np.full(len(x), values[n], float) for n in limited})
+    def _with_limits(
+        self, curve: pl.DataFrame, start: Start, x: Floats, limits: AppliedLimits
+    ) -> pl.DataFrame:
+        ends = np.where(np.isfinite(own := limits.bounds[:, self.output]), own, np.nan)
         return curve.with_columns(
             grade=pl.lit(start.grade, pl.String),
-            minimum=pl.lit(limit.low if np.isfinite(limit.low) else None, pl.Float64),
-            maximum=pl.lit(limit.high if np.isfinite(limit.high) else None, pl.Float64),
-            off_spec=adviser.off_spec(frame, [start.grade] * len(x)),
+            minimum=pl.Series(ends[:, 0], nan_to_null=True),
+            maximum=pl.Series(ends[:, 1], nan_to_null=True),
+            off_spec=limits.off_spec(start.values(self.starts.table.inputs, x)),
         )
+
+    def _limit_lines(
+        self, grade: str | None, applied: list[AppliedLimits], crossed: Iterable[str]
+    ) -> list[str]:
+        """One for each band that the curves pass through."""
+        wanted, lines = self.starts.adviser.properties[self.output], {}
+        for limits in applied:
+            for row in sorted(limits.kinds[0].tolist()):
+                own = {wanted: limits.properties[wanted][row]}
+                own |= {name: limits.composition[name][row] for name in crossed}
+                band = band_text(own.values())
+                place = f" for {grade}" * bool(grade) + f" ({band})" * bool(band)
+                if shown := {n: each.limit for n, each in own.items() if each.limit != Limit()}:
+                    lines[f"Limits{place}: {limits_text(shown)}."] = None
+        return list(lines)
 
     def _sweep(
         self,
@@ -221,22 +234,23 @@ class Sweeper:
         """`paths` has the (values, inputs) of each part, and `bases` the point that it left."""
         adviser, table = self.starts.adviser, self.starts.table
         of_base = steel * (len(bases) // len(steel))
+        applied = [start.limits for start in steel]
         if paths:
-            parts = list(map(self._with_limits, parts, of_base, paths))
-        grades, limits = {s.grade for s in steel}, {self._limit(s.grade) for s in steel}
-        grade, limit = grades.pop() if len(grades) == 1 else None, Limit()
-        if len(limits) == 1:
-            (limit,) = limits
-        wanted, composition = table.properties[self.output], self._crossed(grade, of_base, paths)
-        shown = {wanted.name: limit} if limit != Limit() else {}
-        shown |= {name: own for name, (own, _) in composition.items()}
+            applied = [s.limits_at(table.inputs, x) for s, x in zip(of_base, paths, strict=True)]
+            parts = list(map(self._with_limits, parts, of_base, paths, applied))
+        ends = np.unique(np.vstack([each.bounds[:, self.output] for each in applied]), axis=0)
+        limit = Limit(*ends[0].tolist()) if len(ends) == 1 else Limit()
+        grades = {start.grade for start in steel}
+        grade, wanted = steel[0].grade if len(grades) == 1 else None, table.properties[self.output]
+        composition = self._crossed(of_base, paths, applied) if grade and paths else {}
         remarks = [start.origin for start in steel if start.origin]
         remarks += [_how_it_moves(axis, steel) for axis in axes if axis.formula]
         remarks += filter(None, map(_beyond_the_data, axes))
-        if shown:
-            remarks.append(f"Limits{f' for {grade}' if grade else ''}: {limits_text(shown)}.")
-        elif len(limits) > 1:
+        if len(grades) == 1 or len(ends) == 1:
+            remarks += self._limit_lines(grade, applied, composition)
+        else:
             remarks.append("The steel is of several grades, whose limits differ.")
+        doubts = (note for each in applied for note in each.doubts(counts=False))
         settings = {"property": wanted.name, **self.asked}
         settings |= {key: adviser.settings()[key] for key in ("spec_version", "require")}
         for key, axis in zip(("parameter", "second"), axes, strict=False):
@@ -255,21 +269,27 @@ class Sweeper:
             grade,
             limit,
             remarks,
-            [*(note for start in steel for note in start.notes), *self.notes],
+            [
+                *(note for start in steel for note in start.notes),
+                *self.notes,
+                *dict.fromkeys(doubts),
+            ],
             [axis.variable.name for axis in axes if axis.formula],
             Surroundings(
                 np.array([[axis.own(start) for axis in axes] for start in steel]),
                 np.array([axis.seen for axis in axes]).T,
                 self.starts.in_grade(grade),
                 composition,
+                adviser.specs.band_edges(axes[0].variable.name) if axes else [],
             ),
         )
 
     def _crossed(
-        self, grade: str | None, steel: list[Start], paths: list[Floats]
-    ) -> dict[str, tuple[Limit, Floats]]:
+        self, steel: list[Start], paths: list[Floats], applied: list[AppliedLimits]
+    ) -> dict[str, tuple[Floats, Floats]]:
         specs, inputs, found = self.starts.adviser.specs, self.starts.table.inputs, {}
-        for name, limit in specs.strictest(grade).composition.items() if paths else ():
+        for name in applied[0].composition:
+            ends = np.array([limits.composition[name].ends for limits in applied])
             values = np.array(
                 [
                     np.broadcast_to(specs.limited_value(name, start.values(inputs, x)), len(x))
@@ -278,8 +298,9 @@ class Sweeper:
             )
             is_one_steel = len({start.name for start in steel}) == 1
             first = values[0, 0] if is_one_steel else values[:, :1]
-            if ((values != first) & ~np.isnan(values)).any():
-                found[name] = limit, values
+            steps = ends != (ends[0, 0] if is_one_steel else ends[:, :1])
+            if (((values != first) | steps.any(axis=2)) & ~np.isnan(values)).any():
+                found[name] = ends, values
         return found
 
 

@@ -19,8 +19,9 @@ from platctl.analysis.optimization.proposals import (
     savings,
     undominated,
 )
+from platctl.decisions.optimization.bands import band_of, in_its_band
 from platctl.decisions.optimization.freedom import Freedom, evidence_for, freedom_of
-from platctl.decisions.optimization.limits import all_limits, goal_signs
+from platctl.decisions.optimization.limits import all_limits, goal_signs, present_bounds
 from platctl.decisions.optimization.nearest import nearest_heats
 from platctl.decisions.optimization.notes import practice_notes, proposal_notes, trial_reasons
 from platctl.decisions.optimization.obstacles import explained
@@ -70,6 +71,7 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
         start = start_of(connection, request)
         adviser, record = start.adviser, start.adviser.model.record
         varied = varied_inputs(connection, start, request)
+        start = in_its_band(connection, start, varied)
         start = with_own_results(connection, start, [each.position for each in varied])
         rules = Rules.of(connection, start, varied, [*request.constraints])
         senses = goal_signs(adviser, request)
@@ -83,7 +85,7 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
     goals = [cost_goal(aims.start, prices, freedom.counted)] if by_cost else []
     goals += [property_goal(at, sign) for at, sign in senses.items()]
 
-    present = float(aims.forecast(aims.start, bounds)[1].chance[0])
+    present = float(aims.forecast(aims.start, present_bounds(start))[1].chance[0])
     settings = _settings(start, request, freedom)
     settings |= {"limits": limits_text(limits), "cost_is_a_goal": by_cost}
     notes = practice_notes(start, freedom)
@@ -109,8 +111,8 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
             save_answers(store, [blocked], progress).failure
         )
         raise InfeasibleError(
-            f"Model {record}, for {start.label}: {cause}{unstored}",
-            " ".join([remedy, *start.notes, *notes]),
+            f"Model {record}, for {start.label}{band_of(start)}: {cause}{unstored}",
+            " ".join([remedy, *start.notes, *start.limits.doubts(), *notes]),
             argument=error.argument,
             blocking=error.fields.get("blocking", []),
         ) from None
@@ -125,7 +127,8 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
         nearest, results["similar_heat"] = nearest_heats(connection, start, freedom, chosen[0])
     notes = start.notes + notes + proposal_notes(start, freedom, chosen, forecast, by_cost=by_cost)
     receipt = save_answers(store, [Run(record.id, "optimize", settings, results)], progress)
-    kept = ", ".join(filter(None, [limits_text(limits), *(c.text for c in rules.constraints)]))
+    held = limits_text(limits) + band_of(start) * bool(limits)
+    kept = ", ".join(filter(None, [held, *(c.text for c in rules.constraints)]))
     return Proposals(rows, freedom.table(), nearest, kept, start.label, record, notes, receipt)
 
 

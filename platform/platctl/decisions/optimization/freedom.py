@@ -100,7 +100,7 @@ def freedom_of(
     forecaster, concerned = start.adviser.forecaster, ideals != 0
     x = model_inputs(forecaster.model.inputs, start.values, len(start.keys))
     columns, matters = np.array([each.position for each in varied]), evidence.matters(concerned)
-    practice = practice_of(forecaster.past, start.grade, x[0], columns, matters)
+    practice = practice_of(forecaster.past, start.grade, x[0], columns, matters, start.within)
     practice = with_failed_heats(practice, forecaster)
     stated = {at: each.scatter for at, each in enumerate(varied) if each.scatter is not None}
     aims = Aims(
@@ -113,7 +113,7 @@ def freedom_of(
         standing=start.standing,
     )
 
-    composition = start.adviser.specs.strictest(start.grade).composition
+    composition = start.limits.on_composition()
     limits = [composition.get(each.name, Limit()) for each in varied]
     levels = np.maximum(np.median(practice.x[:, columns], axis=0), aims.start * start.made)
     residual = [

@@ -1,12 +1,15 @@
 """What an optimisation must meet, and what it seeks."""
 
-from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE
+from dataclasses import replace
+
+from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE, bounds_of
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.cautions import how_to_set_limits
 from platctl.decisions.optimization.start import Start
 from platctl.decisions.requests import OptimizeRequest
 from platctl.errors import Code, PlatctlError, conflict, invalid, listing
+from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit
 from platctl.registry.uncertainty.intervals import heats_needed
 
@@ -30,14 +33,30 @@ def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:
     return senses
 
 
+def present_bounds(start: Start) -> Floats:
+    """Like the bounds of `all_limits`, in the band that the steel is in before any change."""
+    adviser, own = (
+        start.adviser,
+        replace(start.present or start.limits, required={}).on_properties(),
+    )
+    both = {n: own.get(n, Limit()) & adviser.required.get(n, Limit()) for n in adviser.properties}
+    return bounds_of(adviser.forecaster.model.properties, both)
+
+
 def all_limits(start: Start, confidence: float, *, has_goal: bool) -> dict[str, Limit]:
     """The grade's limits and the stated ones: all must hold."""
-    adviser, own, limits = start.adviser, start.adviser.specs.strictest(start.grade).properties, {}
+    adviser, own, limits = start.adviser, replace(start.limits, required={}).on_properties(), {}
     needed, heat = max(heats_needed(confidence), HEATS_FOR_A_CHANCE), adviser.forecaster.words.heat
     for name, heats in zip(adviser.properties, adviser.forecaster.scatter.heats, strict=True):
         asked = adviser.required.get(name, Limit())
         if (limit := asked & own.get(name, Limit())) == Limit():
             continue
+        if name in own and own[name].low > own[name].high:
+            raise InfeasibleError(
+                f"No {name} meets the limits of all the bands that {start.label} may be in.",
+                "Start from a `sample=` whose band is known.",
+                argument="require",
+            )
         if limit.low > limit.high:
             raise InfeasibleError(
                 f"{asked.text(name)} blocks: {start.grade} allows only {own[name].text(name)}.",

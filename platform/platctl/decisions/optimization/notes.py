@@ -97,7 +97,7 @@ def proposal_notes(
     start: Start, freedom: Freedom, settings: Floats, forecast: Forecast, *, by_cost: bool
 ) -> list[str]:
     adviser, steel = start.adviser, start.adviser.forecaster.words.steel
-    notes, names = cautions(adviser, [start.grade], forecast.take([0])), []
+    notes, names = cautions(adviser, start.limits.take([0]), forecast.take([0])), []
     cut = []
     for at, each in enumerate(freedom.varied):
         names.append(each.name)
@@ -118,7 +118,7 @@ def proposal_notes(
             else "Nothing that may move has a price, so the best proposal is the smallest change."
         )
     fixed = start.values.drop(*names, strict=False)
-    if faults := adviser.off_spec(fixed, start.keys["grade"].to_list()).drop_nulls().to_list():
+    if faults := start.limits.off_spec(fixed).drop_nulls().to_list():
         notes.append(f"The {steel} stays outside its grade's composition: {faults[0]}.")
     inputs = adviser.forecaster.model.inputs
     if causes := marked_names(inputs, forecast.causes.max(axis=0, keepdims=True))[0]:

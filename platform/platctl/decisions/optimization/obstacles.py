@@ -86,7 +86,7 @@ def _closed_move(
 def _wall(start: Start, freedom: Freedom, at: int, setting: Floats, novelty: float) -> _Wall | None:
     """The user's range comes last, since a wider one helps only where nothing else is closed."""
     aims, each, room = freedom.aims, freedom.varied[at], freedom.region.room(setting[None])[0]
-    limit = start.adviser.specs.strictest(start.grade).composition.get(each.name, Limit())
+    limit = start.limits.on_composition().get(each.name, Limit())
 
     def outside(*ranges: Limit) -> bool:
         return not any(own.low <= setting[at] <= own.high for own in ranges)

@@ -32,7 +32,7 @@ class Rules:
         cls, connection: Connection, start: Start, varied: Sequence[Varied], stated: Sequence[str]
     ) -> Self:
         specs, names = start.adviser.specs, {each.name for each in varied}
-        own = specs.strictest(start.grade).composition
+        own = start.limits.on_composition()
         limited = [name for name in own if name in specs.formulas or name in BUILT_IN]
         if loose := [n for n in own if is_carbon_equivalent(n) and n not in (*limited, *names)]:
             start.notes.append(

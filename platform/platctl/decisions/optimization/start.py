@@ -6,9 +6,12 @@ import polars as pl
 
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.tables import input_frame
+from platctl.datasets.matrix import Matrix
+from platctl.datasets.steels import band_values
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
 from platctl.decisions.requests import OptimizeRequest
+from platctl.decisions.specs.applied import AppliedLimits
 from platctl.decisions.stored_heats import (
     averaged,
     heat_records,
@@ -19,6 +22,7 @@ from platctl.decisions.stored_heats import (
 )
 from platctl.decisions.stored_samples import find_sample
 from platctl.errors import Code, PlatctlError, UsageError, listing
+from platctl.numerics.arrays import Mask
 from platctl.plant.spelling import resolve_name
 from platctl.registry.default_model import Chooser
 from platctl.registry.offsets import Standing
@@ -35,8 +39,11 @@ class Start:
     values: pl.DataFrame
     label: str
     notes: list[str]
+    limits: AppliedLimits  # that the proposals must meet; see `in_its_band`
     made: bool = True  # the typical sample never was
     standing: Standing | None = None  # where the steel's own results count
+    present: AppliedLimits | None = None  # those of today's values
+    within: Mask | None = None  # of a grade: which of its `peers` are in the band
 
     @property
     def is_steel(self) -> bool:
@@ -102,8 +109,19 @@ def _sample(connection: Connection, chooser: Chooser, request: OptimizeRequest) 
     record, rows, notes = _one_model(chooser, samples, found.label)
     adviser = Adviser.load(connection, record, request.require)
     keys = samples["heat", "billet", "sample", "grade"][rows]
-    values = inputs_at(found.matrix.inputs, rows)
-    return Start(adviser, keys, values, found.label, found.notes + notes)
+    return _stored(adviser, keys, found.matrix, rows, found.label, found.notes + notes)
+
+
+def _stored(
+    adviser: Adviser,
+    keys: pl.DataFrame,
+    matrix: Matrix,
+    rows: list[int],
+    label: str,
+    notes: list[str],
+) -> Start:
+    limits = adviser.limits(matrix.samples[rows], band_values(adviser.specs, matrix, rows))
+    return Start(adviser, keys, inputs_at(matrix.inputs, rows), label, notes, limits)
 
 
 def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
@@ -111,12 +129,12 @@ def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) ->
     records, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
     record, rows, notes = _one_model(chooser, matrix.samples, f"heat {heat}")
     adviser = Adviser.load(connection, record, request.require)
-    if names := averaged(adviser.model, matrix, rows):
+    if names := averaged(adviser, matrix, rows):
         notes.append(f"The heat's samples differ in {listing(names)}, so each counts as a billet.")
         billets, matrix = matrix.samples[rows], own_samples(connection, records)
         rows = samples_of(billets, matrix)["sample_row"].unique().sort().to_list()
     keys = matrix.samples["heat", "billet", "grade"][rows]
-    return Start(adviser, keys, inputs_at(matrix.inputs, rows), f"heat {heat}", notes)
+    return _stored(adviser, keys, matrix, rows, f"heat {heat}", notes)
 
 
 def _one_model(
@@ -153,7 +171,8 @@ def _grade(connection: Connection, adviser: Adviser, typed: str) -> Start:
             code=Code.NOT_ENOUGH_DATA,
             argument="grade",
         )
-    return Start(adviser, _keys(grade), pl.DataFrame(), f"grade {grade}", [])
+    keys = _keys(grade)
+    return Start(adviser, keys, pl.DataFrame(), f"grade {grade}", [], adviser.limits(keys, {}))
 
 
 def _unnamed(connection: Connection, adviser: Adviser) -> Start:
@@ -180,7 +199,8 @@ def _unnamed(connection: Connection, adviser: Adviser) -> Start:
     if len(grades) > 1:
         notes.append(f"No grade has {FEWEST_HEATS} training heats, so no grade's limits apply.")
     values = input_frame(adviser.forecaster.model.inputs, typical.x[None])
-    return Start(adviser, _keys(only), values, "the typical sample", notes, made=False)
+    limits = adviser.limits(_keys(only), values)
+    return Start(adviser, _keys(only), values, "the typical sample", notes, limits, made=False)
 
 
 def _keys(grade: str | None) -> pl.DataFrame:

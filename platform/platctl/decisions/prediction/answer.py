@@ -26,12 +26,13 @@ from platctl.store.connection import Store
 class Predictions:
     """`rows` holds the keys; for each property P the columns P, P_low, P_high and, with a limit,
     P_chance; the `chance` of meeting all limits; what makes a row less sure (`extrapolation`,
-    `extrapolated`, `filled`); and `off_spec`, `trained_on`, `model_id` and `own_results`."""
+    `extrapolated`, `filled`); and `off_spec`, `trained_on`, `model_id` and `own_results`. Where
+    any limit has bands, `band` names the row's, or says why it is not known."""
 
     rows: pl.DataFrame
     models: list[ModelRecord]
     notes: list[str]
-    limits: list[str]  # a line for each grade
+    limits: list[str]  # a line for each grade and band
     level: float  # the share of results that an interval holds
     receipt: Receipt
     # For a stored heat: rank, heat, billet, sample, grade, distance, property, measured
@@ -63,7 +64,7 @@ def answer(
         method = "what_if" if part.changed else "predict"
         answers.append(Run(adviser.model.record.id, method, settings, results))
         notes = notes + _cautions(part, level)
-        limits += limit_lines(adviser, grades_of(part.keys))
+        limits += limit_lines(adviser, part.limits)
     if parts and not limits and request.frame is None and request.rows is None:
         grades = [grade for part in parts for grade in grades_of(part.keys)]
         notes = [*notes, f"For a chance of passing, {how_to_set_limits(grades)}."]
@@ -109,8 +110,10 @@ def unbounded_notes(part: Scored, level: float) -> list[str]:
 
 def _cautions(part: Scored, level: float) -> list[str]:
     adviser, found, words = part.adviser, part.found, part.adviser.forecaster.words
-    notes, own = cautions(adviser, grades_of(part.keys), found), part.standing.has_own
+    notes, own = cautions(adviser, part.limits, found), part.standing.has_own
     notes += unbounded_notes(part, level) + on_standing(part)
+    if beside := sorted(part.changed.keys() - {v.name for v in adviser.forecaster.model.inputs}):
+        notes.append(f"The model does not take {listing(beside)}, so that moves the limits alone.")
     if part.averaged:
         notes.append(
             f"A heat's samples differ in {listing(part.averaged)}. The prediction is for the mean,"

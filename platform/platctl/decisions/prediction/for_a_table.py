@@ -32,7 +32,7 @@ def predictions(store: Store, request: PredictRequest, progress: Progress) -> Pr
         keys = first.keys.hstack(first.times)
         for record, rows in _models_of(table, chooser, keys, place):
             adviser = Adviser.load(connection, record, request.require)
-            changed = checked_changes(connection, adviser.model, request.changes)
+            changed = checked_changes(connection, adviser, request.changes)
             unsent: list[str] = []
             if request.rows is not None and not chooser.named:
                 unsent, said = _unsent(table, stored, record, rows, changed)

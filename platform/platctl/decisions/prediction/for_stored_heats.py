@@ -13,13 +13,12 @@ from platctl.decisions.model_for_rows import (
     models_for,
 )
 from platctl.decisions.prediction.answer import Predictions, answer
-from platctl.decisions.prediction.scored_rows import Scored, over_samples, riskiest, score
+from platctl.decisions.prediction.scored_rows import Scored, over_samples, riskiest, score_stored
 from platctl.decisions.prediction.what_if import checked_changes
 from platctl.decisions.requests import PredictRequest
 from platctl.decisions.stored_heats import (
     averaged,
     heat_records,
-    inputs_at,
     own_samples,
     pending_records,
 )
@@ -55,11 +54,11 @@ def scored_heat(
     models, notes = models_for(chooser, matrix.samples)
     for record, rows in models:
         adviser = Adviser.load(connection, record, request.require)
-        changed = checked_changes(connection, adviser.model, request.changes)
+        changed = checked_changes(connection, adviser, request.changes)
         keys = _keys(chooser, matrix.samples[rows], record)
         adviser = adviser.with_results(connection, keys)
-        part = score(adviser, keys, inputs_at(matrix.inputs, rows), changed, level, progress)
-        if names := averaged(adviser.model, matrix, rows):
+        part = score_stored(adviser, keys, matrix, rows, changed, level, progress)
+        if names := averaged(adviser, matrix, rows):
             part = over_samples(part, own_samples(connection, records), names, level, progress)
         parts.append(part)
     worst, row = riskiest(parts, "heat")[0]
@@ -76,7 +75,7 @@ def scored_sample(
     ((record, _),), notes = models_for(chooser, in_own_condition(chooser, matrix.samples))
     adviser = Adviser.load(connection, record, request.require)
     keys = _keys(chooser, matrix.samples, record)
-    part = score(adviser, keys, matrix.inputs, {}, request.level, progress)
+    part = score_stored(adviser, keys, matrix, [0], {}, request.level, progress)
     if sample_id in adviser.forecaster.past.training["sample_id"] and not keys["heat"].count():
         notes.append("The model learned from this sample, so it has seen its results.")
     similar, of_bounds = _similar_heats(connection, part, 0)
@@ -112,8 +111,8 @@ def pending(
         ]
     for adviser, own in advisers:
         keys, rows = _keys(chooser, tried[own], adviser.model.record), tried["index"][own].to_list()
-        part = score(adviser, keys, inputs_at(matrix.inputs, rows), {}, request.level, progress)
-        if samples and (names := averaged(adviser.model, matrix, rows)):
+        part = score_stored(adviser, keys, matrix, rows, {}, request.level, progress)
+        if samples and (names := averaged(adviser, matrix, rows)):
             part = over_samples(part, samples, names, request.level, progress)
         parts.append(part)
     worst, notes = riskiest(parts, unit), _unfitted(tried, fitting, unit)

@@ -1,7 +1,8 @@
 """Rows that a model has predicted."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -9,10 +10,13 @@ import polars as pl
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.forecast.tables import figure_columns, verdict_frame
 from platctl.datasets.matrix import Matrix
-from platctl.decisions.adviser import Adviser, grades_of
+from platctl.datasets.steels import band_values
+from platctl.decisions.adviser import Adviser
 from platctl.decisions.requests import Changes
+from platctl.decisions.specs.applied import AppliedLimits
 from platctl.decisions.stored_heats import inputs_at, samples_of
-from platctl.numerics.arrays import Floats
+from platctl.numerics.arrays import Floats, Integers
+from platctl.plant.bands import Spread
 from platctl.plant.spelling import grade_spelled
 from platctl.progress import Progress
 from platctl.registry.offsets import Standing
@@ -28,6 +32,7 @@ class Scored:
     found: Forecast
     changed: Changes
     standing: Standing
+    limits: AppliedLimits
     averaged: Sequence[str] = ()
     similar: pl.DataFrame | None = None
 
@@ -38,6 +43,7 @@ class Scored:
             flags=self.flags[rows],
             found=self.found.take(rows),
             standing=self.standing.take(rows),
+            limits=self.limits.take(rows),
         )
 
     def frame(self) -> pl.DataFrame:
@@ -45,6 +51,7 @@ class Scored:
         model_ids = np.full(len(self.keys), self.adviser.model.record.id, np.int32)
         last = [*verdict_frame(model, self.found), *self.flags, pl.Series("model_id", model_ids)]
         last.append(pl.Series("own_results", self.standing.has_own))
+        last += [self.limits.bands()] if self.adviser.specs.banded_by else []
         keys = [column for column in self.keys if column.name != "time"]
         figures = figure_columns(model, self.found, [column.name for column in (*keys, *last)])
         return pl.DataFrame([*keys, *figures, *last])
@@ -58,22 +65,36 @@ def score(
     level: float,
     progress: Progress,
     measured: Floats | None = None,
+    banded: Mapping[str, Any] | None = None,
 ) -> Scored:
-    """`measured` is that of `Adviser.standing`."""
+    """`measured` is that of `Adviser.standing`, and `banded` the `band_values` of stored rows."""
     keys = with_known_grades(keys, {*adviser.specs.grades, *adviser.forecaster.past.grades})
     # Before the changes, which must not turn a row into one of another grade or heat.
     standing = adviser.standing(values, keys, measured)
     if changed:
         settings = {name: pl.Series([value] * len(keys)) for name, value in changed.items()}
         values = pl.DataFrame(values.to_dict() | settings)
-    grades = grades_of(keys)
+    limits = adviser.limits(keys, {**values.to_dict(), **banded, **changed} if banded else values)
     heats = (
         keys["heat"] if "heat" in keys.columns else pl.Series([None] * len(keys), dtype=pl.String)
     )
     trained_on = adviser.trained_on(heats).alias("trained_on")
-    flags = pl.DataFrame([adviser.off_spec(values, grades), trained_on])
-    found = adviser.forecast(values, grades, standing, level, progress)
-    return Scored(adviser, keys, flags, found, changed, standing)
+    flags = pl.DataFrame([limits.off_spec(values), trained_on])
+    found = adviser.forecast(values, limits, standing, level, progress)
+    return Scored(adviser, keys, flags, found, changed, standing, limits)
+
+
+def score_stored(
+    adviser: Adviser,
+    keys: pl.DataFrame,
+    matrix: Matrix,
+    rows: list[int],
+    changed: Changes,
+    level: float,
+    progress: Progress,
+) -> Scored:
+    values, banded = inputs_at(matrix.inputs, rows), band_values(adviser.specs, matrix, rows)
+    return score(adviser, keys, values, changed, level, progress, banded=banded)
 
 
 def with_known_grades(keys: pl.DataFrame, known: Set[str | None]) -> pl.DataFrame:
@@ -97,9 +118,29 @@ def over_samples(
     if not (names := [name for name in names if name not in part.changed]):
         return part
     billet_rows, rows = samples_of(part.keys, samples)
-    keys, values = part.keys[billet_rows], inputs_at(samples.inputs, rows.to_list())
-    each = score(part.adviser, keys, values, part.changed, level, progress).found
-    return replace(part, found=part.found.spanning(each, billet_rows.to_numpy()), averaged=names)
+    keys, billets = part.keys[billet_rows], billet_rows.to_numpy()
+    each = score_stored(part.adviser, keys, samples, rows.to_list(), part.changed, level, progress)
+    if part.adviser.specs.band_parameters & {*names}:
+        part = _in_bands_of_samples(part, each, billets)
+    return replace(part, found=part.found.spanning(each.found, billets), averaged=names)
+
+
+def _in_bands_of_samples(part: Scored, samples: Scored, billets: Integers) -> Scored:
+    """A mean thickness has no limits of its own, so a billet shows its riskiest sample's."""
+    order = np.argsort(np.nan_to_num(samples.found.chance, nan=1.0), kind="stable")
+    own, first = np.unique(billets[order], return_index=True)
+    steels, values = part.limits.steels, {}
+    for name in steels.values.keys() & samples.limits.steels.values.keys():
+        column = np.array(steels.at(name, slice(None)))
+        column[..., own] = samples.limits.steels.at(name, order[first])
+        values[name] = Spread(*column) if column.ndim > 1 else column
+    limits, found = part.limits.with_values(values), part.found.take(np.arange(len(steels)))
+    found.chances[own], found.chance[own] = np.nan, np.nan
+    faults = part.flags["off_spec"].to_list()
+    for billet, fault in zip(billets.tolist(), samples.flags["off_spec"], strict=True):
+        faults[billet] = faults[billet] or fault
+    flags = part.flags.with_columns(pl.Series("off_spec", faults, pl.String))
+    return replace(part, limits=limits, found=replace(found, bounds=limits.bounds), flags=flags)
 
 
 def riskiest(parts: list[Scored], unit: str) -> list[tuple[int, int]]:

@@ -4,10 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 from platctl.datasets.table import Variable
+from platctl.decisions.adviser import Adviser
 from platctl.decisions.requests import Changes
 from platctl.errors import Code, PlatctlError, UsageError
 from platctl.plant.quantities import Quantity
-from platctl.plant.spelling import resolve_name
+from platctl.plant.spelling import resolve_name, spelled
 from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection
 from platctl.store.memory import Memory
@@ -19,21 +20,31 @@ _PARAMETERS = Memory[dict[int, Quantity]](2)
 
 def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:
     """The model's inputs with their physical limits, in the units that it was trained in."""
-    read = partial(read_parameters, connection)
-    known = _PARAMETERS.get(connection, read_state(connection).load, read)
-    stored = {quantity.name: quantity for quantity in known.values()}
+    stored = _stored(connection)
     return [
         replace(stored[v.name], unit=v.unit, is_text=bool(v.levels))
         for v in model.predictor.model.inputs
     ]
 
 
-def checked_changes(connection: Connection, model: StoredModel, changes: Changes | None) -> Changes:
-    """The settings under their inputs' names, each possible in itself."""
+def _stored(connection: Connection) -> dict[str, Quantity]:
+    read = partial(read_parameters, connection)
+    known = _PARAMETERS.get(connection, read_state(connection).load, read)
+    return {quantity.name: quantity for quantity in known.values()}
+
+
+def checked_changes(connection: Connection, adviser: Adviser, changes: Changes | None) -> Changes:
+    """The settings under their parameters' names, each possible in itself. One that a band is
+    on can be set though it is no input, and then moves the limits alone."""
     if not changes:
         return {}
+    model, stored = adviser.model, _stored(connection)
     quantities, checked = input_quantities(connection, model), dict[str, float | str]()
+    beside = adviser.specs.band_parameters & stored.keys() - {q.name for q in quantities}
     for typed, value in changes.items():
+        if (name := spelled(typed, stored) or "") in beside:
+            checked[name] = str(value) if stored[name].is_text else _possible(stored[name], value)
+            continue
         position = model.input_position(connection, typed, "changes")
         variable = model.predictor.model.inputs[position]
         checked[variable.name] = checked_value(quantities[position], variable, value)

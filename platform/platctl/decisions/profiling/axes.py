@@ -71,7 +71,7 @@ def axis_for(
         low,
         high,
         possible,
-        starts.adviser.specs.strictest(start.grade).composition.get(variable.name, Limit()),
+        start.limits.on_composition().get(variable.name, Limit()),
         counts,
         grade_counts,
         [effects[name] for name in starts.adviser.properties],

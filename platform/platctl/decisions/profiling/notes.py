@@ -16,7 +16,8 @@ from platctl.errors import listing
 def cautions_for(
     groundwork: Groundwork, adviser: Adviser, steel: Steel, setting: ProfileSetting
 ) -> list[str]:
-    part = Scored(adviser, steel.keys, pl.DataFrame(), setting.found, {}, steel.standing.take([0]))
+    standing = steel.standing.take([0])
+    part = Scored(adviser, steel.keys, pl.DataFrame(), setting.found, {}, standing, setting.applied)
     notes = [
         " ".join([f"Do not act on the curves of {judged.output.name}.", *judged.reasons])
         for judged in groundwork.judgements
@@ -32,7 +33,7 @@ def cautions_for(
         for name in setting.unknown
         if name in setting.changes
     ]
-    notes += cautions(adviser, [steel.key("grade")], setting.found)
+    notes += cautions(adviser, setting.applied, setting.found)
     notes += unbounded_notes(part, 0.9) + on_standing(part)
     return notes + adviser.model.notes * adviser.model.record.is_of_older_method
 

@@ -76,7 +76,8 @@ class Profile:
 
     @property
     def limits(self) -> dict[str, Limit]:
-        return self.adviser.limits(self.steel.key("grade"))
+        """Those of the steel as it is. A setting has its own, which may be of another band."""
+        return self._start.applied.on_properties(0)
 
     @property
     def prices(self) -> Mapping[str, float]:
@@ -125,7 +126,7 @@ class Profile:
     ) -> list[ProfileAxis]:
         """Each reaches these settings, and the grade's surroundings or the `whole` plant's data."""
         x, steel = settings[0].x, self.steel
-        start = Start(steel.label, x, {}, steel.key("grade"), steel.standing)
+        start = Start(steel.label, x, {}, steel.key("grade"), steel.standing, settings[0].applied)
         return [
             axis_for(self.groundwork, start, at, [float(each.x[at]) for each in settings], whole)
             for at, _ in (self._input(name, "parameters") for name in parameters)
@@ -147,6 +148,10 @@ class Profile:
     def remarks(self, setting: ProfileSetting) -> list[str]:
         """What the start is, and how it was taken."""
         return remarks_on(self.adviser, self.steel, setting)
+
+    @cached_property
+    def _start(self) -> ProfileSetting:
+        return self.at()
 
     @cached_property
     def _inputs(self) -> dict[str, tuple[int, Variable]]:

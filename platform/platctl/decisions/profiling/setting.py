@@ -1,7 +1,7 @@
 """One setting of a profile: its own figures, and the curves and maps that pass through it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,9 +16,11 @@ from platctl.decisions.profiling.axes import positions
 from platctl.decisions.profiling.groundwork import Groundwork
 from platctl.decisions.profiling.steel import Steel
 from platctl.decisions.requests import Changes
+from platctl.decisions.specs.applied import AppliedLimits
 from platctl.errors import conflict, invalid
-from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.threads import one_blas_thread
+from platctl.plant.specs import Limit
 from platctl.plant.spelling import resolve_name
 
 Ranges = Mapping[str, tuple[float, float]]  # by input
@@ -38,6 +40,10 @@ class ProfileCurve:
     high: Floats
     chance: Floats  # (points,) of meeting all limits
     outside: Mask  # of the plant's data, evenly from end to end or by level
+    # Where the input picks the limits: the (stretches + 1,) places that part it into stretches, and
+    # their (properties, stretches, 2) limits. Else both are empty.
+    steps: Floats
+    limits: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +71,19 @@ class ProfileSetting:
         kept = [column for column in steel.values.head(rows) if column.name not in changes]
         self._values = pl.DataFrame(kept + changed)
         standing = steel.standing.take(np.arange(rows))
-        each = adviser.forecast(self._values, [self._grade] * rows, standing)
+        placed = steel.placed.take(np.arange(rows))
+        limits = AppliedLimits(adviser.specs, placed, adviser.properties, adviser.required)
+        self._each_limits = limits.with_values(changes)
+        each = adviser.forecast(self._values, self._each_limits, standing)
+        # A mean thickness has no limits of its own, so it shows its riskiest sample's.
+        self._spans_bands = rows > 1 and bool(adviser.specs.band_parameters & {*self.averaged})
+        if self._spans_bands:
+            riskiest = 1 + int(np.nan_to_num(each.chance[1:], nan=1.0).argmin())
+            self._each_limits = self._each_limits.take([riskiest, *range(1, rows)])
+            each = adviser.forecast(self._values, self._each_limits, standing)
+        self.applied = self._each_limits.take([0]) if rows > 1 else self._each_limits
         self._own, self._each_x = each.take([0]), each.x
-        self.found = self._own.spanning(each, np.zeros(rows, dtype=np.int64))
+        self.found = self._spanned(each, np.zeros(rows, dtype=np.int64), np.arange(rows) == 0)
         self.unknown = [v.name for v, x in zip(self._inputs, each.x[0], strict=True) if np.isnan(x)]
 
     @cached_property
@@ -94,8 +110,21 @@ class ProfileSetting:
 
     @property
     def off_spec(self) -> str | None:
-        faults: str | None = self._adviser.off_spec(self._values.head(1), [self._grade])[0]
+        faults: str | None = self.applied.off_spec(self._values.head(1))[0]
         return faults
+
+    @property
+    def limits(self) -> dict[str, Limit]:
+        return self.applied.on_properties(0)
+
+    @property
+    def composition(self) -> dict[str, Limit]:
+        return self.applied.on_composition(0)
+
+    @property
+    def band(self) -> str:
+        """The steel that those limits are for, or why that is not known; "" for all its grade."""
+        return self.applied.band(0)
 
     @property
     def cost(self) -> float | None:
@@ -131,8 +160,9 @@ class ProfileSetting:
         marks = np.split(novel, np.cumsum([len(path) for path in checked])[:-1])
         for at, grid, part, path, marked in zip(columns, grids, parts, checked, marks, strict=True):
             figures = part.value.T, part.low.T, part.high.T, part.chance
+            steps = self._steps(at, grid)
             marked = marked | self._beyond(path)[:, at] | self._is_foreign(at)
-            curves.append(ProfileCurve(self._inputs[at].name, grid, *figures, marked))
+            curves.append(ProfileCurve(self._inputs[at].name, grid, *figures, marked, *steps))
         return curves
 
     def map(self, ranges: Ranges) -> ProfileMap:
@@ -153,7 +183,7 @@ class ProfileSetting:
             found = self._between(x, columns, places, np.kron(up, across).astype(np.float64))
         values = self._values[[0] * len(x)].to_dict()
         values |= {self._inputs[at].name: pl.Series(x[:, at]) for at in columns}
-        off_spec = self._adviser.off_spec(pl.DataFrame(values), [self._grade] * len(x))
+        off_spec = self._limits_at(x, columns).off_spec(pl.DataFrame(values))
         outside = found.extrapolation() | self._beyond(x)[:, columns].any(axis=1)
         return ProfileMap(
             found.value.T.reshape(-1, *shape),
@@ -166,11 +196,44 @@ class ProfileSetting:
         names = [variable.name for variable in self._inputs]
         return names.index(resolve_name(typed, names, "input", "ranges"))
 
+    def _limits_at(
+        self, x: Floats, columns: list[int], of: Integers | None = None
+    ) -> AppliedLimits:
+        """For rows that differ in these columns from the setting, or from its samples `of`."""
+        limits = self._each_limits.take(np.zeros(len(x), np.int64) if of is None else of)
+        return limits.with_inputs([self._inputs[at] for at in columns], x[:, columns])
+
+    def _bounds_at(self, x: Floats, columns: list[int], of: Integers | None = None) -> Floats:
+        if self._adviser.specs.band_parameters & {self._inputs[at].name for at in columns}:
+            return self._limits_at(x, columns, of).bounds
+        return self._each_limits.bounds[[0] * len(x) if of is None else of]
+
+    def _steps(self, at: int, grid: Floats) -> tuple[Floats, Floats]:
+        variable, specs = self._inputs[at], self._adviser.specs
+        if variable.name not in specs.band_parameters:
+            return np.empty(0), np.empty(0)
+        inner = [edge for edge in specs.band_edges(variable.name) if grid[0] < edge < grid[-1]]
+        steps = (
+            np.arange(len(grid) + 1) - 0.5
+            if variable.levels
+            else np.array([grid[0], *inner, grid[-1]])
+        )
+        middles = moved(self.x, at, (steps[1:] + steps[:-1]) / 2)
+        return steps, self._bounds_at(middles, [at]).transpose(1, 0, 2)
+
+    def _spanned(self, each: Forecast, of: Integers, is_mean: Mask) -> Forecast:
+        """Each mean with the rows that are `of` it."""
+        if self._spans_bands:
+            chances = np.where(is_mean[:, None], np.nan, each.chances)
+            each = replace(each, chances=chances, chance=np.where(is_mean, np.nan, each.chance))
+        return each.take(np.flatnonzero(is_mean)).spanning(each, of)
+
     def _rough(self, columns: list[int], paths: list[Floats]) -> list[Forecast]:
         """All from the setting's one forecast in full."""
         x, quick, parts = np.vstack(paths), self._groundwork.quick, []
         whole = np.ones((len(x), 1))
-        found = around(quick, self._own, self._steel.standing, self.x[None], x, whole)
+        bounds = np.vstack([self._bounds_at(p, [at]) for at, p in zip(columns, paths, strict=True)])
+        found = around(quick, self._own, self._steel.standing, self.x[None], x, whole, bounds)
         ends = np.cumsum([len(path) for path in paths])[:-1]
         for at, rows in zip(columns, np.split(np.arange(len(x)), ends), strict=True):
             parts.append(found.take(rows))
@@ -189,7 +252,7 @@ class ProfileSetting:
         spanned, with those at the `places` (anchors, columns) alone."""
         forecaster, standing = self._adviser.forecaster, self._steel.standing
         if not {*self.unknown, *self.averaged} - {self._inputs[at].name for at in columns}:
-            bounds, standing = self._own.bounds[[0] * len(x)], standing.take([0] * len(x))
+            bounds, standing = self._bounds_at(x, columns), standing.take([0] * len(x))
             return forecaster.forecast(x, [self._grade] * len(x), bounds, standing=standing)
         anchor, sample = np.divmod(np.arange(len(places) * len(self._each_x)), len(self._each_x))
         rows, filled = self._each_x[sample], np.tile(self.x, (len(places), 1))
@@ -197,11 +260,11 @@ class ProfileSetting:
         each = unchecked(forecaster).forecast(
             rows,
             [self._grade] * len(rows),
-            self._own.bounds[[0] * len(rows)],
+            self._bounds_at(rows, columns, sample),
             standing=standing.take(sample),
         )
-        anchors = each.take(np.flatnonzero(sample == 0)).spanning(each, anchor)
-        return around(forecaster, anchors, standing, filled, x, shares)
+        anchors = self._spanned(each, anchor, sample == 0)
+        return around(forecaster, anchors, standing, filled, x, shares, self._bounds_at(x, columns))
 
     def _beyond(self, x: Floats) -> Mask:
         """(..., inputs): outside the training range."""

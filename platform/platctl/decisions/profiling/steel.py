@@ -8,10 +8,16 @@ import polars as pl
 
 from platctl.analysis.forecast.tables import input_frame
 from platctl.datasets.matrix import Matrix, encode
+from platctl.datasets.steels import band_values
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.sweep_starts import Starts
 from platctl.decisions.model_for_rows import billets_in_condition, in_own_condition, models_for
-from platctl.decisions.prediction.scored_rows import Scored, over_samples, score, with_known_grades
+from platctl.decisions.prediction.scored_rows import (
+    Scored,
+    over_samples,
+    score_stored,
+    with_known_grades,
+)
 from platctl.decisions.stored_heats import (
     averaged,
     heat_records,
@@ -21,7 +27,9 @@ from platctl.decisions.stored_heats import (
 )
 from platctl.decisions.stored_samples import find_heat_or_sample, sample_with_id
 from platctl.errors import listing
+from platctl.plant.bands import Spread
 from platctl.plant.spelling import resolve_name, spelled
+from platctl.plant.steel_limits import Steels
 from platctl.progress import silent
 from platctl.registry.default_model import Chooser
 from platctl.registry.offsets import Standing
@@ -32,13 +40,14 @@ from platctl.store.plant import lookups
 
 @dataclass(frozen=True, eq=False)
 class Steel:
-    """The first row of `values` and `standing` is its own. Any others are those of its samples,
-    which differ in the inputs that are `averaged`."""
+    """The first row of `values`, `standing` and `placed` is its own. Any others are those of its
+    samples, which differ in the inputs that are `averaged`."""
 
     label: str
     keys: pl.DataFrame  # one row
     values: pl.DataFrame
     standing: Standing
+    placed: Steels  # what picks the limits
     naming: dict[str, Any]  # the arguments by which `optimize` knows it
     notes: list[str]
     averaged: list[str] = field(default_factory=list)
@@ -70,16 +79,17 @@ def typical_steel(starts: Starts, grade: str | None) -> Steel:
     if grade is None:
         x, origin = forecaster.typical(None).x, forecaster.typical(None).origin
         recorded = {column.name: column.median() for column in starts.recorded}
+        limits = starts.adviser.limits(keys, {})
     else:
         start = starts.typical(grade)
         x, origin, recorded = start.x, str(start.origin), dict(start.recorded)
+        limits = start.limits
     specs, inputs = starts.adviser.specs, input_frame(forecaster.model.inputs, x[None])
     beside = (specs.limited_parameters() | set(specs.prices)) & recorded.keys() - {*inputs.columns}
     values = inputs.hstack([pl.Series(name, [recorded[name]], pl.Float64) for name in beside])
     label = f"the typical {forecaster.words.steel}" + f" of {grade}" * bool(grade)
-    return Steel(
-        label, keys, values, starts.adviser.standing(values, keys), {"grade": grade}, [origin]
-    )
+    standing = starts.adviser.standing(values, keys)
+    return Steel(label, keys, values, standing, limits.steels, {"grade": grade}, [origin])
 
 
 def find_stored(
@@ -118,9 +128,10 @@ def stored_steel(
     if samples is None:
         measured = encode(matrix.results, adviser.forecaster.model.properties, len(keys))
         standing = adviser.standing(values, keys, measured)
-        return Steel(stored.label, keys, values, standing, stored.naming, stored.notes)
+        placed = adviser.limits(keys, band_values(adviser.specs, matrix, rows)).steels
+        return Steel(stored.label, keys, values, standing, placed, stored.naming, stored.notes)
 
-    names, billets = averaged(adviser.model, matrix, rows), keys["billet"].to_list()
+    names, billets = averaged(adviser, matrix, rows), keys["billet"].to_list()
     named = [name for name in dict.fromkeys(billets) if name]
     if billet is not None:
         at = billets.index(resolve_name(billet, named, f"billet of {stored.label} named", "billet"))
@@ -128,17 +139,30 @@ def stored_steel(
         at = (
             0
             if len(rows) == 1
-            else _riskiest(score(adviser, keys, values, {}, 0.9, silent), samples, names)
+            else _riskiest(
+                score_stored(adviser, keys, matrix, rows, {}, 0.9, silent), samples, names
+            )
         )
     keys, values = keys[[at]], inputs_at(values, [at])
+    banded = band_values(adviser.specs, matrix, [rows[at]])
     if names:
         own = samples_of(keys, samples)["sample_row"].to_list()
+        theirs = band_values(adviser.specs, samples, own)
+        banded = {name: _joined(banded.get(name, [None]), each) for name, each in theirs.items()}
         values = pl.concat(
             [values, _of_use(adviser, inputs_at(samples.inputs, own))], how="diagonal_relaxed"
         )
-    standing = adviser.standing(values, keys[[0] * max(len(values), 1)])
+    each = keys[[0] * max(len(values), 1)]
+    standing, placed = adviser.standing(values, each), adviser.limits(each, banded).steels
     label = stored.label + f", billet {billets[at]}" * (len(rows) > 1 and bool(billets[at]))
-    return Steel(label, keys, values, standing, stored.naming, stored.notes, names, named)
+    return Steel(label, keys, values, standing, placed, stored.naming, stored.notes, names, named)
+
+
+def _joined(first: Any, others: Any) -> Any:
+    """Two of `band_values`, end to end."""
+    if isinstance(others, Spread):
+        return Spread(*np.hstack([np.broadcast_to(np.array(first, float), (2, 1)), others]))
+    return np.concatenate([first, others])
 
 
 def _of_use(adviser: Adviser, values: pl.DataFrame) -> pl.DataFrame:

@@ -1,10 +1,12 @@
 """A new version of the limits, prices and formulas, and what in it would never apply."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, get_args
 
+import numpy as np
 import polars as pl
 
 from platctl.datasets.request import NO_CONDITION
@@ -14,14 +16,18 @@ from platctl.ingest.plans.specs_file import read_specs_file
 from platctl.notebook import as_html
 from platctl.plant.specs import GradeSpec, Specs
 from platctl.plant.spelling import spelled
+from platctl.plant.steel_limits import Kind, limits_for
+from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.store.connection import Connection, Store
 from platctl.store.loads.simulated import a_source
 from platctl.store.plant import specs as stored
 from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.lookups import grades_and_conditions, stored_grades
+from platctl.store.plant.samples import read_records
 
 _Key = TypeVar("_Key")
+_MOST_NOTES = 8
 _NO_GRADES = (
     "The store's files name no grades, so those limits apply to nothing. State limits with"
     " `require=` in `platctl.predict()`, `platctl.explain()` and `platctl.optimize()`."
@@ -100,7 +106,8 @@ def add_version(
     version = stored.add_version(connection, new, source) if is_new else old.version
     grades = {name: new.of(name) for name in named if new.of(name) != GradeSpec()}
     in_limits = {name for spec in grades.values() for name in spec.composition}
-    notes = _grade_notes(connection, grades) + [
+    notes = _grade_notes(connection, grades) + _band_notes(connection, replace(new, grades=grades))
+    notes += [
         f"A limit on {name} is on the formula, and not on the {name} that the plant records. To"
         f" limit that, name it under [formulas]: recorded_{name} = \"'{name}'\"."
         for name in new.parameters
@@ -112,6 +119,36 @@ def add_version(
 
 def differing(old: Mapping[_Key, object], new: Mapping[_Key, object]) -> list[_Key]:
     return [key for key in {**old, **new} if old.get(key) != new.get(key)]
+
+
+def _band_notes(connection: Connection, specs: Specs) -> list[str]:
+    """On the stored samples that lie in no band, or lack the value that picks one."""
+    if not specs.banded_by:
+        return []
+    # Only bands need DuckDB.
+    from platctl.datasets.assembly.joins import lab_samples
+    from platctl.decisions.specs.stored_steels import stored_steels
+
+    records = read_records(connection)
+    samples = lab_samples(connection, records).filter(~pl.col("void"))
+    steels = stored_steels(connection, specs, samples, records)
+    found = defaultdict[tuple[str | None, str, int, bool], list[str]](list)
+    for kind in get_args(Kind):
+        for name, own in limits_for(specs, kind, steels).items():
+            counts, gaps = Counter[tuple[str | None, str]](), set()
+            for at, first, count in zip(*np.unique(own.at, True, False, True), strict=True):
+                if doubt := own.distinct[at].doubt:
+                    counts[steels.grades[first], doubt] += int(count)
+                    gaps |= {doubt} if own.distinct[at].placing.in_gap else set()
+            for (grade, doubt), count in counts.items():
+                found[grade, doubt, count, doubt in gaps].append(name)
+    notes = [
+        f"For {counted(count, 'stored sample')} of {grade}, {doubt}, so {listing(names)} cannot"
+        " always be judged." + " Add a band, or a limit without one for all other steel." * in_gap
+        for (grade, doubt, count, in_gap), names in found.items()
+    ]
+    more = [f"There are {len(notes) - _MOST_NOTES} more such notes."] * (len(notes) > _MOST_NOTES)
+    return notes[:_MOST_NOTES] + more
 
 
 def _grade_notes(connection: Connection, grades: Mapping[str, GradeSpec]) -> list[str]:

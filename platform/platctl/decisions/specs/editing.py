@@ -37,7 +37,10 @@ def edit_entries(
         now, seen = entries_in(old), entries_in(read_specs(connection, based_on))
         known, positions = set(known_conditions(connection, old)), dict[Place, int]()
         for position, place in enumerate(_places(connection, entries, known, {**seen, **now})):
-            if positions.setdefault(place, position) != position:
+            # A band that is rewritten is removed and set, and may well come out the same.
+            if entries[positions.setdefault(place, position)].value is None:
+                positions[place] = position
+            elif positions[place] != position and entries[position].value is not None:
                 twice = place.name + f" for {place.band}" * bool(place.band)
                 field = "band" if place.band else "name"
                 raise _fault(f"{twice} is given twice.", "Keep one.", position, field)

@@ -41,6 +41,7 @@ from platctl.report.labels import axis_label, short, spaced
 _MARKERS = "os^Dv"
 _DASHES = "-", "--", "-.", ":", (0, (6, 1.2, 1, 1.2, 1, 1.2))
 _BINS, _DOTS = 40, 1200
+_LABELLED_STEP = 0.07  # of the axis: a shorter one has no room for its figure
 _MAP_COLOURS = LinearSegmentedColormap.from_list("map", ["#faf8fd", "#8b7fc2"])
 _PALE = "A pale line is an extrapolation, far from every training sample."
 _LIMIT_TEXT = {**TEXT, "color": LIMIT_COLOUR, "textcoords": "offset points", "zorder": 5}
@@ -64,7 +65,8 @@ def curves(sweeps: Sequence[Sweep]) -> Chart:
         for axes, found in zip(grid, sweeps, strict=True):
             _curve_panel(axes, found, 22 if columns > 1 else 60)
         grid[0].set_ylabel(axis_label(first.output))
-        _property_limits(grid, first)
+        for axes, found in zip(grid, sweeps, strict=True):
+            _property_limits(axes, found, is_last=axes is grid[-1])
         looks = zip(first.names, _MARKERS, _DASHES, strict=False)
         keys = [(_key(marker, dashes), short(n, room)) for n, marker, dashes in looks]
         keys = keys if len(first.names) <= len(_MARKERS) else []
@@ -120,12 +122,13 @@ def contour_map(found: Sweep) -> Chart:
             hatched = axes.contourf(x, y, marked, [0.5, 2], colors="none", hatches=[hatch])
             hatched.set(hatchcolor=MUTED, hatch_linewidth=HATCH)
             keys.append((Patch(facecolor="none", edgecolor=MUTED, hatch=hatch, lw=0.4), name))
-        limited = {found.output.name: (found.limit, predicted)}
-        limited |= {n: (limit, field(values)) for n, (limit, values) in around.composition.items()}
-        for name, (limit, values) in limited.items():
-            for end, label in _ends(name, limit):
-                if np.nanmin(values) < end < np.nanmax(values):
-                    line = axes.contour(x, y, values, [end], colors=LIMIT_COLOUR, linewidths=1.3)
+        ends = found.curves["minimum", "maximum"].to_numpy().astype(float)
+        limited = {found.output.name: (ends, found.curves["predicted"]), **around.composition}
+        for name, (ends, values) in limited.items():
+            for side, end, label in _ends(name, ends):
+                own = np.ma.masked_where(field(ends[..., side]) != end, field(values))
+                if np.nanmin(own.filled(np.inf)) < end < np.nanmax(own.filled(-np.inf)):
+                    line = axes.contour(x, y, own, [end], colors=LIMIT_COLOUR, linewidths=1.3)
                     axes.clabel(line, fmt={end: label}, fontsize=TEXT["size"])
         seen = np.unique(around.seen[around.in_grade | (found.grade is None)], axis=0)
         seen = np.random.default_rng(0).permutation(seen)[:_DOTS]
@@ -161,7 +164,7 @@ def line_between(found: Sweep) -> Chart:
         axes.plot([0, 100], found.curves["predicted"][[0, -1]], "o", color=INK, clip_on=False)
         name_ticks(axes.xaxis, [f"0\n{start}", "25", "50", "75", f"100\n{end}"], range(0, 101, 25))
         axes.set(xlim=(0, 100), xlabel="share of the way (%)", ylabel=axis_label(found.output))
-        _property_limits([axes], found)
+        _property_limits(axes, found, is_last=True)
         axes.grid()
 
     return Chart(
@@ -183,26 +186,53 @@ def _outside(grade: str) -> str:
     return f"outside the data of {short(grade, 18)}"
 
 
-def _ends(name: str, limit: Limit) -> Iterator[tuple[float, str]]:
-    for end, word in ((limit.low, "min"), (limit.high, "max")):
-        if math.isfinite(end):
-            yield end, f"{short(name, 18)} {word} {end:g}"
+def _ends(name: str, ends: Floats) -> Iterator[tuple[int, float, str]]:
+    """Each minimum and maximum among these (..., 2), with its side and its label."""
+    for side, word in enumerate(("min", "max")):
+        for end in filter(math.isfinite, np.unique(ends[..., side]).tolist()):
+            yield side, end, f"{short(name, 18)} {word} {end:g}"
 
 
-def _property_limits(grid: list[Axes], found: Sweep) -> None:
-    for end, label in _ends(found.output.name, found.limit):
-        for axes in grid:
-            axes.axhline(end, color=LIMIT_COLOUR, linewidth=1)
-        edge = grid[-1].get_yaxis_transform()
-        grid[-1].annotate(label, (1, end), (3, 0), edge, va="center", **_LIMIT_TEXT)
+def _property_limits(axes: Axes, found: Sweep, *, is_last: bool) -> None:
+    for _, end, label in _ends(found.output.name, np.array([found.limit.low, found.limit.high])):
+        axes.axhline(end, color=LIMIT_COLOUR, linewidth=1)
+        if is_last:
+            edge = axes.get_yaxis_transform()
+            axes.annotate(label, (1, end), (3, 0), edge, va="center", **_LIMIT_TEXT)
+    if found.moved and found.limit == Limit():
+        _stepping_limits(axes, found)
+
+
+def _stepping_limits(axes: Axes, found: Sweep) -> None:
+    """A limit that changes from band to band along the axis, if all the curves share it."""
+    (variable,), count = found.moved, found.curves["point"].n_unique()
+    ends = found.curves["minimum", "maximum"].to_numpy().astype(float).reshape(count, -1, 2)
+    if not np.allclose(ends, ends[0], equal_nan=True):
+        return
+    x, margin = np.linspace(variable.low, variable.high, ends.shape[1]), 0.5 * bool(variable.levels)
+    for own, word in zip(ends[0].T, ("min", "max"), strict=True):
+        if np.isnan(own).all():
+            continue
+        steps = np.flatnonzero(np.diff(np.nan_to_num(own, nan=-1e300)))
+        places = [
+            next((e for e in found.surroundings.edges if a <= e <= b), (a + b) / 2)
+            for a, b in zip(x[steps], x[steps + 1], strict=True)
+        ]
+        edges, levels = [x[0] - margin, *places, x[-1] + margin], own[[0, *(steps + 1)]]
+        axes.stairs(levels, edges, baseline=None, color=LIMIT_COLOUR, linewidth=1)
+        for left, right, level in zip(edges, edges[1:], levels, strict=False):
+            if np.isfinite(level) and right - left > _LABELLED_STEP * np.ptp(edges):
+                place, label = ((left + right) / 2, level), f"{word} {level:g}"
+                axes.annotate(label, place, (0, 2), ha="center", va="bottom", **_LIMIT_TEXT)
 
 
 def _composition_limits(axes: Axes, found: Sweep, x: Floats) -> bool:
     """An upright line where the curves meet one, unless each meets it at another place. Returns
     whether there is any, whose name then stands in the title's place."""
     met = []
-    for name, (limit, values) in found.surroundings.composition.items():
-        for end, label in _ends(name, limit) if np.allclose(values, values[0]) else ():
+    for name, (ends, values) in found.surroundings.composition.items():
+        is_shared = np.allclose(values, values[0]) and (ends == ends[0, 0]).all()
+        for _, end, label in _ends(name, ends) if is_shared else ():
             gaps = np.round(values[0] - end, 9)
             for at in np.flatnonzero(np.diff(np.sign(gaps)))[:1]:
                 place = x[at] + (x[at + 1] - x[at]) * gaps[at] / (gaps[at] - gaps[at + 1])

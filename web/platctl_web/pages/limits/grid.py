@@ -1,11 +1,12 @@
 """Entries as rows of a form: making the rows, and saving what comes back.
 
-Row N has a hidden `entry.N` that says what it is about, and cells such as `minimum.N`. All rows
-come back, with the version that they showed, and the library tells which of them have changed.
+Row N has a hidden `entry.N` that says what it is about, and cells such as `minimum.N`. A limit
+has a row for each band, whose stored text is in `was.N`. All rows come back, with the version that
+they showed, and the library tells which of them have changed.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -17,6 +18,7 @@ from platctl_web.jobs.worker import Outcome
 from platctl_web.shell import forms, wording
 
 _NUMBERS = "minimum", "maximum", "price"
+Entries = list[tuple[str, platctl.SpecEntry]]  # each with the key of its row
 
 
 @dataclass
@@ -25,15 +27,16 @@ class Grid:
 
     specs: platctl.SpecsVersion
     grade: str | None = None
-    _keys: Iterable[int] = field(default_factory=count)
+    _keys: Iterator[int] = field(default_factory=count)
 
-    def stored(self, kind: str, condition: str | None = None) -> dict[str, dict[str, Any]]:
+    def stored(self, kind: str, condition: str | None = None) -> dict[str, list[dict[str, Any]]]:
+        """By name, with an entry for each band."""
         found = self.specs.entries.filter(
             pl.col("kind") == kind,
             pl.col("grade").eq_missing(self.grade),
             pl.col("condition").eq_missing(condition),
         )
-        return {row["name"]: row for row in found.to_dicts()}
+        return {own["name"][0]: own.to_dicts() for own in found.partition_by("name")}
 
     def rows(
         self, kind: str, offered: Iterable[str] = (), condition: str | None = None
@@ -41,9 +44,12 @@ class Grid:
         """The stored entries, and then an empty row for each other name that is `offered`."""
         stored, units = self.stored(kind, condition), self.specs.units.get(kind, {})
         return [
-            {"key": key, "entry": [kind, condition, name], "name": name, "unit": units.get(name)}
-            | {cell: exact(stored.get(name, {}).get(cell)) for cell in (*_NUMBERS, "formula")}
-            for name, key in zip(dict.fromkeys([*stored, *offered]), self._keys, strict=False)
+            {"key": next(self._keys), "entry": [kind, condition, name], "name": name}
+            | {"unit": units.get(name), "is_further": at > 0, "has_bands": len(own) > 1}
+            | {cell: exact(entry.get(cell)) for cell in (*_NUMBERS, "formula", "band")}
+            for name in dict.fromkeys([*stored, *offered])
+            for own in [stored.get(name, [{}])]
+            for at, entry in enumerate(own)
         ]
 
 
@@ -52,9 +58,9 @@ def exact(value: float | str | None) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else value or ""
 
 
-def typed_entries(form: forms.Typed, grade: str | None) -> dict[str, platctl.SpecEntry]:
-    """By the keys of their rows. A new formula's name is a cell too."""
-    entries = {}
+def typed_entries(form: forms.Typed, grade: str | None) -> Entries:
+    """A new formula's name is a cell too."""
+    entries: Entries = []
     for key in (name.removeprefix("entry.") for name in form.fields if name.startswith("entry.")):
         try:
             kind, condition, name = json.loads(form.text(f"entry.{key}") or "")
@@ -69,22 +75,34 @@ def typed_entries(form: forms.Typed, grade: str | None) -> dict[str, platctl.Spe
                 lacking = "formula" if name else "name"
                 raise forms.refusal(f"The {lacking} is missing.", "Give both.", f"{lacking}.{key}")
         numbers = {cell: form.number(f"{cell}.{key}") for cell in _NUMBERS}
-        entries[key] = platctl.SpecEntry(kind, name, grade, condition, formula=formula, **numbers)
+        band, was = form.text(f"band.{key}") or None, form.text(f"was.{key}") or None
+        entry = platctl.SpecEntry(
+            kind, name, grade, condition, **numbers, formula=formula, band=band
+        )
+        if band not in (was, None) and entry.value is None:
+            raise forms.refusal("This band has no limit.", "Give it one.", f"minimum.{key}")
+        if band != was and f"was.{key}" in form.fields:
+            entries.append((key, platctl.SpecEntry(kind, name, grade, condition, band=was)))
+        # An emptied band's row must not take the limit for all other steel with it.
+        if entry.value is not None or (band == was and not key.startswith("added")):
+            entries.append((key, entry))
     return entries
 
 
 def save(
-    entries: dict[str, platctl.SpecEntry],
+    entries: Entries,
     based_on: int,
     page: str,
     store: platctl.Store,
     progress: platctl.Progress,
 ) -> Outcome:
     try:
-        saved = platctl.edit_specs(store, [*entries.values()], progress, based_on=based_on)
+        saved = platctl.edit_specs(
+            store, [each for _, each in entries], progress, based_on=based_on
+        )
     except platctl.PlatctlError as error:
         if "entry" in error.fields:
-            error.argument = f"{error.fields['field']}.{[*entries][int(error.fields['entry'])]}"
+            error.argument = f"{error.fields['field']}.{entries[int(error.fields['entry'])][0]}"
         raise
     return Outcome(page, told(saved))
 

@@ -106,11 +106,11 @@ def save_others(visit: Visiting, form: forms.Form, based_on: int) -> Response:
 
 @routes.post("/remove")
 def remove_grade(visit: Visiting, grade: str, based_on: int) -> Response:
-    seen = _specs(visit, based_on).entries.filter(grade=grade)["kind", "name", "condition"]
-    entries = {
-        str(key): platctl.SpecEntry(kind, name, grade, condition)
-        for key, (kind, name, condition) in enumerate(seen.rows())
-    }
+    seen = _specs(visit, based_on).entries.filter(grade=grade)["kind", "name", "condition", "band"]
+    entries = [
+        (str(key), platctl.SpecEntry(kind, name, grade, condition, band=band))
+        for key, (kind, name, condition, band) in enumerate(seen.rows())
+    ]
     return write_soon(visit, _SAVING, partial(grid.save, entries, based_on, "/limits"))
 
 

@@ -59,6 +59,7 @@ def _outcomes(profile: platctl.Profile, *both: platctl.ProfileSetting) -> list[d
         rows.append(_row("Alloy cost", "cost", "per tonne", *(setting.cost for setting in both)))
     for what, texts in (
         ("Outside the data", [setting.extrapolated for setting in both]),
+        ("Limits for", [setting.band or None for setting in both]),
         ("Off specification", [setting.off_spec for setting in both]),
     ):
         rows += [_row(what, "caution", None, *texts)] * any(texts)

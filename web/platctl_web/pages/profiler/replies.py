@@ -35,6 +35,9 @@ def figures(setting: platctl.ProfileSetting, ranges: Ranges, points: int) -> dic
         "extrapolated": setting.extrapolated,
         "beyond": setting.beyond,
         "offSpec": setting.off_spec,
+        "limits": [(name, asdict(limit)) for name, limit in setting.limits.items()],
+        "composition": [(name, asdict(limit)) for name, limit in setting.composition.items()],
+        "band": setting.band,
         "curves": [arrays(curve) for curve in setting.curves(ranges, points, rough=True)],
     }
 
@@ -48,7 +51,7 @@ def layout(visit: Visit, view: View) -> dict[str, Any]:
     ranges = {axis.name: (axis.low, axis.high) for axis in axes}
     return {
         "edition": edition(visit),
-        "rows": _rows(view),
+        "rows": _rows(view, setting),
         "columns": [_column(view, axis, start) for axis in axes],
         "now": figures(setting, ranges, POINTS),
         "pin": pin and figures(pin, ranges, POINTS),
@@ -95,8 +98,8 @@ def _other_in_use(visit: Visit, model: platctl.ModelRecord, grade: str | None) -
     return in_use.id if in_use and in_use.id != model.id else None
 
 
-def _rows(view: View) -> list[dict[str, Any]]:
-    rows, limits = [], view.profile.limits
+def _rows(view: View, setting: platctl.ProfileSetting) -> list[dict[str, Any]]:
+    rows, limits = [], setting.limits
     for judged in view.profile.properties:
         name = judged.output.name
         rows.append(

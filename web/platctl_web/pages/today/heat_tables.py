@@ -6,7 +6,7 @@ import polars as pl
 
 import platctl
 from platctl_web.pages.today import words
-from platctl_web.shell import figures, marks
+from platctl_web.shell import figures, marks, wording
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Column, Row, Table
 
@@ -26,6 +26,7 @@ def of_results(sheet: platctl.HeatSheet) -> Table:
         Column("unit"),
         Column("minimum", show=lambda row: words.recorded(row["minimum"])),
         Column("maximum", show=lambda row: words.recorded(row["maximum"])),
+        Column("band", "Limit for", show=lambda row: wording.inequalities(row["band"] or "")),
         Column("verdict", show=lambda row: marks.tag(*words.VERDICTS[row["verdict"]])),
     ]
     return Table("results", "Lab results", rows, _filled(columns, rows), "There is no result yet.")

@@ -78,7 +78,7 @@ def result_panels(sheet: platctl.HeatSheet, outlook: platctl.Outlook | None) -> 
     strips = defaultdict[object, list[Strip]](list)
 
     def strip_of(row: Row) -> Strip:
-        key = row["property"], row["condition"], row["minimum"], row["maximum"]
+        key = row["property"], row["condition"], row["minimum"], row["maximum"], row["band"]
         abouts.setdefault(key, row)
         for strip in strips[key]:
             sizes = {strip.dimension, row["dimension"]} - {None}

@@ -1,7 +1,7 @@
 """How verdicts, steps, limits and ranges read on these pages."""
 
 import platctl
-from platctl_web.shell import figures
+from platctl_web.shell import figures, wording
 from platctl_web.shell.addresses import address
 from platctl_web.shell.tables import Row
 
@@ -34,6 +34,7 @@ VERDICTS = {
     "void": ("plain", "Void"),
     "no_limit": ("plain", "No limit"),
     "open": ("care", "Not settled"),
+    "unplaced": ("care", "Band not known"),
     "excluded": ("plain", "Excluded"),
 }
 _AS_RECORDED = 6  # digits; a value just beyond a limit must not read as the limit itself
@@ -60,6 +61,13 @@ def between(lowest: str, highest: str) -> str:
 
 
 def limits(row: Row) -> str:
+    """With their band, where the row has one."""
+    if row.get("doubt"):
+        return f"{_ends(row)} at the strictest, since {row['doubt']}"
+    return _ends(row) + (f" for {wording.inequalities(row['band'])}" if row.get("band") else "")
+
+
+def _ends(row: Row) -> str:
     low, high = row["minimum"], row["maximum"]
     if low is None:
         return "no limit" if high is None else f"at most {recorded(high)}"

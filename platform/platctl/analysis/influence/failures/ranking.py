@@ -4,7 +4,7 @@ An input can do so by moving the property, which the model shows, or by making f
 which its errors on unseen heats show. The latter is asked of parameters outside the model too.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -38,6 +38,10 @@ class Limited:
     predictor: Predictor  # with no standing held
     table: Table  # the model's inputs, and after them other parameters that may be causes
     bounds: Floats  # (samples, properties, 2)
+    # For each parameter that picks the limits, a code for each sample's band. It moves only inside
+    # that, or thick plate would be held to the limits of thin.
+    bands: dict[str, Integers] = field(default_factory=dict)
+    unplaced: Mask | None = None  # (samples, properties): no limit, since the band is not known
 
 
 def failures(
@@ -89,6 +93,8 @@ def _count(limited: Limited, output: int) -> str:
         f"Of the model's {counted(int(tested.sum()), 'test')} with a limit on"
         f" {table.properties[output].name}, {f'{failed:,}' if failed else 'none'} failed."
     )
+    if limited.unplaced is not None and (unplaced := int(limited.unplaced[:, output].sum())):
+        count += f" That leaves out {counted(unplaced, 'sample')} in no known band."
     if failed >= _FEW_FAILURES:
         return count
     seen = "hardly any" if failed else "no"
@@ -129,9 +135,15 @@ class _Heats:
     def moved(self, column: int) -> tuple[Floats, Floats]:
         """(rows, points, parameters), and what each member says that this adds to each property."""
         table, count = self.limited.table, len(self.limited.predictor.model.inputs)
-        grades, levels = table.grades[self.rows], table.inputs[column].levels
-        usual = {g: _usual(table.x[table.grades == g, column], len(levels)) for g in set(grades)}
-        values = np.array([usual[grade] for grade in grades])
+        groups, levels = (
+            np.unique(table.grades, return_inverse=True)[1],
+            table.inputs[column].levels,
+        )
+        if (bands := self.limited.bands.get(table.inputs[column].name)) is not None:
+            groups = groups * (bands.max() + 1) + bands
+        own = groups[self.rows].tolist()
+        usual = {g: _usual(table.x[groups == g, column], len(levels)) for g in set(own)}
+        values = np.array([usual[group] for group in own])
         x = table.x[self.rows, None].repeat(values.shape[1], axis=1)
         x[..., column] = values
         shape = len(self.members), *values.shape, self.value.shape[1]

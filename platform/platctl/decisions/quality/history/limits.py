@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from platctl.datasets.request import NO_CONDITION
+from platctl.datasets.steels import band_values, steels_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.numerics.arrays import Floats, Mask, Texts
 from platctl.plant.formulas import DECIMALS
-from platctl.plant.steel_limits import Kind, Steels, limits_for
+from platctl.plant.steel_limits import Kind, limits_for
 
 
 @dataclass(frozen=True)
@@ -28,14 +28,8 @@ class RowLimits:
 
 def limits_of(history: PlantHistory, measure: Measure) -> RowLimits:
     """Of a property, or of an element or a formula that the grades' composition limits."""
-    samples, specs = history.samples, history.specs
-    inputs = history.whole.inputs
-    steels = Steels(
-        samples["grade"].to_list(),
-        samples["condition"].fill_null(NO_CONDITION).to_list(),
-        samples["dimension"],
-        {name: inputs[name].gather(history.rows) for name in specs.banded_by & {*inputs.schema}},
-    )
+    specs = history.specs
+    steels = steels_of(specs, history.samples, band_values(specs, history.whole, history.rows))
     kind: Kind = "property" if measure.kind == "property" else "composition"
     own = limits_for(specs, kind, steels, [measure.name])[measure.name]
     unsettled = own.doubts != ""

@@ -6,6 +6,7 @@ import { showRanges } from "./ranges.js";
 const form = document.getElementById("entries");
 const cellsOf = (place) => [...place.querySelectorAll(".grid input:not([type=hidden])")];
 const isChanged = (cell) => cell.value.trim() !== cell.defaultValue;
+const firstNumber = (row) => row.querySelector("[data-number]") ?? cellsOf(row)[0];
 let added = 0;
 let isLeaving = false;
 
@@ -51,7 +52,30 @@ function addRow(grid) {
     grid.querySelector("tbody").append(row);
   }
   choice.value = "";
-  cellsOf(row)[0].focus();
+  firstNumber(row).focus();
+}
+
+/** A further row for the same limit. */
+function addBand(row) {
+  const name = row.querySelector("[data-name]").textContent;
+  const further = row.cloneNode(true);
+  added += 1;
+  for (const each of further.querySelectorAll("[data-fault], [name^='was.']")) each.remove();
+  for (const input of further.querySelectorAll("input")) {
+    input.name = `${input.name.split(".")[0]}.added${added}`;
+  }
+  for (const cell of further.querySelectorAll("input[data-label]")) {
+    cell.defaultValue = "";
+    cell.value = "";
+    check(cell);
+  }
+  for (const each of further.querySelectorAll("[data-label]")) {
+    each.ariaLabel = `${each.dataset.label} ${name}, new band ${added}`;
+  }
+  further.className = "further";
+  row.after(further);
+  for (const each of [row, further]) each.querySelector(".band input").placeholder = "all other steel";
+  further.querySelector(".band input").focus();
 }
 
 /** Up and down, within a column. */
@@ -73,11 +97,12 @@ function press({ target }) {
     return location.reload();
   }
   if (target.matches("[data-add]")) addRow(target.closest("[data-grid]"));
+  else if (target.matches("[data-band]")) addBand(target.closest("tr"));
   else if (target.matches("[data-clear]")) {
     const cells = cellsOf(target.closest("tr"));
     for (const cell of cells) cell.value = "";
     cells.forEach(check);
-    cells[0].focus();
+    firstNumber(target.closest("tr")).focus();
   } else return;
   form.dispatchEvent(new Event("input"));
 }

@@ -43,7 +43,8 @@ function draw(form, ranges) {
       least > most
         ? "The minimum is above the maximum"
         : (least > range.high || most < range.low) && "Data miss it. Is the unit right?";
-    const text = `${number(range.low, 3)} to ${number(range.high, 3)}`;
+    const hasBands = row.matches(".further") || row.nextElementSibling?.matches(".further");
+    const text = `${number(range.low, 3)} to ${number(range.high, 3)}${hasBands ? ", all bands" : ""}`;
     cell.replaceChildren(
       html(
         "div",

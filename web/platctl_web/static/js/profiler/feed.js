@@ -28,6 +28,8 @@ function tell(kind, detail) {
 // These two take a reply in, and give the function that shows it. The next request leaves first.
 function takeFigures(figures, values, isRough) {
   const taken = { ...figures, values, inputs: new Map(figures.inputs) };
+  taken.limits = new Map(figures.limits);
+  taken.composition = new Map(figures.composition);
   shown.figures = taken;
   const isKnown = !figures.unknown.length && !figures.averaged.length;
   for (const { parameter } of figures.curves) {

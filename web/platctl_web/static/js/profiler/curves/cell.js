@@ -53,19 +53,31 @@ export function cell(row, column, effect) {
   const verdict = row.trust === "none" ? "no_evidence" : (effect?.verdict ?? "chance");
   const link = effect && verdictLink(row, column, effect);
   const path = (curve) => linePath(column, row.scale, curve.at, row.along(curve));
+  const y = (value) => 1000 * (1 - shareOf(row.scale, value));
+  let [stepping, current] = [null, row.limit];
+
+  /** One line from end to end, or steps where this parameter picks the limit. */
+  function drawLimits() {
+    const x = (at) => 1000 * clamp(shareOf(column, stepping.steps[at]));
+    const stretches = stepping
+      ? stepping.limits[row.index].map((ends, at) => [x(at), x(at + 1), ...ends])
+      : [[0, 1000, current?.low ?? null, current?.high ?? null]];
+    const rule = (from, to, end) => (end === null ? "" : `M${from},${y(end)}H${to}`);
+    const shade = (from, to, end, edge) =>
+      end === null ? "" : `M${from},${clamp(y(end), 0, 1000)}H${to}V${edge}H${from}Z`;
+    const both = (draw) =>
+      stretches.map(([a, b, low, high]) => draw(a, b, low, 1000) + draw(a, b, high, 0)).join("");
+    put(limits, "d", both(rule));
+    put(fails, "d", both(shade));
+  }
+
   return {
     element: html("div", { class: `cell ${verdict}` }, picture, link),
 
     /** What changes only with the row's scale. */
     frame(pin) {
-      const y = (value) => 1000 * (1 - shareOf(row.scale, value));
-      const rules = (values) => values.map((value) => `M0,${y(value)}H1000`).join("");
-      const { low = null, high = null } = row.limit ?? {};
-      const shade = (end, edge) =>
-        end === null ? "" : `M0,${clamp(y(end), 0, 1000)}H1000V${edge}H0Z`;
-      put(grid, "d", rules(row.ticks));
-      put(limits, "d", rules([low, high].filter((end) => end !== null)));
-      put(fails, "d", shade(low, 1000) + shade(high, 0));
+      put(grid, "d", row.ticks.map((value) => `M0,${y(value)}H1000`).join(""));
+      drawLimits();
       if (!pin) return;
       put(ghost, "d", path(pin.curves.find((each) => each.parameter === column.name)));
       place(pinDot, column, row, pin);
@@ -74,10 +86,18 @@ export function cell(row, column, effect) {
     draw(curve) {
       put(line, "d", path(curve));
       if (!effect) return;
+      stepping = curve.steps.length ? curve : null;
+      if (stepping) drawLimits();
       const ends = [curve.low[row.index], curve.high[row.index]];
       put(band, "d", bandPath(column, row.scale, curve.at, ...ends));
     },
 
-    mark: (figures) => place(dot, column, row, figures),
+    mark(figures) {
+      place(dot, column, row, figures);
+      const limit = effect && figures.limits.get(row.name);
+      if (limit?.low === current?.low && limit?.high === current?.high) return;
+      current = limit;
+      drawLimits();
+    },
   };
 }

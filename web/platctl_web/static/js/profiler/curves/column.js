@@ -56,7 +56,7 @@ function offSpec(column) {
   return [
     low !== null && low > column.low && shade("below", 0, shareOf(column, low)),
     high !== null && high < column.high && shade("above", shareOf(column, high), 1),
-  ];
+  ].filter(Boolean);
 }
 
 function limitHint({ name, limit: { low, high } }) {
@@ -140,6 +140,13 @@ export function parameterColumn(column, rows, pin, width) {
 
     mark(figures) {
       at(cursor, placeOf(column, figures.inputs.get(name)));
+      const limit = figures.composition.get(name) ?? column.limit;
+      if (limit.low !== column.limit.low || limit.high !== column.limit.high) {
+        column.limit = limit; // that of another band
+        for (const shade of plot.querySelectorAll(".off-spec")) shade.remove();
+        outside.after(...offSpec(column));
+        slider.title = limitHint(column) ?? "";
+      }
       for (const each of cells) each.mark(figures);
     },
   };

@@ -4,7 +4,7 @@ import { html, svg } from "../../elements.js";
 import { chance, number, span, within } from "../../figures.js";
 import { percent, shareOf, ticks, tickText } from "../scales.js";
 import { state } from "../state.js";
-import { write } from "../writing.js";
+import { put, write } from "../writing.js";
 
 const ROOM = 0.08; // of a scale, kept free at each end
 
@@ -43,11 +43,12 @@ function withScale(row, text) {
 
 export function propertyRow(property, index) {
   const { name, unit, limit, trust, verdict, reasons } = property;
-  const [value, change, interval, own] = [
+  const [value, change, interval, own, against] = [
     html("b"),
     html("span", { class: "gap" }),
     html("span"),
     html("b"),
+    html("span"),
   ];
   const isTyped = state.lowest.has(name) || state.highest.has(name);
   const tag = {
@@ -79,7 +80,7 @@ export function propertyRow(property, index) {
           title: `The chance of meeting ${isTyped ? "the limit that you typed" : "this limit"}`,
         },
         own,
-        ` for ${limitText(limit)}${isTyped ? " ✎" : ""}`,
+        against,
       ),
   );
   const kind = `row trust-${trust}${name === state.property ? " chosen" : ""}`;
@@ -98,6 +99,9 @@ export function propertyRow(property, index) {
       write(change, pin ? fineGap(now - pin.value[index], text) : "");
       write(interval, low === null || high === null ? "no interval" : span(low, high));
       write(own, chance(figures.chances[index]));
+      // Another band of the thickness, say, has another limit.
+      const current = figures.limits.get(name);
+      if (current) write(against, ` for ${limitText(current)}${isTyped ? " ✎" : ""}`);
     },
     /** Widens the scale until it holds these curves, and says whether it had to. */
     fit(curves, most) {
@@ -109,7 +113,8 @@ export function propertyRow(property, index) {
         if (!row.ticks) row.useScale(row.scale, ticks(row.scale, most));
         return false;
       }
-      for (const end of [limit?.low, limit?.high].filter(Number.isFinite)) {
+      const stepping = curves.flatMap((curve) => curve.limits[index]?.flat() ?? []);
+      for (const end of [limit?.low, limit?.high, ...stepping].filter(Number.isFinite)) {
         if (end > low - reach && end < high + reach)
           [low, high] = [Math.min(low, end), Math.max(high, end)];
       }
@@ -125,17 +130,16 @@ export function propertyRow(property, index) {
 }
 
 export function chanceRow() {
-  const label = html(
-    "div",
-    { class: "label" },
-    html("h2", {}, "Pass chance"),
-    html("p", { class: "interval" }, "of all limits together"),
-  );
+  const about = html("p", { class: "interval" });
+  const label = html("div", { class: "label" }, html("h2", {}, "Pass chance"), about);
   const row = {
     element: html("div", { class: "row chance" }, label),
     at: (figures) => figures.chance,
     along: (curve) => curve.chance,
-    show() {},
+    show({ band }) {
+      write(about, band || "of all limits together");
+      put(about, "title", band ? `Of all limits together. Their band: ${band}` : "");
+    },
     fit: () => false,
   };
   withScale(row, (share) => `${100 * share}%`).useScale({ low: -0.14, high: 1.14 }, [0, 0.5, 1]);
