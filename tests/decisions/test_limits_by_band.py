@@ -125,8 +125,8 @@ def test_loading_tells_of_gaps_and_the_listing_keeps_the_bands(store):
     version = platctl.show_specs(store)
     assert version.number == platctl.load_specs(store, version.text.encode()).version == 1
     assert version.changes.filter(name="Rp")["band"].to_list() == [THIN, MIDDLE, THICK]
-    found = platctl.run_query(store, "SELECT band FROM specifications WHERE minimum = 320")
-    assert found.rows() == [(MIDDLE,)]
+    with platctl.run_query(store, "SELECT band FROM specifications WHERE minimum = 320") as found:
+        assert list(map(tuple, found.rows)) == [(MIDDLE,)]
 
 
 def test_an_optimisation_keeps_to_one_band(store):
@@ -142,13 +142,13 @@ def test_an_optimisation_keeps_to_one_band(store):
 
 
 def test_limits_step_along_a_sweep_and_a_profile(store):
-    found = platctl.sweep(store, property="Rp", parameter="thickness=10:50", grade="G")
+    found = platctl.sweep(store, 1, "thickness=10:50", "Rp", grade="G")
     thickness = found.curves["value"].to_numpy()
     wanted = np.select([thickness <= 16, thickness <= 40], [420, 320], 340)
     assert found.curves["minimum"].to_list() == wanted.tolist()
     assert found.curves["off_spec"].is_not_null().to_list() == (thickness > 40).tolist()
     assert f"usual band: {MIDDLE}" in " ".join(found.remarks)
-    assert platctl.sweep(store, property="Rp", parameter="C", heat="H0").limit.low == 420
+    assert platctl.sweep(store, 1, "C", "Rp", heat="H0").limit.low == 420
     profile = platctl.open_profile(store, grade="G")
     assert profile.at({"thickness": 12}).limits["Rp"].low == 420
     for rough in (False, True):

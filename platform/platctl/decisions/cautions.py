@@ -77,7 +77,7 @@ def cautions(adviser: Adviser, limits: AppliedLimits, found: Forecast) -> list[s
 
 def limit_lines(adviser: Adviser, limits: AppliedLimits) -> list[str]:
     """One for each grade and band."""
-    condition, found = adviser.model.record.condition, {}
+    condition, found = adviser.model.record.condition, dict[str, None]()
     for row in sorted(limits.kinds[0].tolist()):
         if own := limits.on_properties(row):
             grade = limits.steels.grades[row]

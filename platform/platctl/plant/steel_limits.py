@@ -15,7 +15,8 @@ from platctl.plant.formulas import DECIMALS
 from platctl.plant.specs import BandedLimit, Limit, Specs
 
 Kind = Literal["composition", "property"]
-_Floats, _Mask = NDArray[np.float64], NDArray[np.bool_]
+_Floats = NDArray[np.float64]
+_Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -97,7 +98,7 @@ def composition(connection: Connection, specs: Specs, records: Records) -> pl.Da
     matrix, limits = _limited(connection, specs, records)
     units, rows = {each.name: each.unit for each in matrix.parameters}, []
     for name, values, outside, unplaced in limits.judged(matrix.inputs.to_dict()):
-        own, alike = limits.composition[name], defaultdict(list)
+        own, alike = limits.composition[name], defaultdict[tuple[Any, ...], list[int]](list)
         for row in np.flatnonzero(own.at).tolist():
             alike[limits.steels.grades[row], own[row].limit, own[row].band, own[row].doubt] += [row]
         for (grade, limit, band, doubt), at in alike.items():

@@ -211,7 +211,7 @@ class Sweeper:
         self, grade: str | None, applied: list[AppliedLimits], crossed: Iterable[str]
     ) -> list[str]:
         """One for each band that the curves pass through."""
-        wanted, lines = self.starts.adviser.properties[self.output], {}
+        wanted, lines = self.starts.adviser.properties[self.output], dict[str, None]()
         for limits in applied:
             for row in sorted(limits.kinds[0].tolist()):
                 own = {wanted: limits.properties[wanted][row]}

@@ -219,7 +219,7 @@ class ProfileSetting:
             else np.array([grid[0], *inner, grid[-1]])
         )
         middles = moved(self.x, at, (steps[1:] + steps[:-1]) / 2)
-        return steps, self._bounds_at(middles, [at]).transpose(1, 0, 2)
+        return steps.astype(np.float64), self._bounds_at(middles, [at]).transpose(1, 0, 2)
 
     def _spanned(self, each: Forecast, of: Integers, is_mean: Mask) -> Forecast:
         """Each mean with the rows that are `of` it."""

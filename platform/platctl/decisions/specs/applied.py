@@ -72,8 +72,8 @@ class AppliedLimits:
     def kinds(self) -> tuple[Integers, Integers]:
         """The first row of each grade and band, and for every row the position of its own."""
         own = np.zeros(len(self.steels), np.int64)
-        for code, rows in enumerate(self.steels.groups.values()):
-            own[rows] = code
+        for group, rows in enumerate(self.steels.groups.values()):
+            own[rows] = group
         for code in (each.at for each in self._all) if self.specs.banded_by and own.size else ():
             own = np.unique(own * (code.max() + 1) + code, return_inverse=True)[1]
         return np.unique(own, return_index=True)[1], own

@@ -45,6 +45,11 @@ class SpecsVersion:
     def is_in_force(self) -> bool:
         return self.versions.is_empty() or self.number == self.versions["version"][0]
 
+    @property
+    def band_parameters(self) -> list[str]:
+        """Those that pick a limit, so that a prediction needs them though its model may not."""
+        return sorted(self._specs.band_parameters)
+
     @cached_property
     def text(self) -> str:
         """A TOML file, which `load_specs` reads back as exactly these entries."""

@@ -123,7 +123,10 @@ def contour_map(found: Sweep) -> Chart:
             hatched.set(hatchcolor=MUTED, hatch_linewidth=HATCH)
             keys.append((Patch(facecolor="none", edgecolor=MUTED, hatch=hatch, lw=0.4), name))
         ends = found.curves["minimum", "maximum"].to_numpy().astype(float)
-        limited = {found.output.name: (ends, found.curves["predicted"]), **around.composition}
+        limited = {
+            found.output.name: (ends, found.curves["predicted"].to_numpy()),
+            **around.composition,
+        }
         for name, (ends, values) in limited.items():
             for side, end, label in _ends(name, ends):
                 own = np.ma.masked_where(field(ends[..., side]) != end, field(values))

@@ -56,7 +56,8 @@ def grades(specs: platctl.SpecsVersion, stock: platctl.Inventory) -> Table:
 
 def _general_first(steels: dict[Any, dict[str, Any]]) -> list[tuple[Any, dict[str, Any]]]:
     """A grade whose limits are all for one condition or another gets a bare row too."""
-    every = steels if any(not condition for condition, _ in steels) else {(None, None): {}} | steels
+    bare: dict[Any, dict[str, Any]] = {(None, None): {}}
+    every = steels if any(not condition for condition, _ in steels) else bare | steels
     return sorted(every.items(), key=lambda each: (each[0][0] or "", bool(each[0][1])))
 
 

@@ -25,23 +25,28 @@ class ServedModel:
 
     model_id: int | None
     models: list["platctl.StoredModel"]
+    specs: "platctl.SpecsVersion"
 
     @staticmethod
     def named(visit: Visit, name: str, version: str | None) -> "ServedModel":
         def find() -> ServedModel:
+            specs = platctl.show_specs(visit.store)
             if name == IN_USE and version is None:
-                return ServedModel(None, _in_use(visit.store, {}))
+                return ServedModel(None, _in_use(visit.store, {}), specs)
             opened = platctl.open_model(visit.store, version if name == IN_USE else name)
             if version not in (None, str(opened.record.id)):
                 cause, remedy = f"{name} has no version {version}.", "A version is a model's ID."
                 raise platctl.PlatctlError(cause, remedy, code=Code.UNKNOWN_NAME)
-            return ServedModel(opened.record.id, [opened])
+            return ServedModel(opened.record.id, [opened], specs)
 
         return visit.remembered(("served", name, version), find)
 
     def described_inputs(self) -> list[dict[str, Any]]:
         inputs = {v.name: v for each in self.models for v in each.predictor.model.inputs}
         kinds = {name: ("BYTES" if v.levels else "FP64", v.unit) for name, v in inputs.items()}
+        numbers = self.specs.units["price"]
+        for name in self.specs.band_parameters:
+            kinds.setdefault(name, ("FP64" if name in numbers else "BYTES", numbers.get(name)))
         if any(each.predictor.model.grades or each.record.grade for each in self.models):
             kinds["grade"] = "BYTES", None
         if len({each.record.dimension for each in self.models}) > 1:

@@ -74,7 +74,8 @@ function addBand(row) {
   }
   further.className = "further";
   row.after(further);
-  for (const each of [row, further]) each.querySelector(".band input").placeholder = "all other steel";
+  for (const each of [row, further])
+    each.querySelector(".band input").placeholder = "all other steel";
   further.querySelector(".band input").focus();
 }
 
