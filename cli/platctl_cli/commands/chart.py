@@ -71,8 +71,7 @@ def chart(
     output.answer(found.rows, form, units=found.units)
     output.beside("Steps", found.steps, units=found.units)
     output.beside("Limits", found.limits, units=found.units)
-    for record in found.models:
-        output.fact("Model", str(record))
+    output.fact("Model", "; ".join(map(str, found.models)))
     if form == Format.TABLE:
         _print_limits(found)
         _print_signals(found)

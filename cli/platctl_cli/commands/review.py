@@ -26,6 +26,13 @@ from platctl_cli.views import decision_views
 
 app = typer.Typer()
 
+_MEANINGS = {
+    "stake": "the fraction of the steel that fails, or would fail, because of it; without limits,"
+    " a small figure that only ranks it",
+    "size": "a level's shift in the unit, or the factor by which a scatter grew",
+    "p_value": "the chance that this quantity alone would have shown such a change by itself",
+}
+
 
 @app.command()
 def review(
@@ -62,7 +69,7 @@ def review(
         found = platctl.review(store, path, model=model, **steel, progress=progress)
     output.say(found.title + " (simulated data)" * found.simulated, "bold", form=form)
     output.say(found.headline, form=form)
-    output.answer(output.with_messages(found.rows, "next_step"), form)
+    output.answer(output.with_messages(found.rows, "next_step"), form, meanings=_MEANINGS)
     output.fact("Model", "; ".join(map(str, found.models)))
     output.beside("Heats by grade", found.grades)
     output.beside("Beyond a limit", found.failures)
