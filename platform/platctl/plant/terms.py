@@ -65,7 +65,7 @@ TERMS = {
     "no_evidence": "these data show no effect",
     # Capability
     "ppk": "the distance from the mean to the nearer limit, in units of three standard deviations",
-    "cpk": "the same by the scatter from one heat to the next: Ppk without the slow shifts",
+    "cpk": "Ppk by the scatter from one heat to the next, and so without the slow shifts",
     "expected_failures": "how many of these results a normal curve puts beyond the limits",
     "characteristic": "the value that 95% of results keep to, with 95% confidence",
     "not_capable": "Ppk is below 1, by its whole interval",
