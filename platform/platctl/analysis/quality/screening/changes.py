@@ -32,7 +32,6 @@ class Change:
 def changes_in(found: Departures, risk: float) -> list[Change]:
     """In a steady plant, whatever its campaigns, there is any with a chance of about `risk`."""
     grades, first = found.steel.grades, found.steel.first
-    whole = Series(found.scores, grades, first)
     new = np.bincount(grades[first:][~np.isnan(found.gaps[first:])], minlength=1)
     several = len(np.unique(grades[~np.isnan(found.gaps)])) > 1
     single = np.flatnonzero(new >= LEAST_NEW).tolist()
@@ -40,11 +39,11 @@ def changes_in(found: Departures, risk: float) -> list[Change]:
     for grade in single:
         changes.append(_from_constant(found, grade))
         if several:
-            changes.append(_in_grade(found, whole, grade, risk * _SINGLE_GRADES / len(single)))
-    in_all = whole.moved(risk * _ALL_STEEL)
+            changes.append(_in_grade(found, grade, risk * _SINGLE_GRADES / len(single)))
+    in_all = Series(found.scores, grades, first).moved(risk * _ALL_STEEL)
     own = [change for change in changes if change]
     if in_all and all(change.stretch.strength < in_all.strength for change in own):
-        own = [_level(found, None, whole.narrowed(in_all))]
+        own = [_level(found, None, in_all)]
     elif not several:
         own = [replace(change, grade=None) for change in own]
     own = [change for change in own if abs(change.size) >= _LEAST_SHIFT * change.spread]
@@ -63,13 +62,13 @@ def _level(found: Departures, grade: int | None, stretch: Stretch) -> Change:
     return Change("level", grade, stretch, stretch.shift(found.gaps), spread)
 
 
-def _in_grade(found: Departures, whole: Series, grade: int, risk: float) -> Change | None:
+def _in_grade(found: Departures, grade: int, risk: float) -> Change | None:
     """A grade's own past may be a single campaign, so the whole plant's must agree."""
     own = Series(found.scores, found.steel.grades, found.steel.first, found.steel.grades == grade)
-    stretch = own.moved(risk)
-    if stretch is None or whole.judged(stretch.heats).p_value > risk:
+    if (stretch := own.moved(risk)) is None:
         return None
-    return _level(found, grade, own.narrowed(stretch))
+    whole = Series(found.scores, found.steel.grades, min(found.steel.first, stretch.heats[0]))
+    return _level(found, grade, stretch) if whole.judged(stretch.heats).p_value < risk else None
 
 
 def _from_constant(found: Departures, grade: int) -> Change | None:
@@ -97,7 +96,7 @@ def _widened(found: Departures, single: list[int], risk: float) -> list[Change]:
         share = 1 if not single else 0.7 if grade is None else 0.3 / len(single)
         # Nearly normal, with a spread near 1 however wide the scatter is.
         logs = 2 * np.log(steps / past.mean() + 0.5)
-        stretch = Series(logs, grades, first).moved(2 * risk * share, in_parts=False)
+        stretch = Series(logs, grades, first).moved_as_a_whole(2 * risk * share)
         if stretch is None:
             continue
         sizes = _steps(found.gaps / np.where(found.spreads > 0, found.spreads, np.nan), among)

@@ -1,7 +1,7 @@
 """Whether some stretch of the new heats has left the past's level by more than campaigns do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,7 +14,10 @@ LEAST_PAST, LEAST_NEW = 30, 4
 _MOST_PAST = 1000
 _RECENT = 20  # past heats, which are the level where that wanders
 _SHORTEST = 10
-_WHOLE = 0.5  # the share of the risk that goes to the whole period, and not to parts of it
+# The shares of the risk, by the stretches that are tried.
+_WHOLE, _IN_PARTS, _BEGUN_EARLIER = 0.5, 0.3, 0.2
+_BACK = 30  # heats, or as many as are new
+_LASTS = 0.6  # how much of an earlier change the new heats must still have
 _WILD = 3.5  # a new score counts as no further from the median of its stretch
 
 
@@ -41,19 +44,41 @@ class Series:
     def __init__(self, scores: Floats, grades: Integers, first: int, among: Mask | None = None):
         known = np.flatnonzero(~np.isnan(scores) & (True if among is None else among))
         self.past, self.new = known[known < first][-_MOST_PAST:], known[known >= first]
-        self._scores, self._grades = scores, grades
+        self._scores, self._grades, self._first, self._among = scores, grades, first, among
 
     @property
     def can_be_judged(self) -> bool:
         return len(self.past) >= LEAST_PAST and len(self.new) >= LEAST_NEW
 
-    def moved(self, risk: float, in_parts: bool = True) -> Stretch | None:
-        """The stretch that is least likely to be chance, if that is less likely than `risk`."""
+    def moved(self, risk: float) -> Stretch | None:
+        """The run of heats that is least likely to be chance, if that is less likely than `risk`.
+
+        It may have begun shortly before the new heats. Those before would then pass for a campaign.
+        """
+        if not self.can_be_judged:
+            return None
+        parts = [self.new[part] for part in _parts(len(self.new))]
+        tried = [(self.new, _WHOLE + _IN_PARTS * (not parts))]
+        inside = self._best(tried + [(part, _IN_PARTS / len(parts)) for part in parts], risk)
+        back = max(_BACK, len(self._scores) - self._first)
+        longer = Series(self._scores, self._grades, self._first - back, self._among)
+        tails = [longer.new[longer.new >= self._first - back * n / 3] for n in (1, 2, 3)]
+        earlier = longer._best([(tail, _BEGUN_EARLIER / 3) for tail in tails], risk)
+        if earlier and (not inside or earlier.strength > inside.strength):
+            run = longer._narrowed(earlier)
+            own = replace(run, heats=run.heats[run.heats >= self._first])
+            lasts = len(own.heats) >= LEAST_NEW
+            if lasts and own.shift(self._scores) / run.shift(self._scores) >= _LASTS:
+                return run
+        return inside and self._narrowed(inside)
+
+    def moved_as_a_whole(self, risk: float) -> Stretch | None:
+        return self._best([(self.new, 1.0)], risk)
+
+    def _best(self, tried: list[tuple[Integers, float]], risk: float) -> Stretch | None:
+        """Each stretch comes with its share of the risk."""
         if not self.can_be_judged or not (spread := self._scores[self.past].std()):
             return None
-        parts = list(_parts(len(self.new))) if in_parts else []
-        tried = [(self.new[part], (1 - _WHOLE) / len(parts)) for part in parts]
-        tried.append((self.new, _WHOLE if parts else 1.0))
         levels = np.array([self._scores[self.past[-count:]].mean() for count in (0, _RECENT)])
         promising = []
         for heats, share in tried:
@@ -80,7 +105,7 @@ class Series:
         strength = abs(gap) * len(new) ** 0.5 / past.std()
         return Stretch(heats, self.past, weights, min(p_value / share, 1), strength)
 
-    def narrowed(self, stretch: Stretch) -> Stretch:
+    def _narrowed(self, stretch: Stretch) -> Stretch:
         """The run of new heats that differs most clearly, to tell when it was."""
         level = stretch.weights @ self._scores[self.past]
         centre = np.median(self._scores[stretch.heats])
@@ -95,7 +120,7 @@ class Series:
         for run in (slice(0, None), slice(start, None), slice(start, start + length)):
             if max(gaps[run].sum(), 0) ** 2 / len(gaps[run]) > most**2 - 8:
                 break
-        return Stretch(self.new[run], self.past, stretch.weights, stretch.p_value, stretch.strength)
+        return replace(stretch, heats=self.new[run])
 
     @cached_property
     def _campaigns(self) -> Campaigns:

@@ -95,7 +95,7 @@ class _Judged:
         what = "failed a test" if is_result else "missed the grade's composition"
         if len(past) >= LEAST_PAST:
             details.append(
-                f"Before the period, {past.sum():,} of {len(past):,} heats {what}"
+                f"Before the period, {past.sum() or 'none'} of {len(past):,} heats {what}"
                 + f" ({in_a_hundred(past.mean())})" * bool(past.any())
                 + "."
             )

@@ -74,15 +74,13 @@ def weighed(
     heats, is_level = change.stretch.heats, change.kind == "level"
     shift = change.size if is_level else 0.0
     added = 0.0 if is_level else change.spread * (change.size**2 - 1) ** 0.5
-    itself = watched
-    if watched.is_error:
-        key = watched.measure, watched.condition
-        itself = next(each for each in properties if (each.measure, each.condition) == key)
+    by_label = {each.label: each for each in properties}
+    itself = by_label[watched.label] if watched.is_error else watched
     own = None if watched.text else _effect(period, itself, heats, shift, added)
     modelled = _model_slopes(period, watched, change, properties, models)
     found = (
-        _effect(period, each, heats, slope * shift, slope * added, each in modelled)
-        for each, slope in (dict(watched.slopes) | modelled).items()
+        _effect(period, by_label[label], heats, slope * shift, slope * added, label in modelled)
+        for label, slope in {**watched.slopes, **modelled}.items()
     )
     effects = [
         each
@@ -139,13 +137,13 @@ def _model_slopes(
     change: Change,
     properties: Sequence[Watched],
     models: Sequence[Modelled],
-) -> dict[Watched, float]:
+) -> dict[str, float]:
     """By taking the change back in the heats that had it, with the model that fits most of them."""
     if watched.is_result or watched.text:
         return {}
     step = change.size if change.kind == "level" else change.spread
     fitted = [(each, np.isin(period.places[each.at], change.stretch.heats)) for each in models]
-    slopes: dict[Watched, float] = {}
+    slopes: dict[str, float] = {}
     for each, rows in sorted(fitted, key=lambda pair: pair[1].sum()):
         adviser, inputs = each.adviser, each.adviser.forecaster.model.inputs
         names = [variable.name for variable in inputs]
@@ -158,5 +156,5 @@ def _model_slopes(
         skilled = set(adviser.properties) - set(adviser.unskilled)
         for of in properties:
             if of.measure.name in skilled and of.condition == adviser.model.record.tested_in:
-                slopes[of] = float(effects[adviser.properties.index(of.measure.name)])
+                slopes[of.label] = float(effects[adviser.properties.index(of.measure.name)])
     return slopes

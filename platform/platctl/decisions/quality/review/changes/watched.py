@@ -1,7 +1,7 @@
 """Every series that the review screens, with its share of the risk of a false alarm."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -38,7 +38,7 @@ class Watched:
     Attributes:
         values: By row. For one `text` of a text parameter, they are 1 where a row has it.
         label: How a sentence calls it.
-        slopes: Of the properties that a parameter went with in the past.
+        slopes: Of the properties that a parameter went with in the past, by their labels.
     """
 
     measure: Measure
@@ -49,7 +49,7 @@ class Watched:
     text: str | None = None
     is_error: bool = False
     risk: float = 0.0
-    slopes: tuple[tuple["Watched", float], ...] = ()
+    slopes: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def is_result(self) -> bool:
@@ -137,6 +137,6 @@ def _with_slopes(parameters: list[Watched], properties: list[Watched], first: in
         return parameters
     x, y = (np.column_stack([w.found.gaps[:first] for w in ws]) for ws in (parameters, properties))
     return [
-        replace(each, slopes=tuple((properties[at], own[at]) for at in np.flatnonzero(own)))
+        replace(each, slopes={properties[at].label: own[at] for at in np.flatnonzero(own)})
         for each, own in zip(parameters, slopes_between(x, y), strict=True)
     ]
