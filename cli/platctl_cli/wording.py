@@ -16,6 +16,7 @@ _COMMANDS = {
     "add_token": "tokens add",
     "back_up_store": "db backup",
     "draft_mapping": "init",
+    "exclude": "datasets exclude",
     "ingest_file": "ingest",
     "ingest_mapping": "ingest",
     "list_datasets": "datasets",

@@ -19,7 +19,7 @@ from platctl.report.templating import templates
 
 _MOST_ROWS = 40
 # What the terminal calls those functions whose command has another name.
-_COMMANDS = {"load_specs": "specs load", "ingest_file": "ingest"}
+_COMMANDS = {"load_specs": "specs load", "exclude": "datasets exclude"}
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ _PAGES = {
     "compare": ("Compare", "/models"),
     "influence": ("Influences", "/influences"),
     "suspects": ("Accuracy", "/accuracy"),
+    "exclude": ("Accuracy", "/accuracy"),
     "drift": ("Today", "/"),
     "sweep": ("Profiler", "/profiler"),
     "optimize": ("Profiler", "/profiler"),

@@ -21,6 +21,7 @@ _CHANCE_OF_NONE = 0.3
 # Long campaigns are rarer. So few that the series can hardly refute them need strong evidence.
 _FEW, _RARER_IF_FEW = 6, 20
 _MOST_HEATS = 3000
+_STANDS_OUT = 0.35  # as a share of the variance
 _LEAST_FREEDOM = 4  # a level that wanders shows its pace in every heat
 
 
@@ -86,6 +87,10 @@ class Campaigns:
         variances, count = self._of(contrast) + more, len(self.series)
         own = self._variances * (1 - self._shares) * (contrast**2).sum() + more
         campaigns = np.maximum(count / np.tile(self._lengths, 2) - 1, _LEAST_FREEDOM)
+        # Only campaigns that stand out from the heats' own scatter make the fit seem too sure.
+        campaigns = np.minimum(
+            campaigns / (self._shares / _STANDS_OUT).clip(0.01, 1) ** 2, count - 1
+        )
         freedom = variances**2 / (own**2 / (count - 1) + (variances - own) ** 2 / campaigns)
         return float((self._weights * 2 * stdtr(freedom, -abs(gap) / np.sqrt(variances))).sum())
 

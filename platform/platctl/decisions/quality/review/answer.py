@@ -15,6 +15,7 @@ from platctl.decisions.quality.history.reading import read_history
 from platctl.decisions.quality.review import standing
 from platctl.decisions.quality.review.changes.screening import Screening, screened
 from platctl.decisions.quality.review.failures import Failures, failures_in
+from platctl.decisions.quality.review.far_results import far_results
 from platctl.decisions.quality.review.finding import ReviewFinding, days_text
 from platctl.decisions.quality.review.headline import headline_of, unjudged_in
 from platctl.decisions.quality.review.period import Period, period_in
@@ -106,6 +107,7 @@ def reviewed(
             *(failures.findings if failures else ()),
             *standing.weak_grades(recent, capability),
             *standing.scatter_within_heats(sources, capability),
+            *far_results(recent, period),
             *standing.without_limits(recent, capability),
         ]
     )

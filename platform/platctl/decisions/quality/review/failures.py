@@ -88,6 +88,7 @@ class _Judged:
         counts = rows.group_by("name", maintain_order=True).agg(pl.col("heat").n_unique())
         counts = counts.sort("heat", descending=True, maintain_order=True)
         causes = listing((f"{count:,} on {name}" for name, count in counts.rows()), 5)
+        causes = f" on {counts['name'][0]}" if len(counts) == 1 else f": {causes}"
         lead = rows.filter(name=counts["name"][0]).row(0, named=True)
         past, is_result = self.failed[:first][self.judged[:first]], lead["is_result"]
         named = rows.unique(["heat", "name"], keep="first", maintain_order=True).to_dicts()
@@ -114,8 +115,8 @@ class _Judged:
         inside = period.inside
         return ReviewFinding(
             "more_failures" if rose else "failures" if is_result else "composition",
-            f"{heats:,} of {period.history.counted(judged)} {what}"
-            f"{', far more than usual' * rose}: {causes}.",
+            f"{heats:,} of {period.history.counted(judged)} {what}{causes}."
+            + " That is far more than usual." * rose,
             details,
             step,
             float(self._failed_rows[inside].sum() / self._judged_rows[inside].sum()),

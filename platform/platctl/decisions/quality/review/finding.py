@@ -12,14 +12,14 @@ from platctl.plant.text import number
 
 Kind = Literal[
     "level", "scatter", "dead_sensor", "more_failures",
-    "failures", "composition", "capability", "test_scatter", "no_limits",
+    "failures", "composition", "capability", "test_scatter", "far_results", "no_limits",
 ]  # fmt: skip
 CHANGES = "level", "scatter", "dead_sensor", "more_failures"
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """Values in time.
+    """Values in time, or without a period `since` some day, in the order of their loading.
 
     Attributes:
         points: name, time, value, `marked` for those that the finding is about, and perhaps the
@@ -31,7 +31,7 @@ class Trace:
     label: str
     unit: str | None
     points: pl.DataFrame
-    since: date
+    since: date | None
     usual: tuple[float, float] | None = None
     level: float | None = None
 

@@ -16,7 +16,6 @@ from platctl.decisions.quality.review.finding import (
     ReviewFinding,
     amount,
     difference,
-    joined,
 )
 from platctl.decisions.quality.scatter.sources import Sources, sources_of
 from platctl.errors import listing
@@ -90,7 +89,7 @@ def without_limits(history: PlantHistory, found: Capability) -> Iterator[ReviewF
     if not history.samples["grade"].count():
         step = "Limits belong to a grade. Load the data with its grade column, or give a limit to"
         step += " `platctl.capability()`."
-    lead = known.row(0, named=True)
+    lead = max(grades[0].to_dicts(), key=lambda row: _is_strength(row["property"], row["unit"]))
     yield ReviewFinding(
         "no_limits",
         "No limits are stored for this steel, so nothing here says how near it is to failing.",
@@ -121,21 +120,19 @@ def scatter_within_heats(sources: list[Sources], found: Capability) -> Iterator[
     fails = dict(limited.group_by("property").agg(pl.sum("failed") / pl.sum("samples")).rows())
 
     def stake(each: Sources) -> float:
-        named = result_name(each.measure.name, each.measure.unit)
-        # Standards name their grades by a strength.
-        weight = 2 if named and named.kind in STRENGTHS else 1
+        weight = 1 + _is_strength(each.measure.name, each.measure.unit)
         return _within(each) * float(fails.get(each.measure.name, 0) / 4 + weight * _SCATTER)
 
-    stories = defaultdict[object, list[Sources]](list)
+    stories = defaultdict[str, list[Sources]](list)
     for each in sorted((s for s in sources if s.within_heat_is_largest), key=stake, reverse=True):
-        stories[each.next_step, each.test_is_largest].append(each)
+        stories[each.next_step].append(each)
     for lead, *others in stories.values():
         title, *details = lead.findings
-        if others:
-            named = joined([f"{each.measure.name} ({_within(each):.0%})" for each in others])
-            details.append(
-                f"Scatter within a {lead.tests.grouping} is also the largest for {named}."
-            )
+        details += [
+            f"For {each.measure.name}, {_within(each):.0%} lies within a {lead.tests.grouping}"
+            + (", mostly between tests with equal parameters." if each.test_is_largest else ".")
+            for each in others
+        ]
         yield ReviewFinding(
             "test_scatter",
             title,
@@ -146,6 +143,12 @@ def scatter_within_heats(sources: list[Sources], found: Capability) -> Iterator[
             lead.measure.name,
             others=[each.measure.name for each in others],
         )
+
+
+def _is_strength(name: str, unit: str | None) -> bool:
+    """Standards name their grades by one, so it comes first where no limit tells otherwise."""
+    named = result_name(name, unit)
+    return named is not None and named.kind in STRENGTHS
 
 
 def _within(sources: Sources) -> float:
@@ -193,6 +196,5 @@ def _whose(row: Row) -> str:
 
 
 def _middle_range(row: Row) -> str:
-    return (
-        f"{row['property']} {amount(row['p05'], None, 3)} to {amount(row['p95'], row['unit'], 3)}"
-    )
+    low, high = amount(row["p05"], None, 3), amount(row["p95"], row["unit"], 3)
+    return f"{row['property']} from {low} to {high}"

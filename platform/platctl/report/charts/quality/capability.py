@@ -17,6 +17,7 @@ _CAPTION = (
     "Bars count the results, and are red beyond a limit. The curve is the normal distribution that"
     " the figures assume. Ppk has its 90% interval beside it."
 )
+_WITHOUT_LIMITS = "Bars count the results, and the curve is a normal distribution."
 
 
 def capability_chart(found: Capability, at: int) -> Chart:
@@ -25,7 +26,8 @@ def capability_chart(found: Capability, at: int) -> Chart:
     def draw(canvas: SubFigure) -> None:
         _histogram(panels(canvas, 1)[0], found, at)
 
-    caption = " ".join(filter(None, (_CAPTION, found.rows["note"][at])))
+    caption = _CAPTION if found.steels[at].is_limited else _WITHOUT_LIMITS
+    caption = f"{found.steels[at].name}. {caption} {found.rows['note'][at] or ''}".strip()
     return Chart(short(found.steels[at].name, 70), caption, 2.2, draw)
 
 
@@ -41,7 +43,8 @@ def worst_rows_chart(found: Capability) -> Chart:
     heading = "Capability, worst first" if found.rows["failed"].count() else "The spread of results"
     if count < len(found.rows):
         heading += f": {count} of {len(found.rows):,} rows"
-    return Chart(heading, _CAPTION, 2.1 * math.ceil(count / 2), draw)
+    caption = _CAPTION if found.rows["failed"].count() else _WITHOUT_LIMITS
+    return Chart(heading, caption, 2.1 * math.ceil(count / 2), draw)
 
 
 def _histogram(axes: Axes, found: Capability, at: int, heading: str = "") -> None:

@@ -1,6 +1,6 @@
 """A review's picture of values in time, with those marked that a finding is about."""
 
-from datetime import datetime, time
+from datetime import date, datetime, time
 
 import numpy as np
 import polars as pl
@@ -21,7 +21,7 @@ def trace_chart(trace: Trace) -> Chart:
     def draw(canvas: SubFigure) -> None:
         _trace(panels(canvas, 1)[0], trace)
 
-    caption = "Each point is a test or an analysis, and the red ones are what the finding is about."
+    caption = "Each point is a recorded value, and the red ones are what the finding is about."
     if trace.usual:
         caption = (
             "Each point is a heat, and the red ones are what the finding is about. The band reaches"
@@ -31,8 +31,10 @@ def trace_chart(trace: Trace) -> Chart:
 
 
 def _trace(axes: Axes, trace: Trace) -> None:
-    points = trace.points.with_columns(day=pl.Series(_days(trace.points["time"].to_numpy())))
-    start, known = _days(datetime.combine(trace.since, time())), points.drop_nulls("value")
+    times = trace.points["time"].to_numpy()
+    places = np.arange(len(times)) if trace.since is None else _days(times)
+    points = trace.points.with_columns(day=pl.Series(places))
+    known = points.drop_nulls("value")
     marked = points.filter("marked")
     if trace.usual:
         mean, sd = trace.usual
@@ -49,16 +51,22 @@ def _trace(axes: Axes, trace: Trace) -> None:
         axes.plot(blank["day"], [0.04] * len(blank), "x", color=LIMIT_COLOUR, transform=place)
     if trace.level is not None:
         axes.plot(marked["day"][[0, -1]], [trace.level] * 2, color=LIMIT_COLOUR, linewidth=1.3)
+    axes.set_ylabel(with_unit(short(trace.label, 26), trace.unit).replace(" (", "\n(", 1))
+    axes.set_xmargin(0.015)
+    if trace.since is None:
+        axes.set(xlabel="Tests in the order of their loading", xticks=[])
+    else:
+        _calendar(axes, trace.since)
+
+
+def _calendar(axes: Axes, since: date) -> None:
+    start, place = float(_days(datetime.combine(since, time()))), axes.get_xaxis_transform()
     axes.axvline(start, color=INK, linewidth=0.6, linestyle=(0, (3, 2)))
-    place = axes.get_xaxis_transform()
-    axes.annotate(
-        "the period begins", (start, 1), (0, 2), place, "offset points", ha="right", **_LABEL
-    )
+    text = "the period begins"
+    axes.annotate(text, (start, 1), (0, 2), place, "offset points", ha="right", **_LABEL)
     locator = AutoDateLocator(minticks=4, maxticks=9)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))  # type: ignore[no-untyped-call]
-    axes.set_ylabel(with_unit(short(trace.label, 26), trace.unit).replace(" (", "\n(", 1))
-    axes.set_xmargin(0.015)
 
 
 def _limit(axes: Axes, points: pl.DataFrame, end: str) -> None:

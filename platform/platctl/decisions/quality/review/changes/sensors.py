@@ -14,7 +14,7 @@ from platctl.errors import listing
 
 # Nothing fails for it, but a change that would make steel fail could now go unseen.
 _DECIDING, _IDLE = 0.01, 0.001
-_SHOWN_BEFORE = 120
+_STILL_NEWS, _SHOWN_BEFORE = 60, 120  # heats
 
 
 def dead_sensor_findings(period: Period, watched: list[Watched]) -> list[ReviewFinding]:
@@ -42,7 +42,12 @@ def _of_one(period: Period, watched: Watched) -> ReviewFinding | None:
     newest, first = readings[-LEAST_HEATS:], int((heats < period.first).sum())
     if len(np.unique(newest.round(9))) > 3 or not first or first == len(heats):
         return None
-    first = max(min(first, len(heats) - 2 * LEAST_HEATS), 1)
+    # One that died shortly before the period is still news.
+    is_dead = np.isnan(readings) | np.isclose(readings, newest[-1], rtol=1e-9, atol=0)
+    spell = int(np.cumprod(is_dead[::-1]).sum())
+    first = max(
+        len(heats) - min(max(spell, len(heats) - first), len(heats) - first + _STILL_NEWS), 1
+    )
     frame = period.heats[heats].with_columns(
         pl.col("grade").fill_null(""),
         pl.Series("0", readings, nan_to_null=True).round_sig_figs(9),

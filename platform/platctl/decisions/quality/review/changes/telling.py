@@ -41,7 +41,7 @@ def finding_of(period: Period, story: Story, watched: Sequence[Watched]) -> Revi
     own, change, days = move.watched, move.change, period.days_of(move.heats)
     grade = period.grade_name(change.grade)
     steel = period.history.counted(len(move.heats)) + f" of {grade}" * bool(grade)
-    details = [_against_the_past(period, move), *_failures(move.own), *_effects(move)]
+    details = [_against_the_past(period, move), *_effects(move), *_failures(move.own)]
     unrecorded = _unrecorded_share(move, watched)
     if unrecorded is not None and not own.is_error:
         details.append(_cause(unrecorded))
@@ -108,12 +108,13 @@ def _failures(effect: Effect | None) -> list[str]:
     if effect is None or effect.before is None or effect.after is None:
         return []
     before, after = in_a_hundred(effect.before), in_a_hundred(effect.after)
-    things = "tests" if effect.of.is_result else "heats"
     if effect.after < 0.0005 and before == after:
         return [f"{effect.of.label} stays well inside its limits."]
     if before == after:
         return []
-    return [f"If it lasts, {after} {things} should fail on {effect.of.label}, against {before}."]
+    if not effect.of.is_result:
+        return [f"Its own limits should then be missed by {after} heats, against {before}."]
+    return [f"If it lasts, {after} tests should fail on {effect.of.label}, against {before}."]
 
 
 def _effects(move: Move) -> list[str]:
@@ -139,7 +140,8 @@ def _effects(move: Move) -> list[str]:
 def _effect_text(effect: Effect) -> str:
     if not effect.shift:
         return f"{effect.widening - 1:.0%} more scatter in {effect.of.label}"
-    by = difference(effect.shift, effect.of.measure.unit)
+    measure = effect.of.measure
+    by = difference(effect.shift, None if measure.unit == measure.name else measure.unit)
     return f"{effect.of.label} {by} {'higher' if effect.shift > 0 else 'lower'}"
 
 
