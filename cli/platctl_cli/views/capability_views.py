@@ -32,7 +32,8 @@ def print_capability(found: "platctl.Capability") -> None:
     if limited:
         show("Against the limits", limited, _against_limits)
         verdicts = dict.fromkeys(row["verdict"] for row in limited)
-        output.legend(("Ppk", "ppk"), ("Cpk", "cpk"), ("expected", "expected_failures"))
+        terms = {"ppk": "Ppk", "cpk": "Cpk", "expected_failures": "expected"}
+        output.legend(*((shown, name) for name, shown in terms.items() if found.rows[name].count()))
         output.legend(*((verdict.replace("_", " "), verdict) for verdict in verdicts))
     tested = [row for row in limited if row["kind"] == "property"]
     show("How the results are spread", (tested or limited) + others, _spread)

@@ -33,7 +33,7 @@ def judged(history: PlantHistory, steel: Steel) -> Row:
     """Only the columns that it has a figure for."""
     row, notes = _counts(steel), list[str]()
     if steel.band == UNKNOWN_BAND:
-        notes.append("These lack the dimension or value that decides their grade's limit.")
+        notes.append("Their limit goes by a dimension or value that is blank or in no band.")
     bounds, heats = int(np.isnan(steel.values).sum()), history.counted(row["heats"])
     values, share = steel.values, bounds / len(steel.values)
     if bounds:
@@ -79,7 +79,7 @@ def _counts(steel: Steel) -> Row:
         "maximum": limit.high if math.isfinite(limit.high) else None,
         "failed": int(steel.failed.sum()) if steel.is_limited else None,
         "failed_share": steel.failed.mean() if steel.is_limited else None,
-        "verdict": "not_judged" if steel.is_limited else "no_limits",
+        "verdict": "not_judged" if steel.is_limited or steel.band == UNKNOWN_BAND else "no_limits",
     }
 
 

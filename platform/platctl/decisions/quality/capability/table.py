@@ -117,8 +117,9 @@ def capability_of(
 
 def _rank(row: Row, sizes: dict[str | None, int]) -> tuple[object, ...]:
     """Rows that tie keep the order of the properties, under the largest grade first."""
-    figures = row["failed"] is None, "ppk" not in row, row.get("ppk", 0), -(row["failed"] or 0)
-    return *figures, -sizes[row["grade"]], row["grade"] or "", row["condition"] or ""
+    lacks = row["verdict"] == "no_limits", row["failed"] is None, "ppk" not in row
+    figures = row.get("ppk", 0), -(row["failed"] or 0)
+    return *lacks, *figures, -sizes[row["grade"]], row["grade"] or "", row["condition"] or ""
 
 
 def _nothing_to_judge(named: Sequence[Measure]) -> PlatctlError:
