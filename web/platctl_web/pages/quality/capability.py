@@ -105,6 +105,11 @@ def _columns(found: platctl.Capability) -> list[Column]:
     def failed(row: Row) -> str:
         return figures.BLANK if row["failed"] is None else "{failed} of {samples}".format_map(row)
 
+    def characteristic(row: Row) -> str:
+        sign = {"lower": "≥ ", "upper": "≤ "}.get(row["characteristic_side"], "")
+        return sign + figures.number(row["characteristic"])
+
+    kept_to = term("characteristic", "Char. value", show=characteristic)
     rows, lines = found.rows, "90% interval, against {:g} and {:g}".format(*found.thresholds)
     kinds = [Column("condition")] * (rows["condition"].drop_nulls().n_unique() > 1)
     kinds.append(Column("band", show=lambda row: wording.inequalities(row["band"] or "")))
@@ -115,7 +120,7 @@ def _columns(found: platctl.Capability) -> list[Column]:
     ]
     if not rows["failed"].count():
         ends = map(Column, ("lowest", "median", "highest"))
-        return [*kinds, *spread, *ends, term("characteristic"), Column("note", wraps=True)]
+        return [*kinds, *spread, *ends, kept_to, Column("note", wraps=True)]
     return [
         *kinds,
         Column("verdict", show=noted_verdict),
@@ -126,7 +131,7 @@ def _columns(found: platctl.Capability) -> list[Column]:
         fixed("expected_failures", 1, "Expected"),
         Column("minimum" if rows["minimum"].count() else "maximum", "Limits", show=limits),
         *spread,
-        term("characteristic"),
+        kept_to,
     ]
 
 

@@ -14,6 +14,7 @@ from platctl.plant.specs import Limit
 # A disagreement must be too rare for chance, and large enough to matter.
 _RARE, _LEAST_RATIO = 0.01, 1.5
 _SHARP, _STRAYS = 6.0, 0.15  # strays, such as concessions, as a share of the failures expected
+_COARSE = 0.75  # with steps of so many sd, any tail ends abruptly
 
 
 def unrounded(limit: Limit, step: float) -> Limit:
@@ -51,6 +52,8 @@ def disagreement(results: Results, count: int, share: float) -> int:
 
 def cut_off_at(results: Results, limit: Limit, step: float) -> float | None:
     """The limit at which the results stop more abruptly than scatter lets a tail end."""
+    if step > _COARSE * results.sd:
+        return None
     wider = unrounded(limit, step)
     for end, cut, sign in (limit.low, wider.low, 1), (limit.high, wider.high, -1):
         if math.isinf(end):

@@ -29,9 +29,10 @@ def summary_of(rows: pl.DataFrame, steels: Sequence[Steel]) -> str:
     verdicts = (f"{count:,} {name.replace('_', ' ')}" for name, count in counts.items() if count)
     said = [f"{counted(limited, 'row')} with limits: {', '.join(verdicts)}."]
     if (worst := rows.row(0, named=True))["ppk"] is not None:
+        failed_of = f"{worst['failed']:,}" if worst["failed"] else "none"
         has = "has the lowest Ppk," if limited > 1 else "has a Ppk of"
         said.append(
-            f"{steels[0].name} {has} {_with_interval(worst)}, and {worst['failed']:,} of its"
+            f"{steels[0].name} {has} {_with_interval(worst)}, and {failed_of} of its"
             f" {counted(worst['samples'], steels[0].noun)} failed."
         )
     if failed := int(rows.filter(verdict="not_judged")["failed"].sum()):
