@@ -38,8 +38,8 @@ def judged(history: PlantHistory, steel: Steel) -> Row:
     values, share = steel.values, bounds / len(steel.values)
     if bounds:
         said = f"{bounds:,} of {counted(len(values), 'result')} known only as a bound"
-        varies = share <= _MOST_BOUNDS and np.nanmax(values) > np.nanmin(values)
-        if not varies or row["heats"] < LEAST_HEATS:
+        can_fit = share <= _MOST_BOUNDS and np.nanmax(values) > np.nanmin(values)
+        if not can_fit or row["heats"] < LEAST_HEATS:
             return row | _noted([*notes, f"With {said}, the scatter cannot be told."])
         notes.append(f"With {said}, the figures are estimated from a normal curve.")
         values = tails.with_bounds_filled(values, steel.above, steel.below)

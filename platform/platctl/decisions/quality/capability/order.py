@@ -21,9 +21,10 @@ class HeatOrder:
         )
         digits = pl.col("heat").str.replace_all(r"\D", "")
         heats = heats.with_columns(letters=pl.col("heat").str.replace_all(r"\d", ""))
-        by_number = ["letters", digits.str.len_chars(), digits, "sample_id", "heat_group"]
-        self._by_number = _ranks(history, heats.sort(by_number, nulls_last=True))
-        heats = heats.sort("time", *by_number, nulls_last=True)
+        by_number = pl.col("letters"), digits.str.len_chars(), digits, pl.col("sample_id")
+        heats = heats.sort(*by_number, "heat_group", nulls_last=True)
+        self._by_number = _ranks(history, heats)
+        heats = heats.sort("time", nulls_last=True, maintain_order=True)
         self._by_time, self._timed = _ranks(history, heats), heats["time"].count()
         few_prefixes = heats["letters"].n_unique() <= max(len(heats) / _HEATS_PER_PREFIX, 1)
         self._are_numbered = few_prefixes and heats["heat"].str.contains(r"\d").sum() == len(heats)

@@ -74,7 +74,8 @@ def steels_of(
         low=low,
         high=high,
     )
-    given = keys.with_row_index("at").filter(~np.isnan([values, above, below]).all(axis=0))
+    is_blank = np.isnan(values) & np.isnan(above) & np.isnan(below)
+    given = keys.with_row_index("at").filter(~is_blank)
     grouped = given.group_by(keys.columns, maintain_order=True).agg("at")
     for (grade, condition, band, *ends), at in zip(
         grouped.drop("at").iter_rows(), grouped["at"], strict=True

@@ -1,6 +1,7 @@
 """Histograms with their limits. `capability_chart` draws one row, 2.2 inches high."""
 
 import math
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
@@ -50,7 +51,7 @@ def worst_rows_chart(found: Capability) -> Chart:
 def _histogram(axes: Axes, found: Capability, at: int, heading: str = "") -> None:
     row, bins = found.rows.row(at, named=True), found.histogram(at)
     left, width = bins.edges[:-1], bins.edges[1:] - bins.edges[:-1]
-    look = {"align": "edge", "edgecolor": "white", "linewidth": 0.4}
+    look: dict[str, Any] = {"align": "edge", "edgecolor": "white", "linewidth": 0.4}
     axes.bar(left, bins.counts, width, color=FAINT, **look)
     # One failure among thousands of results must still show.
     least = 0.02 * bins.counts.max(initial=0) * (bins.failed > 0)
@@ -60,12 +61,17 @@ def _histogram(axes: Axes, found: Capability, at: int, heading: str = "") -> Non
         if end is not None:
             axes.axvline(end, color=LIMIT_COLOUR, linewidth=1)
             place = (end, 1), (3 * side, 0), axes.get_xaxis_transform(), "offset points"
-            text = TEXT | {"color": LIMIT_COLOUR, "ha": "left" if side > 0 else "right"}
+            text: dict[str, Any] = TEXT | {
+                "color": LIMIT_COLOUR,
+                "ha": "left" if side > 0 else "right",
+            }
             axes.annotate(f"{word} {end:g}", *place, va="top", **text)
     if heading:
         title(axes, f"{heading}\n", linespacing=1.4)
-    place = (0, 1), (0, 6), "axes fraction", "offset points"
-    axes.annotate(figures_of(row, bins.noun), *place, **TEXT | {"color": MUTED})
+    figures = figures_of(row, bins.noun)
+    axes.annotate(figures, (0, 1), (0, 6), "axes fraction", "offset points", **TEXT).set_color(
+        MUTED
+    )
     axes.use_sticky_edges = False
     axes.set(xlabel=with_unit(short(row["property"], 40), row["unit"]), ylabel=f"{bins.noun}s")
     axes.set_ylim(0, 1.18 * max(bins.counts.max(initial=1), bins.curve[1].max(initial=0)))
