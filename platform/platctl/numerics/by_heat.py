@@ -8,7 +8,7 @@ import numpy as np
 from platctl.numerics.arrays import Floats, Integers
 
 LEAST_TO_RESAMPLE = 5
-_RESAMPLES = 1000
+_RESAMPLES, _RESAMPLES_AT_ONCE = 1000, 20
 
 
 def numbered(heats: Integers) -> Integers:
@@ -46,7 +46,8 @@ def bootstrap_mean(values: Floats, heats: Integers, level: float) -> tuple[float
     if len(sums) < LEAST_TO_RESAMPLE:
         return -np.inf, np.inf
     rng = np.random.default_rng(0)
-    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
-    means = np.array([sums[draw].sum() / counts[draw].sum() for draw in draws])
+    shape = _RESAMPLES_AT_ONCE, len(sums)
+    draws = (rng.integers(len(sums), size=shape) for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE))
+    means = np.concatenate([sums[draw].sum(axis=1) / counts[draw].sum(axis=1) for draw in draws])
     low, high = np.quantile(means, [(1 - level) / 2, (1 + level) / 2])
     return float(low), float(high)

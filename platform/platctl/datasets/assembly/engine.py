@@ -13,7 +13,12 @@ def run_query(name: str, **frames: pl.DataFrame) -> pl.DataFrame:
     with _engine().cursor() as cursor:
         for table, frame in frames.items():
             cursor.register(table, frame.to_arrow())
-        return pl.DataFrame(cursor.sql(bundled.sql_texts("datasets")[name]).pl())
+        return pl.DataFrame(cursor.sql(_queries()[name]).pl())
+
+
+@cache
+def _queries() -> dict[str, str]:
+    return bundled.sql_texts("datasets")
 
 
 @cache
