@@ -5,13 +5,13 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 import psutil
 import pytest
 
+from fixtures.waiting import has_ended, until
 from platctl.progress import Cancelled
 from platctl.tuning.worker_processes import workers
 
@@ -38,23 +38,9 @@ except KeyboardInterrupt:
 ANNOUNCE = "import os, time; open(f'{os.getpid()}.worker', 'w').close(); time.sleep(600)"
 
 
-def until(found):
-    deadline = time.monotonic() + 60
-    while not (result := found()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
-
-
 def announced(count):
     until(lambda: len(list(Path().glob("*.worker"))) == count)
     return [psutil.Process(int(path.stem)) for path in Path().glob("*.worker")]
-
-
-def has_ended(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 import shutil
 
-import httpx2
 import pytest
 from fastapi import Request
 
 import platctl
+from fixtures.workbench import client_of
 from platctl_web.shell.visit import Visiting
 
 NAMES = {"predict": "mill", "read": "reader", "write": "writer"}
@@ -28,7 +28,7 @@ def guarded(empty_store, serve):
     def start(listener=None, store=empty_store):
         server = serve(store, listener)
         server.tokens = {role: platctl.add_token(store, NAMES[role], role) for role in NAMES}
-        server.stranger = httpx2.Client(base_url=server.origin, trust_env=False)
+        server.stranger = client_of(server)
         strangers.append(server.stranger)
 
         async def counted(request: Request):

@@ -9,14 +9,9 @@ import pytest
 
 import platctl
 from fixtures.jobs import count_for_ever, stay_deaf, succeed
+from fixtures.waiting import until
 from platctl_web.jobs import process
 from platctl_web.jobs.queue import Jobs
-
-
-def until(condition):
-    while not (found := condition()):
-        time.sleep(0.01)
-    return found
 
 
 def test_a_reader_has_few_jobs_and_cancels_only_those(guarded):

@@ -18,19 +18,12 @@ import pytest
 import platctl as api
 from fixtures.released import RELEASES, restore
 from fixtures.servers import program
+from fixtures.waiting import has_ended, until
 from platctl_web.guard import listener
 from platctl_web.guard.listener import Listener
 
 TOKEN = "a token; with ü and = in it"
 HEATS = 4000
-
-
-def until(condition):
-    for _ in range(12_000):
-        if found := condition():
-            return found
-        time.sleep(0.01)
-    raise TimeoutError
 
 
 @pytest.fixture
@@ -67,12 +60,6 @@ def is_being_written(store):
         with suppress(sqlite3.OperationalError):
             return not connection.execute("BEGIN IMMEDIATE")
         return True
-
-
-def has_ended(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def ending_of(client, job):
