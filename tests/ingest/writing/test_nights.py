@@ -8,16 +8,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 
 from fixtures.ingest.nightly_plant import CLOCKS, EDITS, NightlyPlant, stored_values
-from fixtures.servers import new_database
 from platctl.api.loading import ingest_mapping
 from platctl.api.loads import undo_load
 from platctl.store.schema.revisions import open_store
 
 
 class Nights(RuleBasedStateMachine):
-    def __init__(self, new_url):
+    def __init__(self, source_url, store):
         super().__init__()
-        self.url, self.store = new_url(), open_store(new_url(), create=True)
+        self.url, self.store = source_url, store
 
     @initialize(clocks=st.sampled_from([*CLOCKS]), seed=st.integers(0, 999))
     def first_night(self, clocks, seed):
@@ -44,12 +43,9 @@ class Nights(RuleBasedStateMachine):
         return [report.id for report in reports if report.id]
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
-def test_the_store_matches_its_source_after_every_night(kind, request, tmp_path_factory):
-    def new_url():
-        if kind == "sqlite":
-            return f"sqlite:///{tmp_path_factory.mktemp('nights') / 'plant.db'}"
-        return new_database(request.getfixturevalue("postgres_server"))
+def test_the_store_matches_its_source_after_every_night(tmp_path_factory, new_plant):
+    def new_nights():
+        return Nights(f"sqlite:///{tmp_path_factory.mktemp('nights')}/mill.db", new_plant().store)
 
     chosen = settings(
         max_examples=3,
@@ -60,4 +56,11 @@ def test_the_store_matches_its_source_after_every_night(kind, request, tmp_path_
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(lambda: Nights(new_url), settings=chosen)
+    run_state_machine_as_test(new_nights, settings=chosen)
+
+
+@pytest.mark.parametrize("clocks", CLOCKS)
+def test_postgresql_follows_and_undoes_every_kind_of_edit(clocks, postgres_url, postgres_store_url):
+    nights = Nights(postgres_url, open_store(postgres_store_url))
+    nights.first_night(clocks, seed=0)
+    nights.night(EDITS, len(EDITS), undo=True)
