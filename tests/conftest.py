@@ -57,6 +57,12 @@ def store(location):
     return open_store(location, create=True)
 
 
+@pytest.fixture
+def brief_lock_waits(monkeypatch):
+    """For a test that holds SQLite's lock itself, so that waiting for it is of no use."""
+    monkeypatch.setattr("platctl.store.connection._BUSY_SECONDS", 0.5)
+
+
 @dataclass
 class Result:
     status: int

@@ -87,6 +87,7 @@ def test_a_stated_limit_replaces_the_grades_in_a_file_too(plant, ask):
     assert easy["Z_chance"].equals(hard["Z_chance"])
 
 
+@pytest.mark.usefixtures("brief_lock_waits")
 def test_a_store_that_stays_busy_does_not_withhold_the_answer(plant, platctl, ask, monkeypatch):
     monkeypatch.setattr("platctl.store.analyses.runs.ANSWER_WAIT_MINUTES", 0)
     with plant.writing():

@@ -118,6 +118,7 @@ def test_a_kept_connection_lets_go_of_a_replaced_file():
         assert list(answer.rows) == [(1,)]
 
 
+@pytest.mark.usefixtures("brief_lock_waits")
 def test_no_request_hangs_on_a_load_when_the_server_stops(hostile, serve):
     server = serve(hostile)
     asked = {"predict": {"heat": "H1"}, "sweep": {"parameter": "$x$", "property": "Rm"}}

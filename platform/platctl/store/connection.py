@@ -23,6 +23,7 @@ __all__ = ["Connection", "Store"]
 # In a reading connection's `info`: room for what stays true as long as its snapshot does.
 SNAPSHOT = "snapshot"
 _LOG = "PRAGMA journal_mode = wal"
+_BUSY_SECONDS = 5  # SQLite waits so long for a lock, before the caller is asked whether to go on
 _WRITE_LOCK = int.from_bytes(b"platctl")
 # Behind a pooler, a prepared statement would stay on a connection that another client gets next.
 POSTGRESQL_OPTIONS: dict[str, object] = {"prepare_threshold": None}
@@ -160,9 +161,8 @@ class Store:
 
     def _connect_file(self) -> sqlite3.Connection:
         # Without isolation_level=None, sqlite3 would open and commit transactions by itself.
-        return connect_file(
-            Path(str(self.path)), "rwc", isolation_level=None, timeout=5, check_same_thread=False
-        )
+        options = {"isolation_level": None, "timeout": _BUSY_SECONDS, "check_same_thread": False}
+        return connect_file(Path(str(self.path)), "rwc", **options)
 
     @contextmanager
     def _connection(self, kind: str | None = None) -> Iterator[Connection]:

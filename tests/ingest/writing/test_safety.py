@@ -146,6 +146,7 @@ def test_a_slow_ingest_does_not_put_back_what_a_later_one_corrected(each_plant):
     assert (held(each_plant), each_plant.count("history")) == ((WHOLE, 2 * WHOLE, WHOLE), 0)
 
 
+@pytest.mark.usefixtures("brief_lock_waits")
 def test_a_reader_a_backup_and_a_training_run_see_no_part_of_a_running_load(each_plant):
     x = np.random.default_rng(0).uniform(size=80)
     each_plant.file("heat,x,Rm\n" + "".join(f"H{n},{v},{900 + 50 * v}\n" for n, v in enumerate(x)))

@@ -86,6 +86,7 @@ def test_a_signature_reaches_models_limits_decisions_and_answers(works):
     assert set(api.audit(store, model)["status"]) == {"ok"}
 
 
+@pytest.mark.usefixtures("brief_lock_waits")
 def test_revoking_does_not_wait_for_a_load(store):
     token, loader = (
         api.add_token(store, "anna", "write"),
