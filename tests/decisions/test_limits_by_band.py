@@ -135,7 +135,7 @@ def test_an_optimisation_keeps_to_one_band(store):
     assert any(f"This is for {MIDDLE}" in note for note in found.notes)
     with pytest.raises(platctl.PlatctlError, match="Rp>=420 blocks"):
         platctl.optimize(store, heat="H0", vary=["C"])
-    with pytest.raises(platctl.UsageError, match="crosses bands with different limits"):
+    with pytest.raises(platctl.UsageError, match="whose limits change at 16"):
         platctl.optimize(store, heat="H0", vary=["thickness=16:30"])
     found = platctl.optimize(store, heat="H0", vary=["thickness=20:30"], scatter={"thickness": 0})
     assert passes(found.rows["present_chance", "chance"].row(0)) == [False, True]

@@ -41,9 +41,15 @@ def test_each_end_belongs_to_one_band():
         "t <= 16",
         "16 < t < 40",
         "40 <= t < 63",
-        "other t",
+        "t >= 63",
     ]
     assert not any(found.doubts)
+
+
+def test_other_steel_is_named_by_its_own_stretch():
+    table = specs((1, "5 <= t < 10"), (2, "20 < t <= 30"), (3, ":"))
+    named = ["t < 5", "10 <= t <= 20", "10 <= t <= 20", "t > 30"]
+    assert limits(table, 4, t=[0, 10, 15, 31]).bands.tolist() == named
 
 
 def test_a_blank_or_a_gap_settles_only_what_every_candidate_agrees_on():

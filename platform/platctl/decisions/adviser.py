@@ -104,6 +104,7 @@ class Adviser:
         inside = np.minimum(value - low, high - value) / [scales[grade] for grade in grades]
         for at, own in enumerate(limits.properties.values()):
             passes, fails = own.judged(results[:, at], above[:, at], below[:, at])
+            inside[passes, at] = inside[passes, at].clip(0)  # it may lie a last bit beyond
             inside[~(passes | fails), at] = np.nan
         return np.where(np.isnan(inside), np.inf, inside)
 

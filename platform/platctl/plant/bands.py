@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -102,6 +102,7 @@ class Placing:
     blank: tuple[str, ...] = ()  # the values that it lacks
     spread: tuple[str, ...] = ()  # those of which it has several
     may_lack: bool = False  # whether those leave it a chance of being in no band
+    rest: Band = field(default_factory=Band)  # under the limit for other steel: its stretch
     in_gap: bool = False
     beyond: bool = False  # not even between bands, so that none of them says anything about it
 
@@ -165,13 +166,25 @@ def _placing(bands: Collection[Band], scales: list[_Scale], codes: list[list[int
     if own := tuple(band for band in bands if band in found):
         blank = tuple(s.name for s in scales if options[s.name] == s.cells)
         spread = tuple(s.name for s in scales if 1 < len(options[s.name]) < len(s.cells))
-        return Placing(own, blank, spread, None in found)
+        is_other = own == (Band(),) and len(scales) == 1 and not isinstance(scales[0].cells[0], str)
+        rest = _stretch(bands, scales[0], codes[0][0]) if is_other else Band()
+        return Placing(own, blank, spread, None in found, rest)
     between = (
         all(any(_reached(bands, options | {s.name: side})) for side in (s.cells[:at], s.cells[at:]))
         for s, (at, _) in places
         if not isinstance(s.cells[0], str)
     )
     return Placing(tuple(bands), in_gap=True, beyond=not any(between))
+
+
+def _stretch(bands: Collection[Band], scale: _Scale, at: int) -> Band:
+    """The values on both sides of this cell, as far as no band covers them."""
+    cells = [-math.inf, *map(float, scale.cells), math.inf]  # so the bands' ends have even places
+    taken = [0, *(n for n, b in enumerate(_reached(bands, {scale.name: scale.cells}), 1) if b)]
+    below = max(n for n in taken if n <= at)
+    above = min((n for n in taken if n > at), default=len(cells) - 1)
+    low, high = cells[below + below % 2], cells[above - above % 2]
+    return Band((Span(scale.name, low, high, below % 2 == 1, above % 2 == 1),))
 
 
 def _reached(bands: Collection[Band], options: Mapping[str, list[_Value]]) -> Iterator[Band | None]:

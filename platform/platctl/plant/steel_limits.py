@@ -91,7 +91,7 @@ class OwnLimit:
         """Such as "16 < thickness <= 40"; "" if the limit has no bands, or the band is in doubt."""
         if self.doubt or not any(self.banded):
             return ""
-        other = f"other {' or '.join(band_names(self.banded))}"
+        other = str(self.placing.rest) or f"other {' or '.join(band_names(self.banded))}"
         return " or ".join(str(band) or other for band in self.placing.candidates)
 
     def under(self, required: Limit) -> "OwnLimit":

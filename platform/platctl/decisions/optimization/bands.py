@@ -15,6 +15,8 @@ from platctl.plant.bands import Spread
 from platctl.plant.specs import Limit
 from platctl.store.connection import Connection
 
+_BESIDE = 1e-9  # an edge, and more than a band's value is rounded by
+
 
 def in_its_band(connection: Connection, start: Start, varied: Sequence[Varied]) -> Start:
     specs, inputs = start.adviser.specs, start.adviser.forecaster.model.inputs
@@ -76,14 +78,19 @@ def _in_usual_band(connection: Connection, start: Start, moves: dict[str, Limit]
 
 def _check_one_band(limits: AppliedLimits, varied: Varied, ends: Limit) -> None:
     edges = [e for e in limits.specs.band_edges(varied.name) if ends.low <= e <= ends.high]
-    places = np.unique([ends.low, *edges, ends.high])
-    places = np.sort([*places, *(places[1:] + places[:-1]) / 2])
-    tried = [limits.with_values({varied.name: place}) for place in places]
-    found = [(each.on_properties(), each.on_composition()) for each in tried]
-    if any(each != found[0] for each in found):
-        bands = dict.fromkeys(band for each in tried for band in _bands(each))
+
+    def limits_at(value: float) -> object:
+        there = limits.with_values({varied.name: np.clip(value, ends.low, ends.high)})
+        return there.on_properties(), there.on_composition()
+
+    def is_step(edge: float) -> bool:
+        below, own, above = (limits_at(edge + side * _BESIDE) for side in (-1, 0, 1))
+        return not below == own == above
+
+    if steps := [f"{edge:g}" for edge in edges if is_step(edge)]:
         raise conflict(
-            f"{varied.typed} crosses bands with different limits: {listing(bands)}.",
-            f"Give a range inside one band, as {varied.name}=LOW:HIGH, and run it for each.",
+            f"{varied.typed} crosses bands whose limits change at {listing(steps)}.",
+            f"Give a range inside one band, as {varied.name}=LOW:HIGH, and run it for each."
+            " A band's end belongs to only one of them.",
             "vary",
         )

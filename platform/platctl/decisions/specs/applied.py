@@ -125,8 +125,9 @@ class AppliedLimits:
                     names[doubt].append(name)
                     rows[doubt] = rows.get(doubt, False) | (own.doubts == doubt)
             for doubt, own_names in names.items():
+                some = not rows[doubt].all()
                 count = f" in {counted(int(rows[doubt].sum()), 'row')}"
-                count *= counts and len(self.steels) > 1
+                count = count * (len(self.steels) > 1) if counts else " in places" * some
                 notes.append(f"Since {doubt}{count}, {outcome.format(listing(own_names))}.")
         return notes
 
@@ -140,7 +141,7 @@ def band_text(limits: Iterable[OwnLimit]) -> str:
     shared, others = Band(), []
     for own in limits:
         band, *more = own.placing.candidates
-        if band and not (more or own.doubt):
+        if (band := band or own.placing.rest) and not (more or own.doubt):
             shared &= band
         else:
             others.append(own.doubt or own.band)
