@@ -210,13 +210,17 @@ def test_a_limit_is_added_mended_and_removed_in_the_browser(plant, screen):
     page.sees("Mn is 70; allowed 0 to 50 %", "td:has([aria-label='Minimum Mn'])")
     page.audit()
     page.type("[aria-label='Minimum Mn']", "0,7")
+    page.one("[aria-label='Add band to Mn']").click()
+    page.type("[aria-label^='Band Mn, new']", "flow > 15")
+    page.type("[aria-label^='Minimum Mn, new']", "0.8")
     page.press("Save")
     page.sees("Saved as version 2")
     limits = platctl.list_specs(plant).filter(grade=ODD)
-    assert limits["name", "minimum"].rows() == [("Mn", 0.7), (LONG, 10.5)]
+    assert limits["name", "minimum"].rows() == [("Mn", 0.7), ("Mn", 0.8), (LONG, 10.5)]
+    assert limits["band"].to_list() == [None, "flow > 15", None]
     for path in ("prices", "formulas", "versions"):
         page.open(f"/limits/{path}").audit()
-    assert ["Property", ODD, "Rm", "≤ 1500", "removed"] in page.rows("changes")
+    assert ["Property", ODD, "Rm", "", "≤ 1500", "removed"] in page.rows("changes")
 
 
 @pytest.mark.parametrize("text", ["a = " + "[" * 5000, "a = " + "9" * 5000], ids=["deep", "long"])

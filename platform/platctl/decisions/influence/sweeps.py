@@ -40,6 +40,7 @@ class Surroundings:
     # (curves, positions) values.
     composition: dict[str, tuple[Floats, Floats]]
     edges: list[float]  # where a band of the first moved parameter begins or ends
+    in_gap: Mask  # (positions,) of the first curve: the property's limit has no band there
 
 
 @dataclass(frozen=True)
@@ -257,6 +258,7 @@ class Sweeper:
             settings |= {key: axis.variable.name}
             settings |= {f"{key}_range": [axis.variable.low, axis.variable.high]}
         sample_ids = pl.Series([start.keys.get("sample_id") for start in of_base], dtype=pl.Int64)
+        own = applied[0].properties[wanted.name]
         return Sweep(
             adviser.model.record,
             method,
@@ -281,6 +283,7 @@ class Sweeper:
                 self.starts.in_grade(grade),
                 composition,
                 adviser.specs.band_edges(axes[0].variable.name) if axes else [],
+                np.array([each.placing.in_gap for each in own.distinct])[own.at],
             ),
         )
 

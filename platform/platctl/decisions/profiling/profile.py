@@ -80,6 +80,11 @@ class Profile:
         return self._start.applied.on_properties(0)
 
     @property
+    def band_parameters(self) -> frozenset[str]:
+        """Those that pick the limits, such as a thickness."""
+        return self.adviser.specs.band_parameters
+
+    @property
     def prices(self) -> Mapping[str, float]:
         return self.adviser.specs.prices
 

@@ -207,13 +207,15 @@ def _property_limits(axes: Axes, found: Sweep, *, is_last: bool) -> None:
 
 
 def _stepping_limits(axes: Axes, found: Sweep) -> None:
-    """A limit that changes from band to band along the axis, if all the curves share it."""
+    """A limit that changes from band to band along the axis, if all the curves share it. A
+    gap between the bands stays empty."""
     (variable,), count = found.moved, found.curves["point"].n_unique()
     ends = found.curves["minimum", "maximum"].to_numpy().astype(float).reshape(count, -1, 2)
     if not np.allclose(ends, ends[0], equal_nan=True):
         return
     x, margin = np.linspace(variable.low, variable.high, ends.shape[1]), 0.5 * bool(variable.levels)
-    for own, word in zip(ends[0].T, ("min", "max"), strict=True):
+    drawn = np.where(found.surroundings.in_gap, np.nan, ends[0].T)
+    for own, word in zip(drawn, ("min", "max"), strict=True):
         if np.isnan(own).all():
             continue
         steps = np.flatnonzero(np.diff(np.nan_to_num(own, nan=-1e300)))

@@ -1,5 +1,6 @@
 """The overview of all grades, and the versions."""
 
+from collections.abc import Collection
 from typing import Any
 
 import polars as pl
@@ -46,7 +47,7 @@ def grades(specs: platctl.SpecsVersion, stock: platctl.Inventory) -> Table:
         Column("grade", link=lambda row: address("/limits", grade=row["grade"], version=version)),
         *[Column("condition", show=lambda row: row["condition"] or "any other")]
         * bool(frame["condition"].count()),
-        *[_band_column()] * bool(frame["band"].count()),
+        *[_band_column({*frame.drop_nulls("band")["grade"]})] * bool(frame["band"].count()),
         Column("samples", "Lab samples"),
         *(_limit_column(frame, name, specs.units["property"].get(name)) for name in properties),
         Column("composition", "Composition limits"),
@@ -61,8 +62,11 @@ def _general_first(steels: dict[Any, dict[str, Any]]) -> list[tuple[Any, dict[st
     return sorted(every.items(), key=lambda each: (each[0][0] or "", bool(each[0][1])))
 
 
-def _band_column() -> Column:
-    return Column("band", show=lambda row: wording.inequalities(row["band"] or ""))
+def _band_column(banded: Collection[str] = ()) -> Column:
+    def shown(row: Row) -> str:
+        return wording.inequalities(row["band"] or "any other" * (row["grade"] in banded))
+
+    return Column("band", show=shown)
 
 
 def _limit_column(frame: pl.DataFrame, name: str, unit: str | None) -> Column:

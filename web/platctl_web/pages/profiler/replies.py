@@ -123,4 +123,5 @@ def _column(view: View, axis: platctl.ProfileAxis, start: platctl.ProfileSetting
         effect["evidence"] = address(
             "/influence", model=model, property=judged.output.name, parameter=axis.name
         )
-    return column | {"start": start.inputs[axis.name]}
+    picks_limits = axis.name in view.profile.band_parameters
+    return column | {"start": start.inputs[axis.name], "picksLimits": picks_limits}

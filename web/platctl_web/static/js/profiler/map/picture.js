@@ -47,7 +47,10 @@ export function mapPicture(found, [across, up], row, sure, width, height) {
   const where = (grid, level) => region(grid, level, width, height);
   const dots = (pairs) =>
     pairs.map(([a, b]) => `M${x(a).toFixed(1)},${y(b).toFixed(1)}h0`).join("");
-  const ends = ({ limit }) => [limit.low, limit.high].filter((end) => end !== null);
+  // Where an axis picks the band, the other's limit is no straight line, and is traced.
+  const isStraight = !across.picksLimits && !up.picksLimits;
+  const limitOf = ({ limit }) => (isStraight ? limit : { low: null, high: null });
+  const ends = (axis) => Object.values(limitOf(axis)).filter((end) => end !== null);
   const lines = contours(found, row, width, height);
   const failing =
     sure &&
@@ -59,7 +62,7 @@ export function mapPicture(found, [across, up], row, sure, width, height) {
   const last = found.off_spec.length - 1;
   const allowed = (axis, n) => {
     const at = (end, open) => last * clamp(shareOf(axis, end ?? open));
-    const { low, high } = axis.limit;
+    const { low, high } = limitOf(axis);
     return clamp(n, Math.ceil(at(low, axis.low)), Math.floor(at(high, axis.high)));
   };
   const otherwise = found.off_spec.map((line, m) =>
