@@ -56,7 +56,7 @@ def variance(
         found = platctl.variance(store, property, progress=progress, **asked)
     tables = {By.SOURCE: found.rows, By.STEP: found.steps, By.PARAMETER: found.parameters}
     units = dict.fromkeys(("sd", "sd_low", "sd_high", "halved_sd"), found.unit)
-    labels: dict[str, Any] = {"units": units, "shares": ["share_within_grade"]}
+    labels: dict[str, Any] = {"units": units}
     labels["meanings"] = {"scatter": "the parameter's own standard deviation"}
     output.fact("Model", platctl.listing(found.model_ids))
     for name, table in tables.items():

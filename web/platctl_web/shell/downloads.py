@@ -44,7 +44,9 @@ def as_workbook(
 
 def _models(facts: Mapping[str, object]) -> list[str]:
     """Those that the page, or an answer on it, is about."""
-    found = (getattr(fact, name, fact) for fact in facts.values() for name in ("record", "model"))
+    found = [getattr(fact, name, fact) for fact in facts.values() for name in ("record", "model")]
+    for fact in facts.values():
+        found += several if isinstance(several := getattr(fact, "models", None), list) else []
     records = (each.record if isinstance(each, platctl.StoredModel) else each for each in found)
     return [*dict.fromkeys(str(each) for each in records if isinstance(each, platctl.ModelRecord))]
 

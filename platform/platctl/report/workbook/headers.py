@@ -14,7 +14,7 @@ Units = Mapping[str, str | None]
 QUANTITY_COLUMNS = ("property", "parameter")
 _SHARE = re.compile(
     r"(.+_)?(chance|share)|(share|gain)(_low|_high)?"
-    r"|coverage|first_order|max_relative_error|out_of_range"
+    r"|coverage|first_order|max_relative_error|out_of_range|share_within_grade"
 )
 _OF_A_QUANTITY = re.compile(r"(.+)_(low|high|above|below)")
 _OWN_UNITS = {"dimension": "mm", "created_at": "UTC", "revoked_at": "UTC"}
