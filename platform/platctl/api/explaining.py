@@ -21,7 +21,7 @@ def explain(store: Store, *, since: date | str, **others: Any) -> PeriodExplanat
 def explain(
     store: Store, heat: str | None = None, *, since: None = None, **others: Any
 ) -> Explanation: ...
-@use_case
+@use_case  # type: ignore[misc]
 def explain(
     store: Store,
     heat: Text | None = None,

@@ -48,7 +48,7 @@ class PairedShares:
 
         gains = gains_along(mixed, random_turns(len(inputs), count // 2, random))
         bases = [_basis(v, own, own[np.r_[old, new]]) for v, own in zip(inputs, x.T, strict=True)]
-        shape, slopes = (len(values), values.shape[2]), []
+        shape, slopes = (len(values), values.shape[2]), list[Floats]()
         for at, basis in enumerate(bases):
             steps = basis[new] - basis[old]
             fitted = np.linalg.lstsq(steps, gains[:, at], rcond=1e-3)[0]
@@ -75,7 +75,7 @@ def without_blanks(x: Floats, inputs: Sequence[Variable], periods: Periods, seed
     """A blank takes the mean of its heat, or else what was usual for its steel, so that nothing is
     credited to a value that nobody recorded. A text takes that of some earlier row."""
     x, heats, random = x.copy(), numbered(periods.heats), np.random.default_rng(seed)
-    for at in np.flatnonzero(np.isnan(x).any(axis=0)):
+    for at in np.flatnonzero(np.isnan(x).any(axis=0)).tolist():
         own, variable = x[:, at], inputs[at]
         if not variable.levels:
             known = ~np.isnan(own)

@@ -78,7 +78,7 @@ class Periods:
         """For each row, the earlier mean of its steel. A new steel has its mean in the period."""
         weights = np.where(self._by_steel(self.past) > 0, self.past, self.weights)
         sums = self._by_steel(weights * np.where(weights > 0, values, 0))
-        return sums / self._by_steel(weights).clip(1e-300)
+        return np.asarray(sums / self._by_steel(weights).clip(1e-300))
 
     def apart(self, values: Floats) -> Floats:
         """The values less their steel's usual one, with the scatter that those means took up."""
@@ -136,7 +136,7 @@ class Periods:
 
     def _by_steel(self, values: Floats) -> Floats:
         """For each row, the sum over its steel."""
-        return np.bincount(self.steels, values)[self.steels]
+        return np.asarray(np.bincount(self.steels, values)[self.steels], dtype=np.float64)
 
     def _series(self, values: Floats) -> tuple[Floats, Floats, Floats]:
         """The earlier heats' means and their weights, and the period's means; oldest first.

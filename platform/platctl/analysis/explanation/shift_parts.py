@@ -19,6 +19,7 @@ Kind = Literal["parameter", "grade", "unexplained", "unmodelled"]
 
 FALSE_ALARM = 0.01
 _FALSE_AMONG_PARAMETERS = 0.05
+_FALSE_MIX = 0.001  # grades lie so far apart that a chance mix would outrank any true cause
 _LEAST_EFFECT = 0.05  # of the property's standard deviation; with enough heats any is significant
 
 
@@ -66,33 +67,25 @@ class Shift:
         return max(sizes, default=0) / (self.spread or 1)
 
 
-def verdict_on(estimate: Estimate) -> Verdict | None:
+def verdict_on(estimate: Estimate, false_alarm: float = FALSE_ALARM) -> Verdict | None:
     """`possible` lies outside its 90% interval, as one in ten does by chance."""
     if np.isnan(estimate.reach):
         return None
     if abs(estimate.size) <= max(estimate.reach, 1e-9):
         return "chance"
-    return "clear" if estimate.p_value < FALSE_ALARM else "possible"
+    return "clear" if estimate.p_value < false_alarm else "possible"
 
 
 def split_shift(
     name: str, y: Floats, periods: Periods, walks: Sequence[Walk], inflation: Mapping[str, float]
 ) -> Shift:
     """`inflation` is how much each input's campaigns add to the variance of its mean."""
-    matched, usual = periods.at_same_mix(), periods.usual(y)
-    spread, parts = periods.spread(y), []
+    matched, spread, parts = periods.at_same_mix(), periods.spread(y), []
     same_mix = matched.estimate(matched.apart(y), matched.difference(y))
     total = same_mix
     if len(np.unique(periods.steels[periods.weights > 0])) > 1:
         total = periods.estimate(y)
-        weights = (periods.contrast - matched.contrast) * periods.weights.astype(bool)
-        by_heat = np.bincount(2 * periods.heats + periods.later, weights)
-        mix = periods.estimate(usual, doubt=spread**2 * float(by_heat @ by_heat))
-        # Where grades run in campaigns, another mix is usual, and is still why the mean moved.
-        is_other = (
-            abs(mix.size) > normal_factor(1 - FALSE_ALARM) * periods.plain_variance(usual) ** 0.5
-        )
-        parts.append(Part("grade", mix, verdict_on(mix), may_lead=is_other or _may_lead(mix)))
+        parts.append(_grade_mix(periods, matched, periods.usual(y), spread))
     fitting = [(walk, at) for walk in walks if (at := walk.column(name)) is not None]
     modelled = np.any([np.zeros(len(y), dtype=bool), *(walk.rows for walk, _ in fitting)], axis=0)
     if matched.only(modelled).share:
@@ -103,6 +96,15 @@ def split_shift(
     if not parts:
         parts.append(Part("unexplained", total, verdict_on(total)))
     return Shift(total, same_mix, spread, sorted(parts, key=_precedence))
+
+
+def _grade_mix(periods: Periods, matched: Periods, usual: Floats, spread: float) -> Part:
+    by_heat = np.bincount(2 * periods.heats + periods.later, periods.contrast - matched.contrast)
+    mix = periods.estimate(usual, doubt=spread**2 * float(by_heat @ by_heat))
+    # Where grades run in campaigns, another mix is usual, and is still why the mean moved.
+    by_lot = normal_factor(1 - FALSE_ALARM) * periods.plain_variance(usual) ** 0.5
+    may_lead = abs(mix.size) > by_lot or _may_lead(mix)
+    return Part("grade", mix, verdict_on(mix, _FALSE_MIX), may_lead=may_lead)
 
 
 def _by_models(
@@ -132,10 +134,9 @@ def _by_models(
         p_value = 2 * stdtr(freedom, -abs(size) / np.sqrt(max(chance, 1e-300)))
         variance = chance + doubts[name]
         estimate = Estimate(size, variance, matched.reach(variance), p_value)
-        verdict = verdict_on(estimate)
         is_slight = abs(size) < _LEAST_EFFECT * spread * matched.share
-        if verdict == "clear" and (is_slight or p_value > _FALSE_AMONG_PARAMETERS / len(sizes)):
-            verdict = "possible"
+        false_alarm = min(_FALSE_AMONG_PARAMETERS / len(sizes), FALSE_ALARM)
+        verdict = verdict_on(estimate, 0 if is_slight else false_alarm)
         parts.append(Part("parameter", estimate, verdict, name))
     size = matched.difference(y) - sum(sizes.values())
     rest = matched.estimate(matched.apart(errors), size, whole_doubt)

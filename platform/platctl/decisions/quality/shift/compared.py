@@ -80,7 +80,7 @@ def fitted_to(compared: Compared, modelled: Modelled, matched: Periods) -> Fitte
     ids = compared.history.samples["sample_id"].filter(rows)
     heats = ids.replace_strict(past.keys["sample_id"], past.table.heats, default=-1)
     judges = model.out_of_bag(heats.to_numpy())
-    learned, (whole, *members) = ~judges.all(axis=0), paired.values
+    learned, (whole, *members) = ~np.asarray(judges.all(axis=0)), paired.values
     by_judges = (judges[..., None] * members).sum(axis=0) / judges.sum(axis=0).clip(1)[:, None]
     unseen = np.where((learned & judges.any(axis=0))[:, None], by_judges, whole)
     return Fitted(modelled.adviser, recorded, x, learned, Walk(model, rows, paired, unseen))

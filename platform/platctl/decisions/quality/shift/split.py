@@ -58,7 +58,7 @@ class Split:
         counted = np.zeros(len(compared.later), dtype=bool)
         for each in periods.values():
             counted |= each.weights > 0
-        matched, fitted = compared.periods(counted).at_same_mix(), []
+        matched, fitted = compared.periods(counted).at_same_mix(), list[Fitted]()
         for done, modelled in enumerate(models):
             progress("Explaining", done, len(models))
             fitted += filter(None, [fitted_to(compared, modelled, matched)])
