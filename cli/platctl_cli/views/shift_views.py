@@ -26,7 +26,7 @@ def print_shifts(found: "platctl.PeriodExplanation") -> None:
         output.say(f"\n{found.lead_note}")
     if len(others := others.drop_nulls("shift_verdict")):
         output.say(f"\nNo clear change in {', '.join(others['property'])}.")
-    output.legend(("verdict", "shift_verdict"), ("before", "same_mix"))
+    output.legend(("verdict", "shift_verdict"), *[("before", "same_mix")] * bool(found.models))
 
 
 def _print_parts(shift: "platctl.PropertyShift") -> None:

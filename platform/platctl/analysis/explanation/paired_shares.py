@@ -53,7 +53,7 @@ class PairedShares:
             steps = basis[new] - basis[old]
             fitted = np.linalg.lstsq(steps, gains[:, at], rcond=1e-3)[0]
             gains[:, at] -= steps @ fitted
-            slopes.append(fitted.reshape(-1, *shape))
+            slopes.append(np.asarray(fitted, dtype=np.float64).reshape(-1, *shape))
         return cls(values, bases, slopes, gains.reshape(len(old), len(inputs), *shape))
 
     def shares(self, periods: Periods, column: int) -> Floats:
