@@ -51,13 +51,17 @@ def _parameters(found: "platctl.Variance", every: bool) -> None:
     shown = found.parameters if every else found.parameters.drop_nulls("halved_sd")
     if shown.is_empty():
         return
+
+    def failing(chance: float | None) -> str | None:
+        return None if chance is None else found.failure_text(chance)
+
     today = shown.row(0, named=True)
     rows: list[tuple[object, ...]] = [
-        ("today", None, None, _figure(today["sd"]), _share(today["failure_chance"], 2), None)
+        ("today", None, None, _figure(today["sd"]), failing(today["failure_chance"]), None)
     ]
     for row in shown.to_dicts():
         scatter = row["scatter"] and f"{_figure(row['scatter'])} {row['parameter_unit'] or ''}"
-        halved = _figure(row["halved_sd"]), _share(row["halved_failure_chance"], 2)
+        halved = _figure(row["halved_sd"]), failing(row["halved_failure_chance"])
         verdict = (row["verdict"] or "not judged").replace("_", " ")
         rows.append((row["parameter"], _share(row["share"]), scatter or None, *halved, verdict))
     output.say()
@@ -74,5 +78,5 @@ def _figure(value: float | None) -> str | None:
     return f"{value:#.3g}" if 0.001 <= value < 99.9 else output.number(value, 3)
 
 
-def _share(share: float | None, decimals: int = 1) -> str | None:
-    return None if share is None else f"{share:z.{decimals}%}"
+def _share(share: float | None) -> str | None:
+    return None if share is None else f"{share:z.1%}"

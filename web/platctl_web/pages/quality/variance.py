@@ -36,9 +36,10 @@ def variance_page(visit: Visiting) -> Response:
         )
     except platctl.PlatctlError as fault:
         return visit.page("quality/variance.html", 422, fault=fault, **facts)
+    facts |= {"name": found.property, "found": found}
     return visit.page(
         "quality/variance.html",
-        **facts | {"name": found.property, "found": found},
+        **facts,
         sources=_sources(found),
         steps=_steps(found),
         inputs=_inputs(found),
@@ -103,7 +104,7 @@ def _inputs(found: platctl.Variance) -> Table:
             hint=platctl.TERMS[verdict] + f": {row['partners']}" * (verdict == "inseparable"),
         )
 
-    failures = change("failure_chance", lambda chance: f"{chance:.2%}")
+    failures = change("failure_chance", found.failure_text)
     shown = [
         Column("parameter", "Input", link=link),
         Column("step", "Process step", show=lambda row: marks.step(row["step"])),

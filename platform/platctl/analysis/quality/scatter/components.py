@@ -58,7 +58,7 @@ def components(
     counts = sparse.csr_array((np.ones(len(y)), (heat, kind)))
     mix = sparse.csr_array(counts / sizes[:, None])  # (heats, kinds)
     inside = np.diag(np.bincount(kind)) - sparse.csr_array(counts.T @ mix).toarray()
-    pull, means = 1.0 * np.bincount(kind, deviations(y, heat)), heat_means(y, heat)
+    pull, means = np.bincount(kind, deviations(y, heat)).astype(np.float64), heat_means(y, heat)
 
     about_heat, freedom = _within_heats(y, heat, kind, inside, pull)
     has_repeats = freedom >= min(_REPEATS, len(sizes) / 5)

@@ -97,7 +97,7 @@ class ModelledTests:
         """From the inputs alone, and by the judges, so that no fitted noise passes as explained."""
         fits, counts = self._fits(halved), self.judges.sum(axis=0)
         judged = (fits[1:] * self.judges).sum(axis=0) / np.maximum(counts, 1)
-        return np.where((counts > 0) & (counts < len(self.judges)), judged, fits[0])
+        return np.asarray(np.where((counts > 0) & (counts < len(self.judges)), judged, fits[0]))
 
     def _fits(self, halved: int | None) -> Floats:
         """(1 + members, tests)"""

@@ -14,10 +14,15 @@ from platctl.decisions.quality.history.models import models_of
 from platctl.decisions.quality.history.notes import heat_names, notes_on
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.decisions.quality.scatter.by_input import INPUTS, STEPS, Part, input_table, step_table
-from platctl.decisions.quality.scatter.input_words import input_findings, input_notes, input_step
+from platctl.decisions.quality.scatter.input_words import (
+    failure_text,
+    input_findings,
+    input_notes,
+    input_step,
+)
 from platctl.decisions.quality.scatter.ranking import FEW_HEATS
 from platctl.decisions.quality.scatter.sources import Sources, sources_of
-from platctl.errors import conflict
+from platctl.errors import Code, PlatctlError, conflict
 from platctl.notebook import as_html
 from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit, parse_requirements
@@ -56,6 +61,8 @@ class Variance:
     parameters: pl.DataFrame = field(default_factory=INPUTS.to_frame)
     model_ids: tuple[int, ...] = ()
     receipt: Receipt = field(default_factory=Receipt)
+
+    failure_text = staticmethod(failure_text)
 
     def newest_tests(self, heats: int) -> pl.DataFrame:
         """The tests of so many heats, or without times of evenly spread ones: position, heat, name,
@@ -123,7 +130,12 @@ def _with_model(
         text = f"{cause}, so the scatter is not split by process step or input. {remedy}"
         return replace(found, notes=[*found.notes, text.strip()])
 
-    models = [m for m in models_of(connection, tests, model) if name in m.adviser.properties]
+    try:
+        models = [m for m in models_of(connection, tests, model) if name in m.adviser.properties]
+    except PlatctlError as error:
+        if model is not None or error.code != Code.AMBIGUOUS:
+            raise
+        return without("No one model is the default", str(error))
     if not models:
         return without(f"No model predicts {name} for this steel", "`platctl.train()` makes one.")
     if not (models := [each for each in models if name not in each.adviser.unskilled]):

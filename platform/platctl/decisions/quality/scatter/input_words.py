@@ -22,6 +22,7 @@ _APART = 1.5  # times as many failures as expected, or as few
 
 
 def failure_text(chance: float) -> str:
+    """A share of failing tests as it reads. No model is sure of none."""
     return "under 0.1%" if chance < _RARE else f"{chance:.{1 + (chance < 0.01)}%}"
 
 
