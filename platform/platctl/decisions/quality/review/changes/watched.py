@@ -28,6 +28,7 @@ from platctl.progress import Progress
 # tests err on the safe side, so the true risk is about half of the sum.
 _PROPERTIES, _ERRORS, _DECIDING, _OTHERS = 0.025, 0.015, 0.035, 0.015
 _MOST_FOR_ONE = 0.02
+_LONG_PAST = 300  # heats. Fewer hold so few campaigns that these may look alike by chance.
 _KNOWN_KINDS = 0.7  # of the period's rows, or else dimensions are too many to tell apart
 
 
@@ -78,7 +79,7 @@ def all_watched(period: Period, models: Sequence[Modelled], progress: Progress) 
     watched = []
     for members, risk in sets:
         judged = [can_be_judged(each.found) for each in members]
-        share = min(risk / max(sum(judged), 1), _MOST_FOR_ONE)
+        share = min(risk / max(sum(judged), 1), _MOST_FOR_ONE) * min(period.first / _LONG_PAST, 1)
         watched += [
             replace(each, risk=share * is_judged)
             for each, is_judged in zip(members, judged, strict=True)

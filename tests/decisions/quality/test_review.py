@@ -1,0 +1,166 @@
+import re
+from datetime import date, datetime, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+import platctl as api
+from fixtures.pages import text_at
+
+HEATS = 210  # ten weeks, of which the last is reviewed
+HEAT = np.repeat(np.arange(HEATS), 2)
+NEW = HEAT >= HEATS - 21
+SPECS = """[grades.G.properties]\nRm = { min = 900 }\n[grades.H.properties]\nRm = { min = 950 }
+[grades.G.composition]\nC = { max = 0.6 }\n"""
+
+
+def plant(carbon=0.0, unrecorded=0.0):
+    """Rm is 1000 in grade G and 1050 in H, and rises by 20 with one sd of C, which is 0.01."""
+    random = np.random.default_rng(3)
+    c, speed, flow = random.normal(size=(3, HEATS))[:, HEAT]
+    c += carbon * NEW
+    strength = 1000 + 50 * (HEAT % 2) + 20 * c + random.normal(0, 6, len(HEAT)) + unrecorded * NEW
+    return pl.DataFrame(
+        {
+            "heat": [f"H{heat}" for heat in HEAT],
+            "sample": ["S1", "S2"] * HEATS,
+            "grade": np.array(["G", "H"])[HEAT % 2],
+            "time": [datetime(2025, 1, 6, 1) + timedelta(hours=8 * int(heat)) for heat in HEAT],
+            "C": (0.5 + 0.01 * c).round(4),
+            "speed": (1.5 + 0.1 * speed).round(3),
+            "flow": (60 + 2 * flow).round(1),
+            "furnace": np.array(["north", "south"])[random.integers(2, size=HEATS)][HEAT],
+            "Rm": strength.round(),
+        }
+    )
+
+
+@pytest.fixture
+def loaded(tmp_path):
+    def load(frame, specs=SPECS, location=None):
+        store = api.open_store(location or tmp_path / "plant.db", create=True)
+        roles = {role: role for role in ("heat", "sample", "grade", "time") if role in frame}
+        api.ingest_frame(store, frame, name="tests", **roles)
+        if specs:
+            (tmp_path / "specs.toml").write_text(specs)
+            api.load_specs(store, tmp_path / "specs.toml")
+        return store
+
+    return load
+
+
+def newly(name, value):
+    return pl.when(pl.Series(NEW)).then(value).otherwise(name).alias(name)
+
+
+def test_a_quiet_week_says_so_and_is_stored(loaded, location):
+    store = loaded(plant(), location=location)
+    found = api.review(store)
+    assert (found.since, found.until) == (date(2025, 3, 10), date(2025, 3, 16))
+    assert found.headline == (
+        "A quiet week: no change stands out among the 1 property and 4 parameters of 21 heats."
+        " None of 21 tested heats failed."
+    )
+    assert found.is_quiet and found.findings == [] and found.unjudged == []
+    with api.run_query(store, "SELECT headline, rank FROM review_findings") as stored:
+        assert list(map(tuple, stored.rows)) == [(found.headline, None)]
+
+
+def test_a_deciding_parameter_comes_before_a_larger_idle_one(loaded, platctl, serve, tmp_path):
+    tests = plant(carbon=-3).with_columns(newly("flow", pl.col("flow") + 20))
+    store = loaded(tests)
+    found = api.review(store, save=False)
+    carbon, flow = (each for each in found.findings if each.is_change)
+    assert (carbon.name, flow.name, found.is_quiet) == ("C", "flow", False)
+    new, old = tests.filter(NEW), tests.filter(~NEW)
+    assert carbon.size == pytest.approx(new["C"].mean() - old["C"].mean(), abs=0.002)
+    assert carbon.days == (found.since, found.until) and carbon.heats == 21
+    told = " ".join(carbon.details)
+    assert 54 < int(re.search(r"went with Rm (\d+) MPa lower", told)[1]) < 70
+    assert "should fail on Rm, against under 1 in 1,000" in told
+    assert "no property clearly followed" in " ".join(flow.details)
+
+    printed = platctl("review", "-o", "monday.html").out
+    page = (tmp_path / "monday.html").read_text("utf-8")
+    shown = text_at(serve(store).client, "/quality/review/findings")
+    for text in printed, page, shown:
+        assert text.index(carbon.title) < text.index(flow.title)
+    assert "`platctl chart C`" in printed and "“platctl chart C”" in page
+    assert page.count("<svg") == len(found.findings) and "imulated" not in page
+    with api.run_query(store, "SELECT finding FROM review_findings ORDER BY rank") as stored:
+        assert [title for (title,) in stored.rows] == found.rows["finding"].to_list()
+
+
+def test_a_property_that_moves_alone_sends_to_the_lab_and_names_its_failures(loaded):
+    tests = plant(unrecorded=-85)
+    found = api.review(loaded(tests), save=False)
+    kinds = {each.kind: each for each in found.findings}
+    assert kinds["level"].title.startswith("Rm fell by")
+    assert "kept specimen from before 2025-03-10" in kinds["level"].next_step
+    low = tests.filter(NEW).filter(pl.col("Rm") < 900 + 50 * (pl.col("grade") == "H"))
+    assert kinds["more_failures"].heats == low["heat"].n_unique() == found.grades["failed"].sum()
+    assert sorted(found.failures["heat", "value"].rows()) == sorted({*low["heat", "Rm"].rows()})
+
+
+def test_dead_sensors_and_another_furnace_are_changes(loaded):
+    changed = newly("speed", 1.5), newly("flow", None), newly("furnace", pl.lit("east"))
+    found = api.review(loaded(plant().with_columns(changed)), save=False)
+    assert {each.title.split(" in ")[0] for each in found.findings} >= {
+        "speed is stuck at 1.500",
+        "flow is blank",
+        "furnace was east more often",
+    }
+
+
+def test_heats_that_await_the_lab_are_screened_and_a_mistyped_year_is_not(loaded):
+    tests = plant(carbon=12).with_columns(newly("Rm", None))
+    late = tests.head(1).with_columns(heat=pl.lit("X"), time=datetime(2052, 1, 1))
+    found = api.review(loaded(pl.concat([tests, late])), save=False)
+    assert (found.since, found.until) == (date(2025, 3, 3), date(2025, 3, 16))
+    kinds = {each.kind: each for each in found.findings}
+    assert kinds["level"].days[0] == date(2025, 3, 10)
+    off = tests.filter(pl.col("C") > 0.6, grade="G")["heat"].n_unique()
+    assert kinds["composition"].heats == off > 0
+    assert "no result yet for 21 heats" in " ".join(found.unjudged)
+    assert "2052-01-01" in " ".join(found.notes)
+
+
+def test_too_few_heats_are_not_called_quiet(loaded):
+    found = api.review(loaded(plant().head(60)), save=False)
+    assert not found.is_quiet and found.headline.startswith("There are too few heats")
+
+
+def test_without_times_or_limits_it_says_what_it_can(loaded, platctl):
+    tests = plant().drop("time").with_columns(pl.Series("Rm", plant()["Rm"]).scatter(8, 1300))
+    store = loaded(tests, None)
+    found = api.review(store, save=False)
+    assert not found.is_quiet and "cannot say what has changed" in found.headline
+    far, unlimited = found.findings
+    assert far.title.endswith("heat H4 has Rm 1300.") and unlimited.kind == "no_limits"
+    assert "No sample has a time" in platctl("review", "--since", "2025-01-01", status=1).err
+
+
+def test_a_grade_near_its_limit_is_a_standing_matter_of_a_quiet_week(loaded):
+    tests = plant()
+    found = api.review(loaded(tests, "[grades.G.properties]\nRm = { min = 970 }\n"), save=False)
+    (weak,) = (each for each in found.findings if each.kind == "capability")
+    own = tests.filter(grade="G")["Rm"]
+    assert found.is_quiet and f"{(own < 970).sum()} of 210 tests failed" in weak.title
+    assert f"A mean {970 + 3 * own.std() - own.mean():.0f} MPa higher" in weak.next_step
+    assert "No limits are stored for H" in " ".join(found.unjudged)
+
+
+def test_the_page_draws_offline_and_keeps_names_as_text(loaded, browser, requested, tmp_path):
+    name = "</title><img src=x>$终轧$"
+    tests = plant(carbon=-3).rename({"C": name}).with_columns(pl.col("grade").replace("H", "<b>H"))
+    path = tmp_path / "review.html"
+    api.review(loaded(tests, SPECS.partition("[grades.H")[0]), path, save=False)
+    browser.get(path.as_uri())
+    assert [url for url in requested() if not url.startswith("data:")] == [path.as_uri()]
+    first, size, foreign = browser.execute_script(
+        "const first = document.querySelector('.finding');"
+        "return [first.innerText, first.querySelector('svg').getBoundingClientRect().width,"
+        " document.querySelectorAll('img, script, td b').length]"
+    )
+    assert f"{name} fell by" in first and size > 600 and foreign == 0
