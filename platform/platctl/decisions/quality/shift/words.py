@@ -55,6 +55,8 @@ class PropertyShift:
     @staticmethod
     def label(row: Mapping[str, Any]) -> str:
         """Of one of the `rows` or `steps`."""
+        if row["kind"] == "grade" and row["grade"]:
+            return "dimension mix"
         return str(_LABELS.get(row["kind"]) or row.get("parameter") or row["step"])
 
     @staticmethod
@@ -75,7 +77,7 @@ def property_shift(rows: pl.DataFrame, history: PlantHistory) -> PropertyShift:
     decimals = min(max(math.ceil(1.5 - math.log10(largest)), 0), 6) if largest > 1e-9 else 0
     order = pl.col("kind").replace_strict({"grade": 0, "parameter": 1, "unmodelled": 2}, default=3)
     verdict = pl.when(pl.col("kind") != "parameter").then("verdict")
-    steps = rows.select("kind", "step", verdict, contribution="step_contribution")
+    steps = rows.select("kind", "step", "grade", verdict, contribution="step_contribution")
     steps = steps.unique(["kind", "step"])
     is_seen = (pl.col("contribution").round(decimals) != 0) | (pl.col("kind") != "parameter")
     steps = steps.filter(is_seen).sort(order, -pl.col("contribution").abs(), "step")
@@ -109,7 +111,7 @@ def _how_far(rows: pl.DataFrame, decimals: int) -> list[str]:
 
     found = [f"{first['property']} {moved('shift')}"]
     if "grade" in rows["kind"] and len(rows) > 1:
-        found.append(f"At the same mix of grades it {moved('same_mix')}")
+        found.append(f"At the same {_mix(first)} it {moved('same_mix')}")
     return found
 
 
@@ -119,14 +121,14 @@ def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
 
     found, clear = [], rows.filter(pl.col("kind").is_in(["grade", "parameter"]), verdict="clear")
     for row in clear.head(_MOST_NAMED).iter_rows(named=True):
-        cause = "Another mix of grades"
+        cause = f"Another {_mix(row)}"
         if row["kind"] == "parameter":
             cause = f"{row['parameter']} ({_move(row)})"
         found.append(f"{cause} accounts for {size(row)}, which is more than chance.")
     top = rows.row(0, named=True)
     if top["kind"] == "grade" and top["verdict"] != "clear" and len(rows) > 1:
         found.append(
-            f"The mix of grades accounts for {size(top)}, which {_VERDICTS[top['verdict']]}."
+            f"The {_mix(top)} accounts for {size(top)}, which {_VERDICTS[top['verdict']]}."
         )
     if rows.filter(kind="parameter")["verdict"].count() and "parameter" not in clear["kind"]:
         found.append("No parameter stands out from its usual ups and downs.")
@@ -136,6 +138,10 @@ def _why(rows: pl.DataFrame, decimals: int) -> list[str]:
         rest += ": something has changed that the model does not know" * (row["verdict"] == "clear")
         found.insert(0 if row["rank"] == 1 else len(found), f"{rest}.")
     return found
+
+
+def _mix(row: Mapping[str, Any]) -> str:
+    return "mix of dimensions" if row["grade"] else "mix of grades"
 
 
 def _move(row: Mapping[str, Any]) -> str:
