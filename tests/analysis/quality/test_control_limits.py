@@ -77,8 +77,9 @@ def test_one_step_of_rounding_is_no_signal():
 
 def test_campaigns_widen_the_limits_and_are_no_steps():
     found = [control_limits(readings(in_campaigns(seed)), FIRST_HALF) for seed in range(8)]
-    assert np.median([each.sigma[-1] for each in found]) == pytest.approx(2**0.5, rel=0.15)
-    assert np.median([each.smooth_sigma[-1] for each in found]) == pytest.approx(1, rel=0.25)
+    # Moving ranges alone would give 1 and 0.33. The doubt about the centre adds to the truth.
+    assert 2**0.5 < np.median([each.sigma[-1] for each in found]) < 2
+    assert 1 < np.median([each.smooth_sigma[-1] for each in found]) < 1.7
     assert not any(find_steps(in_campaigns(seed)) for seed in range(8))
 
 

@@ -56,8 +56,9 @@ def find_steps(series: Floats, false_step: float = _FALSE_STEP) -> list[Step]:
         if len(cuts) > len(steps) + 1:  # two new steps mark a stretch, and short ones are many
             looks *= (len(values) / np.diff(cuts).min()) ** 1.5
         steps = _judged(values, cuts, looks, false_step) or steps
+    place = known.tolist()
     return [
-        replace(s, **{end: int(known[getattr(s, end)]) for end in ("at", "earliest", "latest")})
+        replace(s, at=place[s.at], earliest=place[s.earliest], latest=place[s.latest])
         for s in steps
     ]
 

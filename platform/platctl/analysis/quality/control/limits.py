@@ -15,6 +15,7 @@ LEAST_HEATS, ENOUGH_HEATS = 5, 20
 _RANGE_PER_SIGMA = 1.128
 _WILD = 5.0  # standard deviations of the other heats
 _CLEAR = 0.05  # the chance of independent heats below which campaigns are allowed for
+_CLEARLY_WIDER = 2.5  # about three standard errors of one moving range, relative to its mean
 _MEMORY = 40  # heats; older ones weigh nothing in the EWMA
 
 
@@ -64,8 +65,12 @@ def control_limits(readings: Readings, reference: Mask) -> Limits:
         for grade in np.flatnonzero(counts):
             doubts[grade] = _doubt(campaigns, grades[used] == grade, np.ones(1))
         sigma = np.maximum.reduce([sigma, short * np.sqrt(doubts[grades]), overall[grades]])
-        everyone, weights = np.ones(used.sum(), dtype=bool), (1 - SMOOTHING) ** np.arange(_MEMORY)
-        alone, smoothed = (_doubt(campaigns, everyone, w) for w in (np.ones(1), weights[::-1]))
+        everyone = np.ones(used.sum(), dtype=bool)
+        weights: Floats = (1 - SMOOTHING) ** np.arange(_MEMORY, 0, -1, dtype=np.float64)
+        alone, smoothed = (
+            _doubt(campaigns, everyone, np.ones(1)),
+            _doubt(campaigns, everyone, weights),
+        )
         inflation = max(smoothed / alone * (2 - SMOOTHING) / SMOOTHING, 1)
         centre_doubt = np.zeros(len(grades))  # it is in the doubts
     widening = float(np.median(sigma[used] / short[used])) if campaigns else 1.0
@@ -101,7 +106,8 @@ def short_term_spreads(gaps: Floats, grades: Integers, among: Mask) -> Floats:
     lacking = np.maximum(ENOUGH_HEATS - 1 - pairs, 0)
     blended = (sums + lacking * ranges.mean()) / (pairs + lacking)
     own = sums / pairs.clip(1)
-    return np.where(own > ranges.mean() * (1 + 2.5 / np.sqrt(pairs.clip(1))), own, blended)
+    is_wider = own > ranges.mean() * (1 + _CLEARLY_WIDER / np.sqrt(pairs.clip(1)))
+    return np.asarray(np.where(is_wider, own, blended))
 
 
 def _wild(readings: Readings, reference: Mask) -> Mask:

@@ -96,7 +96,7 @@ def _far_heats(everything: pl.DataFrame, shown: Mask, measure: Measure) -> list[
     far = everything.with_columns(distance=distance, shown=shown).filter(
         "signal", (pl.col("distance") > _FAR) | pl.col("overshoot")
     )
-    is_usual = far["reference"].sum() > max(1, _LONG_TAILS * everything["reference"].sum())
+    is_usual = far["reference"].sum() > max(1, _LONG_TAILS * len(everything.filter("reference")))
     if is_usual or not len(far := far.filter("shown").sort("distance", descending=True)):
         return []
     named = (

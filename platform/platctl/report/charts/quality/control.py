@@ -75,8 +75,8 @@ def _panel(axes: Axes, part: dict[str, Any]) -> None:
         axes.plot(x[known], y[known], color=_LINE, linewidth=1)
     else:
         is_few = len(y) <= _MOST_JOINED
-        look = {"linewidth": 0.5 * is_few, "markersize": 3 if is_few else 1.8, "markeredgewidth": 0}
-        axes.plot(x[known], y[known], "o-", color=INK, alpha=0.8, **look)
+        size = 3 if is_few else 1.8
+        axes.plot(x[known], y[known], "o-", color=INK, alpha=0.8, lw=0.5 * is_few, ms=size, mew=0)
     size = 2 if part["key"] == "ewma" else 3.5
     axes.plot(x[signal], y[signal], "D", color=LIMIT_COLOUR, markersize=size, markeredgewidth=0)
     title(axes, part["title"], size=7.5)
