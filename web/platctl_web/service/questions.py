@@ -78,7 +78,7 @@ def predict(store: platctl.Store, asked: Asked) -> answers.Predictions:
 
 @_posted("explain", "Split a heat's gap from the typical heat among the parameters")
 def explain(store: platctl.Store, asked: Asked) -> Explanation:
-    found = platctl.explain(store, **asked)
+    found = platctl.explain(store, since=None, **asked)
     return {
         "rows": rows(found.rows),
         **answers.stored(found.receipt, found.notes),

@@ -54,8 +54,10 @@ _FIRST = (
 _CHANCES = "chance", "overall_chance", "present_chance", "failure_chance", "halved_failure_chance"
 _SHARES = "coverage", "out_of_range", "first_order", "share", "share_within_grade"
 _CODES = "verdict", "kind", "scope", "drift", "status", "fault"
-_SENTENCES = "note", "detail", "trial_first", "filled", "extrapolated", "partners"
-_SENTENCES += "finding", "details", "next_step", "headline"
+_SENTENCES = (
+    *("note", "detail", "trial_first", "filled", "extrapolated", "partners"),
+    *("finding", "details", "next_step", "headline"),
+)
 
 
 def title(name: str) -> str:

@@ -126,12 +126,12 @@ def explanation(asked: Asking, property: str = "", billet: str = "") -> Response
 def _explained(asked: Asked, wanted: dict[str, Any]) -> platctl.Explanation:
     """Where several models may apply to an untested heat, it is the one behind its verdict."""
     try:
-        return platctl.explain(asked.visit.store, save=False, **wanted)
+        return platctl.explain(asked.visit.store, since=None, save=False, **wanted)
     except platctl.UsageError as error:
         if error.code != Code.AMBIGUOUS or not (found := asked.outlook(asked.sheet())["outlook"]):
             raise
         riskiest = {"model": found.rows["model_id"][0]}
-        return platctl.explain(asked.visit.store, save=False, **wanted | riskiest)
+        return platctl.explain(asked.visit.store, since=None, save=False, **wanted | riskiest)
 
 
 def _shown(error: platctl.PlatctlError) -> platctl.PlatctlError:

@@ -96,8 +96,7 @@ class Filters(Checked):
 
 def in_one_condition(history: PlantHistory, measure: Measure) -> PlantHistory:
     """The rows that have this number. Results of several test conditions are never pooled."""
-    given = ~np.isnan([history.values(measure), *history.bounds(measure)]).all(axis=0)
-    having = history.where(given)
+    having = history.where(~np.isnan(history.face_values(measure)))
     if not len(having):
         raise PlatctlError(
             f"None of these samples has a sound value of {measure.name}.",

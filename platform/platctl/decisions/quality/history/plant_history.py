@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -53,7 +53,7 @@ class PlantHistory:
     specs: Specs
     grouping: Grouping
     simulated: bool
-    settings: dict[str, object]
+    settings: dict[str, Any]
 
     def __len__(self) -> int:
         return len(self.samples)
@@ -111,6 +111,10 @@ class PlantHistory:
                 given = own.filter(qualifier=qualifier)
                 side[given["row"].to_numpy()] = given["value"].to_numpy()
         return above[self.rows], below[self.rows]
+
+    def face_values(self, measure: Measure) -> Floats:
+        """The values, with each bound's own number in its place."""
+        return np.asarray(np.fmax.reduce([self.values(measure), *self.bounds(measure)]))
 
     def blanked(self, measure: Measure) -> pl.DataFrame:
         """These rows' values that the screen took out: row, value, rule and the sample's names."""

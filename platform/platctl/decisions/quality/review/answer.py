@@ -94,13 +94,15 @@ def reviewed(
     with store.reading() as connection:
         steel = filters.steel(read_history(connection, progress))
         period = period_in(steel, filters)
-        models = models_of(connection, period.history, model) if period or model else []
+        # Without a period no model is needed, but a mistyped name is still refused.
+        modelled = period.history if period else steel
+        models = models_of(connection, modelled, model) if period or model else []
     recent = _recent(steel, period)
     with one_blas_thread():
         screening = screened(period, models, progress) if period else Screening()
         capability = capability_of(recent, progress=progress, may_be_empty=True)
         sources = standing.scatter_sources(recent, progress)
-    failures = period and failures_in(period, bool(models))
+    failures = failures_in(period, bool(models)) if period else None
     findings, further = _ranked(
         [
             *screening.findings,
@@ -117,8 +119,8 @@ def reviewed(
         findings,
         further,
         screening.is_done and not changes,
-        period and period.since,
-        period and period.until,
+        period.since if period else None,
+        period.until if period else None,
         _steel_text(steel, filters),
         unjudged_in(recent, period, screening, capability, bool(models)),
         [*(period.notes if period else ()), *notes_on(recent, recent.properties)],
@@ -126,7 +128,7 @@ def reviewed(
         failures.rows.drop("is_result") if failures else pl.DataFrame(),
         capability,
         sources,
-        [each.adviser.model.record for each in models],
+        [each.adviser.model.record for each in models if period],
         steel.simulated,
     )
     if not save:
@@ -152,8 +154,8 @@ def _grades(period: Period, failures: Failures) -> pl.DataFrame:
     tested = np.zeros(len(period.heats), dtype=bool)
     tested[period.places[period.history.samples["tested"].to_numpy()]] = True
     heats = period.heats.with_columns(tested=tested, judged=failures.judged, failed=failures.failed)
-    counts = heats[period.first :].group_by("grade")
-    counts = counts.agg(pl.len().alias("heats"), pl.sum("tested", "judged", "failed"))
+    by_grade = heats[period.first :].group_by("grade")
+    counts = by_grade.agg(pl.len().alias("heats"), pl.sum("tested", "judged", "failed"))
     return counts.sort("heats", "grade", descending=[True, False])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ _SHOWN_BEFORE = 200  # tests
 _FAILED = pl.Schema(
     {
         "heat": str,
-        "time": pl.Datetime(),
+        "time": datetime,
         "grade": str,
         "name": str,
         "qualifier": str,
@@ -65,7 +66,7 @@ class _Judged:
         listed = [pl.DataFrame(schema=_FAILED)]
         for measure in measures:
             limits, (above, below) = limits_of(history, measure), history.bounds(measure)
-            value = np.fmax.reduce([history.values(measure), above, below])
+            value = history.face_values(measure)
             failed = failures(history, measure, limits)
             self._judged_rows |= limits.limited & ~np.isnan(value)
             self._failed_rows |= failed

@@ -44,10 +44,15 @@ def far_results(history: PlantHistory, period: Period | None) -> Iterator[Review
         "Check the specimen and its record. Correct a wrong one at its source, or leave it out with"
         " `platctl.exclude()`.",
         _STAKE,
-        Trace(label, lead["unit"], own[max(at - _SHOWN, 0) : at + _SHOWN], period and period.since),
+        Trace(
+            label,
+            lead["unit"],
+            own[max(at - _SHOWN, 0) : at + _SHOWN],
+            period.since if period else None,
+        ),
         lead["name"],
         lead["grade"],
-        days=period and (period.since, period.until),
+        days=(period.since, period.until) if period else None,
     )
 
 

@@ -72,11 +72,15 @@ def unjudged_in(
             "No model fits this steel, so a parameter's effect is judged by what went"
             " with it before, which need not be a cause. Make a model with `platctl.train()`."
         )
-    grades = capability.rows.filter(kind="property").group_by("grade", maintain_order=True)
-    grades = grades.agg(
-        bare=(pl.col("verdict") == "no_limits").all(),
-        few=(pl.col("verdict") == "not_judged").any() & (pl.max("heats") < LEAST_HEATS),
-    ).with_columns(pl.col("grade").fill_null("steel without a grade"))
+    rows = capability.rows.filter(kind="property")
+    grades = (
+        rows.group_by("grade", maintain_order=True)
+        .agg(
+            bare=(pl.col("verdict") == "no_limits").all(),
+            few=(pl.col("verdict") == "not_judged").any() & (pl.max("heats") < LEAST_HEATS),
+        )
+        .with_columns(pl.col("grade").fill_null("steel without a grade"))
+    )
     if grades["bare"].any() and not grades["bare"].all():
         bare = listing(grades.filter("bare")["grade"])
         notes.append(f"No limits are stored for {bare}. Enter them with `platctl.load_specs()`.")

@@ -152,7 +152,7 @@ def _is_strength(name: str, unit: str | None) -> bool:
 
 
 def _within(sources: Sources) -> float:
-    return float(sources.rows.filter(source="within_heat")["share_within_grade"].item())
+    return sources.shares["within_heat"]
 
 
 def _room(row: Row, side: str) -> float:

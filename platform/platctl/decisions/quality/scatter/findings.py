@@ -4,7 +4,7 @@ from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.scatter.ranking import Ranking
 from platctl.plant.text import counted, number
 
-_SLIGHT = 0.01  # grades that differ by less of the variance are not worth setting apart
+SLIGHT = 0.01  # grades that differ by less of the variance are not worth setting apart
 _MOST, _ALL = 0.5, 0.95
 _DUPLICATES = "Test two neighbouring specimens from each of 20 pieces, to measure the test itself."
 _UNRECORDED = "the test, the sampling, or something that is not recorded"
@@ -41,7 +41,7 @@ def findings_of(ranking: Ranking) -> tuple[list[str], str]:
         return [f"{ranking.doubt}: the figures are rough, and the sources are not ranked."], ""
     grades = ranking.found.sources.get("grade")
     between = grades.variance if grades else 0.0
-    is_slight = between < _SLIGHT * ranking.total
+    is_slight = between < SLIGHT * ranking.total
     subject, total = f"{measure.name}{' within a grade' * (not is_slight)}", ranking.total
     if len(ranking.parts) == 1 and not within:
         lead = (

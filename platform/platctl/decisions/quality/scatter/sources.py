@@ -8,7 +8,7 @@ import polars as pl
 from platctl.analysis.quality.scatter.components import Components, components
 from platctl.decisions.quality.history.filters import in_one_condition
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
-from platctl.decisions.quality.scatter.findings import findings_of, labels_of
+from platctl.decisions.quality.scatter.findings import SLIGHT, findings_of, labels_of
 from platctl.decisions.quality.scatter.notes import source_notes
 from platctl.decisions.quality.scatter.ranking import Ranking
 from platctl.decisions.quality.scatter.separate_tests import SeparateTests, separate_tests
@@ -51,6 +51,13 @@ class Sources:
     @property
     def within_heat_is_largest(self) -> bool:
         return self.largest == "within_heat"
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """As the findings tell them: within a grade, unless the grades hardly differ."""
+        between = self.rows.filter(source="grade")["share"].sum()
+        column = "share" if between < SLIGHT * (1 - between) else "share_within_grade"
+        return dict(self.rows.drop_nulls("share_within_grade").select("source", column).rows())
 
     @property
     def tests(self) -> PlantHistory:

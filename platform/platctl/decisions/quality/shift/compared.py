@@ -48,7 +48,7 @@ class Compared:
     def results(self, measure: Measure) -> Floats:
         """NaN outside the period's test condition. A bound counts at its own number, since
         leaving it out would bend the mean further."""
-        y = np.fmax.reduce([self.history.values(measure), *self.history.bounds(measure)])
+        y = self.history.face_values(measure)
         if not (tested := self.later & ~np.isnan(y)).any():
             return np.asarray(y)
         condition = in_one_condition(self.history.where(tested), measure).samples["condition"][0]

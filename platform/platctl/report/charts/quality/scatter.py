@@ -62,7 +62,7 @@ def _sources(axes: Axes, sources: Sources) -> None:
         [row["sd"] for row in rows],
         [MUTED if row["source"] == sources.largest else FAINT for row in rows],
         [
-            f"{share_text(row['share_within_grade'])} of the variance, sd {number(row['sd'])}"
+            f"{share_text(sources.shares[row['source']])} of the variance, sd {number(row['sd'])}"
             if row["sd"]
             else "none shows"
             for row in rows

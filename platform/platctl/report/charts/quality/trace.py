@@ -1,6 +1,7 @@
 """A review's picture of values in time, with those marked that a finding is about."""
 
 from datetime import date, datetime, time
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from platctl.report.charts.style import FAINT, INK, LIMIT_COLOUR, MUTED, TEXT, p
 from platctl.report.labels import short, with_unit
 
 _MOST_POINTS = 1500
-_LABEL = TEXT | {"size": 7, "color": MUTED}
+_LABEL: dict[str, Any] = TEXT | {"size": 7, "color": MUTED}
 
 
 def trace_chart(trace: Trace) -> Chart:
@@ -74,7 +75,7 @@ def _limit(axes: Axes, points: pl.DataFrame, end: str) -> None:
     if points[end].n_unique() == 1:
         axes.axhline(points[end][0], color=LIMIT_COLOUR, linewidth=0.8)
         place, text = axes.get_yaxis_transform(), f"{end} {points[end][0]:g}"
-        look = _LABEL | {"color": LIMIT_COLOUR, "va": "center"}
+        look: dict[str, Any] = _LABEL | {"color": LIMIT_COLOUR, "va": "center"}
         axes.annotate(text, (1, points[end][0]), (4, 0), place, "offset points", **look)
     elif len(points):
         axes.plot(points["day"], points[end], "_", color=LIMIT_COLOUR, markeredgewidth=0.6)

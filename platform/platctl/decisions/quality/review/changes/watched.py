@@ -61,10 +61,7 @@ def all_watched(period: Period, models: Sequence[Modelled], progress: Progress) 
     """A parameter that went with a property gets more of the risk, so a smaller change shows."""
     history, steel = period.history, _steel(period)
     # A bound such as >1200 counts at its face value: leaving it out would hide a rise.
-    results = {
-        each: np.fmax.reduce([history.values(each), *history.bounds(each)])
-        for each in history.properties
-    }
+    results = {each: history.face_values(each) for each in history.properties}
     errors = model_errors(history, models, progress) if models else {}
     properties = list(_by_condition(period, steel, results))
     of_errors = {each: errors[each.name] for each in results if each.name in errors}
