@@ -77,7 +77,7 @@ def _answer(found: platctl.ControlChart) -> dict[str, Any]:
             "panels": found.panels(),
             "heats": rows.select(_DRAWN).to_dict(as_series=False),
             "reference": reference[[0, -1]].to_list() if len(reference) else None,
-            "steps": found.steps["position", "size"].to_dicts(),
+            "steps": found.steps["position", "size", "gradual"].to_dicts(),
         },
     }
 

@@ -103,7 +103,7 @@ def _far_heats(everything: pl.DataFrame, shown: Mask, measure: Measure) -> list[
         f"{heat} ({significant(value)}{_unit(measure)})"
         for heat, value in far["heat", "value"].rows()
     )
-    return [f"{measure.name} is too far outside its limits for chance in {listing(named, 3)}."]
+    return [f"{measure.name} lies far outside its limits in {listing(named, 3)}."]
 
 
 def place_of(row: Row, prefix: str = "") -> str:

@@ -48,7 +48,8 @@ def reference_heats(
         return allowed, "all"
     end = start + max(count // 2, ENOUGH_HEATS)
     for earliest, at in steps:
-        cut = max(earliest, min(at, start + ENOUGH_HEATS))
+        # A vague date must not cost most of the reference.
+        cut = max(earliest, min(at, start + ENOUGH_HEATS), (start + 3 * at) // 4)
         if start + LEAST_HEATS <= cut < end:
             return allowed & (place < cut), "before_step"
     return allowed & (place < end), "half"

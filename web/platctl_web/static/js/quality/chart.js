@@ -111,10 +111,10 @@ function arranged(footer) {
     whole.shapes.push({ type: "rect", ...upright, x0, x1, ...look });
     above(x0, "Reference period", "muted");
   }
-  for (const { position, size } of steps) {
+  for (const { position, size, gradual } of steps) {
     const [x, line] = [position - 1.5, { color: colour("second"), width: 1.5, dash: "dash" }];
     whole.shapes.push({ type: "line", ...upright, x0: x, x1: x, line });
-    above(x, plain(`Step ${withUnit(signed(size, 2))}`), "second");
+    above(x, plain(`${gradual ? "Drift" : "Step"} ${withUnit(signed(size, 2))}`), "second");
     whole.annotations.at(-1).xanchor = x > 0.9 * count ? "right" : "left";
   }
   return whole;
