@@ -65,12 +65,12 @@ class Series:
         tails = [longer.new[longer.new >= self._first - back * n / 3] for n in (1, 2, 3)]
         earlier = longer._best([(tail, _BEGUN_EARLIER / 3) for tail in tails], risk)
         if earlier and (not inside or earlier.strength > inside.strength):
-            run = longer._narrowed(earlier)
+            run = longer._narrowed(earlier, self._first)
             own = replace(run, heats=run.heats[run.heats >= self._first])
             lasts = len(own.heats) >= LEAST_NEW
             if lasts and own.shift(self._scores) / run.shift(self._scores) >= _LASTS:
                 return run
-        return inside and self._narrowed(inside)
+        return inside and self._narrowed(inside, self._first)
 
     def moved_as_a_whole(self, risk: float) -> Stretch | None:
         return self._best([(self.new, 1.0)], risk)
@@ -105,7 +105,7 @@ class Series:
         strength = abs(gap) * len(new) ** 0.5 / past.std()
         return Stretch(heats, self.past, weights, min(p_value / share, 1), strength)
 
-    def _narrowed(self, stretch: Stretch) -> Stretch:
+    def _narrowed(self, stretch: Stretch, first: int) -> Stretch:
         """The run of new heats that differs most clearly, to tell when it was."""
         level = stretch.weights @ self._scores[self.past]
         centre = np.median(self._scores[stretch.heats])
@@ -116,8 +116,9 @@ class Series:
             runs = (sums[length:] - sums[:-length]) / length**0.5
             best = max(best, (runs.max(), int(runs.argmax()), length))
         most, start, length = best
-        # Only a clear gain is worth a claim that the change began later, or has ended.
-        for run in (slice(0, None), slice(start, None), slice(start, start + length)):
+        # Only a clear gain is worth a claim that it did not begin at `first`, or has ended.
+        plain = int(np.searchsorted(self.new, first))
+        for run in (slice(plain, None), slice(start, None), slice(start, start + length)):
             if max(gaps[run].sum(), 0) ** 2 / len(gaps[run]) > most**2 - 8:
                 break
         return replace(stretch, heats=self.new[run])

@@ -36,7 +36,8 @@ _IS_WEAK = (
 
 def weak_grades(history: PlantHistory, found: Capability) -> Iterator[ReviewFinding]:
     """One finding for each grade, about the limit that costs it most."""
-    tested = history.samples.n_unique("heat_group")
+    tested, times = history.samples.n_unique("heat_group"), history.samples["time"]
+    since = "" if times.has_nulls() else f" since {times.dt.date().min()!s}"
     rows = found.rows.with_row_index("at").with_columns(stake=_FAILS * pl.col("heats") / tested)
     weak = rows.filter(_IS_WEAK).sort("stake", descending=True, maintain_order=True)
     several = rows.filter(kind="property")["condition"].n_unique() > 1
@@ -62,7 +63,7 @@ def weak_grades(history: PlantHistory, found: Capability) -> Iterator[ReviewFind
         yield ReviewFinding(
             "capability",
             f"{steel.name} {state}: {row['failed'] or 'none'} of"
-            f" {counted(row['samples'], steel.noun)} failed.",
+            f" {counted(row['samples'], steel.noun)}{since} failed.",
             details,
             _remedy(row, side, any(each["kind"] == "property" for each in others)),
             float(min(own["stake"].sum(), 1)),
