@@ -29,6 +29,7 @@ nav:
       - getting-started/demo-plant.md
   - The workbench:
       - workbench/today.md
+      - workbench/quality.md
       - workbench/profiler.md
       - workbench/evidence.md
       - workbench/data.md
@@ -50,6 +51,11 @@ nav:
       - tasks/store.md
       - tasks/sql.md
       - tasks/python.md
+  - Quality:
+      - tasks/review.md
+      - tasks/capability.md
+      - tasks/chart.md
+      - tasks/variance.md
   - Methods:
       - methods/store.md
       - methods/following.md

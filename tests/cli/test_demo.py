@@ -21,7 +21,7 @@ from platctl.simulation.plant import simulate
 def test_the_demo_writes_only_its_folder_and_says_simulated(demo_run):
     names = {path.name for path in demo_run.folder.iterdir()}
     assert names == {"demo", "offline", "printed.txt", "made"}
-    assert (demo_run.folder / "demo" / "report.html").is_file()
+    assert all((demo_run.folder / "demo" / f"{p}.html").is_file() for p in ("report", "review"))
     _, *commands = demo_run.printed.split("\n$ platctl")
     assert len(commands) >= 4
     assert demo_run.printed.rstrip().endswith("platctl --db demo/plant.db serve")

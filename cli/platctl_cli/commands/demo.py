@@ -26,7 +26,7 @@ def demo(
         bool, option("--sources-only", "Write the plant's databases, and stop.")
     ] = False,
 ) -> None:
-    """Simulate a spring-steel plant, then ingest, train and report.
+    """Simulate a spring-steel plant, then ingest, train, report and review.
 
     platctl demo
     """
@@ -47,6 +47,7 @@ def demo(
         ["sweep", "C", "HB", "--dimension", "140"],
         ["predict", "--heat", plant.waiting_heat],
         ["report", "--dimension", "140", "-o", str(directory / "report.html")],
+        ["review", "-o", str(directory / "review.html")],
     ):
         output.say()
         output.command_line(f"$ platctl {shlex.join(store + arguments)}", "", "bold green")
