@@ -207,6 +207,8 @@ def value_entry(name, value):
         return f"### `{name}`\n\nThe type `{shown}`.\n"
     if value is platctl.TERMS:
         return f"### `{name}`\n\nA dict of the terms in the [glossary](glossary.md).\n"
+    if isinstance(value, int):
+        return f"### `{name}`\n\nThe number {value:,}.\n"
     return f"### `{name}`\n\nThis text:\n\n> {prose(value)}\n"
 
 
