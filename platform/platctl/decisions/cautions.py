@@ -81,7 +81,9 @@ def limit_lines(adviser: Adviser, limits: AppliedLimits) -> list[str]:
     for row in sorted(limits.kinds[0].tolist()):
         if own := limits.on_properties(row):
             grade = limits.steels.grades[row]
-            band = band_text(each[row] for each in limits.properties.values())
+            band = band_text(
+                each[row] for each in limits.properties.values() if adviser.specs.banded_by
+            )
             steel = ", ".join(filter(None, (grade, condition))) * (grade in adviser.specs.grades)
             place = f" for {steel}" * bool(steel) + f" ({band})" * bool(band)
             found[f"Limits{place}: {limits_text(own)}."] = None

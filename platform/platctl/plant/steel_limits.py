@@ -78,6 +78,8 @@ class OwnLimit:
     @cached_property
     def doubt(self) -> str:
         """Why the band is not known, such as "thickness is not known"; else ""."""
+        if not any(self.banded):
+            return ""
         if self.placing.in_gap:
             return f"{' and '.join(band_names(self.banded))} is in no band"
         if len(set(self.candidates)) == 1 and not self.placing.may_lack:

@@ -104,7 +104,7 @@ class AppliedLimits:
         """For each row, the elements and formulas that lie outside its grade's limits."""
         faults: list[list[str]] = [[] for _ in self.steels.grades]
         if isinstance(values, pl.DataFrame):
-            values = {column.name: column.to_numpy() for column in values if self.composition}
+            values = values.to_dict() if self.composition else {}
         for name, value, outside, _ in self.judged(values):
             for row in np.flatnonzero(outside).tolist():
                 own = self.composition[name][row]
