@@ -56,7 +56,6 @@ class Edge:
     due: float  # how many should, at the least
     corrected: bool  # else the evidence is enough only for a warning
 
-    @property
     def of_grade(self) -> str | None:
         return self.grade and self.grade.partition(BAND_MARK)[0]
 

@@ -42,7 +42,7 @@ def chance_cautions(edges: Sequence[Edge]) -> Iterator[str]:
 
 def _meaning(edge: Edge) -> str:
     return (
-        _ALLOWED_FOR if edge.corrected else _TOO_WEAK if edge.grade == edge.of_grade else _BY_BAND
+        _ALLOWED_FOR if edge.corrected else _TOO_WEAK if edge.grade == edge.of_grade() else _BY_BAND
     )
 
 

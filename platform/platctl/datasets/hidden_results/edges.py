@@ -53,7 +53,7 @@ def find_edges(table: Table, specs: Specs, steels: Steels | None = None) -> tupl
         by_limits = max(pooled, _by_limits(candidates), key=_rank)
         best = max(by_limits, _of_plant(plant), _of_grades(grades), key=_rank)
         # A cut at the lowest of a grade's bands says nothing of the others.
-        edges += dict.fromkeys([*best, *(e for e in by_limits if e.grade != e.of_grade)])
+        edges += dict.fromkeys([*best, *(e for e in by_limits if e.grade != e.of_grade())])
     return tuple(edges)
 
 
@@ -109,6 +109,6 @@ def _judged(candidates: Sequence[Candidate], sharp: float, needs: Sequence[_Need
     return [
         replace(each.edge, corrected=bool(corrects and fits and is_whole and not each.piles_up))
         for each in candidates
-        for is_whole in [each.edge.grade == each.edge.of_grade]
+        for is_whole in [each.edge.grade == each.edge.of_grade()]
         if warns and round(each.edge.due)
     ]
