@@ -80,6 +80,7 @@ def _command_line(function: str, arguments: "list[platctl.Argument]") -> str | N
     if not (command := _of(function)):
         return None
     flags = [_flag_of(command, argument) for argument in arguments]
+    flags.sort(key=lambda flag: flag.startswith("-- "))
     return f"`{' '.join(['platctl', _words(function), *flags])}`" if all(flags) else None
 
 
@@ -115,9 +116,6 @@ def _spelled(parameter: Any, value: object) -> str:
     flag = max(parameter.opts, key=len) if is_option else parameter.metavar.rstrip(".")
     if value is None or isinstance(value, bool):
         return str(flag)
-    words = []
-    for each in value if isinstance(value, list | tuple) else [value]:
-        text = f"{each:.12g}" if isinstance(each, float) else str(each)
-        words += [flag] * is_option
-        words.append(text if re.fullmatch(r"[\w.,:=%/+-]+", text) else f'"{text}"')
-    return " ".join(words)
+    values = value if isinstance(value, list | tuple) else [value]
+    given = (platctl.Argument(parameter.name, each) for each in values)
+    return " ".join(each.as_typed(flag if is_option else None) for each in given)

@@ -7,6 +7,7 @@ keep this form, and are reworded when they are shown.
 
 import ast
 import re
+import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ Value = str | float | bool | None
 _MENTION = re.compile(
     r"`(?:platctl\.(?P<function>\w+)\((?P<given>[^`]*)\)|(?P<name>[a-z_]+)=(?P<value>[^`]*))`"
 )
+# Double quotes also serve on Windows, but within them a POSIX shell still acts on these.
+_PLAIN, _ACTIVE = re.compile(r"(?!=)[\w.,:=%/+-]+"), re.compile(r'[$`"\\!]')
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,16 @@ class Argument:
     def __str__(self) -> str:
         shown = "" if self.value is None else repr(self.value).replace("`", r"\x60")
         return f"`{self.name}={shown}`"
+
+    def as_typed(self, flag: str | None) -> str:
+        """The value as a shell hands it on unchanged, after its flag if it has one.
+
+        Without one it may begin with "-- ", and must then end the command.
+        """
+        text = f"{self.value:.12g}" if isinstance(self.value, float) else str(self.value)
+        word = shlex.quote(text) if _ACTIVE.search(text) else f'"{text}"'
+        word = text if _PLAIN.fullmatch(text) else word
+        return f"{flag} {word}" if flag else "-- " * text.startswith("-") + word
 
 
 def call(function: str, **arguments: Value) -> str:

@@ -49,6 +49,11 @@ def worded(message, command):
         ("status", "Check `location=`.", "Check --db."),
         ("ingest", "Try `header=False`, `replace=True`.", "Try --no-header, --replace."),
         ("ingest", "Try `units='Ladle T=°F'`.", 'Try --unit "Ladle T=°F".'),
+        (
+            "review",
+            r"""See `platctl.chart(name='-dT', grade='A$1 \x60id\x60 2"')`.""",
+            """See `platctl chart --grade 'A$1 `id` 2"' -- -dT`.""",
+        ),
         ("optimize", "Try `vary=['V', 'Cr']`.", "Try --vary V --vary Cr."),
         ("sweep", "Try `dimension=140.0`.", "Try --dimension 140."),
         ("status", "A column `tapped=3` stays.", "A column `tapped=3` stays."),

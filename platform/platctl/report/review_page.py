@@ -63,15 +63,13 @@ def _worded(message: str) -> str:
     """On paper, a step that the library words in Python reads best as a command."""
 
     def flag(argument: Argument) -> str:
-        text = "" if argument.value is None else str(argument.value)
-        is_plain = text.replace("-", "").replace("_", "").isalnum() or not text
-        value = text if is_plain else f'"{text}"'
-        is_positional = argument.name in ("name", "property")
-        return value if is_positional else f"--{argument.name} {value}".strip()
+        own = f"--{argument.name}"
+        if argument.value is None:
+            return own
+        return argument.as_typed(None if argument.name in ("name", "property") else own)
 
     def command(function: str, arguments: list[Argument]) -> str:
-        return (
-            f"“{' '.join(['platctl', _COMMANDS.get(function, function), *map(flag, arguments)])}”"
-        )
+        flags = sorted(map(flag, arguments), key=lambda each: each.startswith("-- "))
+        return f"“{' '.join(['platctl', _COMMANDS.get(function, function), *flags])}”"
 
     return reworded(message, flag, command)

@@ -1,6 +1,6 @@
 """Between the store's rows and polars frames."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ _TYPES: dict[type, pl.DataType] = {
     int: pl.Int64(),
     float: pl.Float64(),
     str: pl.String(),
+    date: pl.Date(),
     datetime: pl.Datetime("us"),
 }
 

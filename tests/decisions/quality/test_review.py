@@ -146,7 +146,9 @@ def test_a_grade_near_its_limit_is_a_standing_matter_of_a_quiet_week(loaded):
     found = api.review(loaded(tests, "[grades.G.properties]\nRm = { min = 970 }\n"), save=False)
     (weak,) = (each for each in found.findings if each.kind == "capability")
     own = tests.filter(grade="G")["Rm"]
-    assert found.is_quiet and f"{(own < 970).sum()} of 210 tests since 2025-01-06 failed" in weak.title
+    assert (
+        found.is_quiet and f"{(own < 970).sum()} of 210 tests since 2025-01-06 failed" in weak.title
+    )
     assert f"A mean {970 + 3 * own.std() - own.mean():.0f} MPa higher" in weak.next_step
     assert "No limits are stored for H" in " ".join(found.unjudged)
 

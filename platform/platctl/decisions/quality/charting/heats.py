@@ -121,8 +121,8 @@ def _in_order(heats: pl.DataFrame, history: PlantHistory) -> tuple[pl.DataFrame,
     if not dated and not has_numbers:
         raise PlatctlError(
             "These samples have neither times nor heat numbers, so a chart would have no order.",
-            "Load their times with `platctl.ingest_file(time=...)`. `platctl.capability()` needs"
-            " none.",
+            "Load their times with `platctl.ingest_file()` and `time=`. `platctl.capability()`"
+            " needs none.",
             code=Code.NOT_ENOUGH_DATA,
         )
     if not dated:
