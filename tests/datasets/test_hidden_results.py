@@ -47,13 +47,13 @@ def test_an_export_of_passes_is_noticed_where_each_band_has_its_own_limit():
     banded = {thin: Limit(limit), Band(): Limit(limit - 200)}
     limits = Specs({"0": GradeSpec({}, {"Rm": banded})})
     for kept, found in (
-        ((whole.y[:, 0] >= limit) | (thickness > 16), [("0 where t < 16", limit, False)]),
+        ((whole.y[:, 0] >= limit) | (thickness > 16), [("0", "t < 16", limit, False)]),
         (thickness > 0, []),
     ):
         table = subset(whole, kept)
         steels = Steels(table.grades.tolist(), "none", None, {"t": thickness[kept]})
         edges = find_edges(table, limits, steels)
-        assert [(edge.grade, edge.last_pass, edge.corrected) for edge in edges] == found
+        assert [(e.grade, e.band, e.last_pass, e.corrected) for e in edges] == found
 
 
 def test_a_handful_of_heats_learn_from_their_bounds():

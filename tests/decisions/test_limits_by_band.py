@@ -162,3 +162,28 @@ def test_failures_are_counted_by_band_and_thickness_moves_only_inside_its_own(st
     ranked = platctl.influence(store, method="failures").filter(property="Rp")
     assert "60 failed" in ranked["note"][0]
     assert ranked.filter(parameter="thickness")["value"][0] < 0.05
+
+
+def test_a_heat_tested_in_two_directions_has_the_limit_of_each(store):
+    both = {"heat": "BOTH", "grade": "G", "sample": ["L1", "T1"], "direction": ["L", "T"]}
+    platctl.ingest_frame(store, pl.DataFrame(both | {"thickness": 25, "C": 0.16}), name="both")
+    bands = [
+        f"{{min = {end}, where = \"direction = '{to}'\"}}" for end, to in ((300, "L"), (310, "T"))
+    ]
+    text = f"[grades.G.properties]\nRp = [{', '.join(bands)}, {{min = 500}}]"
+    platctl.load_specs(store, text.encode())
+    assert passes(platctl.predict(store, heat="BOTH").rows["chance"]) == [True]
+    assert passes(platctl.open_profile(store, heat="BOTH").at().found.chance[:1]) == [True]
+
+
+def test_loading_tells_of_bands_in_another_unit_or_on_a_mistyped_text(store):
+    def notes(where):
+        text = f'[grades.G.properties]\nRp = [{{min = 355, where = "{where}"}}, {{min = 300}}]'
+        return " ".join(platctl.load_specs(store, text.encode()).notes)
+
+    assert "lie from 8 to 70. Check that the bands are in" in notes("thickness <= 0.63")
+    assert "Check" not in notes("thickness <= 16")
+    tested = {"heat": "H", "grade": "G", "direction": ["T"], "Rp": 400}
+    platctl.ingest_frame(store, pl.DataFrame(tested), name="across")
+    assert "have only T. Check the spelling" in notes("direction = 'Trans'")
+    assert "Check" not in notes("direction = 't'")

@@ -13,9 +13,6 @@ from platctl.numerics.grades_and_time.periods import blocks
 _BLOCKS, STRETCHES = 10, 30
 _STRAYS = 0.03  # the share of results that may lie beyond an edge
 _BY_SAMPLE = ("x", "y", "heats", "rows", "grades", "times", "above", "below")
-# Joins a grade and one of its bands in an edge. A correction takes one cut for a whole grade, so
-# such an edge gives only a warning.
-BAND_MARK = " where "
 
 Side = Literal["minimum", "maximum"]
 
@@ -47,7 +44,7 @@ class Edge:
     """Where a property's results stop, as they do in an export that holds only passes."""
 
     property: str
-    grade: str | None  # None for all; see also `BAND_MARK`
+    grade: str | None  # None for all
     side: Side
     last_pass: float  # the specified limit, else the outermost result
     cut: float  # the same, before the lab rounds
@@ -55,9 +52,9 @@ class Edge:
     beyond: int  # how many results lie past it
     due: float  # how many should, at the least
     corrected: bool  # else the evidence is enough only for a warning
-
-    def of_grade(self) -> str | None:
-        return self.grade and self.grade.partition(BAND_MARK)[0]
+    # Where only this steel of the grade is cut. A correction takes one cut for a whole grade, so
+    # such an edge gives only a warning.
+    band: str | None = None
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ def cautions(adviser: Adviser, limits: AppliedLimits, found: Forecast) -> list[s
     if limited.any():
         edges = adviser.forecaster.past.table.edges
         notes += chance_cautions(
-            [e for e in edges if e.of_grade() in (None, *grades) or not all(grades)]
+            [e for e in edges if e.grade in (None, *grades) or not all(grades)]
         )
     drawn = {grade for grade, x in zip(grades, found.x, strict=True) if np.isnan(x).any()}
     if rare := [g for g in named if g in drawn and not adviser.forecaster.past.peers(g).grade]:

@@ -52,7 +52,7 @@ def averaged(adviser: Adviser, billets: Matrix, rows: list[int]) -> list[str]:
     """The inputs and the bands' parameters in which these billets' samples differ, as in a flat
     table they may."""
     means = set(billets.marks.filter(pl.col("row").is_in(rows), ~pl.col("bound"))["parameter"])
-    inputs = [variable.name for variable in adviser.forecaster.model.inputs]
+    inputs = [variable.name for variable in adviser.forecaster.model.inputs if not variable.levels]
     names = dict.fromkeys([*inputs, *sorted(adviser.specs.band_parameters)])
     return [name for name in names if name in means]
 

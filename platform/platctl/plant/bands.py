@@ -103,8 +103,12 @@ class Placing:
     spread: tuple[str, ...] = ()  # those of which it has several
     may_lack: bool = False  # whether those leave it a chance of being in no band
     rest: Band = field(default_factory=Band)  # under the limit for other steel: its stretch
-    in_gap: bool = False
+    outside: tuple[str, ...] = ()  # the values that put it in no band
     beyond: bool = False  # not even between bands, so that none of them says anything about it
+
+    @property
+    def in_gap(self) -> bool:
+        return bool(self.outside)
 
 
 def band_names(bands: Collection[Band]) -> list[str]:
@@ -174,7 +178,9 @@ def _placing(bands: Collection[Band], scales: list[_Scale], codes: list[list[int
         for s, (at, _) in places
         if not isinstance(s.cells[0], str)
     )
-    return Placing(tuple(bands), in_gap=True, beyond=not any(between))
+    every = {s.name: s.cells for s in scales}
+    alone = tuple(n for n in every if not any(_reached(bands, every | {n: options[n]})))
+    return Placing(tuple(bands), outside=alone or tuple(every), beyond=not any(between))
 
 
 def _stretch(bands: Collection[Band], scale: _Scale, at: int) -> Band:

@@ -80,8 +80,8 @@ class OwnLimit:
         """Why the band is not known, such as "thickness is not known"; else ""."""
         if not any(self.banded):
             return ""
-        if self.placing.in_gap:
-            return f"{' and '.join(band_names(self.banded))} is in no band"
+        if names := self.placing.outside:
+            return f"{' and '.join(names)} {'are' if names[1:] else 'is'} in no band"
         if len(set(self.candidates)) == 1 and not self.placing.may_lack:
             return ""
         if names := self.placing.blank:

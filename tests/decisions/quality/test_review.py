@@ -166,3 +166,21 @@ def test_the_page_draws_offline_and_keeps_names_as_text(loaded, browser, request
         " document.querySelectorAll('img, script, td b').length]"
     )
     assert f"{name} fell by" in first and size > 600 and foreign == 0
+
+
+def test_steel_of_an_unknown_band_fails_if_it_fails_every_band_and_is_else_named(loaded):
+    odd = {"H204": (None, 930), "H206": (None, 950), "H208": (90, 930)}
+    tests = plant().with_columns(
+        pl.col("heat").replace_strict({h: t for h, (t, _) in odd.items()}, default=20).alias("t"),
+        Rm=pl.col("heat").replace_strict({h: r for h, (_, r) in odd.items()}, default=1000),
+    )
+    bands = '{min = 960, where = "t <= 16"}, {min = 940, where = "16 < t <= 40"}'
+    store = loaded(tests, f"[grades.G.properties]\nRm = [{bands}]")
+    found = api.review(store, save=False)
+    assert found.headline.endswith(
+        "1 of 8 tested heats failed. 2 heats could not be judged in full."
+    )
+    assert found.failures["heat", "minimum"].rows() == [("H204", 940)]
+    assert "(H206, H208), Rm could not be judged" in " ".join(found.unjudged)
+    (unknown,) = found.capability.rows.filter(band="unknown").to_dicts()
+    assert "Whatever the band, 2 tests failed" in unknown["note"]

@@ -41,9 +41,7 @@ def chance_cautions(edges: Sequence[Edge]) -> Iterator[str]:
 
 
 def _meaning(edge: Edge) -> str:
-    return (
-        _ALLOWED_FOR if edge.corrected else _TOO_WEAK if edge.grade == edge.of_grade() else _BY_BAND
-    )
+    return _ALLOWED_FOR if edge.corrected else _BY_BAND if edge.band else _TOO_WEAK
 
 
 def _bounds_text(name: str, bounds: pl.DataFrame) -> str:
@@ -64,6 +62,7 @@ def _edges_text(edges: Sequence[Edge]) -> str:
     places = [
         f"{'below' if edge.side == 'minimum' else 'above'} {edge.last_pass:g}"
         + (f" in {edge.grade}" if edge.grade else "")
+        + (f" where {edge.band}" if edge.band else "")
         for edge in sorted(edges, key=lambda edge: -edge.due)
     ]
     beyond, due = sum(edge.beyond for edge in edges), round(sum(edge.due for edge in edges))

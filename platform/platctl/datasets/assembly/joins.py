@@ -42,7 +42,7 @@ def sample_matrix(
         tuple(properties.values()),
         inputs,
         results,
-        marks,
+        marks.drop_nulls("lowest"),
         bounds,
     )
     return matrix, pl.concat([input_loads, result_loads])

@@ -26,7 +26,8 @@ def wide_inputs(
     rows: int,
     progress: Progress,
 ) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """The inputs of each row that `owners` names, their marks, and their loads."""
+    """The inputs of each row that `owners` names, their marks, and their loads. Texts that
+    disagree leave a blank, and a mark without numbers."""
     wide = WideColumns(parameters, rows)
     limits = pl.DataFrame(
         [(key, quantity.low, quantity.high) for key, quantity in parameters.items()],
@@ -37,8 +38,9 @@ def wide_inputs(
     def place(chunk: pl.DataFrame, measurements: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         offers, cells = _resolve(chunk, measurements, limits)
         wide.place(cells.rename({"parameter_id": "id"}))
+        disagree = pl.col("value").is_null() & pl.col("text_value").is_null()
         return (
-            cells.filter(pl.col("bound") | (pl.col("lowest") < pl.col("highest"))),
+            cells.filter(pl.col("bound") | (pl.col("lowest") < pl.col("highest")) | disagree),
             offers.group_by(pl.col("parameter_id").alias("id"), "load_id").len(),
         )
 

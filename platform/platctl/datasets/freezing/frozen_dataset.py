@@ -129,9 +129,9 @@ def thaw_screened(connection: Connection, dataset_id: int) -> Matrix:
 
 
 def _digest(record: dict[str, Any], bounds: pl.DataFrame, edges: tuple[Edge, ...]) -> str:
-    """Bounds and edges count only where there are any. SQLite keeps no sign on a zero."""
+    """Bounds, edges and bands count only where there are any. SQLite keeps no sign on a zero."""
     rows = bounds["sample_id", "property", "qualifier", "value"].rows()
-    hidden = sorted(rows), [astuple(edge) for edge in edges]
+    hidden = sorted(rows), [astuple(edge)[: None if edge.band else -1] for edge in edges]
     unsigned = [[[c + 0.0 if isinstance(c, float) else c for c in r] for r in h] for h in hidden]
     return digest_of(*(record[name] for name in _SEALED), *filter(None, unsigned))
 

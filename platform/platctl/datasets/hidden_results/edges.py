@@ -12,7 +12,7 @@ import numpy as np
 
 from platctl.datasets.hidden_results.tails import Candidate, Tail, tails_of
 from platctl.datasets.request import NO_CONDITION
-from platctl.datasets.table import BAND_MARK, Edge, Table
+from platctl.datasets.table import Edge, Table
 from platctl.plant.specs import Specs
 from platctl.plant.steel_limits import OwnLimits, Steels, limits_for
 
@@ -53,7 +53,7 @@ def find_edges(table: Table, specs: Specs, steels: Steels | None = None) -> tupl
         by_limits = max(pooled, _by_limits(candidates), key=_rank)
         best = max(by_limits, _of_plant(plant), _of_grades(grades), key=_rank)
         # A cut at the lowest of a grade's bands says nothing of the others.
-        edges += dict.fromkeys([*best, *(e for e in by_limits if e.grade != e.of_grade())])
+        edges += dict.fromkeys([*best, *(e for e in by_limits if e.band)])
     return tuple(edges)
 
 
@@ -71,7 +71,7 @@ def _at_limits(tails: Sequence[Tail], limits: OwnLimits) -> Iterator[Candidate]:
             yield from [tail.at_limit(float(ends[0]))] if np.isfinite(ends[0]) else ()
             continue
         for band in np.unique(bands[is_sure & np.isfinite(ends)]).tolist():
-            part = tail.part(bands == band, f"{tail.grade}{BAND_MARK}{band}")
+            part = tail.part(bands == band, band)
             if part.heats.max() + 1 >= _LEAST_HEATS_OF_GRADE:
                 yield part.at_limit(float(ends[bands == band][0]))
 
@@ -106,9 +106,9 @@ def _judged(candidates: Sequence[Candidate], sharp: float, needs: Sequence[_Need
         for need in needs
     )
     fits = sum(each.heats_due * each.narrowing for each in candidates) >= _LEAST_NARROWING * due
+    can_correct = bool(corrects and fits)
     return [
-        replace(each.edge, corrected=bool(corrects and fits and is_whole and not each.piles_up))
+        replace(each.edge, corrected=can_correct and not (each.edge.band or each.piles_up))
         for each in candidates
-        for is_whole in [each.edge.grade == each.edge.of_grade()]
         if warns and round(each.edge.due)
     ]

@@ -53,11 +53,16 @@ class Tail:
     errors: Floats  # of all the property's results, sorted, in units of their scatter
     step: float  # that the lab rounds to
     is_bell_shaped: bool  # the scatter of the results that lie far from this end
+    band: str | None = None
 
-    def part(self, own: Mask, grade: str) -> "Tail":
-        some = self.results[own], self.fitted[own], numbered(self.heats[own]), self.rows[own]
+    def part(self, own: Mask, band: str) -> "Tail":
         return replace(
-            self, grade=grade, results=some[0], fitted=some[1], heats=some[2], rows=some[3]
+            self,
+            band=band,
+            results=self.results[own],
+            fitted=self.fitted[own],
+            heats=numbered(self.heats[own]),
+            rows=self.rows[own],
         )
 
     def at_limit(self, limit: float) -> Candidate:
@@ -98,7 +103,7 @@ class Tail:
         spread = min(_WIDEST_WINDOW * self.spread, self._own_spread)
         window = lowest - cut, spread, self.step
         return Candidate(
-            Edge(*about, sign * limit, sign * cut, specified, beyond, due, corrected=False),
+            Edge(*about, sign * limit, sign * cut, specified, beyond, due, False, self.band),
             sharpness(*window) if self.step <= _COARSEST_STEP * spread else 0.0,
             due * len(lowest) / len(self.results),
             piles_up(*window),

@@ -1,12 +1,10 @@
 """A new version of the limits, prices and formulas, and what in it would never apply."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar, get_args
+from typing import TypeVar
 
-import numpy as np
 import polars as pl
 
 from platctl.datasets.request import NO_CONDITION
@@ -16,18 +14,14 @@ from platctl.ingest.plans.specs_file import read_specs_file
 from platctl.notebook import as_html
 from platctl.plant.specs import GradeSpec, Specs
 from platctl.plant.spelling import spelled
-from platctl.plant.steel_limits import Kind, limits_for
-from platctl.plant.text import counted
 from platctl.progress import Progress
 from platctl.store.connection import Connection, Store
 from platctl.store.loads.simulated import a_source
 from platctl.store.plant import specs as stored
 from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.lookups import grades_and_conditions, stored_grades
-from platctl.store.plant.samples import read_records
 
 _Key = TypeVar("_Key")
-_MOST_NOTES = 8
 _NO_GRADES = (
     "The store's files name no grades, so those limits apply to nothing. State limits with"
     " `require=` in `platctl.predict()`, `platctl.explain()` and `platctl.optimize()`."
@@ -122,33 +116,11 @@ def differing(old: Mapping[_Key, object], new: Mapping[_Key, object]) -> list[_K
 
 
 def _band_notes(connection: Connection, specs: Specs) -> list[str]:
-    """On the stored samples that lie in no band, or lack the value that picks one."""
     if not specs.banded_by:
         return []
-    # Only bands need DuckDB.
-    from platctl.datasets.assembly.joins import lab_samples
-    from platctl.decisions.specs.stored_steels import stored_steels
+    from platctl.decisions.specs.band_notes import band_notes  # only bands need DuckDB
 
-    records = read_records(connection)
-    samples = lab_samples(connection, records).filter(~pl.col("void"))
-    steels = stored_steels(connection, specs, samples, records)
-    found = defaultdict[tuple[str | None, str, int, bool], list[str]](list)
-    for kind in get_args(Kind):
-        for name, own in limits_for(specs, kind, steels).items():
-            counts, gaps = Counter[tuple[str | None, str]](), set()
-            for at, first, count in zip(*np.unique(own.at, True, False, True), strict=True):
-                if doubt := own.distinct[at].doubt:
-                    counts[steels.grades[first], doubt] += int(count)
-                    gaps |= {doubt} if own.distinct[at].placing.in_gap else set()
-            for (grade, doubt), count in counts.items():
-                found[grade, doubt, count, doubt in gaps].append(name)
-    notes = [
-        f"For {counted(count, 'stored sample')} of {grade}, {doubt}, so {listing(names)} cannot"
-        " always be judged." + " Add a band, or a limit without one for all other steel." * in_gap
-        for (grade, doubt, count, in_gap), names in found.items()
-    ]
-    more = [f"There are {len(notes) - _MOST_NOTES} more such notes."] * (len(notes) > _MOST_NOTES)
-    return notes[:_MOST_NOTES] + more
+    return band_notes(connection, specs)
 
 
 def _grade_notes(connection: Connection, grades: Mapping[str, GradeSpec]) -> list[str]:

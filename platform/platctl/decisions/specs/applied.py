@@ -117,7 +117,7 @@ class AppliedLimits:
         notes = []
         for table, outcome in (
             (self.properties, "the strictest limit on {} that may apply is used"),
-            (self.composition, "{} is off-spec only if it misses every limit that may apply"),
+            (self.composition, "only a miss of every limit on {} that may apply is off-spec"),
         ):
             names, rows = defaultdict[str, list[str]](list), dict[str, Mask]()
             for name, own in table.items() if self.specs.banded_by else ():
@@ -138,14 +138,18 @@ class AppliedLimits:
 
 def band_text(limits: Iterable[OwnLimit]) -> str:
     """The steel that all these are for, or why that is not known."""
-    shared, others = Band(), []
+    shared, others, doubted = Band(), dict[str, set[str]](), set[str]()
     for own in limits:
         band, *more = own.placing.candidates
         if (band := band or own.placing.rest) and not (more or own.doubt):
             shared &= band
         else:
-            others.append(own.doubt or own.band)
-    return "; ".join(filter(None, dict.fromkeys([str(shared), *others])))
+            others[own.doubt or own.band] = {*own.placing.blank} if own.doubt else set()
+            doubted |= {*own.placing.outside}
+    # Another limit's wider band would contradict a gap, and two blanks say what one of them does.
+    shared = Band(tuple(span for span in shared.spans if span.name not in doubted))
+    said = [t for t, blank in others.items() if not any(set() < blank < o for o in others.values())]
+    return "; ".join(filter(None, dict.fromkeys([str(shared), *said])))
 
 
 def _strictest(table: Mapping[str, OwnLimits], row: int | None) -> dict[str, Limit]:

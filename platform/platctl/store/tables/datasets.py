@@ -99,6 +99,7 @@ dataset_edge = Table(
     Column("beyond", Integer, nullable=False),
     Column("due", Double, nullable=False),
     Column("corrected", Boolean, nullable=False),
+    Column("band", Text),
 )
 
 # How many of a dataset's values of each parameter and property came from each load.

@@ -34,6 +34,8 @@ def judged(history: PlantHistory, steel: Steel) -> Row:
     row, notes = _counts(steel), list[str]()
     if steel.band == UNKNOWN_BAND:
         notes.append("Their limit goes by a dimension or value that is blank or in no band.")
+        if not steel.is_limited and (failed := int(steel.failed.sum())):
+            notes.append(f"Whatever the band, {counted(failed, steel.noun)} failed.")
     bounds, heats = int(np.isnan(steel.values).sum()), history.counted(row["heats"])
     values, share = steel.values, bounds / len(steel.values)
     if bounds:
@@ -62,7 +64,8 @@ def judged(history: PlantHistory, steel: Steel) -> Row:
         notes.append(f"Steps of {step:g} are too coarse to show the scatter well.")
     if steel.is_limited:
         row |= _against_limits(steel, results, step, notes)
-    row |= _characteristic(steel, results, notes)
+    if steel.is_limited or steel.band != UNKNOWN_BAND:  # else its side is not known
+        row |= _characteristic(steel, results, notes)
     return row | {"effective_samples": results.effective} | _noted(notes)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from platctl.decisions.quality.capability.order import HeatOrder, Order
-from platctl.decisions.quality.history.limits import RowLimits, failures, limits_of
+from platctl.decisions.quality.history.limits import RowLimits, failures, limits_of, verdicts_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means
@@ -67,6 +67,8 @@ def steels_of(
     if not is_property and not (values < 0).any():
         low = np.where(low == 0, -np.inf, low)  # no content can miss a minimum of 0
     failed = failures(history, measure, RowLimits(low, high, own.band, own.unsettled))
+    if own.unsettled.any() and required == Limit():
+        failed |= verdicts_of(history, measure).failed & own.unsettled
     keys = history.samples.select(
         "grade",
         condition=pl.col("condition") if is_property else None,
@@ -87,7 +89,10 @@ def steels_of(
         else:
             means = heat_means(values[rows], heats)
             blank = np.full(len(means), np.nan)
-            results = means, blank, blank, limit.excludes(means), np.arange(len(means))
+            missed = limit.excludes(means)
+            if band == UNKNOWN_BAND:
+                missed |= np.bincount(heats, failed[rows]) > 0
+            results = means, blank, blank, missed, np.arange(len(means))
         names = history.samples["heat"].gather(rows[np.unique(heats, return_index=True)[1]])
         yield Steel(grade, condition, band or None, measure, limit, *results, ordered, by, names)
 

@@ -8,7 +8,7 @@ from platctl.datasets.steels import band_values, steels_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.numerics.arrays import Floats, Mask, Texts
 from platctl.plant.formulas import DECIMALS
-from platctl.plant.steel_limits import Kind, limits_for
+from platctl.plant.steel_limits import Kind, OwnLimits, limits_for
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,42 @@ class RowLimits:
         return np.asarray(np.isfinite(self.low) | np.isfinite(self.high))
 
 
+@dataclass(frozen=True)
+class Verdicts:
+    """For naming failures. A row of an unknown band counts if all that it may be in agree."""
+
+    judged: Mask
+    failed: Mask
+    unplaced: Mask  # it has a value, whose verdict hangs on an unknown band
+    limits: RowLimits  # where such a row failed, the mildest ends that it misses
+
+
 def limits_of(history: PlantHistory, measure: Measure) -> RowLimits:
     """Of a property, or of an element or a formula that the grades' composition limits."""
+    return _settled(_own_limits(history, measure))
+
+
+def verdicts_of(history: PlantHistory, measure: Measure) -> Verdicts:
+    own, values = _own_limits(history, measure), history.face_values(measure)
+    limits, has_value = _settled(own), ~np.isnan(values)
+    passes, fails = own.judged(history.values(measure), *history.bounds(measure))
+    unplaced = limits.unsettled & has_value & ~(passes | fails)
+    for row in np.flatnonzero(limits.unsettled & fails).tolist():
+        missed = own[row].candidates
+        limits.low[row] = min((e.low for e in missed if values[row] <= e.low), default=-np.inf)
+        limits.high[row] = max((e.high for e in missed if values[row] >= e.high), default=np.inf)
+    judged = (limits.limited | limits.unsettled) & has_value & ~unplaced
+    return Verdicts(judged, fails, unplaced, limits)
+
+
+def _own_limits(history: PlantHistory, measure: Measure) -> OwnLimits:
     specs = history.specs
     steels = steels_of(specs, history.samples, band_values(specs, history.whole, history.rows))
     kind: Kind = "property" if measure.kind == "property" else "composition"
-    own = limits_for(specs, kind, steels, [measure.name])[measure.name]
+    return limits_for(specs, kind, steels, [measure.name])[measure.name]
+
+
+def _settled(own: OwnLimits) -> RowLimits:
     unsettled = own.doubts != ""
     low, high = np.where(unsettled[:, None], [-np.inf, np.inf], own.ends).T
     return RowLimits(low, high, own.bands, unsettled)

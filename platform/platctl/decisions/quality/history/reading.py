@@ -11,7 +11,7 @@ from platctl.datasets.matrix import Matrix, equal_rows
 from platctl.datasets.screening.rules import apply_screen, learn_screen
 from platctl.datasets.splitting.verification_heats import group_samples
 from platctl.decisions.prediction.scored_rows import respelled
-from platctl.decisions.quality.history.limits import failures, limits_of
+from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.plant_history import Grouping, PlantHistory
 from platctl.errors import Code, PlatctlError
 from platctl.progress import Progress, silent
@@ -107,7 +107,7 @@ def _without_retests(history: PlantHistory) -> PlantHistory:
         return history
     failed = np.zeros(len(history), dtype=bool)
     for measure in history.properties:
-        failed |= failures(history, measure, limits_of(history, measure))
+        failed |= verdicts_of(history, measure).failed
     first_failure = pl.col("retest").filter("failed").min().over("heat_group", "sample")
     marked = history.samples.with_columns(failed=failed)
     brought = marked.select((pl.col("retest") > first_failure).fill_null(False)).to_series()

@@ -10,7 +10,7 @@ import polars as pl
 from scipy.special import bdtrc
 
 from platctl.analysis.quality.screening.stretches import LEAST_PAST
-from platctl.decisions.quality.history.limits import failures, limits_of
+from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.measures import limited_composition
 from platctl.decisions.quality.history.plant_history import Measure
 from platctl.decisions.quality.review.finding import ReviewFinding, Trace, in_a_hundred
@@ -31,21 +31,25 @@ _FAILED = pl.Schema(
         "qualifier": str,
         "value": float,
     }
-    | {"minimum": float, "maximum": float, "unit": str, "is_result": bool}
+    | {"minimum": float, "maximum": float, "unit": str, "band": str, "is_result": bool}
 )
+_UNPLACED = pl.Schema({"heat": int, "name": str, "is_result": bool})
 
 
 @dataclass(frozen=True, eq=False)
 class Failures:
     """By heat: which were `judged` by a limit on a property, and which `failed` one.
 
-    `rows` has the period's values that lie beyond a limit, newest first.
+    `rows` has the period's values that lie beyond a limit, newest first. `unplaced` has the
+    period's `heat` numbers with the `name` of each limit that an unknown band left unjudged, and
+    whether that `is_result`.
     """
 
     judged: Mask
     failed: Mask
     rows: pl.DataFrame
     findings: list[ReviewFinding]
+    unplaced: pl.DataFrame
 
 
 def failures_in(period: Period, has_model: bool) -> Failures:
@@ -54,7 +58,9 @@ def failures_in(period: Period, has_model: bool) -> Failures:
         _Judged(period, each) for each in (history.properties, limited_composition(history))
     )
     findings = [each.finding(has_model) for each in (tests, elements) if len(each.rows)]
-    return Failures(tests.judged, tests.failed, pl.concat([tests.rows, elements.rows]), findings)
+    rows = pl.concat([tests.rows, elements.rows])
+    unplaced = pl.DataFrame(tests.unplaced + elements.unplaced, _UNPLACED, orient="row")
+    return Failures(tests.judged, tests.failed, rows, findings, unplaced)
 
 
 class _Judged:
@@ -63,18 +69,21 @@ class _Judged:
         self.values: dict[str, pl.DataFrame] = {}
         self.judged, self.failed = np.zeros((2, len(period.heats)), dtype=bool)
         self._judged_rows, self._failed_rows = np.zeros((2, len(history)), dtype=bool)
+        self.unplaced: list[tuple[int, str, bool]] = []
         listed = [pl.DataFrame(schema=_FAILED)]
         for measure in measures:
-            limits, (above, below) = limits_of(history, measure), history.bounds(measure)
-            value = history.face_values(measure)
-            failed = failures(history, measure, limits)
-            self._judged_rows |= limits.limited & ~np.isnan(value)
+            found, (above, below) = verdicts_of(history, measure), history.bounds(measure)
+            value, limits, failed = history.face_values(measure), found.limits, found.failed
+            unplaced = np.unique(period.places[found.unplaced & period.inside]).tolist()
+            self.unplaced += [(heat, measure.name, measure.kind == "property") for heat in unplaced]
+            self._judged_rows |= found.judged
             self._failed_rows |= failed
             ends = (np.where(np.isfinite(end), end, np.nan) for end in (limits.low, limits.high))
             columns = dict(zip(("minimum", "maximum", "value"), (*ends, value), strict=True))
             frame = period.heats[period.places].with_columns(
                 history.samples["grade"], history.samples["condition"], **columns,
                 marked=failed & period.inside,
+                band=np.where(limits.unsettled, "the mildest band that it may be in", limits.band),
                 qualifier=np.where(above == value, ">", np.where(below == value, "<", "")),
             )  # fmt: skip
             self.values[measure.name] = frame.fill_nan(None).drop_nulls("value")
@@ -152,7 +161,8 @@ def _listed(failed: pl.DataFrame, measure: Measure) -> pl.DataFrame:
 def _text(row: dict[str, Any]) -> str:
     end = "minimum" if row["minimum"] is not None and row["value"] <= row["minimum"] else "maximum"
     value = f"{row['qualifier'] or ''}{row['value']:.6g}"
-    return f"{row['heat']} has {row['name']} {value} ({end} {row[end]:g})"
+    band = f" for {row['band']}" * bool(row["band"])
+    return f"{row['heat']} has {row['name']} {value} ({end} {row[end]:g}{band})"
 
 
 def _rose(past: Mask, failed: int, judged: int) -> bool:

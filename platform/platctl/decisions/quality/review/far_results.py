@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from platctl.decisions.quality.history.limits import failures, limits_of
+from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.decisions.quality.review.finding import ReviewFinding, Trace, amount, joined
 from platctl.decisions.quality.review.period import Period
@@ -66,7 +66,7 @@ def _judged(history: PlantHistory, measure: Measure) -> pl.DataFrame:
         name=pl.lit(measure.name),
         unit=pl.lit(measure.unit, pl.String),
         value=history.values(measure),
-        failed=failures(history, measure, limits_of(history, measure)),
+        failed=verdicts_of(history, measure).failed,
     )
     tests = tests.filter(value.is_not_nan()).with_columns(usual=value.median().over(_STEEL))
     return tests.with_columns(distance=pl.when(can_tell).then((value - pl.col("usual")).abs() / sd))

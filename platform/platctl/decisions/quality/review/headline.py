@@ -43,16 +43,20 @@ def headline_of(
     judged, failed = (
         int(each[period.first :].sum()) for each in (failures.judged, failures.failed)
     )
-    if not judged:
-        return moved
-    tested = steel.counted(judged).replace(" ", " tested ", 1)
-    return f"{moved} {f'{failed:,}' if failed else 'None'} of {tested} failed."
+    sentences = [moved]
+    if judged:
+        tested = steel.counted(judged).replace(" ", " tested ", 1)
+        sentences.append(f"{f'{failed:,}' if failed else 'None'} of {tested} failed.")
+    if unplaced := failures.unplaced.filter("is_result").n_unique("heat"):
+        sentences.append(f"{steel.counted(unplaced)} could not be judged in full.")
+    return " ".join(sentences)
 
 
 def unjudged_in(
     recent: PlantHistory,
     period: Period | None,
     screening: Screening,
+    failures: Failures | None,
     capability: Capability,
     has_model: bool,
 ) -> list[str]:
@@ -66,6 +70,14 @@ def unjudged_in(
         notes.append(
             f"The lab has no result yet for {recent.counted(waiting)} of the period, so only the"
             " parameters are judged there."
+        )
+    if period and failures and len(failures.unplaced):
+        heats, names = (failures.unplaced[c].unique(maintain_order=True) for c in ("heat", "name"))
+        named = listing(period.heats["name"].gather(heats.sort()), 5)
+        notes.append(
+            f"For {recent.counted(len(heats))} of the period ({named}), {listing(names)} could not"
+            " be judged: the value that picks the limit's band is blank, corrupt or in no band."
+            " Load that value, or add the band with `platctl.load_specs()`."
         )
     if screening.has_moved_parameters and not has_model:
         notes.append(
