@@ -76,7 +76,7 @@ def review(
     output.beside("Capability", found.capability.rows)
     if form == Format.TABLE:
         _print_findings(found)
-    for text in found.unjudged:
+    for text in (*found.unjudged, *found.notes):
         output.relay(text, form=form)
     output.say(f"Wrote the review to {path}. Open it in a browser.", form=form)
     decision_views.print_receipt(found.receipt)

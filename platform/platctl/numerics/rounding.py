@@ -6,11 +6,14 @@ from platctl.numerics.arrays import Floats
 
 _STEPS = [digit * 10.0**power for power in range(4, -7, -1) for digit in (5, 2.5, 2, 1)]
 _NEARLY_ALL = 0.95
+_LAST_BITS = 1e-12
 
 
 def rounding_step(recorded: Floats) -> float:
     """The step between values: a round number, or what a change of unit made of one."""
     distinct = np.unique(recorded[~np.isnan(recorded)])
+    # The mean of equal values may differ from them in its last bit.
+    distinct = distinct[np.diff(distinct, prepend=-np.inf) > _LAST_BITS * abs(distinct)]
     if len(distinct) < 2:
         return 0
     least = float(np.diff(distinct).min())

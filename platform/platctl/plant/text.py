@@ -58,6 +58,11 @@ def number(value: float | None, digits: int = 3) -> str:
     return f"{value:.{decimals}f}".replace("-", "−")
 
 
+def difference_unit(unit: str | None) -> str | None:
+    """Of a shift or a scatter in a sentence, where "by 2%" would be read as a fiftieth."""
+    return "percentage points" if unit == "%" else unit
+
+
 def interval_decimals(low: float, high: float) -> int:
     """The decimals worth reading: three digits of the value, but one or two of the width."""
     least = -math.floor(math.log10(high - low))

@@ -1,4 +1,5 @@
 import re
+import shlex
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -86,7 +87,7 @@ def test_a_deciding_parameter_comes_before_a_larger_idle_one(loaded, platctl, se
     shown = text_at(serve(store).client, "/quality/review/findings")
     for text in printed, page, shown:
         assert text.index(carbon.title) < text.index(flow.title)
-    assert "`platctl chart C`" in printed and "“platctl chart C”" in page
+    assert "`platctl chart C`" in printed and "<code>platctl chart C</code>" in page
     assert page.count("<svg") == len(found.findings) and "imulated" not in page
     with api.run_query(store, "SELECT finding FROM review_findings ORDER BY rank") as stored:
         assert [title for (title,) in stored.rows] == found.rows["finding"].to_list()
@@ -151,6 +152,22 @@ def test_a_grade_near_its_limit_is_a_standing_matter_of_a_quiet_week(loaded):
     )
     assert f"A mean {970 + 3 * own.std() - own.mean():.0f} MPa higher" in weak.next_step
     assert "No limits are stored for H" in " ".join(found.unjudged)
+
+
+def test_failures_at_the_far_limit_are_named_by_their_own_rows(loaded, platctl):
+    tests = plant().drop("heat", "sample", "furnace").with_columns(Mn=0.7, Si=0.3, Cr="flow")
+    tests = tests.with_columns(pl.col("Cr") / 60, tests["Rm"].scatter(2 * HEATS - 3, 1400))
+    store = loaded(tests, "[grades.G.properties]\nRm = { min = 920, max = 1120 }\n")
+    kinds = {each.kind: each for each in api.review(store, save=False).findings}
+    row = int(re.fullmatch(r".*: row (\d+) has Rm 1400\.", kinds["far_results"].title)[1])
+    assert kinds["failures"].details[0] == f"Row {row} has Rm 1400 (maximum 1120)."
+    weak = kinds["capability"]
+    assert weak.title.startswith("Rm of G fails at its maximum, though it lies nearer its minimum")
+    assert weak.details[0] == f"Above the maximum of 1120 lies row {row} (1400)."
+
+    printed = " ".join(platctl("review").out.split())
+    platctl(*shlex.split(re.search("`platctl (datasets exclude.*?)`", printed)[1]))
+    assert api.review(store, save=False).failures.is_empty()
 
 
 def test_the_page_draws_offline_and_keeps_names_as_text(loaded, browser, requested, tmp_path):

@@ -80,6 +80,8 @@ def linked(message: str) -> Markup:
     def mark(function: str, arguments: list[platctl.Argument]) -> str:
         if function not in _PAGES:
             return _page_name(function)
+        if function == "exclude" and arguments:  # the page lists only what a model suspects
+            return "the command “platctl datasets exclude”"
         links.append(Markup('<a href="{1}">{0}</a>').format(*_page_for(function, arguments)))
         return f"\0{len(links) - 1}\0"
 

@@ -116,7 +116,7 @@ def _columns(found: platctl.Capability) -> list[Column]:
     spread = [
         Column("heats"),
         Column("mean"),
-        Column("sd", "SD", show=lambda row: figures.number(row["sd"], 3)),
+        Column("sd", "Sd", show=lambda row: figures.number(row["sd"], 3)),
     ]
     if not rows["failed"].count():
         ends = map(Column, ("lowest", "median", "highest"))

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from fastapi import APIRouter
-from fastapi.responses import HTMLResponse, Response
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 import platctl
 from platctl_web.jobs.worker import Outcome
@@ -16,6 +16,11 @@ from platctl_web.shell.tables import Column, Table
 from platctl_web.shell.visit import Visit, Visiting
 
 routes = APIRouter(prefix="/quality")
+
+
+@routes.get("")
+def quality_page() -> Response:
+    return RedirectResponse("/quality/review", 303)
 
 
 @routes.get("/review")

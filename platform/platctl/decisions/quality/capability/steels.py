@@ -8,6 +8,7 @@ import polars as pl
 
 from platctl.decisions.quality.capability.order import HeatOrder, Order
 from platctl.decisions.quality.history.limits import RowLimits, failures, limits_of, verdicts_of
+from platctl.decisions.quality.history.notes import heat_names
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import heat_means
@@ -24,6 +25,7 @@ class Steel:
         values: NaN for a result that is only known to lie `above` or `below` a bound.
         heats: Numbered from 0. The first `ordered` of them are in the `order` of casting.
         heat_names: By their numbers, and null where the plant gives none.
+        names: What the plant knows each value by: its heat, its sample or its row in the file.
     """
 
     grade: str | None
@@ -39,6 +41,7 @@ class Steel:
     ordered: int
     order: Order
     heat_names: pl.Series
+    names: pl.Series
 
     @property
     def is_limited(self) -> bool:
@@ -78,6 +81,7 @@ def steels_of(
     )
     is_blank = np.isnan(values) & np.isnan(above) & np.isnan(below)
     given = keys.with_row_index("at").filter(~is_blank)
+    known_by = heat_names(history.samples)
     grouped = given.group_by(keys.columns, maintain_order=True).agg("at")
     for (grade, condition, band, *ends), at in zip(
         grouped.drop("at").iter_rows(), grouped["at"], strict=True
@@ -93,8 +97,9 @@ def steels_of(
             if band == UNKNOWN_BAND:
                 missed |= np.bincount(heats, failed[rows]) > 0
             results = means, blank, blank, missed, np.arange(len(means))
-        names = history.samples["heat"].gather(rows[np.unique(heats, return_index=True)[1]])
-        yield Steel(grade, condition, band or None, measure, limit, *results, ordered, by, names)
+        firsts = rows[np.unique(heats, return_index=True)[1]]
+        names = history.samples["heat"][firsts], known_by[rows if is_property else firsts]
+        yield Steel(grade, condition, band or None, measure, limit, *results, ordered, by, *names)
 
 
 def _ends(own: RowLimits, required: Limit) -> tuple[Floats, Floats]:

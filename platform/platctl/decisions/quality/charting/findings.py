@@ -13,7 +13,7 @@ from platctl.decisions.quality.history.plant_history import Measure
 from platctl.errors import listing
 from platctl.mentions import call
 from platctl.numerics.arrays import Mask
-from platctl.plant.text import counted, interval_decimals, number, significant
+from platctl.plant.text import counted, difference_unit, interval_decimals, number, significant
 
 Row = dict[str, Any]
 _CAUSES = {
@@ -28,6 +28,7 @@ _CAUSES = {
 _FEW_CAMPAIGNS = 3 * LONGEST_CAMPAIGN  # heats
 _FAR = 2.0  # times the distance to the limit
 _LONG_TAILS = 0.005  # the share of far heats in a reference for which they are nothing new
+_MANY_BY_CHANCE = 0.01  # of the heats, where readers know three sigma to give 0.27%
 _NEWEST, _OF_THEM = 5, 4  # so many of the newest heats must lie on the EWMA's side
 _UNDATED = (
     "No heat has a time, so they are in the order of their numbers. Unless they were cast in that"
@@ -118,6 +119,8 @@ def _against_chance(fact: str, tally: Tally) -> str:
         return f"{fact}. That is more than chance, which would give {expected}."
     if tally.count > 2 * tally.expected + 1:
         return f"{fact}. Chance alone would give {expected}, and sometimes that many."
+    if tally.expected > max(_MANY_BY_CHANCE * tally.heats, 2):
+        return f"{fact}. A reference with such long tails or so few heats gives {expected} anyway."
     return f"{fact}. Chance alone would give {expected}."
 
 
@@ -147,7 +150,8 @@ def _lately(rows: pl.DataFrame, name: str) -> list[str]:
 
 
 def _step(row: Row, heats: ChartedHeats) -> str:
-    name, unit, cause = heats.measure.name, _unit(heats.measure), row["cause"]
+    name, cause = heats.measure.name, row["cause"]
+    unit = f" {difference_unit(heats.measure.unit) or ''}".rstrip()
     is_hidden = row["low"] <= 0 <= row["high"] and row["error_size"] is not None
     prefix, subject = ("error_", f"Against its predictions, {name}") if is_hidden else ("", name)
     size, ends = row[f"{prefix}size"], (row[f"{prefix}low"], row[f"{prefix}high"])
@@ -163,7 +167,7 @@ def _step(row: Row, heats: ChartedHeats) -> str:
         when = f"on {place_of(row)}, from " if row["time"] else "from "
         text = f"{subject} stepped {amount} {when}{'heat ' * (heats.tests.grouping == 'heat')}"
         text += f"{row['heat']}."
-        text += f" It probably lies between {first} and {last}." * (first != last)
+        text += f" The step probably came between {first} and {last}." * (first != last)
     if cause:
         missed = _rounded(row["error_size"], row["error_low"], row["error_high"], "+") + unit
         text += " " + _CAUSES[cause].format(missed)

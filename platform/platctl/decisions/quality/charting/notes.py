@@ -19,6 +19,7 @@ _CHOICES: dict[Choice, str] = {
     "before": "the {} before the period",
     "half": "the first {}",
     "before_step": "the {} before the first step",
+    "after_step": "the {} after an early step",
     "all": "all {}",
 }
 _WORTH_TELLING = 1.05
@@ -73,6 +74,11 @@ def on_limits(
             f"A result is only a bound in {count(bounded)}. It is drawn at the bound, and counts"
             " in the limits and the EWMA as what probably lies beyond."
         )
+    if heats.tests.grouping in ("chemistry", "setting") and own["tests"].sum() > len(own):
+        notes.append(
+            f"A point is the mean of one {heats.tests.grouping}'s tests on one day, and is named"
+            " after the first."
+        )
     return notes + _on_grades(heats, rows, shown, limits)
 
 
@@ -85,8 +91,8 @@ def _on_grades(heats: ChartedHeats, rows: pl.DataFrame, shown: Mask, limits: Lim
     notes, lacking = [], shown & rows["low"].is_null().to_numpy()
     if (few := shown & limits.borrows).any():
         notes.append(
-            f"With under {ENOUGH_HEATS} reference heats, these borrow the spread of the other"
-            f" grades: {names(few)}."
+            f"With under {ENOUGH_HEATS} reference heats, these take the spread of all grades"
+            f" together: {names(few)}."
         )
     if (new := lacking & np.isnan(limits.evidence)).any():
         notes.append(

@@ -11,7 +11,8 @@ from platctl.analysis.quality.control.limits import ENOUGH_HEATS, LEAST_HEATS
 from platctl.errors import Code, PlatctlError, conflict
 from platctl.numerics.arrays import Mask
 
-Choice = Literal["stated", "before", "half", "before_step", "all"]
+Choice = Literal["stated", "before", "half", "before_step", "after_step", "all"]
+_BRIEF = 0.05  # of all heats
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,16 @@ def reference_heats(
     start, count = int(allowed.argmax()), int(allowed.sum())
     if count <= ENOUGH_HEATS:
         return allowed, "all"
-    end = start + max(count // 2, ENOUGH_HEATS)
-    for earliest, at in steps:
+    # A few odd heats at the start must not give the limits for all the many after them.
+    early = [at for _, at in steps if 0 < at - start < min(ENOUGH_HEATS, _BRIEF * count)]
+    end, start = start + max(count // 2, ENOUGH_HEATS), max(early, default=start)
+    allowed &= place >= start
+    for earliest, at in (step for step in steps if step[1] not in early):
         # A vague date must not cost most of the reference.
         cut = max(earliest, min(at, start + ENOUGH_HEATS), (start + 3 * at) // 4)
         if start + LEAST_HEATS <= cut < end:
-            return allowed & (place < cut), "before_step"
-    return allowed & (place < end), "half"
+            return allowed & (place < cut), "after_step" if early else "before_step"
+    return allowed & (place < end), "after_step" if early else "half"
 
 
 def _check(times: pl.Series, allowed: Mask, argument: str) -> None:

@@ -19,6 +19,7 @@ from platctl.decisions.quality.review.far_results import far_results
 from platctl.decisions.quality.review.finding import ReviewFinding, days_text
 from platctl.decisions.quality.review.headline import headline_of, unjudged_in
 from platctl.decisions.quality.review.period import Period, period_in
+from platctl.decisions.quality.review.weak_grades import weak_grades
 from platctl.decisions.quality.scatter.sources import Sources
 from platctl.notebook import as_html
 from platctl.numerics.threads import one_blas_thread
@@ -102,12 +103,12 @@ def reviewed(
         screening = screened(period, models, progress) if period else Screening()
         capability = capability_of(recent, progress=progress, may_be_empty=True)
         sources = standing.scatter_sources(recent, progress)
-    failures = failures_in(period, bool(models)) if period else None
+    failures = failures_in(period, models) if period else None
     findings, further = _ranked(
         [
             *screening.findings,
             *(failures.findings if failures else ()),
-            *standing.weak_grades(recent, capability),
+            *weak_grades(recent, capability),
             *standing.scatter_within_heats(sources, capability),
             *far_results(recent, period),
             *standing.without_limits(recent, capability),
@@ -125,7 +126,7 @@ def reviewed(
         unjudged_in(recent, period, screening, failures, capability, bool(models)),
         [*(period.notes if period else ()), *notes_on(recent, recent.properties)],
         _grades(period, failures) if period and failures else pl.DataFrame(),
-        failures.rows.drop("band", "is_result") if failures else pl.DataFrame(),
+        failures.rows if failures else pl.DataFrame(),
         capability,
         sources,
         [each.adviser.model.record for each in models if period],

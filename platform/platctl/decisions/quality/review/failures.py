@@ -12,8 +12,10 @@ from scipy.special import bdtrc
 from platctl.analysis.quality.screening.stretches import LEAST_PAST
 from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.measures import limited_composition
+from platctl.decisions.quality.history.models import Modelled
+from platctl.decisions.quality.history.notes import heat_names
 from platctl.decisions.quality.history.plant_history import Measure
-from platctl.decisions.quality.review.finding import ReviewFinding, Trace, in_a_hundred
+from platctl.decisions.quality.review.finding import ReviewFinding, Trace, in_a_hundred, joined
 from platctl.decisions.quality.review.period import Period
 from platctl.errors import listing
 from platctl.mentions import call
@@ -31,7 +33,10 @@ _FAILED = pl.Schema(
         "qualifier": str,
         "value": float,
     }
-    | {"minimum": float, "maximum": float, "unit": str, "band": str, "is_result": bool}
+    | {"minimum": float, "maximum": float, "unit": str}
+)
+_BESIDE = pl.Schema(
+    {"band": str, "is_result": bool, "place": int, "source_row": int, "is_modelled": bool}
 )
 _UNPLACED = pl.Schema({"heat": int, "name": str, "is_result": bool})
 
@@ -52,25 +57,27 @@ class Failures:
     unplaced: pl.DataFrame
 
 
-def failures_in(period: Period, has_model: bool) -> Failures:
+def failures_in(period: Period, models: Sequence[Modelled]) -> Failures:
     history = period.history
     tests, elements = (
-        _Judged(period, each) for each in (history.properties, limited_composition(history))
+        _Judged(period, each, models) for each in (history.properties, limited_composition(history))
     )
-    findings = [each.finding(has_model) for each in (tests, elements) if len(each.rows)]
-    rows = pl.concat([tests.rows, elements.rows])
+    findings = [each.finding() for each in (tests, elements) if len(each.rows)]
+    rows = pl.concat([tests.rows, elements.rows]).select(_FAILED.names())
     unplaced = pl.DataFrame(tests.unplaced + elements.unplaced, _UNPLACED, orient="row")
-    return Failures(tests.judged, tests.failed, rows, findings, unplaced)
+    return Failures(tests.judged, tests.failed, rows.unique(maintain_order=True), findings, unplaced)
 
 
 class _Judged:
-    def __init__(self, period: Period, measures: Sequence[Measure]) -> None:
+    def __init__(
+        self, period: Period, measures: Sequence[Measure], models: Sequence[Modelled]
+    ) -> None:
         self.period, self.measures, history = period, measures, period.history
         self.values: dict[str, pl.DataFrame] = {}
         self.judged, self.failed = np.zeros((2, len(period.heats)), dtype=bool)
         self._judged_rows, self._failed_rows = np.zeros((2, len(history)), dtype=bool)
         self.unplaced: list[tuple[int, str, bool]] = []
-        listed = [pl.DataFrame(schema=_FAILED)]
+        listed = [pl.DataFrame(schema=_FAILED | _BESIDE)]
         for measure in measures:
             found, (above, below) = verdicts_of(history, measure), history.bounds(measure)
             value, limits, failed = history.face_values(measure), found.limits, found.failed
@@ -80,8 +87,12 @@ class _Judged:
             self._failed_rows |= failed
             ends = (np.where(np.isfinite(end), end, np.nan) for end in (limits.low, limits.high))
             columns = dict(zip(("minimum", "maximum", "value"), (*ends, value), strict=True))
+            is_modelled = np.zeros(len(history), dtype=bool)
+            for each in models:
+                is_modelled[each.at] = measure.name in each.adviser.properties
             frame = period.heats[period.places].with_columns(
-                history.samples["grade"], history.samples["condition"], **columns,
+                *history.samples["grade", "condition", "source_row"], **columns,
+                name=heat_names(history.samples), place=period.places, is_modelled=is_modelled,
                 marked=failed & period.inside,
                 band=np.where(limits.unsettled, "the mildest band that it may be in", limits.band),
                 qualifier=np.where(above == value, ">", np.where(below == value, "<", "")),
@@ -92,34 +103,29 @@ class _Judged:
         self.failed[period.places[self._failed_rows]] = True
         self.rows = pl.concat(listed).sort("time", "heat", descending=True, maintain_order=True)
 
-    def finding(self, has_model: bool) -> ReviewFinding:
+    def finding(self) -> ReviewFinding:
         period, rows, first = self.period, self.rows, self.period.first
         heats, judged = int(self.failed[first:].sum()), int(self.judged[first:].sum())
-        counts = rows.group_by("name", maintain_order=True).agg(pl.col("heat").n_unique())
-        counts = counts.sort("heat", descending=True, maintain_order=True)
+        counts = rows.group_by("name", maintain_order=True).agg(pl.col("place").n_unique())
+        counts = counts.sort("place", descending=True, maintain_order=True)
         causes = listing((f"{count:,} on {name}" for name, count in counts.rows()), 5)
         causes = f" on {counts['name'][0]}" if len(counts) == 1 else f": {causes}"
         lead = rows.filter(name=counts["name"][0]).row(0, named=True)
         past, is_result = self.failed[:first][self.judged[:first]], lead["is_result"]
-        named = rows.unique(["heat", "name"], keep="first", maintain_order=True).to_dicts()
-        details = [f"{listing(map(_text, named), 3)}."]
+        named = rows.unique(["heat", "name"], keep="first", maintain_order=True)
+        details = [_sentences(named.partition_by("heat"))]
         what = "failed a test" if is_result else "missed the grade's composition"
         if len(past) >= LEAST_PAST:
             details.append(
-                f"Before the period, {past.sum() or 'none'} of {len(past):,} heats {what}"
+                f"Before the period, {past.sum() or 'none'} of {period.history.counted(len(past))}"
+                + f" {what}"
                 + f" ({in_a_hundred(past.mean())})" * bool(past.any())
                 + "."
             )
         rose = is_result and _rose(past, heats, judged)
         step = "Check that they were held or regraded, and ask the melt shop why."
         if is_result:
-            explain = call("explain", heat=lead["heat"])
-            can_explain = has_model and period.history.grouping == "heat"
-            step = (
-                "Check that they were held or retested"
-                + f", and see why with {explain}" * can_explain
-                + "."
-            )
+            step = f"Check that they were held or retested{self._why(lead['name'])}."
         if heats == 1:
             step = step.replace("they were", "it was")
         inside = period.inside
@@ -136,6 +142,16 @@ class _Judged:
             heats=heats,
             days=period.days_of(first + np.flatnonzero(self.failed[first:])),
         )
+
+    def _why(self, name: str) -> str:
+        """Of a failure that a model can explain, on the leading property if there is one."""
+        known = self.rows.filter("is_modelled").sort(pl.col("name") != name, maintain_order=True)
+        if known.is_empty():
+            return ""
+        heat, row = known["heat", "source_row"].row(0)
+        key = "heat" if heat in self.period.history.samples["heat"] else "sample"
+        asked = {"row": row} if heat == f"row {row}" else {key: heat}
+        return f", and see why with {call('explain', **asked)}"
 
     def _trace(self, lead: dict[str, str]) -> Trace:
         """The tests of the grade and condition that failed most on the leading name."""
@@ -155,14 +171,20 @@ def _listed(failed: pl.DataFrame, measure: Measure) -> pl.DataFrame:
         qualifier=pl.col("qualifier").replace("", None),
         is_result=measure.kind == "property",
     )
-    return rows.select(_FAILED.names()).cast(_FAILED).unique(maintain_order=True)
+    columns = pl.Schema(_FAILED | _BESIDE)
+    return rows.select(columns.names()).cast(columns)
+
+
+def _sentences(heats: list[pl.DataFrame]) -> str:
+    texts = (f"{own['heat'][0]} has {joined([*map(_text, own.to_dicts())])}" for own in heats)
+    return f"{listing(texts, 3)}.".replace("row ", "Row ", heats[0]["heat"][0].startswith("row "))
 
 
 def _text(row: dict[str, Any]) -> str:
     end = "minimum" if row["minimum"] is not None and row["value"] <= row["minimum"] else "maximum"
     value = f"{row['qualifier'] or ''}{row['value']:.6g}"
     band = f" for {row['band']}" * bool(row["band"])
-    return f"{row['heat']} has {row['name']} {value} ({end} {row[end]:g}{band})"
+    return f"{row['name']} {value} ({end} {row[end]:g}{band})"
 
 
 def _rose(past: Mask, failed: int, judged: int) -> bool:

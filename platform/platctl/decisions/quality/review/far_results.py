@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.decisions.quality.review.finding import ReviewFinding, Trace, amount, joined
 from platctl.decisions.quality.review.period import Period
 from platctl.errors import listing
+from platctl.mentions import call
 from platctl.plant.text import counted, sample_name
 
 _FAR = 7  # standard deviations of the other tests
@@ -19,10 +19,10 @@ _STEEL = "grade", "dimension", "condition"
 
 
 def far_results(history: PlantHistory, period: Period | None) -> Iterator[ReviewFinding]:
-    """Of the period. One that fails a limit is among the failures instead."""
+    """Of the period. One may have failed too, but whether it is true is another question."""
     tests = [_judged(history, measure) for measure in history.properties]
     is_new = True if period is None else pl.col("time").dt.date() >= period.since
-    marked = (pl.col("distance") > _FAR) & ~pl.col("failed") & is_new
+    marked = (pl.col("distance") > _FAR) & is_new
     tests = [each.with_columns(marked=marked.fill_null(False)) for each in tests]
     if not tests or (far := pl.concat(tests).filter("marked")).is_empty():
         return
@@ -32,6 +32,8 @@ def far_results(history: PlantHistory, period: Period | None) -> Iterator[Review
     own = own.sort("time", "row").filter(period is None or pl.col("time").is_not_null())
     at = own["row"].index_of(lead["row"]) or 0
     label = lead["name"] + f" of {lead['grade']}" * bool(lead["grade"])
+    is_row = not (lead["heat"] or lead["sample"])
+    which = {"row": lead["source_row"]} if is_row else {"sample_id": lead["sample_id"]}
     yield ReviewFinding(
         "far_results",
         f"{counted(len(samples), 'test')} lie{'s' * (len(samples) == 1)} far from all others of"
@@ -42,7 +44,7 @@ def far_results(history: PlantHistory, period: Period | None) -> Iterator[Review
             " mistyped figure would look so. It still counts in every figure here."
         ],
         "Check the specimen and its record. Correct a wrong one at its source, or leave it out with"
-        " `platctl.exclude()`.",
+        f" {call('exclude', **which, reason='Far from all others')}.",
         _STAKE,
         Trace(
             label,
@@ -61,12 +63,13 @@ def _judged(history: PlantHistory, measure: Measure) -> pl.DataFrame:
     middle = value.clip(value.quantile(0.02, "higher"), value.quantile(0.98, "lower"))
     sd = middle.std().over(_STEEL)
     can_tell = (pl.len().over(_STEEL) >= _LEAST_TESTS) & (sd > 0)
-    tests = history.samples.select("row", "heat", "sample", "source_row", "time", *_STEEL)
+    tests = history.samples.select(
+        "row", "sample_id", "heat", "sample", "source_row", "time", *_STEEL
+    )
     tests = tests.with_columns(
         name=pl.lit(measure.name),
         unit=pl.lit(measure.unit, pl.String),
         value=history.values(measure),
-        failed=verdicts_of(history, measure).failed,
     )
     tests = tests.filter(value.is_not_nan()).with_columns(usual=value.median().over(_STEEL))
     return tests.with_columns(distance=pl.when(can_tell).then((value - pl.col("usual")).abs() / sd))

@@ -8,7 +8,7 @@ import polars as pl
 
 from platctl.decisions.quality.capability.table import Capability
 from platctl.decisions.quality.scatter.sources import Sources
-from platctl.plant.text import number
+from platctl.plant.text import difference_unit, number
 
 Kind = Literal[
     "level", "scatter", "dead_sensor", "more_failures",
@@ -88,8 +88,8 @@ def amount(value: float, unit: str | None, digits: int = 2) -> str:
 
 
 def difference(value: float, unit: str | None) -> str:
-    """Without its sign. "By 2%" would be read as a fiftieth."""
-    return amount(abs(value), "percentage points" if unit == "%" else unit)
+    """Without its sign."""
+    return amount(abs(value), difference_unit(unit))
 
 
 def in_a_hundred(share: float) -> str:

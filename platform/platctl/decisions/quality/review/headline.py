@@ -24,8 +24,8 @@ def headline_of(
         tests = counted(int(steel.samples["tested"].sum()), "test")
         heats = steel.counted(steel.samples.n_unique("heat_group"))
         return (
-            f"No times are recorded, so this review cannot say what has changed. It is about all"
-            f" {tests}{f', of {heats}' * (steel.grouping != 'test')}."
+            f"No times are recorded, so this review cannot say what has changed. It covers all"
+            f" {tests}{f', from {heats}' * (steel.grouping != 'test')}."
         )
     searched = [
         counted(count, noun).replace("propertys", "properties")
@@ -63,8 +63,9 @@ def unjudged_in(
     notes = list(screening.unjudged)
     if period is None:
         notes.append(
-            "Changes, control charts and campaigns need the time of each cast or test. Load the"
-            " data again with its time column."
+            "Changes, control charts and campaigns need the time of each cast or test. If"
+            " your file has one, load it again with `platctl.ingest_file()`, using `time=` and"
+            " `replace=True`."
         )
     elif waiting := _waiting(period):
         notes.append(

@@ -85,8 +85,8 @@ def period_in(steel: PlantHistory, filters: Filters) -> Period | None:
     since = filters.since or _default_start(dated.samples)
     if not filters.since and (until - since).days >= 7:
         notes.append(
-            f"The period is longer than a week, so that it has a week of results, and those of"
-            f" {steel.counted(LEAST_TESTED)} where there are so many. Choose another with `since=`."
+            "The period is longer than a week. It reaches back until it holds a week of results,"
+            f" from {steel.counted(LEAST_TESTED)} if possible. Choose another with `since=`."
         )
     # Where times are those of the tests, a heat may lie on both sides. It then counts as two.
     keys = dated.samples.with_columns(inside=since <= _DAY, name=heat_names(dated.samples))

@@ -1,13 +1,12 @@
-"""What is weak week after week: a grade near its limits, and scatter within the heats."""
+"""What is weak week after week: scatter within the heats, and steel without limits."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
 from platctl.datasets.request import NO_CONDITION
-from platctl.decisions.quality.capability.judging import GOOD_PPK, LEAST_PPK, Row
+from platctl.decisions.quality.capability.judging import Row
 from platctl.decisions.quality.capability.table import Capability
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.plant_history import PlantHistory
@@ -15,64 +14,14 @@ from platctl.decisions.quality.review.finding import (
     CapabilityRow,
     ReviewFinding,
     amount,
-    difference,
 )
 from platctl.decisions.quality.scatter.sources import Sources, sources_of
 from platctl.errors import listing
-from platctl.mentions import call
 from platctl.plant.results import STRENGTHS, result_name
-from platctl.plant.text import counted
 from platctl.progress import Progress
 
 # Stakes that only rank, where no limit tells what is at stake.
 _SCATTER, _UNLIMITED = 1e-3, 1e-4
-_FAILS = pl.max_horizontal("failed_share", "expected_share")
-_IS_WEAK = (
-    pl.col("verdict").is_in(["not_capable", "marginal"])
-    | ((pl.col("ppk") < LEAST_PPK) & (pl.col("failed") > 0))
-    | (pl.col("misfit") == "more_fail")
-)
-
-
-def weak_grades(history: PlantHistory, found: Capability) -> Iterator[ReviewFinding]:
-    """One finding for each grade, about the limit that costs it most."""
-    tested, times = history.samples.n_unique("heat_group"), history.samples["time"]
-    since = "" if times.has_nulls() else f" since {times.dt.date().min()!s}"
-    rows = found.rows.with_row_index("at").with_columns(stake=_FAILS * pl.col("heats") / tested)
-    weak = rows.filter(_IS_WEAK).sort("stake", descending=True, maintain_order=True)
-    several = rows.filter(kind="property")["condition"].n_unique() > 1
-    weak = weak.with_columns(condition=pl.when(several).then("condition"))
-    for own in weak.partition_by("grade"):
-        row, *others = own.to_dicts()
-        steel = replace(found.steels[row["at"]], condition=row["condition"])
-        side = "minimum" if _room(row, "minimum") <= _room(row, "maximum") else "maximum"
-        details = [
-            f"Its mean of {amount(row['mean'], row['unit'], 4)} lies"
-            f" {abs(_room(row, side)) / row['sd']:.1f} standard deviations"
-            f" {'inside' if _room(row, side) >= 0 else 'beyond'} the {side} of {row[side]:g}, so"
-            f" Ppk is {row['ppk']:.2f} ({row['ppk_low']:.2f} to {row['ppk_high']:.2f}).",
-            *filter(None, [row["note"]]),
-        ]
-        if others:
-            named = (f"{_short_name(each)} (Ppk {each['ppk']:.2f})" for each in others)
-            details.append(f"The grade is also near its limit on {listing(named, 4)}.")
-        state = "fails more often than its scatter suggests"
-        if row["misfit"] != "more_fail":
-            state = f"lies {'too ' * (row['ppk'] < LEAST_PPK)}near its {side}"
-            state = state if _room(row, side) >= 0 else f"lies beyond its {side} on average"
-        yield ReviewFinding(
-            "capability",
-            f"{steel.name} {state}: {row['failed'] or 'none'} of"
-            f" {counted(row['samples'], steel.noun)}{since} failed.",
-            details,
-            _remedy(row, side, any(each["kind"] == "property" for each in others)),
-            float(min(own["stake"].sum(), 1)),
-            CapabilityRow(found, row["at"]),
-            row["property"],
-            row["grade"],
-            [each["property"] for each in others],
-            heats=row["heats"],
-        )
 
 
 def without_limits(history: PlantHistory, found: Capability) -> Iterator[ReviewFinding]:
@@ -88,8 +37,8 @@ def without_limits(history: PlantHistory, found: Capability) -> Iterator[ReviewF
     ]
     step = "Enter each grade's limits with `platctl.load_specs()`. They may differ by thickness."
     if not history.samples["grade"].count():
-        step = "Limits belong to a grade. Load the data with its grade column, or give a limit to"
-        step += " `platctl.capability()`."
+        step = "Limits belong to a grade. Load the data with its grade column, or try a limit with"
+        step += " `require=` in `platctl.capability()`."
     lead = max(grades[0].to_dicts(), key=lambda row: _is_strength(row["property"], row["unit"]))
     yield ReviewFinding(
         "no_limits",
@@ -154,41 +103,6 @@ def _is_strength(name: str, unit: str | None) -> bool:
 
 def _within(sources: Sources) -> float:
     return sources.shares["within_heat"]
-
-
-def _room(row: Row, side: str) -> float:
-    if row[side] is None:
-        return float("inf")
-    return float(row["mean"] - row[side] if side == "minimum" else row[side] - row["mean"])
-
-
-def _remedy(row: Row, side: str, is_hemmed_in: bool) -> str:
-    name, unit = row["property"], row["unit"]
-    if row["misfit"] == "more_fail":
-        return (
-            "Look at what the failed heats have in common, since moving the mean may not stop them."
-        )
-    target = LEAST_PPK if row["ppk"] < 0.9 * LEAST_PPK else GOOD_PPK
-    wanted, span = 3 * target * row["sd"], _room(row, "minimum") + _room(row, "maximum")
-    scatter = call("variance", property=name, grade=row["grade"])
-    if span < 2 * wanted:
-        narrow = f"No aim gives a Ppk of {target:g} with this scatter, so narrow the scatter"
-        return narrow + (
-            f": {scatter} shows where it arises." if row["kind"] == "property" else "."
-        )
-    move = (
-        f"A mean {difference(wanted - _room(row, side), unit)}"
-        f" {'higher' if side == 'minimum' else 'lower'} would give a Ppk of {target:g}."
-    )
-    if row["kind"] != "property":
-        return f"{move} Agree a new aim with the melt shop, and check its effect on the properties."
-    if is_hemmed_in:
-        return f"{move} That may cost the grade's other limits, so look at {scatter} first."
-    return f"{move} Check its other limits before moving the aim, or see {scatter}."
-
-
-def _short_name(row: Row) -> str:
-    return ", ".join(filter(None, (row["property"], row["condition"], row["band"])))
 
 
 def _whose(row: Row) -> str:

@@ -2,7 +2,7 @@
 
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.scatter.ranking import Ranking
-from platctl.plant.text import counted, number
+from platctl.plant.text import counted, difference_unit, number
 
 SLIGHT = 0.01  # grades that differ by less of the variance are not worth setting apart
 _MOST, _ALL = 0.5, 0.95
@@ -11,7 +11,8 @@ _UNRECORDED = "the test, the sampling, or something that is not recorded"
 
 
 def amount(value: float, unit: str | None) -> str:
-    return f"{number(value)} {unit or ''}".strip()
+    """Of a standard deviation."""
+    return f"{number(value)} {difference_unit(unit) or ''}".strip()
 
 
 def share_text(share: float) -> str:
@@ -57,9 +58,10 @@ def findings_of(ranking: Ranking) -> tuple[list[str], str]:
         rest = " and ".join(map(" ".join, zip(shares[1:], places[1:], strict=True)))
         lead += f", and {rest}. The data do not tell which is the largest"
     elif ranking.test_is_largest:
+        inside.insert(0, f"{lead[0].upper()}{lead[1:]}, and tighter chemistry cannot mend that.")
         lead = (
-            "The test itself, with the sampling and whatever is not recorded, is the largest part:"
-            f" {lead}, and tighter chemistry cannot mend that"
+            "The test itself, with the sampling and whatever is not recorded, is the largest part"
+            f" of the scatter of {subject}"
         )
     elif ranking.rivals == ["within_heat"] and within and within.share > _MOST:
         lead += (
@@ -103,13 +105,17 @@ def _inside(ranking: Ranking) -> list[str]:
         ]
     share = equal.variance / max(within.variance, equal.variance)
     rest = " The rest comes with the parameters that differ." * (equal.high < within.variance)
+    whole = ranking.parts["within_heat"].variance
+    aside = ", far results aside" * (
+        abs(equal.variance / max(whole, equal.variance) - share) > SLIGHT
+    )
     return [
         *texts,
         f"Tests whose recorded parameters are all equal still scatter by"
         f" {amount(equal.variance**0.5, ranking.measure.unit)} ({number(equal.low**0.5)} to"
         f" {number(equal.high**0.5)}, from {counted(within.sets, 'set')}), which is about"
-        f" {share_text(share) if share < _ALL else 'all'} of the variance within a {heat}. That"
-        f" part is {_UNRECORDED}.{rest}",
+        f" {share_text(share) if share < _ALL else 'all'} of the variance within a {heat}{aside}."
+        f" That part is {_UNRECORDED}.{rest}",
     ]
 
 

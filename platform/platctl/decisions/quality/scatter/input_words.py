@@ -54,11 +54,14 @@ def input_findings(sources: Sources, steps: pl.DataFrame, inputs: pl.DataFrame) 
 def input_step(sources: Sources, inputs: pl.DataFrame) -> str:
     """What to do, where the model knows better than the sources alone."""
     gains = pl.col("halved_sd") < (1 - _SLIGHT_GAIN) * pl.col("sd")
-    sure = inputs.filter(gains, verdict="supported").sort("halved_sd")["parameter"]
+    sure = inputs.filter(gains, verdict="supported").sort("halved_sd")
+    # The two that the findings name: what narrows it most, and what saves most failures.
+    safest = sure.sort("halved_failure_chance", maintain_order=True, nulls_last=True)
+    named = dict.fromkeys([*sure["parameter"][:1], *safest["parameter"][:2]])
     has_aims = sources.tests.samples["grade"].count()
     if sources.largest not in ("heat", None) or not (has_aims and len(sure) and sources.next_step):
         return ""
-    return f"Ask whether {' or '.join(sure[:2])} can be held closer to its aim."
+    return f"Ask whether {' or '.join([*named][:2])} can be held closer to its aim."
 
 
 def _halving(row: dict[str, Any], unit: str | None) -> str:

@@ -9,7 +9,7 @@ import polars as pl
 
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.errors import listing
-from platctl.plant.text import number
+from platctl.plant.text import difference_unit, number
 
 _VERDICTS = {
     "clear": "is more than chance",
@@ -52,11 +52,12 @@ class PropertyShift:
     def plain(self, value: float) -> str:
         return self.signed(value).removeprefix("+")
 
-    @staticmethod
-    def label(row: Mapping[str, Any]) -> str:
+    def label(self, row: Mapping[str, Any]) -> str:
         """Of one of the `rows` or `steps`."""
         if row["kind"] == "grade" and row["grade"]:
             return "dimension mix"
+        if row["kind"] == "unmodelled" and "unexplained" not in self.rows["kind"]:
+            return "at the same mix"
         return str(_LABELS.get(row["kind"]) or row.get("parameter") or row["step"])
 
     @staticmethod
@@ -156,7 +157,7 @@ def _move(row: Mapping[str, Any]) -> str:
 
 def _sized(size: float, low: float | None, high: float, unit: str | None, decimals: int) -> str:
     ends = "" if low is None else f" ({_signed(low, decimals)} to {_signed(high, decimals)})"
-    return _with_unit(_signed(size, decimals), unit) + ends
+    return _with_unit(_signed(size, decimals), difference_unit(unit)) + ends
 
 
 def _signed(value: float, decimals: int) -> str:

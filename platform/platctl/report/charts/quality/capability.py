@@ -21,14 +21,15 @@ _CAPTION = (
 _WITHOUT_LIMITS = "Bars count the results, and the curve is a normal distribution."
 
 
-def capability_chart(found: Capability, at: int) -> Chart:
+def capability_chart(found: Capability, at: int, with_note: bool = True) -> Chart:
     """Of the row at this position."""
 
     def draw(canvas: SubFigure) -> None:
         _histogram(panels(canvas, 1)[0], found, at)
 
     caption = _CAPTION if found.steels[at].is_limited else _WITHOUT_LIMITS
-    caption = f"{found.steels[at].name}. {caption} {found.rows['note'][at] or ''}".strip()
+    note = (found.rows["note"][at] or "") * with_note
+    caption = f"{found.steels[at].name}. {caption} {note}".strip()
     return Chart(short(found.steels[at].name, 70), caption, 2.2, draw)
 
 

@@ -22,10 +22,10 @@ def trace_chart(trace: Trace) -> Chart:
     def draw(canvas: SubFigure) -> None:
         _trace(panels(canvas, 1)[0], trace)
 
-    caption = "Each point is a recorded value, and the red ones are what the finding is about."
+    caption = "Each point is a recorded value, and the diamonds are what the finding is about."
     if trace.usual:
         caption = (
-            "Each point is a heat, and the red ones are what the finding is about. The band reaches"
+            "Each point is a heat, and the diamonds are what the finding is about. The band reaches"
             " two standard deviations from the earlier mean."
         )
     return Chart(short(trace.label, 70), caption, 1.8, draw)
@@ -43,10 +43,11 @@ def _trace(axes: Axes, trace: Trace) -> None:
         axes.axhline(mean, color=MUTED, linewidth=0.7)
     for end in {"minimum", "maximum"} & set(points.columns):
         _limit(axes, points.drop_nulls(end), end)
-    for is_marked, colour, size in (False, MUTED, 2.2), (True, LIMIT_COLOUR, 3.6):
+    # Shape and size tell them apart on a printer without colour.
+    for is_marked, shape, colour, size in (False, "o", MUTED, 2.2), (True, "D", LIMIT_COLOUR, 4.6):
         own = known.filter(marked=is_marked)
         own = own.gather_every(len(own) // _MOST_POINTS + 1)
-        axes.plot(own["day"], own["value"], "o", color=colour, markersize=size, markeredgewidth=0)
+        axes.plot(own["day"], own["value"], shape, color=colour, markersize=size, markeredgewidth=0)
     if len(blank := marked.filter(pl.col("value").is_null())):
         place = axes.get_xaxis_transform()
         axes.plot(blank["day"], [0.04] * len(blank), "x", color=LIMIT_COLOUR, transform=place)
