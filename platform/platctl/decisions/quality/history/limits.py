@@ -1,14 +1,18 @@
 """The limits that hold for each row of a plant's history."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from platctl.datasets.steels import band_values, steels_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.numerics.arrays import Floats, Mask, Texts
 from platctl.plant.formulas import DECIMALS
 from platctl.plant.steel_limits import Kind, OwnLimits, limits_for
+
+# A code or a slipped decimal point is no result, but what these rules blank may be a true one.
+_MAY_BE_TRUE = "yield_above_tensile", "overshoot"
 
 
 @dataclass(frozen=True)
@@ -72,3 +76,12 @@ def failures(history: PlantHistory, measure: Measure, limits: RowLimits) -> Mask
     values, (above, below) = history.values(measure).round(DECIMALS), history.bounds(measure)
     beyond = (values < limits.low) | (values > limits.high)
     return np.asarray(beyond | (above >= limits.high) | (below <= limits.low))
+
+
+def doubtful_failures(history: PlantHistory, measure: Measure) -> pl.DataFrame:
+    """The rows of `blanked` that may be true, and would then fail. With the measure's `name`."""
+    blanked = history.blanked(measure).filter(pl.col("rule").is_in(_MAY_BE_TRUE))
+    if len(blanked):
+        limits, values = limits_of(replace(history, samples=blanked), measure), blanked["value"]
+        blanked = blanked.filter((values < pl.Series(limits.low)) | (values > pl.Series(limits.high)))
+    return blanked.with_columns(name=pl.lit(measure.name))

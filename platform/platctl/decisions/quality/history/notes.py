@@ -1,10 +1,12 @@
 """What a reader must know of the rows behind a figure."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
 from platctl.datasets.screening.rules import RULES
+from platctl.decisions.quality.history.limits import doubtful_failures
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.errors import listing
 from platctl.plant.text import counted, sample_name
@@ -27,11 +29,15 @@ def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
     ]
     corrupt = [(name, row) for name, row in blanked if not row["rule"].startswith("excluded")]
     if corrupt:
-        examples = dict.fromkeys(
-            f"{name} {row['value']:g} in {sample_name(row)} ({_REASONS[row['rule']]})"
-            for name, row in corrupt
-        )
+        examples = dict.fromkeys(blanked_text(row | {"name": name}) for name, row in corrupt)
         notes.append(f"Left out as corrupt: {listing(examples, 3)}.")
+        results = (doubtful_failures(history, m) for m in measures if m.kind == "property")
+        if failing := [row for each in results for row in each.to_dicts()]:
+            newest = sorted(failing, key=lambda row: -row["row"])
+            notes.append(
+                f"Not counted as failed: {counted(len(failing), 'result')} left out as corrupt that"
+                f" would fail if true: {listing(map(blanked_text, newest), 3)}."
+            )
     if excluded := len(blanked) - len(corrupt):
         notes.append(f"Left out by a recorded decision: {counted(excluded, 'result')}.")
     if len(history.retests) and any(measure.kind == "property" for measure in measures):
@@ -40,6 +46,10 @@ def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
             " count the weakest steel several times."
         )
     return notes
+
+
+def blanked_text(row: dict[str, Any]) -> str:
+    return f"{row['name']} {row['value']:g} in {sample_name(row)} ({_REASONS[row['rule']]})"
 
 
 def heat_names(samples: pl.DataFrame) -> pl.Series:

@@ -18,6 +18,7 @@ from platctl.decisions.quality.review.failures import Failures, failures_in
 from platctl.decisions.quality.review.far_results import far_results
 from platctl.decisions.quality.review.finding import ReviewFinding, days_text
 from platctl.decisions.quality.review.headline import headline_of, unjudged_in
+from platctl.decisions.quality.review.left_out import uncounted_failures, unscreened_readings
 from platctl.decisions.quality.review.period import Period, period_in
 from platctl.decisions.quality.review.weak_grades import weak_grades
 from platctl.decisions.quality.scatter.sources import Sources
@@ -104,10 +105,12 @@ def reviewed(
         capability = capability_of(recent, progress=progress, may_be_empty=True)
         sources = standing.scatter_sources(recent, progress)
     failures = failures_in(period, models) if period else None
+    uncounted = list(uncounted_failures(period)) if period else []
     findings, further = _ranked(
         [
             *screening.findings,
             *(failures.findings if failures else ()),
+            *uncounted,
             *weak_grades(recent, capability),
             *standing.scatter_within_heats(sources, capability),
             *far_results(recent, period),
@@ -116,7 +119,11 @@ def reviewed(
     )
     changes = sum(each.is_change for each in (*findings, *further))
     review = Review(
-        headline_of(steel, period, screening, failures, changes),
+        headline_of(steel, period, screening, failures, changes)
+        + "".join(
+            f" A result that would fail is left out as corrupt in {steel.counted(each.heats or 0)}."
+            for each in uncounted
+        ),
         findings,
         further,
         screening.is_done and not changes,
@@ -124,7 +131,7 @@ def reviewed(
         period.until if period else None,
         _steel_text(steel, filters),
         unjudged_in(recent, period, screening, failures, capability, bool(models)),
-        [*(period.notes if period else ()), *notes_on(recent, recent.properties)],
+        [*(period.notes + unscreened_readings(period) if period else ()), *notes_on(recent, recent.properties)],
         _grades(period, failures) if period and failures else pl.DataFrame(),
         failures.rows if failures else pl.DataFrame(),
         capability,

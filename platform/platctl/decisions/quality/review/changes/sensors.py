@@ -4,17 +4,22 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from numpy.lib.stride_tricks import sliding_window_view
 
 from platctl.analysis.evaluation.dead_sensors import LEAST_HEATS, dead_sensors
+from platctl.analysis.quality.steps import LONGEST_CAMPAIGN
 from platctl.datasets.table import Variable
+from platctl.decisions.quality.history.plant_history import Measure
 from platctl.decisions.quality.review.changes.watched import Watched
 from platctl.decisions.quality.review.finding import ReviewFinding, Trace, amount, days_text
 from platctl.decisions.quality.review.period import Period
 from platctl.errors import listing
+from platctl.numerics.arrays import Integers, Mask
 
 # Nothing fails for it, but a change that would make steel fail could now go unseen.
 _DECIDING, _IDLE = 0.01, 0.001
 _STILL_NEWS, _SHOWN_BEFORE = 60, 120  # heats
+_OFTEN_BLANK = 0.1
 
 
 def dead_sensor_findings(period: Period, watched: list[Watched]) -> list[ReviewFinding]:
@@ -45,9 +50,11 @@ def _of_one(period: Period, watched: Watched) -> ReviewFinding | None:
     # One that died shortly before the period is still news.
     is_dead = np.isnan(readings) | np.isclose(readings, newest[-1], rtol=1e-9, atol=0)
     spell = int(np.cumprod(is_dead[::-1]).sum())
-    first = max(
-        len(heats) - min(max(spell, len(heats) - first), len(heats) - first + _STILL_NEWS), 1
-    )
+    if spell > len(heats) - first + _STILL_NEWS:
+        return None
+    first = max(min(first, len(heats) - spell), 1)
+    if np.isnan(readings[-1]) and _comes_and_goes(np.isnan(readings[:first])):
+        return None
     frame = period.heats[heats].with_columns(
         pl.col("grade").fill_null(""),
         pl.Series("0", readings, nan_to_null=True).round_sig_figs(9),
@@ -61,6 +68,8 @@ def _of_one(period: Period, watched: Watched) -> ReviewFinding | None:
     known = heats if value is None else heats[~np.isnan(readings)]
     days = period.days_of(known[-count:])
     state = "blank" if value is None else f"stuck at {amount(value, measure.unit, 4)}"
+    if value is None and 2 * _corrupt_heats(period, measure, known[-count:]) > count:
+        state = "corrupt"
     habit = "was recorded" if value is None else "varied"
     points = frame.select("name", "time", value="0", marked=pl.Series(heats >= known[-count]))
     return ReviewFinding(
@@ -77,3 +86,20 @@ def _of_one(period: Period, watched: Watched) -> ReviewFinding | None:
         heats=count,
         days=days,
     )
+
+
+def _comes_and_goes(blank: Mask) -> bool:
+    """What is recorded only in some campaigns may well be blank for another one or two."""
+    installed = int(np.argmin(blank))
+    if len(blank) - installed >= 2 * LONGEST_CAMPAIGN:
+        blank = blank[installed:]
+    if len(blank) < LEAST_HEATS:
+        return False
+    in_spells = sliding_window_view(blank, LEAST_HEATS).all(axis=1).mean()
+    return bool(in_spells > _OFTEN_BLANK)
+
+
+def _corrupt_heats(period: Period, measure: Measure, heats: Integers) -> int:
+    """How many of these are blank because the screen took their readings out."""
+    rows = np.isin(period.history.rows, period.history.blanked(measure)["row"].to_numpy())
+    return len(np.intersect1d(period.places[rows], heats))

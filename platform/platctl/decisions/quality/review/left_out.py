@@ -1,0 +1,55 @@
+"""What the screen took out of the period, where that could hide a failure or a change."""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from platctl.decisions.quality.history.limits import doubtful_failures
+from platctl.decisions.quality.history.notes import blanked_text, heat_names
+from platctl.decisions.quality.review.finding import ReviewFinding, Trace
+from platctl.decisions.quality.review.period import Period
+from platctl.errors import listing
+from platctl.plant.text import counted
+
+_SHOWN = 200  # tests
+
+
+def uncounted_failures(period: Period) -> Iterator[ReviewFinding]:
+    """Results beyond a limit that were taken for corrupt."""
+    history, new = period.history, period.history.where(period.inside)
+    found = [(each, doubtful_failures(new, each)) for each in history.properties]
+    if not (found := [(measure, rows) for measure, rows in found if len(rows)]):
+        return
+    (measure, own), rows = found[0], pl.concat(rows for _, rows in found)
+    tests, heats = rows["row"].n_unique(), rows["heat_group"].n_unique()
+    points = history.samples.with_columns(
+        name=heat_names(history.samples), value=pl.Series(history.values(measure)).fill_nan(None)
+    ).join(own.head(1), ["grade", "condition"], "semi", nulls_equal=True)
+    points = points.update(own["row", "value"], on="row").drop_nulls("value").sort("time", "row")
+    points = points.select("name", "time", "value", marked=pl.col("row").is_in(own["row"].implode()))
+    yield ReviewFinding(
+        "far_results",
+        f"{counted(tests, 'test')} would fail, but look{'s' * (tests == 1)} corrupt:"
+        f" {listing(map(blanked_text, rows.to_dicts()), 3)}.",
+        ["Such a result counts in no figure here. If it is true, its heat has failed."],
+        "Check the specimen and its record before the steel is released, and correct a wrong one at"
+        " its source.",
+        tests / new.samples["tested"].sum(),
+        Trace(measure.name, measure.unit, points.tail(len(new) + _SHOWN), period.since),
+        measure.name,
+        heats=heats,
+        days=(rows["time"].dt.date().sort()[0], rows["time"].dt.date().sort()[-1]),
+    )
+
+
+def unscreened_readings(period: Period) -> list[str]:
+    """A parameter's jump may be so large that it passes for a fault."""
+    new = period.history.where(period.inside)
+    corrupt = set(new.corrupt.join(new.samples, "row", "semi")["parameter"])
+    texts = dict.fromkeys(
+        blanked_text(row | {"name": each.name})
+        for each in new.parameters
+        if each.name in corrupt
+        for row in new.blanked(each).to_dicts()
+    )
+    return [f"Not screened, as they look corrupt: {listing(texts, 3)}."] if texts else []
