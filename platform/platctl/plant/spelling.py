@@ -13,10 +13,14 @@ def spelled(typed: str | None, known: Iterable[str | None]) -> str | None:
     return alike.pop() if len(alike) == 1 else typed.strip()
 
 
+def bare_grade(name: str) -> str:
+    return "".join(name.split()).casefold()
+
+
 def grade_spelled(typed: str, known: Iterable[str | None]) -> str:
     """A known grade that differs just in case or spaces, else `typed` itself."""
-    bare = "".join(typed.split()).casefold()
-    alike = [name for name in known if name and "".join(name.split()).casefold() == bare]
+    bare = bare_grade(typed)
+    alike = [name for name in known if name and bare_grade(name) == bare]
     return typed if typed in alike else min(alike, default=typed)
 
 

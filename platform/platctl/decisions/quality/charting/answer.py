@@ -7,6 +7,7 @@ import polars as pl
 
 from platctl.analysis.quality.control.limits import control_limits
 from platctl.analysis.quality.control.signals import tally, tally_of_runs
+from platctl.datasets.request import NO_CONDITION
 from platctl.decisions.quality.charting import findings, notes
 from platctl.decisions.quality.charting.causes import explained_steps, untried_heats
 from platctl.decisions.quality.charting.control_chart import ControlChart
@@ -17,6 +18,7 @@ from platctl.decisions.quality.charting.tables import heat_rows, named_steps, us
 from platctl.decisions.quality.history.filters import Filters, in_one_condition
 from platctl.decisions.quality.history.measures import measure_named
 from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.next_steps import of_same_steel
 from platctl.decisions.quality.history.reading import read_history
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.threads import one_blas_thread
@@ -75,6 +77,9 @@ def control_chart(
     first, end = np.flatnonzero(shown)[[0, -1]]
     own_steps = steps.filter(pl.col("latest") >= first, pl.col("at") <= end)
     used = [each.adviser.model.record for each in models if not np.isnan(missed[each.at]).all()]
+    said, is_steady = findings.findings(heats, rows, shown, own_steps, tallies)
+    named = models if model is not None else []
+    condition = heats.tests.samples["condition"][0] or NO_CONDITION
     found = ControlChart(
         measure.name,
         measure.unit,
@@ -83,7 +88,8 @@ def control_chart(
             "at", "earliest", "latest", "lasted"
         ),
         usual_limits(rows.filter(shown)),
-        *findings.findings(heats, rows, shown, own_steps, tallies),
+        [of_same_steel(text, steel, filters, named, condition) for text in said],
+        is_steady,
         [
             *notes.on_limits(heats, rows, shown, limits, choice, steps),
             *notes.on_errors(heats, rows.filter(shown), models, used, model is not None),

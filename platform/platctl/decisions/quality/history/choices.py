@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
 import polars as pl
 
 from platctl.datasets.request import NO_CONDITION
 from platctl.decisions.quality.history.measures import computed_formulas
 from platctl.decisions.quality.history.plant_history import PlantHistory
+from platctl.numerics.grades_and_time.timeline import without_strays
 
 
 @dataclass(frozen=True)
@@ -18,7 +20,7 @@ class QualityChoices:
         grades: With the most tests first.
         properties: Each name with its unit, as in `parameters` and `formulas`.
         first_day: Of the oldest heat. It and `last_day` are None where no heat has a time.
-        last_tested_day: Of the newest heat that has a result.
+        last_tested_day: Of the newest heat that has a result, apart from any mistyped year.
     """
 
     grades: list[str]
@@ -43,6 +45,7 @@ def choices_in(history: PlantHistory) -> QualityChoices:
         {each.name: each.unit for each in measures}
         for measures in (history.properties, history.parameters, computed_formulas(history))
     )
+    dated = samples.filter(~np.isnan(without_strays(history.times, history.heats)))
     return QualityChoices(
         grades.sort("count", "grade", descending=[True, False])["grade"].to_list(),
         samples["dimension"].drop_nulls().unique().sort().to_list(),
@@ -52,5 +55,5 @@ def choices_in(history: PlantHistory) -> QualityChoices:
         formulas,
         days[0],
         days[-1],
-        samples.select(pl.col("time").filter("tested").max().dt.date()).item(),
+        dated.select(pl.col("time").filter("tested").max().dt.date()).item(),
     )

@@ -47,7 +47,7 @@ def measure_named(history: PlantHistory, typed: str, argument: str) -> Measure:
             argument=argument,
         )
     if not _ARITHMETIC.search(typed):
-        names = [*known, *history.specs.formulas, *BUILT_IN]
+        names = [*known, *(each.name for each in computed_formulas(history))]
         cause = f"There is no recorded property, parameter or formula {typed}."
         raise unknown_name(cause, typed, names, argument=argument)
     with placed(Argument(argument, typed)):

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from platctl.datasets.screening.rules import RULES
 from platctl.decisions.quality.history.limits import doubtful_failures
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.errors import listing
+from platctl.numerics.grades_and_time.timeline import without_strays
 from platctl.plant.text import counted, sample_name
 
 _REASONS = RULES | {"yield_above_tensile": "Rp above Rm", "overshoot": "far beyond all others"}
@@ -45,7 +47,17 @@ def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
             f"Left out: {counted(len(history.retests), 'retest')} of failed samples, which would"
             " count the weakest steel several times."
         )
-    return notes
+    return notes + far_times(history)
+
+
+def far_times(history: PlantHistory) -> list[str]:
+    """A mistyped year puts a heat in the wrong period, and nothing else would show it."""
+    times, heats = history.times, history.heats
+    is_far = np.isnan(without_strays(times, heats)) | np.isnan(without_strays(-times, heats))
+    far = history.samples.filter(is_far & ~np.isnan(times)).unique("heat_group", keep="first")
+    far = far.sort("time", "row")
+    dated = map("{} ({})".format, heat_names(far), far["time"].dt.date())
+    return [f"Dated far from all others, and perhaps mistyped: {listing(dated, 3)}."] * bool(len(far))
 
 
 def blanked_text(row: dict[str, Any]) -> str:

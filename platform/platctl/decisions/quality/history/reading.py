@@ -10,10 +10,10 @@ from platctl.datasets.assembly.joins import lab_samples, sample_matrix
 from platctl.datasets.matrix import Matrix, equal_rows
 from platctl.datasets.screening.rules import apply_screen, learn_screen
 from platctl.datasets.splitting.verification_heats import group_samples
-from platctl.decisions.prediction.scored_rows import respelled
 from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.plant_history import Grouping, PlantHistory
 from platctl.errors import Code, PlatctlError
+from platctl.plant.spelling import bare_grade, grade_spelled
 from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
 from platctl.store.memory import Memory
@@ -95,11 +95,13 @@ def _grouped(matrix: Matrix) -> tuple[Matrix, Grouping]:
 
 def _spelled(grades: pl.Series, specified: set[str | None]) -> pl.Series:
     """One grade is one, whatever its case and spaces: as the limits spell it, else as most do."""
-    known = set(specified)
+    known, spellings = dict[str, list[str]](), {}
+    for name in filter(None, specified):
+        known.setdefault(bare_grade(name), []).append(name)
     counts = grades.drop_nulls().value_counts().sort("count", "grade", descending=[True, False])
     for grade in counts["grade"]:
-        known.add(respelled(pl.Series([grade]), known)[0])
-    return respelled(grades, known)
+        spellings[grade] = grade_spelled(grade, known.setdefault(bare_grade(grade), [grade]))
+    return grades.replace(spellings) if spellings else grades
 
 
 def _without_retests(history: PlantHistory) -> PlantHistory:

@@ -9,6 +9,7 @@ import polars as pl
 from platctl.decisions.quality.capability.table import Capability, capability_of
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.next_steps import of_same_steel
 from platctl.decisions.quality.history.notes import notes_on
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.history.reading import read_history
@@ -116,6 +117,14 @@ def reviewed(
             *far_results(recent, period),
             *standing.without_limits(recent, capability),
         ]
+    )
+    named = models if model is not None else []
+    findings, further = (
+        [
+            replace(f, next_step=of_same_steel(f.next_step, steel, filters, named, f.condition))
+            for f in some
+        ]
+        for some in (findings, further)
     )
     changes = sum(each.is_change for each in (*findings, *further))
     review = Review(

@@ -70,6 +70,7 @@ class ReviewFinding:
     heats: int | None = None
     days: tuple[date, date] | None = None
     p_value: float | None = None
+    condition: str | None = None
 
     @property
     def is_change(self) -> bool:

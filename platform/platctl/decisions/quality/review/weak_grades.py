@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from platctl.datasets.request import NO_CONDITION
 from platctl.decisions.quality.capability.judging import GOOD_PPK, LEAST_PPK, Row
 from platctl.decisions.quality.capability.steels import Steel
 from platctl.decisions.quality.capability.table import Capability
@@ -75,6 +76,7 @@ def weak_grades(history: PlantHistory, found: Capability) -> Iterator[ReviewFind
             row["grade"],
             [each["property"] for each in others],
             heats=row["heats"],
+            condition=found.steels[row["at"]].condition or NO_CONDITION,
         )
 
 

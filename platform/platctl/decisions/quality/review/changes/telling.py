@@ -63,6 +63,7 @@ def finding_of(period: Period, story: Story, watched: Sequence[Watched]) -> Revi
         len(move.heats),
         days,
         change.stretch.p_value,
+        own.condition,
     )
 
 

@@ -1,0 +1,40 @@
+"""Keeping a suggested question to the steel of the answer that suggests it."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from platctl.decisions.quality.history.filters import Filters
+from platctl.decisions.quality.history.models import Modelled
+from platctl.decisions.quality.history.plant_history import PlantHistory
+from platctl.mentions import Argument, call, reworded
+
+
+def of_same_steel(
+    message: str,
+    steel: PlantHistory,
+    filters: Filters,
+    named: Sequence[Modelled],
+    condition: str | None = None,
+) -> str:
+    """With the filters and the `named` model added to each chart, variance and period's
+    explanation that the message calls for. `condition` is that of the results it is about."""
+    tests = steel.whole.samples.select(pl.col("condition").filter("tested"))
+    needed = condition if tests.n_unique() > 1 else None
+    kept = {
+        "grade": filters.grade,
+        "dimension": filters.dimension,
+        "condition": filters.condition or needed,
+        "until": filters.until and str(filters.until),
+        "model": named[0].adviser.model.record.id if named else None,
+    }
+
+    def narrowed(function: str, arguments: list[Argument]) -> str | None:
+        given = {each.name: each.value for each in arguments}
+        if function not in ("chart", "variance") and (
+            function != "explain" or "since" not in given
+        ):
+            return None
+        return call(function, **(given | kept | given))
+
+    return reworded(message, lambda _: None, narrowed)
