@@ -270,11 +270,11 @@ WORDS = """\
 ## Quality
 
 - **Campaign**: a run of neighbouring heats that share settings or raw materials.
-- **Chemistry**: where no heat is named, the tests with one and the same analysis. They count as a heat.
+- **Chemistry**: where no heat is named, the tests with one analysis. They count as a heat.
 - **Band**: the thicknesses, dimensions or other values for which one limit holds.
 - **sd**: the standard deviation. The **variance** is its square, and only variances add up.
 - **Percentage points**: the difference between two figures in %. From 20% to 22% is 2 points.
-- **Control limits**: the range that is usual for a number, from the heats of a **reference period**.
+- **Control limits**: the usual range of a number, from the heats of a **reference period**.
   They are not the specification. A point beyond them is a **signal**.
 - **EWMA**: a moving average that weighs the newest heats most, and shows small but lasting shifts.
 - **Step**, in a control chart: a sudden and lasting change of level. A gradual one is a **drift**.

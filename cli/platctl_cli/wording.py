@@ -111,7 +111,7 @@ def _at_hand(named: list[Any]) -> Iterator[Any]:
         yield root.command.get_command(None, author)
 
 
-def _spelled(parameter: Any, value: object) -> str:
+def _spelled(parameter: Any, value: Any) -> str:
     is_option = parameter.param_type_name == "option"
     flag = max(parameter.opts, key=len) if is_option else parameter.metavar.rstrip(".")
     if value is None or isinstance(value, bool):

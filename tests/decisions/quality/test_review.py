@@ -201,3 +201,17 @@ def test_steel_of_an_unknown_band_fails_if_it_fails_every_band_and_is_else_named
     assert "(H206, H208), Rm could not be judged" in " ".join(found.unjudged)
     (unknown,) = found.capability.rows.filter(band="unknown").to_dicts()
     assert "Whatever the band, 2 tests failed" in unknown["note"]
+
+
+def test_a_failing_result_that_looks_corrupt_is_not_passed_over(loaded):
+    tests = plant().with_columns(Rp=pl.col("Rm") - 150)
+    tests = tests.with_columns(tests["Rm"].scatter(2 * HEATS - 3, 800))
+    found = api.review(loaded(tests), save=False)
+    assert found.headline.endswith("A result that would fail is left out as corrupt in 1 heat.")
+    assert "Rm 800 in heat H208" in found.findings[0].title
+
+
+def test_a_next_step_keeps_to_the_steel_that_was_reviewed(loaded):
+    found = api.review(loaded(plant(carbon=-4)), grade="H", until="2025-03-16", save=False)
+    (carbon,) = (each for each in found.findings if each.name == "C")
+    assert "grade='H', until='2025-03-16'" in carbon.next_step.replace('"', "'")

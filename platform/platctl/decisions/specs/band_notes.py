@@ -51,7 +51,8 @@ def _unused(specs: Specs, steels: Steels, name: str) -> Iterator[str]:
             )
         return
     ends = ({e for s in spans for e in (s.low, s.high) if math.isfinite(e)} for spans in limits)
-    edges, values = sorted(max(ends, key=len)), values[~np.isnan(values.astype(float))]
+    most = max(ends, key=len)
+    edges, values = sorted(most), values[~np.isnan(values.astype(float))]
     if len(values) and (values.max() < edges[0] or values.min() > edges[-1]):
         yield (
             f"The bands of {name} end at {listing(f'{edge:g}' for edge in edges)}, but all stored"

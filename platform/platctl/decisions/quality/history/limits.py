@@ -83,5 +83,7 @@ def doubtful_failures(history: PlantHistory, measure: Measure) -> pl.DataFrame:
     blanked = history.blanked(measure).filter(pl.col("rule").is_in(_MAY_BE_TRUE))
     if len(blanked):
         limits, values = limits_of(replace(history, samples=blanked), measure), blanked["value"]
-        blanked = blanked.filter((values < pl.Series(limits.low)) | (values > pl.Series(limits.high)))
+        blanked = blanked.filter(
+            (values < pl.Series(limits.low)) | (values > pl.Series(limits.high))
+        )
     return blanked.with_columns(name=pl.lit(measure.name))

@@ -7,7 +7,7 @@ import polars as pl
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.models import Modelled
 from platctl.decisions.quality.history.plant_history import PlantHistory
-from platctl.mentions import Argument, call, reworded
+from platctl.mentions import Argument, Value, call, reworded
 
 
 def of_same_steel(
@@ -21,11 +21,11 @@ def of_same_steel(
     explanation that the message calls for. `condition` is that of the results it is about."""
     tests = steel.whole.samples.select(pl.col("condition").filter("tested"))
     needed = condition if tests.n_unique() > 1 else None
-    kept = {
+    kept: dict[str, Value] = {
         "grade": filters.grade,
         "dimension": filters.dimension,
         "condition": filters.condition or needed,
-        "until": filters.until and str(filters.until),
+        "until": str(filters.until) if filters.until else None,
         "model": named[0].adviser.model.record.id if named else None,
     }
 

@@ -57,7 +57,9 @@ def far_times(history: PlantHistory) -> list[str]:
     far = history.samples.filter(is_far & ~np.isnan(times)).unique("heat_group", keep="first")
     far = far.sort("time", "row")
     dated = map("{} ({})".format, heat_names(far), far["time"].dt.date())
-    return [f"Dated far from all others, and perhaps mistyped: {listing(dated, 3)}."] * bool(len(far))
+    return [f"Dated far from all others, and perhaps mistyped: {listing(dated, 3)}."] * bool(
+        len(far)
+    )
 
 
 def blanked_text(row: dict[str, Any]) -> str:

@@ -127,12 +127,9 @@ def reviewed(
         for some in (findings, further)
     )
     changes = sum(each.is_change for each in (*findings, *further))
+    on_period = [*period.notes, *unscreened_readings(period)] if period else []
     review = Review(
-        headline_of(steel, period, screening, failures, changes)
-        + "".join(
-            f" A result that would fail is left out as corrupt in {steel.counted(each.heats or 0)}."
-            for each in uncounted
-        ),
+        headline_of(steel, period, screening, failures, changes, uncounted),
         findings,
         further,
         screening.is_done and not changes,
@@ -140,7 +137,7 @@ def reviewed(
         period.until if period else None,
         _steel_text(steel, filters),
         unjudged_in(recent, period, screening, failures, capability, bool(models)),
-        [*(period.notes + unscreened_readings(period) if period else ()), *notes_on(recent, recent.properties)],
+        [*on_period, *notes_on(recent, recent.properties)],
         _grades(period, failures) if period and failures else pl.DataFrame(),
         failures.rows if failures else pl.DataFrame(),
         capability,

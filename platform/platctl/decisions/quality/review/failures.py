@@ -65,7 +65,9 @@ def failures_in(period: Period, models: Sequence[Modelled]) -> Failures:
     findings = [each.finding() for each in (tests, elements) if len(each.rows)]
     rows = pl.concat([tests.rows, elements.rows]).select(_FAILED.names())
     unplaced = pl.DataFrame(tests.unplaced + elements.unplaced, _UNPLACED, orient="row")
-    return Failures(tests.judged, tests.failed, rows.unique(maintain_order=True), findings, unplaced)
+    return Failures(
+        tests.judged, tests.failed, rows.unique(maintain_order=True), findings, unplaced
+    )
 
 
 class _Judged:

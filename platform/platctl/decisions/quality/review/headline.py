@@ -7,7 +7,7 @@ from platctl.decisions.quality.capability.table import Capability
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.review.changes.screening import Screening
 from platctl.decisions.quality.review.failures import Failures
-from platctl.decisions.quality.review.finding import joined
+from platctl.decisions.quality.review.finding import ReviewFinding, joined
 from platctl.decisions.quality.review.period import Period
 from platctl.errors import listing
 from platctl.plant.text import counted
@@ -19,6 +19,7 @@ def headline_of(
     screening: Screening,
     failures: Failures | None,
     changes: int,
+    uncounted: list[ReviewFinding],
 ) -> str:
     if period is None or failures is None:
         tests = counted(int(steel.samples["tested"].sum()), "test")
@@ -49,6 +50,10 @@ def headline_of(
         sentences.append(f"{f'{failed:,}' if failed else 'None'} of {tested} failed.")
     if unplaced := failures.unplaced.filter("is_result").n_unique("heat"):
         sentences.append(f"{steel.counted(unplaced)} could not be judged in full.")
+    if corrupt := sum(each.heats or 0 for each in uncounted):
+        sentences.append(
+            f"A result that would fail is left out as corrupt in {steel.counted(corrupt)}."
+        )
     return " ".join(sentences)
 
 

@@ -26,7 +26,9 @@ def uncounted_failures(period: Period) -> Iterator[ReviewFinding]:
         name=heat_names(history.samples), value=pl.Series(history.values(measure)).fill_nan(None)
     ).join(own.head(1), ["grade", "condition"], "semi", nulls_equal=True)
     points = points.update(own["row", "value"], on="row").drop_nulls("value").sort("time", "row")
-    points = points.select("name", "time", "value", marked=pl.col("row").is_in(own["row"].implode()))
+    points = points.select(
+        "name", "time", "value", marked=pl.col("row").is_in(own["row"].implode())
+    )
     yield ReviewFinding(
         "far_results",
         f"{counted(tests, 'test')} would fail, but look{'s' * (tests == 1)} corrupt:"
@@ -34,7 +36,7 @@ def uncounted_failures(period: Period) -> Iterator[ReviewFinding]:
         ["Such a result counts in no figure here. If it is true, its heat has failed."],
         "Check the specimen and its record before the steel is released, and correct a wrong one at"
         " its source.",
-        tests / new.samples["tested"].sum(),
+        tests / int(new.samples["tested"].sum()),
         Trace(measure.name, measure.unit, points.tail(len(new) + _SHOWN), period.since),
         measure.name,
         heats=heats,

@@ -55,7 +55,7 @@ class Sources:
     @property
     def shares(self) -> dict[str, float]:
         """As the findings tell them: within a grade, unless the grades hardly differ."""
-        between = self.rows.filter(source="grade")["share"].sum()
+        between = float(self.rows.filter(source="grade")["share"].sum())
         column = "share" if between < SLIGHT * (1 - between) else "share_within_grade"
         return dict(self.rows.drop_nulls("share_within_grade").select("source", column).rows())
 
