@@ -56,6 +56,12 @@ nav:
       - tasks/capability.md
       - tasks/chart.md
       - tasks/variance.md
+  - Plant practice:
+      - tasks/proposals.md
+      - tasks/trials.md
+      - tasks/window.md
+      - tasks/trim.md
+      - tasks/savings.md
   - Methods:
       - methods/store.md
       - methods/following.md

@@ -12,6 +12,7 @@ from platctl_web.pages.data import routes as data
 from platctl_web.pages.evidence import routes as evidence
 from platctl_web.pages.limits import routes as limits
 from platctl_web.pages.models import routes as models
+from platctl_web.pages.practice import routes as practice
 from platctl_web.pages.profiler import routes as profiler
 from platctl_web.pages.quality import routes as quality
 from platctl_web.pages.today import routes as today
@@ -40,7 +41,8 @@ def app_of(workbench: Workbench) -> FastAPI:
     app.state.workbench = workbench
     answer_failures(app)
     app.include_router(service.routes)
-    for pages in (today, quality, profiler, evidence, models, data, limits, sql, jobs, assets):
+    screens = today, quality, profiler, practice, evidence, models, data, limits, sql
+    for pages in (*screens, jobs, assets):
         app.include_router(pages.routes, include_in_schema=False)
     app.mount("/static", assets.Assets())
     return app

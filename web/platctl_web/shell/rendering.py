@@ -14,6 +14,7 @@ NAVIGATION = {
     "Today": "/",
     "Quality": "/quality/review",
     "Profiler": "/profiler",
+    "Practice": "/practice/proposals",
     "Heats": "/heats",
     "Influences": "/influences",
     "Accuracy": "/accuracy",

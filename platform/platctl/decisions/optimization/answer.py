@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.forecast.tables import figure_columns, input_frame, verdict_frame
-from platctl.analysis.optimization.levers import ideals
 from platctl.analysis.optimization.proposals import (
     InfeasibleError,
     Proposal,
@@ -19,15 +17,14 @@ from platctl.analysis.optimization.proposals import (
     savings,
     undominated,
 )
-from platctl.decisions.optimization.bands import band_of, in_its_band
-from platctl.decisions.optimization.freedom import Freedom, evidence_for, freedom_of
-from platctl.decisions.optimization.limits import all_limits, goal_signs, present_bounds
+from platctl.decisions.optimization.bands import band_of
+from platctl.decisions.optimization.freedom import Freedom
+from platctl.decisions.optimization.groundwork import groundwork_of
+from platctl.decisions.optimization.limits import present_bounds
 from platctl.decisions.optimization.nearest import nearest_heats
 from platctl.decisions.optimization.notes import practice_notes, proposal_notes, trial_reasons
 from platctl.decisions.optimization.obstacles import explained
-from platctl.decisions.optimization.rules import Rules
-from platctl.decisions.optimization.start import Start, start_of, with_own_results
-from platctl.decisions.optimization.varied import varied_inputs
+from platctl.decisions.optimization.start import Start
 from platctl.decisions.requests import OptimizeRequest
 from platctl.notebook import as_html
 from platctl.numerics.threads import one_blas_thread
@@ -68,18 +65,9 @@ def proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pro
 
 def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Proposals:
     with store.reading() as connection:
-        start = start_of(connection, request)
-        adviser, record = start.adviser, start.adviser.model.record
-        varied = varied_inputs(connection, start, request)
-        start = in_its_band(connection, start, varied)
-        start = with_own_results(connection, start, [each.position for each in varied])
-        rules = Rules.of(connection, start, varied, [*request.constraints])
-        senses = goal_signs(adviser, request)
-        limits = all_limits(start, request.confidence, has_goal=bool(senses))
-        evidence = evidence_for(connection, adviser, progress)
-    bounds = bounds_of(adviser.forecaster.model.properties, limits)
-    signs = np.array([senses.get(at, 0.0) for at in range(len(bounds))])
-    freedom = freedom_of(start, varied, rules, evidence, ideals(bounds, signs), progress)
+        ground = groundwork_of(connection, request, progress)
+    start, senses, limits = ground.start, ground.senses, ground.limits
+    adviser, record, freedom = start.adviser, start.adviser.model.record, ground.freedom(progress)
     aims, prices = freedom.aims, freedom.prices
     by_cost = not senses or bool(len(senses) == 1 and request.costs and prices.any())
     goals = [cost_goal(aims.start, prices, freedom.counted)] if by_cost else []
@@ -128,7 +116,7 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
     notes = start.notes + notes + proposal_notes(start, freedom, chosen, forecast, by_cost=by_cost)
     receipt = save_answers(store, [Run(record.id, "optimize", settings, results)], progress)
     held = limits_text(limits) + band_of(start) * bool(limits)
-    kept = ", ".join(filter(None, [held, *(c.text for c in rules.constraints)]))
+    kept = ", ".join(filter(None, [held, *(c.text for c in ground.rules.constraints)]))
     return Proposals(rows, freedom.table(), nearest, kept, start.label, record, notes, receipt)
 
 

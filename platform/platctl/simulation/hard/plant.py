@@ -1,8 +1,9 @@
 """A hard plant: the tests that it exports, and the truth behind them. One test is one heat."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import chain, repeat
 
 import numpy as np
 import polars as pl
@@ -60,13 +61,14 @@ class HardPlant:
         shift: float = 0.0,
         grade: str | None = None,
         complete: bool = False,
+        aims: Sequence[Mapping[str, float]] = (),
     ) -> pl.DataFrame:
         """The next heats, as exported or else `complete`. Each `stream` is another way for the
         same past to go on. `shift` is added to Rm. All are of one `grade` if it is given, and that
-        may be "E", which the plant never made."""
+        may be "E", which the plant never made. The first heats take these `aims`, one each."""
         grades = [grade] * heats if grade else self._grades(heats, stream + 1)
         span = slice(self.heats, self.heats + heats)
-        tests = self._tests(self._course(heats, stream + 1), span, grades, stream + 1, shift)
+        tests = self._tests(self._course(heats, stream + 1), span, grades, stream + 1, shift, aims)
         return tests if complete else self.exported(tests)
 
     def exported(self, tests: pl.DataFrame) -> pl.DataFrame:
@@ -209,11 +211,20 @@ class HardPlant:
         return [grades[at] for at in self._rng(_GRADES, stream).permutation(count)]
 
     def _tests(
-        self, course: Course, span: slice, grades: list[str], stream: int = 0, shift: float = 0.0
+        self,
+        course: Course,
+        span: slice,
+        grades: list[str],
+        stream: int = 0,
+        shift: float = 0.0,
+        changes: Sequence[Mapping[str, float]] = (),
     ) -> pl.DataFrame:
         count, numbers = len(grades), range(span.start, span.stop)
         scores = course.applied(draw_scores(self._rng(_INPUTS, stream), self.habits, count), span)
-        aims = pl.DataFrame([self.aims(grade) for grade in grades])
+        own = zip(grades, chain(changes, repeat({})), strict=False)
+        aims = pl.DataFrame(
+            [self.aims(grade) | dict(change) for grade, change in own], infer_schema_length=None
+        )
         values = {
             name: (aims[name].to_numpy() + self.scatter[name] * scores[name]).round(decimals)
             for name, (_, _, decimals) in INPUTS.items()

@@ -1,0 +1,1 @@
+"""The computations behind windows, ladle trim, trials and measured savings."""

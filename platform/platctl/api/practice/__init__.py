@@ -1,0 +1,1 @@
+"""The use cases that turn an aim into plant practice."""

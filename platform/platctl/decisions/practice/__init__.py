@@ -1,0 +1,1 @@
+"""From an aim to plant practice: windows, ladle trim, trials, and proposals that were adopted."""

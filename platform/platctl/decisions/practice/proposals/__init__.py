@@ -1,0 +1,1 @@
+"""A stored proposal on its way through the plant: signed, adopted and checked."""

@@ -1,0 +1,76 @@
+"""One proposal of a stored `optimize` run, as it was promised."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import polars as pl
+
+from platctl.errors import Code, PlatctlError
+from platctl.plant.text import counted
+from platctl.registry.default_model import choose_model
+from platctl.registry.records import ModelRecord
+from platctl.store.analyses.stored_runs import rows_of, run_facts
+from platctl.store.connection import Connection
+
+_FIND = "Find the number of one with `platctl.list_proposals()`."
+
+
+@dataclass(frozen=True, eq=False)
+class StoredProposal:
+    """Money is per tonne, and None where no varied parameter has a price.
+
+    Attributes:
+        settings: The run's, as `optimize` stored them. Older runs lack some.
+        values: For each varied parameter: `value`, `start_value`, `price`, `scatter` and `held`.
+        predictions: For each property: `predicted`, `low`, `high`, its limits and its `chance`.
+    """
+
+    run_id: int
+    rank: int
+    created_at: datetime
+    author: str | None
+    model: ModelRecord
+    settings: dict[str, Any]
+    grade: str | None
+    heat: str | None
+    values: pl.DataFrame
+    predictions: pl.DataFrame
+    saving: float | None
+    chance: float | None
+    present_chance: float | None
+    trial_first: str | None
+    extrapolation: bool
+
+
+def read_proposal(connection: Connection, run_id: int, rank: int) -> StoredProposal:
+    facts = run_facts(connection, run_id)
+    if facts is None or facts["method"] != "optimize":
+        cause = f"Stored answer {run_id} is no proposal." if facts else None
+        cause = cause or f"There is no stored answer {run_id}."
+        raise PlatctlError(cause, _FIND, code=Code.UNKNOWN_NAME, argument="run_id")
+    if blocked := facts["settings"].get("infeasible"):
+        cause = f"Search {run_id} found no proposal: {blocked}"
+        raise PlatctlError(cause, _FIND, code=Code.UNKNOWN_NAME, argument="run_id")
+    proposals, values, rows, predictions = (
+        rows_of(connection, run_id, table)[0].drop("analysis_run_id")
+        for table in ("proposal", "proposed_value", "predicted_row", "prediction")
+    )
+    if rank not in proposals["position"]:
+        raise PlatctlError(
+            f"Search {run_id} has {counted(len(proposals), 'proposal')}, and none of rank {rank}.",
+            "Give a lower `rank=`.",
+            code=Code.UNKNOWN_NAME,
+            argument="rank",
+        )
+    is_own = pl.col("position") == rank
+    own = rows.row(by_predicate=is_own, named=True) | proposals.row(by_predicate=is_own, named=True)
+    model = choose_model(connection, facts["model_id"])
+    return StoredProposal(
+        *(run_id, rank, facts["created_at"], facts["author"], model, facts["settings"]),
+        values=values.filter(is_own).drop("position").sort("parameter"),
+        predictions=predictions.filter(is_own).drop("position").sort("property"),
+        **{name: own[name] for name in ("grade", "heat", "saving", "chance", "present_chance")},
+        trial_first=own["trial_first"],
+        extrapolation=own["extrapolation"],
+    )

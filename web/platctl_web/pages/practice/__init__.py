@@ -1,0 +1,1 @@
+"""Proposals, trials, windows and ladle trim."""
