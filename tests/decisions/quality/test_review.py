@@ -211,6 +211,14 @@ def test_a_failing_result_that_looks_corrupt_is_not_passed_over(loaded):
     assert "Rm 800 in heat H208" in found.findings[0].title
 
 
+def test_a_corrupt_result_is_named_if_it_would_fail_in_every_band(loaded):
+    tests = plant().with_columns(newly("flow", None), Rp=pl.col("Rm") - 150)
+    tests = tests.with_columns(tests["Rm"].scatter(2 * HEATS - 3, 800))
+    bands = '[{ min = 900, where = "flow <= 60" }, { min = 880, where = "flow > 60" }]'
+    found = api.review(loaded(tests, f"[grades.G.properties]\nRm = {bands}"), save=False)
+    assert found.headline.endswith("A result that would fail is left out as corrupt in 1 heat.")
+
+
 def test_a_next_step_keeps_to_the_steel_that_was_reviewed(loaded):
     found = api.review(loaded(plant(carbon=-4)), grade="H", until="2025-03-16", save=False)
     (carbon,) = (each for each in found.findings if each.name == "C")

@@ -82,8 +82,6 @@ def doubtful_failures(history: PlantHistory, measure: Measure) -> pl.DataFrame:
     """The rows of `blanked` that may be true, and would then fail. With the measure's `name`."""
     blanked = history.blanked(measure).filter(pl.col("rule").is_in(_MAY_BE_TRUE))
     if len(blanked):
-        limits, values = limits_of(replace(history, samples=blanked), measure), blanked["value"]
-        blanked = blanked.filter(
-            (values < pl.Series(limits.low)) | (values > pl.Series(limits.high))
-        )
+        own = _own_limits(replace(history, samples=blanked), measure)
+        blanked = blanked.filter(own.judged(blanked["value"].to_numpy())[1])
     return blanked.with_columns(name=pl.lit(measure.name))
