@@ -206,9 +206,12 @@ def test_steel_of_an_unknown_band_fails_if_it_fails_every_band_and_is_else_named
 def test_a_failing_result_that_looks_corrupt_is_not_passed_over(loaded):
     tests = plant().with_columns(Rp=pl.col("Rm") - 150)
     tests = tests.with_columns(tests["Rm"].scatter(2 * HEATS - 3, 800))
-    found = api.review(loaded(tests), save=False)
+    found = api.review(store := loaded(tests), save=False)
     assert found.headline.endswith("A result that would fail is left out as corrupt in 1 heat.")
     assert "Rm 800 in heat H208" in found.findings[0].title
+    for required, would_fail in ("Rm>=700", False), ("Rm>=850", True):
+        notes = api.capability(store, require=[required], save=False).notes
+        assert ("would fail if true: Rm 800" in " ".join(notes)) == would_fail
 
 
 def test_a_corrupt_result_is_named_if_it_would_fail_in_every_band(loaded):

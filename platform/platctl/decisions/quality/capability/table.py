@@ -110,7 +110,7 @@ def capability_of(
     worst_first = sorted(range(len(rows)), key=lambda at: _rank(rows[at], sizes))
     frame = pl.DataFrame([rows[at] for at in worst_first], _COLUMNS)
     steels = [steels[at] for at in worst_first]
-    notes = table_notes(history, measures, steels)
+    notes = table_notes(history, measures, steels, required)
     summary, scope = summary_of(frame, steels), scope_of(history)
     return Capability(frame, summary, scope, notes, history.simulated, steels)
 

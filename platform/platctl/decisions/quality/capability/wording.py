@@ -1,6 +1,6 @@
 """What is said of a whole capability table."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import polars as pl
 
@@ -10,6 +10,7 @@ from platctl.decisions.quality.capability.steels import Steel
 from platctl.decisions.quality.history.notes import notes_on
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.errors import listing
+from platctl.plant.specs import Limit
 from platctl.plant.text import counted, number
 
 _VERDICTS = "not_capable", "marginal", "unsure", "capable", "not_judged"
@@ -50,9 +51,12 @@ def scope_of(history: PlantHistory) -> str:
 
 
 def table_notes(
-    history: PlantHistory, measures: Sequence[Measure], steels: Sequence[Steel]
+    history: PlantHistory,
+    measures: Sequence[Measure],
+    steels: Sequence[Steel],
+    required: Mapping[Measure, Limit],
 ) -> list[str]:
-    notes = notes_on(history, measures) + pooling_notes(history, measures)
+    notes = notes_on(history, measures, required) + pooling_notes(history, measures)
     orders = {steel.order for steel in steels if steel.heats.max() + 1 >= LEAST_HEATS}
     notes += [text for order, text in _ORDERS.items() if order in orders]
     if not any(steel.is_limited or steel.band for steel in steels):

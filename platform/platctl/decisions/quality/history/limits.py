@@ -9,6 +9,7 @@ from platctl.datasets.steels import band_values, steels_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.numerics.arrays import Floats, Mask, Texts
 from platctl.plant.formulas import DECIMALS
+from platctl.plant.specs import Limit
 from platctl.plant.steel_limits import Kind, OwnLimits, limits_for
 
 # A code or a slipped decimal point is no result, but what these rules blank may be a true one.
@@ -78,10 +79,13 @@ def failures(history: PlantHistory, measure: Measure, limits: RowLimits) -> Mask
     return np.asarray(beyond | (above >= limits.high) | (below <= limits.low))
 
 
-def doubtful_failures(history: PlantHistory, measure: Measure) -> pl.DataFrame:
+def doubtful_failures(
+    history: PlantHistory, measure: Measure, required: Limit | None = None
+) -> pl.DataFrame:
     """The rows of `blanked` that may be true, and would then fail. With the measure's `name`."""
     blanked = history.blanked(measure).filter(pl.col("rule").is_in(_MAY_BE_TRUE))
     if len(blanked):
         own = _own_limits(replace(history, samples=blanked), measure)
+        own = own.under(required) if required else own
         blanked = blanked.filter(own.judged(blanked["value"].to_numpy())[1])
     return blanked.with_columns(name=pl.lit(measure.name))

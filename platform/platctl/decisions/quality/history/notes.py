@@ -1,6 +1,6 @@
 """What a reader must know of the rows behind a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from platctl.decisions.quality.history.limits import doubtful_failures
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.errors import listing
 from platctl.numerics.grades_and_time.timeline import without_strays
+from platctl.plant.specs import Limit
 from platctl.plant.text import counted, sample_name
 
 _REASONS = RULES | {"yield_above_tensile": "Rp above Rm", "overshoot": "far beyond all others"}
@@ -21,7 +22,11 @@ _STAND_INS = {
 }
 
 
-def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
+def notes_on(
+    history: PlantHistory,
+    measures: Sequence[Measure],
+    required: Mapping[Measure, Limit] | None = None,
+) -> list[str]:
     """What stands for a heat, and what is left out of these numbers."""
     notes = [_STAND_INS[history.grouping]] if history.grouping in _STAND_INS else []
     blanked = [
@@ -33,7 +38,11 @@ def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
     if corrupt:
         examples = dict.fromkeys(blanked_text(row | {"name": name}) for name, row in corrupt)
         notes.append(f"Left out as corrupt: {listing(examples, 3)}.")
-        results = (doubtful_failures(history, m) for m in measures if m.kind == "property")
+        results = (
+            doubtful_failures(history, m, (required or {}).get(m))
+            for m in measures
+            if m.kind == "property"
+        )
         if failing := [row for each in results for row in each.to_dicts()]:
             newest = sorted(failing, key=lambda row: -row["row"])
             notes.append(

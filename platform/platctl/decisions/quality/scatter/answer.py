@@ -115,7 +115,7 @@ def variance_of(
     basis += f", {days[0]} to {days[-1]}" if len(days) else ""
     found = Variance(
         *(measure.name, measure.unit, sources.rows, sources.findings, sources.next_step),
-        [*sources.notes, *notes_on(chosen, [measure])],
+        [*sources.notes, *notes_on(chosen, [measure], {measure: required})],
         *(basis, history.simulated, sources),
     )
     return _with_model(connection, found, required, model, progress) if len(found.rows) else found
