@@ -226,3 +226,13 @@ def test_a_next_step_keeps_to_the_steel_that_was_reviewed(loaded):
     found = api.review(loaded(plant(carbon=-4)), grade="H", until="2025-03-16", save=False)
     (carbon,) = (each for each in found.findings if each.name == "C")
     assert "grade='H', until='2025-03-16'" in carbon.next_step.replace('"', "'")
+
+
+def test_a_failed_heat_is_named_though_its_year_is_mistyped_or_its_time_blank(loaded):
+    tests = plant()
+    rows = [2 * heat + test for heat in (204, 206, 208) for test in (0, 1)]
+    times = pl.Series([None, None, *[datetime(2015, 3, 15)] * 2, *[datetime(2052, 3, 16)] * 2])
+    tests = tests.with_columns(tests["Rm"].scatter(rows, 890), tests["time"].scatter(rows, times))
+    notes = " ".join(api.review(loaded(tests), save=False).notes)
+    assert "failed a test, but whose time is blank or may be mistyped: H208, H206, H204." in notes
+    assert "perhaps mistyped: H206 (2015-03-15), H208 (2052-03-16)." in notes

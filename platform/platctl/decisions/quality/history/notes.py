@@ -10,6 +10,7 @@ from platctl.datasets.screening.rules import RULES
 from platctl.decisions.quality.history.limits import doubtful_failures
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.errors import listing
+from platctl.numerics.arrays import Mask
 from platctl.numerics.grades_and_time.timeline import without_strays
 from platctl.plant.specs import Limit
 from platctl.plant.text import counted, sample_name
@@ -59,11 +60,16 @@ def notes_on(
     return notes + far_times(history)
 
 
+def has_doubtful_time(history: PlantHistory) -> Mask:
+    """Which rows have no time, or one far before or after all others."""
+    times, heats = history.times, history.heats
+    return np.isnan(without_strays(times, heats)) | np.isnan(without_strays(-times, heats))
+
+
 def far_times(history: PlantHistory) -> list[str]:
     """A mistyped year puts a heat in the wrong period, and nothing else would show it."""
-    times, heats = history.times, history.heats
-    is_far = np.isnan(without_strays(times, heats)) | np.isnan(without_strays(-times, heats))
-    far = history.samples.filter(is_far & ~np.isnan(times)).unique("heat_group", keep="first")
+    far = history.samples.filter(has_doubtful_time(history)).drop_nulls("time")
+    far = far.unique("heat_group", keep="first")
     far = far.sort("time", "row")
     dated = map("{} ({})".format, heat_names(far), far["time"].dt.date())
     return [f"Dated far from all others, and perhaps mistyped: {listing(dated, 3)}."] * bool(

@@ -10,7 +10,7 @@ from platctl.decisions.quality.capability.table import Capability, capability_of
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.models import models_of
 from platctl.decisions.quality.history.next_steps import of_same_steel
-from platctl.decisions.quality.history.notes import notes_on
+from platctl.decisions.quality.history.notes import far_times, notes_on
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.history.reading import read_history
 from platctl.decisions.quality.review import standing
@@ -19,7 +19,11 @@ from platctl.decisions.quality.review.failures import Failures, failures_in
 from platctl.decisions.quality.review.far_results import far_results
 from platctl.decisions.quality.review.finding import ReviewFinding, days_text
 from platctl.decisions.quality.review.headline import headline_of, unjudged_in
-from platctl.decisions.quality.review.left_out import uncounted_failures, unscreened_readings
+from platctl.decisions.quality.review.left_out import (
+    uncounted_failures,
+    undated_failures,
+    unscreened_readings,
+)
 from platctl.decisions.quality.review.period import Period, period_in
 from platctl.decisions.quality.review.weak_grades import weak_grades
 from platctl.decisions.quality.scatter.sources import Sources
@@ -127,7 +131,13 @@ def reviewed(
         for some in (findings, further)
     )
     changes = sum(each.is_change for each in (*findings, *further))
-    on_period = [*period.notes, *unscreened_readings(period)] if period else []
+    on_period = (
+        [*undated_failures(steel, period), *period.notes, *unscreened_readings(period)]
+        if period
+        else []
+    )
+    # A mistyped year takes its heat out of the recent steel.
+    notes = dict.fromkeys([*on_period, *far_times(steel), *notes_on(recent, recent.properties)])
     review = Review(
         headline_of(steel, period, screening, failures, changes, uncounted),
         findings,
@@ -137,7 +147,7 @@ def reviewed(
         period.until if period else None,
         _steel_text(steel, filters),
         unjudged_in(recent, period, screening, failures, capability, bool(models)),
-        [*on_period, *notes_on(recent, recent.properties)],
+        list(notes),
         _grades(period, failures) if period and failures else pl.DataFrame(),
         failures.rows if failures else pl.DataFrame(),
         capability,

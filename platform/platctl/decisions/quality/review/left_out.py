@@ -1,11 +1,13 @@
-"""What the screen took out of the period, where that could hide a failure or a change."""
+"""What was left out of the period, where that could hide a failure or a change."""
 
 from collections.abc import Iterator
 
+import numpy as np
 import polars as pl
 
-from platctl.decisions.quality.history.limits import doubtful_failures
-from platctl.decisions.quality.history.notes import blanked_text, heat_names
+from platctl.decisions.quality.history.limits import doubtful_failures, verdicts_of
+from platctl.decisions.quality.history.notes import blanked_text, has_doubtful_time, heat_names
+from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.review.finding import ReviewFinding, Trace
 from platctl.decisions.quality.review.period import Period
 from platctl.errors import listing
@@ -42,6 +44,22 @@ def uncounted_failures(period: Period) -> Iterator[ReviewFinding]:
         heats=heats,
         days=(rows["time"].dt.date().sort()[0], rows["time"].dt.date().sort()[-1]),
     )
+
+
+def undated_failures(steel: PlantHistory, period: Period) -> list[str]:
+    """Failed heats that may be the period's, for all that their time tells."""
+    is_outside = ~np.isin(steel.rows, period.history.rows[period.inside])
+    doubtful = steel.where(has_doubtful_time(steel) & is_outside)
+    if not len(doubtful):
+        return []
+    failed = np.zeros(len(doubtful), dtype=bool)
+    for measure in doubtful.properties:
+        failed |= verdicts_of(doubtful, measure).failed
+    heats = doubtful.samples.filter(failed).unique("heat_group").sort("sample_id", descending=True)
+    return [
+        f"The period leaves out {steel.counted(len(heats))} that failed a test, but whose time is"
+        f" blank or may be mistyped: {listing(heat_names(heats), 5)}."
+    ] * bool(len(heats))
 
 
 def unscreened_readings(period: Period) -> list[str]:
