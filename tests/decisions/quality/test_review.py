@@ -236,3 +236,16 @@ def test_a_failed_heat_is_named_though_its_year_is_mistyped_or_its_time_blank(lo
     notes = " ".join(api.review(loaded(tests), save=False).notes)
     assert "failed a test, but whose time is blank or may be mistyped: H208, H206, H204." in notes
     assert "perhaps mistyped: H206 (2015-03-15), H208 (2052-03-16)." in notes
+
+
+def test_the_scatter_of_one_condition_is_not_told_of_all(tmp_path):
+    quenched = plant().head(160).with_columns(condition=pl.lit("QT"))
+    noise = pl.Series(np.random.default_rng(1).normal(0, 80, 160)).round()
+    normalised = quenched.with_columns(
+        pl.col("Rm") + noise, pl.col("sample") + "n", condition=pl.lit("N")
+    )
+    store = api.open_store(tmp_path / "plant.db", create=True)
+    roles = {role: role for role in ("heat", "sample", "grade", "condition")}
+    api.ingest_frame(store, pl.concat([quenched, normalised]).drop("time"), name="tests", **roles)
+    (scatter,) = (f for f in api.review(store, save=False).findings if f.kind == "test_scatter")
+    assert scatter.title.startswith("In condition N, the test itself")

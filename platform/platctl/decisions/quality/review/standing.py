@@ -78,8 +78,10 @@ def scatter_within_heats(sources: list[Sources], found: Capability) -> Iterator[
         stories[each.next_step].append(each)
     for lead, *others in stories.values():
         title, *details = lead.findings
+        if lead.condition:
+            title = f"In condition {lead.condition}, {title[0].lower()}{title[1:]}"
         details += [
-            f"For {each.measure.name}, {_within(each):.0%} lies within a {lead.tests.grouping}"
+            f"For {each.name}, {_within(each):.0%} lies within a {lead.tests.grouping}"
             + (", mostly between tests with equal parameters." if each.test_is_largest else ".")
             for each in others
         ]

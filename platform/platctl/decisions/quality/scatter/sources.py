@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.quality.scatter.components import Components, components
+from platctl.datasets.request import NO_CONDITION
 from platctl.decisions.quality.history.filters import in_one_condition
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.decisions.quality.scatter.findings import SLIGHT, findings_of, labels_of
@@ -62,6 +63,19 @@ class Sources:
     @property
     def tests(self) -> PlantHistory:
         return self.used.history
+
+    @property
+    def condition(self) -> str | None:
+        """Of these tests, where the store has others too."""
+        stored = self.tests.whole.samples.filter("tested")["condition"]
+        if stored.n_unique() < 2 or not len(self.tests):
+            return None
+        return self.tests.samples["condition"][0] or NO_CONDITION
+
+    @property
+    def name(self) -> str:
+        """Such as "Rm", or "Rm (QT)"."""
+        return self.measure.name + f" ({self.condition})" * bool(self.condition)
 
     @property
     def labels(self) -> dict[str, str]:
