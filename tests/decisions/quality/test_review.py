@@ -195,7 +195,7 @@ def test_steel_of_an_unknown_band_fails_if_it_fails_every_band_and_is_else_named
     store = loaded(tests, f"[grades.G.properties]\nRm = [{bands}]")
     found = api.review(store, save=False)
     assert found.headline.endswith(
-        "1 of 8 tested heats failed. 2 heats could not be judged in full."
+        "1 of 8 tested heats failed. 11 more have no limits. 2 heats could not be judged in full."
     )
     assert found.failures["heat", "minimum"].rows() == [("H204", 940)]
     assert "(H206, H208), Rm could not be judged" in " ".join(found.unjudged)

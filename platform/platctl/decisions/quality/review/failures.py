@@ -47,7 +47,7 @@ class Failures:
 
     `rows` has the period's values that lie beyond a limit, newest first. `unplaced` has the
     period's `heat` numbers with the `name` of each limit that an unknown band left unjudged, and
-    whether that `is_result`.
+    whether that `is_result`. `unlimited` heats have results, and no limit on any property.
     """
 
     judged: Mask
@@ -55,6 +55,7 @@ class Failures:
     rows: pl.DataFrame
     findings: list[ReviewFinding]
     unplaced: pl.DataFrame
+    unlimited: Mask
 
 
 def failures_in(period: Period, models: Sequence[Modelled]) -> Failures:
@@ -66,7 +67,12 @@ def failures_in(period: Period, models: Sequence[Modelled]) -> Failures:
     rows = pl.concat([tests.rows, elements.rows]).select(_FAILED.names())
     unplaced = pl.DataFrame(tests.unplaced + elements.unplaced, _UNPLACED, orient="row")
     return Failures(
-        tests.judged, tests.failed, rows.unique(maintain_order=True), findings, unplaced
+        tests.judged,
+        tests.failed,
+        rows.unique(maintain_order=True),
+        findings,
+        unplaced,
+        tests.measured & ~tests.limited,
     )
 
 
@@ -77,6 +83,7 @@ class _Judged:
         self.period, self.measures, history = period, measures, period.history
         self.values: dict[str, pl.DataFrame] = {}
         self.judged, self.failed = np.zeros((2, len(period.heats)), dtype=bool)
+        self.measured, self.limited = np.zeros((2, len(period.heats)), dtype=bool)
         self._judged_rows, self._failed_rows = np.zeros((2, len(history)), dtype=bool)
         self.unplaced: list[tuple[int, str, bool]] = []
         listed = [pl.DataFrame(schema=_FAILED | _BESIDE)]
@@ -85,6 +92,8 @@ class _Judged:
             value, limits, failed = history.face_values(measure), found.limits, found.failed
             unplaced = np.unique(period.places[found.unplaced & period.inside]).tolist()
             self.unplaced += [(heat, measure.name, measure.kind == "property") for heat in unplaced]
+            self.measured[period.places[~np.isnan(value)]] = True
+            self.limited[period.places[limits.limited | limits.unsettled]] = True
             self._judged_rows |= found.judged
             self._failed_rows |= failed
             ends = (np.where(np.isfinite(end), end, np.nan) for end in (limits.low, limits.high))

@@ -48,6 +48,8 @@ def headline_of(
     if judged:
         tested = steel.counted(judged).replace(" ", " tested ", 1)
         sentences.append(f"{f'{failed:,}' if failed else 'None'} of {tested} failed.")
+        if bare := int(failures.unlimited[period.first :].sum()):
+            sentences.append(f"{bare:,} more {'has' if bare == 1 else 'have'} no limits.")
     if unplaced := failures.unplaced.filter("is_result").n_unique("heat"):
         sentences.append(f"{steel.counted(unplaced)} could not be judged in full.")
     if corrupt := sum(each.heats or 0 for each in uncounted):
