@@ -249,3 +249,11 @@ def test_the_scatter_of_one_condition_is_not_told_of_all(tmp_path):
     api.ingest_frame(store, pl.concat([quenched, normalised]).drop("time"), name="tests", **roles)
     (scatter,) = (f for f in api.review(store, save=False).findings if f.kind == "test_scatter")
     assert scatter.title.startswith("In condition N, the test itself")
+
+
+def test_the_variance_of_a_weak_grade_is_asked_for_the_same_year(loaded):
+    days = pl.duration(days=pl.int_range(2 * HEATS) // 2 * 3)
+    tests = plant().with_columns(time=datetime(2024, 1, 1) + days)
+    found = api.review(loaded(tests, "[grades.G.properties]\nRm = { min = 970 }"), save=False)
+    (weak,) = (each for each in found.findings if each.kind == "capability")
+    assert "grade='G', since='2024-09-21'" in weak.next_step

@@ -1,6 +1,7 @@
 """Keeping a suggested question to the steel of the answer that suggests it."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import polars as pl
 
@@ -16,9 +17,11 @@ def of_same_steel(
     filters: Filters,
     named: Sequence[Modelled],
     condition: str | None = None,
+    scatter_since: date | None = None,
 ) -> str:
     """With the filters and the `named` model added to each chart, variance and period's
-    explanation that the message calls for. `condition` is that of the results it is about."""
+    explanation that the message calls for. `condition` is that of the results it is about, and
+    `scatter_since` their first day, which only a variance takes: the others need the past."""
     tests = steel.whole.samples.select(pl.col("condition").filter("tested"))
     needed = condition if tests.n_unique() > 1 else None
     kept: dict[str, Value] = {
@@ -35,6 +38,8 @@ def of_same_steel(
             function != "explain" or "since" not in given
         ):
             return None
+        if function == "variance" and scatter_since:
+            given.setdefault("since", str(scatter_since))
         return call(function, **(given | kept | given))
 
     return reworded(message, lambda _: None, narrowed)

@@ -38,6 +38,7 @@ from platctl.store.connection import Store
 MOST_FINDINGS = 5
 _NEWS = 3  # places that changes keep, since a standing weakness will be there next week too
 _STANDING_DAYS = 365
+_DAY = pl.col("time").dt.date()
 _ROWS = pl.Schema(
     {"rank": int, "kind": str, "is_change": bool, "grade": str, "name": str, "others": str}
     | {"finding": str, "details": str, "next_step": str, "stake": float, "size": float}
@@ -123,13 +124,14 @@ def reviewed(
         ]
     )
     named = models if model is not None else []
-    findings, further = (
-        [
-            replace(f, next_step=of_same_steel(f.next_step, steel, filters, named, f.condition))
-            for f in some
-        ]
-        for some in (findings, further)
-    )
+    oldest, first = (each.samples.select(_DAY.min()).item() for each in (steel, recent))
+    since = first if first != oldest else None
+
+    def narrowed(found: ReviewFinding) -> ReviewFinding:
+        step = of_same_steel(found.next_step, steel, filters, named, found.condition, since)
+        return replace(found, next_step=step)
+
+    findings, further = ([*map(narrowed, some)] for some in (findings, further))
     changes = sum(each.is_change for each in (*findings, *further))
     on_period = (
         [*undated_failures(steel, period), *period.notes, *unscreened_readings(period)]
@@ -164,7 +166,7 @@ def _recent(steel: PlantHistory, period: Period | None) -> PlantHistory:
     if period is None:
         return steel
     since = min(period.since, period.until - timedelta(days=_STANDING_DAYS - 1))
-    return steel.where(pl.col("time").dt.date().is_between(since, period.until).fill_null(True))
+    return steel.where(_DAY.is_between(since, period.until).fill_null(True))
 
 
 def _ranked(found: list[ReviewFinding]) -> tuple[list[ReviewFinding], list[ReviewFinding]]:
