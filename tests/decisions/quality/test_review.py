@@ -257,3 +257,9 @@ def test_the_variance_of_a_weak_grade_is_asked_for_the_same_year(loaded):
     found = api.review(loaded(tests, "[grades.G.properties]\nRm = { min = 970 }"), save=False)
     (weak,) = (each for each in found.findings if each.kind == "capability")
     assert "grade='G', since='2024-09-21'" in weak.next_step
+
+
+def test_many_rare_grades_are_why_no_change_can_be_told(loaded):
+    tests = plant().with_columns(grade=pl.col("heat"))
+    found = api.review(loaded(tests, None), save=False)
+    assert "counts only with 5 earlier ones of its grade" in found.unjudged[0]

@@ -66,7 +66,11 @@ def _unjudged(period: Period, watched: list[Watched], dead: set[str]) -> list[st
     notes = []
     judged = {each.label for each in watched if each.risk} | dead
     if sparse := list(dict.fromkeys(each.label for each in watched if each.label not in judged)):
-        notes.append(f"Too few heats, in the period or before it, have {listing(sparse, 6)}.")
+        notes.append(
+            f"Too few heats, in the period or before it, have {listing(sparse, 6)}."
+            + f" A heat counts only with {LEAST_OF_A_KIND} earlier ones of its grade and dimension."
+            * (not judged)
+        )
     seen = np.any([~np.isnan(each.found.gaps) for each in watched if each.risk], axis=0)
     if seen.ndim and len(
         unseen := period.heats.filter(~seen & (np.arange(len(seen)) >= period.first))
