@@ -98,6 +98,17 @@ def test_a_model_is_its_id_its_name_its_record_or_itself(name, works):
     assert answers == answers[:1] * 4
 
 
+@pytest.mark.parametrize("works", ["paper"], indirect=True)
+def test_what_needs_no_model_answers_where_none_is_the_default(works):
+    review = platctl.review(works.store, save=False)
+    chart = platctl.chart(works.store, "Rm", save=False)
+    variance = platctl.variance(works.store, "Rm", save=False)
+    assert review.is_quiet and len(chart.rows) and len(variance.rows)
+    assert not (review.models or chart.models or variance.model_ids)
+    for notes in review.unjudged, chart.notes, variance.notes:
+        assert "Several models fit: 2 (second, paper), 1 (first, paper)." in " ".join(notes)
+
+
 @ONE_RECIPE
 def test_a_wrong_type_is_a_usage_error_that_names_its_argument(works):
     for name, function in FUNCTIONS.items():

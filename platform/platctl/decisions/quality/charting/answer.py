@@ -17,7 +17,7 @@ from platctl.decisions.quality.charting.reference import StatedReference, betwee
 from platctl.decisions.quality.charting.tables import heat_rows, named_steps, usual_limits
 from platctl.decisions.quality.history.filters import Filters, in_one_condition
 from platctl.decisions.quality.history.measures import measure_named
-from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.models import models_if_clear
 from platctl.decisions.quality.history.next_steps import of_same_steel
 from platctl.decisions.quality.history.reading import read_history
 from platctl.errors import Code, PlatctlError
@@ -51,7 +51,9 @@ def control_chart(
         last = filters.until and max(filters.until, stated.until or filters.until)
         heats = charted_heats(Filters(until=last).period(steel), measure)
         is_asked = measure.kind == "property" or model is not None
-        models = models_of(connection, heats.tests, model) if is_asked else []
+        models, unclear = (
+            models_if_clear(connection, heats.tests, model) if is_asked else ([], None)
+        )
     times, missed = heats.frame["time"], np.full(len(heats.tests), np.nan)
     if not (shown := between(times, filters.since, filters.until)).any():
         cause = f"No heat with a value of {measure.name} was begun in the period."
@@ -80,6 +82,7 @@ def control_chart(
     said, is_steady = findings.findings(heats, rows, shown, own_steps, tallies)
     named = models if model is not None else []
     condition = heats.tests.samples["condition"][0] or NO_CONDITION
+    on_errors = notes.on_errors(heats, rows.filter(shown), models, used, model is not None)
     found = ControlChart(
         measure.name,
         measure.unit,
@@ -92,7 +95,7 @@ def control_chart(
         is_steady,
         [
             *notes.on_limits(heats, rows, shown, limits, choice, steps),
-            *notes.on_errors(heats, rows.filter(shown), models, used, model is not None),
+            *([unclear] if unclear else on_errors),
             *heats.notes,
         ],
         used,

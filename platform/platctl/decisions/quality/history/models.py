@@ -10,6 +10,7 @@ from platctl.datasets.request import NO_CONDITION
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.model_for_rows import fit_rows, stated_conditions
 from platctl.decisions.quality.history.plant_history import PlantHistory
+from platctl.errors import Code, UsageError
 from platctl.numerics.arrays import Floats, Integers
 from platctl.registry.default_model import Chooser, ModelChoice, Scope
 from platctl.registry.records import model_records
@@ -51,3 +52,16 @@ def models_of(connection: Connection, history: PlantHistory, model: ModelChoice)
             x = model_inputs(adviser.forecaster.model.inputs, history.inputs, len(history))
             found.append(Modelled(adviser, at, x[at]))
     return sorted(found, key=lambda each: -len(each.at))
+
+
+def models_if_clear(
+    connection: Connection, history: PlantHistory, model: ModelChoice
+) -> tuple[list[Modelled], str | None]:
+    """For an answer that can do without. Where the user would be asked to choose, it gives no
+    model, and a note that says so."""
+    try:
+        return models_of(connection, history, model), None
+    except UsageError as error:
+        if model is not None or error.code != Code.AMBIGUOUS:
+            raise
+        return [], f"No model is used, since none is the default. {error}"

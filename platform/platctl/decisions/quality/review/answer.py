@@ -8,7 +8,7 @@ import polars as pl
 
 from platctl.decisions.quality.capability.table import Capability, capability_of
 from platctl.decisions.quality.history.filters import Filters
-from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.models import models_if_clear
 from platctl.decisions.quality.history.next_steps import of_same_steel
 from platctl.decisions.quality.history.notes import far_times, notes_on
 from platctl.decisions.quality.history.plant_history import PlantHistory
@@ -104,7 +104,9 @@ def reviewed(
         period = period_in(steel, filters)
         # Without a period no model is needed, but a mistyped name is still refused.
         modelled = period.history if period else steel
-        models = models_of(connection, modelled, model) if period or model else []
+        models, unclear = (
+            models_if_clear(connection, modelled, model) if period or model else ([], None)
+        )
     recent = _recent(steel, period)
     with one_blas_thread():
         screening = screened(period, models, progress) if period else Screening()
@@ -148,7 +150,7 @@ def reviewed(
         period.since if period else None,
         period.until if period else None,
         _steel_text(steel, filters),
-        unjudged_in(recent, period, screening, failures, capability, bool(models)),
+        unjudged_in(recent, period, screening, failures, capability, bool(models), unclear),
         list(notes),
         _grades(period, failures) if period and failures else pl.DataFrame(),
         failures.rows if failures else pl.DataFrame(),

@@ -66,6 +66,7 @@ def unjudged_in(
     failures: Failures | None,
     capability: Capability,
     has_model: bool,
+    unclear_model: str | None,
 ) -> list[str]:
     notes = list(screening.unjudged)
     if period is None:
@@ -87,10 +88,14 @@ def unjudged_in(
             " be judged: the value that picks the limit's band is blank, corrupt or in no band."
             " Load that value, or add the band with `platctl.load_specs()`."
         )
+    if unclear_model:
+        notes.append(unclear_model)
     if screening.has_moved_parameters and not has_model:
         notes.append(
-            "No model fits this steel, so a parameter's effect is judged by what went"
-            " with it before, which need not be a cause. Make a model with `platctl.train()`."
+            "Without a model for this steel, a parameter's effect is judged by what went with it"
+            " before, which need not be a cause."
+            + " Make a model with `platctl.train()`."
+            * (not unclear_model)
         )
     rows = capability.rows.filter(kind="property")
     grades = (

@@ -10,7 +10,7 @@ import polars as pl
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.limits import limits_of
 from platctl.decisions.quality.history.measures import property_named
-from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.models import models_if_clear
 from platctl.decisions.quality.history.notes import heat_names, notes_on
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.decisions.quality.scatter.by_input import INPUTS, STEPS, Part, input_table, step_table
@@ -22,7 +22,7 @@ from platctl.decisions.quality.scatter.input_words import (
 )
 from platctl.decisions.quality.scatter.ranking import FEW_HEATS
 from platctl.decisions.quality.scatter.sources import Sources, sources_of
-from platctl.errors import Code, PlatctlError, conflict
+from platctl.errors import conflict
 from platctl.notebook import as_html
 from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit, parse_requirements
@@ -130,13 +130,10 @@ def _with_model(
         text = f"{cause}, so the scatter is not split by process step or input. {remedy}"
         return replace(found, notes=[*found.notes, text.strip()])
 
-    try:
-        models = [m for m in models_of(connection, tests, model) if name in m.adviser.properties]
-    except PlatctlError as error:
-        if model is not None or error.code != Code.AMBIGUOUS:
-            raise
-        return without("No one model is the default", str(error))
-    if not models:
+    models, unclear = models_if_clear(connection, tests, model)
+    if unclear:
+        return replace(found, notes=[*found.notes, unclear])
+    if not (models := [each for each in models if name in each.adviser.properties]):
         return without(f"No model predicts {name} for this steel", "`platctl.train()` makes one.")
     if not (models := [each for each in models if name not in each.adviser.unskilled]):
         return without(f"The model is no better than the mean for {name}")
