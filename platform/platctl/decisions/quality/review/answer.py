@@ -8,9 +8,9 @@ import polars as pl
 
 from platctl.decisions.quality.capability.table import Capability, capability_of
 from platctl.decisions.quality.history.filters import Filters
-from platctl.decisions.quality.history.models import models_of
+from platctl.decisions.quality.history.models import models_if_clear
 from platctl.decisions.quality.history.next_steps import of_same_steel
-from platctl.decisions.quality.history.notes import notes_on
+from platctl.decisions.quality.history.notes import far_times, notes_on
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.history.reading import read_history
 from platctl.decisions.quality.review import standing
@@ -19,7 +19,11 @@ from platctl.decisions.quality.review.failures import Failures, failures_in
 from platctl.decisions.quality.review.far_results import far_results
 from platctl.decisions.quality.review.finding import ReviewFinding, days_text
 from platctl.decisions.quality.review.headline import headline_of, unjudged_in
-from platctl.decisions.quality.review.left_out import uncounted_failures, unscreened_readings
+from platctl.decisions.quality.review.left_out import (
+    uncounted_failures,
+    undated_failures,
+    unscreened_readings,
+)
 from platctl.decisions.quality.review.period import Period, period_in
 from platctl.decisions.quality.review.weak_grades import weak_grades
 from platctl.decisions.quality.scatter.sources import Sources
@@ -34,6 +38,7 @@ from platctl.store.connection import Store
 MOST_FINDINGS = 5
 _NEWS = 3  # places that changes keep, since a standing weakness will be there next week too
 _STANDING_DAYS = 365
+_DAY = pl.col("time").dt.date()
 _ROWS = pl.Schema(
     {"rank": int, "kind": str, "is_change": bool, "grade": str, "name": str, "others": str}
     | {"finding": str, "details": str, "next_step": str, "stake": float, "size": float}
@@ -99,7 +104,9 @@ def reviewed(
         period = period_in(steel, filters)
         # Without a period no model is needed, but a mistyped name is still refused.
         modelled = period.history if period else steel
-        models = models_of(connection, modelled, model) if period or model else []
+        models, unclear = (
+            models_if_clear(connection, modelled, model) if period or model else ([], None)
+        )
     recent = _recent(steel, period)
     with one_blas_thread():
         screening = screened(period, models, progress) if period else Screening()
@@ -119,15 +126,22 @@ def reviewed(
         ]
     )
     named = models if model is not None else []
-    findings, further = (
-        [
-            replace(f, next_step=of_same_steel(f.next_step, steel, filters, named, f.condition))
-            for f in some
-        ]
-        for some in (findings, further)
-    )
+    oldest, first = (each.samples.select(_DAY.min()).item() for each in (steel, recent))
+    since = first if first != oldest else None
+
+    def narrowed(found: ReviewFinding) -> ReviewFinding:
+        step = of_same_steel(found.next_step, steel, filters, named, found.condition, since)
+        return replace(found, next_step=step)
+
+    findings, further = ([*map(narrowed, some)] for some in (findings, further))
     changes = sum(each.is_change for each in (*findings, *further))
-    on_period = [*period.notes, *unscreened_readings(period)] if period else []
+    on_period = (
+        [*undated_failures(steel, period), *period.notes, *unscreened_readings(period)]
+        if period
+        else []
+    )
+    # A mistyped year takes its heat out of the recent steel.
+    notes = dict.fromkeys([*on_period, *far_times(steel), *notes_on(recent, recent.properties)])
     review = Review(
         headline_of(steel, period, screening, failures, changes, uncounted),
         findings,
@@ -136,8 +150,8 @@ def reviewed(
         period.since if period else None,
         period.until if period else None,
         _steel_text(steel, filters),
-        unjudged_in(recent, period, screening, failures, capability, bool(models)),
-        [*on_period, *notes_on(recent, recent.properties)],
+        unjudged_in(recent, period, screening, failures, capability, bool(models), unclear),
+        list(notes),
         _grades(period, failures) if period and failures else pl.DataFrame(),
         failures.rows if failures else pl.DataFrame(),
         capability,
@@ -154,7 +168,7 @@ def _recent(steel: PlantHistory, period: Period | None) -> PlantHistory:
     if period is None:
         return steel
     since = min(period.since, period.until - timedelta(days=_STANDING_DAYS - 1))
-    return steel.where(pl.col("time").dt.date().is_between(since, period.until).fill_null(True))
+    return steel.where(_DAY.is_between(since, period.until).fill_null(True))
 
 
 def _ranked(found: list[ReviewFinding]) -> tuple[list[ReviewFinding], list[ReviewFinding]]:
