@@ -91,11 +91,10 @@ def unjudged_in(
     if unclear_model:
         notes.append(unclear_model)
     if screening.has_moved_parameters and not has_model:
+        remedy = "" if unclear_model else " Make a model with `platctl.train()`."
         notes.append(
             "Without a model for this steel, a parameter's effect is judged by what went with it"
-            " before, which need not be a cause."
-            + " Make a model with `platctl.train()`."
-            * (not unclear_model)
+            f" before, which need not be a cause.{remedy}"
         )
     rows = capability.rows.filter(kind="property")
     grades = (
