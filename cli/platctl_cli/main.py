@@ -26,7 +26,7 @@ PANELS = {
     "Models": ("train", "tune", "models", "datasets"),
     "Answers": ("influence", "sweep", "predict", "explain", "optimize", "report", "sql"),
     "Quality": ("review", "capability", "chart", "variance"),
-    "Plant practice": (),
+    "Plant practice": ("proposals", "trials", "window", "trim"),
     "Checks": ("drift", "audit"),
 }
 _PANEL_OF = {name: panel for panel, names in PANELS.items() for name in names}

@@ -9,6 +9,7 @@ from threading import Barrier
 import pytest
 
 import platctl
+from fixtures.practice_cases import proposals, trials, trim, window  # noqa: F401
 from fixtures.shared_state import no_setting_changes
 from fixtures.use_cases import CASES, RECIPES, THREADS
 

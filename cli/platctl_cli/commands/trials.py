@@ -1,0 +1,10 @@
+"""`platctl trials`."""
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def trials() -> None:
+    """To be built."""

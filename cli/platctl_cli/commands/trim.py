@@ -1,0 +1,10 @@
+"""`platctl trim`."""
+
+import typer
+
+app = typer.Typer()
+
+
+@app.command()
+def trim() -> None:
+    """To be built."""
