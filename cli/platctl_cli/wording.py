@@ -14,14 +14,18 @@ import platctl
 # Any other function's command has the function's own name.
 _COMMANDS = {
     "add_token": "tokens add",
+    "adopt_proposal": "proposals adopt",
     "back_up_store": "db backup",
+    "check_proposal": "proposals check",
     "draft_mapping": "init",
+    "end_proposal": "proposals end",
     "exclude": "datasets exclude",
     "ingest_file": "ingest",
     "ingest_mapping": "ingest",
     "list_datasets": "datasets",
     "list_loads": "loads",
     "list_models": "models",
+    "list_proposals": "proposals",
     "list_specs": "specs",
     "load_specs": "specs load",
     "model_history": "models history",

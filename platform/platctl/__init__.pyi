@@ -48,6 +48,13 @@ from .api.monitoring import compare as compare
 from .api.monitoring import drift as drift
 from .api.monitoring import refresh as refresh
 from .api.optimizing import optimize as optimize
+from .api.practice.proposals import adopt_proposal as adopt_proposal
+from .api.practice.proposals import check_pictures as check_pictures
+from .api.practice.proposals import check_proposal as check_proposal
+from .api.practice.proposals import end_proposal as end_proposal
+from .api.practice.proposals import list_proposals as list_proposals
+from .api.practice.proposals import proposal_page as proposal_page
+from .api.practice.proposals import show_proposal as show_proposal
 from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file
 from .api.predicting import predict_heat as predict_heat
@@ -121,6 +128,10 @@ from .decisions.model_overview import ModelOverview as ModelOverview
 from .decisions.model_overview import SteelInUse as SteelInUse
 from .decisions.monitoring.drift_check import Drift as Drift
 from .decisions.optimization.answer import Proposals as Proposals
+from .decisions.practice.proposals.adopting import Adopted as Adopted
+from .decisions.practice.proposals.check.answer import ProposalCheck as ProposalCheck
+from .decisions.practice.proposals.money import money as money
+from .decisions.practice.proposals.sheet.answer import ProposalSheet as ProposalSheet
 from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile
@@ -173,10 +184,12 @@ from .registry.records import ModelRecord as ModelRecord
 from .registry.stored_model import StoredModel as StoredModel
 from .report.findings import Finding as Finding
 from .report.findings import Findings as Findings
+from .report.proposal_page import ProposalPage as ProposalPage
 from .report.review_page import ReviewPage as ReviewPage
 from .report.workbook.worksheet import WORKSHEET_ROWS as WORKSHEET_ROWS
 from .report.workbook.worksheet import Worksheet as Worksheet
 from .simulation.demo import DemoPlant as DemoPlant
+from .store.analyses.proposals import Adoption as Adoption
 from .store.analyses.runs import Receipt as Receipt
 from .store.analyses.runs import Run as Run
 from .store.connection import Store as Store

@@ -95,6 +95,7 @@ Id = Annotated[int, Field(ge=0, lt=2**31), give("the whole number that it is lis
 Count = Annotated[int, Field(ge=1, lt=2**31), give("a whole number from 1")]
 Seed = Annotated[int, Field(ge=0, lt=2**32), give(f"a whole number from 0 to {2**32 - 1}")]
 Dimension = Annotated[float, Field(gt=0), give("a size in mm, such as 140")]
+Tonnage = Annotated[float, Field(gt=0, le=1e9), give("the tonnes of a year, such as 20000")]
 Day = Annotated[date, Strict(), BeforeValidator(_day_of), give("a day, such as 2024-03-01")]
 Level = Annotated[float, Field(gt=0, lt=1), give("a share between 0 and 1, such as 0.9")]
 

@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def as_html(table: "pl.DataFrame", lines: Iterable[object] = ()) -> str:
+def as_html(table: "pl.DataFrame | None", lines: Iterable[object] = ()) -> str:
     """What a result's `_repr_html_` returns. Polars escapes the table's own text."""
-    return "".join(f"<p>{escape(str(line))}</p>" for line in lines) + table._repr_html_()
+    text = "".join(f"<p>{escape(str(line))}</p>" for line in lines)
+    return text if table is None else text + table._repr_html_()

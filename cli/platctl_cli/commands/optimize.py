@@ -131,6 +131,10 @@ def optimize(
     for note in found.notes:
         output.note(note)
     decision_views.print_receipt(found.receipt)
+    for run in found.receipt.run_ids:
+        output.note(
+            f"`platctl proposals show {run} -o proposal.html` writes a page to sign.", "dim"
+        )
 
 
 def _print_tables(found: "platctl.Proposals") -> None:

@@ -9,19 +9,15 @@ from markupsafe import Markup
 
 from platctl.decisions.quality.review.answer import Review
 from platctl.decisions.quality.review.finding import CapabilityRow, ReviewFinding, Trace
-from platctl.mentions import Argument, reworded
 from platctl.progress import Progress
 from platctl.report.charts.drawing import Chart, inline_svg
 from platctl.report.charts.quality.capability import capability_chart
 from platctl.report.charts.quality.scatter import source_bars
 from platctl.report.charts.quality.trace import trace_chart
-from platctl.report.labels import printable
+from platctl.report.commands import as_commands
 from platctl.report.templating import templates
 
 _MOST_ROWS = 40
-# What the terminal calls those functions whose command has another name.
-_COMMANDS = {"load_specs": "specs load", "exclude": "datasets exclude", "ingest_file": "ingest"}
-_POSITIONAL = "name", "property", "sample_id"
 
 
 @dataclass(frozen=True)
@@ -41,7 +37,7 @@ def review_page_of(review: Review, progress: Progress) -> ReviewPage:
     rows = review.capability.rows
     # An element far from its limits is nobody's concern on a Monday.
     shown = rows.filter((pl.col("kind") == "property") | (pl.col("verdict") != "capable"))
-    page = templates(worded=_worded).get_template("review/review.html")
+    page = templates(worded=as_commands).get_template("review/review.html")
     html = page.render(
         review=review,
         pictures=[(Markup(svg), caption) for svg, caption in pictures],
@@ -59,21 +55,3 @@ def _chart(finding: ReviewFinding) -> Chart:
     if isinstance(picture, CapabilityRow):
         return capability_chart(picture.table, picture.at, with_note=finding.kind != "capability")
     return trace_chart(picture) if isinstance(picture, Trace) else source_bars(picture)
-
-
-def _worded(message: str) -> Markup:
-    """On paper, a step that the library words in Python reads best as a command."""
-
-    def flag(argument: Argument) -> str:
-        own = f"--{argument.name}"
-        if argument.value is None or argument.value is True:
-            return own
-        return argument.as_typed(None if argument.name in _POSITIONAL else own)
-
-    def command(function: str, arguments: list[Argument]) -> str:
-        flags = sorted(map(flag, arguments), key=lambda each: each.startswith("-- "))
-        return f"\0{' '.join(['platctl', _COMMANDS.get(function, function), *flags])}\0"
-
-    text = reworded(message.replace("\0", ""), lambda each: f"\0{flag(each)}\0", command)
-    parts = enumerate(map(printable, text.split("\0")))
-    return Markup().join(Markup("<code>{}</code>").format(p) if n % 2 else p for n, p in parts)

@@ -1,5 +1,7 @@
 """One proposal of a stored `optimize` run, as it was promised."""
 
+import json
+import math
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -7,6 +9,7 @@ from typing import Any
 import polars as pl
 
 from platctl.errors import Code, PlatctlError
+from platctl.plant.specs import Limit
 from platctl.plant.text import counted
 from platctl.registry.default_model import choose_model
 from platctl.registry.records import ModelRecord
@@ -24,6 +27,7 @@ class StoredProposal:
         settings: The run's, as `optimize` stored them. Older runs lack some.
         values: For each varied parameter: `value`, `start_value`, `price`, `scatter` and `held`.
         predictions: For each property: `predicted`, `low`, `high`, its limits and its `chance`.
+        inputs: The model's, and None for those that scatter as in the grade.
     """
 
     run_id: int
@@ -41,6 +45,42 @@ class StoredProposal:
     present_chance: float | None
     trial_first: str | None
     extrapolation: bool
+    inputs: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return f"proposal {self.rank} of search {self.run_id}"
+
+    @property
+    def moves(self) -> pl.DataFrame:
+        """The `values` that are to change."""
+        return self.values.filter(pl.col("value") != pl.col("start_value"))
+
+    @property
+    def limits(self) -> dict[str, Limit]:
+        """Those that the chances are for."""
+        ends = self.predictions.select(
+            "property",
+            pl.col("minimum").fill_null(-math.inf),
+            pl.col("maximum").fill_null(math.inf),
+        )
+        return {name: own for name, *pair in ends.rows() if (own := Limit(*pair)) != Limit()}
+
+    @property
+    def steel(self) -> str:
+        """Such as "51CrV4, 140 mm"."""
+        size = self.model.dimension and f"{self.model.dimension:g} mm"
+        return ", ".join(filter(None, (self.grade or "all steel", size)))
+
+    @property
+    def single_start(self) -> str | None:
+        """The heat or sample that the search started from. None for a grade."""
+        start: str = self.settings.get("start") or f"heat {self.heat}" * bool(self.heat)
+        return None if not start or start.startswith("grade ") else start
+
+    def is_for_steel_of(self, other: "StoredProposal") -> bool:
+        pairs = (self.grade, other.grade), (self.model.dimension, other.model.dimension)
+        return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
 
 def read_proposal(connection: Connection, run_id: int, rank: int) -> StoredProposal:
@@ -73,4 +113,5 @@ def read_proposal(connection: Connection, run_id: int, rank: int) -> StoredPropo
         **{name: own[name] for name in ("grade", "heat", "saving", "chance", "present_chance")},
         trial_first=own["trial_first"],
         extrapolation=own["extrapolation"],
+        inputs=json.loads(own["inputs"]),
     )

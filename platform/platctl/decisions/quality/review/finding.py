@@ -13,6 +13,7 @@ from platctl.plant.text import difference_unit, number
 Kind = Literal[
     "level", "scatter", "dead_sensor", "more_failures",
     "failures", "composition", "capability", "test_scatter", "far_results", "no_limits",
+    "proposal",
 ]  # fmt: skip
 CHANGES = "level", "scatter", "dead_sensor", "more_failures"
 
@@ -26,6 +27,7 @@ class Trace:
             minimum and maximum of each.
         usual: The mean before the period, with the standard deviation about it.
         level: The mean of the marked points, where that is what moved.
+        aim: What the marked points were to be made to, from the day `since`.
     """
 
     label: str
@@ -34,6 +36,7 @@ class Trace:
     since: date | None
     usual: tuple[float, float] | None = None
     level: float | None = None
+    aim: float | None = None
 
 
 @dataclass(frozen=True, eq=False)

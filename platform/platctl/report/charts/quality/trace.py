@@ -28,6 +28,11 @@ def trace_chart(trace: Trace) -> Chart:
             "Each point is a heat, and the diamonds are what the finding is about. The band reaches"
             " two standard deviations from the earlier mean."
         )
+    if trace.aim is not None:
+        caption = (
+            "Each point is a heat. The diamonds are those since the adoption, and the line through"
+            " them is their mean."
+        ) + " The band reaches two standard deviations from the earlier mean." * bool(trace.usual)
     return Chart(short(trace.label, 70), caption, 1.8, draw)
 
 
@@ -53,18 +58,26 @@ def _trace(axes: Axes, trace: Trace) -> None:
         axes.plot(blank["day"], [0.04] * len(blank), "x", color=LIMIT_COLOUR, transform=place)
     if trace.level is not None:
         axes.plot(marked["day"][[0, -1]], [trace.level] * 2, color=LIMIT_COLOUR, linewidth=1.3)
+    if trace.aim is not None:
+        _aim(axes, trace.aim)
     axes.set_ylabel(with_unit(short(trace.label, 26), trace.unit).replace(" (", "\n(", 1))
     axes.set_xmargin(0.015)
     if trace.since is None:
         axes.set(xlabel="Tests in the order of their loading", xticks=[])
     else:
-        _calendar(axes, trace.since)
+        _calendar(axes, trace.since, "the period begins" if trace.aim is None else "adopted")
 
 
-def _calendar(axes: Axes, since: date) -> None:
+def _aim(axes: Axes, aim: float) -> None:
+    axes.axhline(aim, color=INK, linewidth=0.8, linestyle=(0, (5, 2)))
+    look: dict[str, Any] = _LABEL | {"color": INK, "va": "center"}
+    place = axes.get_yaxis_transform()
+    axes.annotate(f"new aim {aim:g}", (1, aim), (4, 0), place, "offset points", **look)
+
+
+def _calendar(axes: Axes, since: date, text: str) -> None:
     start, place = float(_days(datetime.combine(since, time()))), axes.get_xaxis_transform()
     axes.axvline(start, color=INK, linewidth=0.6, linestyle=(0, (3, 2)))
-    text = "the period begins"
     axes.annotate(text, (start, 1), (0, 2), place, "offset points", ha="right", **_LABEL)
     locator = AutoDateLocator(minticks=4, maxticks=9)  # type: ignore[no-untyped-call]
     axes.xaxis.set_major_locator(locator)

@@ -1,0 +1,1 @@
+"""Whether the plant followed an adopted proposal, and what came of it."""

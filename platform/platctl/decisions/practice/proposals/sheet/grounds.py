@@ -1,0 +1,105 @@
+"""All that the page's sentences are drawn from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.optimization.levers import Evidence
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.influence.rankings import stored_ranking
+from platctl.decisions.optimization.freedom import evidence_for
+from platctl.decisions.practice.proposals.adopting import InPractice, in_practice
+from platctl.decisions.practice.proposals.steel import ProposalSteel, steel_of
+from platctl.decisions.practice.proposals.stored_proposal import StoredProposal, read_proposal
+from platctl.decisions.quality.history.reading import read_history
+from platctl.errors import PlatctlError
+from platctl.numerics.arrays import Floats, Mask
+from platctl.plant.specs import Specs
+from platctl.progress import Progress
+from platctl.registry.default_model import Chooser, Scope
+from platctl.store.connection import Connection
+from platctl.store.plant.specs import read_specs
+
+
+@dataclass(frozen=True, eq=False)
+class Grounds:
+    """`specs_then` are those that the search had, and the adviser has today's. A model `is_replaced`
+    where another now answers for this steel."""
+
+    proposal: StoredProposal
+    adviser: Adviser
+    steel: ProposalSteel
+    evidence: Evidence
+    slopes: pl.DataFrame
+    metrics: pl.DataFrame
+    specs_then: Specs
+    is_replaced: bool
+    adopted: list[InPractice]
+
+    @cached_property
+    def made(self) -> Floats:
+        """(heats, moves)"""
+        return self.steel.made(self.proposal.moves["parameter"])
+
+    @cached_property
+    def apart(self) -> Floats:
+        """How far each heat lies from the new aims, in units of their scatter. Inf if not known."""
+        moves = self.proposal.moves if len(self.proposal.moves) else self.proposal.values
+        made = self.steel.made(moves["parameter"])
+        if not len(made):
+            return np.zeros(0)
+        spread = pl.DataFrame(made, orient="row").fill_nan(None).std().to_numpy()[0]
+        scatter = moves["scatter"].fill_null(0).to_numpy()
+        unit = np.where(scatter > 0, scatter, np.nan_to_num(spread.astype(float)) / 4).clip(1e-12)
+        distance = np.sqrt((((made - moves["value"].to_numpy()) / unit) ** 2).mean(axis=1))
+        return np.where(np.isnan(distance), np.inf, distance)
+
+    @cached_property
+    def is_tested(self) -> Mask:
+        tested = self.steel.history.samples["tested"].to_numpy()
+        return np.bincount(self.steel.places, tested, len(self.steel.heats)) > 0
+
+    @property
+    def concerned(self) -> list[str]:
+        """The properties with a limit, and the goals. Without either, all."""
+        settings, every = self.proposal.settings, self.adviser.properties
+        typed = *settings.get("maximize", ()), *settings.get("minimize", ())
+        goals = {every[self.adviser.model.property_position(name)] for name in typed}
+        return [name for name in every if name in goals or name in self.proposal.limits] or every
+
+    def unit_of(self, name: str) -> str | None:
+        model = self.adviser.forecaster.model
+        return next(each.unit for each in (*model.inputs, *model.properties) if each.name == name)
+
+    def position(self, parameter: str) -> int:
+        return [each.name for each in self.adviser.forecaster.model.inputs].index(parameter)
+
+
+def grounds_of(connection: Connection, run_id: int, rank: int, progress: Progress) -> Grounds:
+    proposal = read_proposal(connection, run_id, rank)
+    adviser, version = (
+        Adviser.load(connection, proposal.model, ()),
+        proposal.settings["spec_version"],
+    )
+    return Grounds(
+        proposal,
+        adviser,
+        steel_of(connection, read_history(connection, progress), proposal),
+        evidence_for(connection, adviser, progress),
+        stored_ranking(connection, adviser.model, "swing"),
+        adviser.model.metrics(connection),
+        read_specs(connection, version) if version else Specs(),
+        _is_replaced(connection, proposal),
+        [each for each in in_practice(connection) if each.proposal.is_for_steel_of(proposal)],
+    )
+
+
+def _is_replaced(connection: Connection, proposal: StoredProposal) -> bool:
+    model = proposal.model
+    steel = Scope(model.dimension, model.tested_in, proposal.grade)
+    try:
+        return Chooser(connection, None, Scope()).choose(steel).id > model.id
+    except PlatctlError:  # none is the default
+        return False
