@@ -132,9 +132,7 @@ def optimize(
         output.note(note)
     decision_views.print_receipt(found.receipt)
     for run in found.receipt.run_ids:
-        output.note(
-            f"`platctl proposals show {run} -o proposal.html` writes a page to sign.", "dim"
-        )
+        output.note(f"`platctl proposals show {run} -o FILE.html` writes a page to sign.", "dim")
 
 
 def _print_tables(found: "platctl.Proposals") -> None:

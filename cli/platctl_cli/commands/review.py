@@ -76,6 +76,8 @@ def review(
     output.beside("Capability", found.capability.rows)
     if form == Format.TABLE:
         _print_findings(found)
+    for check in found.adopted:
+        output.say(f"{check.title}: {check.headline}", form=form)
     for text in (*found.unjudged, *found.notes):
         output.relay(text, form=form)
     output.say(f"Wrote the review to {path}. Open it in a browser.", form=form)

@@ -58,7 +58,7 @@ def _print_results(results: "pl.DataFrame") -> None:
         for row in results.to_dicts()
     )
     output.say()
-    output.rows(["property", "unit", "limit", "so far", "after (9 tests in 10)", "chance"], cells)
+    output.rows(["property", "unit", "limit", "so far", "after (90% interval)", "chance"], cells)
 
 
 def print_check(found: "platctl.ProposalCheck", form: Format) -> None:

@@ -9,6 +9,7 @@ from platctl.report.labels import printable
 _COMMANDS = {
     "adopt_proposal": "proposals adopt",
     "check_proposal": "proposals check",
+    "end_proposal": "proposals end",
     "exclude": "datasets exclude",
     "ingest_file": "ingest",
     "load_specs": "specs load",

@@ -40,6 +40,10 @@ _PAGES = {
     "capability": ("Capability", "/quality/capability"),
     "chart": ("Charts", "/quality/chart"),
     "variance": ("Scatter", "/quality/variance"),
+    "list_proposals": ("Proposals", "/practice/proposals"),
+    "adopt_proposal": ("Proposals", "/practice/proposals"),
+    "check_proposal": ("Proposals", "/practice/proposals"),
+    "end_proposal": ("Proposals", "/practice/proposals"),
     "named_queries": ("SQL", "/sql"),
     "run_query": ("SQL", "/sql"),
 }
@@ -94,6 +98,9 @@ def _page_for(function: str, arguments: list[platctl.Argument]) -> tuple[str, st
     given, (name, path) = {each.name: each.value for each in arguments}, _PAGES[function]
     if function == "explain" and "heat" in given:
         return "the heat’s page", address("/heat", name=given["heat"])
+    if function in ("check_proposal", "end_proposal") and "run_id" in given:
+        name = "what came of it" if function == "check_proposal" else "“End it”"
+        return name, f"{path}/{given['run_id']}/check"
     if function == "explain" and "since" in given:
         name, path = "What changed", "/quality/changes"
     return name, address(path, **given) if path.startswith("/quality/") else path

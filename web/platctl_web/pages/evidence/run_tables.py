@@ -20,6 +20,9 @@ _TITLES = {
     "explained_shift": "Shifts of the mean",
     "proposal": "Proposals",
     "proposed_value": "Proposed values",
+    "proposal_page": "What stood on the page",
+    "adoption_check": "Adopted proposals",
+    "adoption_figure": "Promised and measured",
     "influence": "Ranking",
     "curve_point": "Curves",
     "base_point": "Starting values",
@@ -57,6 +60,7 @@ _CODES = "verdict", "kind", "scope", "drift", "status", "fault"
 _SENTENCES = (
     *("note", "detail", "trial_first", "filled", "extrapolated", "partners"),
     *("finding", "details", "next_step", "headline"),
+    *("change", "money", "risk", "evidence", "unknowns", "trial"),
 )
 
 
@@ -118,7 +122,7 @@ def _shown(name: str, beside: list[str]) -> Callable[[Row], str] | None:
         return lambda row: figures.chance(row[name])
     if name in _CODES:
         return lambda row: figures.cell(row[name]).replace("_", " ")
-    if name in ("note", "detail", "next_step"):
+    if name in ("note", "detail", "next_step", "trial"):
         return lambda row: wording.linked(row[name] or "")
     if name in ("predicted", "low", "high") and {"predicted", "low"} <= set(beside):
         return lambda row: figures.within(row[name], row["low"], row["high"])
@@ -127,6 +131,10 @@ def _shown(name: str, beside: list[str]) -> Callable[[Row], str] | None:
 
 def _address(name: str, row: Row, run: platctl.StoredRun) -> str | None:
     model = run.model.id if run.model else None
+    if name == "position" and run.table == "proposal":
+        return address(f"/practice/proposals/{run.id}", rank=row[name])
+    if name == "proposal_run_id" and "rank" in row:
+        return address(f"/practice/proposals/{row[name]}", rank=row["rank"])
     if name == "sample_id":
         return columns.sample_address(row, model)
     if name == "heat" and run.settings.get("file") is None:  # a file's heats need not be stored

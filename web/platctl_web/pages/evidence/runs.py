@@ -19,6 +19,8 @@ KINDS = {
     "what_if": "What-if prediction",
     "explain": "Explanation",
     "optimize": "Proposal",
+    "proposal_page": "Proposal to sign",
+    "proposal_check": "Check of an adopted proposal",
     "swing": "Influences by swing",
     "sobol": "Influences by Sobol index",
     "observed": "Observed influences",
@@ -43,6 +45,7 @@ _SETTINGS = {
     "level": "Level of the intervals",
     "last_load_id": "Newest load",
     "other_model_id": "Other model",
+    "proposal_run": "Search",
 }
 _GRAVE = "no_skill", "untested", "only_passes"
 _LISTED = 500

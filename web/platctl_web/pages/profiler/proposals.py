@@ -131,11 +131,18 @@ def _table(visit: Visit, searched: Searched, found: platctl.Proposals) -> Table:
     for name, label in (("trial_first", "Needs a trial of"), ("extrapolated", "Outside the data")):
         if found.rows[name].count():
             columns.append(Column(name, label, hint=platctl.TERMS[name]))
+    for run in found.receipt.run_ids:
+        page = partial(_to_sign, run)
+        columns.append(Column("model_id", "Next", show=lambda _: "Page to sign", link=page))
     return Table("proposals", "Proposals, the best first", found.rows, columns)
 
 
 def _predicted(name: str, row: Row) -> str:
     return figures.within(row[name], row[f"{name}_low"], row[f"{name}_high"])
+
+
+def _to_sign(run: int, row: Row) -> str:
+    return address(f"/practice/proposals/{run}", rank=row["rank"])
 
 
 def _to_heat(row: Row) -> str | None:

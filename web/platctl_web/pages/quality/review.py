@@ -1,6 +1,5 @@
 """The weekly review: on screen, as its offline page, and stored for the record."""
 
-from base64 import b64encode
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from platctl_web.jobs.worker import Outcome
 from platctl_web.pages.quality import filters
 from platctl_web.shell import figures, forms
 from platctl_web.shell.addresses import address
+from platctl_web.shell.pictures import as_image
 from platctl_web.shell.tables import Column, Table
 from platctl_web.shell.visit import Visit, Visiting
 
@@ -31,15 +31,11 @@ def review_page(visit: Visiting) -> Response:
 @routes.get("/review/findings")
 def findings(visit: Visiting) -> Response:
     found, page = _reviewed(visit)
-    pictures = [
-        (f"data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}", caption)
-        for svg, caption in page.pictures
-    ]
     return visit.page(
         "quality/review_findings.html",
         given=filters.given(visit),
         review=found,
-        pictures=pictures,
+        pictures=list(map(as_image, page.pictures)),
         tables=list(filter(None, (_grades(found), _failures(found)))),
     )
 
@@ -65,7 +61,8 @@ def _reviewed(visit: Visit) -> tuple[platctl.Review, platctl.ReviewPage]:
         found = platctl.review(visit.store, save=False, **given)
         return found, platctl.review_page(found)
 
-    return visit.remembered(("review", *given.items()), reviewed)
+    adopted = platctl.list_proposals(visit.store, 1)["adoption_id"].drop_nulls()
+    return visit.remembered(("review", *given.items(), *adopted), reviewed)
 
 
 def _store(given: dict[str, Any], store: platctl.Store, progress: platctl.Progress) -> Outcome:

@@ -69,7 +69,20 @@ class BeforeAndAfter:
         if not np.ptp(values[earlier]):  # a set point that was always hit
             change = mean_of(values[later], heats[later]).plus(-before)
             return Shift(before, int(earlier.sum()), change)
-        periods = Periods.of(heats, np.zeros_like(heats), later, counted).take(counted)
-        found = periods.estimate(values[counted] - before)
+        found = self._periods(counted).estimate(values[counted] - before)
         change = Level(size, size - found.reach, size + found.reach, count)
         return Shift(before, int(earlier.sum()), change, found.p_value)
+
+    def crowding(self, values: Floats) -> float:
+        """By what factor the earlier heats' campaigns widen the variance of the later mean."""
+        counted = (self.earlier | self.later) & ~np.isnan(values)
+        if not (counted & self.earlier).any() or not np.ptp(values[counted & self.earlier]):
+            return 1.0
+        periods, centred = self._periods(counted), values[counted] - values[counted].mean()
+        if not periods.can_be_judged:
+            return 1.0
+        return max(periods.estimate(centred).variance / periods.plain_variance(centred), 1.0)
+
+    def _periods(self, counted: Mask) -> Periods:
+        heats = np.arange(len(counted))
+        return Periods.of(heats, np.zeros_like(heats), self.later, counted).take(counted)

@@ -8,7 +8,7 @@ import numpy as np
 from platctl.analysis.practice.savings.levels import Level
 from platctl.numerics.arrays import Floats
 
-_SOME, _HALF, _MOST, _BEYOND = 0.25, 0.5, 0.75, 1.25
+_A_LITTLE, _SOME, _HALF, _MOST, _NEARLY, _BEYOND = 0.1, 0.25, 0.5, 0.75, 0.9, 1.25
 
 
 class Following(StrEnum):
@@ -23,11 +23,12 @@ def following_of(way: Level) -> Following:
     """`way` is 0 for the old practice, and 1 for the new."""
     if way.low > _BEYOND:
         return Following.OVERSHOT
-    if way.low > _SOME and way.high >= _MOST:
+    is_short = way.value < _MOST and way.high < _NEARLY
+    if way.low > _SOME and not is_short:
         return Following.FOLLOWED
-    if way.high < _SOME or (way.low <= 0 and way.high < _HALF):
+    if way.high < _SOME or (way.low <= _A_LITTLE and way.high < _HALF):
         return Following.NOT_FOLLOWED
-    return Following.PARTLY if way.low > 0 and way.high < _MOST else Following.UNCLEAR
+    return Following.PARTLY if way.low > _A_LITTLE and is_short else Following.UNCLEAR
 
 
 def together(whole: Following, each: Collection[Following]) -> Following:
@@ -46,7 +47,5 @@ def way_come(values: Floats, origin: Floats, aims: Floats, scatter: Floats) -> F
     counts by the square of its move in units of its scatter, and a blank one not at all."""
     way = aims - origin
     weights = np.where(np.isnan(values), 0, way / scatter**2)
-    whole = weights @ way
-    return np.asarray(
-        np.nansum(weights * (values - origin), axis=1) / np.where(whole, whole, np.nan)
-    )
+    come, whole = np.nansum(weights * (values - origin), axis=1), weights @ way
+    return np.asarray(come / np.where(whole, whole, np.nan))

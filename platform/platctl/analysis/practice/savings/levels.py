@@ -46,11 +46,12 @@ def mean_of(values: Floats, heats: Integers) -> Level:
     return Level(mean, mean - reach, mean + reach, count)
 
 
-def pass_rate(passed: Mask, margins: Floats, heats: Integers) -> Level:
+def pass_rate(passed: Mask, margins: Floats, heats: Integers, crowding: float = 1.0) -> Level:
     """The share of tests that pass, with each heat counting once, and Wilson's interval.
 
     A few failures cannot show how alike the tests are, but the `margins` to the nearest limit can.
     Where those correlate at r, passing and failing correlate at no more than (2/π) asin r.
+    `crowding` is what other heats have shown of the campaigns: see `BeforeAndAfter.crowding`.
     """
     if not len(passed):
         return Level()
@@ -61,6 +62,7 @@ def pass_rate(passed: Mask, margins: Floats, heats: Integers) -> Level:
         alike = Results(margins, heats, count).likeness
         shared = 2 / np.pi * np.arcsin(alike.correlations.clip(0, 1))
         worth = 1 / float(alike.weights @ (alike.pairs * shared).sum(axis=0))
+    worth = min(worth, 1 / (1 / len(passed) + 2 / np.pi * (crowding - 1) / count))
     pull = normal_factor(LEVEL) ** 2 / worth
     centre = (rate + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * rate * (1 - rate) + pull**2 / 4) / (1 + pull)

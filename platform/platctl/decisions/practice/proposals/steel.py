@@ -31,9 +31,9 @@ class Tests:
     margins: Floats
     places: Integers
 
-    def rate(self, heats: Mask) -> Level:
+    def rate(self, heats: Mask, crowding: float = 1.0) -> Level:
         rows = self.judged & heats[self.places]
-        return pass_rate(~self.failed[rows], self.margins[rows], self.places[rows])
+        return pass_rate(~self.failed[rows], self.margins[rows], self.places[rows], crowding)
 
 
 @dataclass(frozen=True, eq=False)

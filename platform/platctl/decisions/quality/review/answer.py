@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import numpy as np
 import polars as pl
 
+from platctl.decisions.practice.proposals.check.answer import ProposalCheck, stored_frames
 from platctl.decisions.quality.capability.table import Capability, capability_of
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.models import models_if_clear
@@ -14,6 +15,7 @@ from platctl.decisions.quality.history.notes import far_times, notes_on
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.history.reading import read_history
 from platctl.decisions.quality.review import standing
+from platctl.decisions.quality.review.adopted import adopted_checks, troubled, with_cause
 from platctl.decisions.quality.review.changes.screening import Screening, screened
 from platctl.decisions.quality.review.failures import Failures, failures_in
 from platctl.decisions.quality.review.far_results import far_results
@@ -61,6 +63,7 @@ class Review:
         failures: The period's values beyond a limit.
         capability: Of the year up to `until`, or of all steel without times. So are the `sources`
             of each property's scatter.
+        adopted: What has come of each adopted proposal for this steel.
         models: Those that say what a change does.
     """
 
@@ -77,6 +80,7 @@ class Review:
     failures: pl.DataFrame
     capability: Capability
     sources: list[Sources]
+    adopted: list[ProposalCheck]
     models: list[ModelRecord]
     simulated: bool
     receipt: Receipt = field(default_factory=Receipt)
@@ -93,15 +97,19 @@ class Review:
 
     def _repr_html_(self) -> str:
         simulated = ["Simulated data."] * self.simulated
-        return as_html(self.rows, [*simulated, self.headline, *self.unjudged, *self.notes])
+        adopted = [f"{each.title}. {each.headline}" for each in self.adopted]
+        lines = [*simulated, self.headline, *adopted, *self.unjudged, *self.notes]
+        return as_html(self.rows, lines)
 
 
 def reviewed(
     store: Store, filters: Filters, model: ModelChoice, save: bool, progress: Progress
 ) -> Review:
     with store.reading() as connection:
-        steel = filters.steel(read_history(connection, progress))
+        history = read_history(connection, progress)
+        steel = filters.steel(history)
         period = period_in(steel, filters)
+        adopted, unchecked = adopted_checks(connection, history, period, filters, progress)
         # Without a period no model is needed, but a mistyped name is still refused.
         modelled = period.history if period else steel
         models, unclear = (
@@ -116,7 +124,8 @@ def reviewed(
     uncounted = list(uncounted_failures(period)) if period else []
     findings, further = _ranked(
         [
-            *screening.findings,
+            *(with_cause(each, adopted) for each in screening.findings),
+            *troubled(adopted, period),
             *(failures.findings if failures else ()),
             *uncounted,
             *weak_grades(recent, capability),
@@ -142,6 +151,7 @@ def reviewed(
     )
     # A mistyped year takes its heat out of the recent steel.
     notes = dict.fromkeys([*on_period, *far_times(steel), *notes_on(recent, recent.properties)])
+    unjudged = unjudged_in(recent, period, screening, failures, capability, bool(models), unclear)
     review = Review(
         headline_of(steel, period, screening, failures, changes, uncounted),
         findings,
@@ -150,12 +160,13 @@ def reviewed(
         period.since if period else None,
         period.until if period else None,
         _steel_text(steel, filters),
-        unjudged_in(recent, period, screening, failures, capability, bool(models), unclear),
+        [*unjudged, *unchecked],
         list(notes),
         _grades(period, failures) if period and failures else pl.DataFrame(),
         failures.rows if failures else pl.DataFrame(),
         capability,
         sources,
+        adopted,
         [each.adviser.model.record for each in models if period],
         steel.simulated,
     )
@@ -215,6 +226,7 @@ def _run(review: Review, steel: PlantHistory, filters: Filters) -> Run:
     frames = {
         "review_summary": pl.DataFrame([summary | {"is_quiet": review.is_quiet}], schema),
         "review_finding": _rows([*review.findings, *review.further]),
+        **stored_frames(review.adopted),
     }
     settings = steel.settings | filters.record() | {"models": [each.id for each in review.models]}
     return Run(review.models[0].id if review.models else None, "review", settings, frames)

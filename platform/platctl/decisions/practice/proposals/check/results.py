@@ -22,7 +22,7 @@ def result_figures(
     def rates(
         tests: Tests, promised: float | None
     ) -> tuple[Level, float | None, float, str | None]:
-        came = tests.rate(sides.later)
+        came = tests.rate(sides.later, sides.crowding(steel.heat_means(tests.margins)))
         verdict = against_promise(came, promised)
         if verdict in ("as_promised", "higher") and came.heats < _LEAST_TO_AGREE:
             verdict = "unclear"

@@ -78,10 +78,13 @@ def _following(kept: AimsKept, heats: str) -> str:
 
 def _saving(saving: Figure, yearly: Figure | None) -> str:
     promise = f", against {money(saving.promised)} promised" if saving.promised is not None else ""
-    text = f"The saving is {money(saving.came.value)} a tonne{_span(saving.came)}{promise}."
-    if yearly:
+    came = saving.came
+    text = f"{money(came.value)} a tonne{_span(came)}{promise}."
+    if came.low <= 0 <= came.high:
+        return f"No clear saving shows: the estimate is {text}"
+    if yearly and not math.isnan(came.low):
         text += f" At the stated tonnage that makes {money(yearly.came.value)} a year."
-    return text
+    return f"The saving is {text}"
 
 
 def _span(came: Level) -> str:

@@ -10,14 +10,11 @@ from platctl.analysis.evaluation.skill import deciding_metrics
 from platctl.analysis.forecast.comparable_heats import distances
 from platctl.analysis.forecast.predictions import model_inputs
 from platctl.analysis.optimization.region import NEAR_HEATS
-from platctl.decisions.practice.proposals.check.words import share
 from platctl.decisions.practice.proposals.sheet.grounds import Grounds
 from platctl.decisions.quality.review.finding import difference, joined
 from platctl.numerics.arrays import Integers, Mask
 from platctl.plant.text import per_step, unused_name
 
-# In units of the scatter. Half of the heats that are made to an aim land so near it, or more.
-NEAR = 1.0
 _CANDIDATES = 5 * NEAR_HEATS
 
 
@@ -35,14 +32,14 @@ def evidence_lines(grounds: Grounds) -> Iterator[str]:
     for name in sorted(grounds.proposal.moves["parameter"], key=grounds.position):
         if effects := _effects(grounds, name):
             yield effects
-    if len(grounds.proposal.moves) and (count := int((near := near_heats(grounds)).sum())):
-        came = grounds.steel.tests.rate(near)
-        passed = f", and {share(came.value)} of their tests passed" if came.heats else ""
-        yield f"Near the new aims, the plant has already made {history.counted(count)}{passed}."
+    # Their pass rate would flatter it, since most of them lie on the side of the old aim.
+    if len(grounds.proposal.moves) and (count := int(near_heats(grounds).sum())):
+        heats = history.counted(count)
+        yield f"The plant has made and tested {heats} within its usual scatter of the new aims."
 
 
 def near_heats(grounds: Grounds) -> Mask:
-    return np.asarray((grounds.apart <= NEAR) & grounds.is_tested)
+    return np.asarray((grounds.apart <= 1) & grounds.is_tested)
 
 
 def established(grounds: Grounds, parameter: str) -> list[str]:
@@ -63,9 +60,8 @@ def _effects(grounds: Grounds, parameter: str) -> str | None:
         step = per_step(slopes[0]).removeprefix("per ")
         sentences.append(f"Each {step} more of {parameter} goes with {joined(parts)}.")
     if others := [name for name in names if name not in {row["property"] for row in slopes}]:
-        sentences.append(
-            f"{parameter} has a clear effect on {joined(others)}{' too' * bool(slopes)}."
-        )
+        also = "It also" if slopes else parameter
+        sentences.append(f"{also} has a clear effect on {joined(others)}.")
     return " ".join(sentences)
 
 

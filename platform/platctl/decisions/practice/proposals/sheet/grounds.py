@@ -25,8 +25,8 @@ from platctl.store.plant.specs import read_specs
 
 @dataclass(frozen=True, eq=False)
 class Grounds:
-    """`specs_then` are those that the search had, and the adviser has today's. A model `is_replaced`
-    where another now answers for this steel."""
+    """`specs_then` are those that the search had, and the adviser has today's. Its model
+    `is_replaced` where another now answers for this steel."""
 
     proposal: StoredProposal
     adviser: Adviser

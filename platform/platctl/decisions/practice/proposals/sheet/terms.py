@@ -53,9 +53,9 @@ def money_lines(proposal: StoredProposal, tonnage: float | None) -> Iterator[str
         yield "Nothing that changes has a price, so no saving is counted."
         return
     verb = "saves" if saving >= 0 else "costs"
-    yearly = (
-        f", or {money(abs(saving) * tonnage)} a year on {tonnage:,.0f} tonnes" if tonnage else ""
-    )
+    yearly = ""
+    if tonnage:
+        yearly = f", or {money(abs(saving) * tonnage)} a year on {tonnage:,.10g} tonnes"
     yield f"It {verb} {money(abs(saving))} a tonne{yearly}, in the currency of the prices."
     if proposal.chance is None or proposal.present_chance is None:
         return
@@ -63,9 +63,10 @@ def money_lines(proposal: StoredProposal, tonnage: float | None) -> Iterator[str
     if abs(more) >= _NOTICEABLE and saving * more > 0:
         # The share of the tests that fail stands for the share of the tonnes.
         outcome = "the saving is used up" if saving > 0 else "the change pays"
+        even = money(float(f"{saving / more:.2g}"))
         yield (
-            f"Failures are not counted in that. If a tonne that fails costs more than"
-            f" {money(round(saving / more, -1) or saving / more)} to rework or downgrade, {outcome}."
+            f"Failures are not counted in that. If a tonne that fails costs more than about {even}"
+            f" to rework or downgrade, {outcome}."
         )
 
 

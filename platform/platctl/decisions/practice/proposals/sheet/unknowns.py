@@ -45,11 +45,10 @@ def _moved_already(grounds: Grounds) -> Iterator[str]:
     for (name, start, aim), values in zip(moves, grounds.made[dated].T, strict=True):
         newest = values[~np.isnan(values)][-_NEWEST:]
         if len(newest) == _NEWEST and not grounds.proposal.single_start:
-            gap, error = abs(np.median(newest) - start), newest.std() / np.sqrt(_NEWEST)
-            if gap > max(
-                abs(aim - start) / 2, 1.25 * _CLEAR * error
-            ):  # a median errs 1.25 times more
-                yield f"{name} near {with_unit(float(np.median(newest)), grounds.unit_of(name), 3)}"
+            median = float(np.median(newest))
+            error = newest.std() * np.sqrt(np.pi / 2 / _NEWEST)
+            if abs(median - start) > max(abs(aim - start) / 2, _CLEAR * error):
+                yield f"{name} near {with_unit(median, grounds.unit_of(name), 3)}"
 
 
 def unknown_lines(grounds: Grounds) -> Iterator[str]:
@@ -64,10 +63,10 @@ def _on_effects(grounds: Grounds) -> Iterator[str]:
     if unproven := [name for name in moved if not established(grounds, name)]:
         yield f"The records do not establish what {joined(unproven)} does to the results."
     if blind := [name for name in proposal.limits if name in adviser.blind]:
-        yield f"{joined(blind)} cannot be predicted from the records, so that risk may be other."
+        yield f"{joined(blind)} cannot be predicted from the records, so that risk is unsure."
     edges = adviser.forecaster.past.table.edges
     if cut := {e.property: None for e in edges if e.grade in (None, proposal.grade)}:
-        yield f"The records seem to lack failed tests of {joined([*cut])}, so the risk is less sure."
+        yield f"Failed tests of {joined([*cut])} seem not to be recorded, so the risk is unsure."
 
 
 def _on_experience(grounds: Grounds) -> Iterator[str]:
@@ -108,5 +107,8 @@ def _on_scope(grounds: Grounds) -> Iterator[str]:
     specified = adviser.specs.of(proposal.grade).properties_in(proposal.model.tested_in)
     if lacking := [name for name in specified if name not in adviser.properties]:
         yield f"The risk leaves out the limits on {joined(lacking)}."
-    size = " or for another dimension" * (proposal.model.dimension is not None)
-    yield f"Nothing is known for other properties than {joined(adviser.properties)}{size}."
+    size = f", or in another size than {proposal.model.dimension or 0:g} mm"
+    yield (
+        f"Nothing here says what the change does to anything but {joined(adviser.properties)}"
+        f"{size * (proposal.model.dimension is not None)}."
+    )
