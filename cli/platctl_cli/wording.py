@@ -14,6 +14,8 @@ import platctl
 # Any other function's command has the function's own name.
 _COMMANDS = {
     "add_token": "tokens add",
+    "analyse_trial": "trials analyse",
+    "assign_trial": "trials assign",
     "back_up_store": "db backup",
     "draft_mapping": "init",
     "exclude": "datasets exclude",
@@ -23,19 +25,23 @@ _COMMANDS = {
     "list_loads": "loads",
     "list_models": "models",
     "list_specs": "specs",
+    "list_trials": "trials",
     "load_specs": "specs load",
     "model_history": "models history",
     "named_queries": "sql",
     "open_model": "models",
+    "plan_trial": "trials plan",
     "predict_file": "predict FILE",
     "promote": "models promote",
     "refresh": "models refresh",
     "revoke_token": "tokens revoke",
     "run_query": "sql",
+    "show_trial": "trials show",
     "store_status": "status",
     "suspects": "datasets suspects",
     "undo_load": "loads undo",
     "upgrade_store": "db upgrade",
+    "withdraw_trial_heat": "trials withdraw",
 }
 # The API's arguments that the command line takes under another name.
 _PARAMETERS = {"frame": "path", "header": "no_header", "path": "frame", "store": "location"}

@@ -48,6 +48,13 @@ from .api.monitoring import compare as compare
 from .api.monitoring import drift as drift
 from .api.monitoring import refresh as refresh
 from .api.optimizing import optimize as optimize
+from .api.practice.trials import analyse_trial as analyse_trial
+from .api.practice.trials import assign_trial as assign_trial
+from .api.practice.trials import list_trials as list_trials
+from .api.practice.trials import plan_trial as plan_trial
+from .api.practice.trials import show_trial as show_trial
+from .api.practice.trials import trial_verdicts as trial_verdicts
+from .api.practice.trials import withdraw_trial_heat as withdraw_trial_heat
 from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file
 from .api.predicting import predict_heat as predict_heat
@@ -121,6 +128,9 @@ from .decisions.model_overview import ModelOverview as ModelOverview
 from .decisions.model_overview import SteelInUse as SteelInUse
 from .decisions.monitoring.drift_check import Drift as Drift
 from .decisions.optimization.answer import Proposals as Proposals
+from .decisions.practice.trials.analysing import TrialAnalysis as TrialAnalysis
+from .decisions.practice.trials.request import TrialRequest as TrialRequest
+from .decisions.practice.trials.stored_trial import PlantTrial as PlantTrial
 from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile

@@ -77,5 +77,7 @@ def influence(
     output.answer(output.with_messages(ranking, "note"), form, shares=shares)
     if form != Format.TABLE:
         influence_views.print_notes(ranking, form)
-        return
-    influence_views.print_ranking(ranking, opened.record.simulated)
+    else:
+        influence_views.print_ranking(ranking, opened.record.simulated)
+    for finding in platctl.trial_verdicts(store, opened)["finding"]:
+        output.say(finding, "yellow", form=form)

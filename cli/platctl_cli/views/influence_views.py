@@ -28,7 +28,7 @@ _WORDS = {
 
 def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
     """A table for each property, and then the top three. Inputs with no effect share a line."""
-    method = ranking["method"][0]
+    method, ranking = ranking["method"][0], _as_tried(ranking)
     if method == "failures":
         ranking = ranking.with_columns(100 * ranking[name] for name in ("value", "low", "high"))
     output.say()
@@ -50,6 +50,13 @@ def print_ranking(ranking: "pl.DataFrame", simulated: bool) -> None:
         if silent := [row["parameter"] for row in rows if row["verdict"] == "no_evidence"]:
             output.say(f"no_evidence ({platctl.TERMS['no_evidence']}): {', '.join(silent)}", "dim")
     print_top_three(ranking, simulated, with_legend=False)
+
+
+def _as_tried(ranking: "pl.DataFrame") -> "pl.DataFrame":
+    """Where a plant trial decided, its verdict stands in place of the records'."""
+    tried = ranking["trial_verdict"]
+    is_decided = tried.is_in(["confirmed", "refuted"]).fill_null(False)
+    return ranking.with_columns(verdict=tried.zip_with(is_decided, ranking["verdict"]))
 
 
 def _ranked(row: Row, measure: str, largest: float | None) -> Row:
@@ -90,6 +97,7 @@ def _terms(rows: list[Row]) -> list[str]:
 
 def print_top_three(ranking: "pl.DataFrame", simulated: bool, *, with_legend: bool = True) -> None:
     """The paper's Table 4, and under it the leading parameter that is no element."""
+    ranking = _as_tried(ranking)
     leading, properties, process = platctl.leading_influences(ranking), {}, {}
     for header, rows in _by_property(ranking).items():
         own = leading.filter(property=rows[0]["property"])

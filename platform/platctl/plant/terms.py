@@ -63,6 +63,13 @@ TERMS = {
     "inseparable": "real, but it may belong to a parameter that moves with this one",
     "uncertain": "the model shows it, but the data do not establish it",
     "no_evidence": "these data show no effect",
+    # Plant trials
+    "confirmed": "a trial found an effect, and one that fits the model's",
+    "refuted": "a trial's interval excludes the model's effect",
+    "inconclusive": "a trial could not tell the model's effect from none",
+    "model_effect": "what the model expects from the parameter's low level to its high one",
+    "detectable": "the smallest effect that the trial shows four times in five",
+    "heats_needed": "how many heats would show the model's effect four times in five",
     # Capability
     "ppk": "the distance from the mean to the nearer limit, in units of three standard deviations",
     "cpk": "Ppk by the scatter from one heat to the next, and so without the slow shifts",

@@ -9,6 +9,7 @@ from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.influence.verdicts import lack_of_skill
 from platctl.datasets.table import Variable
 from platctl.decisions.influence.rankings import leaders, stored_ranking
+from platctl.decisions.practice.trials.overview import model_verdicts
 from platctl.plant.names import is_chemistry
 from platctl.plant.text import number, per_step
 from platctl.registry.stored_model import StoredModel
@@ -62,13 +63,14 @@ class Findings:
 def read_findings(connection: Connection, model: StoredModel, method: str) -> Findings:
     ranked = stored_ranking(connection, model, method)
     learned = skilled_properties(model.metrics(connection))
+    tried = model_verdicts(connection, model.record.id).filter(pl.col("verdict") != "inconclusive")
     heat = "heat" if names_heats(connection, model.record.dataset_id) else "sample"
     return Findings(
         method,
         *METHODS[method],
         next(iter(ranked["run_id"]), None),
         {
-            output.name: _finding(output, own, lack_of_skill(output, learned))
+            output.name: _finding(output, own, lack_of_skill(output, learned), tried)
             for output in model.predictor.model.properties
             if len(own := ranked.filter(property=output.name))
         },
@@ -76,7 +78,9 @@ def read_findings(connection: Connection, model: StoredModel, method: str) -> Fi
     )
 
 
-def _finding(output: Variable, ranked: pl.DataFrame, warning: str | None) -> Finding:
+def _finding(
+    output: Variable, ranked: pl.DataFrame, warning: str | None, tried: pl.DataFrame
+) -> Finding:
     drawn, method = drawn_rows(ranked), ranked["method"][0]
     words = [(with_interval(row), _slope(row), _reading(row)) for row in ranked.to_dicts()]
     subject = short(output.name, _NAME)
@@ -85,7 +89,8 @@ def _finding(output: Variable, ranked: pl.DataFrame, warning: str | None) -> Fin
         output.name,
         None if method in ("sobol", "failures") else output.unit,
         warning,
-        [] if warning else _summary(subject, ranked),
+        ([] if warning else _summary(subject, ranked))
+        + tried.filter(property=output.name)["finding"].to_list(),
         [n for n in ranked["note"].drop_nulls().unique(maintain_order=True) if n != warning],
         ranked.hstack(pl.DataFrame(words, _WORDED, orient="row")).with_columns(
             drawn=pl.col("rank").is_in(drawn["rank"].implode())
@@ -105,6 +110,8 @@ def _slope(row: Row) -> str | None:
 
 
 def _reading(row: Row) -> str:
+    if row["trial_verdict"] in ("confirmed", "refuted"):
+        return f"{row['trial_verdict'].capitalize()} by a trial"
     verdict = spaced(row["verdict"]).capitalize()
     if not row["partners"]:
         return verdict
@@ -114,7 +121,7 @@ def _reading(row: Row) -> str:
 
 def _summary(subject: str, ranked: pl.DataFrame) -> list[str]:
     """Only what is established is said to go with the property."""
-    moving = ranked.filter(pl.col("value") > 0)
+    moving = ranked.filter(pl.col("value") > 0, pl.col("trial_verdict").ne_missing("refuted"))
     established = moving.filter(pl.col("verdict").is_in(["supported", "inseparable"]))
     leading = established.head(_LEADING).to_dicts()
     if leading:
@@ -129,7 +136,8 @@ def _summary(subject: str, ranked: pl.DataFrame) -> list[str]:
         for row in process.to_dicts()
         if row not in leading
     ]
-    if unsure := moving.head(_LEADING).filter(verdict="uncertain").to_dicts():
+    untried = pl.col("trial_verdict").ne_missing("confirmed")
+    if unsure := moving.head(_LEADING).filter(untried, verdict="uncertain").to_dicts():
         sentences.append(f"The model shows an effect of {_names(unsure)}, but that is uncertain.")
     return sentences
 

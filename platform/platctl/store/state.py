@@ -9,6 +9,7 @@ from platctl.store.connection import SNAPSHOT
 from platctl.store.tables.decisions import spec_version
 from platctl.store.tables.models import model_event
 from platctl.store.tables.plant import load
+from platctl.store.tables.plant_trials import plant_trial_verdict
 from platctl.store.tables.reviews import exclusion
 
 # With its time, since a restored store gives the same numbers out again.
@@ -17,14 +18,15 @@ Newest = tuple[int, datetime] | None
 
 @dataclass(frozen=True)
 class StoreState:
-    """The number and time of the newest load, event of a model, version of the specifications and
-    exclusion. Each is None where there is none yet."""
+    """The number and time of the newest load, event of a model, version of the specifications,
+    exclusion and verdict of a plant trial. Each is None where there is none yet."""
 
     load: Newest
     model_event: Newest
     specs: Newest
     exclusion: Newest
     simulated: bool
+    trial_verdict: Newest = None
 
     @property
     def has_loads(self) -> bool:
@@ -38,7 +40,7 @@ class StoreState:
 _NEWEST = select(
     *(
         select(column).order_by(table.c.id.desc()).limit(1).scalar_subquery()
-        for table in (load, model_event, spec_version, exclusion)
+        for table in (load, model_event, spec_version, exclusion, plant_trial_verdict)
         for column in (table.c.id, table.c.created_at)
     ),
     exists().where(load.c.simulated),
@@ -50,6 +52,8 @@ def read_state(connection: Connection) -> StoreState:
     if "state" not in known:
         *marks, simulated = connection.execute(_NEWEST).one()
         pairs = zip(marks[::2], marks[1::2], strict=True)
-        loaded, event, specs, excluded = (None if key is None else (key, at) for key, at in pairs)
-        known["state"] = StoreState(loaded, event, specs, excluded, bool(simulated))
+        loaded, event, specs, excluded, tried = (
+            None if key is None else (key, at) for key, at in pairs
+        )
+        known["state"] = StoreState(loaded, event, specs, excluded, bool(simulated), tried)
     return known["state"]

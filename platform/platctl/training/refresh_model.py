@@ -20,6 +20,7 @@ from platctl.registry.offsets import Refresh
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, check_name, register_refreshed
 from platctl.registry.stored_model import StoredModel, TrainingData
+from platctl.registry.trial_verdicts import judge_models
 from platctl.store.analyses.runs import Run, add_run
 from platctl.store.connection import Connection, Store
 from platctl.store.digests import digest_of
@@ -77,6 +78,7 @@ def refresh_model(
     progress("Storing the model", 0, None)
     with store.writing(progress) as connection:
         key = register_refreshed(connection, predictor.model, parent.record, frozen, name)
+        judge_models(connection, key)
         add_run(connection, replace(swings, model_id=key))
     with store.reading() as connection:
         stored = opened(connection, key)

@@ -23,6 +23,7 @@ from platctl.registry.default_model import default_for_same_steel, opened
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, check_name, register
 from platctl.registry.stored_model import StoredModel
+from platctl.registry.trial_verdicts import judge_models
 from platctl.store.analyses.runs import Run, add_run
 from platctl.store.connection import Connection, Store
 from platctl.store.models.trained import add_evidence
@@ -147,6 +148,7 @@ def fit_and_register(
         )
         add_evidence(connection, model_id, evidence.metrics, evidence.held_out)
         add_run(connection, Run(model_id, "swing", SETTINGS["swing"], swings))
+        judge_models(connection, model_id)
         if link:
             link(connection, model_id)
     _log.info("Stored model %d, of the %s recipe", model_id, recipe.name)

@@ -40,9 +40,13 @@ _PAGES = {
     "capability": ("Capability", "/quality/capability"),
     "chart": ("Charts", "/quality/chart"),
     "variance": ("Scatter", "/quality/variance"),
+    "plan_trial": ("Trials", "/practice/trials"),
+    "list_trials": ("Trials", "/practice/trials"),
     "named_queries": ("SQL", "/sql"),
     "run_query": ("SQL", "/sql"),
 }
+# A button on the page whose notes mention it.
+_BUTTONS = {"assign_trial": "Assign", "withdraw_trial_heat": "Withdraw"}
 # What only a terminal does.
 _COMMANDS = {
     "back_up_store": "db backup",
@@ -134,4 +138,6 @@ def _field(argument: platctl.Argument) -> str:
 def _page_name(function: str) -> str:
     if function in _PAGES:
         return f"“{_PAGES[function][0]}”"
+    if function in _BUTTONS:
+        return f"“{_BUTTONS[function]}”"
     return f"the command “platctl {_COMMANDS.get(function, function)}”"

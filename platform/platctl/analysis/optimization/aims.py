@@ -84,7 +84,7 @@ class Aims:
         self.credit: Credit | None = None
         self.standing = standing or forecaster.standing(x[:1], [grade])
         self.forecaster, self.predictor = forecaster, forecaster.predictor.held(self.standing)
-        self.x, self.varied, self._grade = x, practice.varied, grade
+        self.x, self.varied, self.grade = x, practice.varied, grade
         peers, blank = forecaster.past.peers(grade), np.isnan(x)
         draws = (
             GRADE_DRAWS if blank.all() else DRAWS if (blank.any() or practice.misses.any()) else 1
@@ -116,9 +116,9 @@ class Aims:
         self.kept: Mask = made & ~(practice.stated & blank.all())
         follows = _followers(forecaster.model.inputs, self.varied)
         self._slopes = peers.slopes(self.varied) * follows * blank[:, None]
-        self._slopes += (
-            _equivalents(forecaster.model.inputs, self.varied) * (self._centres > 0)[:, None]
-        )
+        names = [variable.name for variable in forecaster.model.inputs]
+        equivalents = equivalent_slopes([names[column] for column in self.varied], names)
+        self._slopes += equivalents * (self._centres > 0)[:, None]
         self._low, self._high = ranges_of(forecaster.model.inputs)
         self._members_at_start = self.predictor.members(self._centres)
         self._scale_at_start = self.predictor.predict(self._centres).scale
@@ -165,7 +165,7 @@ class Aims:
             [
                 self.forecaster.summary(
                     x[[b]],
-                    self._grade,
+                    self.grade,
                     replace(self.standing, shift=self.standing.shift - centres.unproven[b]),
                     self.scenarios(b, setting[None]),
                     bounds[None],
@@ -283,14 +283,14 @@ def _resized(misses: Floats, donors: Integers) -> Floats:
     return np.asarray(misses.mean(0) + some * misses.std(0) / np.where(spread > 0, spread, np.inf))
 
 
-def _equivalents(inputs: tuple[Variable, ...], varied: Integers) -> Floats:
+def equivalent_slopes(varied: list[str], inputs: list[str]) -> Floats:
     """(varied, inputs): how far a recorded carbon equivalent follows a varied element. The plant's
     own formula is unknown, so it is the built-in one of that name, or else CEV."""
     slopes = np.zeros((len(varied), len(inputs)))
-    elements = np.array([element_of(inputs[column].name) or "" for column in varied])
-    for at, variable in enumerate(inputs):
-        if is_carbon_equivalent(variable.name):
-            formula = parse_formula(formula_name(variable.name, {}) or "CEV", {})
+    elements = np.array([element_of(name) or "" for name in varied], dtype=str)
+    for at, recorded in enumerate(inputs):
+        if is_carbon_equivalent(recorded):
+            formula = parse_formula(formula_name(recorded, {}) or "CEV", {})
             slopes[:, at] = formula.value({name: elements == name for name in formula.names})
     return slopes
 

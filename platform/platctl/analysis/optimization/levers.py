@@ -1,7 +1,7 @@
 """Which parameters a proposal may rest on: those that the plant sets, and whose effect is known."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from platctl.numerics.correlation import correlations
 from platctl.numerics.grades_and_time.mixed_model import regress
 from platctl.plant.names import element_of, is_carbon_equivalent, is_chemistry
 from platctl.registry.standardised_columns import Columns
+from platctl.registry.trial_verdicts import Verdict
 from platctl.registry.uncertainty.tails import Tail
 
 # Mass %. Up to about so much of an element comes with the ore, the scrap and the other alloys.
@@ -39,12 +40,24 @@ def is_residual(variable: Variable, level: float, scatter: float) -> bool:
     return level < trace * (2 if scatter > _LOOSE * level else 1)
 
 
+@dataclass(frozen=True)
+class Tried:
+    """The verdict of a plant trial, and the steel and the levels that it was run on."""
+
+    trial: str
+    is_refuted: bool
+    grade: str | None
+    low: float
+    high: float
+
+
 @dataclass(frozen=True, eq=False)
 class Evidence:
     """Each is (inputs, properties)."""
 
     real: Mask  # the effect is there, though it may belong to a partner
     partners: list[list[frozenset[str]]]
+    tried: Mapping[tuple[int, int], Tried] = field(default_factory=dict)  # where a trial decided
 
     @classmethod
     def from_verdicts(cls, table: Table, ranked: pl.DataFrame) -> Self:
@@ -90,9 +103,30 @@ class Evidence:
             real[[term.column for term in tail.terms], tail.output] = True
         return replace(self, real=real)
 
+    def with_trials(self, table: Table, verdicts: pl.DataFrame) -> Self:
+        """A trial overrules the records. It parts an input from all that did not move with it."""
+        real, partners, tried = self.real.copy(), [list(row) for row in self.partners], {}
+        inputs, outputs = ([v.name for v in own] for own in (table.inputs, table.properties))
+        for row in verdicts.iter_rows(named=True):
+            if row["parameter"] in inputs and row["verdict"] != Verdict.INCONCLUSIVE:
+                at, output = inputs.index(row["parameter"]), outputs.index(row["property"])
+                real[at, output] = row["verdict"] == Verdict.CONFIRMED
+                partners[at][output] &= frozenset((row["moved_along"] or "").split(", "))
+                where = row["grade"], row["low_level"], row["high_level"]
+                tried[at, output] = Tried(row["trial"], not real[at, output], *where)
+        return replace(self, real=real, partners=partners, tried=tried)
+
+    def trials_of(self, position: int, properties: Mask) -> list[Tried]:
+        """Those that decided this input's effect on any of these."""
+        return [each for (at, on), each in self.tried.items() if at == position and properties[on]]
+
+    def refuting(self, position: int, properties: Mask) -> list[Tried]:
+        return [each for each in self.trials_of(position, properties) if each.is_refuted]
+
     def matters(self, properties: Mask) -> Mask:
-        """(inputs,): those that bear on any of these."""
-        return np.asarray(self.real[:, properties].any(axis=1))
+        """(inputs,): those that bear on any of these, or may do so otherwise than modelled."""
+        refuted = [bool(self.refuting(at, properties)) for at in range(len(self.real))]
+        return np.asarray(self.real[:, properties].any(axis=1) | refuted)
 
     def in_the_way(self, position: int, moving: Collection[str]) -> list[frozenset[str]]:
         """For each property, the partners that stay behind when these parameters move.

@@ -21,11 +21,12 @@ _LISTED = pl.Schema(
     {"id": int, "created_at": datetime, "method": str, "model_id": int, "author": str}
     | {"subject": str}
 )
-_SUBJECTS = "heat", "sample", "grade", "source", "file", "property", "parameter"
+_SUBJECTS = "trial", "heat", "sample", "grade", "source", "file", "property", "parameter"
 # The answers themselves. Any other table only supports one.
 _FIRST = (
     *("proposal", "proposed_value", "influence", "contribution", "explained_gap", "prediction"),
     *("curve_point", "drift_result", "shift_contribution", "variance_source", "review_finding"),
+    *("plant_trial_setting", "plant_trial_effect"),
 )
 
 

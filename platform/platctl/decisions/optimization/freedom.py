@@ -25,6 +25,7 @@ from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit
 from platctl.progress import Progress
 from platctl.registry.records import METHOD_VERSION
+from platctl.store.analyses.plant_trials import verdicts_in_force
 from platctl.store.connection import Connection
 
 
@@ -34,6 +35,7 @@ class Held(StrEnum):
     RESIDUAL = "residual"
     NOT_ESTABLISHED = "not_established"
     NO_ROOM = "no_room"
+    REFUTED = "refuted"
 
 
 @dataclass(frozen=True)
@@ -77,15 +79,18 @@ class Freedom:
 
 
 def evidence_for(connection: Connection, adviser: Adviser, progress: Progress) -> Evidence:
-    """The verdicts of the model's swings. Those of an older method are judged anew."""
+    """The verdicts of the model's swings, and over them those of plant trials. The swings of an
+    older method are judged anew."""
     model, past = adviser.model, adviser.forecaster.past
     learned = subset(past.table, (past.keys["split"] == "training").to_numpy())
+    tried = verdicts_in_force(connection, model.record.id)
     if len(set(model.predictor.model.member_heats)) == 1:
-        return Evidence.from_lines(learned)
+        return Evidence.from_lines(learned).with_trials(learned, tried)
     ranked = stored_ranking(connection, model, "swing")
     if ranked.is_empty() or model.record.method_version != METHOD_VERSION:
         ranked = influence_run(connection, model, "swing", {}, progress).frames["influence"]
-    return Evidence.from_verdicts(learned, ranked).with_tails(model.predictor.model.tails)
+    recorded = Evidence.from_verdicts(learned, ranked).with_tails(model.predictor.model.tails)
+    return recorded.with_trials(learned, tried)
 
 
 def freedom_of(
@@ -122,7 +127,9 @@ def freedom_of(
             limits, columns, levels, practice.own_scatter, strict=True
         )
     ]
-    moving = [each.name for each, trace in zip(varied, residual, strict=True) if not trace]
+    # The model cannot foresee the harm of such a move either, so no other gain may justify it.
+    refuted = [bool(evidence.refuting(column, concerned)) for column in columns]
+    moving = [each.name for at, each in enumerate(varied) if not (residual[at] or refuted[at])]
     established = np.array([evidence.established(column, moving) for column in columns])
     aims.credit = Credit(established, ideals)
 
@@ -132,10 +139,10 @@ def freedom_of(
     for at, (each, limit) in enumerate(zip(varied, limits, strict=True)):
         today = Limit(float(aims.start[at]), float(aims.start[at]))
         why = None if established[at, concerned].any() else Held.NOT_ESTABLISHED
-        why = Held.RESIDUAL if residual[at] else why
+        why = Held.REFUTED if refuted[at] else Held.RESIDUAL if residual[at] else why
         room = _inside(each.ranges, landing_range(aims, at, limit))
         may_stay = bool(_inside(each.ranges, today & limit))
-        needed = why == Held.NOT_ESTABLISHED and any(each.name in c.names for c in broken)
+        needed = why != Held.RESIDUAL and any(each.name in c.names for c in broken)
         if not (room or may_stay):
             raise _no_value(start, aims, at, each, limit)
         if may_stay and (not room or (why and not needed)):

@@ -60,6 +60,8 @@ def _reason(freedom: Freedom, at: int, why: Held) -> str:
     aims, position = freedom.aims, freedom.varied[at].position
     if why == Held.RESIDUAL:
         return "it is a residual, which nobody adds to this steel."
+    if why == Held.REFUTED:
+        return f"{_refutation(freedom, at)}, so the model cannot tell what moving it does."
     if why == Held.NO_ROOM:
         return (
             f"with a scatter of {aims.practice.scatter[at]:.2g}, no other aim in its range lands"
@@ -75,15 +77,35 @@ def _reason(freedom: Freedom, at: int, why: Held) -> str:
     return f"its effect on {listing(names)} is not established. A trial could show one."
 
 
+def _refutation(freedom: Freedom, at: int) -> str:
+    each = freedom.varied[at]
+    trials = {found.trial for found in freedom.evidence.refuting(each.position, freedom.concerned)}
+    return f"trial {listing(sorted(trials))} refuted the model's effect of {each.name}"
+
+
+def _was_tried(freedom: Freedom, at: int, aim: float) -> bool:
+    """Whether a trial on this grade confirmed the effect, and its heats reached this aim."""
+    aims, position = freedom.aims, freedom.varied[at].position
+    scatter = aims.practice.scatter[at]
+    return not freedom.held[at] and any(
+        each.grade == aims.grade and each.low - scatter <= aim <= each.high + scatter
+        for each in freedom.evidence.trials_of(position, freedom.concerned)
+    )
+
+
 def trial_reasons(freedom: Freedom, setting: Floats) -> dict[str, str]:
-    """The moves that the plant's own experience does not cover, by parameter."""
+    """The moves that neither the plant's own experience nor a trial covers, by parameter."""
     aims, reasons = freedom.aims, {}
     made = aims.forecaster.past.table.x[aims.practice.rows][:, aims.varied]
     low, high = np.quantile(made, _USUAL, axis=0, method="nearest")
     for at in np.flatnonzero(setting != aims.start).tolist():
         name, position = freedom.varied[at].name, freedom.varied[at].position
         shared = [freedom.evidence.partners[position][p] for p in np.flatnonzero(freedom.concerned)]
-        if freedom.held[at] == Held.NOT_ESTABLISHED:
+        if _was_tried(freedom, at, setting[at]):
+            continue
+        if freedom.held[at] == Held.REFUTED:
+            reasons[name] = _refutation(freedom, at)
+        elif freedom.held[at] == Held.NOT_ESTABLISHED:
             reasons[name] = f"the effect of {name} is not established"
         elif not low[at] <= setting[at] <= high[at]:
             usual = ranges_text([Limit(low[at], high[at])])
@@ -129,7 +151,15 @@ def proposal_notes(
     moved = (settings != freedom.aims.start).any(axis=1)
     if not moved[0]:
         notes.append("The best proposal is to change nothing.")
-    if moved.any():
+    moves = np.argwhere(settings != freedom.aims.start).tolist()
+    if moves and all(_was_tried(freedom, at, settings[row, at]) for row, at in moves):
+        tried = (
+            freedom.evidence.trials_of(freedom.varied[at].position, freedom.concerned)
+            for _, at in moves
+        )
+        trials = sorted({each.trial for own in tried for each in own})
+        notes.append(f"Trial {listing(trials)} confirmed an effect of each of these moves.")
+    elif moves:
         reasons = "; ".join(trial_reasons(freedom, settings[0]).values())
         notes.append(
             f"The best proposal needs a trial first: {reasons}. "

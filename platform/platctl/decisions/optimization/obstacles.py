@@ -110,5 +110,6 @@ def _other_levers(freedom: Freedom, error: BlockedError) -> list[str]:
         for at, variable in enumerate(aims.forecaster.model.inputs)
         if not (variable.name in moving or variable.levels or is_carbon_equivalent(variable.name))
         and freedom.evidence.established(at, moving)[blocked].any()
+        and not freedom.evidence.refuting(at, freedom.concerned)
         and not is_residual(variable, aims.centre[at], scatter[at])
     ]

@@ -1,7 +1,7 @@
 """What an optimisation is asked to vary: each parameter's ranges, price and stated scatter."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ from platctl.plant.spelling import resolve_name
 from platctl.store.connection import Connection
 from platctl.store.plant.current_values import read_parameters
 
+LEFT_OUT = -1  # the position of a parameter that is no input
 _MOST_RANGES = 8
 
 
@@ -28,28 +29,33 @@ class Varied:
     scatter: float | None  # where the user states it
 
 
-def varied_inputs(connection: Connection, start: Start, request: OptimizeRequest) -> list[Varied]:
-    adviser, found = start.adviser, dict[int, Varied]()
+def varied_inputs(
+    connection: Connection, start: Start, request: OptimizeRequest, also: Collection[str] = ()
+) -> list[Varied]:
+    """The parameters in `also` may be varied even if the model left them out."""
+    adviser, found = start.adviser, dict[str, Varied]()
+    inputs = adviser.forecaster.model.inputs
+    left_out = set(also) - {variable.name for variable in inputs}
     known = [quantity.name for quantity in read_parameters(connection).values()]
     prices = _by_name(request.prices(), known, "costs")
     scatters = _by_name(request.scatters(), known, "scatter")
     for text in request.vary:
         typed, ranges = (text, (Limit(),)) if text.strip() in known else _parse_ranges(text)
-        position = adviser.model.input_position(connection, typed, "vary")
-        variable = adviser.forecaster.model.inputs[position]
-        name = variable.name
-        if variable.levels:
+        name, position = resolve_name(typed, known, "parameter", "vary"), LEFT_OUT
+        if name not in left_out:
+            position = adviser.model.input_position(connection, name, "vary")
+        if position != LEFT_OUT and inputs[position].levels:
             raise PlatctlError(
                 f"{name} is a text.",
                 "Compare its values with `changes=` in `platctl.predict()`.",
                 code=Code.NOT_AN_INPUT,
                 argument="vary",
             )
-        if position in found:
+        if name in found:
             remedy = "Give it once, with a comma between its ranges, like T=700:760,800:860."
             raise conflict(f"`vary=` names {name} twice.", remedy, "vary")
         price, scatter = prices.pop(name, adviser.specs.prices.get(name)), scatters.pop(name, None)
-        found[position] = Varied(name, position, Argument("vary", text), ranges, price, scatter)
+        found[name] = Varied(name, position, Argument("vary", text), ranges, price, scatter)
     if scatters:
         raise conflict(
             f"`scatter=` names {listing(scatters)}, which is not varied.",

@@ -1,6 +1,6 @@
 """Recording a question, with its answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,15 +59,23 @@ def save_run(store: Store, run: Run, progress: Progress = silent) -> int:
         return add_run(connection, run)
 
 
-def save_answers(store: Store, runs: Sequence[Run], progress: Progress = silent) -> Receipt:
+def save_answers(
+    store: Store,
+    runs: Sequence[Run],
+    progress: Progress = silent,
+    then: Callable[[Connection], None] | None = None,
+) -> Receipt:
     """Store all the runs or none, once a load that holds the store has finished.
 
     Somebody is waiting. So where the store is read-only or stays busy, they still get the answer,
-    and the receipt says why it was not stored.
+    and the receipt says why it was not stored. `then` writes what follows from the runs.
     """
     try:
         with store.writing(progress, minutes=ANSWER_WAIT_MINUTES, quick=True) as connection:
-            return Receipt(tuple(add_run(connection, run) for run in runs))
+            receipt = Receipt(tuple(add_run(connection, run) for run in runs))
+            if then:
+                then(connection)
+            return receipt
     except PlatctlError as error:
         if error.code not in (Code.STORE_FAILED, Code.STORE_BUSY):
             raise

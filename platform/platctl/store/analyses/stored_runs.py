@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 from platctl.store.frames import read_frame
 from platctl.store.tables import all_tables
 from platctl.store.tables.analyses import analysis_run, curve_point, influence
+from platctl.store.tables.plant_trials import plant_trial_verdict
 
 
 def runs_of(
@@ -85,6 +86,12 @@ def read_influences(
     """One run in the columns of the `influence_ranking` view. None is the method's newest."""
     run, stored = analysis_run.c, influence.c
     newest = select(func.max(run.id)).where(run.model_id == model_id, run.method == method)
+    tried = plant_trial_verdict.c
+    verdict = select(tried.verdict).where(
+        tried.model_id == run.model_id,
+        tried.parameter == stored.parameter,
+        tried.property == stored.property,
+    )
     query = select(
         run.model_id,
         run.id.label("run_id"),
@@ -92,5 +99,6 @@ def read_influences(
         *stored["property", "parameter", "step", "rank", "value", "unit", "low", "high", "verdict"],
         *stored["direction", "partners", "first_order", "note", "slope", "slope_low", "slope_high"],
         *stored["slope_per", "slope_per_unit", "slope_from", "slope_to"],
+        verdict.order_by(tried.id.desc()).limit(1).scalar_subquery().label("trial_verdict"),
     ).where(run.id == stored.analysis_run_id, run.id == (run_id or connection.scalar(newest)))
     return read_frame(connection, query)

@@ -91,7 +91,7 @@ STEP = Column(
 EVIDENCE = Column(
     "reading",
     "Verdict",
-    show=lambda row: marks.evidence(row["verdict"], row["reading"]),
+    show=lambda row: marks.influence(row),
     wraps=True,
 )
 

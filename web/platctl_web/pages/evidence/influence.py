@@ -28,6 +28,7 @@ def influence_page(visit: Visiting, property: str, parameter: str) -> Response:
         for row in finding.rows.filter(parameter=data.parameter).to_dicts()
     }
     method = method if method in opinions else next(iter(opinions), method)
+    tried = platctl.trial_verdicts(visit.store, model)
     return visit.page(
         "evidence/influence.html",
         model=model,
@@ -35,6 +36,7 @@ def influence_page(visit: Visiting, property: str, parameter: str) -> Response:
         findings=ranked[method],
         finding=ranked[method].properties.get(data.property),
         row=opinions.get(method),
+        tried=tried.filter(property=data.property, parameter=data.parameter).to_dicts(),
         trust=records.trust_in(visit, model)[data.property],
         cautions=records.cautions_on(visit, model, data.property),
         sweep=next(iter(data.curves.filter(method="sweep")["run_id"]), None),

@@ -20,6 +20,13 @@ _TITLES = {
     "explained_shift": "Shifts of the mean",
     "proposal": "Proposals",
     "proposed_value": "Proposed values",
+    "plant_trial": "Trial",
+    "plant_trial_setting": "Runs",
+    "plant_trial_parameter": "Levels",
+    "plant_trial_power": "What the heats can show",
+    "plant_trial_effect": "Effects",
+    "plant_trial_move": "Moves as made",
+    "plant_trial_heat": "Heats",
     "influence": "Ranking",
     "curve_point": "Curves",
     "base_point": "Starting values",
@@ -66,6 +73,7 @@ def title(name: str) -> str:
 
 def notes(run: platctl.StoredRun) -> list[str]:
     found = [str(run.settings["infeasible"])] if "infeasible" in run.settings else []
+    found += run.settings.get("notes", [])
     if "extrapolation" in run.rows and run.rows["extrapolation"].any():
         found.append(f"A row marked as an extrapolation is {platctl.TERMS['extrapolation']}.")
     return found

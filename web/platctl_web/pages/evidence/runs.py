@@ -19,6 +19,8 @@ KINDS = {
     "what_if": "What-if prediction",
     "explain": "Explanation",
     "optimize": "Proposal",
+    "trial_plan": "Plan of a trial",
+    "trial_analysis": "Analysis of a trial",
     "swing": "Influences by swing",
     "sobol": "Influences by Sobol index",
     "observed": "Observed influences",
@@ -83,6 +85,7 @@ def run_page(visit: Visiting, run_id: int, table: str = "") -> Response:
     settings = {
         _SETTINGS.get(name) or wording.label(name): text
         for name, value in run.settings.items()
+        if name != "notes"
         if (text := "\n".join(map(_varied, value)) if name == "vary" else _worded(value))
     }
     verdicts = records.verdicts_on(visit, run.model.id) if run.model else []

@@ -1,0 +1,1 @@
+"""Plant trials: which heats to make, what they can show, and what they showed."""

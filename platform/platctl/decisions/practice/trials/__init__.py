@@ -1,0 +1,1 @@
+"""Plant trials: planning one, assigning its heats, and analysing their results."""
