@@ -55,6 +55,13 @@ from .api.practice.proposals import end_proposal as end_proposal
 from .api.practice.proposals import list_proposals as list_proposals
 from .api.practice.proposals import proposal_page as proposal_page
 from .api.practice.proposals import show_proposal as show_proposal
+from .api.practice.trials import analyse_trial as analyse_trial
+from .api.practice.trials import assign_trial as assign_trial
+from .api.practice.trials import list_trials as list_trials
+from .api.practice.trials import plan_trial as plan_trial
+from .api.practice.trials import show_trial as show_trial
+from .api.practice.trials import trial_verdicts as trial_verdicts
+from .api.practice.trials import withdraw_trial_heat as withdraw_trial_heat
 from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file
 from .api.predicting import predict_heat as predict_heat
@@ -132,6 +139,9 @@ from .decisions.practice.proposals.adopting import Adopted as Adopted
 from .decisions.practice.proposals.check.answer import ProposalCheck as ProposalCheck
 from .decisions.practice.proposals.money import money as money
 from .decisions.practice.proposals.sheet.answer import ProposalSheet as ProposalSheet
+from .decisions.practice.trials.analysing import TrialAnalysis as TrialAnalysis
+from .decisions.practice.trials.request import TrialRequest as TrialRequest
+from .decisions.practice.trials.stored_trial import PlantTrial as PlantTrial
 from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile

@@ -44,9 +44,13 @@ _PAGES = {
     "adopt_proposal": ("Proposals", "/practice/proposals"),
     "check_proposal": ("Proposals", "/practice/proposals"),
     "end_proposal": ("Proposals", "/practice/proposals"),
+    "plan_trial": ("Trials", "/practice/trials"),
+    "list_trials": ("Trials", "/practice/trials"),
     "named_queries": ("SQL", "/sql"),
     "run_query": ("SQL", "/sql"),
 }
+# A button on the page whose notes mention it.
+_BUTTONS = {"assign_trial": "Assign", "withdraw_trial_heat": "Withdraw"}
 # What only a terminal does.
 _COMMANDS = {
     "back_up_store": "db backup",
@@ -141,4 +145,6 @@ def _field(argument: platctl.Argument) -> str:
 def _page_name(function: str) -> str:
     if function in _PAGES:
         return f"“{_PAGES[function][0]}”"
+    if function in _BUTTONS:
+        return f"“{_BUTTONS[function]}”"
     return f"the command “platctl {_COMMANDS.get(function, function)}”"

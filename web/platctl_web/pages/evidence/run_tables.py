@@ -23,6 +23,13 @@ _TITLES = {
     "proposal_page": "What stood on the page",
     "adoption_check": "Adopted proposals",
     "adoption_figure": "Promised and measured",
+    "plant_trial": "Trial",
+    "plant_trial_setting": "Runs",
+    "plant_trial_parameter": "Levels",
+    "plant_trial_power": "What the heats can show",
+    "plant_trial_effect": "Effects",
+    "plant_trial_move": "Moves as made",
+    "plant_trial_heat": "Heats",
     "influence": "Ranking",
     "curve_point": "Curves",
     "base_point": "Starting values",
@@ -70,6 +77,7 @@ def title(name: str) -> str:
 
 def notes(run: platctl.StoredRun) -> list[str]:
     found = [str(run.settings["infeasible"])] if "infeasible" in run.settings else []
+    found += run.settings.get("notes", [])
     if "extrapolation" in run.rows and run.rows["extrapolation"].any():
         found.append(f"A row marked as an extrapolation is {platctl.TERMS['extrapolation']}.")
     return found
