@@ -45,6 +45,7 @@ _COMMANDS = {
     "suspects": "datasets suspects",
     "undo_load": "loads undo",
     "upgrade_store": "db upgrade",
+    "write_demo_plant": "demo",
     "withdraw_trial_heat": "trials withdraw",
 }
 # The API's arguments that the command line takes under another name.

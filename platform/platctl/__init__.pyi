@@ -9,6 +9,7 @@ from .api.auditing import audit as audit
 from .api.datasets import export_dataset as export_dataset
 from .api.datasets import list_datasets as list_datasets
 from .api.datasets import show_dataset as show_dataset
+from .api.demo import cast_demo_heats as cast_demo_heats
 from .api.demo import remove_demo_plant as remove_demo_plant
 from .api.demo import write_demo_plant as write_demo_plant
 from .api.drafting import draft_mapping as draft_mapping

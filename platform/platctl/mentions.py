@@ -11,7 +11,7 @@ import shlex
 from collections.abc import Callable
 from dataclasses import dataclass
 
-Value = str | float | bool | None
+Value = str | float | bool | list[str] | None
 
 _MENTION = re.compile(
     r"`(?:platctl\.(?P<function>\w+)\((?P<given>[^`]*)\)|(?P<name>[a-z_]+)=(?P<value>[^`]*))`"

@@ -13,19 +13,24 @@ _COMMANDS = {
     "exclude": "datasets exclude",
     "ingest_file": "ingest",
     "load_specs": "specs load",
+    "plan_trial": "trials plan",
 }
 _POSITIONAL = "name", "property", "run_id", "sample_id"
+_FLAGS = {"properties": "property"}
 
 
 def as_commands(message: str) -> Markup:
-    def flag(argument: Argument) -> str:
-        own = f"--{argument.name}"
-        if argument.value is None or argument.value is True:
+    def flag(argument: Argument, function: str = "") -> str:
+        own, value = f"--{_FLAGS.get(argument.name, argument.name)}", argument.value
+        if value is None or value is True:
             return own
-        return argument.as_typed(None if argument.name in _POSITIONAL else own)
+        is_bare = argument.name in _POSITIONAL and function != "plan_trial"
+        each = (Argument(argument.name, v) for v in (value if isinstance(value, list) else [value]))
+        return " ".join(one.as_typed(None if is_bare else own) for one in each)
 
     def command(function: str, arguments: list[Argument]) -> str:
-        flags = sorted(map(flag, arguments), key=lambda each: each.startswith("-- "))
+        flags = [flag(each, function) for each in arguments]
+        flags.sort(key=lambda each: each.startswith("-- "))
         return f"\0{' '.join(['platctl', _COMMANDS.get(function, function), *flags])}\0"
 
     text = reworded(message.replace("\0", ""), lambda each: f"\0{flag(each)}\0", command)

@@ -1,13 +1,19 @@
 """The demo's folder."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import polars as pl
+
 from platctl.errors import Code, PlatctlError
-from platctl.simulation.plant import simulate
-from platctl.simulation.systems import write_systems
+from platctl.simulation.orders import NewPractice, Orders, TrialHeat
+from platctl.simulation.plant import calendar_of, simulate
+from platctl.simulation.systems import add_to_systems, newest_heat, write_systems
 from platctl.store.loads.simulated import a_source
 from platctl.store.schema.revisions import open_store
+
+_COMING = 24
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,7 @@ class DemoPlant:
     specs: Path
     store: Path  # where the demo's store belongs; ingest makes it
     waiting_heat: str  # a rolled 140 mm heat that awaits the lab
+    coming_heats: tuple[str, ...]  # the numbers that the next ones will have
 
 
 def write_demo(directory: Path) -> DemoPlant:
@@ -36,4 +43,26 @@ def write_demo(directory: Path) -> DemoPlant:
     other_sizes = set(sizes.filter(sizes["dimension"] != 140)["heat"])
     waiting = next(heat for heat in plant.pending if heat not in other_sizes)
     mapping = write_systems(plant, directory)
-    return DemoPlant(mapping, mapping.with_name("specs.toml"), store, waiting)
+    coming = tuple(calendar_of(_COMING, plant)["heat"])
+    return DemoPlant(mapping, mapping.with_name("specs.toml"), store, waiting, coming)
+
+
+def cast_more(
+    directory: Path,
+    count: int,
+    trial_heats: Mapping[str, TrialHeat],
+    practices: Sequence[NewPractice],
+) -> pl.DataFrame:
+    """Adds tested heats to the plant's databases. Gives the `heat`, `grade` and `time` of each,
+    and whether it was made for a `trial` or to an `adopted` aim."""
+    heat, time = newest_heat(directory)
+    past = simulate(corrupt=False)
+    made = past.heats.join(past.billets, "heat").group_by("grade").agg(pl.median(*past.recorded))
+    usual = {row.pop("grade"): row for row in made.to_dicts()}
+    orders = Orders(trial_heats, practices, usual)
+    last = replace(past, heats=pl.DataFrame({"heat": [heat], "time": [time]}))
+    plant = simulate(heats=count, pending=0, corrupt=False, after=last, orders=orders)
+    add_to_systems(plant, directory)
+    heats = plant.heats.select("heat", "grade", "time", trial=pl.col("heat").is_in([*trial_heats]))
+    is_ordered = [bool(orders.aims_of(h, g, t.date())) for h, g, t, _ in heats.rows()]
+    return heats.with_columns(adopted=pl.Series(is_ordered) & ~pl.col("trial"))

@@ -35,10 +35,15 @@ _RESIDUALS = {
 }
 
 
-def draw_heats(rng: np.random.Generator, count: int, aims: Aims) -> pl.DataFrame:
-    """Each heat's grade and parameters, in catalogue names and units."""
+def draw_heats(
+    rng: np.random.Generator, count: int, aims: Aims, ordered: Mapping[int, object]
+) -> pl.DataFrame:
+    """Each heat's grade and parameters, in catalogue names and units. The heats at some positions
+    are of an `ordered` grade."""
     _check(aims)
     grade_of = rng.choice(len(GRADES), count, p=[grade.share for grade in GRADES])
+    for at, name in ordered.items():
+        grade_of[at] = next((n for n, g in enumerate(GRADES) if g.name == name), grade_of[at])
     analysis = _residuals(rng, count)
     for index, grade in enumerate(GRADES):
         _alloy(rng, analysis, grade, np.flatnonzero(grade_of == index), aims.get(grade.name, {}))

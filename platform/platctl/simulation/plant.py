@@ -1,5 +1,6 @@
 """A simulated spring-steel plant: its heats, billets and lab samples."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -15,6 +16,7 @@ from platctl.simulation.billets import Billets, draw_billets
 from platctl.simulation.campaigns import input_shifts
 from platctl.simulation.corruption import CORRUPT_SCHEMA, corrupt_records
 from platctl.simulation.heats import Aims, draw_heats
+from platctl.simulation.orders import Orders
 
 DEMO_HEATS = 740
 
@@ -95,12 +97,14 @@ def simulate(
     caster_change: CasterChange | None = None,
     after: SimulatedPlant | None = None,
     aims: Aims | None = None,
+    orders: Orders | None = None,
 ) -> SimulatedPlant:
     """Draws heats from the one plant: the seed changes the heats, never the truth.
 
     The newest `pending` of the heats await the lab, and a third of those are not yet rolled.
     With `after`, the heats are fresh ones whose numbers and times follow that plant's.
-    `aims`, such as {"51CrV4": {"V": 0.15}}, are hit with the melt shop's usual scatter.
+    `aims`, such as {"51CrV4": {"V": 0.15}}, are hit with the melt shop's usual scatter, and so
+    are those of the `orders`.
     `corrupt` and `caster_change` alter nothing but the values that they plant.
     """
     if seed < 0 or not 0 <= pending < heats:
@@ -109,10 +113,13 @@ def simulate(
             "Ask for more heats than await the lab, and use no negative number.",
             code=Code.INVALID_ARGUMENT,
         )
-    calendar = _calendar(heats, after)
+    calendar = calendar_of(heats, after)
     rng = np.random.default_rng([seed, _number(calendar["heat"][0])])
-    heat_rows = _dated(calendar.hstack(draw_heats(rng, heats, aims or {})), calendar)
-    billets = _dated(_billets(rng, heat_rows), calendar)
+    orders = orders or Orders()
+    grades, sizes = (orders.for_heats(calendar["heat"], each) for each in ("grade", "dimension"))
+    heat_rows = _dated(calendar.hstack(draw_heats(rng, heats, aims or {}, grades)), calendar)
+    heat_rows = orders.followed(heat_rows, heat_rows)
+    billets = orders.followed(_dated(_billets(rng, heat_rows, sizes), calendar), heat_rows)
     tested = heat_rows.with_row_index().head(heats - pending)
     specimens = billets.join(tested, on="heat", maintain_order="left")
     frames = {
@@ -130,7 +137,7 @@ def _number(heat: str) -> int:
     return int(heat.removeprefix("H"))
 
 
-def _calendar(count: int, after: SimulatedPlant | None) -> pl.DataFrame:
+def calendar_of(count: int, after: SimulatedPlant | None) -> pl.DataFrame:
     """Heat numbers and cast times: about one a day, or as many as fit `count` into two years."""
     pace = timedelta(minutes=_TWO_YEARS / max(count, DEMO_HEATS) // timedelta(minutes=1))
     number, start = _FIRST_NUMBER, _FIRST_CAST
@@ -158,7 +165,9 @@ def _some(rng: np.random.Generator, count: int, share: float) -> NDArray[np.bool
     return rng.permutation(count) < round(count * share)
 
 
-def _billets(rng: np.random.Generator, heats: pl.DataFrame) -> pl.DataFrame:
+def _billets(
+    rng: np.random.Generator, heats: pl.DataFrame, ordered: Mapping[int, str | float]
+) -> pl.DataFrame:
     """Of a heat's fifty or so billets, the two to four that the lab samples."""
     per_heat = rng.choice([2, 3, 4], heats.height, p=[0.2, 0.46, 0.34])
     heat = np.repeat(np.arange(heats.height), per_heat)
@@ -166,6 +175,8 @@ def _billets(rng: np.random.Generator, heats: pl.DataFrame) -> pl.DataFrame:
     # A few heats are cast to both dimensions.
     switched = _some(rng, heats.height, 0.008)[heat] & (position == 2)
     dimension = np.where(_some(rng, heats.height, 0.18)[heat] ^ switched, 180, 140)
+    for at, size in ordered.items():
+        dimension[heat == at] = size
     keys = pl.DataFrame({"heat": heats["heat"][heat], "billet": position, "dimension": dimension})
     return keys.with_columns(billet=pl.format("B{}", "billet")).hstack(
         draw_billets(Billets(rng, heat, dimension), heats["superheat"].to_numpy()[heat])

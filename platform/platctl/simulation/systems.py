@@ -1,5 +1,6 @@
 """Writes a simulated plant as the databases of four systems, with the mapping that joins them."""
 
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
@@ -10,7 +11,7 @@ from platctl.plant.quantities import Step
 from platctl.simulation.grades import SPECS_HEADER, specs_toml
 from platctl.simulation.plant import SimulatedPlant
 from platctl.simulation.sources import SOURCES, Source, SourceColumn
-from platctl.store.plant.simulated_sources import database_bytes
+from platctl.store.plant.simulated_sources import database_bytes, last_row, with_rows
 
 # Factor and offset from the catalogue's unit. They are apart from ingest's conversions, so that
 # a round trip tests those.
@@ -45,7 +46,10 @@ def write_systems(plant: SimulatedPlant, directory: Path) -> Path:
     It replaces the files of an earlier run, and refuses to replace any others.
     """
     files = {
-        name: (_database(plant, name), _APPLICATION_ID)
+        name: (
+            database_bytes(_tables(plant, name), int.from_bytes(_APPLICATION_ID)),
+            _APPLICATION_ID,
+        )
         for name in dict.fromkeys(source.database for source in SOURCES)
     }
     files["specs.toml"] = (specs_toml().encode(), SPECS_HEADER.encode())
@@ -65,6 +69,31 @@ def write_systems(plant: SimulatedPlant, directory: Path) -> Path:
     return directory / "plant.toml"
 
 
+def newest_heat(directory: Path) -> tuple[str, datetime]:
+    """The number and cast time of the last heat in the melt shop's database."""
+    melt_shop = SOURCES[0]
+    columns = [melt_shop.roles[role] for role in ("heat", "time")]
+    heat, time = last_row(_own_database(directory / melt_shop.database), melt_shop.table, columns)
+    return heat, datetime.fromisoformat(time)
+
+
+def add_to_systems(plant: SimulatedPlant, directory: Path) -> None:
+    """Adds these heats to the four databases."""
+    paths = {directory / source.database for source in SOURCES}
+    write_whole({p: with_rows(_own_database(p), _tables(plant, p.name)) for p in paths})
+
+
+def _own_database(path: Path) -> bytes:
+    if not path.is_file() or _APPLICATION_ID not in (content := path.read_bytes())[:1024]:
+        raise PlatctlError(
+            f"{path} is missing, or is not the simulator's file.",
+            "Give the folder of a demo plant, or write one with `platctl.write_demo_plant()`.",
+            code=Code.UNREADABLE_FILE,
+            argument="directory",
+        )
+    return content
+
+
 def _refuse_foreign(path: Path, mark: bytes) -> None:
     if path.exists():
         with path.open("rb") as file:
@@ -77,9 +106,8 @@ def _refuse_foreign(path: Path, mark: bytes) -> None:
                 )
 
 
-def _database(plant: SimulatedPlant, name: str) -> bytes:
-    tables = {source.table: _rows(plant, source) for source in SOURCES if source.database == name}
-    return database_bytes(tables, int.from_bytes(_APPLICATION_ID))
+def _tables(plant: SimulatedPlant, database: str) -> dict[str, pl.DataFrame]:
+    return {each.table: _rows(plant, each) for each in SOURCES if each.database == database}
 
 
 def _rows(plant: SimulatedPlant, source: Source) -> pl.DataFrame:

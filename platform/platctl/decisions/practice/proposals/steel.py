@@ -17,6 +17,7 @@ from platctl.plant.bands import Band
 from platctl.plant.specs import Limit
 from platctl.plant.spelling import grade_spelled
 from platctl.plant.steel_limits import OwnLimit, OwnLimits
+from platctl.store.analyses.plant_trials import read_assignments
 from platctl.store.connection import Connection
 from platctl.store.plant.specs import read_specs
 
@@ -42,14 +43,16 @@ class ProposalSteel:
 
     Attributes:
         places: The number of each row's heat.
-        heats: `name`, `heat` and `time` of each.
+        heats: `name`, `heat` and `time` of each, and whether it was made `in_trial`.
         limits: The proposal's, on the properties that the store has results of.
+        others: The grade's rows in other dimensions, conditions or bands.
     """
 
     history: PlantHistory
     places: Integers
     heats: pl.DataFrame
     limits: dict[Measure, Limit]
+    others: PlantHistory
 
     @cached_property
     def parameters(self) -> dict[str, Measure]:
@@ -105,6 +108,7 @@ def steel_of(
     if proposal.grade is not None:
         known = history.samples["grade"].drop_nulls().unique().to_list()
         wanted.append(pl.col("grade") == grade_spelled(proposal.grade, known))
+    of_grade = history.where(pl.all_horizontal(wanted))
     if model.dimension is not None:
         wanted.append(pl.col("dimension") == model.dimension)
     tested = history.samples.filter("tested")["condition"].fill_null(NO_CONDITION)
@@ -123,7 +127,11 @@ def steel_of(
     heats = heats.sort("time", "row").with_row_index("place")
     places = rows.join(heats, "heat_group", "left", maintain_order="left")["place"]
     numbers = places.to_numpy().astype(np.int64)
-    return ProposalSteel(own, numbers, heats["name", "heat", "time"], limits)
+    assigned = read_assignments(connection).filter("standing")["heat"].to_list()
+    in_trial = pl.col("heat").is_in(assigned).fill_null(False)
+    heats = heats.select("name", "heat", "time", in_trial=in_trial)
+    others = of_grade.where(~np.isin(of_grade.rows, own.rows))
+    return ProposalSteel(own, numbers, heats, limits, others)
 
 
 def _in_band(history: PlantHistory, limits: dict[Measure, Limit]) -> Mask:

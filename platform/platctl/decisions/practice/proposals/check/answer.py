@@ -147,7 +147,8 @@ def _sides(practice: InPractice, steel: ProposalSteel, last: date | None) -> Bef
     days, since = steel.heats["time"].dt.date(), practice.adoption.since
     earlier = days.is_between(practice.first_earlier_day or date.min, since, "left")
     later = days.is_between(since, last or date.max)
-    before, after = (side.fill_null(False).to_numpy(writable=True) for side in (earlier, later))
+    usual = ~steel.heats["in_trial"]
+    before, after = ((s & usual).fill_null(False).to_numpy(writable=True) for s in (earlier, later))
     before[np.flatnonzero(before)[:-_MOST_EARLIER]] = False
     made = steel.made(practice.proposal.moves["parameter"])
     return BeforeAndAfter(before, after).since_last_step(made)

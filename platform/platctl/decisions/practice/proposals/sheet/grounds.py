@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,14 +14,20 @@ from platctl.decisions.optimization.freedom import evidence_for
 from platctl.decisions.practice.proposals.adopting import InPractice, in_practice
 from platctl.decisions.practice.proposals.steel import ProposalSteel, steel_of
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal, read_proposal
+from platctl.decisions.practice.trials.overview import related_trials
 from platctl.decisions.quality.history.reading import read_history
 from platctl.errors import PlatctlError
 from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Specs
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser, Scope
+from platctl.registry.records import model_records
+from platctl.registry.trial_verdicts import Verdict
+from platctl.store.analyses.plant_trials import verdicts_in_force
 from platctl.store.connection import Connection
 from platctl.store.plant.specs import read_specs
+
+_CHIEF = 0.5  # of the largest effect
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +43,10 @@ class Grounds:
     metrics: pl.DataFrame
     specs_then: Specs
     is_replaced: bool
+    is_only_model: bool
     adopted: list[InPractice]
+    all_verdicts: pl.DataFrame
+    all_trials: pl.DataFrame
 
     @cached_property
     def made(self) -> Floats:
@@ -69,6 +79,54 @@ class Grounds:
         goals = {every[self.adviser.model.property_position(name)] for name in typed}
         return [name for name in every if name in goals or name in self.proposal.limits] or every
 
+    @cached_property
+    def deciding(self) -> str:
+        """The property that is likeliest to fail, or else a goal."""
+        chances = dict(self.proposal.predictions.drop_nulls("chance")["property", "chance"].rows())
+        return min(self.concerned, key=lambda name: chances.get(name, 1.0))
+
+    @cached_property
+    def chief(self) -> list[str]:
+        """The moves that do most to that property. Where that is not known, all."""
+        moves = self.proposal.moves.join(
+            self.slopes.filter(property=self.deciding), "parameter", "left", suffix="_ranked"
+        )
+        size = (
+            pl.col("slope") / pl.col("slope_per") * (pl.col("value") - pl.col("start_value"))
+        ).abs()
+        chief = moves.filter((size >= _CHIEF * size.max()).fill_null(True))
+        return sorted(chief["parameter"], key=self.position)
+
+    @cached_property
+    def verdicts(self) -> pl.DataFrame:
+        """What trials have decided on the moves' effects on what is concerned."""
+        return self.all_verdicts.filter(
+            pl.col("parameter").is_in(self.proposal.moves["parameter"].to_list()),
+            pl.col("property").is_in(self.concerned),
+            pl.col("verdict") != Verdict.INCONCLUSIVE.value,
+        )
+
+    @property
+    def refuted_since(self) -> list[dict[str, Any]]:
+        """The verdicts that the search could not know of."""
+        is_later = pl.col("effect_run_id") > self.proposal.run_id
+        return self.verdicts.filter(is_later, verdict=Verdict.REFUTED.value).to_dicts()
+
+    @property
+    def untried(self) -> list[str]:
+        """The chief moves whose effect no trial on this grade has confirmed."""
+        confirmed = self.verdicts.filter(self._is_own_grade, verdict=Verdict.CONFIRMED.value)
+        tried = confirmed.filter(property=self.deciding)["parameter"]
+        return [name for name in self.chief if name not in tried]
+
+    @property
+    def trials(self) -> pl.DataFrame:
+        return self.all_trials.filter(self._is_own_grade)
+
+    @property
+    def _is_own_grade(self) -> pl.Expr:
+        return pl.col("grade").eq_missing(pl.lit(self.proposal.grade, pl.String))
+
     def unit_of(self, name: str) -> str | None:
         model = self.adviser.forecaster.model
         return next(each.unit for each in (*model.inputs, *model.properties) if each.name == name)
@@ -92,7 +150,10 @@ def grounds_of(connection: Connection, run_id: int, rank: int, progress: Progres
         adviser.model.metrics(connection),
         read_specs(connection, version) if version else Specs(),
         _is_replaced(connection, proposal),
+        len(model_records(connection)) == 1,
         [each for each in in_practice(connection) if each.proposal.is_for_steel_of(proposal)],
+        verdicts_in_force(connection, proposal.model.id),
+        related_trials(connection, parameters=proposal.moves["parameter"].to_list()),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from platctl.decisions.optimization.freedom import Held
-from platctl.decisions.practice.proposals.sheet.evidence import established, near_heats
+from platctl.decisions.practice.proposals.sheet.evidence import established, near_heats, tried_text
 from platctl.decisions.practice.proposals.sheet.grounds import Grounds
 from platctl.decisions.practice.proposals.sheet.terms import with_unit
 from platctl.decisions.quality.review.finding import joined
@@ -20,6 +20,11 @@ _AGAIN = "Search again before you sign."
 def objections(grounds: Grounds) -> Iterator[str]:
     """What has happened since the search, so that its figures may no longer hold."""
     proposal, now, then = grounds.proposal, grounds.adviser.specs, grounds.specs_then
+    for row in grounds.refuted_since:
+        yield (
+            f"Do not sign. Trial {row['trial']} has refuted an effect that these figures rest on:"
+            f" {tried_text(row, grounds)}. Search again."
+        )
     if grounds.adviser.withdrawals:
         yield f"Some of the records behind these figures have since been withdrawn. {_AGAIN}"
     if now.of(proposal.grade) != then.of(proposal.grade):
@@ -40,7 +45,8 @@ def objections(grounds: Grounds) -> Iterator[str]:
 
 
 def _moved_already(grounds: Grounds) -> Iterator[str]:
-    dated = grounds.steel.heats["time"].is_not_null().to_numpy()
+    heats = grounds.steel.heats
+    dated = (heats["time"].is_not_null() & ~heats["in_trial"]).to_numpy()
     moves = grounds.proposal.moves["parameter", "start_value", "value"].rows()
     for (name, start, aim), values in zip(moves, grounds.made[dated].T, strict=True):
         newest = values[~np.isnan(values)][-_NEWEST:]
@@ -60,8 +66,13 @@ def unknown_lines(grounds: Grounds) -> Iterator[str]:
 def _on_effects(grounds: Grounds) -> Iterator[str]:
     proposal, adviser = grounds.proposal, grounds.adviser
     moved = sorted(proposal.moves["parameter"], key=grounds.position)
+    if untried := grounds.untried:
+        yield (
+            f"The records show what went together with {joined(untried)}, which need not be cause"
+            " and effect. Operators may have reacted to something unrecorded."
+        )
     if unproven := [name for name in moved if not established(grounds, name)]:
-        yield f"The records do not establish what {joined(unproven)} does to the results."
+        yield f"The effect of {joined(unproven)} on the results is not established."
     if blind := [name for name in proposal.limits if name in adviser.blind]:
         yield f"{joined(blind)} cannot be predicted from the records, so that risk is unsure."
     edges = adviser.forecaster.past.table.edges
