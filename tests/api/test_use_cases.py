@@ -24,6 +24,7 @@ ONE_RECIPE = pytest.mark.parametrize("works", ["committee"], indirect=True)
 WITHOUT_A_MODEL = """open_store upgrade_store back_up_store holds_simulated_data add_token
     revoke_token list_tokens list_relations named_queries query_text write_demo_plant
     remove_demo_plant ingest_frame ingest_file draft_mapping ingest_mapping preview_file list_loads
+    cast_demo_heats list_proposals proposal_page adopt_proposal end_proposal check_pictures
     show_load source_row undo_load figure_path load_specs edit_specs list_specs""".split()  # noqa: SIM905
 # `test_threads.py` in tests/training and tests/report runs these costly ones in eight threads.
 IN_THREADS_ELSEWHERE = ("train", "write_report")

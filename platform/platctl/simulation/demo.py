@@ -1,14 +1,14 @@
 """The demo's folder."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
 from platctl.errors import Code, PlatctlError
-from platctl.simulation.orders import NewPractice, Orders, TrialHeat
-from platctl.simulation.plant import calendar_of, simulate
+from platctl.simulation.orders import NewPractice, Orders, TrialHeat, as_ordered
+from platctl.simulation.plant import SimulatedPlant, calendar_of, simulate
 from platctl.simulation.systems import add_to_systems, newest_heat, write_systems
 from platctl.store.loads.simulated import a_source
 from platctl.store.schema.revisions import open_store
@@ -53,16 +53,21 @@ def cast_more(
     trial_heats: Mapping[str, TrialHeat],
     practices: Sequence[NewPractice],
 ) -> pl.DataFrame:
-    """Adds tested heats to the plant's databases. Gives the `heat`, `grade` and `time` of each,
-    and whether it was made for a `trial` or to an `adopted` aim."""
+    """Adds tested heats to the plant's databases. Gives each one's name, grade, dimension and
+    time, and whether it was made for a `trial` or to an `adopted` aim."""
     heat, time = newest_heat(directory)
-    past = simulate(corrupt=False)
-    made = past.heats.join(past.billets, "heat").group_by("grade").agg(pl.median(*past.recorded))
-    usual = {row.pop("grade"): row for row in made.to_dicts()}
-    orders = Orders(trial_heats, practices, usual)
-    last = replace(past, heats=pl.DataFrame({"heat": [heat], "time": [time]}))
+    orders = Orders(trial_heats, practices, _usual() if trial_heats or practices else {})
+    newest, none = pl.DataFrame({"heat": [heat], "time": [time]}), pl.DataFrame()
+    last = SimulatedPlant(newest, none, none, none)
     plant = simulate(heats=count, pending=0, corrupt=False, after=last, orders=orders)
     add_to_systems(plant, directory)
-    heats = plant.heats.select("heat", "grade", "time", trial=pl.col("heat").is_in([*trial_heats]))
-    is_ordered = [bool(orders.aims_of(h, g, t.date())) for h, g, t, _ in heats.rows()]
-    return heats.with_columns(adopted=pl.Series(is_ordered) & ~pl.col("trial"))
+    heats = as_ordered(plant.heats, plant.billets)
+    is_ordered = pl.Series([bool(orders.aims_of(*row)) for row in heats.rows()])
+    is_tried = heats["heat"].is_in([*trial_heats])
+    return heats.with_columns(trial=is_tried, adopted=is_ordered & ~is_tried)
+
+
+def _usual() -> dict[str, dict[str, float]]:
+    past = simulate(corrupt=False)
+    made = past.heats.join(past.billets, "heat").group_by("grade").agg(pl.median(*past.recorded))
+    return {row.pop("grade"): row for row in made.to_dicts()}

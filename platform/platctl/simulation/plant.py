@@ -16,7 +16,7 @@ from platctl.simulation.billets import Billets, draw_billets
 from platctl.simulation.campaigns import input_shifts
 from platctl.simulation.corruption import CORRUPT_SCHEMA, corrupt_records
 from platctl.simulation.heats import Aims, draw_heats
-from platctl.simulation.orders import Orders
+from platctl.simulation.orders import Orders, as_ordered
 
 DEMO_HEATS = 740
 
@@ -118,8 +118,9 @@ def simulate(
     orders = orders or Orders()
     grades, sizes = (orders.for_heats(calendar["heat"], each) for each in ("grade", "dimension"))
     heat_rows = _dated(calendar.hstack(draw_heats(rng, heats, aims or {}, grades)), calendar)
-    heat_rows = orders.followed(heat_rows, heat_rows)
-    billets = orders.followed(_dated(_billets(rng, heat_rows, sizes), calendar), heat_rows)
+    billets = _dated(_billets(rng, heat_rows, sizes), calendar)
+    ordered = as_ordered(heat_rows, billets)
+    heat_rows, billets = (orders.followed(rows, ordered) for rows in (heat_rows, billets))
     tested = heat_rows.with_row_index().head(heats - pending)
     specimens = billets.join(tested, on="heat", maintain_order="left")
     frames = {

@@ -21,8 +21,11 @@ def trial_orders(connection: Connection) -> Iterator[tuple[str, str | None, floa
                 yield heat, trial.grade, trial.model.dimension, aims
 
 
-def adopted_orders(connection: Connection) -> Iterator[tuple[str | None, date, date | None, Aims]]:
-    """Each adopted proposal's grade, first and last day, and aims; oldest first."""
+def adopted_orders(
+    connection: Connection,
+) -> Iterator[tuple[str | None, float | None, date, date | None, Aims]]:
+    """Each adopted proposal's grade, dimension, first and last day, and aims; oldest first."""
     for each in in_practice(connection):
-        aims = dict(each.proposal.moves["parameter", "value"].rows())
-        yield each.proposal.grade, each.adoption.since, each.last_day, aims
+        proposal = each.proposal
+        aims = dict(proposal.moves["parameter", "value"].rows())
+        yield proposal.grade, proposal.model.dimension, each.adoption.since, each.last_day, aims

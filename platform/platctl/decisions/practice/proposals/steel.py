@@ -45,7 +45,7 @@ class ProposalSteel:
         places: The number of each row's heat.
         heats: `name`, `heat` and `time` of each, and whether it was made `in_trial`.
         limits: The proposal's, on the properties that the store has results of.
-        others: The grade's rows in other dimensions, conditions or bands.
+        others: The rows of the grade's heats in other dimensions, conditions or bands.
     """
 
     history: PlantHistory
@@ -130,7 +130,7 @@ def steel_of(
     assigned = read_assignments(connection).filter("standing")["heat"].to_list()
     in_trial = pl.col("heat").is_in(assigned).fill_null(False)
     heats = heats.select("name", "heat", "time", in_trial=in_trial)
-    others = of_grade.where(~np.isin(of_grade.rows, own.rows))
+    others = of_grade.where(~np.isin(of_grade.heats, own.heats))
     return ProposalSteel(own, numbers, heats, limits, others)
 
 

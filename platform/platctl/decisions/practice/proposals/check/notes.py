@@ -11,7 +11,6 @@ from platctl.decisions.practice.proposals.check.aims import AimsKept
 from platctl.decisions.practice.proposals.money import money
 from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.notes import notes_on
-from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.errors import listing
 from platctl.plant.text import significant
 
@@ -36,7 +35,6 @@ def check_notes(kept: AimsKept, last: date | None) -> list[str]:
             " measured on all heats of this steel, so the two need not agree."
         )
     notes += [*_on_earlier_heats(kept), *_on_money(kept), *_on_tests(kept)]
-    notes += _on_other_steel(steel.others.where(is_since & pl.col("tested")))
     for measure in moved:
         if outside := later.samples.filter(verdicts_of(later, measure).failed).n_unique(
             "heat_group"
@@ -59,19 +57,6 @@ def _on_other_adoptions(kept: AimsKept, last: date | None) -> Iterator[str]:
                 f"From {other.since}, {theirs.name} changed this steel too, and the promised pass"
                 " rate did not allow for that."
             )
-
-
-def _on_other_steel(others: PlantHistory) -> Iterator[str]:
-    """A melt shop seldom keeps a new aim to the one size that it was worked out for."""
-    failed = np.zeros(len(others), dtype=bool)
-    for measure in others.properties if len(others) else ():
-        failed |= verdicts_of(others, measure).failed
-    if len(others):
-        heats, failing = (len(np.unique(each)) for each in (others.heats, others.heats[failed]))
-        yield (
-            f"The proposal did not cover this grade's other sizes, bands or test conditions. Of"
-            f" {others.counted(heats)} tested in those since, {failing or 'none'} failed."
-        )
 
 
 def _on_earlier_heats(kept: AimsKept) -> Iterator[str]:

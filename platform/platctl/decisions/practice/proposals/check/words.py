@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from platctl.analysis.practice.savings.following import Following
@@ -12,6 +13,8 @@ from platctl.analysis.practice.savings.levels import Level
 from platctl.decisions.practice.proposals.check.aims import AimsKept
 from platctl.decisions.practice.proposals.check.figures import Figure
 from platctl.decisions.practice.proposals.money import money
+from platctl.decisions.quality.history.limits import verdicts_of
+from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.review.finding import joined
 from platctl.plant.specs import percent
 from platctl.plant.text import interval_decimals, significant
@@ -56,7 +59,20 @@ def findings(figures: Sequence[Figure], kept: AimsKept, last: date | None) -> li
         sentences.append(_saving(kept.saving, by_kind.get("yearly_saving")))
     if rate := by_kind.get("pass_rate"):
         sentences.append(_passes(rate, history.counted(rate.came.heats)))
-    return sentences
+    is_since = pl.col("time").dt.date().is_between(since, last or date.max)
+    return sentences + _other_steel(kept.steel.others.where(is_since & pl.col("tested")))
+
+
+def _other_steel(others: PlantHistory) -> list[str]:
+    """A melt shop may take a new aim beyond the one size that it was worked out for."""
+    failed = np.zeros(len(others), dtype=bool)
+    for measure in others.properties if len(others) else ():
+        failed |= verdicts_of(others, measure).failed
+    heats, failing = (len(np.unique(each)) for each in (others.heats, others.heats[failed]))
+    return [
+        f"In the grade's other sizes, bands or conditions, which the proposal did not cover,"
+        f" {failing} of {others.counted(heats)} failed a test."
+    ] * bool(failing)
 
 
 def _following(kept: AimsKept, heats: str) -> str:

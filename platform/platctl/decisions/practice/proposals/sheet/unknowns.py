@@ -118,8 +118,9 @@ def _on_scope(grounds: Grounds) -> Iterator[str]:
     specified = adviser.specs.of(proposal.grade).properties_in(proposal.model.tested_in)
     if lacking := [name for name in specified if name not in adviser.properties]:
         yield f"The risk leaves out the limits on {joined(lacking)}."
-    size = f", or in another size than {proposal.model.dimension or 0:g} mm"
-    yield (
-        f"Nothing here says what the change does to anything but {joined(adviser.properties)}"
-        f"{size * (proposal.model.dimension is not None)}."
-    )
+    if others := len(np.unique(grounds.steel.others.heats)):
+        yield (
+            f"It does not cover the {grounds.steel.history.counted(others)} of this grade in other"
+            " sizes, bands or conditions. Keep the old aims for those."
+        )
+    yield f"Nothing here says what the change does to anything but {joined(adviser.properties)}."
