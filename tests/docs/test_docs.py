@@ -99,21 +99,31 @@ def test_every_option_that_the_pages_name_exists():
         assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", PAGES[page])) <= known, page
 
 
-def test_the_tutorial_ends_in_a_cheaper_aim_that_truly_passes(tutorial, platctl):
-    printed = tutorial(commands("getting-started/tutorial.md"))
+def test_the_tutorial_follows_a_true_saving_into_practice(tutorial, platctl):
+    steps = commands("getting-started/tutorial.md")
+    shared = steps.index(["drift"]) + 1
+    printed = tutorial(steps[:shared])
     assert "FAILS" in printed["explain"]
     leader = "SELECT parameter, verdict FROM influence_ranking WHERE property = 'Rm' AND rank = 1"
     assert platctl("sql", leader, "--format=csv").out.split() == [
         "parameter,verdict",
         "V,supported",
     ]
-    vary = [f"--vary={name}" for name in ("V", "Cr", "Mn", "C")]
-    best = json.loads(platctl("optimize", "--grade=51CrV4", *vary, "--format=json").out)[0]
+    query = "SELECT parameter, value, saving FROM proposals WHERE rank = 1"
+    proposed = json.loads(platctl("sql", query, "--format=json").out)
+    best = {row["parameter"]: row["value"] for row in proposed}
     heats = simulate(9, corrupt=False).flat(140).filter(grade="51CrV4").drop_nulls(truth.INPUTS)
-    assert best["saving"] > 0
+    assert proposed[0]["saving"] > 0
     assert best["V"] < heats["V"].median()
-    aimed = heats.with_columns(**{name: best[name] for name in ("V", "Cr", "Mn", "C")})
-    assert np.mean(truth.response(aimed)["Rm"]) == pytest.approx(best["Rm"], abs=15)
+
+    printed = {" ".join(words[:2]): platctl(*words).out for words in steps[shared:]}
+    assert "Confirmed: V" in printed["trials analyse"]
+    assert "The plant followed it" in printed["proposals check"]
+    assert "The plant followed it" in printed["review"]
+    query = "SELECT name, promised FROM proposal_checks WHERE figure = 'property'"
+    promised = dict(map(dict.values, json.loads(platctl("sql", query, "--format=json").out)))
+    true = np.mean(truth.response(heats.with_columns(**best))["Rm"])
+    assert true == pytest.approx(promised["Rm"], abs=15)
 
 
 def test_every_page_with_python_has_a_test_below():

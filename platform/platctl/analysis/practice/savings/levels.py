@@ -56,7 +56,7 @@ def pass_rate(passed: Mask, margins: Floats, heats: Integers, crowding: float = 
     if not len(passed):
         return Level()
     heats = numbered(heats)
-    count, rate = int(heats.max()) + 1, float(heat_means(1.0 * passed, heats).mean())
+    count, rate = int(heats.max()) + 1, float(heat_means(passed.astype(float), heats).mean())
     worth = float(count)
     if count > 1 and np.ptp(margins):
         alike = Results(margins, heats, count).likeness

@@ -69,8 +69,8 @@ class StoredProposal:
     @property
     def steel(self) -> str:
         """Such as "51CrV4, 140 mm"."""
-        size = self.model.dimension and f"{self.model.dimension:g} mm"
-        return ", ".join(filter(None, (self.grade or "all steel", size)))
+        size = f", {self.model.dimension:g} mm" if self.model.dimension else ""
+        return f"{self.grade or 'all steel'}{size}"
 
     @property
     def single_start(self) -> str | None:

@@ -99,8 +99,11 @@ class AimsKept:
             shift = self.sides.shift(values, np.nan)
             is_dearer = shift.change.value * prices[name] > 0
             if is_dearer and shift.p_value < _BY_CHANCE / len(others) and self._is_bought(name):
-                about = {"name": name, "unit": self.steel.unit_of(name), "before": shift.before}
-                found.append((Figure("other_parameter", shift.after, **about), prices[name]))
+                unit = self.steel.unit_of(name)
+                figure = Figure(
+                    "other_parameter", shift.after, None, shift.before, None, name, unit
+                )
+                found.append((figure, prices[name]))
         return found
 
     @cached_property

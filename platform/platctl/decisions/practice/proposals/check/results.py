@@ -35,7 +35,7 @@ def result_figures(
         own = rates(tests, promises[measure.name]["chance"])
         yield Figure("property_pass_rate", *own, measure.name)
     for measure in steel.history.properties:
-        is_bound = ~np.isnan(steel.history.bounds(measure)).all(axis=0)
+        is_bound = ~np.isnan(np.fmax(*steel.history.bounds(measure)))
         if measure.name not in promises or is_bound[sides.later[steel.places]].any():
             continue  # the other results alone would have too low or too high a mean
         shift = sides.shift(steel.heat_means(steel.history.values(measure)), 0)
