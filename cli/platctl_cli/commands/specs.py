@@ -1,7 +1,7 @@
 """`platctl specs`: list and load."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,7 +12,11 @@ from platctl_cli.options import FormatOption, argument, option, store_of
 from platctl_cli.output import Format
 from platctl_cli.views import model_views
 
+if TYPE_CHECKING:
+    import polars as pl
+
 app = typer.Typer()
+_OF_AN_ELEMENT = "element", "content", "recovery"
 
 
 @app.callback(invoke_without_command=True)
@@ -23,7 +27,7 @@ def overview(
     ] = None,
     form: FormatOption = Format.TABLE,
 ) -> None:
-    """List the grades' limits, the alloy prices and the formulas, or load new ones.
+    """List the grades' limits, the prices, formulas and additions, or load new ones.
 
     platctl specs
     """
@@ -40,19 +44,30 @@ def overview(
         number, time, source = entries.row(0)[:3]
         title = f"Version {number}, loaded {time:%Y-%m-%d %H:%M} UTC from {source}"
         title += f" by {author}" if (author := entries["author"][0]) else ""
-        # In full: a limit of 1062.5 must not read as 1062.
-        shown = entries[:, 3:].drop("author")
+        is_addition = entries["kind"] == "addition"
+        shown = entries.filter(~is_addition)[:, 3:].drop("author", *_OF_AN_ELEMENT)
         if shown["band"].count():
             shown = output.without_blank_columns(
                 shown.select(*shown.columns[:5], "band", *shown.columns[5:-1])
             )
         else:
             shown = shown.drop("band")
-        rows = [
-            [f"{value:.12g}" if isinstance(value, float) else value for value in row]
-            for row in shown.iter_rows()
-        ]
-        output.rows(shown.columns, rows, title=title)
+        if len(shown):
+            output.rows(shown.columns, _in_full(shown), title=title)
+        else:
+            output.say(title)
+        if is_addition.any():
+            additions = _in_full(entries.filter(is_addition)["name", "price", *_OF_AN_ELEMENT])
+            columns = "addition", "price a kg", "element", "mass %", "recovery"
+            output.rows(columns, additions, title="Ladle additions")
+
+
+def _in_full(entries: "pl.DataFrame") -> list[list[object]]:
+    """A limit of 1062.5 must not read as 1062."""
+    return [
+        [f"{value:.12g}" if isinstance(value, float) else value for value in row]
+        for row in entries.iter_rows()
+    ]
 
 
 @app.command()
@@ -67,7 +82,7 @@ def load(
         ),
     ] = None,
 ) -> None:
-    """Load limits, prices and formulas as a new version. Those that the file omits stay.
+    """Load limits, prices, formulas and additions as a new version. What the file omits stays.
 
     platctl specs load specs.toml
     """
@@ -79,6 +94,7 @@ def load(
         "new limits for": loaded.changed_grades,
         "new prices for": loaded.changed_prices,
         "changed formulas:": loaded.changed_formulas,
+        "changed additions:": loaded.changed_additions,
     }
     if not any(changes.values()):
         output.say(model_views.heading(f"{path} changes no limit or price", loaded.simulated))

@@ -1,4 +1,4 @@
-"""Grade specifications, alloy prices and formulas."""
+"""Grade specifications, alloy prices, formulas and ladle additions."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def load_specs(
     name: Text | None = None,
     replace: bool = False,
 ) -> LoadedSpecs:
-    """Add a version from a TOML file. A grade, price or formula that it omits is carried over.
+    """Add a version from a TOML file. What it omits is carried over.
 
     Limits belong to a grade: for steel without one, give `require` to `predict`, `explain` or
     `optimize`.
@@ -56,7 +56,7 @@ def load_specs(
 def edit_specs(
     store: Store, entries: Entries, progress: Progress = silent, *, based_on: Id | None = None
 ) -> LoadedSpecs:
-    """Set or remove single limits, prices and formulas, as one new version if anything differs.
+    """Set or remove limits, prices, formulas and additions, as one new version if any differs.
 
     They are checked as a file's are. An error's `fields` give the position of the `entry` at
     fault, and its `field`.
@@ -71,7 +71,10 @@ def edit_specs(
 
 @use_case
 def list_specs(store: Store, version: Id | None = None) -> pl.DataFrame:
-    """A row for each limit, price and formula of one version, by default the one in force."""
+    """A row for each limit, price and formula of one version, by default the one in force.
+
+    An addition has a row for each `element`, with its `content` in mass % and its `recovery`.
+    """
     with store.reading() as connection:
         return entries_of(connection, version)
 

@@ -40,6 +40,7 @@ _ELEMENTS = {
     "Zn": "zinc zink 锌",
     "Zr": "zirconium 锆",
 }
+SYMBOLS = tuple(_ELEMENTS)
 # In another case these more often mean a gas, a carbon equivalent, a temperature or a plain word.
 _EXACT_CASE = {"As", "Ce", "Co", "Se", "Ta", "Te"}
 _SYMBOLS = {

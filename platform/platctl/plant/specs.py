@@ -1,4 +1,4 @@
-"""What a grade must meet, what its alloys cost, and the plant's own formulas."""
+"""What a grade must meet, what its alloys and additions cost, and the plant's own formulas."""
 
 import math
 import re
@@ -84,12 +84,26 @@ class GradeSpec:
 
 
 @dataclass(frozen=True)
+class Addition:
+    """An alloy for the ladle. Its elements go by their chemical symbols."""
+
+    price: float  # per kg
+    composition: Mapping[str, float]  # mass %
+    recovery: Mapping[str, float] = field(default_factory=dict)  # 1 for an element that it omits
+
+    def recovered(self, element: str) -> float:
+        """What reaches the steel of this element, in % of the addition's mass."""
+        return self.composition.get(element, 0.0) * self.recovery.get(element, 1.0)
+
+
+@dataclass(frozen=True)
 class Specs:
     grades: Mapping[str, GradeSpec] = field(default_factory=dict)
     prices: Mapping[str, float] = field(default_factory=dict)  # per unit of the parameter
     version: int | None = field(default=None, compare=False)
     formulas: Mapping[str, str] = field(default_factory=dict)  # the plant's own, as written
     parameters: tuple[str, ...] = field(default=(), compare=False)  # the store's numeric ones
+    additions: Mapping[str, Addition] = field(default_factory=dict)
 
     def formula(self, name: str) -> Formula | None:
         """The plant's own or the built-in formula of exactly this name."""

@@ -60,6 +60,18 @@ GRADES = (
 
 PRICES = {"C": 5, "Si": 18, "Mn": 15, "Cr": 30, "Ni": 170, "Mo": 420, "V": 300}
 
+# Name: the price of a kg and the mass % of each element. What is recovered costs about `PRICES`.
+ADDITIONS = {
+    "carburiser": (0.45, {"C": 98}),
+    "FeMn": (1.1, {"Mn": 76, "C": 7}),
+    "SiMn": (1.2, {"Mn": 66, "Si": 17, "C": 2}),
+    "FeSi": (1.15, {"Si": 75}),
+    "FeCr": (1.85, {"Cr": 62, "C": 8}),
+    "FeMo": (26.8, {"Mo": 65}),
+    "FeV": (22.8, {"V": 80}),
+}
+RECOVERIES = {"C": 0.9, "Mn": 0.95, "Si": 0.85, "Cr": 0.97, "Mo": 0.98, "V": 0.95}
+
 SPECS_HEADER = "# Example specifications for the simulated plant."
 
 
@@ -77,7 +89,20 @@ def specs_toml() -> str:
     for grade in GRADES:
         for part, limits in (("composition", grade.composition), ("properties", grade.properties)):
             lines += limit_lines(grade.name, part, limits)
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, *addition_lines()]) + "\n"
+
+
+def addition_lines() -> list[str]:
+    lines = [
+        "",
+        "# Invented additions: the price of a kg, mass %, and the share that is recovered.",
+    ]
+    for name, (price, composition) in ADDITIONS.items():
+        contents = ", ".join(f"{element} = {share}" for element, share in composition.items())
+        recovered = ", ".join(f"{element} = {RECOVERIES[element]}" for element in composition)
+        lines += [f"[additions.{name}]", f"price = {price}", f"composition = {{ {contents} }}"]
+        lines += [f"recovery = {{ {recovered} }}", ""]
+    return lines[:-1]
 
 
 def limit_lines(grade: str, part: str, limits: dict[str, Limits]) -> list[str]:

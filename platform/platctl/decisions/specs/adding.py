@@ -1,4 +1,4 @@
-"""A new version of the limits, prices and formulas, and what in it would never apply."""
+"""A new version of the specifications, and what in it would never apply."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -36,6 +36,7 @@ class LoadedSpecs:
     changed_grades: list[str]
     changed_prices: list[str]
     changed_formulas: list[str]
+    changed_additions: list[str]
     simulated: bool  # whether the store holds simulated heats
     notes: list[str]
 
@@ -43,6 +44,7 @@ class LoadedSpecs:
         rows = [("limits", name) for name in self.changed_grades]
         rows += [("price", name) for name in self.changed_prices]
         rows += [("formula", name) for name in self.changed_formulas]
+        rows += [("addition", name) for name in self.changed_additions]
         table = pl.DataFrame(rows, {"new": str, "for": str}, orient="row")
         title = f"Specifications, version {self.version}" + " (simulated data)" * self.simulated
         return as_html(table, [title, *self.notes])
@@ -68,7 +70,7 @@ def add_file(
             own = {spelled(c, known) or c: limits for c, limits in spec.conditions.items()}
             grades[name] = kept.of(name).updated(replace(spec, conditions=own), condition)
         prices = {**kept.prices, **given.prices}
-        new = replace(old, grades=grades, prices=prices, formulas=given.formulas)
+        new = replace(given, grades=grades, prices=prices, parameters=old.parameters)
         check_removals(label, old, new)
         return add_version(connection, old, new, label, given.grades)
 
@@ -96,7 +98,8 @@ def add_version(
     """None is added where nothing differs. The notes are about the `named` grades."""
     changed = [name for name in {**new.grades, **old.grades} if new.of(name) != old.of(name)]
     repriced, rewritten = differing(old.prices, new.prices), differing(old.formulas, new.formulas)
-    is_new = changed or repriced or rewritten
+    restocked = differing(old.additions, new.additions)
+    is_new = changed or repriced or rewritten or restocked
     version = stored.add_version(connection, new, source) if is_new else old.version
     grades = {name: new.of(name) for name in named if new.of(name) != GradeSpec()}
     in_limits = {name for spec in grades.values() for name in spec.composition}
@@ -108,7 +111,7 @@ def add_version(
         if name in {*in_limits, *rewritten} and new.formula(name)
     ]
     simulated = bool(a_source(connection, simulated=True))
-    return LoadedSpecs(version, changed, repriced, rewritten, simulated, notes)
+    return LoadedSpecs(version, changed, repriced, rewritten, restocked, simulated, notes)
 
 
 def differing(old: Mapping[_Key, object], new: Mapping[_Key, object]) -> list[_Key]:

@@ -11,6 +11,7 @@ from platctl.decisions.specs.adding import (
 from platctl.decisions.specs.entries import Place, SpecEntry, Value, entries_in, in_words, specs_of
 from platctl.decisions.specs.versions import check_version
 from platctl.errors import Code, PlatctlError
+from platctl.ingest.plans.specs_additions import checked_addition
 from platctl.ingest.plans.specs_bands import check_bands, read_band
 from platctl.ingest.plans.specs_checks import (
     checked_formulas,
@@ -18,7 +19,7 @@ from platctl.ingest.plans.specs_checks import (
     known_number,
     limitable,
 )
-from platctl.plant.specs import Limit, Specs
+from platctl.plant.specs import Addition, Limit, Specs
 from platctl.plant.spelling import spelled
 from platctl.progress import Progress
 from platctl.store.connection import Connection, Store
@@ -44,7 +45,9 @@ def edit_entries(
                 twice = place.name + f" for {place.band}" * bool(place.band)
                 field = "band" if place.band else "name"
                 raise _fault(f"{twice} is given twice.", "Keep one.", position, field)
-        wanted = {place: entries[position].value for place, position in positions.items()}
+        wanted = {
+            place: _value(entries[position], position) for place, position in positions.items()
+        }
         changes = {place: value for place, value in wanted.items() if value != seen.get(place)}
         for place, value in changes.items():
             if now.get(place) not in (seen.get(place), value):
@@ -62,6 +65,7 @@ def _places(
     quantities = read_parameters(connection).values(), read_properties(connection).values()
     # A stored band can still be removed once an undone load has taken its parameter.
     bands = {str(place.band): place.band for place in stored}
+    additions = {place.name for place in stored if place.kind == "addition"}
     for position, each in enumerate(entries):
         try:
             typed = (each.band or "").strip()
@@ -69,7 +73,19 @@ def _places(
         except PlatctlError as error:
             raise _at(error, position) from None
         condition = spelled(each.condition or None, conditions)
-        yield Place(each.kind, each.grade, condition, each.name, band)
+        name = each.name
+        if each.kind == "addition":
+            additions.add(name := spelled(name, additions) or "")
+        yield Place(each.kind, each.grade, condition, name, band)
+
+
+def _value(entry: SpecEntry, position: int) -> Value | None:
+    if not isinstance(value := entry.value, Addition):
+        return value
+    try:
+        return checked_addition(entry.name, entry.name, value)
+    except PlatctlError as error:
+        raise _at(error, position) from None
 
 
 def _check_formulas(
@@ -115,7 +131,7 @@ def _overtaken(
         f"Someone else has meanwhile changed {name}: in version {version} it is {done}.",
         "Nothing was saved. Take their value, or start again from that version to overrule it.",
         position,
-        place.kind if place.grade is None else "minimum",
+        {"price": "price", "addition": "price", "formula": "formula"}.get(place.kind, "minimum"),
         Code.CHANGED_MEANWHILE,
     )
 

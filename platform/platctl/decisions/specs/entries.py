@@ -1,4 +1,4 @@
-"""Specifications as single entries: a limit, a price or a formula each."""
+"""Specifications as single entries: a limit, a price, a formula or an addition each."""
 
 import math
 from collections.abc import Mapping
@@ -9,16 +9,20 @@ from pydantic.dataclasses import dataclass
 from platctl.arguments import STRICTNESS, Checked, Text, give
 from platctl.errors import conflict
 from platctl.plant.bands import Band
-from platctl.plant.specs import GradeSpec, Limit, Specs
+from platctl.plant.specs import Addition, GradeSpec, Limit, Specs
 
 _Number = Annotated[float, give("a number")] | None
+_ByElement = (
+    Annotated[Mapping[str, float], give('a number for each element, like {"V": 80}')] | None
+)
 _FIELDS = {
     "composition": ("grade", "minimum", "maximum", "band"),
     "property": ("grade", "condition", "minimum", "maximum", "band"),
     "price": ("price",),
     "formula": ("formula",),
+    "addition": ("price", "composition", "recovery"),
 }
-Value = Limit | float | str
+Value = Limit | float | str | Addition
 
 
 class Place(NamedTuple):
@@ -31,18 +35,21 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True, config=STRICTNESS)
 class SpecEntry(Checked):
-    """A limit, a price or a formula, with the fields of a row of `list_specs`.
+    """A limit, a price or a formula, with the fields of a row of `list_specs`, or an addition.
 
-    One without a minimum, maximum, price or formula removes the entry of its name.
+    One without a minimum, maximum, price, formula or composition removes the entry of its name.
 
     Attributes:
-        kind: "composition" or "property" for a grade's limit, else "price" or "formula".
+        kind: "composition" or "property" for a grade's limit, else "price", "formula" or
+            "addition".
         condition: The test condition that a limit on a property is for, if not for all.
         band: The steel that a limit is for, like "16 < thickness <= 40" or "dimension = 140". Each
             band is an entry of its own, and the one without a band holds for all other steel.
+        composition: The mass % of each element in an addition, whose `price` is for one kg.
+        recovery: The share of each of those elements that reaches the steel, if it is not 1.
     """
 
-    kind: Literal["composition", "property", "price", "formula"]
+    kind: Literal["composition", "property", "price", "formula", "addition"]
     name: Text
     grade: Text | None = None
     condition: Text | None = None
@@ -51,6 +58,8 @@ class SpecEntry(Checked):
     price: _Number = None
     formula: Text | None = None
     band: Text | None = None
+    composition: _ByElement = None
+    recovery: _ByElement = None
 
     def __post_init__(self) -> None:
         fitting = "kind", "name", *_FIELDS[self.kind]
@@ -59,9 +68,13 @@ class SpecEntry(Checked):
                 raise conflict(f"A {self.kind} entry has no `{field}=`.", "Leave it out.", field)
         if "grade" in fitting and not (self.grade or "").strip():
             raise conflict(f"The limit on {self.name} is of no grade.", "Give `grade=`.", "grade")
+        if self.price is None and (self.composition or self.recovery):
+            raise conflict(f"The addition {self.name} has no price.", "Give `price=`.", "price")
 
     @property
     def value(self) -> Value | None:
+        if self.kind == "addition" and self.price is not None:
+            return Addition(self.price, self.composition or {}, self.recovery or {})
         if self.minimum is None and self.maximum is None:
             return (self.formula or "").strip() or self.price
         return Limit(
@@ -76,13 +89,14 @@ def entries_in(specs: Specs) -> dict[Place, Value]:
         for kind, condition, limits in spec.tables():
             for name, banded in limits.items():
                 found |= {Place(kind, grade, condition, name, b): of for b, of in banded.items()}
-    for kind, values in (("price", specs.prices), ("formula", specs.formulas)):
+    named = ("price", specs.prices), ("formula", specs.formulas), ("addition", specs.additions)
+    for kind, values in named:
         found |= {Place(kind, None, None, name): value for name, value in values.items()}
     return found
 
 
 def specs_of(entries: Mapping[Place, Value | None], parameters: tuple[str, ...]) -> Specs:
-    prices, formulas = dict[str, float](), dict[str, str]()
+    prices, formulas, additions = dict[str, float](), dict[str, str](), dict[str, Addition]()
     limits: dict[str, dict[tuple[str, str | None], dict[str, dict[Band, Limit]]]] = {}
     for (kind, grade, condition, name, band), value in entries.items():
         if isinstance(value, Limit):
@@ -90,6 +104,8 @@ def specs_of(entries: Mapping[Place, Value | None], parameters: tuple[str, ...])
             table.setdefault(name, {})[band] = value
         elif isinstance(value, str):
             formulas[name] = value
+        elif isinstance(value, Addition):
+            additions[name] = value
         elif value is not None:
             prices[name] = value
     grades = {
@@ -100,10 +116,17 @@ def specs_of(entries: Mapping[Place, Value | None], parameters: tuple[str, ...])
         )
         for grade, tables in limits.items()
     }
-    return Specs(grades, prices, formulas=formulas, parameters=parameters)
+    return Specs(grades, prices, formulas=formulas, parameters=parameters, additions=additions)
 
 
 def in_words(value: Value | None) -> str | None:
+    if isinstance(value, Addition):
+        elements = (
+            f"{element} {content:.12g}%"
+            + (f" (recovery {value.recovery[element]:.12g})" if element in value.recovery else "")
+            for element, content in value.composition.items()
+        )
+        return f"{value.price:.12g} a kg with {', '.join(elements)}"
     if not isinstance(value, Limit):
         return f"{value:.12g}" if isinstance(value, float) else value
     if math.isinf(value.low) or math.isinf(value.high):

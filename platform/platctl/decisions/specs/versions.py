@@ -21,7 +21,7 @@ _CHANGES = dict.fromkeys(("kind", "grade", "condition", "name", "before", "after
 
 @dataclass(frozen=True, eq=False)
 class SpecsVersion:
-    """One version of the limits, prices and formulas.
+    """One version of the limits, prices, formulas and additions.
 
     Attributes:
         number: It is 0 until a version is stored.

@@ -1,4 +1,4 @@
-"""The TOML file of grade specifications, prices and formulas: reading one, and writing one."""
+"""The TOML file of limits, prices, formulas and additions: reading one, and writing one."""
 
 import math
 import tomllib
@@ -10,6 +10,7 @@ import tomlkit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from platctl.errors import Code, PlatctlError, suggestion
+from platctl.ingest.plans.specs_additions import checked_addition
 from platctl.ingest.plans.specs_bands import check_bands, read_band
 from platctl.ingest.plans.specs_checks import (
     checked_formulas,
@@ -20,7 +21,8 @@ from platctl.ingest.plans.specs_checks import (
 )
 from platctl.plant.bands import DIMENSION, Band
 from platctl.plant.quantities import Quantity
-from platctl.plant.specs import BandedLimit, BandedLimits, GradeSpec, Limit, Specs
+from platctl.plant.specs import Addition, BandedLimit, BandedLimits, GradeSpec, Limit, Specs
+from platctl.plant.spelling import spelled
 
 
 class _Table(BaseModel):
@@ -65,10 +67,30 @@ class _Grade(_Table):
     conditions: dict[str, _Limits] = {}
 
 
+class _Addition(_Table):
+    price: float | None = None
+    composition: dict[str, float] = {}
+    recovery: dict[str, float] = {}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.model_fields_set and self.price is None:
+            raise ValueError("it has no price.", "Give what one kg costs, like price = 28.")
+        return self
+
+
 class _File(_Table):
     grades: dict[str, _Grade] = {}
     prices: dict[str, float] = {}
     formulas: dict[str, str] = {}
+    additions: dict[str, _Addition] = {}
+
+
+class _Shares(dict[str, float]):
+    """A number for each element."""
+
+
+_Value = float | str | BandedLimit | _Shares
 
 
 def read_specs_file(
@@ -79,7 +101,8 @@ def read_specs_file(
     old: Specs,
 ) -> Specs:
     """The file's grades and prices, each checked against the quantity that it names, and all the
-    formulas that hold once the file's have joined the `old` ones. Faults call it by its `label`."""
+    formulas and additions that hold once the file's have joined the `old` ones. Faults call it by
+    its `label`."""
     written = _parsed(source, label)
     if written == _File():
         raise fault(f"{label} is empty.", "Add [prices], [formulas] or [grades.NAME.properties].")
@@ -105,12 +128,31 @@ def read_specs_file(
         )
         for name, grade in written.grades.items()
     }
-    return Specs(grades, written.prices, formulas=formulas)
+    additions = _additions(label, written.additions, old.additions)
+    return Specs(grades, written.prices, formulas=formulas, additions=additions)
+
+
+def _additions(
+    label: str, written: Mapping[str, _Addition], old: Mapping[str, Addition]
+) -> dict[str, Addition]:
+    """An empty table removes the addition of its name."""
+    additions, seen = dict(old), set[str]()
+    for typed, each in written.items():
+        place, name = f"{label}: additions.{typed}", spelled(typed, old) or ""
+        if name.casefold() in seen:
+            raise fault(f"{place} is given twice.", "Keep one, or give them different names.")
+        seen.add(name.casefold())
+        if each.price is None:
+            additions.pop(name, None)
+        else:
+            given = Addition(each.price, each.composition, each.recovery)
+            additions[name] = checked_addition(place, name, given)
+    return additions
 
 
 def specs_text(specs: Specs) -> str:
     """A file that reads back as exactly these."""
-    tables: dict[tuple[str, ...], Mapping[str, float | str | BandedLimit]] = {
+    tables: dict[tuple[str, ...], Mapping[str, _Value]] = {
         ("prices",): specs.prices,
         ("formulas",): specs.formulas,
     }
@@ -118,6 +160,12 @@ def specs_text(specs: Specs) -> str:
         tables["grades", name, "composition"] = grade.composition
         tables["grades", name, "properties"] = grade.properties
         tables |= {("grades", name, "conditions", c): own for c, own in grade.conditions.items()}
+    for name, addition in specs.additions.items():
+        tables["additions", name] = {"price": addition.price} | {
+            key: _Shares(shares)
+            for key in ("composition", "recovery")
+            if (shares := getattr(addition, key))
+        }
     return "\n".join(
         f"[{'.'.join(map(_key, keys))}]\n"
         + "".join(f"{_key(name)} = {_value(value)}\n" for name, value in entries.items())
@@ -130,7 +178,9 @@ def _key(name: str) -> str:
     return tomlkit.key(name).as_string()
 
 
-def _value(value: float | str | BandedLimit) -> str:
+def _value(value: _Value) -> str:
+    if isinstance(value, _Shares):
+        return _inline(value)
     if isinstance(value, str):
         return tomlkit.item(value).as_string()
     if isinstance(value, Mapping):
@@ -146,6 +196,10 @@ def _entry(band: Band, limit: Limit) -> str:
         fields["dimension"], band = first.low, Band(band.spans[1:])
     if band:
         fields["where"] = str(band)
+    return _inline(fields)
+
+
+def _inline(fields: Mapping[str, float | str]) -> str:
     return f"{{ {', '.join(f'{key} = {_value(value)}' for key, value in fields.items())} }}"
 
 

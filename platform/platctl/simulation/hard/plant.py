@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtr
 
-from platctl.simulation.grades import PRICES, Limits, limit_lines
+from platctl.simulation.grades import PRICES, Limits, addition_lines, limit_lines
 from platctl.simulation.hard import habits as sizes
 from platctl.simulation.hard import truth
 from platctl.simulation.hard.course import Course, campaign_spread, draw_course
@@ -101,11 +101,11 @@ class HardPlant:
         return limits
 
     def specs_toml(self) -> str:
-        """Those limits and some alloy prices, as `load_specs` reads them."""
+        """Those limits, and some alloy prices and additions, as `load_specs` reads them."""
         lines = ["[prices]", *(f"{name} = {PRICES[name]}" for name in PRICES if name in INPUTS)]
         for grade in filter(self.limits, self.grades):
             lines += limit_lines(grade, "properties", self.limits(grade))
-        return "\n".join(lines) + "\n"
+        return "\n".join([*lines, *addition_lines()]) + "\n"
 
     def aims(self, grade: str = "A") -> dict[str, float]:
         """Today's aim for each input."""

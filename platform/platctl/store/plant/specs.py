@@ -1,4 +1,4 @@
-"""Versions of the grade specifications, prices and formulas."""
+"""Versions of the grade specifications, prices, formulas and additions."""
 
 import json
 import math
@@ -9,7 +9,7 @@ import polars as pl
 from sqlalchemy import Connection, insert, select
 
 from platctl.plant.bands import Band, Span
-from platctl.plant.specs import GradeSpec, Limit, Specs
+from platctl.plant.specs import Addition, GradeSpec, Limit, Specs
 from platctl.store.frames import read_frame, write_frame
 from platctl.store.plant.current_values import read_parameters
 from platctl.store.tables.decisions import spec_entry, spec_version
@@ -36,7 +36,7 @@ def read_entries(connection: Connection, version: int | None) -> pl.DataFrame:
         *spec_entry.c["kind", "grade", "name", "minimum", "maximum", "price", "condition"],
         spec_entry.c.formula,
         spec_version.c.author,
-        spec_entry.c.band,
+        *spec_entry.c["band", "element", "content", "recovery"],
     ).join_from(spec_version, spec_entry)
     query = query.where(spec_version.c.id == version).order_by(spec_entry.c.position)
     return read_frame(connection, query)
@@ -46,7 +46,7 @@ def read_specs(connection: Connection, version: int | None = None) -> Specs:
     """By default the version in force, which is empty until one is loaded."""
     version = max(versions(connection), default=None) if version is None else version
     query = select(spec_entry).filter_by(spec_version_id=version).order_by(spec_entry.c.position)
-    prices, formulas = {}, {}
+    prices, formulas, additions = {}, {}, dict[str, Addition]()
     limits = defaultdict[str, dict[str, _Table]](lambda: defaultdict(dict))
     conditions = defaultdict[str, dict[str, _Table]](lambda: defaultdict(dict))
     for entry in connection.execute(query):
@@ -54,6 +54,11 @@ def read_specs(connection: Connection, version: int | None = None) -> Specs:
             prices[entry.name] = entry.price
         elif entry.kind == "formula":
             formulas[entry.name] = entry.formula
+        elif entry.kind == "addition":
+            so_far = additions.get(entry.name, Addition(entry.price, {}))
+            lossy = {entry.element: entry.recovery} if entry.recovery != 1 else {}
+            composition = {**so_far.composition, entry.element: entry.content}
+            additions[entry.name] = Addition(entry.price, composition, {**so_far.recovery, **lossy})
         else:
             general = limits[entry.grade][entry.kind]
             own = conditions[entry.grade][entry.condition] if entry.condition else general
@@ -67,7 +72,7 @@ def read_specs(connection: Connection, version: int | None = None) -> Specs:
         for name, of in limits.items()
     }
     numeric = tuple(q.name for q in read_parameters(connection).values() if not q.is_text)
-    return Specs(grades, prices, version, formulas, numeric)
+    return Specs(grades, prices, version, formulas, numeric, additions)
 
 
 def add_version(connection: Connection, specs: Specs, source: str) -> int:
@@ -83,6 +88,12 @@ def add_version(connection: Connection, specs: Specs, source: str) -> int:
     ]
     entries += [{"kind": "price", "name": name, "price": p} for name, p in specs.prices.items()]
     entries += [{"kind": "formula", "name": n, "formula": f} for n, f in specs.formulas.items()]
+    entries += [
+        {"kind": "addition", "name": name, "price": addition.price, "element": element}
+        | {"content": content, "recovery": addition.recovery.get(element, 1.0)}
+        for name, addition in specs.additions.items()
+        for element, content in addition.composition.items()
+    ]
     frame = pl.DataFrame(entries, infer_schema_length=None).with_row_index("position")
     write_frame(connection, spec_entry, frame, spec_version_id=version)
     return version

@@ -36,6 +36,10 @@ spec_entry = Table(
     # The steel that a limit is for: in words, and as a JSON list that needs no parser to read back.
     Column("band", Text),
     Column("band_spans", Text),
+    # The kind addition has a row for each `element`, with its mass % and the price of a kg.
+    Column("element", Text),
+    Column("content", Double),
+    Column("recovery", Double),
 )
 
 # What a run predicted for: a file's row, a billet, or a proposal. `inputs` is a JSON object of the

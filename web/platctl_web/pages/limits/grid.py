@@ -112,6 +112,7 @@ def told(saved: platctl.LoadedSpecs) -> str:
         "the limits of": saved.changed_grades,
         "the price of": saved.changed_prices,
         "the formula": saved.changed_formulas,
+        "the addition": saved.changed_additions,
     }
     changed = "; ".join(f"{what} {platctl.listing(of)}" for what, of in changes.items() if of)
     news = f"Saved as version {saved.version}, which changes {changed}."
