@@ -195,7 +195,7 @@ def test_steel_of_an_unknown_band_fails_if_it_fails_every_band_and_is_else_named
     store = loaded(tests, f"[grades.G.properties]\nRm = [{bands}]")
     found = api.review(store, save=False)
     assert found.headline.endswith(
-        "1 of 8 tested heats failed. 2 heats could not be judged in full."
+        "1 of 8 tested heats failed. 11 more have no limits. 2 heats could not be judged in full."
     )
     assert found.failures["heat", "minimum"].rows() == [("H204", 940)]
     assert "(H206, H208), Rm could not be judged" in " ".join(found.unjudged)
@@ -206,12 +206,60 @@ def test_steel_of_an_unknown_band_fails_if_it_fails_every_band_and_is_else_named
 def test_a_failing_result_that_looks_corrupt_is_not_passed_over(loaded):
     tests = plant().with_columns(Rp=pl.col("Rm") - 150)
     tests = tests.with_columns(tests["Rm"].scatter(2 * HEATS - 3, 800))
-    found = api.review(loaded(tests), save=False)
+    found = api.review(store := loaded(tests), save=False)
     assert found.headline.endswith("A result that would fail is left out as corrupt in 1 heat.")
     assert "Rm 800 in heat H208" in found.findings[0].title
+    for required, would_fail in ("Rm>=700", False), ("Rm>=850", True):
+        notes = api.capability(store, require=[required], save=False).notes
+        assert ("would fail if true: Rm 800" in " ".join(notes)) == would_fail
+
+
+def test_a_corrupt_result_is_named_if_it_would_fail_in_every_band(loaded):
+    tests = plant().with_columns(newly("flow", None), Rp=pl.col("Rm") - 150)
+    tests = tests.with_columns(tests["Rm"].scatter(2 * HEATS - 3, 800))
+    bands = '[{ min = 900, where = "flow <= 60" }, { min = 880, where = "flow > 60" }]'
+    found = api.review(loaded(tests, f"[grades.G.properties]\nRm = {bands}"), save=False)
+    assert found.headline.endswith("A result that would fail is left out as corrupt in 1 heat.")
 
 
 def test_a_next_step_keeps_to_the_steel_that_was_reviewed(loaded):
     found = api.review(loaded(plant(carbon=-4)), grade="H", until="2025-03-16", save=False)
     (carbon,) = (each for each in found.findings if each.name == "C")
     assert "grade='H', until='2025-03-16'" in carbon.next_step.replace('"', "'")
+
+
+def test_a_failed_heat_is_named_though_its_year_is_mistyped_or_its_time_blank(loaded):
+    tests = plant()
+    rows = [2 * heat + test for heat in (204, 206, 208) for test in (0, 1)]
+    times = pl.Series([None, None, *[datetime(2015, 3, 15)] * 2, *[datetime(2052, 3, 16)] * 2])
+    tests = tests.with_columns(tests["Rm"].scatter(rows, 890), tests["time"].scatter(rows, times))
+    notes = " ".join(api.review(loaded(tests), save=False).notes)
+    assert "failed a test, but whose time is blank or may be mistyped: H208, H206, H204." in notes
+    assert "perhaps mistyped: H206 (2015-03-15), H208 (2052-03-16)." in notes
+
+
+def test_the_scatter_of_one_condition_is_not_told_of_all(tmp_path):
+    quenched = plant().head(160).with_columns(condition=pl.lit("QT"))
+    noise = pl.Series(np.random.default_rng(1).normal(0, 80, 160)).round()
+    normalised = quenched.with_columns(
+        pl.col("Rm") + noise, pl.col("sample") + "n", condition=pl.lit("N")
+    )
+    store = api.open_store(tmp_path / "plant.db", create=True)
+    roles = {role: role for role in ("heat", "sample", "grade", "condition")}
+    api.ingest_frame(store, pl.concat([quenched, normalised]).drop("time"), name="tests", **roles)
+    (scatter,) = (f for f in api.review(store, save=False).findings if f.kind == "test_scatter")
+    assert scatter.title.startswith("In condition N, the test itself")
+
+
+def test_the_variance_of_a_weak_grade_is_asked_for_the_same_year(loaded):
+    days = pl.duration(days=pl.int_range(2 * HEATS) // 2 * 3)
+    tests = plant().with_columns(time=datetime(2024, 1, 1) + days)
+    found = api.review(loaded(tests, "[grades.G.properties]\nRm = { min = 970 }"), save=False)
+    (weak,) = (each for each in found.findings if each.kind == "capability")
+    assert "grade='G', since='2024-09-21'" in weak.next_step
+
+
+def test_many_rare_grades_are_why_no_change_can_be_told(loaded):
+    tests = plant().with_columns(grade=pl.col("heat"))
+    found = api.review(loaded(tests, None), save=False)
+    assert "counts only with 5 earlier ones of its grade" in found.unjudged[0]
