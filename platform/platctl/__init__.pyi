@@ -97,6 +97,7 @@ from .api.tokens import list_tokens as list_tokens
 from .api.tokens import revoke_token as revoke_token
 from .api.tokens import token_holder as token_holder
 from .api.training import train as train
+from .api.trimming import trim as trim
 from .api.tuning import model_trials as model_trials
 from .api.tuning import tune as tune
 from .api.workbooks import save_workbook as save_workbook
@@ -121,6 +122,8 @@ from .decisions.model_overview import ModelOverview as ModelOverview
 from .decisions.model_overview import SteelInUse as SteelInUse
 from .decisions.monitoring.drift_check import Drift as Drift
 from .decisions.optimization.answer import Proposals as Proposals
+from .decisions.practice.trim.answer import Trim as Trim
+from .decisions.practice.trim.request import TrimRequest as TrimRequest
 from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile

@@ -1,5 +1,6 @@
 """What an optimisation must meet, and what it seeks."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from platctl.analysis.forecast.pass_chance import HEATS_FOR_A_CHANCE, bounds_of
@@ -21,7 +22,13 @@ def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:
     if len(senses) < len([*request.maximize, *request.minimize]):
         cause = "`maximize=` and `minimize=` name one property twice."
         raise conflict(cause, "Give it once.", "minimize")
-    asked = {*(adviser.required.keys() & adviser.blind), *(adviser.properties[at] for at in senses)}
+    check_skill(adviser, [adviser.properties[at] for at in senses])
+    return senses
+
+
+def check_skill(adviser: Adviser, goals: Sequence[str] = ()) -> None:
+    """Refuse a goal or a stated limit of whose property the model knows nothing."""
+    asked = {*(adviser.required.keys() & adviser.blind), *goals}
     if weak := [name for name in adviser.unskilled if name in asked]:
         raise PlatctlError(
             f"Model {adviser.model.record.id} is no better than the mean for {listing(weak)}, so a"
@@ -30,7 +37,6 @@ def goal_signs(adviser: Adviser, request: OptimizeRequest) -> dict[int, int]:
             code=Code.NO_SKILL,
             properties=weak,
         )
-    return senses
 
 
 def present_bounds(start: Start) -> Floats:

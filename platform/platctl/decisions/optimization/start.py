@@ -106,7 +106,7 @@ def _asked_for(connection: Connection, request: OptimizeRequest) -> Start:
 def _sample(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
     found = find_sample(connection, request.sample, request.row, request.file, request.heat)
     samples = in_own_condition(chooser, found.matrix.samples)
-    record, rows, notes = _one_model(chooser, samples, found.label)
+    record, rows, notes = one_model(chooser, samples, found.label)
     adviser = Adviser.load(connection, record, request.require)
     keys = samples["heat", "billet", "sample", "grade"][rows]
     return _stored(adviser, keys, found.matrix, rows, found.label, found.notes + notes)
@@ -127,7 +127,7 @@ def _stored(
 def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) -> Start:
     heat = str(request.heat).strip()
     records, matrix = billets_in_condition(connection, chooser, heat_records(connection, heat))
-    record, rows, notes = _one_model(chooser, matrix.samples, f"heat {heat}")
+    record, rows, notes = one_model(chooser, matrix.samples, f"heat {heat}")
     adviser = Adviser.load(connection, record, request.require)
     if names := averaged(adviser, matrix, rows):
         notes.append(f"The heat's samples differ in {listing(names)}, so each counts as a billet.")
@@ -137,7 +137,7 @@ def _heat(connection: Connection, chooser: Chooser, request: OptimizeRequest) ->
     return _stored(adviser, keys, matrix, rows, f"heat {heat}", notes)
 
 
-def _one_model(
+def one_model(
     chooser: Chooser, billets: pl.DataFrame, label: str
 ) -> tuple[ModelRecord, list[int], list[str]]:
     models, notes = models_for(chooser, billets)

@@ -20,14 +20,14 @@ _PARAMETERS = Memory[dict[int, Quantity]](2)
 
 def input_quantities(connection: Connection, model: StoredModel) -> list[Quantity]:
     """The model's inputs with their physical limits, in the units that it was trained in."""
-    stored = _stored(connection)
+    stored = stored_parameters(connection)
     return [
         replace(stored[v.name], unit=v.unit, is_text=bool(v.levels))
         for v in model.predictor.model.inputs
     ]
 
 
-def _stored(connection: Connection) -> dict[str, Quantity]:
+def stored_parameters(connection: Connection) -> dict[str, Quantity]:
     read = partial(read_parameters, connection)
     known = _PARAMETERS.get(connection, read_state(connection).load, read)
     return {quantity.name: quantity for quantity in known.values()}
@@ -38,12 +38,14 @@ def checked_changes(connection: Connection, adviser: Adviser, changes: Changes |
     on can be set though it is no input, and then moves the limits alone."""
     if not changes:
         return {}
-    model, stored = adviser.model, _stored(connection)
+    model, stored = adviser.model, stored_parameters(connection)
     quantities, checked = input_quantities(connection, model), dict[str, float | str]()
     beside = adviser.specs.band_parameters & stored.keys() - {q.name for q in quantities}
     for typed, value in changes.items():
         if (name := spelled(typed, stored) or "") in beside:
-            checked[name] = str(value) if stored[name].is_text else _possible(stored[name], value)
+            checked[name] = (
+                str(value) if stored[name].is_text else possible_value(stored[name], value)
+            )
             continue
         position = model.input_position(connection, typed, "changes")
         variable = model.predictor.model.inputs[position]
@@ -54,10 +56,10 @@ def checked_changes(connection: Connection, adviser: Adviser, changes: Changes |
 def checked_value(quantity: Quantity, variable: Variable, typed: float | str) -> float | str:
     if variable.levels:
         return resolve_name(str(typed), variable.levels, quantity.name, "changes")
-    return _possible(quantity, typed)
+    return possible_value(quantity, typed)
 
 
-def _possible(quantity: Quantity, typed: float | str) -> float:
+def possible_value(quantity: Quantity, typed: float | str) -> float:
     low = -1e300 if quantity.low is None else quantity.low
     high = 1e300 if quantity.high is None else quantity.high
     unit = quantity.unit or "its own unit"

@@ -1,0 +1,165 @@
+"""The cheapest mix at which a heat also passes its tests, and stays among the training heats."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from platctl.analysis.forecast.predictions import Forecast, Forecaster
+from platctl.analysis.optimization.aims import Aims, Anchor, Credit, Demand
+from platctl.analysis.optimization.levers import Evidence, ideals, is_residual
+from platctl.analysis.optimization.practice import Practice
+from platctl.analysis.practice.trim.ladle import Ladle, Target
+from platctl.analysis.practice.trim.mixing import Mixer, Wishes, cheapest_mix
+from platctl.numerics.arrays import Floats
+from platctl.plant.names import is_carbon_equivalent
+from platctl.plant.specs import Limit
+from platctl.progress import Progress
+from platctl.registry.predictor import SLIGHT_EXCESS
+
+_ROUNDS = 4
+_CLOSE = 0.003  # above the confidence, where no cheaper mix is worth seeking
+_SPARE_MARGIN, _SPARE_NOVELTY = 0.003, 0.01
+_WEIGHTS = 3000.0, 100.0  # being among the training heats comes before passing
+
+
+@dataclass(frozen=True, eq=False)
+class Mix:
+    kg: Floats
+    forecast: Forecast
+    supported: bool  # by the training heats
+
+    @property
+    def chance(self) -> float:
+        return float(self.forecast.chance[0])
+
+
+def inputs_after(forecaster: Forecaster, ladle: Ladle, x: Floats, kg: Floats) -> Floats:
+    """`x` (inputs,) has the heat's values before the trim, and NaN for all that is not known."""
+    values, inputs = dict(zip(ladle.names, ladle.after(kg), strict=True)), forecaster.model.inputs
+    after = [values.get(variable.name, own) for variable, own in zip(inputs, x, strict=True)]
+    return np.where(np.isnan(x), np.nan, after)
+
+
+class TrimSearch:
+    """It starts from the mix that the limits and the training range force. Whatever goes in beyond
+    that must earn its place by an established effect."""
+
+    def __init__(
+        self,
+        forecaster: Forecaster,
+        ladle: Ladle,
+        targets: Sequence[Target],
+        x: Floats,
+        grade: str | None,
+        bounds: Floats,
+        evidence: Evidence,
+    ) -> None:
+        self._forecaster, self._ladle, self._x = forecaster, ladle, x
+        self._grade, self._bounds, inputs = grade, bounds, forecaster.model.inputs
+        self.columns = {
+            v.name: at
+            for at, v in enumerate(inputs)
+            if v.name in ladle.names and not (np.isnan(x[at]) or is_carbon_equivalent(v.name))
+        }
+        made, least = forecaster.past.peers(grade).x, {t.name: t.limit.low for t in targets}
+        self._usual = {name: float(np.median(made[:, at])) for name, at in self.columns.items()}
+        supplied = [name for name in self.columns if ladle.most({name: np.inf}).any()]
+        self.residuals = [
+            name
+            for name, at in self.columns.items()
+            if name in supplied
+            and least.get(name, 0) <= 0
+            and is_residual(inputs[at], max(self._usual[name], x[at]), made[:, at].std())
+        ]
+        self.moving = [name for name in supplied if name not in self.residuals]
+        self._established = {
+            name: evidence.established(at, self.moving) & (name not in self.residuals)
+            for name, at in self.columns.items()
+        }
+        limited = np.isfinite(bounds).any(axis=1)
+        self.levers = [name for name in self.moving if self._established[name][limited].any()]
+        self.targets = [*targets, *self._floors()]
+        self.forced = cheapest_mix(ladle, self.targets)
+
+    def best(self, confidence: float, peers: str | None, progress: Progress) -> Mix | None:
+        """The cheapest mix that will do, or else the likeliest to pass. No element is raised past
+        the heats of the grade `peers`. None where the limits leave no way into the training range."""
+        if self.forced is None or not self.columns:
+            return None
+        aims, scatter = self._aims(self.forced, progress), self._forecaster.scatter
+        share = scatter.share_needed(confidence, self._bounds)
+        demand, mixer = (
+            Demand(scatter.unrounded(self._bounds), share),
+            self._mixer(self.forced, peers),
+        )
+        tried = [self._judged(aims, self.forced)]
+        for turn in range(_ROUNDS):
+            last = tried[-1]
+            surplus = last.chance - confidence
+            if last.supported and surplus >= 0 and (turn == 0 or surplus <= _CLOSE):
+                break
+            anchor = Anchor(aims, self._settings(last.kg))
+            rooms = partial(self._rooms, anchor, demand, _SPARE_MARGIN * 2**turn)
+            kg = mixer.cheapest(last.kg, Wishes(rooms, _WEIGHTS))
+            if kg is None or (kg == last.kg).all():
+                break
+            tried.append(self._judged(aims, kg))
+            if max(tried[-1].chance, last.chance) < confidence - 0.02 and turn:
+                break
+        if passing := [mix for mix in tried if mix.supported and mix.chance >= confidence]:
+            return min(passing, key=lambda mix: mix.kg @ self._ladle.prices)
+        return max(tried, key=lambda mix: (mix.supported, mix.chance))
+
+    def _floors(self) -> list[Target]:
+        """An element under its training range is raised into it, unless it is of no account."""
+        floors = []
+        for name in self.moving:
+            variable = self._forecaster.model.inputs[at := self.columns[name]]
+            is_far = self._x[at] < variable.low - SLIGHT_EXCESS * (variable.high - variable.low)
+            if is_far or name in self.levers:
+                floors.append(Target(name, Limit(low=variable.low)))
+        return floors
+
+    def _mixer(self, forced: Floats, peers: str | None) -> Mixer:
+        ladle, made = self._ladle, self._forecaster.past.peers(peers).x
+        start = ladle.values(forced)
+        tops = {n: max(made[:, at].max(), float(start[n])) for n, at in self.columns.items()}
+        # An element without an established effect may still bring a lean heat among the others.
+        wanted = {
+            name: (tops if name in self.levers else self._usual)[name] for name in self.moving
+        }
+        most = np.maximum(ladle.most(wanted), ladle.most(ladle.wanted(self.targets)))
+        # A residual that comes along with an addition is bounded too.
+        ceilings = [Target(name, Limit(high=top + 1e-9)) for name, top in tops.items()]
+        return Mixer(ladle, [*self.targets, *ceilings], most)
+
+    def _aims(self, forced: Floats, progress: Progress) -> Aims:
+        """Weighed additions land as the mass balance says, so no aim is missed."""
+        peers, varied = self._forecaster.past.peers(self._grade), np.array([*self.columns.values()])
+        misses, none = np.zeros((len(peers.x), len(varied))), np.zeros(len(varied), dtype=bool)
+        exact = Practice(varied, peers.rows, peers.x, misses, misses[0], none, none, len(peers.x))
+        x = inputs_after(self._forecaster, self._ladle, self._x, forced)
+        aims = Aims(self._forecaster, x[None], self._grade, exact, progress)
+        wanted = ideals(self._bounds, np.zeros(len(self._bounds)))
+        aims.credit = Credit(np.array([*self._established.values()]), wanted)
+        return aims
+
+    def _settings(self, kg: Floats) -> Floats:
+        return self._ladle.after(kg)[..., [self._ladle.names.index(name) for name in self.columns]]
+
+    def _rooms(self, anchor: Anchor, demand: Demand, spare: float, kg: Floats) -> Floats:
+        """The smooth margin gives the slopes, and the exact one the level."""
+        found = anchor.figures([0], self._settings(kg), demand)
+        margin = found.smooth_margin - found.smooth_margin[0] + found.margin[0]
+        return np.hstack([1 - _SPARE_NOVELTY - found.novelty, margin - spare])
+
+    def _judged(self, aims: Aims, kg: Floats) -> Mix:
+        setting, inputs = self._settings(kg), self._forecaster.model.inputs
+        forecast = aims.forecast(setting, self._bounds)[1]
+        is_far = (
+            max(v.low - value, value - v.high) > SLIGHT_EXCESS * (v.high - v.low)
+            for v, value in zip(inputs, forecast.x[0], strict=True)
+        )
+        return Mix(kg, forecast, not any(is_far) and bool(aims.novelty(0, setting[None])[0] <= 1))

@@ -1,0 +1,180 @@
+"""What the model expects of a melt, and the mix that brings its properties to the confidence."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from platctl.analysis.forecast.pass_chance import bounds_of
+from platctl.analysis.forecast.predictions import Forecast, marked_names, model_inputs
+from platctl.analysis.optimization.proposals import InfeasibleError
+from platctl.analysis.practice.trim.ladle import Ladle
+from platctl.analysis.practice.trim.search import Mix, TrimSearch, inputs_after
+from platctl.decisions.adviser import Adviser
+from platctl.decisions.model_for_rows import billets_in_condition
+from platctl.decisions.optimization.freedom import evidence_for
+from platctl.decisions.optimization.limits import check_skill
+from platctl.decisions.optimization.start import one_model
+from platctl.decisions.practice.trim.composition import Composed
+from platctl.decisions.practice.trim.melt import Melt
+from platctl.decisions.practice.trim.request import TrimRequest
+from platctl.errors import Code, PlatctlError, listing
+from platctl.numerics.arrays import Floats
+from platctl.plant.specs import Limit, Specs, percent
+from platctl.plant.spelling import resolve_name
+from platctl.progress import Progress
+from platctl.store.connection import Connection
+
+_ALONE = "so this trim is for the composition alone, and says nothing of the properties."
+
+
+def adviser_for(
+    connection: Connection, specs: Specs, melt: Melt, request: TrimRequest
+) -> tuple[Adviser | None, list[str]]:
+    """None, with the reason as a note, where no model can or need judge the properties."""
+    spec = specs.of(melt.grade)
+    if not (request.require or spec.properties or spec.conditions):
+        return None, [f"{melt.grade} has no limits on properties, {_ALONE}"]
+    try:
+        chooser, notes = request.chooser(connection), list[str]()
+        if melt.records is None:
+            record = chooser.choose(replace(chooser.given, grade=melt.grade))
+        else:
+            billets = billets_in_condition(connection, chooser, melt.records)[1].samples
+            billets = billets.with_columns(grade=pl.lit(melt.grade, pl.String))
+            if request.dimension is not None:  # it may still be cast to any
+                billets = billets.with_columns(dimension=request.dimension)
+            record, _, notes = one_model(chooser, billets, melt.label)
+        adviser = Adviser.load(connection, record, request.require)
+        if adviser.unseen([melt.grade])[0]:
+            raise PlatctlError(
+                f"Model {record.id} learned from no heat of {melt.grade}.",
+                "Train again once some heats of it have results.",
+                code=Code.NO_MODEL,
+                argument="model",
+            )
+    except PlatctlError as error:
+        if error.code != Code.NO_MODEL or request.require or request.model is not None:
+            raise
+        return None, [f"{error.cause.removesuffix('.')}, {_ALONE}"]
+    check_skill(adviser)
+    if not (request.require or {*adviser.properties} & {*spec.properties_in(record.tested_in)}):
+        return None, [f"Model {record.id} predicts nothing that {melt.grade} limits, {_ALONE}"]
+    return adviser, notes
+
+
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """Every input that is not known in the ladle scatters as in like heats."""
+
+    adviser: Adviser
+    melt: Melt
+    ladle: Ladle
+    limits: dict[str, Limit]
+
+    @property
+    def bounds(self) -> Floats:
+        return bounds_of(self.adviser.forecaster.model.properties, self.limits)
+
+    @property
+    def x(self) -> Floats:
+        inputs, values = self.adviser.forecaster.model.inputs, dict[str, Any](self.melt.values)
+        for variable in inputs:
+            if variable.levels and (name := variable.name) in self.melt.typed:
+                values[name] = resolve_name(values[name], variable.levels, name, "changes")
+        return np.asarray(model_inputs(inputs, pl.DataFrame([values]), 1)[0])
+
+    def plain(self, kg: Floats) -> Forecast:
+        """As `predict` gives it for that analysis."""
+        forecaster = self.adviser.forecaster
+        x = inputs_after(forecaster, self.ladle, self.x, kg)
+        found = forecaster.forecast(x[None], [self.melt.grade], self.bounds[None])
+        return self._with_departures(found, kg)
+
+    def mix(
+        self, connection: Connection, plain: Composed, confidence: float, progress: Progress
+    ) -> tuple[Mix, list[str]]:
+        """The cheapest that will do, and notes on it."""
+        forced = self.plain(plain.kg)
+        if forced.chance[0] >= confidence and not forced.causes.any():
+            return Mix(plain.kg, forced, supported=True), []
+        forecaster, grade = self.adviser.forecaster, self.melt.grade
+        evidence = evidence_for(connection, self.adviser, progress)
+        search = TrimSearch(
+            forecaster, self.ladle, plain.targets, self.x, grade, self.bounds, evidence
+        )
+        among = forecaster.past.peers(grade).grade
+        has_others = bool(among) and len(forecaster.past.grades) > 1
+        for peers in [among, *[None] * has_others]:
+            found = search.best(confidence, peers, progress)
+            if found and found.supported and found.chance >= confidence:
+                notes = [
+                    f"No analysis like those of {grade} will do, so this draws on other grades."
+                ]
+                notes = notes * (peers != among) + self._reasons(search, plain.kg, found.kg)
+                return replace(
+                    found, forecast=self._with_departures(found.forecast, found.kg)
+                ), notes
+        found = found or Mix(plain.kg, forced, supported=not forced.causes.any())
+        raise self._blocked(search, found, confidence) if found.supported else self._unlike(found)
+
+    def _with_departures(self, found: Forecast, kg: Floats) -> Forecast:
+        """Dilution alone takes no element away from the one value that it had in training."""
+        after = zip(self.ladle.names, self.ladle.after(kg).tolist(), strict=True)
+        values = self.melt.values | {n: v for n, v in after if v > self.melt.values.get(n, v)}
+        departures = self.adviser.departures(pl.DataFrame([values]), [self.melt.grade])
+        return replace(found, departures=departures)
+
+    def _reasons(self, search: TrimSearch, plain: Floats, kg: Floats) -> list[str]:
+        """Why more goes in than the composition limits call for."""
+        forced = plain if search.forced is None else search.forced
+        first, second, last = (self.ladle.values(each) for each in (plain, forced, kg))
+        notes, heat = [], self.adviser.forecaster.words.heat
+        if names := [n for n in search.moving if second[n] > 1.001 * first[n]]:
+            notes.append(
+                f"The model knows no {heat} with so little {listing(names)}, so that is raised at"
+                " least into its training range."
+            )
+        if names := [n for n in search.moving if last[n] > 1.001 * second[n]]:
+            notes.append(
+                f"It is the model that calls for more {listing(names)}. It shows what went together"
+                " in the records, which need not be cause and effect. Only a trial can tell."
+            )
+        return notes
+
+    def _blocked(self, search: TrimSearch, best: Mix, confidence: float) -> InfeasibleError:
+        chances = dict(zip(self.adviser.properties, best.forecast.chances[0], strict=True))
+        ranked = sorted(self.limits, key=chances.__getitem__)
+        weak = [name for name in ranked if chances[name] < confidence] or ranked[:2]
+        blocking = [self.limits[name].text(name) for name in weak]
+        cause = (
+            f"No trim inside the limits and the model's data passes with {100 * confidence:g}%"
+            f" probability. The best chance is {percent(best.chance)}, because of"
+            f" {' and '.join(blocking)}."
+        )
+        if idle := [name for name in search.moving if name not in search.levers]:
+            cause += f" The effect of {listing(idle)} is not established, so it earns no credit."
+        if search.residuals:
+            cause += (
+                f" This steel has only traces of {listing(search.residuals)}, so none is added."
+            )
+        remedy = "Fix a later step with `changes=`, such as the size or the cooling."
+        if (enough := np.floor(100 * best.chance - 0.5) / 100) >= 0.5:
+            remedy = f"Lower `confidence=` to {enough:g}, or f{remedy[1:]}"
+        if not self.adviser.specs.additions:
+            cause += " No additions are specified."
+        return InfeasibleError(
+            cause, remedy, argument="require", blocking=blocking, best_chance=best.chance
+        )
+
+    def _unlike(self, best: Mix) -> InfeasibleError:
+        forecaster = self.adviser.forecaster
+        causes = marked_names(forecaster.model.inputs, best.forecast.causes)[0]
+        return InfeasibleError(
+            f"No trim makes {self.melt.label} like the training {forecaster.words.heat}s"
+            + f", because of {causes}" * bool(causes)
+            + ", so the model cannot tell whether it would pass.",
+            "Check the analysis and its units.",
+            argument="changes",
+        )
