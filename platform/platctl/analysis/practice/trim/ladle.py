@@ -37,9 +37,8 @@ class Target:
 
     def room(self, values: Mapping[str, Any]) -> Floats:
         """How far inside the values lie, in their own unit. An undefined one lies far outside."""
-        value = self.value(values).clip(-_FAR, _FAR)
-        room = np.minimum(value - self.limit.low, self.limit.high - value)
-        return np.nan_to_num(room, nan=-_FAR)
+        value = np.minimum(np.maximum(self.value(values), -_FAR), _FAR)
+        return np.fmax(np.minimum(value - self.limit.low, self.limit.high - value), -_FAR)
 
     def holds(self, values: Mapping[str, Any]) -> Mask:
         value = self.value(values)

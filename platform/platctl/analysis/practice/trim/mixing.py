@@ -2,6 +2,7 @@
 
 How far an element lies inside a limit, times the melt's weight, is linear in the kilograms. So the
 first program is exact for elements and for sums of them, and later ones follow whatever bends.
+A chance rises to a ridge between two limits, so every tangent to it is kept as a cutting plane.
 """
 
 from collections.abc import Callable, Sequence
@@ -17,7 +18,8 @@ from platctl.numerics.arrays import Floats
 _PROGRAMS = 12
 _PROBE = 0.01  # of the most that an addition could be used
 _LIMIT_WEIGHT = 1e6
-_SETTLED = 0.003  # of each weight, where wishes bend the problem
+_MET, _BEST = 0.002, 0.015  # how closely a wish is met, or approached where it cannot be
+_SETTLED = 0.005  # of the cost
 _MOST_ROUNDED_BOTH_WAYS = 10
 
 
@@ -27,6 +29,24 @@ class Wishes:
 
     rooms: Callable[[Floats], Floats]  # (mixes, wishes) from (mixes, additions); met from 0 upwards
     weights: Sequence[float]  # what falling short by 1 is worth, in the cost of all additions
+    reach: float = 1.0  # of one step, as a share of the most that an addition could be used
+
+
+class _Planes:
+    """Tangents to the wishes' rooms, over the shares of the additions."""
+
+    def __init__(self, wishes: int, additions: int) -> None:
+        self.slopes, self.levels = np.zeros((0, additions)), np.zeros(0)
+        self.wish, self._wishes = np.zeros(0, dtype=int), np.arange(wishes)
+
+    def add(self, shares: Floats, rooms: Floats) -> None:
+        """`rooms` is (1 + additions, wishes): at these shares, and with a probe more of each."""
+        # Where a room bends upwards, an earlier plane would cut off mixes that will do.
+        self.levels = np.maximum(self.levels, rooms[0, self.wish] - self.slopes @ shares)
+        slopes = (rooms[1:] - rooms[0]).T / _PROBE
+        self.slopes = np.vstack([self.slopes, slopes])
+        self.levels = np.r_[self.levels, rooms[0] - slopes @ shares]
+        self.wish = np.r_[self.wish, self._wishes]
 
 
 class Mixer:
@@ -34,6 +54,10 @@ class Mixer:
         self.ladle, self.most = ladle, most
         self.ends = [end for target in targets for end in target.ends()]
         self._free, self._step = np.flatnonzero(most > 0), 10.0**-ladle.decimals
+        # A free addition still goes in only as far as it is needed.
+        self._prices = np.maximum(
+            ladle.prices, 1e-4 * ladle.prices[ladle.prices > 0].min(initial=1)
+        )
 
     def cheapest(self, start: Floats, wishes: Wishes | None = None) -> Floats | None:
         """Rounded kilograms that keep every limit as they are written, if there are any."""
@@ -45,38 +69,46 @@ class Mixer:
     def nearest(self, start: Floats, wishes: Wishes | None = None, spare: float = 0.0) -> Floats:
         """The cheapest mix, or else the one that misses least. With `spare`, the limits still hold
         if each addition is so many kg off."""
-        free, most = self._free, self.most[self._free]
-        kg, reach, last = start.clip(0, self.most), np.ones(len(free)), np.zeros(len(free))
+        free, most, kg = self._free, self.most[self._free], start.clip(0, self.most)
+        planes, prices = _Planes(len(wishes.weights) if wishes else 0, len(free)), self._prices
         for _ in range(_PROGRAMS if len(free) else 0):
-            move = self._move(kg, reach, wishes, spare)
-            kg[free] = (kg[free] + move * most).clip(0)
-            if (abs(move) * most <= self._step / 100 + bool(wishes) * _SETTLED * kg[free]).all():
+            probes, before = np.vstack([kg, kg + _PROBE * np.diag(self.most)[free]]), kg.copy()
+            rooms = wishes.rooms(probes) if wishes else np.zeros((len(probes), 0))
+            planes.add(kg[free] / most, rooms)
+            shares, short = self._program(probes, planes, wishes, spare)
+            kg[free] = shares.clip(0) * most
+            if abs(kg - before).max() <= self._step / 100:
                 break
-            # An addition that swings to and fro has its best weight in between.
-            reach, last = np.where(move * last < 0, abs(move) / 2, reach), move
+            if wishes and (-rooms[0] - short < (_BEST if short.any() else _MET)).all():
+                if short.any() and self.ladle.keeps(self.ends, before):
+                    return before
+                if abs((kg - before) @ prices) <= _SETTLED * kg @ prices:
+                    break
         return kg
 
-    def _move(self, kg: Floats, reach: Floats, wishes: Wishes | None, spare: float) -> Floats:
-        """One linear program. Its unknowns are shares of `most`, and each row's shortfall."""
-        free, most, ladle = self._free, self.most[self._free], self.ladle
-        probes = np.vstack([kg, kg + _PROBE * np.diag(self.most)[free]])
-        rooms, weights = self._rooms(probes), [_LIMIT_WEIGHT] * (len(self.ends) + 1)
-        slopes = (rooms[1:] - rooms[0]) / _PROBE
-        rooms -= spare * (abs(slopes) / most[:, None]).sum(axis=0)
-        rooms /= np.maximum(abs(slopes).max(axis=0), 1e-9)
-        if wishes:
-            rooms, weights = np.hstack([rooms, wishes.rooms(probes)]), [*weights, *wishes.weights]
-        # A free addition still goes in only as far as it is needed.
-        costs = (ladle.prices[free] + 1e-4 * (ladle.prices[ladle.prices > 0].min(initial=1))) * most
-        used, count = kg[free] / most, len(weights)
-        ranges = zip(np.maximum(-used, -reach), np.minimum(1 - used, reach), strict=True)
+    def _program(
+        self, probes: Floats, planes: _Planes, wishes: Wishes | None, spare: float
+    ) -> tuple[Floats, Floats]:
+        """Each addition's share of its `most`, and by how much each wish then falls short."""
+        most, rooms = self.most[self._free], self._rooms(probes)
+        shares, slopes = probes[0, self._free] / most, (rooms[1:] - rooms[0]).T / _PROBE
+        levels = rooms[0] - slopes @ shares - spare * (abs(slopes) / most).sum(axis=1)
+        sizes, costs = abs(slopes).max(axis=1).clip(1e-9), self._prices[self._free] * most
+        weights = [*[_LIMIT_WEIGHT] * len(levels), *(wishes.weights if wishes else ())]
+        shortfalls = np.eye(len(weights))[np.r_[: len(levels), len(levels) + planes.wish]]
+        reach = wishes.reach if wishes else 1.0
         found = linprog(
             np.r_[costs / costs.sum(), weights],
-            np.hstack([-(rooms[1:] - rooms[0]).T / _PROBE, -np.eye(count)]),
-            rooms[0],
-            bounds=[*ranges, *[(0, None)] * count],
+            -np.hstack([np.vstack([slopes / sizes[:, None], planes.slopes]), shortfalls]),
+            np.r_[levels / sizes, planes.levels],
+            bounds=[
+                *((max(share - reach, 0), min(share + reach, 1)) for share in shares),
+                *[(0, None)] * len(weights),
+            ],
         )
-        return np.asarray(found.x[: len(free)]) if found.success else np.zeros(len(free))
+        if not found.success:  # whoever asked checks the mix, so it is enough to stay
+            return shares, np.zeros(len(weights) - len(levels))
+        return found.x[: len(most)], found.x[len(most) + len(levels) :].round(9)
 
     def _rooms(self, kg: Floats) -> Floats:
         """(mixes, ends + 1). The last is for the weight of all additions."""

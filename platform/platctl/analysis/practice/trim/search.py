@@ -1,7 +1,7 @@
 """The cheapest mix at which a heat also passes its tests, and stays among the training heats."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -20,7 +20,11 @@ from platctl.registry.predictor import SLIGHT_EXCESS
 
 _ROUNDS = 4
 _CLOSE = 0.003  # above the confidence, where no cheaper mix is worth seeking
+_HOPELESS = 0.08  # below it after the first round
+_LATER_REACH = 0.1
+_NEARLY = 1.02
 _SPARE_MARGIN, _SPARE_NOVELTY = 0.003, 0.01
+_PLAY = 1.002  # for an element that is forced above those heats, and must still be rounded
 _WEIGHTS = 3000.0, 100.0  # being among the training heats comes before passing
 
 
@@ -29,6 +33,10 @@ class Mix:
     kg: Floats
     forecast: Forecast
     supported: bool  # by the training heats
+    like_its_grade: bool = True
+
+    def will_do(self, confidence: float) -> bool:
+        return self.supported and self.chance >= confidence
 
     @property
     def chance(self) -> float:
@@ -83,32 +91,42 @@ class TrimSearch:
         self.targets = [*targets, *self._floors()]
         self.forced = cheapest_mix(ladle, self.targets)
 
-    def best(self, confidence: float, peers: str | None, progress: Progress) -> Mix | None:
-        """The cheapest mix that will do, or else the likeliest to pass. No element is raised past
-        the heats of the grade `peers`. None where the limits leave no way into the training range."""
+    def best(self, confidence: float, progress: Progress, *, widely: bool) -> Mix | None:
+        """The cheapest mix that will do, or else the likeliest to pass. None where the limits keep
+        the heat out of the training range.
+
+        No element is raised past the grade's own heats, unless that alone stands in the way and
+        the search may go `widely`.
+        """
         if self.forced is None or not self.columns:
             return None
-        aims, scatter = self._aims(self.forced, progress), self._forecaster.scatter
+        aims = self._aims(self.forced, progress)
+        own, every = (self._tops(self.forced, peers) for peers in (self._grade, None))
+        found = self._among(own, aims, self._judged(aims, self.forced), confidence)
+        values = self._ladle.values(found.kg)
+        is_held = any(own[n] < min(every[n], _NEARLY * values[n]) for n in self.levers)
+        if found.will_do(confidence) or not (widely and is_held):
+            return found
+        return replace(self._among(every, aims, found, confidence), like_its_grade=False)
+
+    def _among(self, tops: dict[str, float], aims: Aims, first: Mix, confidence: float) -> Mix:
+        """Each round runs every scenario at the last mix, and goes on from there."""
+        scatter, mixer, tried = self._forecaster.scatter, self._mixer(tops), [first]
         share = scatter.share_needed(confidence, self._bounds)
-        demand, mixer = (
-            Demand(scatter.unrounded(self._bounds), share),
-            self._mixer(self.forced, peers),
-        )
-        tried = [self._judged(aims, self.forced)]
-        for turn in range(_ROUNDS):
+        demand = Demand(scatter.unrounded(self._bounds), share)
+        for turn in range(0 if first.will_do(confidence) else _ROUNDS):
             last = tried[-1]
-            surplus = last.chance - confidence
-            if last.supported and surplus >= 0 and (turn == 0 or surplus <= _CLOSE):
-                break
             anchor = Anchor(aims, self._settings(last.kg))
             rooms = partial(self._rooms, anchor, demand, _SPARE_MARGIN * 2**turn)
-            kg = mixer.cheapest(last.kg, Wishes(rooms, _WEIGHTS))
+            kg = mixer.cheapest(last.kg, Wishes(rooms, _WEIGHTS, _LATER_REACH if turn else 1))
             if kg is None or (kg == last.kg).all():
                 break
-            tried.append(self._judged(aims, kg))
-            if max(tried[-1].chance, last.chance) < confidence - 0.02 and turn:
+            tried.append(mix := self._judged(aims, kg))
+            short = confidence - mix.chance
+            is_done = mix.supported and -_CLOSE <= short <= 0
+            if is_done or short > _HOPELESS / 4**turn + _CLOSE:
                 break
-        if passing := [mix for mix in tried if mix.supported and mix.chance >= confidence]:
+        if passing := [mix for mix in tried if mix.will_do(confidence)]:
             return min(passing, key=lambda mix: mix.kg @ self._ladle.prices)
         return max(tried, key=lambda mix: (mix.supported, mix.chance))
 
@@ -122,17 +140,22 @@ class TrimSearch:
                 floors.append(Target(name, Limit(low=variable.low)))
         return floors
 
-    def _mixer(self, forced: Floats, peers: str | None) -> Mixer:
-        ladle, made = self._ladle, self._forecaster.past.peers(peers).x
-        start = ladle.values(forced)
-        tops = {n: max(made[:, at].max(), float(start[n])) for n, at in self.columns.items()}
+    def _tops(self, forced: Floats, peers: str | None) -> dict[str, float]:
+        made, start = self._forecaster.past.peers(peers).x, self._ladle.values(forced)
+        return {
+            n: float(max(made[:, at].max(), _PLAY * start[n])) for n, at in self.columns.items()
+        }
+
+    def _mixer(self, tops: dict[str, float]) -> Mixer:
+        ladle = self._ladle
         # An element without an established effect may still bring a lean heat among the others.
         wanted = {
             name: (tops if name in self.levers else self._usual)[name] for name in self.moving
         }
         most = np.maximum(ladle.most(wanted), ladle.most(ladle.wanted(self.targets)))
         # A residual that comes along with an addition is bounded too.
-        ceilings = [Target(name, Limit(high=top + 1e-9)) for name, top in tops.items()]
+        raised = (ladle.brings[most > 0] > ladle.analysis).any(axis=0)
+        ceilings = [Target(n, Limit(high=tops[n])) for n in tops if raised[ladle.names.index(n)]]
         return Mixer(ladle, [*self.targets, *ceilings], most)
 
     def _aims(self, forced: Floats, progress: Progress) -> Aims:

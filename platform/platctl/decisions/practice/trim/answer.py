@@ -43,8 +43,8 @@ class Trim:
             interval, its limits and both chances. It is empty where no model judged them.
         headline: What to add and what comes of it, in words.
         chance: That one lab test meets every limit after the trim. `present_chance` is the same
-            without it, and None if the untrimmed heat is unlike the training heats.
-        extrapolation: Whether the trimmed heat is slightly unlike them too.
+            without it. Both are None where no model judged the properties.
+        extrapolation: Whether the trimmed heat is slightly unlike the training heats.
     """
 
     rows: pl.DataFrame
@@ -96,11 +96,10 @@ def trimmed(store: Store, request: TrimRequest, progress: Progress) -> Trim:
     notes, present = notes_on(plan, specs), None
     rows, analysis = addition_rows(plan, specs), analysis_rows(plan)
     properties = property_rows(plan, before)
-    if before and plan.kg.any() and before.causes.any():
-        properties = properties.with_columns(pl.lit(None, float).alias(n) for n in _PRESENT)
-        notes.append("Untrimmed, it is unlike the training heats, so it has no present chance.")
-    elif before:
+    if before:
         present = float(before.chance[0])
+        if plan.kg.any() and before.causes.any():
+            notes.append("Untrimmed, it is unlike the training heats, so that chance is a guess.")
     flagged = bool(plan.forecast and plan.forecast.extrapolation()[0])
     figures = melt.heat, melt.grade, request.tonnes, plan.cost, present, plan.chance, flagged
     frames = {
@@ -112,9 +111,6 @@ def trimmed(store: Store, request: TrimRequest, progress: Progress) -> Trim:
     receipt = saved(Run(record and record.id, "trim", settings, frames))
     headline = _headline(plan, specs, present)
     return Trim(rows, analysis, properties, headline, *figures, record, simulated, notes, receipt)
-
-
-_PRESENT = "present", "present_chance"
 
 
 def _settings(request: TrimRequest, specs: Specs, melt: Melt, plan: Plan | None) -> dict[str, Any]:
@@ -137,14 +133,11 @@ def _weighed(plan: Plan, specs: Specs) -> str:
 
 
 def _headline(plan: Plan, specs: Specs, present: float | None) -> str:
-    if not plan.kg.any():
-        kept = "The analysis is within its limits." * bool(plan.composition.targets)
-        passes = f"The chance to pass is {percent(plan.chance)}." * (plan.chance is not None)
-        return " ".join(filter(None, ["Add nothing.", kept, passes]))
-    text = f"Add {_weighed(plan, specs)}."
-    if present is not None:
-        return f"{text} The chance to pass goes from {percent(present)} to {percent(plan.chance)}."
-    return text + f" The chance to pass is then {percent(plan.chance)}." * (plan.chance is not None)
+    added, passes = f"Add {_weighed(plan, specs)}." if plan.kg.any() else "", percent(plan.chance)
+    kept = " The analysis is within its limits." * bool(plan.composition.targets)
+    outcome = f"goes from {percent(present)} to {passes}" if added else f"is {passes}"
+    judged = f"The chance to pass {outcome}." if passes else "The properties are not judged."
+    return f"{added or 'Add nothing.' + kept} {judged}"
 
 
 def _refusal(

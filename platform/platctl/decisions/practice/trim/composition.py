@@ -71,8 +71,9 @@ def _targets(melt: Melt, specs: Specs, limits: Limits) -> tuple[list[Target], li
             assumed += absent
         elif name in melt.values:
             targets.append(Target(name, limit))
-        elif any(_is_at_stake(melt, specs, n, has_minimum=limit.low > 0) for n in absent) or (
-            formula and any(_is_at_stake(melt, specs, n) for n in formula.names)
+        elif any(
+            _is_at_stake(melt, specs, each, has_minimum=limit.low > 0)
+            for each in (formula.names if formula else [name])
         ):
             lacking += absent
         else:
@@ -104,17 +105,16 @@ def _is_at_stake(melt: Melt, specs: Specs, name: str, *, has_minimum: bool = Fal
 
 
 def _check_units(melt: Melt, targets: Sequence[Target]) -> None:
-    for target in targets:
-        if target.name in _IN_EVERY_STEEL and target.name in melt.typed:
-            if (value := melt.values[target.name]) < _LEAST_SHARE * target.limit.low:
-                raise PlatctlError(
-                    f"{target.name} is set to {value:g}, far below any melt for {melt.grade}"
-                    f" ({target}).",
-                    "Give mass %, such as 0.45 and not 0.0045.",
-                    code=Code.BAD_VALUES,
-                    argument="changes",
-                    parameter=target.name,
-                )
+    for target in (each for each in targets if each.name in {*_IN_EVERY_STEEL} & {*melt.typed}):
+        if (value := melt.values[target.name]) < _LEAST_SHARE * target.limit.low:
+            raise PlatctlError(
+                f"{target.name} is set to {value:g}, far below any melt for {melt.grade}"
+                f" ({target}).",
+                "Give mass %, such as 0.45 and not 0.0045.",
+                code=Code.BAD_VALUES,
+                argument="changes",
+                parameter=target.name,
+            )
 
 
 def _check_not_too_high(melt: Melt, ladle: Ladle, targets: Sequence[Target]) -> None:
@@ -143,9 +143,7 @@ def _unreachable(
     unmet = [end for end in mixer.ends if not end.holds(before)]
     bare = [e for e in unmet if not ladle.most(dict.fromkeys(ladle.helping(e), np.inf)).any()]
     if bare:
-        each = (
-            f"{end.name} is {_shown(end, before)}, and {melt.grade} needs {end}." for end in bare
-        )
+        each = (f"{e.name} is {_shown(e, before)}, and {melt.grade} needs {e}." for e in bare)
         cause = "No addition supplies that." if specs.additions else "No additions are specified."
         cause = f"{' '.join(each)} {cause}"
         return InfeasibleError(cause, NO_ADDITIONS, argument="grade", blocking=[*map(str, bare)])

@@ -1,4 +1,4 @@
-"""What is known of a heat while it is in the ladle: its analysis, its grade, and what is ordered."""
+"""What is known of a heat in the ladle: its analysis, its grade, and what is ordered."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -37,7 +37,7 @@ class Melt:
     values: dict[str, Any]  # the analysis, and all that was typed or that picks a band
     typed: list[str]
     notes: list[str]
-    records: Records | None = None
+    billets: pl.DataFrame | None = None  # of a stored heat, with their dimensions
     bands: dict[str, Any] = field(default_factory=dict)  # a `Spread` where its billets differ
 
     @property
@@ -69,22 +69,23 @@ def share_in(quantity: Quantity, percents: Mapping[str, float]) -> float | None:
 def melt_of(connection: Connection, specs: Specs, request: TrimRequest) -> Melt:
     parameters, heat = stored_parameters(connection), request.heat and request.heat.strip()
     typed, notes = _typed(parameters, request), list[str]()
-    values, bands, records, grade = dict[str, Any](), dict[str, Any](), None, None
+    values, bands, billets, grade = dict[str, Any](), dict[str, Any](), None, None
     if heat is not None and (lookups.heat_id(connection, heat) is not None or not typed):
         instead = "Give the analysis with `changes=` in place of `heat=`."
         records = heat_records(connection, heat, instead)
         matrix = billet_matrix(connection, records)
         values, bands = _analysis(matrix, typed, notes), _ordered(specs, matrix)
-        grade = next(iter(matrix.samples["grade"].drop_nulls()), None)
+        billets = matrix.samples
+        grade = next(iter(billets["grade"].drop_nulls()), None)
         notes += _past_the_ladle(heat, matrix, records)
     elif heat is not None:
         notes.append(f"Heat {heat} is not stored, so only what was typed is known of it.")
     ordered = {name: own for name, own in bands.items() if not isinstance(own, Spread)}
     ordered.pop(DIMENSION, None)
     values = _with_typed(parameters, values | ordered, typed)
-    grade = _grade(connection, specs, request, grade, notes, is_stored=records is not None)
+    grade = _grade(connection, specs, request, grade, notes, is_stored=billets is not None)
     weight, bands = 1000 * request.tonnes, bands | values
-    return Melt(heat, grade, weight, parameters, values, [*typed], notes, records, bands)
+    return Melt(heat, grade, weight, parameters, values, [*typed], notes, billets, bands)
 
 
 def _typed(parameters: Mapping[str, Quantity], request: TrimRequest) -> dict[str, Any]:
@@ -135,9 +136,8 @@ def _with_typed(
     parameters: Mapping[str, Quantity], stored: dict[str, Any], typed: dict[str, Any]
 ) -> dict[str, Any]:
     """A recorded carbon equivalent follows the elements that are typed."""
-    moves = {name: typed[name] - stored[name] for name in typed.keys() & stored.keys() if (
-        symbol_of(parameters[name])
-    )}  # fmt: skip
+    elements = (name for name in typed.keys() & stored.keys() if symbol_of(parameters[name]))
+    moves = {name: typed[name] - stored[name] for name in elements}
     followed = {
         name: value + (share_in(parameters[name], moves) or 0)
         for name, value in stored.items()

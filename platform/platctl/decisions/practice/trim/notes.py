@@ -38,7 +38,7 @@ def _on_the_model(plan: Plan) -> list[str]:
     blank = [v for v, value in zip(inputs, plan.forecast.x[0], strict=True) if np.isnan(value)]
     if elements := [v.name for v in blank if is_chemistry(v.name, v.step)]:
         notes.append(
-            f"There is no analysis of {listing(elements)}, so the chances take it from like {heat}s."
+            f"There is no analysis of {listing(elements)}, so it is drawn from like {heat}s."
         )
     if later := [v.name for v in blank if v.name not in elements]:
         notes.append(

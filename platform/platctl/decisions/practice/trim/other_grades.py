@@ -11,12 +11,14 @@ from platctl.errors import PlatctlError, listing
 from platctl.plant.specs import percent
 
 _MOST_JUDGED = 3  # by the model, since a ladle is waiting
+_SHORT = "for its composition alone, since no trim reaches the confidence"
+_UNLIKE = "unlike the training heats, so its properties are not judged"
 _GRADES = pl.Schema({"grade": str, "cost": float, "chance": float, "note": str})
 
 
 def other_grades(planner: Planner, melt: Melt) -> pl.DataFrame:
     """Those whose composition is within reach. First come those that also pass, cheapest first."""
-    planner = replace(planner, request=replace(planner.request, require=()))
+    planner = replace(planner, request=replace(planner.request, require=()), widely=False)
     plans = []
     for at, (grade, spec) in enumerate(planner.specs.grades.items()):
         planner.progress("Trying other grades", at, len(planner.specs.grades))
@@ -36,20 +38,19 @@ def _row(plan: Plan) -> tuple[str | None, float, float | None, str | None]:
     if plan.forecast is None:
         note = "its properties are not judged"
     elif plan.forecast.extrapolation()[0] and plan.blocked:
-        chance, note = None, "unlike the training heats, so its properties are not judged"
+        chance, note = None, _UNLIKE
     elif plan.blocked:
-        note = "for its composition alone, since no trim reaches the confidence"
+        note = _SHORT
     return plan.melt.grade, plan.cost, chance, note
 
 
 def in_words(grades: pl.DataFrame) -> str:
-    each = [
-        f"{grade} (cost {cost:.2f}"
-        + f", chance {percent(chance)}" * (chance is not None)
-        + f"; {note}" * bool(note)
-        + ")"
-        for grade, cost, chance, note in grades.rows()
-    ]
-    if not each:
+    each = {False: list[str](), True: list[str]()}
+    for grade, cost, chance, note in grades.rows():
+        passes = f", chance {percent(chance)}" if chance is not None else ", properties not judged"
+        each[note in (_SHORT, _UNLIKE)].append(f"{grade} (cost {cost:.2f}{passes})")
+    sentences = [f"It could still become {listing(each[False])}."] * bool(each[False])
+    sentences += [f"Only the composition can be met for {listing(each[True])}."] * bool(each[True])
+    if not sentences:
         return "No other grade's composition is within reach."
-    return f"It could still become {listing(each)}. Give `grade=` for that trim."
+    return " ".join(sentences) + " Give `grade=` for that trim." * bool(each[False])

@@ -12,7 +12,6 @@ from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.analysis.practice.trim.ladle import Ladle
 from platctl.analysis.practice.trim.search import Mix, TrimSearch, inputs_after
 from platctl.decisions.adviser import Adviser
-from platctl.decisions.model_for_rows import billets_in_condition
 from platctl.decisions.optimization.freedom import evidence_for
 from platctl.decisions.optimization.limits import check_skill
 from platctl.decisions.optimization.start import one_model
@@ -38,13 +37,10 @@ def adviser_for(
         return None, [f"{melt.grade} has no limits on properties, {_ALONE}"]
     try:
         chooser, notes = request.chooser(connection), list[str]()
-        if melt.records is None:
+        if melt.billets is None or request.dimension is not None:
             record = chooser.choose(replace(chooser.given, grade=melt.grade))
         else:
-            billets = billets_in_condition(connection, chooser, melt.records)[1].samples
-            billets = billets.with_columns(grade=pl.lit(melt.grade, pl.String))
-            if request.dimension is not None:  # it may still be cast to any
-                billets = billets.with_columns(dimension=request.dimension)
+            billets = melt.billets.select("heat", "dimension", grade=pl.lit(melt.grade, pl.String))
             record, _, notes = one_model(chooser, billets, melt.label)
         adviser = Adviser.load(connection, record, request.require)
         if adviser.unseen([melt.grade])[0]:
@@ -93,7 +89,13 @@ class Outlook:
         return self._with_departures(found, kg)
 
     def mix(
-        self, connection: Connection, plain: Composed, confidence: float, progress: Progress
+        self,
+        connection: Connection,
+        plain: Composed,
+        confidence: float,
+        progress: Progress,
+        *,
+        widely: bool,
     ) -> tuple[Mix, list[str]]:
         """The cheapest that will do, and notes on it."""
         forced = self.plain(plain.kg)
@@ -104,18 +106,11 @@ class Outlook:
         search = TrimSearch(
             forecaster, self.ladle, plain.targets, self.x, grade, self.bounds, evidence
         )
-        among = forecaster.past.peers(grade).grade
-        has_others = bool(among) and len(forecaster.past.grades) > 1
-        for peers in [among, *[None] * has_others]:
-            found = search.best(confidence, peers, progress)
-            if found and found.supported and found.chance >= confidence:
-                notes = [
-                    f"No analysis like those of {grade} will do, so this draws on other grades."
-                ]
-                notes = notes * (peers != among) + self._reasons(search, plain.kg, found.kg)
-                return replace(
-                    found, forecast=self._with_departures(found.forecast, found.kg)
-                ), notes
+        found = search.best(confidence, progress, widely=widely)
+        if found and found.will_do(confidence):
+            wider = f"No analysis like those of {grade} will do, so this draws on other grades."
+            notes = [wider] * (not found.like_its_grade) + self._reasons(search, plain.kg, found.kg)
+            return replace(found, forecast=self._with_departures(found.forecast, found.kg)), notes
         found = found or Mix(plain.kg, forced, supported=not forced.causes.any())
         raise self._blocked(search, found, confidence) if found.supported else self._unlike(found)
 
@@ -156,9 +151,7 @@ class Outlook:
         if idle := [name for name in search.moving if name not in search.levers]:
             cause += f" The effect of {listing(idle)} is not established, so it earns no credit."
         if search.residuals:
-            cause += (
-                f" This steel has only traces of {listing(search.residuals)}, so none is added."
-            )
+            cause += f" Nobody adds {listing(search.residuals)} to this steel."
         remedy = "Fix a later step with `changes=`, such as the size or the cooling."
         if (enough := np.floor(100 * best.chance - 0.5) / 100) >= 0.5:
             remedy = f"Lower `confidence=` to {enough:g}, or f{remedy[1:]}"

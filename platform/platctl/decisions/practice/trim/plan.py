@@ -53,6 +53,7 @@ class Planner:
     specs: Specs
     request: TrimRequest
     progress: Progress
+    widely: bool = True  # whether a trim may draw on the heats of other grades
 
     def plan(self, melt: Melt) -> Plan:
         if self.specs.of(melt.grade) == GradeSpec() and not self.request.require:
@@ -103,7 +104,9 @@ class Planner:
             return Plan(melt, limits, plain, plain.kg, [note])
         outlook = Outlook(adviser, melt, plain.ladle, demanded)
         try:
-            mix, notes = outlook.mix(self.connection, plain, confidence, self.progress)
+            mix, notes = outlook.mix(
+                self.connection, plain, confidence, self.progress, widely=self.widely
+            )
         except InfeasibleError as error:
             forecast = outlook.plain(plain.kg)
             return Plan(melt, limits, plain, plain.kg, start.notes, outlook, forecast, error)
