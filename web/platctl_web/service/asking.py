@@ -46,6 +46,7 @@ class Lanes:
 
     def __init__(self) -> None:
         self.predictions, self.analyses, self.health = Lane(128), Lane(8), Lane(2)
+        self.trims = Lane(8)  # a ladle must not wait behind long analyses
 
 
 async def in_lane(request: Request, lane: str, work: Callable[[], _Answer]) -> _Answer:

@@ -40,8 +40,15 @@ _MEANINGS = {
     "second": "The map's other input.",
     "seed": "Decides which past heats.",
     "start": "The heat or sample where the line starts.",
+    "tonnes": "The weight of the melt.",
     "units": 'The unit of a key\'s values, like "N=ppm".',
     "vary": 'The inputs to move, like "V" or "Cr=0.9:1.2".',
+}
+_OWN_MEANINGS = {
+    ("trim", "changes"): 'The analysis, in place of the stored one, like {"C": 0.45}.',
+    ("trim", "grade"): "The grade to make. By default, the heat's own.",
+    ("trim", "heat"): "The heat in the ladle. With its analysis in changes, it need not be stored.",
+    ("trim", "require"): 'Limits like "Rm>=1100", which must hold beside the grade\'s.',
 }
 _MODELS = ("model", "other")
 
@@ -70,7 +77,7 @@ class Body:
         properties, config = {}, ConfigDict(arbitrary_types_allowed=True)
         for key in self.keys:
             properties[key] = TypeAdapter(hints[key], config=config).json_schema()
-            properties[key]["description"] = _MEANINGS[key]
+            properties[key]["description"] = _OWN_MEANINGS.get((self.use_case, key), _MEANINGS[key])
             if isinstance(default := self._defaults.get(key), int | float):
                 properties[key]["default"] = default
         shape = {"type": "object", "additionalProperties": False, "required": self._required}
@@ -97,6 +104,7 @@ BODIES = {
         ("predict", "predict", ["rows", "heat", "require", "level", "changes", "units", *_STEEL]),
         ("explain", "explain", [*_SAMPLE, "billet", "properties", "require", *_STEEL]),
         ("optimize", "optimize", ["vary", "grade", *_SAMPLE, "require", *_GOALS, *_STEEL]),
+        ("trim", "trim", ["tonnes", "heat", "changes", "grade", "require", "confidence", *_STEEL]),
         ("sweep", "sweep", [*_SWEPT, "points", "seed"]),
         ("sweep/map", "sweep_map", [*_SWEPT, "second"]),
         ("sweep/line", "sweep_line", ["start", "end", "property", "require", "model"]),

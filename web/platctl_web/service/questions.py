@@ -34,6 +34,21 @@ class Proposals(Table, Stored):
     model: Model
 
 
+class Trim(Table, Stored):
+    """`rows` have every addition, with 0 kg for one that is not needed. The chances are null
+    where no model judged the properties."""
+
+    headline: str
+    grade: str | None
+    cost: float
+    present_chance: float | None
+    chance: float | None
+    extrapolation: bool
+    analysis: Rows
+    properties: Rows
+    model: Model | None
+
+
 class Sweep(Table, Stored):
     """`rows` are the curves' points, and `bases` the inputs that each curve starts from."""
 
@@ -98,6 +113,24 @@ def optimize(store: platctl.Store, asked: Asked) -> Proposals:
         "limits": found.limits,
         "start": found.start,
         "model": answers.model(found.model),
+    }
+
+
+@_posted("trim", "Find the cheapest ladle additions that bring a heat within its limits", "trims")
+def trim(store: platctl.Store, asked: Asked) -> Trim:
+    found = platctl.trim(store, **asked)
+    return {
+        "rows": rows(found.rows),
+        **answers.stored(found.receipt, found.notes),
+        "headline": found.headline,
+        "grade": found.grade,
+        "cost": found.cost,
+        "present_chance": found.present_chance,
+        "chance": found.chance,
+        "extrapolation": found.extrapolation,
+        "analysis": rows(found.analysis),
+        "properties": rows(found.properties),
+        "model": found.model and answers.model(found.model),
     }
 
 

@@ -34,6 +34,7 @@ _PAGES = {
     "optimize": ("Profiler", "/profiler"),
     "predict": ("Profiler", "/profiler"),
     "predict_file": ("Profiler", "/profiler"),
+    "trim": ("Ladle trim", "/practice/trim"),
     "list_heats": ("Heats", "/heats"),
     "explain": ("Heats", "/heats"),
     "review": ("Review", "/quality/review"),

@@ -26,7 +26,7 @@ _SUBJECTS = "heat", "sample", "grade", "source", "file", "property", "parameter"
 _FIRST = (
     *("proposal", "proposed_value", "influence", "contribution", "explained_gap", "prediction"),
     *("curve_point", "drift_result", "shift_contribution", "variance_source", "review_finding"),
-    *("ladle_trim", "trim_addition", "trim_analysis"),
+    *("trim_addition", "ladle_trim", "trim_analysis"),
 )
 
 

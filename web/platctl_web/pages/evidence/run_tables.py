@@ -20,6 +20,11 @@ _TITLES = {
     "explained_shift": "Shifts of the mean",
     "proposal": "Proposals",
     "proposed_value": "Proposed values",
+    "ladle_trim": "Summary",
+    "trim_addition": "Additions",
+    "trim_analysis": "Analysis",
+    "trim_property": "Properties",
+    "trim_grade": "Other grades within reach",
     "influence": "Ranking",
     "curve_point": "Curves",
     "base_point": "Starting values",
@@ -44,7 +49,7 @@ _LABELS = {
     **{"slope_low": "Slope from", "slope_high": "Slope to", "slope_per_unit": "Unit of that"},
     **{"slope_from": "For values from", "slope_to": "For values to"},
     **{"ppk_low": "Ppk from", "ppk_high": "Ppk to", "p05": "5% point", "p95": "95% point"},
-    **{"price": "Price of one unit"},
+    **{"price": "Price of one unit", "kg": "kg"},
     **{"coverage": "In 90% interval", "off_spec": "Off specification"},
 }
 _FIRST = (
@@ -116,6 +121,8 @@ def _column(name: str, run: platctl.StoredRun, beside: list[str]) -> Column:
 def _shown(name: str, beside: list[str]) -> Callable[[Row], str] | None:
     if name in _CHANCES:
         return lambda row: figures.chance(row[name])
+    if name == "kg":  # the limits hold for exactly these
+        return lambda row: f"{row[name]:.12g}"
     if name in _CODES:
         return lambda row: figures.cell(row[name]).replace("_", " ")
     if name in ("note", "detail", "next_step"):

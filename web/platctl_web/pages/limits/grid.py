@@ -58,14 +58,20 @@ def exact(value: float | str | None) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else value or ""
 
 
-def typed_entries(form: forms.Typed, grade: str | None) -> Entries:
-    """A new formula's name is a cell too."""
-    entries: Entries = []
+def typed_rows(form: forms.Typed) -> Iterator[tuple[str, Any, Any, Any]]:
+    """The key of each row, with its kind, condition and name."""
     for key in (name.removeprefix("entry.") for name in form.fields if name.startswith("entry.")):
         try:
             kind, condition, name = json.loads(form.text(f"entry.{key}") or "")
         except (ValueError, TypeError):
             raise forms.refusal("A row is damaged.", "Open the page afresh.", "entry") from None
+        yield key, kind, condition, name
+
+
+def typed_entries(form: forms.Typed, grade: str | None) -> Entries:
+    """A new formula's name is a cell too."""
+    entries: Entries = []
+    for key, kind, condition, name in typed_rows(form):
         formula = form.text(f"formula.{key}")
         if name is None:
             name = form.text(f"name.{key}")

@@ -10,7 +10,7 @@ from starlette.datastructures import UploadFile
 
 import platctl
 from platctl_web.jobs.worker import Outcome
-from platctl_web.pages.limits import grid, tables
+from platctl_web.pages.limits import additions, grid, tables
 from platctl_web.shell import forms
 from platctl_web.shell.addresses import address
 from platctl_web.shell.inventory import inventory
@@ -71,6 +71,12 @@ def prices_page(visit: Visiting, version: int | None = None) -> Response:
     return _page(visit, "prices", specs, rows=prices, offers=_offers(specs, stock, "price"))
 
 
+@routes.get("/additions")
+def additions_page(visit: Visiting, version: int | None = None) -> Response:
+    specs = _specs(visit, version)
+    return _page(visit, "additions", specs, rows=additions.rows(specs))
+
+
 @routes.get("/formulas")
 def formulas_page(visit: Visiting, version: int | None = None) -> Response:
     specs = _specs(visit, version)
@@ -101,6 +107,12 @@ def save_grade(visit: Visiting, form: forms.Form, grade: str, based_on: int) -> 
 @routes.post("/formulas")
 def save_others(visit: Visiting, form: forms.Form, based_on: int) -> Response:
     work = partial(grid.save, grid.typed_entries(form, None), based_on, visit.request.url.path)
+    return write_soon(visit, _SAVING, work)
+
+
+@routes.post("/additions")
+def save_additions(visit: Visiting, form: forms.Form, based_on: int) -> Response:
+    work = partial(grid.save, additions.typed_entries(form), based_on, "/limits/additions")
     return write_soon(visit, _SAVING, work)
 
 
