@@ -45,7 +45,7 @@ def test_additions_are_versioned_and_merged_like_prices(store, location, platctl
 def test_an_addition_that_cannot_be_right_is_refused():
     store = api.open_store("plant.db", create=True)
     for text, message in {
-        "price = 1, composition.V = 80, recovery.V = 95": "V is 95; allowed 0 to 1. .* 0.95 for 95%",
+        "price = 1, composition.V = 80, recovery.V = 95": "V is 95; allowed 0 to 1.* 0.95 for 95%",
         "price = 1, composition = { V = 80, Al = 21 }": "adds up to 101%",
         "price = 1, composition.V = 0.8": "only 0.8%. Give mass %",
         "price = 1, composition = { V = 80, C = -1 }": "holds -1% C",

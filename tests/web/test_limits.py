@@ -82,6 +82,29 @@ def test_a_save_changes_just_what_was_typed(store, serve):
     assert entries(store, 1) == before
 
 
+def test_additions_are_edited_and_outlast_other_edits(plant, serve):
+    client, new = serve(plant).client, "of a new addition"
+    typed = {f"Name {new}": "FeV", f"Price {new}": "28", f"Composition {new}": "V 80, al=1,5"}
+    for label, text, message in (
+        (f"Recovery {new}", "V 95", "allowed 0 to 1"),
+        (f"Composition {new}", "80", "not an element with a number"),
+        (f"Price {new}", "", "price is missing"),
+    ):
+        fault = (sheet := Sheet(client, "/limits/additions")).save(typed | {label: text})
+        assert fault["argument"] == sheet.names[label] and message in fault["message"]
+    Sheet(client, "/limits/additions").save(typed | {f"Recovery {new}": "V 0.95"})
+    Sheet(client, "/limits/prices").save({"Price C": "6"})
+    assert "no new version" in Sheet(client, "/limits/additions").save({})["notice"]
+    stored = platctl.list_specs(plant).filter(kind="addition")
+    assert stored["name", "price", "element", "content", "recovery"].rows() == [
+        ("FeV", 28, "V", 80, 0.95),
+        ("FeV", 28, "Al", 1.5, 1),
+    ]
+    emptied = dict.fromkeys(("Price FeV", "Composition FeV", "Recovery FeV"), "")
+    assert "the addition FeV" in Sheet(client, "/limits/additions").save(emptied)["notice"]
+    assert platctl.list_specs(plant).filter(kind="addition").is_empty()
+
+
 def test_each_fault_names_its_cell_and_stores_nothing(plant, serve):
     client = serve(plant).client
     grade, formulas = Sheet(client, "/limits", grade="G"), Sheet(client, "/limits/formulas")

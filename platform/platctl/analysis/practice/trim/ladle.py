@@ -85,7 +85,7 @@ class Ladle:
     def helping(self, end: Target) -> list[str]:
         """The elements of which more would take the analysis further inside this end."""
         if end.formula is None:
-            return [end.name] * (end.name in self.names and end.limit.low > 0)
+            return [end.name] if end.name in self.names and end.limit.low > 0 else []
         values = self.values(self.nothing)
         return [
             name

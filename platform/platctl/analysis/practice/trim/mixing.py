@@ -15,7 +15,8 @@ from scipy.optimize import linprog
 from platctl.analysis.practice.trim.ladle import MOST_ADDED, Ladle, Target
 from platctl.numerics.arrays import Floats
 
-_PROGRAMS = 12
+_PROGRAMS = 14
+_LIFTS = 3  # planes that went on being lifted could lead round in a circle
 _PROBE = 0.01  # of the most that an addition could be used
 _LIMIT_WEIGHT = 1e6
 _MET, _BEST = 0.002, 0.015  # how closely a wish is met, or approached where it cannot be
@@ -29,24 +30,28 @@ class Wishes:
 
     rooms: Callable[[Floats], Floats]  # (mixes, wishes) from (mixes, additions); met from 0 upwards
     weights: Sequence[float]  # what falling short by 1 is worth, in the cost of all additions
+    trusted: Sequence[float]  # the most room at which its tangent says where it ends
     reach: float = 1.0  # of one step, as a share of the most that an addition could be used
 
 
 class _Planes:
     """Tangents to the wishes' rooms, over the shares of the additions."""
 
-    def __init__(self, wishes: int, additions: int) -> None:
+    def __init__(self, trusted: Sequence[float], additions: int) -> None:
         self.slopes, self.levels = np.zeros((0, additions)), np.zeros(0)
-        self.wish, self._wishes = np.zeros(0, dtype=int), np.arange(wishes)
+        self.wish, self._trusted = np.zeros(0, dtype=int), np.array(trusted)
+
+    def lift(self, shares: Floats, rooms: Floats) -> None:
+        """Where a room bends upwards, an earlier plane would cut off mixes that will do."""
+        self.levels = np.maximum(self.levels, rooms[self.wish] - self.slopes @ shares)
 
     def add(self, shares: Floats, rooms: Floats) -> None:
         """`rooms` is (1 + additions, wishes): at these shares, and with a probe more of each."""
-        # Where a room bends upwards, an earlier plane would cut off mixes that will do.
-        self.levels = np.maximum(self.levels, rooms[0, self.wish] - self.slopes @ shares)
+        rooms = rooms[:, wishes := np.flatnonzero(rooms[0] <= self._trusted)]
         slopes = (rooms[1:] - rooms[0]).T / _PROBE
         self.slopes = np.vstack([self.slopes, slopes])
         self.levels = np.r_[self.levels, rooms[0] - slopes @ shares]
-        self.wish = np.r_[self.wish, self._wishes]
+        self.wish = np.r_[self.wish, wishes]
 
 
 class Mixer:
@@ -62,7 +67,7 @@ class Mixer:
     def cheapest(self, start: Floats, wishes: Wishes | None = None) -> Floats | None:
         """Rounded kilograms that keep every limit as they are written, if there are any."""
         for spare in (0.0, self._step / 2):
-            if (kg := self._rounded(self.nearest(start, wishes, spare))) is not None:
+            if (kg := self.rounded(self.nearest(start, wishes, spare))) is not None:
                 return kg
         return None
 
@@ -70,10 +75,13 @@ class Mixer:
         """The cheapest mix, or else the one that misses least. With `spare`, the limits still hold
         if each addition is so many kg off."""
         free, most, kg = self._free, self.most[self._free], start.clip(0, self.most)
-        planes, prices = _Planes(len(wishes.weights) if wishes else 0, len(free)), self._prices
-        for _ in range(_PROGRAMS if len(free) else 0):
+        planes, prices = _Planes(wishes.trusted if wishes else (), len(free)), self._prices
+        short = np.zeros(0)
+        for turn in range(_PROGRAMS if len(free) else 0):
             probes, before = np.vstack([kg, kg + _PROBE * np.diag(self.most)[free]]), kg.copy()
             rooms = wishes.rooms(probes) if wishes else np.zeros((len(probes), 0))
+            if turn < _LIFTS or short.any():
+                planes.lift(kg[free] / most, rooms[0])
             planes.add(kg[free] / most, rooms)
             shares, short = self._program(probes, planes, wishes, spare)
             kg[free] = shares.clip(0) * most
@@ -117,7 +125,7 @@ class Mixer:
             [*(end.room(values) * (1 + added) for end in self.ends), MOST_ADDED - added]
         )
 
-    def _rounded(self, kg: Floats) -> Floats | None:
+    def rounded(self, kg: Floats) -> Floats | None:
         """The cheapest way to round each addition up or down that keeps the limits."""
         steps = kg / self._step
         used = np.flatnonzero(steps > 1e-3)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from scipy.special import ndtri
 
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
 from platctl.analysis.optimization.aims import Aims, Anchor, Credit, Demand
@@ -18,13 +19,15 @@ from platctl.plant.specs import Limit
 from platctl.progress import Progress
 from platctl.registry.predictor import SLIGHT_EXCESS
 
-_ROUNDS = 4
+_ROUNDS, _SECANTS = 4, 3
 _CLOSE = 0.003  # above the confidence, where no cheaper mix is worth seeking
 _HOPELESS = 0.08  # below it after the first round
+_FAR_SHORT = 0.02  # of a wish's room
 _LATER_REACH = 0.1
 _NEARLY = 1.02
 _SPARE_MARGIN, _SPARE_NOVELTY = 0.003, 0.01
 _PLAY = 1.002  # for an element that is forced above those heats, and must still be rounded
+_TRUSTED = 0.03, np.inf  # among the training heats, novelty is only bumps
 _WEIGHTS = 3000.0, 100.0  # being among the training heats comes before passing
 
 
@@ -118,17 +121,42 @@ class TrimSearch:
             last = tried[-1]
             anchor = Anchor(aims, self._settings(last.kg))
             rooms = partial(self._rooms, anchor, demand, _SPARE_MARGIN * 2**turn)
-            kg = mixer.cheapest(last.kg, Wishes(rooms, _WEIGHTS, _LATER_REACH if turn else 1))
+            kg = mixer.cheapest(
+                last.kg, Wishes(rooms, _WEIGHTS, _TRUSTED, _LATER_REACH if turn else 1)
+            )
             if kg is None or (kg == last.kg).all():
                 break
             tried.append(mix := self._judged(aims, kg))
             short = confidence - mix.chance
-            is_done = mix.supported and -_CLOSE <= short <= 0
-            if is_done or short > _HOPELESS / 4**turn + _CLOSE:
+            if mix.supported and -_CLOSE <= short <= 0:
                 break
-        if passing := [mix for mix in tried if mix.will_do(confidence)]:
-            return min(passing, key=lambda mix: mix.kg @ self._ladle.prices)
-        return max(tried, key=lambda mix: (mix.supported, mix.chance))
+            is_far = short > _HOPELESS / 4**turn + _CLOSE or not mix.supported
+            if is_far and rooms(kg[None]).min() < -_FAR_SHORT:
+                break
+        if not (passing := [mix for mix in tried if mix.will_do(confidence)]):
+            return max(tried, key=lambda mix: (mix.supported, mix.chance))
+        best = min(passing, key=self._cost)
+        failing = [m for m in tried if m.chance < confidence and self._cost(m) < self._cost(best)]
+        if not failing:
+            return best
+        return self._between(mixer, aims, max(failing, key=lambda m: m.chance), best, confidence)
+
+    def _between(self, mixer: Mixer, aims: Aims, less: Mix, enough: Mix, confidence: float) -> Mix:
+        """Where the scenarios do not move together, a round misses. Secants close in from both
+        sides."""
+        for _ in range(_SECANTS):
+            if enough.chance - confidence <= _CLOSE or less.chance >= confidence:
+                break
+            low, aim, high = ndtri([less.chance, confidence + _CLOSE / 2, enough.chance])
+            kg = mixer.rounded(less.kg + (enough.kg - less.kg) * (aim - low) / (high - low))
+            if kg is None:
+                break
+            mix = self._judged(aims, kg)
+            less, enough = (less, mix) if mix.will_do(confidence) else (mix, enough)
+        return enough
+
+    def _cost(self, mix: Mix) -> float:
+        return float(mix.kg @ self._ladle.prices)
 
     def _floors(self) -> list[Target]:
         """An element under its training range is raised into it, unless it is of no account."""

@@ -1,0 +1,174 @@
+"""`trim` as a user meets it: the command, the function, the service and the screen."""
+
+import json
+from dataclasses import replace
+
+import polars as pl
+import pytest
+
+import platctl as api
+from fixtures.pages import table_at, text_at
+from fixtures.practice_cases.trim import CARBURISER
+from platctl.decisions.adviser import Adviser
+
+SPECS = b"""
+[grades.X.composition]
+C = { min = 0.50, max = 0.54 }
+Mn = { min = 0.90, max = 1.00 }
+Si = { min = 0.25, max = 0.35 }
+Cr = { min = 1.00, max = 1.10 }
+[grades.Y.composition]
+C = { min = 0.55, max = 0.65 }
+[grades.Z.composition]
+C.max = 0.3
+[additions]
+carburiser = { price = 0.9, composition.C = 98, recovery.C = 0.9 }
+FeMn = { price = 1.3, composition = { C = 7, Mn = 76 }, recovery = { C = 0.9, Mn = 0.95 } }
+SiMn.price = 1.2
+SiMn.composition = { C = 2, Mn = 66, Si = 17 }
+SiMn.recovery = { C = 0.9, Mn = 0.95, Si = 0.85 }
+FeSi = { price = 1.5, composition.Si = 75, recovery.Si = 0.85 }
+FeCr = { price = 2.0, composition = { C = 8, Cr = 62 }, recovery = { C = 0.9, Cr = 0.97 } }
+"""
+MELT = {"C": 0.45, "Mn": 0.70, "Si": 0.20, "Cr": 0.90}
+CHEAPEST = {"carburiser": 19.40, "FeMn": 0, "SiMn": 163.42, "FeSi": 3.25, "FeCr": 87.69}
+COMMITTEE = pytest.mark.parametrize("works", ["committee"], indirect=True)
+
+
+@pytest.fixture
+def shop():
+    store = api.open_store("plant.db", create=True)
+    heats = pl.DataFrame([{"heat": "H1", "grade": "X", **MELT, "thickness": 20.0, "Ceq": 0.75}])
+    api.ingest_frame(store, heats, heat="heat", grade="grade")
+    api.load_specs(store, SPECS)
+    return store
+
+
+def trim(store, grade="X", **changes):
+    return api.trim(store, heat="H1", tonnes=50, grade=grade, changes=changes)
+
+
+def test_the_command_gives_the_check_value_and_stores_it(store, location, platctl):
+    api.load_specs(store, SPECS)
+    typed = [f"--set={name.lower()}={value}" for name, value in MELT.items()]
+    asked = "--db", location, "trim", "--heat=new", "--grade=x", *typed, "--tonnes=50"
+    answer = platctl(*asked, "--format=json")
+    rows = json.loads(answer.out)
+    assert {row["addition"]: row["kg"] for row in rows} == pytest.approx(CHEAPEST, abs=0.0101)
+    assert sum(row["cost"] for row in rows) == pytest.approx(393.82, abs=0.03)
+    assert "composition alone" in answer.err and "new is not stored" in answer.err
+
+    def stored(query):
+        return json.loads(platctl("--db", location, "sql", query, "--format=json").out)
+
+    used = [{"addition": row["addition"], "kg": row["kg"]} for row in rows if row["kg"]]
+    assert sorted(stored("SELECT addition, kg FROM trims"), key=str) == sorted(used, key=str)
+    analysis = stored("SELECT * FROM trim_analyses")
+    assert len(analysis) == 4
+    assert all(0 <= row["trimmed"] - row["minimum"] < 1e-4 for row in analysis)
+
+
+def test_a_heat_within_its_limits_gets_nothing(shop, platctl):
+    found = trim(shop, C=0.54, Mn=0.9, Si=0.3, Cr=1.05)
+    assert found.headline.startswith("Add nothing.") and found.rows["kg"].sum() == 0
+    assert "kg SiMn" in platctl("trim", "--heat=H1", "--tonnes=50").out
+
+
+def test_an_element_that_is_too_high_is_not_diluted(shop):
+    with pytest.raises(api.InfeasibleError, match=r"C is already too high.*become Y") as refusal:
+        trim(shop, C=0.541)
+    assert refusal.value.fields["too_high"] == ["C"]
+    [other] = refusal.value.fields["grades"]
+    assert other["cost"] == pytest.approx(trim(shop, "Y", C=0.541).cost) and other["cost"] > 0
+    assert api.show_run(shop, 1).rows["grade"].to_list() == ["Y"]
+
+
+def test_limits_on_formulas_and_bands_hold(shop):
+    api.load_specs(
+        shop,
+        b"""[grades.B.composition]
+        Mn = [{ min = 0.8, where = "thickness <= 16" }, { min = 0.9, where = "thickness > 16" }]
+        CEV.min = 0.85
+        [grades.E.composition]
+        C.min = 0.5
+        Mn = [{ min = 0.6, where = "C <= 0.48" }, { min = 0.8, where = "C > 0.48" }]
+        [grades.F.composition]
+        Mn.min = 1.0
+        Ceq.max = 0.78
+        [grades.M.composition]
+        Mo.min = 0.2""",
+    )
+
+    def after(*grade, **changes):
+        return dict(trim(shop, *grade, **changes).analysis["name", "trimmed"].rows())
+
+    found = after("B")
+    assert (found["Mn"], found["CEV"]) == pytest.approx((0.9, 0.85), abs=1e-4)
+    assert found["CEV"] == pytest.approx(found["C"] + found["Mn"] / 6 + 0.9 / 5, abs=0.001)
+    assert after("B", thickness=10)["Mn"] == pytest.approx(0.8, abs=1e-4)
+    assert after("E")["Mn"] == pytest.approx(0.8, abs=1e-4)
+    with pytest.raises(api.InfeasibleError, match=r"keeps all of .*Ceq<=0\.78"):
+        after("F")
+    # Less carbon, more manganese, and the carbon that FeMn brings along.
+    assert after("F", C=0.4)["Ceq"] == pytest.approx(0.75 - 0.05 + 0.3 / 6 + 0.026, abs=0.004)
+    with pytest.raises(api.InfeasibleError, match="No addition supplies"):
+        after("M", Mo=0.01)
+
+
+def test_a_doubtful_analysis_is_refused(shop):
+    for asked, message in (
+        ({"changes": {"C": 45}}, "allowed 0 to 7"),
+        ({"changes": {"C": -0.1}}, "allowed 0 to 7"),
+        ({"changes": {"C": 0.0045}}, "Give mass %"),
+        ({"changes": {"C": "0.45%"}}, "Give a number"),
+        ({"changes": {"C": 0.4, "c": 0.5}}, "gives C twice"),
+        ({"changes": {"Mnn": 1}}, "Did you mean Mn"),
+        ({"tonnes": 50_000}, "in tonnes"),
+        ({"heat": "H2"}, "has no heat H2"),
+        ({"heat": None}, "no analysis to start from"),
+        ({"heat": "H2", "changes": MELT}, "which grade"),
+        ({"heat": None, "grade": "X", "changes": {"C": 0.45}}, "no analysis of Mn, Si, Cr"),
+        ({"require": "Rm>=1000"}, "no model yet"),
+    ):
+        with pytest.raises(api.PlatctlError, match=message):
+            api.trim(shop, **{"heat": "H1", "tonnes": 50} | asked)
+    assert api.list_runs(shop).is_empty()
+
+
+@COMMITTEE
+def test_later_steps_and_results_of_a_stored_heat_do_not_count(works, monkeypatch):
+    api.load_specs(works.store, CARBURISER)
+    asked = {"tonnes": 50, "confidence": 0.8, "model": "first"}
+    melt = {"C": 0.35, "Mn": 0.8}
+    stored = api.trim(works.store, heat="H3", changes=melt, **asked)
+    typed = api.trim(works.store, changes=melt, **asked)
+    assert stored.rows.equals(typed.rows) and stored.chance == typed.chance
+    assert "left the ladle" in stored.notes[0]
+    assert stored.chance < 0.81 and stored.properties["chance"].to_list() == [stored.chance]
+    with pytest.raises(api.InfeasibleError, match=r"best chance is .* Rm>=1400"):
+        api.trim(works.store, changes=melt, require="Rm>=1400", **asked)
+    with pytest.raises(api.InfeasibleError, match="like the training heats, because of Mn"):
+        api.trim(works.store, changes=melt | {"Mn": 3}, **asked)
+
+    load = Adviser.load
+    monkeypatch.setattr(Adviser, "load", lambda *given: replace(load(*given), unskilled=["Rm"]))
+    with pytest.raises(api.PlatctlError, match="no better than the mean for Rm"):
+        api.trim(works.store, changes=melt, require="Rm>=1010", **asked)
+
+
+def test_the_service_stores_a_trim_and_the_page_only_when_asked(shop, serve):
+    client, page = serve(shop).client, "/practice/trim?heat=H1&tonnes=50"
+    assert {row["addition"] for row in table_at(client, page, "additions")} == {*CHEAPEST} - {
+        "FeMn"
+    }
+    assert "C is already too high" in text_at(client, f"{page}&set.C=0,6")
+    assert "is not a number" in text_at(client, f"{page}&set.C=x", 422)
+    assert api.list_runs(shop).is_empty()
+    assert "163.4" in text_at(client, client.post(page).json()["go"])
+
+    answer = client.post("/api/trim", json={"heat": "H1", "tonnes": 50}).json()
+    assert answer["stored"] and answer["cost"] == pytest.approx(393.82, abs=0.03)
+    refusal = client.post("/api/trim", json={"heat": "H1", "tonnes": 50, "changes": {"C": 0.6}})
+    assert (refusal.json()["code"], refusal.json()["candidates"]) == ("infeasible", ["Y"])
+    assert "too high" in text_at(client, "/runs/3")
+    assert client.post("/api/trim", json={"heat": "H1"}).json()["argument"] == "tonnes"
