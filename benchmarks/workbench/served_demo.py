@@ -52,11 +52,13 @@ class Client:
         self.connection = HTTPConnection("127.0.0.1", port, timeout=300)
         self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
 
+    def post(self, path, body):
+        self.connection.request("POST", path, json.dumps(body), self._headers)
+        return json.loads(self.connection.getresponse().read())
+
     def predict(self, row):
-        self.connection.request("POST", "/api/predict", json.dumps({"rows": [row]}), self._headers)
-        response = self.connection.getresponse()
-        answer = json.loads(response.read())
-        assert response.status == 200 and answer["stored"], answer
+        answer = self.post("/api/predict", {"rows": [row]})
+        assert answer.get("stored"), answer
         return answer
 
 

@@ -79,8 +79,8 @@ def test_a_narrow_ridge_between_two_limits_is_found(forecaster):
 
 
 def test_no_gain_rests_on_an_effect_that_is_not_established(forecaster):
-    found, _ = best(forecaster, (105, np.inf), established=(False, True))
-    assert found.will_do(0.9) and found.kg[0] == 0 < found.kg[1]
+    found, (x0, x1) = best(forecaster, (105, np.inf), established=(False, True))
+    assert found.will_do(0.9) and x0 <= 0.4 and x1 > 0.9
     assert best(forecaster, (105, np.inf), established=(False, False))[0].chance < 0.01
 
 

@@ -105,7 +105,8 @@ def read_specs_file(
     its `label`."""
     written = _parsed(source, label)
     if written == _File():
-        raise fault(f"{label} is empty.", "Add [prices], [formulas] or [grades.NAME.properties].")
+        remedy = "Add [prices], [formulas], [additions.NAME] or [grades.NAME.properties]."
+        raise fault(f"{label} is empty.", remedy)
     for name in written.prices:
         known_number(f"{label}: prices.{name}", name, parameters)
     formulas = checked_formulas(f"{label}: formulas.", written.formulas, old, properties)

@@ -69,10 +69,13 @@ class TrimSearch:
     ) -> None:
         self._forecaster, self._ladle, self._x = forecaster, ladle, x
         self._grade, self._bounds, inputs = grade, bounds, forecaster.model.inputs
+        # A carbon equivalent follows the model's elements, and stands in for those that it lacks.
+        follows = {"C", "Mn"} <= {variable.name for variable in inputs}
         self.columns = {
             v.name: at
             for at, v in enumerate(inputs)
-            if v.name in ladle.names and not (np.isnan(x[at]) or is_carbon_equivalent(v.name))
+            if v.name in ladle.names and not np.isnan(x[at])
+            if not (follows and is_carbon_equivalent(v.name))
         }
         made, least = forecaster.past.peers(grade).x, {t.name: t.limit.low for t in targets}
         self._usual = {name: float(np.median(made[:, at])) for name, at in self.columns.items()}

@@ -34,20 +34,20 @@ def _on_the_model(plan: Plan) -> list[str]:
         return []
     adviser, doubts = plan.outlook.adviser, plan.limits.doubts()
     notes = [note for note in cautions(adviser, plan.limits, plan.forecast) if note not in doubts]
-    inputs, heat = adviser.forecaster.model.inputs, adviser.forecaster.words.heat
+    inputs, steel = adviser.forecaster.model.inputs, adviser.forecaster.words.steel
     blank = [v for v, value in zip(inputs, plan.forecast.x[0], strict=True) if np.isnan(value)]
     if elements := [v.name for v in blank if is_chemistry(v.name, v.step)]:
         notes.append(
-            f"There is no analysis of {listing(elements)}, so it is drawn from like {heat}s."
+            f"There is no analysis of {listing(elements)}, so it is drawn from like {steel}s."
         )
     if later := [v.name for v in blank if v.name not in elements]:
         notes.append(
-            f"The later steps scatter as in like {heat}s: {listing(later, 4)}. Give what is already"
+            f"The later steps scatter as in like {steel}s: {listing(later, 4)}. Give what is already"
             " decided, such as the size, with `changes=`."
         )
     if causes := plan.forecast.extrapolated(inputs)[0]:
         notes.append(
-            f"After the trim it is unlike the training {heat}s in {causes}, so its chance is less"
+            f"After the trim it is unlike the training {steel}s in {causes}, so its chance is less"
             " sure than it reads."
         )
     return notes

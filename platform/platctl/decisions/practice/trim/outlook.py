@@ -1,6 +1,7 @@
 """What the model expects of a melt, and the mix that brings its properties to the confidence."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -125,7 +126,7 @@ class Outlook:
         """Why more goes in than the composition limits call for."""
         forced = plain if search.forced is None else search.forced
         first, second, last = (self.ladle.values(each) for each in (plain, forced, kg))
-        notes, heat = [], self.adviser.forecaster.words.heat
+        notes, heat = [], self.adviser.forecaster.words.steel
         if names := [n for n in search.moving if second[n] > 1.001 * first[n]]:
             notes.append(
                 f"The model knows no {heat} with so little {listing(names)}, so that is raised at"
@@ -150,6 +151,9 @@ class Outlook:
         )
         if idle := [name for name in search.moving if name not in search.levers]:
             cause += f" The effect of {listing(idle)} is not established, so it earns no credit."
+        bought = compress(self.ladle.names, self.ladle.chief.any(axis=0).tolist())
+        if unknown := [name for name in bought if name not in search.columns]:
+            cause += f" The model does not take {listing(unknown)}."
         if search.residuals:
             cause += f" Nobody adds {listing(search.residuals)} to this steel."
         remedy = "Fix a later step with `changes=`, such as the size or the cooling."
@@ -165,7 +169,7 @@ class Outlook:
         forecaster = self.adviser.forecaster
         causes = marked_names(forecaster.model.inputs, best.forecast.causes)[0]
         return InfeasibleError(
-            f"No trim makes {self.melt.label} like the training {forecaster.words.heat}s"
+            f"No trim makes it like the training {forecaster.words.steel}s"
             + f", because of {causes}" * bool(causes)
             + ", so the model cannot tell whether it would pass.",
             "Check the analysis and its units.",
