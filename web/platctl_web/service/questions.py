@@ -130,7 +130,7 @@ def trim(store: platctl.Store, asked: Asked) -> Trim:
         "extrapolation": found.extrapolation,
         "analysis": rows(found.analysis),
         "properties": rows(found.properties),
-        "model": found.model and answers.model(found.model),
+        "model": answers.model(found.model) if found.model else None,
     }
 
 

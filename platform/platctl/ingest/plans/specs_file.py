@@ -4,7 +4,7 @@ import math
 import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import tomlkit
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
@@ -86,8 +86,8 @@ class _File(_Table):
     additions: dict[str, _Addition] = {}
 
 
-class _Shares(dict[str, float]):
-    """A number for each element."""
+class _Shares(NamedTuple):
+    by_element: Mapping[str, float]
 
 
 _Value = float | str | BandedLimit | _Shares
@@ -181,7 +181,7 @@ def _key(name: str) -> str:
 
 def _value(value: _Value) -> str:
     if isinstance(value, _Shares):
-        return _inline(value)
+        return _inline(value.by_element)
     if isinstance(value, str):
         return tomlkit.item(value).as_string()
     if isinstance(value, Mapping):

@@ -80,7 +80,7 @@ def typed_entries(form: forms.Typed, grade: str | None) -> Entries:
             if not (name and formula):
                 lacking = "formula" if name else "name"
                 raise forms.refusal(f"The {lacking} is missing.", "Give both.", f"{lacking}.{key}")
-        numbers = {cell: form.number(f"{cell}.{key}") for cell in _NUMBERS}
+        numbers: dict[str, Any] = {cell: form.number(f"{cell}.{key}") for cell in _NUMBERS}
         band, was = form.text(f"band.{key}") or None, form.text(f"was.{key}") or None
         entry = platctl.SpecEntry(
             kind, name, grade, condition, **numbers, formula=formula, band=band

@@ -42,12 +42,14 @@ def trim_page(visit: Visiting) -> Response:
     try:
         found = platctl.trim(visit.store, save=False, **_asked(typed))
     except platctl.PlatctlError as fault:
-        facts["others"] = _others(fault.fields.get("grades", []), typed)
+        told: dict[str, Any] = fault.fields
+        facts["others"] = _others(told.get("grades", []), typed)
         status = 200 if fault.code == platctl.Code.INFEASIBLE else 422
         return visit.page("practice/trim.html", status, refusal=fault, **facts)
     facts |= {"found": found, "present": dict(found.analysis["name", "present"].rows())}
     tables = {"additions": _additions, "analysis": _analysis, "properties": _properties}
-    return visit.page("practice/trim.html", **facts, **{n: f(found) for n, f in tables.items()})
+    facts |= {name: table(found) for name, table in tables.items()}
+    return visit.page("practice/trim.html", **facts)
 
 
 @routes.post(_PAGE)

@@ -114,7 +114,7 @@ class Mixer:
                 *[(0, None)] * len(weights),
             ],
         )
-        if not found.success:  # whoever asked checks the mix, so it is enough to stay
+        if found.x is None:  # whoever asked checks the mix, so it is enough to stay
             return shares, np.zeros(len(weights) - len(levels))
         return found.x[: len(most)], found.x[len(most) + len(levels) :].round(9)
 

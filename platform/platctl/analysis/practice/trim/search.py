@@ -185,7 +185,7 @@ class TrimSearch:
         }
         most = np.maximum(ladle.most(wanted), ladle.most(ladle.wanted(self.targets)))
         # A residual that comes along with an addition is bounded too.
-        raised = (ladle.brings[most > 0] > ladle.analysis).any(axis=0)
+        raised = (ladle.brings[most > 0] > ladle.analysis).sum(axis=0)
         ceilings = [Target(n, Limit(high=tops[n])) for n in tops if raised[ladle.names.index(n)]]
         return Mixer(ladle, [*self.targets, *ceilings], most)
 

@@ -10,7 +10,7 @@ from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.decisions.practice.trim.melt import Melt, melt_of
 from platctl.decisions.practice.trim.notes import notes_on
 from platctl.decisions.practice.trim.other_grades import in_words, other_grades
-from platctl.decisions.practice.trim.plan import Plan, Planner, band_notes
+from platctl.decisions.practice.trim.plan import Plan, Planner, band_notes, retold
 from platctl.decisions.practice.trim.request import TrimRequest
 from platctl.decisions.practice.trim.tables import addition_rows, analysis_rows, property_rows
 from platctl.notebook import as_html
@@ -83,12 +83,13 @@ def trimmed(store: Store, request: TrimRequest, progress: Progress) -> Trim:
                 blocked = error
             others = other_grades(planner, melt) if blocked else pl.DataFrame()
         record = plan.outlook.adviser.model.record if plan and plan.outlook else None
-        settings = _settings(request, specs, melt, plan)
+        settings, model_id = _settings(request, specs, melt, plan), record.id if record else None
         if blocked or plan is None:
             refusal = _refusal(blocked or InfeasibleError(), melt, specs, plan, others)
             settings["infeasible"] = refusal.cause
-            run = Run(record and record.id, "trim", settings, {"trim_grade": others})
-            raise refusal if not saved(run).failure else _unstored(refusal)
+            run = Run(model_id, "trim", settings, {"trim_grade": others})
+            unstored = " This answer was not stored." * bool(saved(run).failure)
+            raise retold(refusal, refusal.cause, refusal.remedy + unstored)
         before = plan.forecast
         if plan.outlook and plan.kg.any():
             before = plan.outlook.plain(plan.composition.ladle.nothing)
@@ -108,7 +109,7 @@ def trimmed(store: Store, request: TrimRequest, progress: Progress) -> Trim:
         "trim_analysis": analysis.with_row_index("position", 1),
         "trim_property": properties,
     }
-    receipt = saved(Run(record and record.id, "trim", settings, frames))
+    receipt = saved(Run(model_id, "trim", settings, frames))
     headline = _headline(plan, specs, present)
     return Trim(rows, analysis, properties, headline, *figures, record, simulated, notes, receipt)
 
@@ -148,16 +149,7 @@ def _refusal(
         causes.append(f"The composition limits alone call for {_weighed(plan, specs)}.")
     causes += band_notes(plan.limits) if plan else []
     remedies = [error.remedy, in_words(others) * bool(specs.grades.keys() - {melt.grade})]
-    return InfeasibleError(
-        " ".join(causes),
-        " ".join(filter(None, [*remedies, *melt.notes])),
-        argument=error.argument,
-        candidates=others["grade"],
-        **error.fields | {"grades": others.to_dicts()},
+    remedy = " ".join(filter(None, [*remedies, *melt.notes]))
+    return retold(
+        error, " ".join(causes), remedy, candidates=others["grade"], grades=others.to_dicts()
     )
-
-
-def _unstored(error: InfeasibleError) -> InfeasibleError:
-    remedy = f"{error.remedy} This answer was not stored."
-    about = {"argument": error.argument, "candidates": error.candidates}
-    return InfeasibleError(error.cause, remedy, **about | error.fields)

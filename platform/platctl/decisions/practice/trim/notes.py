@@ -25,6 +25,7 @@ def notes_on(plan: Plan, specs: Specs) -> list[str]:
         *_on_the_model(plan),
         *_on_additions(plan, specs),
         *_on_limits(plan),
+        *_on_recorded_numbers(plan),
         *_on_idle_values(plan, specs),
     ]
 
@@ -37,9 +38,7 @@ def _on_the_model(plan: Plan) -> list[str]:
     inputs, steel = adviser.forecaster.model.inputs, adviser.forecaster.words.steel
     blank = [v for v, value in zip(inputs, plan.forecast.x[0], strict=True) if np.isnan(value)]
     if elements := [v.name for v in blank if is_chemistry(v.name, v.step)]:
-        notes.append(
-            f"There is no analysis of {listing(elements)}, so it is drawn from like {steel}s."
-        )
+        notes.append(f"There is no analysis of {listing(elements)}, so like {steel}s stand in.")
     if later := [v.name for v in blank if v.name not in elements]:
         notes.append(
             f"The later steps scatter as in like {steel}s: {listing(later, 4)}. Give what is already"
@@ -88,6 +87,15 @@ def _on_limits(plan: Plan) -> list[str]:
     given = "The figures take the analysis, the weight and the recoveries as exact."
     risk = f" {listing(close)} will lie right at a limit, so sample again after the trim."
     return [given + risk * bool(close)]
+
+
+def _on_recorded_numbers(plan: Plan) -> list[str]:
+    ladle, targets = plan.composition.ladle, plan.composition.targets
+    fixed = [each.name for each in targets if not each.formula and each.name not in ladle.names]
+    return [
+        f"The limit on {listing(fixed)} is on a recorded number, which does not follow the"
+        " additions. If it is made of elements, define it under [formulas]."
+    ] * bool(fixed and plan.kg.any())
 
 
 def _on_idle_values(plan: Plan, specs: Specs) -> list[str]:

@@ -151,7 +151,7 @@ class Outlook:
         )
         if idle := [name for name in search.moving if name not in search.levers]:
             cause += f" The effect of {listing(idle)} is not established, so it earns no credit."
-        bought = compress(self.ladle.names, self.ladle.chief.any(axis=0).tolist())
+        bought = compress(self.ladle.names, self.ladle.chief.sum(axis=0))
         if unknown := [name for name in bought if name not in search.columns]:
             cause += f" The model does not take {listing(unknown)}."
         if search.residuals:

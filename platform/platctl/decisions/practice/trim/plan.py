@@ -84,7 +84,7 @@ class Planner:
 
     def limits(self, melt: Melt, adviser: Adviser | None, bands: dict[str, Any]) -> AppliedLimits:
         record = adviser.model.record if adviser else None
-        steels = steels_of(self.specs, _keys(melt), bands, record and record.tested_in)
+        steels = steels_of(self.specs, _keys(melt), bands, record.tested_in if record else None)
         size = self.request.dimension or (record and record.dimension) or bands.get(DIMENSION)
         steels = replace(steels, dimensions=size or np.nan)
         return AppliedLimits(self.specs, steels, adviser.properties if adviser else ())
@@ -93,8 +93,9 @@ class Planner:
         try:
             plain = composed(melt, self.specs, limits.on_composition())
         except InfeasibleError as error:
-            cause = " ".join([error.cause, *band_notes(limits)])
-            raise InfeasibleError(cause, error.remedy, argument="grade", **error.fields) from None
+            raise retold(
+                error, " ".join([error.cause, *band_notes(limits)]), error.remedy
+            ) from None
         if adviser is None:
             return Plan(melt, limits, plain, plain.kg)
         confidence = self.request.confidence
@@ -111,6 +112,11 @@ class Planner:
             forecast = outlook.plain(plain.kg)
             return Plan(melt, limits, plain, plain.kg, start.notes, outlook, forecast, error)
         return Plan(melt, limits, plain, mix.kg, start.notes + notes, outlook, mix.forecast)
+
+
+def retold(error: InfeasibleError, cause: str, remedy: str, **more: Any) -> InfeasibleError:
+    facts: dict[str, Any] = {"argument": error.argument, "candidates": error.candidates}
+    return InfeasibleError(cause, remedy, **facts | error.fields | more)
 
 
 def band_notes(limits: AppliedLimits) -> list[str]:
