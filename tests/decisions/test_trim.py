@@ -68,6 +68,10 @@ def test_the_command_gives_the_check_value_and_stores_it(store, location, platct
     assert all(0 <= row["trimmed"] - row["minimum"] < 1e-4 for row in analysis)
 
 
+def test_the_check_value_is_exact_where_rounding_hardly_counts(shop):
+    assert api.trim(shop, heat="H1", tonnes=1000).cost / 20 == pytest.approx(393.82, abs=0.005)
+
+
 def test_a_heat_within_its_limits_gets_nothing(shop, platctl):
     found = trim(shop, C=0.54, Mn=0.9, Si=0.3, Cr=1.05)
     assert found.headline.startswith("Add nothing.") and found.rows["kg"].sum() == 0

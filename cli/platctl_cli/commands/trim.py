@@ -89,9 +89,11 @@ def trim(
 
 def _print_tables(found: "platctl.Trim") -> None:
     # Weights are shown in full, since the limits hold for exactly these.
-    if added := [(n, f"{kg:.12g}", f"{cost:.2f}") for n, kg, cost, _ in found.rows.rows() if kg]:
+    if added := [row for row in found.rows.rows() if row[1]]:
+        places = max(2, *(len(f"{kg:f}".rstrip("0").partition(".")[2]) for _, kg, *_ in added))
+        cells = [(name, f"{kg:9.{places}f}", f"{cost:9.2f}") for name, kg, cost, _ in added]
         output.say()
-        output.rows(("addition", "kg", "cost"), [(n, f"{k:>9}", f"{c:>9}") for n, k, c in added])
+        output.rows(("addition", f"{'kg':>9}", f"{'cost':>9}"), cells)
     if len(found.analysis):
         output.say()
         output.rows(

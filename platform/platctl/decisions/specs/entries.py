@@ -69,7 +69,9 @@ class SpecEntry(Checked):
         if "grade" in fitting and not (self.grade or "").strip():
             raise conflict(f"The limit on {self.name} is of no grade.", "Give `grade=`.", "grade")
         if self.price is None and (self.composition or self.recovery):
-            raise conflict(f"The addition {self.name} has no price.", "Give `price=`.", "price")
+            raise conflict(
+                f"The addition {self.name} has no price.", "Give that of one kg.", "price"
+            )
 
     @property
     def value(self) -> Value | None:

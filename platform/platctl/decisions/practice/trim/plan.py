@@ -116,7 +116,8 @@ class Planner:
 
 def retold(error: InfeasibleError, cause: str, remedy: str, **more: Any) -> InfeasibleError:
     facts: dict[str, Any] = {"argument": error.argument, "candidates": error.candidates}
-    return InfeasibleError(cause, remedy, **facts | error.fields | more)
+    facts.update(error.fields, **more)
+    return InfeasibleError(cause, remedy, **facts)
 
 
 def band_notes(limits: AppliedLimits) -> list[str]:
