@@ -41,8 +41,8 @@ def _on_the_model(plan: Plan) -> list[str]:
         notes.append(f"There is no analysis of {listing(elements)}, so like {steel}s stand in.")
     if later := [v.name for v in blank if v.name not in elements]:
         notes.append(
-            f"The later steps scatter as in like {steel}s: {listing(later, 4)}. Give what is already"
-            " decided, such as the size, with `changes=`."
+            f"The later steps scatter as in like {steel}s: {listing(later, 4)}. Give what is"
+            " already decided, such as the size, with `changes=`."
         )
     if causes := plan.forecast.extrapolated(inputs)[0]:
         notes.append(
