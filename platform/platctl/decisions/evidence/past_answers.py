@@ -28,6 +28,7 @@ _FIRST = (
     *("curve_point", "drift_result", "shift_contribution", "variance_source", "review_finding"),
     *("adoption_figure", "proposal_page"),
     *("plant_trial_setting", "plant_trial_effect"),
+    *("trim_addition", "ladle_trim", "trim_analysis"),
 )
 
 

@@ -23,6 +23,7 @@ KINDS = {
     "proposal_check": "Check of an adopted proposal",
     "trial_plan": "Plan of a trial",
     "trial_analysis": "Analysis of a trial",
+    "trim": "Ladle trim",
     "swing": "Influences by swing",
     "sobol": "Influences by Sobol index",
     "observed": "Observed influences",

@@ -58,14 +58,20 @@ def exact(value: float | str | None) -> str:
     return repr(value).removesuffix(".0") if isinstance(value, float) else value or ""
 
 
-def typed_entries(form: forms.Typed, grade: str | None) -> Entries:
-    """A new formula's name is a cell too."""
-    entries: Entries = []
+def typed_rows(form: forms.Typed) -> Iterator[tuple[str, Any, Any, Any]]:
+    """The key of each row, with its kind, condition and name."""
     for key in (name.removeprefix("entry.") for name in form.fields if name.startswith("entry.")):
         try:
             kind, condition, name = json.loads(form.text(f"entry.{key}") or "")
         except (ValueError, TypeError):
             raise forms.refusal("A row is damaged.", "Open the page afresh.", "entry") from None
+        yield key, kind, condition, name
+
+
+def typed_entries(form: forms.Typed, grade: str | None) -> Entries:
+    """A new formula's name is a cell too."""
+    entries: Entries = []
+    for key, kind, condition, name in typed_rows(form):
         formula = form.text(f"formula.{key}")
         if name is None:
             name = form.text(f"name.{key}")
@@ -74,7 +80,7 @@ def typed_entries(form: forms.Typed, grade: str | None) -> Entries:
             if not (name and formula):
                 lacking = "formula" if name else "name"
                 raise forms.refusal(f"The {lacking} is missing.", "Give both.", f"{lacking}.{key}")
-        numbers = {cell: form.number(f"{cell}.{key}") for cell in _NUMBERS}
+        numbers: dict[str, Any] = {cell: form.number(f"{cell}.{key}") for cell in _NUMBERS}
         band, was = form.text(f"band.{key}") or None, form.text(f"was.{key}") or None
         entry = platctl.SpecEntry(
             kind, name, grade, condition, **numbers, formula=formula, band=band
@@ -112,6 +118,7 @@ def told(saved: platctl.LoadedSpecs) -> str:
         "the limits of": saved.changed_grades,
         "the price of": saved.changed_prices,
         "the formula": saved.changed_formulas,
+        "the addition": saved.changed_additions,
     }
     changed = "; ".join(f"{what} {platctl.listing(of)}" for what, of in changes.items() if of)
     news = f"Saved as version {saved.version}, which changes {changed}."
