@@ -39,14 +39,17 @@ class Groundwork:
 
 
 def groundwork_of(
-    connection: Connection, request: OptimizeRequest, progress: Progress
+    connection: Connection, request: OptimizeRequest, progress: Progress, *, practice: bool = False
 ) -> Groundwork:
+    """For a question about a `practice`, a heat only names its recipe and band, so its own results
+    play no part. Such a question has no goal, and says itself what it lacks without limits."""
     start = start_of(connection, request)
     varied = varied_inputs(connection, start, request)
     start = in_its_band(connection, start, varied)
-    start = with_own_results(connection, start, [each.position for each in varied])
+    if not practice:
+        start = with_own_results(connection, start, [each.position for each in varied])
     rules = Rules.of(connection, start, varied, [*request.constraints])
     senses = goal_signs(start.adviser, request)
-    limits = all_limits(start, request.confidence, has_goal=bool(senses))
+    limits = all_limits(start, request.confidence, has_goal=bool(senses) or practice)
     evidence = evidence_for(connection, start.adviser, progress)
     return Groundwork(start, varied, rules, senses, limits, evidence)

@@ -47,7 +47,7 @@ def _held_note(freedom: Freedom) -> list[str]:
     for at, why in enumerate(freedom.held):
         if why:
             stays = freedom.region.low[at] == freedom.region.high[at] == freedom.aims.start[at]
-            groups[stays, _reason(freedom, at, why)].append(freedom.varied[at].name)
+            groups[stays, held_reason(freedom, at, why)].append(freedom.varied[at].name)
     sentences = []
     for (stays, reason), names in groups.items():
         fate = "stays" if stays else "moves only as it must, and saves nothing"
@@ -56,7 +56,7 @@ def _held_note(freedom: Freedom) -> list[str]:
     return [" ".join(sentences)] * bool(sentences)
 
 
-def _reason(freedom: Freedom, at: int, why: Held) -> str:
+def held_reason(freedom: Freedom, at: int, why: Held) -> str:
     aims, position = freedom.aims, freedom.varied[at].position
     if why == Held.RESIDUAL:
         return "it is a residual, which nobody adds to this steel."

@@ -13,7 +13,7 @@ from platctl.analysis.optimization.region import inside_limit, landing_range
 from platctl.decisions.optimization.freedom import Freedom
 from platctl.decisions.optimization.start import Start
 from platctl.errors import listing
-from platctl.numerics.arrays import Floats
+from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.names import is_carbon_equivalent
 from platctl.plant.specs import Limit
 
@@ -57,7 +57,7 @@ def explained(error: InfeasibleError, start: Start, freedom: Freedom) -> tuple[s
     scatter = freedom.aims.practice.scatter
     if loose := [freedom.varied[at].name for at in opens["scatter"] if scatter[at]]:
         remedies.append(f"state a smaller `scatter=` for {listing(loose)} if you can hold one")
-    if others := _other_levers(freedom, error):
+    if others := other_levers(freedom, np.isfinite(error.demand.bounds).any(axis=1)):
         remedies.append(f"try adding {listing(others, 5)} to `vary=`")
     if opens["trial"]:
         remedies.append(f"make trial {steel}s that way and train again")
@@ -101,10 +101,10 @@ def _wall(start: Start, freedom: Freedom, at: int, setting: Floats, novelty: flo
     return next((wall for wall, is_closed in closed.items() if is_closed), None)
 
 
-def _other_levers(freedom: Freedom, error: BlockedError) -> list[str]:
+def other_levers(freedom: Freedom, blocked: Mask) -> list[str]:
     """The inputs that are not varied, and on which a gain in the blocked properties could rest."""
     aims, moving = freedom.aims, [each.name for each in freedom.varied]
-    blocked, scatter = np.isfinite(error.demand.bounds).any(axis=1), aims.practice.x.std(axis=0)
+    scatter = aims.practice.x.std(axis=0)
     return [
         variable.name
         for at, variable in enumerate(aims.forecaster.model.inputs)

@@ -1,0 +1,1 @@
+"""Operating windows: the widest box of values in which every heat has a stated chance."""

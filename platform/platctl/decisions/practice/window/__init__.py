@@ -1,0 +1,1 @@
+"""From a question about ranges to a stored operating window."""
