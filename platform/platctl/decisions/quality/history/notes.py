@@ -1,6 +1,6 @@
 """What a reader must know of the rows behind a figure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,9 @@ from platctl.datasets.screening.rules import RULES
 from platctl.decisions.quality.history.limits import doubtful_failures
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.errors import listing
+from platctl.numerics.arrays import Mask
 from platctl.numerics.grades_and_time.timeline import without_strays
+from platctl.plant.specs import Limit
 from platctl.plant.text import counted, sample_name
 
 _REASONS = RULES | {"yield_above_tensile": "Rp above Rm", "overshoot": "far beyond all others"}
@@ -21,7 +23,11 @@ _STAND_INS = {
 }
 
 
-def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
+def notes_on(
+    history: PlantHistory,
+    measures: Sequence[Measure],
+    required: Mapping[Measure, Limit] | None = None,
+) -> list[str]:
     """What stands for a heat, and what is left out of these numbers."""
     notes = [_STAND_INS[history.grouping]] if history.grouping in _STAND_INS else []
     blanked = [
@@ -33,7 +39,11 @@ def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
     if corrupt:
         examples = dict.fromkeys(blanked_text(row | {"name": name}) for name, row in corrupt)
         notes.append(f"Left out as corrupt: {listing(examples, 3)}.")
-        results = (doubtful_failures(history, m) for m in measures if m.kind == "property")
+        results = (
+            doubtful_failures(history, m, (required or {}).get(m))
+            for m in measures
+            if m.kind == "property"
+        )
         if failing := [row for each in results for row in each.to_dicts()]:
             newest = sorted(failing, key=lambda row: -row["row"])
             notes.append(
@@ -50,11 +60,16 @@ def notes_on(history: PlantHistory, measures: Sequence[Measure]) -> list[str]:
     return notes + far_times(history)
 
 
+def has_doubtful_time(history: PlantHistory) -> Mask:
+    """Which rows have no time, or one far before or after all others."""
+    times, heats = history.times, history.heats
+    return np.isnan(without_strays(times, heats)) | np.isnan(without_strays(-times, heats))
+
+
 def far_times(history: PlantHistory) -> list[str]:
     """A mistyped year puts a heat in the wrong period, and nothing else would show it."""
-    times, heats = history.times, history.heats
-    is_far = np.isnan(without_strays(times, heats)) | np.isnan(without_strays(-times, heats))
-    far = history.samples.filter(is_far & ~np.isnan(times)).unique("heat_group", keep="first")
+    far = history.samples.filter(has_doubtful_time(history)).drop_nulls("time")
+    far = far.unique("heat_group", keep="first")
     far = far.sort("time", "row")
     dated = map("{} ({})".format, heat_names(far), far["time"].dt.date())
     return [f"Dated far from all others, and perhaps mistyped: {listing(dated, 3)}."] * bool(

@@ -48,6 +48,8 @@ def headline_of(
     if judged:
         tested = steel.counted(judged).replace(" ", " tested ", 1)
         sentences.append(f"{f'{failed:,}' if failed else 'None'} of {tested} failed.")
+        if bare := int(failures.unlimited[period.first :].sum()):
+            sentences.append(f"{bare:,} more {'has' if bare == 1 else 'have'} no limits.")
     if unplaced := failures.unplaced.filter("is_result").n_unique("heat"):
         sentences.append(f"{steel.counted(unplaced)} could not be judged in full.")
     if corrupt := sum(each.heats or 0 for each in uncounted):
@@ -64,6 +66,7 @@ def unjudged_in(
     failures: Failures | None,
     capability: Capability,
     has_model: bool,
+    unclear_model: str | None,
 ) -> list[str]:
     notes = list(screening.unjudged)
     if period is None:
@@ -85,10 +88,13 @@ def unjudged_in(
             " be judged: the value that picks the limit's band is blank, corrupt or in no band."
             " Load that value, or add the band with `platctl.load_specs()`."
         )
+    if unclear_model:
+        notes.append(unclear_model)
     if screening.has_moved_parameters and not has_model:
+        remedy = "" if unclear_model else " Make a model with `platctl.train()`."
         notes.append(
-            "No model fits this steel, so a parameter's effect is judged by what went"
-            " with it before, which need not be a cause. Make a model with `platctl.train()`."
+            "Without a model for this steel, a parameter's effect is judged by what went with it"
+            f" before, which need not be a cause.{remedy}"
         )
     rows = capability.rows.filter(kind="property")
     grades = (
