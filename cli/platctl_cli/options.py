@@ -93,6 +93,18 @@ RequireOption = Annotated[
     list[str] | None,
     option("--require LIMIT", 'A limit on a property, like "Rm>=1100".', default="the grade's"),
 ]
+ConstraintOption = Annotated[
+    list[str] | None,
+    option("--constraint RULE", 'A rule to keep, like "Mn >= 2.5*C" or "CEV <= 0.43".'),
+]
+ScatterOption = Annotated[
+    list[str] | None,
+    option(
+        "--scatter NAME=SD",
+        "The standard deviation with which a varied parameter lands around its aim.",
+        default="the plant's own",
+    ),
+]
 FigureOption = Annotated[
     Path | None, option("-o --output FILE", "Also draw it, in a .png, .svg or .pdf file.")
 ]

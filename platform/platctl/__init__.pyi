@@ -48,6 +48,9 @@ from .api.monitoring import compare as compare
 from .api.monitoring import drift as drift
 from .api.monitoring import refresh as refresh
 from .api.optimizing import optimize as optimize
+from .api.practice.window import open_window as open_window
+from .api.practice.window import window as window
+from .api.practice.window import window_card as window_card
 from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file
 from .api.predicting import predict_heat as predict_heat
@@ -121,6 +124,10 @@ from .decisions.model_overview import ModelOverview as ModelOverview
 from .decisions.model_overview import SteelInUse as SteelInUse
 from .decisions.monitoring.drift_check import Drift as Drift
 from .decisions.optimization.answer import Proposals as Proposals
+from .decisions.practice.window.answer import Window as Window
+from .decisions.practice.window.request import WindowRequest as WindowRequest
+from .decisions.practice.window.steel import WindowFigures as WindowFigures
+from .decisions.practice.window.steel import WindowSteel as WindowSteel
 from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile

@@ -8,12 +8,14 @@ import platctl
 from platctl_cli import output
 from platctl_cli.options import (
     ConditionOption,
+    ConstraintOption,
     DimensionOption,
     FileOption,
     FormatOption,
     ModelOption,
     RequireOption,
     RowOption,
+    ScatterOption,
     assignments,
     given,
     option,
@@ -51,18 +53,8 @@ def optimize(
         ),
     ] = None,
     require: RequireOption = None,
-    constraints: Annotated[
-        list[str] | None,
-        option("--constraint RULE", 'A rule to keep, like "Mn >= 2.5*C" or "CEV <= 0.43".'),
-    ] = None,
-    scatter: Annotated[
-        list[str] | None,
-        option(
-            "--scatter NAME=SD",
-            "The standard deviation with which a varied parameter lands around its aim.",
-            default="the plant's own",
-        ),
-    ] = None,
+    constraints: ConstraintOption = None,
+    scatter: ScatterOption = None,
     costs: Annotated[
         list[str] | None,
         option(

@@ -85,6 +85,9 @@ TERMS = {
     "present_chance": "the chance of meeting all limits if nothing is changed",
     "trial_first": "moves that the plant's experience with this steel does not cover",
     "scatter": "the standard deviation with which heats land around their aim",
+    "window_chance": "the least chance that one lab test meets all limits, anywhere in the window",
+    "mean_chance": "that chance, on average over the window",
+    "lands_inside": "the share of heats that land in this range, if the plant keeps to the aim",
     "contribution": "how much of the predicted gap from the typical heat the model assigns to this"
     " parameter; no proof of cause",
     "shift_verdict": "clear is more than chance; possible lies outside its 90% interval, as one in"

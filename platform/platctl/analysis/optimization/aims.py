@@ -146,7 +146,7 @@ class Aims:
         """A search finds the places where the model errs in its favour. The members disagree about
         the effect of a move to such a place, so doubt widens the scale by that standard error.
         Nor may a move gain by a smaller scale, which no verdict has tested."""
-        x, shape = self._at_centres(billets, settings), (len(billets), len(settings), -1)
+        x, shape = self.centres_at(billets, settings), (len(billets), len(settings), -1)
         found, members = self.predictor.predict(x), self.predictor.members(x)
         moves = members.reshape(len(members), *shape) - self._members_at_start[:, billets, None]
         error = np.nan_to_num(self.forecaster.model.standard_error(moves))
@@ -154,6 +154,11 @@ class Aims:
         least = np.maximum(scale, self._scale_at_start[billets, None])
         doubt = np.hypot(least, error / self._usual_error) / scale
         return Centres(value, scale, doubt, self._unproven(billets, settings, value))
+
+    def centres_at(self, billets: list[int], settings: Floats) -> Floats:
+        """(billets × candidates, inputs): the median scenarios, with every aim hit."""
+        hit = np.zeros((1, len(self.varied)))
+        return np.vstack([self._set(b, self._centres[[b]], settings, hit)[:, 0] for b in billets])
 
     def forecast(self, setting: Floats, bounds: Floats) -> tuple[int, Forecast]:
         """The riskiest billet, and one row for all: mean values, outer bounds, least chances."""
@@ -186,16 +191,11 @@ class Aims:
         moved, ideals = (settings != self.start).any(axis=0), self.credit.ideals
         counted = self.credit.established | ~moved[:, None] | (ideals == 0)
         for own in np.unique(counted.T[~counted.all(axis=0)], axis=0):
-            x = self._at_centres(billets, np.where(own, settings, self.start))
+            x = self.centres_at(billets, np.where(own, settings, self.start))
             proven = self.predictor.values(x).reshape(value.shape)
             better = (own == counted.T).all(axis=1) & (abs(value - ideals) < abs(proven - ideals))
             gains = np.where(better, value - proven, gains)
         return gains
-
-    def _at_centres(self, billets: list[int], settings: Floats) -> Floats:
-        """(billets × candidates, inputs): the median scenarios, with every aim hit."""
-        hit = np.zeros((1, len(self.varied)))
-        return np.vstack([self._set(b, self._centres[[b]], settings, hit)[:, 0] for b in billets])
 
     def _landed(self, drawn: Floats, settings: Floats, misses: Floats) -> Floats:
         least = np.where(self._low[self.varied] >= 0, 0, -np.inf)

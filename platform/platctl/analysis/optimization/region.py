@@ -108,10 +108,17 @@ class Region:
     def room(self, settings: Floats) -> Floats:
         """(candidates, 1 + rules), each met from 0 upwards. The first is for being near."""
         stays = (settings == self._aims.start).all(axis=1)
-        near = np.where(stays, 1.0, 1 - self._remoteness(settings) / self._reach)
-        pairs = zip(self.rules, self._units, strict=True)
-        rooms = [rule.room(self._aims, settings) / unit for rule, unit in pairs]
-        return np.column_stack([near, *rooms]).clip(-1e3, 1e3)
+        near = np.where(stays, 1.0, 1 - self.remoteness(settings))
+        rooms = [self.rule_room(at, settings) for at in range(len(self.rules))]
+        return np.column_stack([near.clip(-1e3, 1e3), *rooms])
+
+    def remoteness(self, settings: Floats) -> Floats:
+        """(candidates,): at most 1 where enough heats were made nearby."""
+        return self._remoteness(settings) / self._reach
+
+    def rule_room(self, at: int, settings: Floats) -> Floats:
+        """(candidates,): one rule's room, on a scale of about 1."""
+        return (self.rules[at].room(self._aims, settings) / self._units[at]).clip(-1e3, 1e3)
 
     def near_rows(self, setting: Floats) -> Integers:
         """The positions in `Past` of a few heats whose varied inputs were near these."""

@@ -1,6 +1,6 @@
 """What every question about aims starts from: the steel, its limits, and what may move."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,8 @@ def groundwork_of(
     """For a question about a `practice`, a heat only names its recipe and band, so its own results
     play no part. Such a question has no goal, and says itself what it lacks without limits."""
     start = start_of(connection, request)
+    if practice and not start.made:
+        start = replace(start, notes=[])  # they say that the other inputs do not scatter
     varied = varied_inputs(connection, start, request)
     start = in_its_band(connection, start, varied)
     if not practice:

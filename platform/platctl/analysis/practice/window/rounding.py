@@ -100,7 +100,9 @@ def rounded_inward(
 
 
 def _inward(box: Floats, steps: Floats) -> Floats:
-    return plain(np.array([np.ceil(box[0] / steps - 1e-6), np.floor(box[1] / steps + 1e-6)]) * steps)
+    return plain(
+        np.array([np.ceil(box[0] / steps - 1e-6), np.floor(box[1] / steps + 1e-6)]) * steps
+    )
 
 
 def _closed(rooms: Sequence[Room], box: Floats) -> Stop | None:

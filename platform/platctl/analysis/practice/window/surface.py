@@ -30,7 +30,8 @@ class Surface:
         own = np.eye(len(aims.start), dtype=bool)
         knots = np.vstack([aims.start, *(np.where(own, end, aims.start) for end in ends)])
         x, centres = aims.scenarios(0, knots), aims.at_centres([0], knots)
-        found = aims.predictor.predict(x[:, : aims.donors.max() + 1].reshape(-1, x.shape[2]))
+        distinct = x[:, : aims.donors.max() + 1].reshape(-1, x.shape[2])
+        found = aims.predictor.unchecked().predict(distinct)
         value, scale = (
             part.reshape(len(knots), -1, len(bounds))[:, aims.donors]
             for part in (found.value, found.scale)

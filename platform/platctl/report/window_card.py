@@ -1,0 +1,41 @@
+"""A window as a card for the control room: one page, with no script and nothing to fetch."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+from importlib.metadata import version
+from itertools import accumulate
+from typing import Any
+
+from platctl.decisions.practice.window.answer import Window
+from platctl.mentions import reworded
+from platctl.plant.specs import percent
+from platctl.report.templating import templates
+
+_NOTE_LETTERS = 1100  # what the page has room for beside six ranges
+
+
+def card_of(window: Window) -> str:
+    notes = [*map(_worded, window.notes)]
+    fitting = sum(letters <= _NOTE_LETTERS for letters in accumulate(map(len, notes)))
+    page = templates(worded=_worded).get_template("window/card.html")
+    return page.render(
+        window=window,
+        notes=notes[:fitting],
+        more=len(notes) - fitting,
+        chance=percent,
+        ranges=[row | _written(row) for row in window.rows.to_dicts()],
+        record=window.record.to_dicts(),
+        written=datetime.now(UTC),
+        version=version("platctl"),
+    )
+
+
+def _written(row: dict[str, Any]) -> dict[str, str]:
+    """A range's figures, in full and all with the same decimals, and today's aim beside them."""
+    figures = {name: Decimal(f"{row[name]:.12g}") for name in ("low", "aim", "high")}
+    places = max(len(f"{figure:f}".partition(".")[2]) for figure in figures.values())
+    return {name: f"{row[name]:.{places}f}" for name in (*figures, "present_aim")}
+
+
+def _worded(message: str) -> str:
+    return reworded(message, lambda argument: f"--{argument.name}", lambda function, _: function)
