@@ -48,6 +48,20 @@ def number(typed: str, field: str) -> float:
     return value
 
 
+def scatter(text: str) -> tuple[str, float]:
+    name, _, size = text.rpartition("=")
+    if not name.strip():
+        raise refusal(f"“{text}” names no parameter.", "Write it like V=0.005.", "scatter")
+    return name.strip(), number(size, "scatter")
+
+
+def least_chance(percent: float | None) -> float:
+    if percent is None or not 50 <= percent < 100:
+        cause = "The chance must be at least 50% and under 100%."
+        raise refusal(cause, "Write it like 90.", "confidence")
+    return percent / 100
+
+
 def refusal(cause: str, remedy: str, field: str) -> platctl.UsageError:
     return platctl.UsageError(cause, remedy, code=platctl.Code.INVALID_ARGUMENT, argument=field)
 

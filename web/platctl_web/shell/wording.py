@@ -32,6 +32,7 @@ _PAGES = {
     "drift": ("Today", "/"),
     "sweep": ("Profiler", "/profiler"),
     "optimize": ("Profiler", "/profiler"),
+    "window": ("Window", "/practice/window"),
     "predict": ("Profiler", "/profiler"),
     "predict_file": ("Profiler", "/profiler"),
     "list_heats": ("Heats", "/heats"),

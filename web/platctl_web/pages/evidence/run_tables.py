@@ -20,6 +20,8 @@ _TITLES = {
     "explained_shift": "Shifts of the mean",
     "proposal": "Proposals",
     "proposed_value": "Proposed values",
+    "window_range": "Ranges",
+    "window_record": "Past heats",
     "influence": "Ranking",
     "curve_point": "Curves",
     "base_point": "Starting values",
@@ -53,10 +55,13 @@ _FIRST = (
 )
 _CHANCES = "chance", "overall_chance", "present_chance", "failure_chance", "halved_failure_chance"
 _SHARES = "coverage", "out_of_range", "first_order", "share", "share_within_grade"
+_WINDOW_CHANCES = "mean_chance", "aim_chance", "lands_inside", "lands_in_window"
+_WINDOW_LABELS = {"low": "Lowest", "high": "Highest", "chance": "Worst chance"}
 _CODES = "verdict", "kind", "scope", "drift", "status", "fault"
 _SENTENCES = (
     *("note", "detail", "trial_first", "filled", "extrapolated", "partners"),
     *("finding", "details", "next_step", "headline"),
+    "shortfall",
 )
 
 
@@ -102,6 +107,13 @@ def _with_units(run: platctl.StoredRun) -> pl.DataFrame:
 def _column(name: str, run: platctl.StoredRun, beside: list[str]) -> Column:
     if name == "step":
         return Column(name, "Process step", show=lambda r: marks.step(r[name]) if r[name] else "")
+    if run.table == "window_range" and name in (*_WINDOW_LABELS, "aim", *_WINDOW_CHANCES):
+        is_chance = name in ("chance", *_WINDOW_CHANCES)
+        show = figures.chance if is_chance else lambda value: figures.number(value, 12)
+        label = _WINDOW_LABELS.get(name, "")
+        return Column(name, label, show=lambda row: show(row[name]), percent=is_chance)
+    if run.table == "window_record" and name in ("passed", "low", "high"):
+        return Column(name, _LABELS.get(name, ""), percent=True)
     return Column(
         name,
         _LABELS.get(name, ""),

@@ -19,6 +19,7 @@ KINDS = {
     "what_if": "What-if prediction",
     "explain": "Explanation",
     "optimize": "Proposal",
+    "window": "Operating window",
     "swing": "Influences by swing",
     "sobol": "Influences by Sobol index",
     "observed": "Observed influences",

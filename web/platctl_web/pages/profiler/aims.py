@@ -31,19 +31,14 @@ def ask_for_aims(visit: Visiting, form: Form) -> Response:
 def _arguments(view: View, form: Typed) -> dict[str, Any]:
     if not (names := form.texts("vary")):
         raise forms.refusal("Nothing may vary.", "Tick at least one parameter.", "vary")
-    confidence = form.number("confidence")
-    if confidence is None or not 50 <= confidence < 100:
-        cause = "The chance must be at least 50% and under 100%."
-        raise forms.refusal(cause, "Write it like 90.", "confidence")
+    confidence = forms.least_chance(form.number("confidence"))
     sense, _, goal = (form.text("goal") or "").partition(":")
-    require = [f"{name}>={value!r}" for name, value in view.lowest.items()]
-    require += [f"{name}<={value!r}" for name, value in view.highest.items()]
     return view.profile.for_optimize | {
         "vary": [_with_range(name, form) for name in names],
-        "require": require,
+        "require": view.require,
         "constraints": _listed(form, "constraints"),
-        "scatter": dict(map(_scatter, _listed(form, "scatter"))),
-        "confidence": confidence / 100,
+        "scatter": dict(map(forms.scatter, _listed(form, "scatter"))),
+        "confidence": confidence,
         "maximize": [goal] * (sense == "highest"),
         "minimize": [goal] * (sense == "lowest"),
     }
@@ -51,13 +46,6 @@ def _arguments(view: View, form: Typed) -> dict[str, Any]:
 
 def _listed(form: Typed, field: str) -> list[str]:
     return [text for part in (form.text(field) or "").split(";") if (text := part.strip())]
-
-
-def _scatter(text: str) -> tuple[str, float]:
-    name, _, size = text.rpartition("=")
-    if not name.strip():
-        raise forms.refusal(f"“{text}” names no parameter.", "Write it like V=0.005.", "scatter")
-    return name.strip(), forms.number(size, "scatter")
 
 
 def _with_range(name: str, form: Typed) -> str:

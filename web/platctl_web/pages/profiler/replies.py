@@ -47,7 +47,10 @@ def layout(visit: Visit, view: View) -> dict[str, Any]:
     profile, start = view.profile, view.profile.at()
     setting = profile.at(view.changes) if view.changes else start
     pin = None if view.pin is None else profile.at(view.pin)
-    axes = profile.axes(view.columns, [start, setting, *filter(None, [pin])], view.is_whole)
+    sides = zip(*view.window.values(), strict=True)
+    corners = [profile.at(dict(zip(view.window, side, strict=True))) for side in sides]
+    held = [start, setting, *filter(None, [pin]), *corners]
+    axes = profile.axes(view.columns, held, view.is_whole)
     ranges = {axis.name: (axis.low, axis.high) for axis in axes}
     return {
         "edition": edition(visit),
@@ -80,6 +83,7 @@ def state(view: View) -> dict[str, Any]:
         "highest": list(view.highest.items()),
         "whole": view.is_whole,
         "map": view.mapped,
+        "window": list(view.window.items()),
         "colour": colour if colour in [each.output.name for each in profile.properties] else None,
         "property": view.property,
         "grade": keys["grade"],

@@ -5,7 +5,7 @@ from fastapi.responses import Response
 from pydantic_core import to_json
 
 import platctl
-from platctl_web.pages.profiler import aims, proposals, replies
+from platctl_web.pages.profiler import aims, proposals, replies, window
 from platctl_web.pages.profiler.differences import differences
 from platctl_web.pages.profiler.view import View, usual_profile
 from platctl_web.shell.failures import status_of
@@ -14,6 +14,7 @@ from platctl_web.shell.visit import Visiting
 routes = APIRouter()
 routes.include_router(aims.routes)
 routes.include_router(proposals.routes)
+routes.include_router(window.routes)
 
 
 @routes.get("/profiler")

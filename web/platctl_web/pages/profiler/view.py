@@ -64,6 +64,8 @@ class View:
         self.changes = self._setting("set.")
         pinned = self._setting("pin.")
         self.pin = pinned if pinned or "pinned" in query else None
+        self.window: dict[str, tuple[float, float]] = {}
+        self._each("window.", self._edges)
         self.is_whole = query.get("range") == "all"
 
     @cached_property
@@ -88,7 +90,14 @@ class View:
         ranked = [each.name for each in self.profile.inputs(self.property)]
         if not shown:
             shown = [*dict.fromkeys([*first, *ranked])][:COLUMNS]
-        return [*dict.fromkeys([*first, *shown[:MOST_COLUMNS], *self.changes, *self.mapped])]
+        used = *self.changes, *self.mapped, *self.window
+        return [*dict.fromkeys([*first, *shown[:MOST_COLUMNS], *used])]
+
+    @cached_property
+    def require(self) -> list[str]:
+        """The typed limits, as the library takes them."""
+        lowest = [f"{name}>={value!r}" for name, value in self.lowest.items()]
+        return lowest + [f"{name}<={value!r}" for name, value in self.highest.items()]
 
     def ranges(self) -> dict[str, tuple[float, float]]:
         """Those of the curves or the map that are wanted now, as the page has drawn their axes."""
@@ -111,6 +120,15 @@ class View:
         trial = (own | {name: value} if own is ends else own for own in (self.lowest, self.highest))
         self.profile = self.start.requiring(*trial)
         ends[name] = value
+
+    def _edges(self, name: str, text: str) -> None:
+        known, field = self.profile.input(name), f"window.{name}"
+        if known.levels:
+            raise forms.refusal(f"{name} is a text.", "A window's edges are numbers.", field)
+        low, high = sorted(forms.number(end, field) for end in text.partition(":")[::2])
+        for end in low, high:
+            self.profile.checked({known.name: end})
+        self.window[known.name] = low, high
 
     def _setting(self, prefix: str) -> dict[str, float | str]:
         values: dict[str, float | str] = {}

@@ -21,13 +21,17 @@ from platctl.numerics.arrays import Floats
 from platctl.progress import Progress, silent
 
 _SCAN_PER_INPUT = 48
-_SEEDS, _ROUNDS, _STEPS = 3, 8, 25
+_SEEDS, _ROUNDS, _STEPS, _MOST_TRIES = 3, 8, 25, 40
 # In units of the usual scatter.
 _FIRST_WIDTH, _LEAST_WIDTH, _NUDGE = 0.3, 1e-3, 0.02
 _TOLL = 0.02  # the share of its volume that a box must gain to lie one unit further from today
 _SLACK = 3e-3  # the room that a place may lack, since rounding inward will give it more
 _SHRINKS = (1, 0.97, 0.93, 0.87, 0.8, 0.7, 0.55, 0.4, 0.2, 0.1, 0.03)
 _OUT_OF_REACH = 50.0
+
+
+class _LostError(Exception):
+    """At a kink in a room, SLSQP spends hundreds of steps on its lines. It holds the last try."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,10 +105,13 @@ def _grown(rooms: Sequence[Room], domain: Domain, seed: Floats, progress: Progre
         found = [lows(room, box) for room in rooms]
         if all(each.values[0] > -_SLACK for each in found):
             return box
+        count = sum(map(len, watched))
         watched = [
             np.unique(np.vstack([own, each.places[each.values < -_SLACK]]), axis=0)
             for own, each in zip(watched, found, strict=True)
         ]
+        if sum(map(len, watched)) == count:
+            break
     middle = box.mean(axis=0)
     middle = middle if min(room(middle[None])[0] for room in rooms) > 0 else seed
     for share in _SHRINKS:
@@ -122,6 +129,7 @@ def _widened(
     free = domain.box[1] > domain.box[0]
     today, unit, count = domain.today[free], domain.unit[free], int(free.sum())
     low, high = (domain.box[:, free] - today) / unit
+    tries = iter(range(_MOST_TRIES + 1))
     nudges = np.vstack([0 * domain.unit, np.diag(_NUDGE * domain.unit)[free]])
 
     def box_of(unknowns: Floats) -> Floats:
@@ -135,6 +143,8 @@ def _widened(
         return -domain.worth(box_of(unknowns)), slopes
 
     def room_left(unknowns: Floats) -> Floats:
+        if next(tries) == _MOST_TRIES:
+            raise _LostError(unknowns.copy())
         there = box_of(unknowns)
         return np.concatenate([r(points_at(there, p)) for r, p in zip(rooms, watched, strict=True)])
 
@@ -150,17 +160,20 @@ def _widened(
     own = (box[:, free] - today) / unit
     ends = np.kron([[1, -0.5], [1, 0.5]], np.eye(count))
     least = np.minimum(_LEAST_WIDTH, high - low)
-    found = minimize(
-        loss,
-        np.r_[own.mean(axis=0), np.ptp(own, axis=0).clip(least)],
-        jac=True,
-        method="SLSQP",
-        bounds=[*zip(low, high, strict=True), *zip(least, high - low, strict=True)],
-        constraints=[
-            LinearConstraint(ends, np.r_[low, low], np.r_[high, high]),
-            NonlinearConstraint(room_left, 0, np.inf, room_slopes),
-        ],
-        tol=2e-3,
-        options={"maxiter": _STEPS},
-    )
-    return np.asarray(box_of(found.x).clip(*domain.box))
+    try:
+        found = minimize(
+            loss,
+            np.r_[own.mean(axis=0), np.ptp(own, axis=0).clip(least)],
+            jac=True,
+            method="SLSQP",
+            bounds=[*zip(low, high, strict=True), *zip(least, high - low, strict=True)],
+            constraints=[
+                LinearConstraint(ends, np.r_[low, low], np.r_[high, high]),
+                NonlinearConstraint(room_left, 0, np.inf, room_slopes),
+            ],
+            tol=2e-3,
+            options={"maxiter": _STEPS},
+        ).x
+    except _LostError as lost:
+        found = lost.args[0]
+    return np.asarray(box_of(found).clip(*domain.box))

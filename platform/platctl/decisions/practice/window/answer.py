@@ -52,6 +52,7 @@ class Window:
     steel: str
     heat_word: str
     limits: str  # with the constraints
+    required: dict[str, Limit]  # those that were stated
     confidence: float
     shortfalls: list[str]
     warnings: list[str]
@@ -150,6 +151,7 @@ def _described(steel: WindowSteel, found: Found) -> Window:
         _label(steel),
         aims.forecaster.words.heat,
         ", ".join([limits, *(each.text for each in ground.rules.constraints)]),
+        dict(ground.start.adviser.required),
         steel.confidence,
         figures.shortfalls,
         [*ground.start.adviser.withdrawals, *warnings_of(steel, rows, figures, aim)],

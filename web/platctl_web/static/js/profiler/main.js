@@ -8,6 +8,7 @@ import "./dialogs.js";
 import { feed, on, rearrange, shown, takeLayout } from "./feed.js";
 import "./map/map.js";
 import "./outcome.js"; // before the sheet, which takes the height that this leaves
+import "./window/panel.js";
 import { forgetScales } from "./curves/sheet.js";
 import "./starts.js";
 import { fullQuery, keepAddress, opening, state } from "./state.js";

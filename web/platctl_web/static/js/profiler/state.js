@@ -11,6 +11,8 @@ export const state = {
   pin: given.pin && new Map(given.pin),
   lowest: new Map(given.lowest),
   highest: new Map(given.highest),
+  window: new Map(given.window), // by parameter: its two edges
+  least: ["50", "80", "95", "99"].includes(asked.get("least")) ? asked.get("least") : "90",
   sure: ["50", "80", "95", "99"].includes(asked.get("sure")) ? asked.get("sure") : "90",
   aim: asked.get("aim"),
   run: asked.get("run"),
@@ -37,8 +39,19 @@ export function withAxes(query, columns) {
   return query;
 }
 
+/** A column that was removed takes its edges along. */
+export function withWindow(query) {
+  const kept = [...state.window].filter(([name]) => state.columns.includes(name));
+  if (kept.length && state.least !== "90") query.set("least", state.least);
+  return added(
+    query,
+    "window.",
+    kept.map(([name, edges]) => [name, edges.join(":")]),
+  );
+}
+
 export function viewQuery() {
-  const query = added(settingQuery(), "pin.", state.pin);
+  const query = withWindow(added(settingQuery(), "pin.", state.pin));
   const hasMap = state.map.length > 0;
   return added(query, "", [
     ["pinned", state.pin?.size === 0 ? 1 : null],

@@ -2,7 +2,7 @@
 import { on, rearrange, shown } from "./feed.js";
 import { state } from "./state.js";
 
-const KEPT = ["values", "pin", "columns", "map", "lowest", "highest", "rank"];
+const KEPT = ["values", "pin", "columns", "map", "window", "lowest", "highest", "rank"];
 const HELD = 250; // milliseconds between two steps of a held key, which count as one
 const button = document.getElementById("undo");
 const earlier = [];

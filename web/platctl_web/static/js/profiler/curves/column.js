@@ -5,6 +5,7 @@ import { number } from "../../figures.js";
 import { dragIn, stepIn } from "../dragging.js";
 import { set, shown } from "../feed.js";
 import { clamp, percent, placeOf, runs, shareOf, ticks, tickText, valueAt } from "../scales.js";
+import { windowEdges } from "../window/edges.js";
 import { put } from "../writing.js";
 import { cell } from "./cell.js";
 import { currentValue, head, step } from "./field.js";
@@ -101,6 +102,7 @@ export function parameterColumn(column, rows, pin, width) {
     offSpec(column),
     pinned,
     cursor,
+    windowEdges(column),
   );
   dragIn(plot, slider, (share) => set([name, valueAt(column, share)]));
   stepIn(slider, (steps) => step(column, steps));
