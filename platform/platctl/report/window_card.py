@@ -11,15 +11,18 @@ from platctl.mentions import reworded
 from platctl.plant.specs import percent
 from platctl.report.templating import templates
 
-_NOTE_LETTERS = 1100  # what the page has room for beside six ranges
+# The letters of small print that fit beside six ranges, and those of warnings beside large figures.
+_SMALL_PRINT, _FEW_WARNINGS, _FEW_RANGES = 1600, 450, 3
 
 
 def card_of(window: Window) -> str:
     notes = [*map(_worded, window.notes)]
-    fitting = sum(letters <= _NOTE_LETTERS for letters in accumulate(map(len, notes)))
+    warned = len(" ".join([window.limits, *window.shortfalls, *window.warnings]))
+    fitting = sum(letters <= _SMALL_PRINT - 1.5 * warned for letters in accumulate(map(len, notes)))
     page = templates(worded=_worded).get_template("window/card.html")
     return page.render(
         window=window,
+        is_full=len(window.rows) > _FEW_RANGES or warned > _FEW_WARNINGS,
         notes=notes[:fitting],
         more=len(notes) - fitting,
         chance=percent,
@@ -31,7 +34,7 @@ def card_of(window: Window) -> str:
 
 
 def _written(row: dict[str, Any]) -> dict[str, str]:
-    """A range's figures, in full and all with the same decimals, and today's aim beside them."""
+    """A range's figures, in full and all with the same decimals, as is today's aim."""
     figures = {name: Decimal(f"{row[name]:.12g}") for name in ("low", "aim", "high")}
     places = max(len(f"{figure:f}".partition(".")[2]) for figure in figures.values())
     return {name: f"{row[name]:.{places}f}" for name in (*figures, "present_aim")}

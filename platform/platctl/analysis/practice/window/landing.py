@@ -15,12 +15,17 @@ def inside(box: Floats, values: Floats) -> Mask:
     return np.asarray((values >= low) & (values <= high))
 
 
-def aim_in(box: Floats, today: Floats, scatter: Floats, stays: Mask, readings: Floats) -> Floats:
-    """The middle, or as near to today's aim as is well clear of both sides. An input that `stays`
-    keeps today's value wherever the box holds that."""
+def aim_in(
+    box: Floats, today: Floats, scatter: Floats, safe: Floats, stays: Mask, readings: Floats
+) -> Floats:
+    """The middle, or as near to today's aim as is well clear of both sides. It then moves towards
+    the `safe` box, but not out of the middle half. An input that `stays` keeps today's value
+    wherever the box holds that."""
     half = np.ptp(box, axis=0) / 2
     clear = np.where(scatter > 0, np.minimum(_CLEAR * scatter, half), half)
-    aim = np.where(stays & inside(box, today), today, today.clip(box[0] + clear, box[1] - clear))
+    aim, least = today.clip(box[0] + clear, box[1] - clear), np.minimum(clear, half / 2)
+    aim = np.where(safe[0] <= safe[1], aim.clip(*safe).clip(box[0] + least, box[1] - least), aim)
+    aim = np.where(stays & inside(box, today), today, aim)
     steps = round_steps(np.where(scatter > 0, np.minimum(half, 2 * scatter), half), readings)
     return np.asarray(plain(np.round(aim / steps) * steps).clip(*box))
 

@@ -29,7 +29,7 @@ class Support:
         self.box: Floats = np.transpose(ends).clip(*known)
 
     def near(self, points: Floats) -> Floats:
-        """(points,): 0 or more where heats were made nearby, and `predict` sees no extrapolation."""
+        """(points,): 0 or more near heats that were made, where it is no extrapolation."""
         remoteness = self._region.remoteness(points) / _FURTHER_THAN_AN_AIM
         novelty = self._aims.predictor.novelty(self._aims.centres_at([0], points))
         return np.asarray(3 * (1 - np.maximum(remoteness, novelty)))

@@ -8,13 +8,12 @@ import polars as pl
 
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.proposals import InfeasibleError
-from platctl.analysis.practice.window.landing import aim_in, landing_shares
+from platctl.analysis.practice.window.landing import landing_shares
 from platctl.decisions.optimization.bands import band_of
-from platctl.decisions.optimization.freedom import Held
 from platctl.decisions.optimization.limits import present_bounds
 from platctl.decisions.practice.window.notes import steel_notes, warnings_of, window_notes
 from platctl.decisions.practice.window.request import WindowRequest
-from platctl.decisions.practice.window.search import Found, readings_of, widest_window
+from platctl.decisions.practice.window.search import Found, widest_window
 from platctl.decisions.practice.window.steel import WindowFigures, WindowSteel
 from platctl.errors import invalid
 from platctl.notebook import as_html
@@ -88,10 +87,10 @@ class Window:
         every, unseen = (self.record.filter(among=g)["heats"].sum() for g in ("all", "unseen"))
         if every == unseen:
             return f"The model learned from none of these {self.heat_word}s."
-        rest = "Only the others test it." if unseen else "No other has been tested yet."
+        rest = "Only the others test it." if unseen else "So they are no independent test of it."
         return (
-            f"The model learned from {every - unseen:,} of these {self.heat_word}s, so the window"
-            f" was fitted to their results. {rest}"
+            f"The model learned from {f'{every - unseen:,}' if unseen else 'all'} of these"
+            f" {self.heat_word}s, and the window rests on their results. {rest}"
         )
 
     def _repr_html_(self) -> str:
@@ -140,11 +139,12 @@ def _given(steel: WindowSteel) -> Found:
 def _described(steel: WindowSteel, found: Found) -> Window:
     aims, ground = steel.aims, steel.ground
     figures = steel.figures(found.box, found.reach)
-    stays = np.array([why in (Held.RESIDUAL, Held.NOT_ESTABLISHED) for why in steel.freedom.held])
-    aim = aim_in(found.box, aims.start, aims.practice.scatter, stays, readings_of(steel))
+    aim = steel.aim_in(found.box)
     forecast = aims.forecast(aim, ground.bounds)[1]
     rows = _rows(steel, found, figures, aim, forecast)
     limits = limits_text(ground.limits) + band_of(ground.start)
+    warnings = warnings_of(steel, rows, figures, aim)
+    notes = window_notes(steel, forecast, is_wider=found.reach is not steel.own)
     return Window(
         rows,
         figures.record,
@@ -154,12 +154,8 @@ def _described(steel: WindowSteel, found: Found) -> Window:
         dict(ground.start.adviser.required),
         steel.confidence,
         figures.shortfalls,
-        [*ground.start.adviser.withdrawals, *warnings_of(steel, rows, figures, aim)],
-        [
-            note
-            for note in window_notes(steel, forecast, is_wider=found.reach is not steel.own)
-            if note not in ground.start.adviser.withdrawals
-        ],
+        warnings,
+        [note for note in notes if note not in warnings],
         ground.start.adviser.model.record,
         Receipt(),
     )

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from platctl.analysis.forecast.predictions import Forecast
+from platctl.analysis.optimization.region import OFF_LIMIT
 from platctl.analysis.practice.window.landing import inside
 from platctl.decisions.cautions import cautions
 from platctl.decisions.optimization.freedom import Held
@@ -19,6 +20,7 @@ from platctl.plant.specs import Limit, percent
 from platctl.plant.text import counted
 
 OFTEN = 0.8  # the share of the heats that should land in a window
+_BREACHES = 1.5 * OFF_LIMIT  # a little more than an aim may have, since it is rounded
 _USUAL = (0.05, 0.95)
 _TIED, _TIED_ERRORS = 0.5, 4  # a correlation, and by how many standard errors it must show
 
@@ -50,7 +52,8 @@ def warnings_of(
     steel: WindowSteel, rows: pl.DataFrame, figures: WindowFigures, aim: Floats
 ) -> list[str]:
     """What the control room must know too."""
-    practice, heat, found = steel.aims.practice, steel.aims.forecaster.words.heat, []
+    practice, heat = steel.aims.practice, steel.aims.forecaster.words.heat
+    found, today = [*steel.ground.start.adviser.withdrawals], steel.breaches(steel.aims.start)
     if (lands := rows["lands_in_window"][0]) is not None and lands < OFTEN:
         worst = rows.sort("lands_inside").row(0, named=True)
         found.append(
@@ -58,6 +61,12 @@ def warnings_of(
             f" {heat}s would land in it. {worst['parameter']} misses most, with a scatter of"
             f" {worst['scatter']:.2g} in a range {worst['high'] - worst['low']:.3g} wide."
         )
+    if broken := [
+        f"{share:.0%} would break {rule} (today {today[rule]:.0%})"
+        for rule, share in steel.breaches(aim).items()
+        if share > _BREACHES
+    ]:
+        found.append(f"Of the {heat}s that are made to the aim, {' and '.join(broken)}.")
     for row in figures.record.filter(pl.col("high") < figures.chance, place="inside").to_dicts():
         which = " that the model never saw" * (row["among"] == "unseen")
         found.append(

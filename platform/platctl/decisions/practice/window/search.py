@@ -17,7 +17,6 @@ from platctl.decisions.practice.window.reach import DATA, GIVEN, Fence, Reach, t
 from platctl.decisions.practice.window.steel import WindowSteel
 from platctl.errors import invalid, listing
 from platctl.numerics.arrays import Floats
-from platctl.numerics.rounding import rounding_step
 from platctl.plant.specs import Limit, percent
 from platctl.progress import Progress
 
@@ -45,12 +44,6 @@ def widest_window(steel: WindowSteel, progress: Progress) -> Found:
     return found
 
 
-def readings_of(steel: WindowSteel) -> Floats:
-    """(varied,): the step to which the plant records each."""
-    made = steel.aims.forecaster.past.peers(None).x[:, steel.aims.varied]
-    return np.array([rounding_step(column) for column in made.T], dtype=float)
-
-
 def _domains(steel: WindowSteel, reach: Reach) -> Iterator[tuple[Domain, list[list[Fence]]]]:
     """One for each combination of the given ranges that leaves any value."""
     for given in product(*(each.ranges for each in steel.ground.varied)):
@@ -69,7 +62,7 @@ def _widest_in(steel: WindowSteel, reach: Reach, progress: Progress) -> Found | 
         if (box := widest_box(smooth, domain, progress)) is None:
             continue
         written = np.array([[fence.is_written for fence in side] for side in sides])
-        if plain := rounded_inward(box, exact, domain.box, written, readings_of(steel), progress):
+        if plain := rounded_inward(box, exact, domain.box, written, steel.readings, progress):
             ends: list[list[str | None]] = [[fence.name for fence in side] for side in sides]
             for (side, at), stop in plain.stops.items():
                 ends[side][at] = _stop_name(steel, reach, stop) if stop else ends[side][at]

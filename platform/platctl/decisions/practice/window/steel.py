@@ -10,10 +10,12 @@ import polars as pl
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.optimization.aims import Aims
 from platctl.analysis.optimization.practice import Practice
-from platctl.analysis.practice.window.landing import inside
+from platctl.analysis.optimization.region import inside_limit
+from platctl.analysis.practice.window.landing import aim_in, inside
 from platctl.analysis.practice.window.probes import lows, points_at
 from platctl.datasets.steels import band_values
 from platctl.decisions.cautions import how_to_set_limits
+from platctl.decisions.optimization.freedom import Held
 from platctl.decisions.optimization.groundwork import Groundwork, groundwork_of
 from platctl.decisions.optimization.start import Start
 from platctl.decisions.optimization.varied import ranges_text
@@ -22,6 +24,7 @@ from platctl.decisions.practice.window.reach import DATA, Reach
 from platctl.decisions.practice.window.request import WindowRequest
 from platctl.errors import Code, PlatctlError, invalid, listing
 from platctl.numerics.arrays import Floats
+from platctl.numerics.rounding import rounding_step
 from platctl.numerics.threads import one_blas_thread
 from platctl.plant.specs import Limit, percent
 from platctl.progress import Progress, silent
@@ -55,6 +58,8 @@ class WindowSteel:
         self._exact = self._aims_of(practice.with_scatter(dict.fromkeys(range(len(unbounded)), 0)))
         self._rules = ground.rules.for_scenarios(_as_a_practice(ground.start), self._exact)
         self.own = Reach(ground, self.freedom, self._exact, self._rules, ground.start.grade)
+        made = self.aims.forecaster.past.peers(None).x[:, practice.varied]
+        self.readings = np.array([rounding_step(column) for column in made.T], dtype=float)
         self.past = past_heats(connection, ground, practice, progress)
 
     @cached_property
@@ -115,6 +120,31 @@ class WindowSteel:
                 shortfalls.append(f"{self.place(points_at(box, low.places[0]))} {fault}.")
         where = dict(zip(self.names, worst.tolist(), strict=True))
         return WindowFigures(chance, found.mean, where, self.past.record(box), shortfalls)
+
+    def aim_in(self, box: Floats) -> Floats:
+        """It keeps clear of the composition limits too, as far as the box allows."""
+        aims, limits = self.aims, self.ground.start.limits.on_composition()
+        safe = [inside_limit(aims, at, limits.get(n, Limit())) for at, n in enumerate(self.names)]
+        ends = np.array([(each.low, each.high) for each in safe]).T
+        stays = np.array([why not in (None, Held.NO_ROOM) for why in self.freedom.held])
+        return aim_in(box, aims.start, aims.practice.scatter, ends, stays, self.readings)
+
+    def breaches(self, aim: Floats) -> dict[str, float]:
+        """The share of the heats made to this aim that break each composition limit or rule."""
+        landed, limits = (
+            self.aims.landed(0, aim[None])[0],
+            self.ground.start.limits.on_composition(),
+        )
+        values = dict(zip(self.names, landed.T, strict=True))
+        found = {
+            limits[name].text(name): float(limits[name].excludes(values[name]).mean())
+            for name in self.names
+            if name in limits
+        }
+        for rule in self._rules:
+            room = rule.constraint.room({**rule.fixed[0], **values})
+            found[rule.constraint.text] = float(np.mean(room < 0))
+        return found
 
     def place(self, point: Floats) -> str:
         pairs = zip(self.names, point.tolist(), strict=True)
