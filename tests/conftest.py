@@ -15,6 +15,7 @@ pytest_plugins = [
     "fixtures.servers",
     "fixtures.empty_stores",
     "fixtures.plants",
+    "fixtures.aims_plant",
     "fixtures.campaign_plant",
     "fixtures.ingest.loading",
     "fixtures.browser",

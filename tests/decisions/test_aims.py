@@ -2,61 +2,20 @@
 
 import json
 import re
-import shutil
 
 import numpy as np
 import polars as pl
 import pytest
-from scipy.stats import norm
 
 import platctl as api
-from fixtures.plants import made_once
+from fixtures.aims_plant import AIMS, SCATTER, SPECS, strength, true_chance
 from platctl import Code, InfeasibleError, PlatctlError
 from platctl_cli import output
 
-SCATTER = {"C": 0.01, "Mn": 0.04, "V": 0.012, "Nb": 0.0006, "Cu": 0.03, "T": 12, "speed": 0.03}
-AIMS = {"C": 0.2, "Mn": 0.8, "V": 0.1, "Nb": 0.002, "Cu": 0.1, "T": 820, "speed": 1.0}
-SLOPES = {"C": 900, "Mn": 200, "V": 1200, "Nb": 8000, "Cu": 0, "T": -0.5, "speed": 0}
-LAB, LEAST = 8, 672
-SPECS = f"""
-prices = {{ V = 300, Mn = 15, Nb = 400 }}
-formulas.ratio = "Mn / C"
-grades.A.properties.Rm.min = {LEAST}
-grades.A.composition.V = {{ min = 0.065 }}
-"""
-
-
-def strength(values):
-    return 700 + sum(slope * (values[name] - AIMS[name]) for name, slope in SLOPES.items())
-
-
-def true_chance(aims, least=LEAST, scatter=None):
-    sizes = [SLOPES[name] * size for name, size in (SCATTER | (scatter or {})).items()]
-    return norm.sf(least, strength(AIMS | aims), np.linalg.norm([LAB, *sizes]))
-
 
 @pytest.fixture
-def plant(tmp_path_factory, tmp_path):
-    """Grade B is 60 MPa stronger and C as much weaker, and the inert speed follows that."""
-
-    def make(folder):
-        random, side = np.random.default_rng(0), np.resize([0, 0, 1, -1], 800)
-        values = {name: random.normal(AIMS[name], size, 800) for name, size in SCATTER.items()}
-        values["V"] -= 0.02 * side
-        values["speed"] += 0.4 * side
-        heats = pl.DataFrame(
-            {"heat": np.arange(800), "grade": np.array(list("ABC"))[side]} | values
-        )
-        rm = strength(values) + 60 * side + random.normal(0, LAB, 800)
-        store = api.open_store(folder / "plant.db", create=True)
-        api.ingest_frame(store, heats.with_columns(pl.col("Nb").abs(), Rm=rm))
-        (folder / "specs.toml").write_text(SPECS)
-        api.load_specs(store, folder / "specs.toml")
-        request = api.Request(parameters=("C", "Mn", "V", "Nb", "T", "speed"), verification=0)
-        api.train(store, request, settings={"steps": 100})
-
-    shutil.copytree(made_once(tmp_path_factory, "aims", make), tmp_path, dirs_exist_ok=True)
-    return api.open_store("plant.db")
+def plant(aims_plant):
+    return aims_plant
 
 
 def best(found):

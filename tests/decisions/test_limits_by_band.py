@@ -63,6 +63,13 @@ def passes(chances):
     return [chance > 0.9 for chance in chances]
 
 
+def test_a_window_and_its_past_heats_are_of_one_band(store):
+    for start in ({"grade": "G"}, {"heat": "H1"}):
+        found = platctl.window(store, vary=["C"], **start)
+        assert MIDDLE in found.limits and found.rows["chance"][0] >= 0.9
+        assert found.record.filter(among="all")["heats", "failed_heats"].sum().row(0) == (60, 0)
+
+
 def test_each_predicted_row_has_its_own_band_and_one_in_doubt_says_so(store):
     rows = [
         {"grade": "G", "C": 0.16, "thickness": thickness, "width": width}

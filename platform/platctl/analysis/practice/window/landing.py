@@ -19,14 +19,15 @@ def aim_in(
     box: Floats, today: Floats, scatter: Floats, safe: Floats, stays: Mask, readings: Floats
 ) -> Floats:
     """The middle, or as near to today's aim as is well clear of both sides. It then moves towards
-    the `safe` box, but not out of the middle half. An input that `stays` keeps today's value
-    wherever the box holds that."""
+    the `safe` box, but not out of the middle half. An input that `stays` keeps today's value,
+    or the nearest in the box."""
     half = np.ptp(box, axis=0) / 2
     clear = np.where(scatter > 0, np.minimum(_CLEAR * scatter, half), half)
     aim, least = today.clip(box[0] + clear, box[1] - clear), np.minimum(clear, half / 2)
     aim = np.where(safe[0] <= safe[1], aim.clip(*safe).clip(box[0] + least, box[1] - least), aim)
-    aim = np.where(stays & inside(box, today), today, aim)
+    aim = np.where(stays, today, aim)
     steps = round_steps(np.where(scatter > 0, np.minimum(half, 2 * scatter), half), readings)
+    steps = np.where(stays & (readings > 0), np.minimum(steps, readings), steps)
     return np.asarray(plain(np.round(aim / steps) * steps).clip(*box))
 
 

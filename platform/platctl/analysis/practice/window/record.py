@@ -37,6 +37,11 @@ class PastTests:
         within = strays == 0
         return _fared(tests[within], failed[within]), _fared(tests[~within], failed[~within])
 
+    def straddling(self, box: Floats) -> int:
+        """The heats with tested steel both inside and outside."""
+        within = inside(box, self.values).all(axis=1)
+        return len(np.intersect1d(self.heats[within], self.heats[~within]))
+
 
 def _fared(tests: Integers, failed: Floats | Integers) -> Fared:
     """Clopper and Pearson's interval, which counts heats."""

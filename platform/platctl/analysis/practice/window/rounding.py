@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from platctl.analysis.practice.window.probes import Room, grid_places, lows, points_at
+from platctl.analysis.practice.window.widest import Domain
 from platctl.numerics.arrays import Floats, Mask
 from platctl.progress import Progress, silent
 
@@ -46,7 +47,7 @@ def plain(values: Floats) -> Floats:
 def rounded_inward(
     box: Floats,
     rooms: Sequence[Room],
-    domain: Floats,
+    domain: Domain,
     written: Mask,
     readings: Floats,
     progress: Progress = silent,
@@ -56,9 +57,9 @@ def rounded_inward(
     `written` (2, inputs) marks the ends of the domain that are figures already, as limits are.
     """
     steps = round_steps(np.ptp(box, axis=0), readings)
-    free = domain[1] > domain[0]
-    ends = np.where(written | ~free, domain, _inward(domain, steps))
-    reached = abs(box - domain) < 1e-3 * steps
+    free = domain.box[1] > domain.box[0]
+    ends = np.where(written | ~free, domain.box, _ends_of(domain, steps))
+    reached = abs(box - domain.box) < 1e-3 * steps
     box = np.where(reached, ends, _inward(box, steps))
     stops: dict[tuple[int, int], Stop | None] = {}
 
@@ -103,6 +104,15 @@ def _inward(box: Floats, steps: Floats) -> Floats:
     return plain(
         np.array([np.ceil(box[0] / steps - 1e-6), np.floor(box[1] / steps + 1e-6)]) * steps
     )
+
+
+def _ends_of(domain: Domain, steps: Floats) -> Floats:
+    """Rounded inward. Where that alone would shut out today's value, in finer steps."""
+    ends, outward = _inward(domain.box, steps), np.array([[-1], [1]])
+    for finer in (_inward(domain.box, steps / 10**places) for places in (1, 2, 3)):
+        mends = (outward * (domain.today - ends) > 0) & (outward * (domain.today - finer) <= 0)
+        ends = np.where(mends, finer, ends)
+    return ends
 
 
 def _closed(rooms: Sequence[Room], box: Floats) -> Stop | None:

@@ -9,6 +9,7 @@ from platctl.analysis.optimization.region import NEAR_HEATS, Region, Rule
 from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit
 
+_HEATS_PER_STRAY = 20
 _LEAST_UNIT = 0.25  # of the spread among the heats
 # Heats gather around an aim, and thin out towards the sides of its window.
 _FURTHER_THAN_AN_AIM = 2.0
@@ -40,9 +41,11 @@ class Support:
 
 
 def _ends(values: Floats, unit: float) -> tuple[float, float]:
-    """The outermost values that are not strays: each has a few more within one unit of it."""
-    ordered, few = np.sort(values), min(NEAR_HEATS, len(values)) - 1
-    close = np.flatnonzero(ordered[few:] - ordered[: len(ordered) - few] <= unit)
-    if not len(close):
-        return float(ordered[0]), float(ordered[-1])
-    return float(ordered[close[0]]), float(ordered[close[-1] + few])
+    """The outermost values, but for a few strays that lie more than one unit beyond the rest."""
+    ordered, few = np.sort(values), min(NEAR_HEATS - 1, len(values) // _HEATS_PER_STRAY)
+
+    def end(inward: Floats) -> float:
+        gaps = np.flatnonzero(abs(np.diff(inward[: few + 1])) > unit)
+        return float(inward[gaps.max(initial=-1) + 1])
+
+    return end(ordered), end(ordered[::-1])

@@ -6,6 +6,7 @@ none is then watched too, and so on until none is found.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from scipy.optimize import LinearConstraint, NonlinearConstraint, minimize
@@ -27,6 +28,7 @@ _FIRST_WIDTH, _LEAST_WIDTH, _NUDGE = 0.3, 1e-3, 0.02
 _TOLL = 0.02  # the share of its volume that a box must gain to lie one unit further from today
 _SLACK = 3e-3  # the room that a place may lack, since rounding inward will give it more
 _SHRINKS = (1, 0.97, 0.93, 0.87, 0.8, 0.7, 0.55, 0.4, 0.2, 0.1, 0.03)
+_SLIGHT_SHRINK, _PUSHES, _LEAST_PUSH, _SLAB_POINTS = 0.9, 12, 0.02, 24
 _OUT_OF_REACH = 50.0
 
 
@@ -116,10 +118,25 @@ def _grown(rooms: Sequence[Room], domain: Domain, seed: Floats, progress: Progre
     middle = middle if min(room(middle[None])[0] for room in rooms) > 0 else seed
     for share in _SHRINKS:
         progress("Widening", 0, None)
-        smaller = middle + share * (box - middle)
+        smaller: Floats = middle + share * (box - middle)
         if all(lows(room, smaller).values[0] > -_SLACK for room in reversed(rooms)):
             break
-    return np.asarray(smaller)
+    return _pushed(rooms, domain, smaller, progress) if share < _SLIGHT_SHRINK else smaller
+
+
+def _pushed(rooms: Sequence[Room], domain: Domain, box: Floats, progress: Progress) -> Floats:
+    """Slopes mislead around a hollow, so there the sides go outward in turn while they can."""
+    box, strides = box.copy(), np.outer([-0.5, 0.5], np.ptp(box, axis=0))
+    places = np.vstack([grid_places(box), even_places(_SLAB_POINTS, box.shape[1])])
+    for _, side, at in product(range(_PUSHES), (0, 1), range(box.shape[1])):
+        progress("Widening", 0, None)
+        slab, further = box.copy(), (box[side, at] + strides[side, at]).clip(*domain.box[:, at])
+        slab[:, at] = sorted([box[side, at], further])
+        if np.ptp(slab[:, at]) > _LEAST_PUSH * np.ptp(box[:, at]):
+            is_open = all(room(points_at(slab, places)).min() >= 0 for room in reversed(rooms))
+            box[side, at] = further if is_open else box[side, at]
+            strides[side, at] *= 1.25 if is_open else 0.4
+    return box
 
 
 def _widened(

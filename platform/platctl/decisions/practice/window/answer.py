@@ -8,6 +8,7 @@ import polars as pl
 
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.proposals import InfeasibleError
+from platctl.analysis.plant_words import PlantWords
 from platctl.analysis.practice.window.landing import landing_shares
 from platctl.decisions.optimization.bands import band_of
 from platctl.decisions.optimization.limits import present_bounds
@@ -64,14 +65,14 @@ class Window:
         """The chances, and how often the window is and was hit, in sentences."""
         row, heat = self.rows.row(0, named=True), self.heat_word
         within, outside = self.record.filter(among="all")["heats"]
-        lands = row["lands_in_window"]
+        lands, each = row["lands_in_window"], PlantWords(heat).steel
         lines = [
             f"Anywhere in the window, one lab test meets every limit with a chance of at least"
             f" {percent(row['chance'])}, and of {percent(row['mean_chance'])} on average."
         ]
         if lands is not None:
             lines.append(
-                f"At the aim, {percent(lands)} of {heat}s land in the window. Wherever they land,"
+                f"At the aim, {percent(lands)} of {each}s land in the window. Wherever they land,"
                 f" they pass with a chance of {percent(row['aim_chance'])}, against"
                 f" {percent(row['present_chance'])} today."
             )
@@ -85,11 +86,12 @@ class Window:
     def record_caution(self) -> str:
         """How far the record is a test of the window."""
         every, unseen = (self.record.filter(among=g)["heats"].sum() for g in ("all", "unseen"))
+        group = "A group is the samples of one steel. " * (self.heat_word == "group")
         if every == unseen:
-            return f"The model learned from none of these {self.heat_word}s."
+            return f"{group}The model learned from none of these {self.heat_word}s."
         rest = "Only the others test it." if unseen else "So they are no independent test of it."
         return (
-            f"The model learned from {f'{every - unseen:,}' if unseen else 'all'} of these"
+            f"{group}The model learned from {f'{every - unseen:,}' if unseen else 'all'} of these"
             f" {self.heat_word}s, and the window rests on their results. {rest}"
         )
 
@@ -144,7 +146,7 @@ def _described(steel: WindowSteel, found: Found) -> Window:
     rows = _rows(steel, found, figures, aim, forecast)
     limits = limits_text(ground.limits) + band_of(ground.start)
     warnings = warnings_of(steel, rows, figures, aim)
-    notes = window_notes(steel, forecast, is_wider=found.reach is not steel.own)
+    notes = window_notes(steel, found.box, forecast, is_wider=found.reach is not steel.own)
     return Window(
         rows,
         figures.record,

@@ -7,10 +7,8 @@ from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.region import OFF_LIMIT
 from platctl.analysis.practice.window.landing import inside
 from platctl.decisions.cautions import cautions
-from platctl.decisions.optimization.freedom import Held
 from platctl.decisions.optimization.notes import held_reason
 from platctl.decisions.optimization.varied import ranges_text
-from platctl.decisions.practice.window.reach import is_unproven
 from platctl.decisions.practice.window.steel import WindowFigures, WindowSteel
 from platctl.errors import listing
 from platctl.numerics.arrays import Floats
@@ -31,20 +29,18 @@ def steel_notes(steel: WindowSteel) -> list[str]:
     words, notes = steel.aims.forecaster.words, [*start.notes]
     if start.is_steel or len(practice.x) < practice.among:
         ends = np.quantile(practice.x[:, practice.varied], _USUAL, axis=0, method="nearest").T
-        pairs = zip(steel.names, ends, strict=True)
+        usual = (f"{n} {ranges_text([Limit(*e)])}" for n, e in zip(steel.names, ends, strict=True))
         which = f"made like {start.label}" if start.values.width else "of the commonest recipe"
         notes.append(
-            f"This is for {words.heat}s {which}: {len(practice.x)} of {practice.among} in training,"
-            f" mostly at {'; '.join(f'{n} {ranges_text([Limit(*e)])}' for n, e in pairs)}."
+            f"This is for steel {which}: {len(practice.x)} of {practice.among} training"
+            f" {words.heat}s, mostly at {'; '.join(usual)}."
             + " For another recipe, name a `heat=` or a `row=` of it."
             * (not start.is_steel)
         )
-    for at, name in enumerate(steel.names):
-        if is_unproven(freedom, at):
-            why = held_reason(freedom, at, Held.NOT_ESTABLISHED)
-            notes.append(f"{name} keeps to its usual range, and gains nothing in it: {why}")
-        if freedom.held[at] == Held.RESIDUAL:
-            notes.append(f"{name} is a residual, so its range is one to check, and not to add to.")
+    for at, (name, why) in enumerate(zip(steel.names, freedom.held, strict=True)):
+        if why and not freedom.counted[at]:
+            reason = held_reason(freedom, at, why)
+            notes.append(f"{name} keeps to its usual range, and no gain rests on it: {reason}")
     return notes
 
 
@@ -53,12 +49,13 @@ def warnings_of(
 ) -> list[str]:
     """What the control room must know too."""
     practice, heat = steel.aims.practice, steel.aims.forecaster.words.heat
+    each = steel.aims.forecaster.words.steel
     found, today = [*steel.ground.start.adviser.withdrawals], steel.breaches(steel.aims.start)
     if (lands := rows["lands_in_window"][0]) is not None and lands < OFTEN:
         worst = rows.sort("lands_inside").row(0, named=True)
         found.append(
             f"The plant's scatter is too wide to hit this window often: {percent(lands)} of"
-            f" {heat}s would land in it. {worst['parameter']} misses most, with a scatter of"
+            f" {each}s would land in it. {worst['parameter']} misses most, with a scatter of"
             f" {worst['scatter']:.2g} in a range {worst['high'] - worst['low']:.3g} wide."
         )
     if broken := [
@@ -66,7 +63,7 @@ def warnings_of(
         for rule, share in steel.breaches(aim).items()
         if share > _BREACHES
     ]:
-        found.append(f"Of the {heat}s that are made to the aim, {' and '.join(broken)}.")
+        found.append(f"Of the {each}s that are made to the aim, {' and '.join(broken)}.")
     for row in figures.record.filter(pl.col("high") < figures.chance, place="inside").to_dicts():
         which = " that the model never saw" * (row["among"] == "unseen")
         found.append(
@@ -77,13 +74,15 @@ def warnings_of(
     usual = np.quantile(made, _USUAL, axis=0, method="nearest")
     if far := [name for name, ok in zip(steel.names, inside(usual, aim), strict=True) if not ok]:
         found.append(
-            f"The aim of {listing(far)} lies outside the middle 90% of this steel's {heat}s, so it"
+            f"The aim of {listing(far)} lies outside the middle 90% of this steel's {each}s, so it"
             " needs a trial first."
         )
     return found
 
 
-def window_notes(steel: WindowSteel, forecast: Forecast, *, is_wider: bool) -> list[str]:
+def window_notes(
+    steel: WindowSteel, box: Floats, forecast: Forecast, *, is_wider: bool
+) -> list[str]:
     start, words, practice = steel.ground.start, steel.aims.forecaster.words, steel.aims.practice
     notes = steel_notes(steel) + cautions(start.adviser, start.limits.take([0]), forecast)
     if is_wider:
@@ -97,6 +96,11 @@ def window_notes(steel: WindowSteel, forecast: Forecast, *, is_wider: bool) -> l
         notes.append(
             f"In the records, {listing(tied)} went up and down with what is varied. The chances"
             " take that to scatter on its own. If it goes on moving along, add it to `vary=`."
+        )
+    if both := steel.past.groups["all"].straddling(box):
+        notes.append(
+            f"The count outside holds {counted(both, words.heat)} whose tested steel lay partly"
+            " inside."
         )
     if steel.past.unrecorded:
         notes.append(

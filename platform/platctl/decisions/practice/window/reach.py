@@ -11,7 +11,7 @@ from platctl.analysis.optimization.region import Rule
 from platctl.analysis.practice.window.probes import Room
 from platctl.analysis.practice.window.support import Support
 from platctl.analysis.practice.window.surface import Surface
-from platctl.decisions.optimization.freedom import Freedom, Held
+from platctl.decisions.optimization.freedom import Freedom
 from platctl.decisions.optimization.groundwork import Groundwork
 from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit
@@ -60,19 +60,11 @@ class Reach:
         self.fences = [
             [
                 Fence(COMPOSITION, composition.get(each.name, Limit())),
-                *[Fence(USUAL, Limit(*usual[at]))] * is_unproven(freedom, at),
+                *[Fence(USUAL, Limit(*usual[at]))] * (not freedom.counted[at]),
                 Fence(DATA, Limit(*self.support.box[:, at].tolist())),
             ]
             for at, each in enumerate(ground.varied)
         ]
-
-
-def is_unproven(freedom: Freedom, at: int) -> bool:
-    """Whether a varied parameter has no established effect on any limit, residual or not."""
-    credit = freedom.aims.credit
-    if freedom.held[at] == Held.RESIDUAL and credit:
-        return not credit.established[at, freedom.concerned].any()
-    return freedom.held[at] == Held.NOT_ESTABLISHED
 
 
 def tightest(fences: Sequence[Sequence[Fence]]) -> tuple[Floats, list[list[Fence]]]:

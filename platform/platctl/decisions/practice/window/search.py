@@ -62,7 +62,7 @@ def _widest_in(steel: WindowSteel, reach: Reach, progress: Progress) -> Found | 
         if (box := widest_box(smooth, domain, progress)) is None:
             continue
         written = np.array([[fence.is_written for fence in side] for side in sides])
-        if plain := rounded_inward(box, exact, domain.box, written, steel.readings, progress):
+        if plain := rounded_inward(box, exact, domain, written, steel.readings, progress):
             ends: list[list[str | None]] = [[fence.name for fence in side] for side in sides]
             for (side, at), stop in plain.stops.items():
                 ends[side][at] = _stop_name(steel, reach, stop) if stop else ends[side][at]

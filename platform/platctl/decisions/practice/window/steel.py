@@ -15,7 +15,6 @@ from platctl.analysis.practice.window.landing import aim_in, inside
 from platctl.analysis.practice.window.probes import lows, points_at
 from platctl.datasets.steels import band_values
 from platctl.decisions.cautions import how_to_set_limits
-from platctl.decisions.optimization.freedom import Held
 from platctl.decisions.optimization.groundwork import Groundwork, groundwork_of
 from platctl.decisions.optimization.start import Start
 from platctl.decisions.optimization.varied import ranges_text
@@ -126,7 +125,7 @@ class WindowSteel:
         aims, limits = self.aims, self.ground.start.limits.on_composition()
         safe = [inside_limit(aims, at, limits.get(n, Limit())) for at, n in enumerate(self.names)]
         ends = np.array([(each.low, each.high) for each in safe]).T
-        stays = np.array([why not in (None, Held.NO_ROOM) for why in self.freedom.held])
+        stays = ~self.freedom.counted
         return aim_in(box, aims.start, aims.practice.scatter, ends, stays, self.readings)
 
     def breaches(self, aim: Floats) -> dict[str, float]:
@@ -156,7 +155,9 @@ class WindowSteel:
         blank = np.full((1, given.x.shape[1]), np.nan)
         grade = self.ground.start.grade
         aims = Aims(given.forecaster, blank, grade, practice, standing=given.standing)
-        aims.credit = given.credit
+        if credit := given.credit:  # as in a proposal, no gain rests on a residual
+            counted = credit.established & self.freedom.counted[:, None]
+            aims.credit = replace(credit, established=counted)
         return aims
 
 
