@@ -57,7 +57,7 @@ def explained(error: InfeasibleError, start: Start, freedom: Freedom) -> tuple[s
     scatter = freedom.aims.practice.scatter
     if loose := [freedom.varied[at].name for at in opens["scatter"] if scatter[at]]:
         remedies.append(f"state a smaller `scatter=` for {listing(loose)} if you can hold one")
-    if others := other_levers(freedom, np.isfinite(error.demand.bounds).any(axis=1)):
+    if others := other_levers(freedom, np.asarray(np.isfinite(error.demand.bounds).any(axis=1))):
         remedies.append(f"try adding {listing(others, 5)} to `vary=`")
     if opens["trial"]:
         remedies.append(f"make trial {steel}s that way and train again")

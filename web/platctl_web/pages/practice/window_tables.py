@@ -35,7 +35,8 @@ def ranges(found: platctl.Window) -> Table:
 
 def record(found: platctl.Window) -> Table:
     def place(row: Row) -> str:
-        return str(row["place"]).capitalize() + ", not learned from" * (row["among"] == "unseen")
+        unseen = ", not learned from" if row["among"] == "unseen" else ""
+        return f"{row['place'].capitalize()}{unseen}"
 
     def interval(row: Row) -> str:
         return f"{row['low']:.0%} to {row['high']:.0%}" if row["heats"] else figures.BLANK

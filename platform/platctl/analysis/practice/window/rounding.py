@@ -41,7 +41,7 @@ def round_steps(widths: Floats, readings: Floats) -> Floats:
 
 def plain(values: Floats) -> Floats:
     """Without the last bits that arithmetic leaves."""
-    return np.array([float(f"{value:.12g}") for value in values.flat]).reshape(values.shape) + 0.0
+    return np.array([float(f"{value:.12g}") + 0.0 for value in values.flat]).reshape(values.shape)
 
 
 def rounded_inward(

@@ -85,7 +85,7 @@ class Window:
     @property
     def record_caution(self) -> str:
         """How far the record is a test of the window."""
-        every, unseen = (self.record.filter(among=g)["heats"].sum() for g in ("all", "unseen"))
+        every, unseen = (sum(self.record.filter(among=g)["heats"]) for g in ("all", "unseen"))
         group = "A group is the samples of one steel. " * (self.heat_word == "group")
         if every == unseen:
             return f"{group}The model learned from none of these {self.heat_word}s."

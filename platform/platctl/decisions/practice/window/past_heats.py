@@ -53,9 +53,9 @@ def past_heats(
     tested, failed = np.zeros((2, len(history)), dtype=bool)
     for measure in history.properties:
         if limit := ground.limits.get(measure.name):
-            ends = (np.full(len(history), end) for end in (limit.low, limit.high))
+            low, high, band = (np.full(len(history), same) for same in (limit.low, limit.high, ""))
             tested |= ~np.isnan(history.face_values(measure))
-            failed |= failures(history, measure, RowLimits(*ends, np.array([]), tested & False))
+            failed |= failures(history, measure, RowLimits(low, high, band, band != ""))
     measures, blank = {m.name: m for m in history.parameters}, np.full(len(history), np.nan)
     values = np.column_stack(
         [history.values(measures[v.name]) if v.name in measures else blank for v in ground.varied]

@@ -9,6 +9,7 @@ from itertools import product
 import numpy as np
 
 from platctl.analysis.optimization.proposals import InfeasibleError
+from platctl.analysis.practice.window.probes import Room
 from platctl.analysis.practice.window.rounding import Stop, rounded_inward
 from platctl.analysis.practice.window.widest import Domain, best_point, widest_box
 from platctl.decisions.optimization.obstacles import other_levers
@@ -55,8 +56,8 @@ def _domains(steel: WindowSteel, reach: Reach) -> Iterator[tuple[Domain, list[li
 
 def _widest_in(steel: WindowSteel, reach: Reach, progress: Progress) -> Found | None:
     surface, others = reach.surface, list(reach.rooms.values())
-    smooth = [partial(surface.margin, chance=steel.confidence), *others]
-    exact = [lambda points: surface.chance(points) - steel.confidence, *others]
+    smooth: list[Room] = [partial(surface.margin, chance=steel.confidence), *others]
+    exact: list[Room] = [lambda points: surface.chance(points) - steel.confidence, *others]
     found: list[tuple[float, Found]] = []
     for domain, sides in _domains(steel, reach):
         if (box := widest_box(smooth, domain, progress)) is None:
