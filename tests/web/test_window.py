@@ -50,7 +50,7 @@ def test_edges_move_by_pointer_and_keys_and_lead_to_a_card_of_one_page(aims_plan
     assert lowest() == pytest.approx(stepped)
 
     card = page.server.client.get(page.one("#window-card[href]").get_attribute("href")).text
-    assert f"at least {page.text('#window-worst')}," in card and "Not fit for use" in card
+    assert f"is {page.text('#window-worst')} at worst" in card and "Not fit for use" in card
     Path("card.html").write_text(card, "utf-8")
     page.driver.get(Path("card.html").resolve().as_uri())
     for width, height in PAPERS.values():

@@ -12,7 +12,7 @@ from platctl.plant.specs import percent
 from platctl.report.templating import templates
 
 # The letters of small print that fit beside six ranges, and those of warnings beside large figures.
-_SMALL_PRINT, _FEW_WARNINGS, _FEW_RANGES = 1600, 450, 3
+_SMALL_PRINT, _FEW_WARNINGS, _FEW_RANGES = 1500, 300, 3
 
 
 def card_of(window: Window) -> str:
@@ -34,10 +34,10 @@ def card_of(window: Window) -> str:
 
 
 def _written(row: dict[str, Any]) -> dict[str, str]:
-    """A range's figures, in full and all with the same decimals, as is today's aim."""
+    """A range's figures, in full and all with the same decimals."""
     figures = {name: Decimal(f"{row[name]:.12g}") for name in ("low", "aim", "high")}
     places = max(len(f"{figure:f}".partition(".")[2]) for figure in figures.values())
-    return {name: f"{row[name]:.{places}f}" for name in (*figures, "present_aim")}
+    return {name: f"{row[name]:.{places}f}" for name in figures}
 
 
 def _worded(message: str) -> str:

@@ -67,8 +67,8 @@ class Window:
         within, outside = self.record.filter(among="all")["heats"]
         lands, each = row["lands_in_window"], PlantWords(heat).steel
         lines = [
-            f"Anywhere in the window, one lab test meets every limit with a chance of at least"
-            f" {percent(row['chance'])}, and of {percent(row['mean_chance'])} on average."
+            "In the window, the chance that one lab test meets every limit is"
+            f" {percent(row['chance'])} at worst, and {percent(row['mean_chance'])} on average."
         ]
         if lands is not None:
             lines.append(
