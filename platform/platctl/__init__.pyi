@@ -63,6 +63,9 @@ from .api.practice.trials import plan_trial as plan_trial
 from .api.practice.trials import show_trial as show_trial
 from .api.practice.trials import trial_verdicts as trial_verdicts
 from .api.practice.trials import withdraw_trial_heat as withdraw_trial_heat
+from .api.practice.window import open_window as open_window
+from .api.practice.window import window as window
+from .api.practice.window import window_card as window_card
 from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file
 from .api.predicting import predict_heat as predict_heat
@@ -146,6 +149,10 @@ from .decisions.practice.trials.request import TrialRequest as TrialRequest
 from .decisions.practice.trials.stored_trial import PlantTrial as PlantTrial
 from .decisions.practice.trim.answer import Trim as Trim
 from .decisions.practice.trim.request import TrimRequest as TrimRequest
+from .decisions.practice.window.answer import Window as Window
+from .decisions.practice.window.request import WindowRequest as WindowRequest
+from .decisions.practice.window.steel import WindowFigures as WindowFigures
+from .decisions.practice.window.steel import WindowSteel as WindowSteel
 from .decisions.prediction.answer import Predictions as Predictions
 from .decisions.profiling.axes import ProfileAxis as ProfileAxis
 from .decisions.profiling.profile import Profile as Profile

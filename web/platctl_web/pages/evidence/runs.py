@@ -24,6 +24,7 @@ KINDS = {
     "trial_plan": "Plan of a trial",
     "trial_analysis": "Analysis of a trial",
     "trim": "Ladle trim",
+    "window": "Operating window",
     "swing": "Influences by swing",
     "sobol": "Influences by Sobol index",
     "observed": "Observed influences",
