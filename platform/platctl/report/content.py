@@ -16,6 +16,7 @@ from platctl.decisions.influence.rankings import leaders, stored_ranking
 from platctl.decisions.influence.sweep_axes import Axis
 from platctl.decisions.influence.sweep_starts import Starts
 from platctl.decisions.influence.sweeps import Sweep, Sweeper
+from platctl.decisions.practice.trials.overview import model_verdicts
 from platctl.plant.text import sample_name
 from platctl.progress import Progress, silent
 from platctl.registry.model import Model
@@ -45,6 +46,7 @@ class Content:
     convergence: pl.DataFrame
     search: Trials | None
     rankings: dict[str, pl.DataFrame]  # by method, for those that are stored
+    tried: pl.DataFrame  # the verdicts of plant trials on these influences
     centre: str  # the name of the sample that swings start from
     what_ifs: dict[str, list[Sweep]]  # by property
     loads: pl.DataFrame  # those that gave the dataset a value
@@ -79,6 +81,7 @@ def read_content(
         convergence=read_convergence(connection, record.id),
         search=trials_of_model(connection, record.id),
         rankings={method: ranked for method, ranked in rankings.items() if len(ranked)},
+        tried=model_verdicts(connection, record.id),
         centre=sample_name(data.samples.row(centre, named=True)),
         what_ifs=_leading_curves(connection, record, rankings["swing"], progress),
         loads=loads,

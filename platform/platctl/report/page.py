@@ -110,9 +110,9 @@ def _ranked(ranking: pl.DataFrame) -> dict[str, Any]:
     return {
         "top": leading.filter("top_three").to_dicts(),
         "process": leading.filter("leading_process").to_dicts(),
-        "supported": ranking.filter(pl.col("value") > 0, verdict="supported")[
-            "parameter"
-        ].to_list(),
+        "supported": ranking.filter(
+            pl.col("value") > 0, pl.col("trial_verdict").ne_missing("refuted"), verdict="supported"
+        )["parameter"].to_list(),
         "partnered": drawn.drop_nulls("partners").to_dicts(),
         "sloped": [row for row in drawn.to_dicts() if labels.slope_text(row)],
         "omitted": ranking.join(drawn, "rank", "anti", maintain_order="left").to_dicts(),

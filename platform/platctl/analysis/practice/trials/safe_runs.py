@@ -12,7 +12,7 @@ from platctl.analysis.practice.trials.exchange import best_runs, main_effects
 from platctl.numerics.arrays import Floats, Integers, Mask
 
 _PROBES_PER_PARAMETER, _MOST_PROBES = 16, 64
-_ROUNDS, _SPARE = 5, 0.003
+_ROUNDS, _SPARE = 10, 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +63,9 @@ def safe_runs(
     terms, random = main_effects(low, high), np.random.default_rng(SEED)
     anchor, probes = Anchor(field.aims, field.today[field.modelled]), _probes(field, random)
     given = wanted[~(field.chances(wanted) < confidence)] if len(wanted) else wanted
-    demanded = confidence
-    for _ in range(_ROUNDS):
-        allowed = _Allowed(field, anchor, demanded, novel=novel)
+    demanded, failed = confidence, set[bytes]()
+    for again in range(_ROUNDS):
+        allowed = _Allowed(field, anchor, demanded, failed, novel=novel)
         if not len(pool := np.vstack([given, probes[allowed(probes)]])):
             return None
         added = best_runs(field.levels, count - len(given), terms, allowed, pool, given, random)
@@ -75,19 +75,23 @@ def safe_runs(
         chances = field.chances(runs)
         if not (chances < confidence).any():
             return runs, chances
-        demanded += confidence - chances.min() + _SPARE  # the quick judgement was too kind
+        # The quick judgement was too kind to these, and if it is so again, to their neighbours.
+        failed |= {run.tobytes() for run in runs[chances < confidence]}
+        demanded += again * (_SPARE + (confidence - chances.min()) / 2)
     return None
 
 
 class _Allowed:
     """Judges runs quickly from one anchor, and each only once."""
 
-    def __init__(self, field: Field, anchor: Anchor, confidence: float, *, novel: bool) -> None:
+    def __init__(
+        self, field: Field, anchor: Anchor, confidence: float, failed: set[bytes], *, novel: bool
+    ) -> None:
         scatter, bounds = field.aims.forecaster.scatter, field.bounds
         share = scatter.share_needed(confidence, bounds) if np.isfinite(bounds).any() else 1.0
         self._demand = Demand(scatter.unrounded(bounds), min(share, 1.0))
         self._field, self._anchor, self._novel = field, anchor, novel
-        self._known: dict[bytes, bool] = {}
+        self._known = dict.fromkeys(failed, False)
 
     def __call__(self, runs: Floats) -> Mask:
         new = runs[[run.tobytes() not in self._known for run in runs]]

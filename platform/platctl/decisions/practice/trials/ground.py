@@ -14,6 +14,7 @@ from platctl.analysis.optimization.survivors import with_failed_heats
 from platctl.analysis.practice.trials.safe_runs import Field
 from platctl.datasets.matrix import Matrix, numbers
 from platctl.decisions.adviser import Adviser
+from platctl.decisions.influence.rankings import stored_ranking
 from platctl.decisions.optimization.bands import in_its_band
 from platctl.decisions.optimization.freedom import evidence_for
 from platctl.decisions.optimization.limits import all_limits
@@ -46,11 +47,18 @@ class Ground:
     def names(self) -> list[str]:
         return [factor.name for factor in self.factors]
 
-    def partners(self, factor: Factor, fates: dict[str, tuple[str, ...]]) -> list[str]:
-        """Those that the records cannot tell from it, and that the trial leaves where they are."""
-        if not factor.is_input:
-            return [name for name in fates.get(factor.name, ()) if name not in self.names]
-        return sorted(set().union(*self.evidence.in_the_way(factor.varied.position, self.names)))
+    def partners(self, connection: Connection) -> list[list[str]]:
+        """For each factor, what the records cannot tell from it, and the trial leaves in place."""
+        model = self.start.adviser.model
+        fates, ranked = model.fates(connection), stored_ranking(connection, model, "swing")
+        found = []
+        for factor in self.factors:
+            texts = ranked.filter(parameter=factor.name)["partners"].drop_nulls()
+            names = {name for text in texts for name in text.split(", ")}
+            names |= set(() if factor.is_input else fates[factor.name].partners)
+            moving = {*self.names, *with_equivalents(factor.name, self.dataset, self.names)}
+            found.append(sorted(names - moving))
+        return found
 
     def base_heats(self, middle: Floats) -> pl.DataFrame:
         """Every parameter of some like heats, as if they had been aimed at the trial's middle."""

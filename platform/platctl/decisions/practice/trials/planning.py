@@ -76,8 +76,7 @@ def _planned(
     start, adviser = ground.start, ground.start.adviser
     judged = judged_properties(adviser, [*request.properties])
     heats = _heats(request.heats, len(ground.factors))
-    fates = {key: fate.partners for key, fate in adviser.model.fates(connection).items()}
-    partners = [ground.partners(factor, fates) for factor in ground.factors]
+    partners = ground.partners(connection)
 
     present = float(ground.field.chances(ground.field.today[None])[0])
     usual = np.clip(np.floor(100 * (present - _LEEWAY)) / 100, _LEAST_CHANCE, _LIKELY)
