@@ -73,6 +73,9 @@ nav:
       - methods/tuning.md
       - methods/influence.md
       - methods/decisions.md
+      - methods/trials.md
+      - methods/window.md
+      - methods/trim.md
       - methods/checks.md
       - methods/paper.md
   - Reference:

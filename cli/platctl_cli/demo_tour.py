@@ -53,6 +53,10 @@ def _into_practice(plant: "platctl.DemoPlant", run: str) -> Iterator[Command]:
     yield ["ingest", str(plant.mapping)]
     yield ["trials", "analyse", name]
 
+    card = ["-o", str(folder / "window.html")]
+    yield ["window", *steel, "--vary", "V", "--vary", "Cr", *card]
+    yield ["trim", "--heat", plant.newest_heat, "--set", "C=0.45", "--tonnes", "50"]
+
     last_day = platctl.quality_choices(platctl.open_store(plant.store)).last_day
     since = last_day and last_day + timedelta(days=1)
     yield ["proposals", "adopt", run, "--since", str(since), "--tonnage", _TONNAGE, "--by", "demo"]

@@ -24,6 +24,7 @@ class DemoPlant:
     specs: Path
     store: Path  # where the demo's store belongs; ingest makes it
     waiting_heat: str  # a rolled 140 mm heat that awaits the lab
+    newest_heat: str  # of 51CrV4, and not yet rolled
     coming_heats: tuple[str, ...]  # the numbers that the next ones will have
 
 
@@ -44,7 +45,9 @@ def write_demo(directory: Path) -> DemoPlant:
     waiting = next(heat for heat in plant.pending if heat not in other_sizes)
     mapping = write_systems(plant, directory)
     coming = tuple(calendar_of(_COMING, plant)["heat"])
-    return DemoPlant(mapping, mapping.with_name("specs.toml"), store, waiting, coming)
+    return DemoPlant(
+        mapping, mapping.with_name("specs.toml"), store, waiting, plant.pending[-1], coming
+    )
 
 
 def cast_more(
