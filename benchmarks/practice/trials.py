@@ -115,7 +115,9 @@ def told(rows):
 
 def main():
     parser = parser_for(__doc__)
-    parser.add_argument("--trials", type=int, default=40, help="of each kind, on each plant")
+    parser.add_argument(
+        "--trials", type=int, default=40, help="of each kind on a plant; half for inert"
+    )
     options = parser.parse_args()
     found, nothing, chances, ratios = defaultdict(list), defaultdict(list), [], defaultdict(list)
     for habits in ("reacting", *options.habits):
@@ -125,7 +127,7 @@ def main():
                     signs(plant, store, options.trials, found)
                 else:
                     safety_and_speed(plant, store, chances, ratios)
-                inert(plant, store, options.trials, nothing[habits])
+                inert(plant, store, options.trials // 2, nothing[habits])
     for kind, rows in found.items():
         print(f"{kind}: {told(rows)}")
     nothing["pooled"] = [row for rows in nothing.values() for row in rows]

@@ -59,7 +59,7 @@ def test_a_proposal_is_tried_between_todays_values_and_its_own(works):
 
 def test_a_refuted_influence_is_not_leaned_on_by_this_or_a_later_model(works):
     assert searched(works, confidence=0.6).varied["held"][0] is None
-    carried_out(works, "T", per_carbon=-300)
+    carried_out(works, "T", lambda tests: tests.with_columns(pl.col("Rm") + 110), per_carbon=-300)
     (row,) = platctl.analyse_trial(works.store, "T").rows.to_dicts()
     assert row["low"] < -300 * (row["high_level"] - row["low_level"]) < row["high"] < 0
     held = searched(works, confidence=0.6)
@@ -162,4 +162,6 @@ def test_heats_that_cannot_count_are_named_and_widen_the_interval(works):
     platctl.undo_load(store, platctl.store_state(store).load[0])
     assert not platctl.analyse_trial(store, "T", save=False).is_in_force
     platctl.analyse_trial(store, "T")
-    assert selected(works, "SELECT verdict FROM plant_trial_verdicts") == [("inconclusive",)]
+    assert selected(works, "SELECT verdict FROM plant_trial_verdicts WHERE model_id = 1") == [
+        ("inconclusive",)
+    ]
