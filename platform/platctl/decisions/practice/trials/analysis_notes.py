@@ -12,7 +12,7 @@ from platctl.decisions.practice.trials.stored_trial import PlantTrial
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.errors import listing
 from platctl.numerics.arrays import Integers
-from platctl.plant.text import counted, interval_decimals, number
+from platctl.plant.text import counted, interval_decimals
 from platctl.registry.trial_verdicts import Verdict
 
 _REPLACE = "`platctl.withdraw_trial_heat()` frees a run for another heat."
@@ -30,7 +30,7 @@ def finding(row: Mapping[str, Any]) -> str:
     """Of a row with a parameter's levels, its effect and the model's."""
     unit = row["unit"]
     places = interval_decimals(row["low"], row["high"])
-    low, high = (number(round(row[end], places), 9) for end in ("low", "high"))
+    low, high = (f"{row[end]:.{places}f}".replace("-", "−") for end in ("low", "high"))
     return (
         f"{row['parameter']} from {row['low_level']:g} to {row['high_level']:g} moved"
         f" {row['property']} by {amount(row['effect'], unit, signed=True)} ({low} to {high}),"
@@ -114,12 +114,13 @@ def on_intervals(
             " they have, the intervals are wider, so that looking often cannot fake a verdict. If"
             " the missing heats are those that failed, the effects are too small."
         )
-    if bounded := [f"{name}: {own.astype(bool).sum()}" for name, own in sides.items() if own.any()]:
-        yield (
-            f"Some heats' results are only bounds ({listing(bounded)}). They count as lying"
-            " somewhere beyond, on a normal curve."
-        )
+    for name, own in sides.items():
+        if bounded := trial.heats["heat"].filter(own != 0).to_list():
+            yield (
+                f"The {name} of {listing(bounded)} is only a bound. It counts as lying somewhere"
+                " beyond that, on a normal curve."
+            )
     if blank := each.filter(pl.col("low").is_null())["property"].to_list():
         yield f"The results of {listing(blank)} are too few, or too much alike, for an interval."
     if len(rows) > 1:
-        yield f"The {len(rows)} intervals are so wide that all hold together 95 times in 100."
+        yield f"The {len(rows)} intervals are widened, so that all hold together 95 times in 100."

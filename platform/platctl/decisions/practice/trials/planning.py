@@ -103,7 +103,7 @@ def _planned(
         "start": start.label,
         "parameters": ground.names,
         "properties": [adviser.properties[at] for at in judged],
-        "limits": ", ".join(filter(None, [held, *rules])),
+        "limits": ", ".join(filter(None, dict.fromkeys([held, *rules]))),
         "confidence": confidence,
         "present_chance": None if np.isnan(present) else present,
         "seed": request.lot,
