@@ -5,7 +5,6 @@ held against the trial's interval.
 """
 
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
 from functools import cache
 
 import numpy as np
@@ -14,6 +13,7 @@ import polars as pl
 from platctl.datasets.matrix import encode, fill_blanks
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.arrays import Floats
+from platctl.plant.verdict_of_trial import Verdict, verdict_of
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, model_records
 from platctl.registry.stored_model import StoredModel
@@ -22,22 +22,6 @@ from platctl.store.analyses.stored_runs import rows_of
 from platctl.store.connection import Connection
 
 _INFLUENCE = "parameter", "property"
-
-
-class Verdict(StrEnum):
-    """In rising order of their claim to stand, where trials on several grades differ."""
-
-    INCONCLUSIVE = "inconclusive"
-    CONFIRMED = "confirmed"
-    REFUTED = "refuted"
-
-
-def verdict_of(low: float | None, high: float | None, expected: float, followed: bool) -> Verdict:
-    if low is None or high is None or not followed:
-        return Verdict.INCONCLUSIVE
-    if expected < low or expected > high:
-        return Verdict.REFUTED
-    return Verdict.CONFIRMED if low > 0 or high < 0 else Verdict.INCONCLUSIVE
 
 
 def model_effects(

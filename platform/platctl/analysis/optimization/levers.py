@@ -14,8 +14,8 @@ from platctl.numerics.by_heat import deviations
 from platctl.numerics.correlation import correlations
 from platctl.numerics.grades_and_time.mixed_model import regress
 from platctl.plant.names import element_of, is_carbon_equivalent, is_chemistry
+from platctl.plant.verdict_of_trial import Verdict
 from platctl.registry.standardised_columns import Columns
-from platctl.registry.trial_verdicts import Verdict
 from platctl.registry.uncertainty.tails import Tail
 
 # Mass %. Up to about so much of an element comes with the ore, the scrap and the other alloys.
@@ -126,7 +126,7 @@ class Evidence:
     def matters(self, properties: Mask) -> Mask:
         """(inputs,): those that bear on any of these, or may do so otherwise than modelled."""
         refuted = [bool(self.refuting(at, properties)) for at in range(len(self.real))]
-        return np.asarray(self.real[:, properties].any(axis=1) | refuted)
+        return np.asarray(self.real[:, properties].any(axis=1) | np.array(refuted))
 
     def in_the_way(self, position: int, moving: Collection[str]) -> list[frozenset[str]]:
         """For each property, the partners that stay behind when these parameters move.

@@ -51,7 +51,7 @@ def estimate(
     """
     known, varied = ~np.isnan(values), slice(1, design.shape[1])
     x, y = design[known], values[known]
-    side = np.zeros(len(y)) if sides is None else sides[known]
+    side = np.zeros(len(y)) if sides is None else sides[known].astype(float)
     exact = side == 0
     if exact.sum() < x.shape[1] + LEAST_FREEDOM or np.linalg.matrix_rank(x[exact]) < x.shape[1]:
         return None

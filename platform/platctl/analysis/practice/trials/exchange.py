@@ -56,7 +56,7 @@ def _exchanged(
         x = terms(tries)
         gains = ((x @ inverse) * x).sum(axis=1)
         order = np.argsort(-gains, kind="stable")
-        return tries[order[gains[order] > gains[0] * (1 + 1e-6)]]
+        return np.asarray(tries[order[gains[order] > gains[0] * (1 + 1e-6)]])
 
     best: Floats = next(iter(better(np.vstack([runs[run], pool, runs]))), runs[run])
     for at, own in enumerate(levels):

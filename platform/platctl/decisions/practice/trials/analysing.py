@@ -19,10 +19,11 @@ from platctl.errors import Code, PlatctlError
 from platctl.notebook import as_html
 from platctl.numerics.arrays import Floats, Integers
 from platctl.plant.text import counted, unused_name
+from platctl.plant.verdict_of_trial import verdict_of
 from platctl.progress import Progress
 from platctl.registry.predictor import Predictor
 from platctl.registry.stored_model import StoredModel
-from platctl.registry.trial_verdicts import base_heats, judge_models, model_effects, verdict_of
+from platctl.registry.trial_verdicts import base_heats, judge_models, model_effects
 from platctl.store.analyses.plant_trials import newest_effects
 from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
@@ -176,7 +177,7 @@ def _effects(
 
 
 def _heats_table(trial: PlantTrial, moves: list[_Move], results: dict[str, Floats]) -> pl.DataFrame:
-    has_none = np.isnan(list(results.values())).all(axis=0)
+    has_none = np.asarray(np.isnan(list(results.values())).all(axis=0))
     is_lost = pl.col("state").eq(State.TESTED.value) & pl.Series(has_none)
     state = pl.when(is_lost).then(pl.lit(State.NO_VALID_RESULT.value)).otherwise("state")
     table = trial.heats.select("order", "heat", state=state)

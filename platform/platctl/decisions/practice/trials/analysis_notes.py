@@ -13,7 +13,7 @@ from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.errors import listing
 from platctl.numerics.arrays import Integers
 from platctl.plant.text import counted, interval_decimals
-from platctl.registry.trial_verdicts import Verdict
+from platctl.plant.verdict_of_trial import Verdict
 
 _REPLACE = "`platctl.withdraw_trial_heat()` frees a run for another heat."
 _NOT_COUNTED = {

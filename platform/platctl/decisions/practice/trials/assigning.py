@@ -1,7 +1,7 @@
 """Giving a trial's runs their heats, and taking a heat back, before any result is known."""
 
 from dataclasses import replace
-from datetime import datetime, time, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 import polars as pl
@@ -18,7 +18,6 @@ from platctl.store.analyses.plant_trials import add_assignments, read_assignment
 from platctl.store.connection import Connection, Store
 from platctl.store.plant.known_heats import KnownHeat, known_heats, newest_time
 from platctl.store.state import read_state
-from platctl.store.tables.columns import now
 
 _LONGEST_NAME = 200
 _ZONES = timedelta(hours=12)  # the plant's clock may be so far behind ours
@@ -83,7 +82,7 @@ def _record(connection: Connection, trial: PlantTrial, author: str) -> dict[str,
 def _tested_from(connection: Connection, trial: PlantTrial) -> datetime | None:
     """The day before which a test must have been known. Where the store's times lag far behind
     the clock, as a simulated plant's do, it is that of the model's newest sample."""
-    newest, moment = newest_time(connection), now() - _ZONES
+    newest, moment = newest_time(connection), datetime.now(UTC).replace(tzinfo=None) - _ZONES
     if newest is not None and newest < moment - _LIVE:
         model = Adviser.load(connection, trial.model, ()).model
         learned = model.screened(connection).samples["time"].max()

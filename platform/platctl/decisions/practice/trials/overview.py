@@ -6,7 +6,7 @@ from datetime import datetime
 import polars as pl
 
 from platctl.decisions.practice.trials.analysis_notes import finding
-from platctl.registry.trial_verdicts import Verdict
+from platctl.plant.verdict_of_trial import Verdict
 from platctl.store.analyses.plant_trials import (
     newest_effects,
     read_assignments,

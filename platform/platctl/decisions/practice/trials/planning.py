@@ -97,7 +97,7 @@ def _planned(
     about |= {"proposal_run_id": request.proposal, "proposal_rank": rank}
     rules = [rule.constraint.text for rule in ground.field.rules]
     held = limits_text(ground.limits) + band_of(start) * bool(ground.limits)
-    settings = adviser.settings() | {
+    settings: dict[str, Any] = adviser.settings() | {
         "trial": name,
         "grade": start.grade,
         "start": start.label,

@@ -89,7 +89,8 @@ def trial_of(
         column = values.filter(parameter=each).sort("position")["value"]
         rows = rows.hstack([column.alias(unused_name(each, [*rows.columns, *_OWN_COLUMNS]))])
     plan = frames["plant_trial"].row(0, named=True)
-    own = {"run_id": None, "created_at": None, "author": None, "notes": settings["notes"]}
+    own: dict[str, Any] = dict.fromkeys(("run_id", "created_at", "author"))
+    own |= {"heats": unassigned(len(rows)), "withdrawn": _WITHDRAWN.to_frame()}
     return PlantTrial(
         name=plan["name"],
         model=model,
@@ -100,7 +101,8 @@ def trial_of(
         rows=rows.hstack([runs["chance"].fill_nan(None)]),
         varied=varied,
         power=frames["plant_trial_power"].sort(parameter, name),
-        **own | {"heats": unassigned(len(rows)), "withdrawn": _WITHDRAWN.to_frame()} | facts,
+        notes=settings["notes"],
+        **own | facts,
     )
 
 

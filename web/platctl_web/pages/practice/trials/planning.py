@@ -45,7 +45,7 @@ def trials_page(visit: Visiting) -> Response:
 @routes.post("/practice/trials")
 def store_plan(visit: Visiting, form: forms.Form) -> Response:
     """The address is that of the page, and holds the question."""
-    asked = _asked(visit) | {"name": form.text("name")}
+    asked: dict[str, Any] = _asked(visit) | {"name": form.text("name")}
     platctl.TrialRequest(**asked)  # so that a fault shows before any wait
     return write_soon(visit, f"Planning trial {asked['name']}", partial(_plan, asked))
 
