@@ -46,6 +46,9 @@ def plan(
     heat: Annotated[
         str | None, option("--heat HEAT", "In place of a grade: steel like this stored heat.")
     ] = None,
+    sample: Annotated[str | None, option("--sample NAME", "Or like this stored sample.")] = None,
+    row: options.RowOption = None,
+    file: options.FileOption = None,
     vary: Annotated[
         list[str] | None,
         option("--vary NAME[=LOW:HIGH]", "A parameter to try, and its levels."),
@@ -90,7 +93,7 @@ def plan(
     """
     asked = given(name=name, grade=grade, heat=heat, vary=vary, proposal=proposal, rank=rank)
     asked |= given(heats=heats, properties=properties, seed=seed, confidence=confidence)
-    asked |= given(require=require, constraints=constraints)
+    asked |= given(sample=sample, row=row, file=file, require=require, constraints=constraints)
     asked |= given(model=model, dimension=dimension, condition=condition)
     with output.progress() as progress:
         trial = platctl.plan_trial(

@@ -57,6 +57,13 @@ def test_a_proposal_is_tried_between_todays_values_and_its_own(works):
         assert related_trials(connection, run + 1, ["Mn"]).is_empty()
 
 
+def test_a_limit_that_only_the_proposal_reaches_does_not_shut_out_todays_steel(works):
+    found = searched(works, vary="C", require="Rm>=1100")
+    trial = platctl.plan_trial(works.store, proposal=found.receipt.run_ids[0], save=False)
+    assert set(trial.rows["C"]) == {found.varied["start_value"][0], found.rows["C"][0]}
+    assert trial.settings["limits"] == "Rm>=1000" and "Rm>=1100" in trial.notes[0]
+
+
 def test_a_refuted_influence_is_not_leaned_on_by_this_or_a_later_model(works):
     assert searched(works, confidence=0.6).varied["held"][0] is None
     carried_out(works, "T", lambda tests: tests.with_columns(pl.col("Rm") + 110), per_carbon=-300)

@@ -13,7 +13,7 @@ from platctl.decisions.practice.trials.overview import listed_trials, model_verd
 from platctl.decisions.practice.trials.planning import plan
 from platctl.decisions.practice.trials.request import HeatCount, TrialRequest
 from platctl.decisions.practice.trials.stored_trial import PlantTrial, read_trial
-from platctl.decisions.requests import Confidence, Scatters
+from platctl.decisions.requests import Confidence, Row, Scatters
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice, choose_model
 from platctl.store.connection import Store
@@ -26,6 +26,9 @@ def plan_trial(
     name: Text | None = None,
     grade: Text | None = None,
     heat: Text | None = None,
+    sample: Text | None = None,
+    row: Row | None = None,
+    file: Text | None = None,
     vary: Names = (),
     proposal: Id | None = None,
     rank: Count | None = None,
@@ -49,9 +52,10 @@ def plan_trial(
 
     Args:
         name: By which to assign and analyse it. A plan that is not saved needs none.
-        grade: Whose usual heats the trial's are like. A `heat` picks another of its recipes.
+        grade: Whose usual heats the trial's are like. In its place, a `heat`, a `sample` or
+            a `row` of a loaded `file` picks the heats of its recipe.
         vary: Entries like "V", or "V=0.09:0.11" to set the levels.
-        proposal: In place of those three, a stored `optimize` run. The levels are then today's
+        proposal: In place of all those, a stored `optimize` run. The levels are then today's
             values and those of its proposal of this `rank`, by default the best.
         heats: By default 12, or more for many parameters.
         properties: Those to judge, by default all. Fewer give narrower intervals.

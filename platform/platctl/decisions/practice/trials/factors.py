@@ -59,7 +59,8 @@ def factor_of(start: Start, aims: Aims, dataset: Matrix, each: Varied, *, exact:
             misses = each.scatter * ndtri((np.argsort(np.argsort(own)) + 0.5) / len(own))
         margin = float(-ndtri(OFF_LIMIT) * misses.std())
         allowed = Limit(limit.low + margin, limit.high - margin)
-        usual = Limit(*np.quantile(made, [0.05, 0.95]).tolist())
+        under, over = np.quantile(misses, [0.05, 0.95]).tolist()
+        usual = Limit(data.low - under, data.high - over)
     else:
         at = aims.varied.tolist().index(each.position)
         today, misses = float(aims.start[at]), aims.practice.misses[:, at]

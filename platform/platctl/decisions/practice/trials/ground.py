@@ -21,6 +21,7 @@ from platctl.decisions.optimization.limits import all_limits
 from platctl.decisions.optimization.rules import Rules
 from platctl.decisions.optimization.start import Start, start_of
 from platctl.decisions.optimization.varied import LEFT_OUT, varied_inputs
+from platctl.decisions.practice.proposals.stored_proposal import StoredProposal
 from platctl.decisions.practice.trials.factors import Factor, factor_of
 from platctl.decisions.requests import OptimizeRequest
 from platctl.errors import Code, PlatctlError, conflict, listing
@@ -42,6 +43,7 @@ class Ground:
     field: Field
     limits: dict[str, Limit]
     evidence: Evidence
+    remarks: list[str]
 
     @property
     def names(self) -> list[str]:
@@ -98,14 +100,28 @@ def with_equivalents(name: str, matrix: Matrix, varied: list[str]) -> dict[str, 
     return {name: 1.0} | {other: slope for other, slope in slopes if slope}
 
 
+def _start_of(
+    connection: Connection, search: OptimizeRequest, proposal: StoredProposal | None
+) -> Start:
+    """A proposal for a sample without a heat knows it only by its inputs."""
+    start = start_of(connection, search)
+    if proposal is None or proposal.heat is not None:
+        return start
+    inputs = next(iter(proposal.settings.get("inputs", ())), {})
+    values = pl.DataFrame({name: [value] for name, value in inputs.items() if value is not None})
+    if not values.width:
+        return start
+    limits = start.adviser.limits(start.keys, values)
+    return replace(start, values=values, label=proposal.settings["start"], limits=limits)
+
+
 def ground_of(
     connection: Connection,
     search: OptimizeRequest,
-    inherited: list[str] | None,
+    proposal: StoredProposal | None,
     progress: Progress,
 ) -> Ground:
-    """`inherited` holds a proposal's constraints, and is None where no proposal is tested."""
-    start = start_of(connection, search)
+    start = _start_of(connection, search, proposal)
     adviser, forecaster = start.adviser, start.adviser.forecaster
     dataset = adviser.model.screened(connection)
     recorded = [c.name for c in dataset.inputs if c.dtype.is_numeric() and c.count()]
@@ -131,10 +147,11 @@ def ground_of(
         established = np.array([evidence.established(column, names) for column in columns])
         aims.credit = Credit(established, ideals(bounds, np.zeros(len(bounds))))
 
-    factors = [factor_of(start, aims, dataset, v, exact=inherited is not None) for v in varied]
+    factors = [factor_of(start, aims, dataset, v, exact=proposal is not None) for v in varied]
+    inherited = proposal.settings.get("constraints", ()) if proposal else ()
     kept = [
         text
-        for text in inherited or ()
+        for text in inherited
         if set(parse_constraint(text, adviser.specs.formulas, recorded).names) & set(names)
     ]
     rules = Rules.of(connection, start, varied, [*search.constraints, *kept])
@@ -147,7 +164,8 @@ def ground_of(
         rules.for_scenarios(replace(start, values=pl.DataFrame()), aims),
         bounds,
     )
-    return Ground(start, dataset, factors, field, limits, evidence)
+    remarks = start.notes if start.made else []  # the typical sample's are not about like heats
+    return Ground(start, dataset, factors, field, limits, evidence, remarks)
 
 
 def judged_properties(adviser: Adviser, typed: list[str]) -> list[int]:

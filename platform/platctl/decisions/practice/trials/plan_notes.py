@@ -51,9 +51,8 @@ def power_summary(varied: pl.DataFrame, power: pl.DataFrame, heats: int) -> list
 def plan_notes(ground: Ground, runs: Floats, partners: list[list[str]]) -> list[str]:
     start, field = ground.start, ground.field
     adviser, practice = start.adviser, field.aims.practice
-    notes = [*adviser.withdrawals, *start.limits.doubts()]
-    notes += start.notes if start.made else []  # the typical sample's are not about like heats
-    if start.values.width or len(practice.x) < practice.among:
+    notes = [*adviser.withdrawals, *start.limits.doubts(), *ground.remarks]
+    if len(practice.x) < practice.among:
         notes.append(
             f"The plan is for steel like {len(practice.x)} of the {practice.among} training"
             f" {adviser.forecaster.words.heat}s: those "

@@ -1,5 +1,6 @@
 """Planning a plant trial, and storing the plan."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from platctl.analysis.practice.trials.effects import detectable, fewest_heats, h
 from platctl.analysis.practice.trials.exchange import main_effects, random_order
 from platctl.analysis.practice.trials.safe_runs import safe_runs
 from platctl.decisions.optimization.bands import band_of
-from platctl.decisions.practice.proposals.stored_proposal import read_proposal
+from platctl.decisions.practice.proposals.stored_proposal import StoredProposal, read_proposal
 from platctl.decisions.practice.trials.ground import (
     Ground,
     ground_of,
@@ -69,10 +70,7 @@ def _planned(
         wanted = np.zeros((0, len(ground.factors)))
     else:
         proposal = read_proposal(connection, request.proposal, rank := request.rank or 1)
-        rules = proposal.settings.get("constraints", [])
-        ground = ground_of(connection, request.testing(proposal), rules, progress)
-        moves = proposal.values.rows_by_key("parameter", named=True, unique=True)
-        wanted = np.array([[moves[n][k] for n in ground.names] for k in ("start_value", "value")])
+        ground, wanted = _of_proposal(connection, request, proposal, progress)
     start, adviser = ground.start, ground.start.adviser
     judged = judged_properties(adviser, [*request.properties])
     heats = _heats(request.heats, len(ground.factors))
@@ -115,6 +113,26 @@ def _planned(
     return Run(adviser.model.record.id, "trial_plan", settings, frames), ground
 
 
+def _of_proposal(
+    connection: Connection, request: TrialRequest, proposal: StoredProposal, progress: Progress
+) -> tuple[Ground, Floats]:
+    """With today's values and the proposal's. A limit that the proposal is to reach, and today's
+    steel mostly misses, would leave nothing to compare it with. The grade's own then hold."""
+    search = request.testing(proposal)
+    ground = ground_of(connection, search, proposal, progress)
+    moves = proposal.values.rows_by_key("parameter", named=True, unique=True)
+    wanted = np.array([[moves[n][k] for n in ground.names] for k in ("start_value", "value")])
+    if search.require and not request.require:
+        has_own = replace(ground.start.limits, required={}).on_properties()
+        if has_own and ground.field.chances(wanted[:1])[0] < _LEAST_CHANCE + _LEEWAY:
+            ground = ground_of(connection, replace(search, require=()), proposal, progress)
+            ground.remarks.append(
+                f"The chances leave out the proposal's {listing(search.require)}, which today's"
+                " steel often misses."
+            )
+    return ground, wanted
+
+
 def _heats(asked: int | None, varied: int) -> int:
     if asked is not None and asked < fewest_heats(varied):
         raise invalid(
@@ -128,7 +146,7 @@ def _heats(asked: int | None, varied: int) -> int:
 
 def _too_risky(ground: Ground, confidence: float, present: float) -> InfeasibleError:
     rules = [rule.constraint.text for rule in ground.field.rules]
-    demands = [f"a {percent(confidence)} chance of {limits_text(ground.limits)}"]
+    demands = [f"a chance of {percent(confidence)} for {limits_text(ground.limits)}"]
     demands = demands * bool(ground.limits) + rules
     remedies = ["Give other levels, or vary fewer parameters"]
     remedies += ["lower `confidence=`"] * (bool(ground.limits) and confidence > _LEAST_CHANCE)

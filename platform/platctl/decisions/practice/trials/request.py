@@ -9,7 +9,7 @@ from pydantic.dataclasses import dataclass
 
 from platctl.arguments import STRICTNESS, Count, Id, Names, Seed, Text, give
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal
-from platctl.decisions.requests import Confidence, OptimizeRequest, Question, Scatters
+from platctl.decisions.requests import Confidence, OptimizeRequest, SampleQuestion, Scatters
 from platctl.errors import Code, PlatctlError, conflict, invalid
 from platctl.mentions import Argument
 
@@ -22,7 +22,7 @@ HeatCount = Annotated[
 
 
 @dataclass(frozen=True, kw_only=True, config=STRICTNESS)
-class TrialRequest(Question):
+class TrialRequest(SampleQuestion):
     """The arguments of `plan_trial`, checked. Ask with `plan_trial(store, **vars(request))`."""
 
     name: Text | None = None
@@ -47,7 +47,9 @@ class TrialRequest(Question):
                 remedy = "Give `vary=`, like V or V=0.09:0.11, or a `proposal=` to test."
                 raise invalid("There is nothing to try.", remedy, "vary")
             self.as_search()
-        elif own := [name for name in ("vary", "grade", "heat") if getattr(self, name)]:
+        elif own := [
+            name for name in ("vary", "grade", "heat", "sample", "row") if getattr(self, name)
+        ]:
             cause = "A proposal has its own steel and parameters."
             raise conflict(cause, f"Leave out {Argument(own[0])}.", own[0])
         name = (self.name or "").strip()
