@@ -27,6 +27,7 @@ from .api.influence import influence as influence
 from .api.influence import influence_results as influence_results
 from .api.influence import leading_influences as leading_influences
 from .api.influence import ranking as ranking
+from .api.influence import trial_verdicts as trial_verdicts
 from .api.inventory import inventory as inventory
 from .api.inventory import usual_ranges as usual_ranges
 from .api.loading import ingest_file as ingest_file
@@ -53,7 +54,6 @@ from .api.practice.trials import assign_trial as assign_trial
 from .api.practice.trials import list_trials as list_trials
 from .api.practice.trials import plan_trial as plan_trial
 from .api.practice.trials import show_trial as show_trial
-from .api.practice.trials import trial_verdicts as trial_verdicts
 from .api.practice.trials import withdraw_trial_heat as withdraw_trial_heat
 from .api.predicting import predict as predict
 from .api.predicting import predict_file as predict_file

@@ -41,12 +41,20 @@ def plan(
         str | None, option("--name NAME", "Store the plan under this name.", default="only show it")
     ] = None,
     grade: Annotated[
-        str | None, option("--grade GRADE", "The trial's steel.", default="the only grade")
+        str | None,
+        option(
+            "--grade GRADE", "The trial's steel.", options.WHICH_STEEL, default="the only grade"
+        ),
     ] = None,
     heat: Annotated[
-        str | None, option("--heat HEAT", "In place of a grade: steel like this stored heat.")
+        str | None,
+        option(
+            "--heat HEAT", "In place of a grade: steel like this stored heat.", options.WHICH_STEEL
+        ),
     ] = None,
-    sample: Annotated[str | None, option("--sample NAME", "Or like this stored sample.")] = None,
+    sample: Annotated[
+        str | None, option("--sample NAME", "Or like this stored sample.", options.WHICH_STEEL)
+    ] = None,
     row: options.RowOption = None,
     file: options.FileOption = None,
     vary: Annotated[

@@ -17,9 +17,10 @@ from platctl.decisions.influence.rankings import (
     leaders,
     stored_ranking,
 )
+from platctl.decisions.practice.trials.findings import model_verdicts
 from platctl.errors import conflict
 from platctl.progress import Progress, silent
-from platctl.registry.default_model import ModelChoice, opened
+from platctl.registry.default_model import ModelChoice, choose_model, opened
 from platctl.store.analyses.runs import Run, save_run
 from platctl.store.connection import Store
 
@@ -85,10 +86,22 @@ def ranking(store: Store, model: ModelChoice = None, method: Method = "swing") -
     There is a row for each property and input, with `rank`, `value`, its 90% interval (`low`,
     `high`), `direction` and `verdict`. A swing also has a `slope`: how far the property moves
     for `slope_per` more of the input. Training stores the swings. The table of another method is
-    empty until `influence` has run it.
+    empty until `influence` has run it. `trial_verdict` is blank unless a plant trial tested it.
     """
     with store.reading() as connection:
         return stored_ranking(connection, opened(connection, model), method)
+
+
+@use_case
+def trial_verdicts(store: Store, model: ModelChoice = None) -> pl.DataFrame:
+    """What plant trials say of a model's influences, whichever model they were planned with.
+
+    There is a row for each parameter and property that was tried, with the `verdict`, the `trial`
+    that decides it, that trial's `effect`, `low` and `high`, this model's own `model_effect`, and
+    the `finding` in a sentence.
+    """
+    with store.reading() as connection:
+        return model_verdicts(connection, choose_model(connection, model).id)
 
 
 @use_case

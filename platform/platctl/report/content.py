@@ -16,7 +16,7 @@ from platctl.decisions.influence.rankings import leaders, stored_ranking
 from platctl.decisions.influence.sweep_axes import Axis
 from platctl.decisions.influence.sweep_starts import Starts
 from platctl.decisions.influence.sweeps import Sweep, Sweeper
-from platctl.decisions.practice.trials.overview import model_verdicts
+from platctl.decisions.practice.trials.findings import model_verdicts
 from platctl.plant.text import sample_name
 from platctl.progress import Progress, silent
 from platctl.registry.model import Model

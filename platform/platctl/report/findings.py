@@ -9,7 +9,7 @@ from platctl.analysis.evaluation.skill import skilled_properties
 from platctl.analysis.influence.verdicts import lack_of_skill
 from platctl.datasets.table import Variable
 from platctl.decisions.influence.rankings import leaders, stored_ranking
-from platctl.decisions.practice.trials.overview import model_verdicts
+from platctl.decisions.practice.trials.findings import model_verdicts
 from platctl.plant.names import is_chemistry
 from platctl.plant.text import number, per_step
 from platctl.registry.stored_model import StoredModel

@@ -10,6 +10,7 @@ from fixtures.practice_cases.trials import carried_out, made_to
 from fixtures.use_cases import REQUEST, ROLES, WAITING
 from platctl.decisions.practice.trials.overview import related_trials
 
+FEW_STEPS = {"steps": 10, "members": 3, "fold_members": 1}
 pytestmark = pytest.mark.parametrize("works", ["committee"], indirect=True)
 
 
@@ -72,7 +73,9 @@ def test_a_refuted_influence_is_not_leaned_on_by_this_or_a_later_model(works):
     held = searched(works, confidence=0.6)
     assert held.rows["C"][0] == held.varied["start_value"][0]
     refreshed = platctl.refresh(works.store, "first").model.record.id
-    trained = platctl.train(works.store, platctl.Request(**REQUEST), **works.how).model.record.id
+    trained = platctl.train(
+        works.store, platctl.Request(**REQUEST), settings=FEW_STEPS
+    ).model.record.id
     for model in 1, refreshed, trained:
         found = searched(works, model, vary=["C=0.55:0.58"], confidence=0.5)
         assert found.rows["trial_first"][0] == "C"

@@ -9,13 +9,13 @@ from platctl.arguments import Count, Dimension, Id, Names, Seed, Text
 from platctl.decisions.author import author_of
 from platctl.decisions.practice.trials.analysing import TrialAnalysis, analyse
 from platctl.decisions.practice.trials.assigning import assign, withdraw
-from platctl.decisions.practice.trials.overview import listed_trials, model_verdicts
+from platctl.decisions.practice.trials.overview import listed_trials
 from platctl.decisions.practice.trials.planning import plan
 from platctl.decisions.practice.trials.request import HeatCount, TrialRequest
 from platctl.decisions.practice.trials.stored_trial import PlantTrial, read_trial
 from platctl.decisions.requests import Confidence, Row, Scatters
 from platctl.progress import Progress, silent
-from platctl.registry.default_model import ModelChoice, choose_model
+from platctl.registry.default_model import ModelChoice
 from platctl.store.connection import Store
 
 
@@ -125,15 +125,3 @@ def analyse_trial(
     `optimize` follows them. Until every run has a result, the intervals are wider.
     """
     return analyse(store, name, save, progress)
-
-
-@use_case
-def trial_verdicts(store: Store, model: ModelChoice = None) -> pl.DataFrame:
-    """What plant trials say of a model's influences, whichever model they were planned with.
-
-    There is a row for each parameter and property that was tried, with the `verdict`, the `trial`
-    that decides it, that trial's `effect`, `low` and `high`, this model's own `model_effect`, and
-    the `finding` in a sentence.
-    """
-    with store.reading() as connection:
-        return model_verdicts(connection, choose_model(connection, model).id)

@@ -6,13 +6,13 @@ from typing import Any
 
 import polars as pl
 
+from platctl.decisions.practice.trials.findings import finding
 from platctl.decisions.practice.trials.heat_states import State
-from platctl.decisions.practice.trials.plan_notes import amount
 from platctl.decisions.practice.trials.stored_trial import PlantTrial
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.errors import listing
 from platctl.numerics.arrays import Integers
-from platctl.plant.text import counted, interval_decimals
+from platctl.plant.text import counted
 from platctl.plant.verdict_of_trial import Verdict
 
 _REPLACE = "`platctl.withdraw_trial_heat()` frees a run for another heat."
@@ -24,19 +24,6 @@ _NOT_COUNTED = {
     State.NO_VALID_RESULT: "Not counted, for lack of a valid result in the model's dimension and"
     " condition: {}.",
 }
-
-
-def finding(row: Mapping[str, Any]) -> str:
-    """Of a row with a parameter's levels, its effect and the model's."""
-    unit = row["unit"]
-    places = interval_decimals(row["low"], row["high"])
-    low, high = (f"{row[end]:.{places}f}".replace("-", "−") for end in ("low", "high"))
-    return (
-        f"{row['parameter']} from {row['low_level']:g} to {row['high_level']:g} moved"
-        f" {row['property']} by {amount(row['effect'], unit, signed=True)} ({low} to {high}),"
-        " where the model expects"
-        f" {amount(row['model_effect'], unit, signed=True)}"
-    )
 
 
 def summary(rows: pl.DataFrame) -> list[str]:

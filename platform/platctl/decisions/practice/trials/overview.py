@@ -5,13 +5,11 @@ from datetime import datetime
 
 import polars as pl
 
-from platctl.decisions.practice.trials.analysis_notes import finding
 from platctl.plant.verdict_of_trial import Verdict
 from platctl.store.analyses.plant_trials import (
     newest_effects,
     read_assignments,
     read_trials,
-    verdicts_in_force,
 )
 from platctl.store.connection import Connection
 
@@ -56,16 +54,3 @@ def related_trials(
     rows = newest_effects(connection).filter(is_related).join(counts, "plan_run_id", "left")
     rows = rows.with_columns(pl.col("assigned").fill_null(0))
     return rows.sort(-pl.col("plan_run_id"), "parameter", "property")
-
-
-def model_verdicts(connection: Connection, model_id: int) -> pl.DataFrame:
-    """Those in force for this model's influences, each with its `finding` in a sentence."""
-    rows = verdicts_in_force(connection, model_id)
-    return rows.with_columns(finding=pl.Series(map(_told, rows.to_dicts()), dtype=pl.String))
-
-
-def _told(row: dict[str, object]) -> str:
-    influence = f"the influence of {row['parameter']} on {row['property']}"
-    if row["verdict"] == Verdict.INCONCLUSIVE:
-        return f"Trial {row['trial']} did not settle {influence}."
-    return f"Trial {row['trial']} {row['verdict']} {influence}: {finding(row)}."

@@ -10,18 +10,14 @@ from platctl.analysis.practice.trials.effects import MOST_HEATS_TOLD
 from platctl.decisions.cautions import how_to_set_limits
 from platctl.decisions.optimization.varied import ranges_text
 from platctl.decisions.practice.trials.factors import Factor
+from platctl.decisions.practice.trials.findings import amount
 from platctl.decisions.practice.trials.ground import Ground
 from platctl.errors import listing
 from platctl.mentions import Argument
 from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit
-from platctl.plant.text import difference_unit, number
 
 _OFF_DATA = 0.1  # of a level's heats
-
-
-def amount(value: float, unit: str | None, *, signed: bool = False) -> str:
-    return f"{'+' * (signed and value > 0)}{number(value)} {difference_unit(unit) or ''}".strip()
 
 
 def power_summary(varied: pl.DataFrame, power: pl.DataFrame, heats: int) -> list[str]:
