@@ -10,6 +10,7 @@ from fixtures.practice_cases.trials import carried_out, made_to
 from fixtures.use_cases import REQUEST, ROLES, WAITING
 from platctl.decisions.practice.trials.overview import related_trials
 
+FEW_STEPS = {"steps": 10, "members": 3, "fold_members": 1}
 pytestmark = pytest.mark.parametrize("works", ["committee"], indirect=True)
 
 
@@ -57,6 +58,13 @@ def test_a_proposal_is_tried_between_todays_values_and_its_own(works):
         assert related_trials(connection, run + 1, ["Mn"]).is_empty()
 
 
+def test_a_limit_that_only_the_proposal_reaches_does_not_shut_out_todays_steel(works):
+    found = searched(works, vary="C", require="Rm>=1100")
+    trial = platctl.plan_trial(works.store, proposal=found.receipt.run_ids[0], save=False)
+    assert set(trial.rows["C"]) == {found.varied["start_value"][0], found.rows["C"][0]}
+    assert trial.settings["limits"] == "Rm>=1000" and "Rm>=1100" in trial.notes[0]
+
+
 def test_a_refuted_influence_is_not_leaned_on_by_this_or_a_later_model(works):
     assert searched(works, confidence=0.6).varied["held"][0] is None
     carried_out(works, "T", lambda tests: tests.with_columns(pl.col("Rm") + 110), per_carbon=-300)
@@ -65,7 +73,9 @@ def test_a_refuted_influence_is_not_leaned_on_by_this_or_a_later_model(works):
     held = searched(works, confidence=0.6)
     assert held.rows["C"][0] == held.varied["start_value"][0]
     refreshed = platctl.refresh(works.store, "first").model.record.id
-    trained = platctl.train(works.store, platctl.Request(**REQUEST), **works.how).model.record.id
+    trained = platctl.train(
+        works.store, platctl.Request(**REQUEST), settings=FEW_STEPS
+    ).model.record.id
     for model in 1, refreshed, trained:
         found = searched(works, model, vary=["C=0.55:0.58"], confidence=0.5)
         assert found.rows["trial_first"][0] == "C"

@@ -9,13 +9,13 @@ from platctl.arguments import Count, Dimension, Id, Names, Seed, Text
 from platctl.decisions.author import author_of
 from platctl.decisions.practice.trials.analysing import TrialAnalysis, analyse
 from platctl.decisions.practice.trials.assigning import assign, withdraw
-from platctl.decisions.practice.trials.overview import listed_trials, model_verdicts
+from platctl.decisions.practice.trials.overview import listed_trials
 from platctl.decisions.practice.trials.planning import plan
 from platctl.decisions.practice.trials.request import HeatCount, TrialRequest
 from platctl.decisions.practice.trials.stored_trial import PlantTrial, read_trial
-from platctl.decisions.requests import Confidence, Scatters
+from platctl.decisions.requests import Confidence, Row, Scatters
 from platctl.progress import Progress, silent
-from platctl.registry.default_model import ModelChoice, choose_model
+from platctl.registry.default_model import ModelChoice
 from platctl.store.connection import Store
 
 
@@ -26,6 +26,9 @@ def plan_trial(
     name: Text | None = None,
     grade: Text | None = None,
     heat: Text | None = None,
+    sample: Text | None = None,
+    row: Row | None = None,
+    file: Text | None = None,
     vary: Names = (),
     proposal: Id | None = None,
     rank: Count | None = None,
@@ -49,9 +52,10 @@ def plan_trial(
 
     Args:
         name: By which to assign and analyse it. A plan that is not saved needs none.
-        grade: Whose usual heats the trial's are like. A `heat` picks another of its recipes.
+        grade: Whose usual heats the trial's are like. In its place, a `heat`, a `sample` or
+            a `row` of a loaded `file` picks the heats of its recipe.
         vary: Entries like "V", or "V=0.09:0.11" to set the levels.
-        proposal: In place of those three, a stored `optimize` run. The levels are then today's
+        proposal: In place of all those, a stored `optimize` run. The levels are then today's
             values and those of its proposal of this `rank`, by default the best.
         heats: By default 12, or more for many parameters.
         properties: Those to judge, by default all. Fewer give narrower intervals.
@@ -121,15 +125,3 @@ def analyse_trial(
     `optimize` follows them. Until every run has a result, the intervals are wider.
     """
     return analyse(store, name, save, progress)
-
-
-@use_case
-def trial_verdicts(store: Store, model: ModelChoice = None) -> pl.DataFrame:
-    """What plant trials say of a model's influences, whichever model they were planned with.
-
-    There is a row for each parameter and property that was tried, with the `verdict`, the `trial`
-    that decides it, that trial's `effect`, `low` and `high`, this model's own `model_effect`, and
-    the `finding` in a sentence.
-    """
-    with store.reading() as connection:
-        return model_verdicts(connection, choose_model(connection, model).id)

@@ -10,18 +10,14 @@ from platctl.analysis.practice.trials.effects import MOST_HEATS_TOLD
 from platctl.decisions.cautions import how_to_set_limits
 from platctl.decisions.optimization.varied import ranges_text
 from platctl.decisions.practice.trials.factors import Factor
+from platctl.decisions.practice.trials.findings import amount
 from platctl.decisions.practice.trials.ground import Ground
 from platctl.errors import listing
 from platctl.mentions import Argument
 from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit
-from platctl.plant.text import difference_unit, number
 
 _OFF_DATA = 0.1  # of a level's heats
-
-
-def amount(value: float, unit: str | None, *, signed: bool = False) -> str:
-    return f"{'+' * (signed and value > 0)}{number(value)} {difference_unit(unit) or ''}".strip()
 
 
 def power_summary(varied: pl.DataFrame, power: pl.DataFrame, heats: int) -> list[str]:
@@ -51,9 +47,8 @@ def power_summary(varied: pl.DataFrame, power: pl.DataFrame, heats: int) -> list
 def plan_notes(ground: Ground, runs: Floats, partners: list[list[str]]) -> list[str]:
     start, field = ground.start, ground.field
     adviser, practice = start.adviser, field.aims.practice
-    notes = [*adviser.withdrawals, *start.limits.doubts()]
-    notes += start.notes if start.made else []  # the typical sample's are not about like heats
-    if start.values.width or len(practice.x) < practice.among:
+    notes = [*adviser.withdrawals, *start.limits.doubts(), *ground.remarks]
+    if len(practice.x) < practice.among:
         notes.append(
             f"The plan is for steel like {len(practice.x)} of the {practice.among} training"
             f" {adviser.forecaster.words.heat}s: those "
