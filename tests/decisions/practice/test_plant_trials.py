@@ -10,7 +10,7 @@ from fixtures.practice_cases.trials import carried_out, made_to
 from fixtures.use_cases import REQUEST, ROLES, WAITING
 from platctl.decisions.practice.trials.overview import related_trials
 
-FEW_STEPS = {"steps": 10, "members": 3, "fold_members": 1}
+FEW_STEPS = {"steps": 10, "members": 5, "fold_members": 2}
 pytestmark = pytest.mark.parametrize("works", ["committee"], indirect=True)
 
 

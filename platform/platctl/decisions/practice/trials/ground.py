@@ -107,7 +107,7 @@ def _start_of(
     start = start_of(connection, search)
     if proposal is None or proposal.heat is not None:
         return start
-    inputs = next(iter(proposal.settings.get("inputs", ())), {})
+    inputs: dict[str, object] = next(iter(proposal.settings.get("inputs", ())), {})
     values = pl.DataFrame({name: [value] for name, value in inputs.items() if value is not None})
     if not values.width:
         return start
