@@ -8,7 +8,7 @@ import platctl
 
 Command = list[str]
 _GRADE, _TONNAGE = "51CrV4", "20000"
-_TRIAL_HEATS, _HEATS_AFTER = 16, 120
+_TRIAL_HEATS, _HEATS_AFTER = 16, 240
 
 
 def later_folder(directory: Path) -> Path:
@@ -31,19 +31,22 @@ def commands(plant: "platctl.DemoPlant", later: Path) -> Iterator[Command]:
         ["optimize", "--grade", _GRADE, *vary, "--dimension", "140"],
     ):
         yield store + command
-    run = str(platctl.list_proposals(platctl.open_store(plant.store))["run_id"][0])
-    page = str(folder / "proposal.html")
-    yield [*store, "proposals", "show", run, "--tonnage", _TONNAGE, "-o", page]
+    newest = platctl.list_proposals(platctl.open_store(plant.store)).head(2)
+    # The cheapest proposal passes less often than today's practice, and the next does not.
+    run, rank = map(str, newest.filter(run_id=newest["run_id"][0])["run_id", "rank"].row(-1))
+    proposal = [run, "--rank", rank, "--tonnage", _TONNAGE]
+    yield [*store, "proposals", "show", *proposal, "-o", str(folder / "proposal.html")]
 
     copy = platctl.write_demo_plant(later)  # which refuses a store with real data
     for earlier in later.glob(f"{copy.store.name}*"):
         earlier.unlink()
     platctl.back_up_store(platctl.open_store(plant.store), copy.store)
-    for command in _into_practice(copy, run):
+    for command in _into_practice(copy, proposal):
         yield command if command[0] == "demo" else ["--db", str(copy.store), *command]
 
 
-def _into_practice(plant: "platctl.DemoPlant", run: str) -> Iterator[Command]:
+def _into_practice(plant: "platctl.DemoPlant", proposal: Command) -> Iterator[Command]:
+    run = proposal[0]
     folder, name, steel = plant.store.parent, f"proposal-{run}", ["--grade", _GRADE]
     steel += ["--dimension", "140"]
     trial = ["--vary", "V", "--property", "Rm", "--heats", str(_TRIAL_HEATS), "--name", name]
@@ -53,13 +56,11 @@ def _into_practice(plant: "platctl.DemoPlant", run: str) -> Iterator[Command]:
     yield ["ingest", str(plant.mapping)]
     yield ["trials", "analyse", name]
 
-    card = ["-o", str(folder / "window.html")]
-    yield ["window", *steel, "--vary", "V", "--vary", "Cr", *card]
-    yield ["trim", "--heat", plant.newest_heat, "--set", "C=0.45", "--tonnes", "50"]
-
     last_day = platctl.quality_choices(platctl.open_store(plant.store)).last_day
     since = last_day and last_day + timedelta(days=1)
-    yield ["proposals", "adopt", run, "--since", str(since), "--tonnage", _TONNAGE, "--by", "demo"]
+    yield ["proposals", "adopt", *proposal, "--since", str(since), "--by", "demo"]
+    yield ["window", *steel, "--vary", "V", "--vary", "Cr", "-o", str(folder / "window.html")]
+    yield ["trim", "--heat", plant.newest_heat, "--set", "C=0.45", "--tonnes", "50"]
     yield ["demo", str(folder), "--cast", str(_HEATS_AFTER)]
     yield ["ingest", str(plant.mapping)]
     yield ["proposals", "check", run]

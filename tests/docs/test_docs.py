@@ -109,7 +109,7 @@ def test_the_tutorial_follows_a_true_saving_into_practice(tutorial, platctl):
         "parameter,verdict",
         "V,supported",
     ]
-    query = "SELECT parameter, value, saving FROM proposals WHERE rank = 1"
+    query = "SELECT parameter, value, saving FROM proposals WHERE rank = 2"
     proposed = json.loads(platctl("sql", query, "--format=json").out)
     best = {row["parameter"]: row["value"] for row in proposed}
     heats = simulate(9, corrupt=False).flat(140).filter(grade="51CrV4").drop_nulls(truth.INPUTS)

@@ -16,6 +16,10 @@ app = typer.Typer()
 
 RunArgument = Annotated[int, argument("RUN", "The number under which `optimize` stored it.")]
 RankOption = Annotated[int, option("--rank N", "Which of that search's proposals.")]
+AdoptedRank = Annotated[
+    int | None,
+    option("--rank N", "Which of that search's proposals.", default="the one adopted last"),
+]
 TonnageOption = Annotated[
     float | None, option("--tonnage --tonnes TONNES", "How much of this steel is made in a year.")
 ]
@@ -76,7 +80,9 @@ def show(
 def adopt(
     context: typer.Context,
     run_id: RunArgument,
-    rank: RankOption = 1,
+    rank: Annotated[
+        int | None, option("--rank N", "Which of that search's proposals.", default="1")
+    ] = None,
     since: Annotated[
         datetime | None,
         day_option("--since", "The first day of casting to the new aims. By default it is today."),
@@ -87,7 +93,7 @@ def adopt(
 ) -> None:
     """Record who made a proposal the practice, and from when.
 
-    To correct the rank, the day or the tonnage, adopt it again.
+    To correct the rank, the day or the tonnage, adopt it again with that alone.
 
     platctl proposals adopt 5 --rank 1 --since 2026-02-01
     """
@@ -110,6 +116,7 @@ def adopt(
 def check(
     context: typer.Context,
     run_id: RunArgument,
+    rank: AdoptedRank = None,
     until: Annotated[
         datetime | None, day_option("--until", "The last day of casting that counts.")
     ] = None,
@@ -122,7 +129,9 @@ def check(
     platctl proposals check 5
     """
     with output.progress() as progress:
-        found = platctl.check_proposal(store_of(context), run_id, until=until, progress=progress)
+        found = platctl.check_proposal(
+            store_of(context), run_id, rank=rank, until=until, progress=progress
+        )
     output.answer(found.rows, form, "Check")
     proposal_views.print_check(found, form)
     decision_views.print_receipt(found.receipt)
@@ -132,6 +141,7 @@ def check(
 def end(
     context: typer.Context,
     run_id: RunArgument,
+    rank: AdoptedRank = None,
     until: Annotated[
         datetime | None,
         day_option("--until", "The last day of casting to its aims. By default it is today."),
@@ -147,12 +157,20 @@ def end(
     """
     with output.progress() as progress:
         ended = platctl.end_proposal(
-            store_of(context), run_id, until=until, author=author, reason=reason, progress=progress
+            store_of(context),
+            run_id,
+            rank=rank,
+            until=until,
+            author=author,
+            reason=reason,
+            progress=progress,
         )
     _print_record(ended)
 
 
 def _print_record(adopted: "platctl.Adopted") -> None:
     output.say(adopted.text)
+    for warning in adopted.warnings:
+        output.warn(warning)
     for note in adopted.notes:
         output.note(note)

@@ -52,13 +52,13 @@ def _print_results(results: "pl.DataFrame") -> None:
     cells = (
         (
             *(row["property"], row["unit"], platctl.limit_range(row["minimum"], row["maximum"])),
-            *(row["so_far"], output.interval(row["predicted"], row["low"], row["high"])),
+            *(row["now"], output.interval(row["predicted"], row["low"], row["high"])),
             platctl.percent(row["chance"]),
         )
         for row in results.to_dicts()
     )
     output.say()
-    output.rows(["property", "unit", "limit", "so far", "after (90% interval)", "chance"], cells)
+    output.rows(["property", "unit", "limit", "now", "after (90% interval)", "chance"], cells)
 
 
 def print_check(found: "platctl.ProposalCheck", form: Format) -> None:

@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+import polars as pl
 import pytest
 from lxml import html
 
 import platctl
 from fixtures.campaign_plant import PLANT, load
 from fixtures.plants import made_once
+from fixtures.released import RELEASES, restore
 
 PRICES = {"V": 300, "C": 5, "Cr": 30}
 LIMIT, TODAY = 1045, PLANT.aims("A")
+BANDS = [(LIMIT + PLANT.offsets["A"] + more, side) for more, side in ((0, "<="), (5, ">"))]
 SINCE = PLANT.later(1)["time"][0].date()
 
 
@@ -187,7 +190,7 @@ def test_a_later_adoption_ends_the_earlier_and_is_measured_from_it(adopted):
 
 def test_every_record_of_an_adoption_stays_and_the_newest_holds(adopted):
     store, run, day = adopted.store, adopted.run, timedelta(days=1)
-    assert "replaces" in platctl.adopt_proposal(store, run, since=SINCE + day, author="Bo").notes[0]
+    assert "corrects" in platctl.adopt_proposal(store, run, since=SINCE + day, author="Bo").notes[0]
     listed = platctl.list_proposals(store).drop_nulls("since")
     assert listed["rank", "since", "adopted_by"].rows() == [(1, SINCE + day, "Bo")]
     assert "withdrew" in platctl.end_proposal(store, run, until=SINCE, author="Cy").text
@@ -195,6 +198,74 @@ def test_every_record_of_an_adoption_stays_and_the_newest_holds(adopted):
     assert records == [("Ada", False), ("Bo", False), ("Cy", True)]
     with pytest.raises(platctl.PlatctlError, match="was withdrawn"):
         platctl.check_proposal(store, run)
+
+
+def test_a_correction_keeps_what_it_does_not_name(adopted):
+    store, run = adopted.store, adopted.run
+    platctl.adopt_proposal(store, run, rank=2)
+    record = platctl.adopt_proposal(store, run, tonnage=5).record
+    assert (record.period, record.rank, record.since, record.tonnage) == (1, 2, SINCE, 5)
+
+
+def test_a_safer_rank_from_a_later_day_is_a_period_of_its_own(adopted):
+    store, run = adopted.store, adopted.run
+    heats = adopted.cast(*[adopted.aims] * 30, *[{}] * 12)
+    platctl.adopt_proposal(store, run, rank=2, since=heats["time"][30])
+    assert adopted.check(rank=1)[1]["saving"]["heats"] == 30
+    earlier_v = adopted.check()[0].rows.filter(name="V")["before"].item()
+    assert earlier_v == pytest.approx(heats["V"][:30].mean())
+
+
+def test_each_band_has_its_own_proposal_and_heats(searched):
+    store, edge = searched.store, TODAY["reheating_time"]
+    bands = (
+        f"{{ min = {least}, where = 'reheating_time {side} {edge}' }}" for least, side in BANDS
+    )
+    platctl.load_specs(store, limits(f"Rm = [{', '.join(bands)}]"))
+    past, runs = PLANT.past.filter(grade="A").sort("reheating_time"), []
+    for heat in past["heat"][[10, -10]]:
+        runs += platctl.optimize(store, heat=heat, vary="V", confidence=0.5).receipt.run_ids
+        assert (
+            f"{edge} from" in (adopted := platctl.adopt_proposal(store, runs[-1], since=SINCE)).text
+        )
+        assert not adopted.notes
+    short = (searched.cast(*[{}] * 30)["reheating_time"] <= edge).sum()
+    counts = [platctl.check_proposal(store, run).rows["heats"][0] for run in runs]
+    assert counts == [short, 30 - short]
+
+
+def test_a_refutation_follows_the_proposal_from_its_page_to_the_review(adopted):
+    store, run = adopted.store, adopted.run
+    trial = platctl.plan_trial(store, name="V", grade="A", vary="V", heats=12)
+    heats = PLANT.later(12, grade="A", aims=trial.rows.select("V").to_dicts())
+    platctl.assign_trial(store, "V", heats["heat"].to_list())
+    load(store, heats.with_columns(Rm=pl.col("Rm") - 9000 * (pl.col("V") - TODAY["V"])))
+    assert platctl.analyse_trial(store, "V").rows["verdict"].item() == "refuted"
+    sheet = platctl.show_proposal(store, run)
+    assert sheet.objections[0].startswith("Do not sign. Trial V has refuted") and not sheet.trial
+    assert "has refuted" in platctl.adopt_proposal(store, run).warnings[0]
+    assert "a trial has refuted" in platctl.review(store, save=False).findings[0].title
+
+
+def test_a_goal_is_shown_from_what_is_expected_now(searched):
+    found = platctl.optimize(searched.store, grade="A", vary="C", maximize="rm", confidence=0.5)
+    sheet = platctl.show_proposal(searched.store, found.receipt.run_ids[0])
+    now, after = sheet.results["now", "predicted"].row(0)
+    assert after - now == pytest.approx(900 * (found.rows["C"][0] - TODAY["C"]), rel=0.35)
+    assert sheet.money[0] == f"Its goal is Rm, which it takes from {now:.0f} to {after:.0f} MPa."
+
+
+def test_a_proposal_of_the_last_release_is_shown_and_adopted(location):
+    restore(RELEASES[0], location)
+    platctl.upgrade_store(location)
+    store = platctl.open_store(location)
+    run, saving = platctl.list_proposals(store)["run_id", "saving"].row(0)
+    assert platctl.show_proposal(store, run, "page.html").saving == saving
+    platctl.adopt_proposal(
+        store, run, since=platctl.quality_choices(store).first_day + timedelta(days=20)
+    )
+    assert platctl.check_proposal(store, run).rows["heats"][0] > 0
+    assert sql(store, "SELECT count(*) FROM adoptions WHERE is_newest") == [(1,)]
 
 
 @pytest.mark.parametrize(

@@ -106,7 +106,12 @@ def _page_for(function: str, arguments: list[platctl.Argument]) -> tuple[str, st
         return "the heat’s page", address("/heat", name=given["heat"])
     if function in ("check_proposal", "end_proposal") and "run_id" in given:
         name = "what came of it" if function == "check_proposal" else "“End it”"
-        return name, f"{path}/{given['run_id']}/check"
+        return name, address(f"{path}/{given['run_id']}/check", rank=given.get("rank"))
+    if function == "plan_trial" and "vary" in given:
+        limits = given.pop("require", None)
+        given |= {"property": given.pop("properties", None), "name": None}
+        given["require"] = "; ".join(limits) if isinstance(limits, list) else limits
+        return "the trial planner", address(path, **given)
     if function == "explain" and "since" in given:
         name, path = "What changed", "/quality/changes"
     return name, address(path, **given) if path.startswith("/quality/") else path

@@ -66,19 +66,21 @@ def adopt_proposal(
     store: Store,
     run_id: Id,
     *,
-    rank: Count = 1,
+    rank: Count | None = None,
     since: Day | None = None,
     tonnage: Tonnage | None = None,
     author: Text | None = None,
     reason: Text | None = None,
     progress: Progress = silent,
 ) -> Adopted:
-    """Record that heats are made to this proposal from the day `since`, which is today by default.
+    """Record that heats are made to a proposal: by default the best, and from today.
 
-    A search has one adopted proposal. Adopting again corrects its rank, day or yearly `tonnage`,
-    and the earlier record stays in the view `adoptions`.
+    Adopting it again corrects what is given, and the earlier record stays in the view `adoptions`.
+    But a day after its end, or another `rank` from a later day, begins a new period. `tonnage` is
+    what the plant makes of this steel in a year.
     """
-    return adopt(store, run_id, rank, since or date.today(), tonnage, author, reason, progress)
+    stated = {"rank": rank, "since": since, "tonnage": tonnage, "reason": reason}
+    return adopt(store, run_id, stated, author, progress)
 
 
 @use_case
@@ -86,6 +88,7 @@ def end_proposal(
     store: Store,
     run_id: Id,
     *,
+    rank: Count | None = None,
     until: Day | None = None,
     author: Text | None = None,
     reason: Text | None = None,
@@ -93,9 +96,10 @@ def end_proposal(
 ) -> Adopted:
     """Record the last day of an adopted proposal, which is today by default.
 
-    A day before its first withdraws the adoption.
+    A day before its first withdraws the adoption. Where several of the search's proposals were
+    adopted in turn, it is the newest, or that of this `rank`.
     """
-    return end(store, run_id, until or date.today(), author, reason, progress)
+    return end(store, run_id, rank, until or date.today(), author, reason, progress)
 
 
 @use_case
@@ -103,6 +107,7 @@ def check_proposal(
     store: Store,
     run_id: Id,
     *,
+    rank: Count | None = None,
     until: Day | None = None,
     save: bool = True,
     progress: Progress = silent,
@@ -110,9 +115,10 @@ def check_proposal(
     """Say whether the plant followed a search's adopted proposal, and what came of it.
 
     The saving and the pass rate are measured on the stored heats, up to the day `until`, and stand
-    with 90% intervals beside those promised. With `save=False` nothing is stored.
+    with 90% intervals beside those promised. `rank` picks an earlier one of several that were
+    adopted in turn. With `save=False` nothing is stored.
     """
-    return checked(store, run_id, until, save, progress)
+    return checked(store, run_id, rank, until, save, progress)
 
 
 @use_case

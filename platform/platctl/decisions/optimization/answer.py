@@ -73,9 +73,11 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
     goals = [cost_goal(aims.start, prices, freedom.counted)] if by_cost else []
     goals += [property_goal(at, sign) for at, sign in senses.items()]
 
-    present = float(aims.forecast(aims.start, present_bounds(start))[1].chance[0])
+    today = aims.forecast(aims.start, present_bounds(start))[1]
+    present = float(today.chance[0])
     settings = _settings(start, request, freedom)
     settings |= {"limits": limits_text(limits), "cost_is_a_goal": by_cost}
+    settings["present"] = dict(zip(adviser.properties, today.value[0].tolist(), strict=True))
     notes = practice_notes(start, freedom)
     try:
         try:
@@ -91,9 +93,11 @@ def _proposals(store: Store, request: OptimizeRequest, progress: Progress) -> Pr
                 f"No aim near those of {start.grade} will do, so these draw on other grades."
             )
     except InfeasibleError as error:
-        today = f" The present chance is {percent(present)}." if error.argument == "require" else ""
+        so_far = (
+            f" The present chance is {percent(present)}." if error.argument == "require" else ""
+        )
         cause, remedy = explained(error, start, freedom)
-        cause += today
+        cause += so_far
         blocked = Run(record.id, "optimize", settings | {"infeasible": cause}, {})
         unstored = " This answer was not stored." * bool(
             save_answers(store, [blocked], progress).failure
@@ -127,6 +131,7 @@ def _settings(start: Start, request: OptimizeRequest, freedom: Freedom) -> dict[
         "heat": start.keys["heat"][0],
         "grade": start.grade,
         "start": start.label,
+        "band": _band(start),
         "vary": [each | {"ranges": own} for each, own in varied],
         "scatter": request.scatters(),
         "constraints": [rule.constraint.text for rule in freedom.region.rules],
@@ -136,6 +141,13 @@ def _settings(start: Start, request: OptimizeRequest, freedom: Freedom) -> dict[
         "billets": start.keys["billet"].to_list(),
         "inputs": input_frame(freedom.aims.forecaster.model.inputs, freedom.aims.x).to_dicts(),
     }
+
+
+def _band(start: Start) -> str | None:
+    """The one band of the grade's own limits that the steel is surely in."""
+    own = replace(start.limits, required={}, names=sorted(start.limits.names))
+    bands = own.bands().unique().to_list()
+    return bands[0] if len(bands) == 1 and not own.doubts() else None
 
 
 def _worth_showing(

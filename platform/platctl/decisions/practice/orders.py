@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date
 
-from platctl.decisions.practice.proposals.adopting import in_practice
+from platctl.decisions.practice.proposals.in_practice import in_practice
 from platctl.decisions.practice.trials.stored_trial import read_trial
 from platctl.store.analyses.plant_trials import read_trials
 from platctl.store.connection import Connection

@@ -15,11 +15,12 @@ from platctl.store.tables.decisions import predicted_row, proposal, proposed_val
 @dataclass(frozen=True)
 class Adoption:
     """Who made which proposal the practice, and from when. `until` is its last day, if it was
-    ended, and `tonnage` is a year's."""
+    ended, and `tonnage` is a year's. A search that is adopted anew begins another `period`."""
 
     id: int
     created_at: datetime
     run_id: int
+    period: int
     rank: int
     since: date
     until: date | None
@@ -38,8 +39,8 @@ def add_adoption(connection: Connection, run_id: int, **facts: object) -> Adopti
 
 
 def read_adoptions(connection: Connection) -> list[Adoption]:
-    """The newest record of each search, in the order of their first days."""
-    newest = select(func.max(adoption.c.id)).group_by(adoption.c.proposal_run_id)
+    """The newest record of each period, in the order of their first days."""
+    newest = select(func.max(adoption.c.id)).group_by(*adoption.c["proposal_run_id", "period"])
     query = select(adoption).where(adoption.c.id.in_(newest))
     rows = connection.execute(query.order_by(adoption.c.since, adoption.c.id))
     return [Adoption(*row) for row in rows]

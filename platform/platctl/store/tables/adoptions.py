@@ -14,10 +14,11 @@ proposal_page = answer_table(
     *(Column(name, Text) for name in ("change", "money", "risk", "evidence", "unknowns", "trial")),
 )
 
-# The newest row of a search holds. One that ends before it begins was withdrawn.
+# The newest row of each period of a search holds. One that ends before it begins was withdrawn.
 adoption = dated_table(
     "adoption",
     Column("proposal_run_id", Integer, ForeignKey("analysis_run.id"), nullable=False),
+    Column("period", Integer, nullable=False),
     Column("rank", Integer, nullable=False),
     Column("since", Date, nullable=False),
     Column("until", Date),

@@ -33,7 +33,7 @@ def sheet_address(row: Row) -> str:
 
 
 def _check_address(row: Row) -> str:
-    return f"/practice/proposals/{row['run_id']}/check"
+    return address(f"/practice/proposals/{row['run_id']}/check", rank=row["rank"])
 
 
 def _about(rows: pl.DataFrame) -> list[Column]:
@@ -79,7 +79,7 @@ def results(sheet: platctl.ProposalSheet) -> Table:
     shown = [
         *(Column("property"), Column("unit")),
         Column("minimum", "Limit", show=lambda r: platctl.limit_range(r["minimum"], r["maximum"])),
-        *(figure("so_far", "So far"), figure("predicted", "After")),
+        *(figure("now", "Now"), figure("predicted", "After")),
         Column("low", "90% interval", show=lambda row: figures.span(row["low"], row["high"])),
         _chance("chance", "Chance"),
     ]

@@ -75,9 +75,8 @@ def adopt(visit: Visiting, run_id: str, form: forms.Form) -> Response:
 
 @routes.get("/proposals/{run_id}/check")
 def check_page(visit: Visiting, run_id: str) -> Response:
-    key: Any = run_id
     try:
-        found = platctl.check_proposal(visit.store, key, save=False)
+        found = platctl.check_proposal(visit.store, **_asked(visit, run_id), save=False)
     except platctl.PlatctlError as error:
         if error.code != platctl.Code.NOT_ENOUGH_DATA:
             raise
@@ -92,7 +91,9 @@ def check_page(visit: Visiting, run_id: str) -> Response:
 
 @routes.post("/proposals/{run_id}/check")
 def store_check(visit: Visiting, run_id: str) -> Response:
-    return forms.follow(visit.start("Storing the check", partial(_store_check, run_id)))
+    return forms.follow(
+        visit.start("Storing the check", partial(_store_check, _asked(visit, run_id)))
+    )
 
 
 @routes.post("/proposals/{run_id}/end")
@@ -100,11 +101,11 @@ def end(visit: Visiting, run_id: str, form: forms.Form) -> Response:
     if not (until := form.text("until")):
         raise forms.refusal("The last day is missing.", "Choose one.", "until")
     given = {"until": until, "reason": form.text("reason"), "author": visit.visitor.name}
-    return write_soon(visit, "Ending the proposal", partial(_end, run_id, given))
+    return write_soon(visit, "Ending the proposal", partial(_end, _asked(visit, run_id) | given))
 
 
 def _asked(visit: Visit, run_id: str) -> dict[str, Any]:
-    return {"run_id": run_id, "rank": visit.query.get("rank") or 1}
+    return {"run_id": run_id} | ({"rank": rank} if (rank := visit.query.get("rank")) else {})
 
 
 def _tonnage(visit: Visit) -> float | None:
@@ -116,22 +117,22 @@ def _adopt(
     asked: dict[str, Any], given: dict[str, Any], store: platctl.Store, progress: platctl.Progress
 ) -> Outcome:
     """The page is stored too, so that what was agreed to can be read later."""
-    sheet = platctl.show_proposal(store, **asked, tonnage=given["tonnage"], save=False)
     adopted = platctl.adopt_proposal(store, **asked, **given, progress=progress)
-    platctl.show_proposal(store, **asked, tonnage=sheet.tonnage)
-    notice = " ".join([adopted.text, *adopted.notes])
-    return Outcome(address(f"/practice/proposals/{sheet.run_id}/check"), notice)
+    record = adopted.record
+    platctl.show_proposal(store, record.run_id, rank=record.rank)
+    notice = " ".join([adopted.text, *adopted.warnings, *adopted.notes])
+    return Outcome(address(f"/practice/proposals/{record.run_id}/check", rank=record.rank), notice)
 
 
-def _store_check(run_id: Any, store: platctl.Store, progress: platctl.Progress) -> Outcome:
-    receipt = platctl.check_proposal(store, run_id, progress=progress).receipt
+def _store_check(
+    asked: dict[str, Any], store: platctl.Store, progress: platctl.Progress
+) -> Outcome:
+    receipt = platctl.check_proposal(store, **asked, progress=progress).receipt
     if receipt.failure:
         raise platctl.PlatctlError(receipt.failure, "Try again.", code=platctl.Code.STORE_FAILED)
     return Outcome(f"/runs/{receipt.run_ids[0]}", "The check is stored.")
 
 
-def _end(
-    run_id: Any, given: dict[str, Any], store: platctl.Store, progress: platctl.Progress
-) -> Outcome:
-    ended = platctl.end_proposal(store, run_id, **given, progress=progress)
+def _end(given: dict[str, Any], store: platctl.Store, progress: platctl.Progress) -> Outcome:
+    ended = platctl.end_proposal(store, **given, progress=progress)
     return Outcome("/practice/proposals", ended.text)

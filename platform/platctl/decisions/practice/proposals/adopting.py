@@ -1,18 +1,22 @@
 """Recording that a proposal became the practice, or stopped being it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 from platctl.decisions.author import author_of
-from platctl.decisions.practice.proposals.stored_proposal import StoredProposal, read_proposal
-from platctl.errors import Code, PlatctlError, invalid, listing
-from platctl.mentions import call
+from platctl.decisions.practice.proposals.in_practice import InPractice, in_practice, practice_of
+from platctl.decisions.practice.proposals.refutations import refutations
+from platctl.decisions.practice.proposals.stored_proposal import read_proposal
+from platctl.errors import invalid, listing
 from platctl.notebook import as_html
 from platctl.progress import Progress
 from platctl.store.analyses.proposals import Adoption, add_adoption, read_adoptions
-from platctl.store.connection import Connection, Store
+from platctl.store.connection import Store
 
 _FURTHEST_AHEAD = timedelta(days=366)
+_KEPT = "period", "rank", "since", "until", "tonnage"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,110 +26,52 @@ class Adopted:
     record: Adoption
     text: str
     notes: list[str]
+    warnings: list[str]
 
     def _repr_html_(self) -> str:
-        return as_html(None, [self.text, *self.notes])
-
-
-@dataclass(frozen=True, eq=False)
-class InPractice:
-    """An adoption among the others for its steel.
-
-    Attributes:
-        first_earlier_day: Before it, other aims of the same parameters were in force.
-        last_day: When it was ended, or its `successor` took over.
-        beside: Those that move only other parameters.
-    """
-
-    adoption: Adoption
-    proposal: StoredProposal
-    first_earlier_day: date | None
-    last_day: date | None
-    successor: StoredProposal | None
-    beside: list[tuple[Adoption, StoredProposal]]
-
-    def is_in_force(self, first: date, last: date) -> bool:
-        """On any of these days."""
-        return max(first, self.adoption.since) <= min(last, self.last_day or date.max)
-
-
-def in_practice(connection: Connection) -> list[InPractice]:
-    """All that were not withdrawn, oldest first."""
-    records = (each for each in read_adoptions(connection) if not each.is_withdrawn)
-    adopted = [(each, read_proposal(connection, each.run_id, each.rank)) for each in records]
-    return [_among(at, adopted) for at in range(len(adopted))]
-
-
-def _among(at: int, adopted: list[tuple[Adoption, StoredProposal]]) -> InPractice:
-    (own, proposal), day = adopted[at], timedelta(days=1)
-    last, successor, starts, beside = own.until, None, [], []
-    for place, (other, theirs) in enumerate(adopted):
-        if place == at or not theirs.is_for_steel_of(proposal):
-            continue
-        if {*theirs.moves["parameter"]}.isdisjoint(proposal.moves["parameter"]):
-            beside.append((other, theirs))
-        elif place > at and other.since <= (last or date.max):
-            last, successor = other.since - day, theirs
-        elif other.since < own.since:
-            has_ended = other.until is not None and other.until + day < own.since
-            starts.append(other.until + day if other.until and has_ended else other.since)
-    return InPractice(own, proposal, max(starts, default=None), last, successor, beside)
-
-
-def practice_of(connection: Connection, run_id: int) -> InPractice:
-    for each in in_practice(connection):
-        if each.adoption.run_id == run_id:
-            return each
-    read_proposal(connection, run_id, 1)  # refuses what is no search
-    was_withdrawn = any(each.run_id == run_id for each in read_adoptions(connection))
-    raise PlatctlError(
-        f"The adoption of search {run_id} was withdrawn."
-        if was_withdrawn
-        else f"No proposal of search {run_id} has been adopted.",
-        f"Record one, with its first day, by {call('adopt_proposal', run_id=run_id)}.",
-        code=Code.UNKNOWN_NAME,
-        argument="run_id",
-    )
+        return as_html(None, [self.text, *self.warnings, *self.notes])
 
 
 def adopt(
-    store: Store,
-    run_id: int,
-    rank: int,
-    since: date,
-    tonnage: float | None,
-    author: str | None,
-    reason: str | None,
-    progress: Progress,
+    store: Store, run_id: int, stated: dict[str, Any], author: str | None, progress: Progress
 ) -> Adopted:
-    _check_day(since, "since")
+    """`stated` has the `rank`, `since`, `tonnage` and `reason`, each None if it is not given."""
+    stated = {name: value for name, value in stated.items() if value is not None}
+    _check_day(stated.get("since"), "since")
     with store.writing(progress) as connection:
-        proposal = read_proposal(connection, run_id, rank)
+        earlier = [each for each in read_adoptions(connection) if each.run_id == run_id]
+        newest = max(earlier, key=lambda each: each.period, default=None)
+        corrected = newest if newest and _corrects(stated, newest) else None
+        facts = {"period": newest.period + 1 if newest else 1, "rank": 1, "since": date.today()}
+        facts |= _kept(corrected) if corrected else {"tonnage": newest and newest.tonnage}
+        facts |= stated | {"author": author_of(author)}
+        proposal = read_proposal(connection, run_id, facts["rank"])
         if proposal.moves.is_empty():
-            raise invalid(
-                f"{proposal.name.capitalize()} is to change nothing, so there is nothing to adopt.",
-                "Choose another `rank=`.",
-                "rank",
-            )
-        replaced = [each for each in read_adoptions(connection) if each.run_id == run_id]
-        facts = {"since": since, "tonnage": tonnage, "author": author_of(author), "reason": reason}
-        record = add_adoption(connection, run_id, rank=rank, **facts)
-        notes = [
-            f"This replaces the record that proposal {each.rank} held from {each.since}."
-            for each in replaced
-            if not each.is_withdrawn
-        ]
-        notes += _on_others(proposal, in_practice(connection))
-    aims = listing(
-        f"{name} {value:g}" for name, value in proposal.moves["parameter", "value"].rows()
-    )
-    text = f"{record.author} adopted {proposal.name} for {proposal.steel} from {since}: {aims}."
-    return Adopted(record, text, notes)
+            cause = f"{proposal.name.capitalize()} is to change nothing, so none can adopt it."
+            raise invalid(cause, "Choose another `rank=`.", "rank")
+        record = add_adoption(connection, run_id, **facts)
+        notes = list(_on_others(record, in_practice(connection)))
+        warnings = refutations(connection, proposal)
+    if corrected:
+        was = f"proposal {corrected.rank} {_days(corrected)}"
+        notes.insert(0, f"This corrects the earlier record, which was for {was}.")
+    aims = listing(f"{name} {aim:g}" for name, aim in proposal.moves["parameter", "value"].rows())
+    text = f"{record.author} adopted {proposal.name} for {proposal.steel} {_days(record)}: {aims}."
+    return Adopted(record, text, notes, warnings)
+
+
+def _corrects(stated: dict[str, Any], newest: Adoption) -> bool:
+    """Else a new period begins: after an end, or with another rank from a later day."""
+    is_other_rank = stated.get("rank", newest.rank) != newest.rank
+    if newest.is_withdrawn or (newest.until and stated.get("since", date.today()) > newest.until):
+        return False
+    return not (is_other_rank and stated.get("since", newest.since) > newest.since)
 
 
 def end(
     store: Store,
     run_id: int,
+    rank: int | None,
     until: date,
     author: str | None,
     reason: str | None,
@@ -133,37 +79,45 @@ def end(
 ) -> Adopted:
     _check_day(until, "until")
     with store.writing(progress) as connection:
-        own = practice_of(connection, run_id)
-        kept = {name: getattr(own.adoption, name) for name in ("rank", "since", "tonnage")}
+        own = practice_of(connection, run_id, rank)
         facts = {"until": until, "author": author_of(author), "reason": reason}
-        record = add_adoption(connection, run_id, **kept, **facts)
-    what = f"{own.proposal.name}, which was to hold from {record.since}"
+        record = add_adoption(connection, run_id, **_kept(own.adoption) | facts)
+    text = f"{record.author} ended {own.proposal.name}. It held {_days(record)}."
     if record.is_withdrawn:
-        return Adopted(record, f"{record.author} withdrew {what}.", [])
-    text = f"{record.author} ended {own.proposal.name}. It held from {record.since} to {until}."
-    return Adopted(record, text, [])
-
-
-def _check_day(day: date, argument: str) -> None:
-    if day > date.today() + _FURTHEST_AHEAD:
-        raise invalid(
-            f"`{argument}=` {day} is more than a year ahead.", "Check the year.", argument
+        text = (
+            f"{record.author} withdrew {own.proposal.name}, which was to hold from {record.since}."
         )
+    return Adopted(record, text, [], [])
 
 
-def _on_others(proposal: StoredProposal, adopted: list[InPractice]) -> list[str]:
-    notes = []
+def _kept(record: Adoption) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in _KEPT}
+
+
+def _days(record: Adoption) -> str:
+    return f"from {record.since}" + f" to {record.until}" * bool(record.until)
+
+
+def _check_day(day: date | None, argument: str) -> None:
+    if day and day > date.today() + _FURTHEST_AHEAD:
+        cause = f"`{argument}=` {day} is more than a year ahead."
+        raise invalid(cause, "Check the year.", argument)
+
+
+def _on_others(record: Adoption, adopted: list[InPractice]) -> Iterator[str]:
     for each in adopted:
-        if each.successor and proposal.run_id in (each.successor.run_id, each.proposal.run_id):
-            notes.append(
-                f"{each.proposal.name.capitalize()} holds only until {each.last_day}, since"
-                f" {each.successor.name} then sets some of the same parameters."
+        is_own, later = each.adoption.id == record.id, each.successor
+        if later and (is_own or (later.run_id, later.rank) == (record.run_id, record.rank)):
+            fate = f"holds only until {each.last_day}"
+            if not each.is_in_force(date.min, date.max):
+                fate = "never comes into force"
+            yield (
+                f"{each.proposal.name.capitalize()} {fate}, since {later.name} then sets some of"
+                " the same parameters."
             )
-        if each.proposal.run_id == proposal.run_id:
-            notes += [
-                f"{theirs.name.capitalize()} holds for this steel too. Unless each search allowed"
-                " for the other's aims, search again with the parameters of both."
-                for other, theirs in each.beside
-                if (other.until or date.max) >= each.adoption.since
-            ]
-    return notes
+        for other, theirs in each.beside if is_own else ():
+            if (other.until or date.max) >= record.since:
+                yield (
+                    f"{theirs.name.capitalize()} holds for this steel too. Unless each search"
+                    " allowed for the other's aims, search again with the parameters of both."
+                )

@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from platctl.decisions.practice.proposals.adopting import in_practice
+from platctl.decisions.practice.proposals.in_practice import in_practice
 from platctl.store.analyses.proposals import proposed_values
 from platctl.store.connection import Connection
 
@@ -21,7 +21,7 @@ def listed_proposals(connection: Connection, searches: int) -> pl.DataFrame:
         for each in in_practice(connection)
         for own in [each.adoption]
     ]
-    adopted = pl.DataFrame(records, _ADOPTED, orient="row")
+    adopted = pl.DataFrame(records, _ADOPTED, orient="row").unique(_KEYS, keep="last")
     values = proposed_values(connection, searches, adopted["run_id"].to_list())
     moves = [
         f"{name} {old:g} to {new:g}" if old != new else None

@@ -8,13 +8,14 @@ import polars as pl
 
 from platctl.analysis.practice.savings.levels import Level, pass_rate
 from platctl.datasets.request import NO_CONDITION
+from platctl.datasets.steels import band_values, steels_of
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal
-from platctl.decisions.quality.history.limits import limits_of
 from platctl.decisions.quality.history.notes import heat_names
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
+from platctl.decisions.specs.applied import AppliedLimits
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.bands import Band
-from platctl.plant.specs import Limit
+from platctl.plant.specs import Limit, Specs
 from platctl.plant.spelling import grade_spelled
 from platctl.plant.steel_limits import OwnLimit, OwnLimits
 from platctl.store.analyses.plant_trials import read_assignments
@@ -119,8 +120,9 @@ def steel_of(
     own = replace(history.where(kept), retests=history.retests.filter(kept))
     promised = proposal.limits
     limits = {each: promised[each.name] for each in history.properties if each.name in promised}
-    if version := proposal.settings.get("spec_version"):
-        own = own.where(_in_band(replace(own, specs=read_specs(connection, version)), limits))
+    if proposal.band and len(own):
+        specs = read_specs(connection, proposal.settings["spec_version"])
+        own = own.where(_bands(own, specs, proposal).eq_missing(proposal.band).to_numpy())
 
     rows = own.samples.with_columns(name=heat_names(own.samples))
     heats = rows.group_by("heat_group").agg(pl.first("name", "heat"), pl.min("time", "row"))
@@ -134,12 +136,7 @@ def steel_of(
     return ProposalSteel(own, numbers, heats, limits, others)
 
 
-def _in_band(history: PlantHistory, limits: dict[Measure, Limit]) -> Mask:
-    """An end that no row has as its own was stated for the search, and tells of no band."""
-    inside = np.ones(len(history), dtype=bool)
-    for measure, limit in limits.items() if history.specs.banded_by and len(history) else ():
-        own = limits_of(history, measure)
-        for ends, promised in (own.low, limit.low), (own.high, limit.high):
-            if np.isfinite(promised) and (inside & (ends == promised)).any():
-                inside &= ends == promised
-    return inside
+def _bands(history: PlantHistory, specs: Specs, proposal: StoredProposal) -> pl.Series:
+    values, model = band_values(specs, history.whole, history.rows), proposal.model
+    steels = steels_of(specs, history.samples, values, model.tested_in, model.dimension)
+    return AppliedLimits(specs, steels, sorted(proposal.predictions["property"])).bands()

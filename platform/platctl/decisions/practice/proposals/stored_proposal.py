@@ -10,6 +10,7 @@ import polars as pl
 
 from platctl.errors import Code, PlatctlError
 from platctl.plant.specs import Limit
+from platctl.plant.spelling import spelled
 from platctl.plant.text import counted
 from platctl.registry.default_model import choose_model
 from platctl.registry.records import ModelRecord
@@ -67,10 +68,27 @@ class StoredProposal:
         return {name: own for name, *pair in ends.rows() if (own := Limit(*pair)) != Limit()}
 
     @property
+    def goals(self) -> list[str]:
+        """The properties that were to be raised or lowered."""
+        typed = *self.settings.get("maximize", ()), *self.settings.get("minimize", ())
+        known = self.predictions["property"].to_list()
+        return [name for each in typed if (name := spelled(each, known)) and name in known]
+
+    @property
+    def concerned(self) -> list[str]:
+        """The properties with a limit, and the goals. Without either, all."""
+        return [*dict.fromkeys([*self.limits, *self.goals])] or [*self.predictions["property"]]
+
+    @property
+    def band(self) -> str | None:
+        return self.settings.get("band")
+
+    @property
     def steel(self) -> str:
-        """Such as "51CrV4, 140 mm"."""
-        size = f", {self.model.dimension:g} mm" if self.model.dimension else ""
-        return f"{self.grade or 'all steel'}{size}"
+        """Such as "S355, 140 mm, normalised, thickness > 16"."""
+        size = f"{self.model.dimension:g} mm" if self.model.dimension else None
+        named = filter(None, (self.grade, size, self.model.condition, self.band))
+        return ", ".join(named) or "the plant's steel"
 
     @property
     def single_start(self) -> str | None:
@@ -79,8 +97,10 @@ class StoredProposal:
         return None if not start or start.startswith("grade ") else start
 
     def is_for_steel_of(self, other: "StoredProposal") -> bool:
-        pairs = (self.grade, other.grade), (self.model.dimension, other.model.dimension)
-        return all(None in pair or pair[0] == pair[1] for pair in pairs)
+        own, theirs = (
+            (p.grade, p.model.dimension, p.model.condition, p.band) for p in (self, other)
+        )
+        return all(None in pair or pair[0] == pair[1] for pair in zip(own, theirs, strict=True))
 
 
 def read_proposal(connection: Connection, run_id: int, rank: int) -> StoredProposal:

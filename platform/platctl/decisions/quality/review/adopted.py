@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import date
 
 from platctl.analysis.practice.savings.following import Following
-from platctl.decisions.practice.proposals.adopting import InPractice, in_practice
 from platctl.decisions.practice.proposals.check.answer import ProposalCheck, check_of
+from platctl.decisions.practice.proposals.in_practice import InPractice, in_practice
 from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.review.finding import ReviewFinding
@@ -63,7 +63,7 @@ def _is_asked_for(practice: InPractice, filters: Filters) -> bool:
 
 
 def troubled(checks: Sequence[ProposalCheck], period: Period | None) -> Iterator[ReviewFinding]:
-    """Those that the plant does not keep to, or that fail more or save less than promised."""
+    """Those that the plant does not keep to, that are refuted, or that break their promise."""
     for check in checks if period else ():
         figures = {row["figure"]: row for row in check.rows.to_dicts()}
         following = figures.get("followed_lately", figures["followed"])["verdict"]
@@ -72,6 +72,8 @@ def troubled(checks: Sequence[ProposalCheck], period: Period | None) -> Iterator
         if rate.get("verdict") == "lower":
             trouble = "fails more often than promised"
             stake += (rate["promised"] - rate["actual"]) * _share(check, period)
+        elif check.is_refuted:
+            trouble, stake = "rests on an effect that a trial has refuted", _share(check, period)
         elif not trouble and saving.get("verdict") == "lower" and saving["low"] <= 0:
             trouble = "shows no saving"
         if trouble and (traces := [t for t in check.traces if t.points["value"].count()]):
@@ -81,14 +83,18 @@ def troubled(checks: Sequence[ProposalCheck], period: Period | None) -> Iterator
                 "proposal",
                 f"An adopted proposal{f' for {check.grade}' * bool(check.grade)} {trouble}.",
                 [f"{check.title}.", *check.findings],
-                f"See {call('check_proposal', run_id=check.adoption.run_id)}. If the aims no longer"
-                f" hold, record that with {call('end_proposal', run_id=check.adoption.run_id)}.",
+                f"See {_call('check_proposal', check)}. If the aims no longer"
+                f" hold, record that with {_call('end_proposal', check)}.",
                 stake,
                 lead,
                 lead.label,
                 check.grade,
                 heats=figures["followed"]["heats"],
             )
+
+
+def _call(function: str, check: ProposalCheck) -> str:
+    return call(function, run_id=check.adoption.run_id, rank=check.adoption.rank)
 
 
 def _share(check: ProposalCheck, period: Period | None) -> float:
@@ -105,6 +111,6 @@ def with_cause(finding: ReviewFinding, checks: Sequence[ProposalCheck]) -> Revie
             is_towards = (own["promised"][0] - own["before"][0]) * (finding.size or 0) > 0
             if is_towards and finding.days and check.adoption.since <= finding.days[1]:
                 cause = f"It was meant to: {check.title[0].lower()}{check.title[1:]}, moves it."
-                step = f"See {call('check_proposal', run_id=check.adoption.run_id)}."
+                step = f"See {_call('check_proposal', check)}."
                 return replace(finding, details=[cause, *finding.details], next_step=step)
     return finding

@@ -83,4 +83,5 @@ def _asked(visit: Visit) -> dict[str, Any]:
     for name, *ends in _lines(visit):
         low, high = (repr(forms.number(end, "vary")) if end.strip() else "" for end in ends)
         vary.append(f"{name}={low}:{high}" if low or high else name)
-    return asked | {"vary": vary, "grade": given.get("grade"), "model": visit.model().record.id}
+    steel = {"heat": given["heat"]} if "heat" in given else {"grade": given.get("grade")}
+    return asked | steel | {"vary": vary, "model": visit.model().record.id}

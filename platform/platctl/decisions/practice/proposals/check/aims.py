@@ -17,12 +17,13 @@ from platctl.analysis.practice.savings.following import (
 from platctl.analysis.practice.savings.levels import Level
 from platctl.datasets.table import Variable
 from platctl.decisions.optimization.freedom import Held
-from platctl.decisions.practice.proposals.adopting import InPractice
 from platctl.decisions.practice.proposals.check.figures import Figure, against_promise
+from platctl.decisions.practice.proposals.in_practice import InPractice
 from platctl.decisions.practice.proposals.steel import ProposalSteel
 from platctl.numerics.arrays import Floats, Mask
 
 LATELY = 15  # heats
+_CLEAR = 3  # standard errors
 _BY_CHANCE = 0.01  # that any parameter which stayed as it was is charged
 
 
@@ -50,6 +51,18 @@ class AimsKept:
         """Where the earlier heats lay nearer to the new aim than to the search's start."""
         start, aim = self.moves["start_value", "value"].to_numpy().T
         return np.asarray((aim - [each.before for each in self.shifts]) / (aim - start) < 0.5)
+
+    @property
+    def moved_early(self) -> list[str]:
+        """Those of them where that is more than chance."""
+        earlier, names = self.made[self.sides.earlier], self.moves["parameter"]
+        return [
+            names[at]
+            for at, shift in enumerate(self.shifts)
+            if self.had_moved[at]
+            and abs(shift.before - self.moves["start_value"][at])
+            > _CLEAR * np.nanstd(earlier[:, at]) / np.sqrt(shift.earlier)
+        ]
 
     @cached_property
     def origin(self) -> Floats:

@@ -9,12 +9,13 @@ import polars as pl
 
 from platctl.analysis.practice.savings.before_and_after import BeforeAndAfter
 from platctl.analysis.practice.savings.following import Following
-from platctl.decisions.practice.proposals.adopting import InPractice, practice_of
 from platctl.decisions.practice.proposals.check import words
 from platctl.decisions.practice.proposals.check.aims import AimsKept
 from platctl.decisions.practice.proposals.check.figures import Figure, rows_of
 from platctl.decisions.practice.proposals.check.notes import check_notes
 from platctl.decisions.practice.proposals.check.results import result_figures
+from platctl.decisions.practice.proposals.in_practice import InPractice, practice_of
+from platctl.decisions.practice.proposals.refutations import refutations
 from platctl.decisions.practice.proposals.steel import ProposalSteel, steel_of
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.history.reading import read_history
@@ -37,6 +38,7 @@ class ProposalCheck:
     Attributes:
         following: followed, partly_followed, overshot, not_followed or unclear.
         findings: On the aims, the saving and the pass rate, a sentence or two each.
+        is_refuted: A trial has since refuted an effect that it rests on. The findings say so.
         rows: For each `figure`: what was `before`, what was `promised`, and the `actual` value
             with its 90% interval. `followed` is the share of the way to the new aims.
         until: The last day that counts. None is up to the newest heat.
@@ -47,6 +49,7 @@ class ProposalCheck:
     title: str
     following: str
     findings: list[str]
+    is_refuted: bool
     rows: pl.DataFrame
     notes: list[str]
     adoption: Adoption
@@ -72,10 +75,10 @@ class ProposalCheck:
 
 
 def checked(
-    store: Store, run_id: int, until: date | None, save: bool, progress: Progress
+    store: Store, run_id: int, rank: int | None, until: date | None, save: bool, progress: Progress
 ) -> ProposalCheck:
     with store.reading() as connection:
-        practice = practice_of(connection, run_id)
+        practice = practice_of(connection, run_id, rank)
         if until and until < practice.adoption.since:
             cause = f"`until=` is before the proposal's first day, {practice.adoption.since}."
             raise conflict(cause, "Give a later day.", "until")
@@ -95,7 +98,7 @@ def check_of(
     steel = steel_of(connection, history, proposal)
     if not steel.heats["time"].count():
         raise PlatctlError(
-            f"No heat of {proposal.steel} has a time, so nothing tells which came after"
+            f"The heats of {proposal.steel} have no times, so nothing tells which came after"
             f" {proposal.name} was adopted.",
             "Load the times of the casts or tests with `platctl.ingest_file()`, using `time=`.",
             code=Code.NOT_ENOUGH_DATA,
@@ -112,11 +115,13 @@ def check_of(
             *(each for each in results if each not in overall),
         ]
         notes = check_notes(kept, last)
+    refuted = refutations(connection, proposal)
     return ProposalCheck(
         f"{proposal.name.capitalize()} for {proposal.steel}, adopted by {adoption.author} from"
         f" {adoption.since}",
         str(kept.followed.verdict),
-        words.findings(figures, kept, last),
+        [*words.findings(figures, kept, last), *refuted],
+        bool(refuted),
         rows_of(figures),
         notes,
         adoption,

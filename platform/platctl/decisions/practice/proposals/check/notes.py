@@ -69,8 +69,8 @@ def _on_earlier_heats(kept: AimsKept) -> Iterator[str]:
         return
     first = steel.heats["time"].dt.date()[int(np.argmax(earlier))]
     yield f"“Before” stands for the {steel.history.counted(int(earlier.sum()))} from {first} on."
-    if kept.had_moved.any() and not kept.practice.proposal.single_start:
-        names = listing(kept.moves["parameter"].filter(kept.had_moved))
+    if kept.moved_early and not kept.practice.proposal.single_start:
+        names = listing(kept.moved_early)
         yield (
             f"Those already lay near the new aim of {names},"
             " so that part of the saving came earlier, and is not counted. If the change began"

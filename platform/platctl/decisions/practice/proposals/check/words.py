@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy.special import bdtrc
 
 from platctl.analysis.practice.savings.following import Following
 from platctl.analysis.practice.savings.levels import Level
@@ -19,6 +20,7 @@ from platctl.decisions.quality.review.finding import joined
 from platctl.plant.specs import percent
 from platctl.plant.text import interval_decimals, significant
 
+_BY_CHANCE = 0.01
 _OPENINGS = {
     Following.FOLLOWED: "The plant followed it in the {}.",
     Following.PARTLY: "The plant followed it only in part in the {}.",
@@ -56,23 +58,33 @@ def findings(figures: Sequence[Figure], kept: AimsKept, last: date | None) -> li
     by_kind = {each.kind: each for each in figures}
     sentences = [_following(kept, f"{history.counted(count)} {days}")]
     if kept.saving and kept.saving.came.heats:
-        sentences.append(_saving(kept.saving, by_kind.get("yearly_saving")))
+        yearly = None if kept.lately else by_kind.get("yearly_saving")  # it would not last
+        sentences.append(_saving(kept.saving, yearly))
     if rate := by_kind.get("pass_rate"):
         sentences.append(_passes(rate, history.counted(rate.came.heats)))
-    is_since = pl.col("time").dt.date().is_between(since, last or date.max)
-    return sentences + _other_steel(kept.steel.others.where(is_since & pl.col("tested")))
+    return sentences + _other_steel(kept.steel.others, since, last)
 
 
-def _other_steel(others: PlantHistory) -> list[str]:
+def _other_steel(others: PlantHistory, since: date, last: date | None) -> list[str]:
     """A melt shop may take a new aim beyond the one size that it was worked out for."""
     failed = np.zeros(len(others), dtype=bool)
     for measure in others.properties if len(others) else ():
         failed |= verdicts_of(others, measure).failed
-    heats, failing = (len(np.unique(each)) for each in (others.heats, others.heats[failed]))
-    return [
-        f"In the grade's other sizes, bands or conditions, which the proposal did not cover,"
-        f" {failing} of {others.counted(heats)} failed a test."
-    ] * bool(failing)
+    tests = others.samples.with_columns(failed=failed).filter("tested")
+    heats = tests.group_by("heat_group").agg(pl.min("time").dt.date(), pl.col("failed").any())
+    later, earlier = (
+        heats.filter(days)["failed"]
+        for days in (pl.col("time").is_between(since, last or date.max), pl.col("time") < since)
+    )
+    now, before = int(later.sum()), int(earlier.sum())
+    usual = (before + 1) / (len(earlier) + 2)
+    if now and bdtrc(now - 1, len(later), usual) < _BY_CHANCE:
+        return [
+            "The grade's other sizes, bands or conditions, which the proposal did not cover, fail"
+            f" more often than they did: {now} of {others.counted(len(later))}, against {before} of"
+            f" {len(earlier):,}. Check that they kept their old aims."
+        ]
+    return []
 
 
 def _following(kept: AimsKept, heats: str) -> str:
@@ -98,6 +110,8 @@ def _saving(saving: Figure, yearly: Figure | None) -> str:
     text = f"{money(came.value)} a tonne{_span(came)}{promise}."
     if came.low <= 0 <= came.high:
         return f"No clear saving shows: the estimate is {text}"
+    if came.value < 0 <= (saving.promised or 0):
+        return f"It costs money: the saving is {text}"
     if yearly and not math.isnan(came.low):
         text += f" At the stated tonnage that makes {money(yearly.came.value)} a year."
     return f"The saving is {text}"

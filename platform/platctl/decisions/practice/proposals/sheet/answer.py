@@ -25,7 +25,7 @@ class ProposalSheet:
         rows: For each varied parameter: `start_value`, `value`, `scatter`, `price` and
             `own_saving`; and the whole proposal's `saving`, `yearly_saving` and chances.
         objections: What has changed since the search, so that its figures may no longer hold.
-        results: Each property's limits, its mean `so_far`, and what is `predicted`.
+        results: Each property's limits, what is expected `now`, and what is `predicted` after.
         nearest: The tested heats that were made nearest to it.
         made: For each parameter that is to change, its value in every heat of this steel.
         adoption: The record of this very proposal, if it was adopted.
@@ -78,7 +78,7 @@ def sheet_of(
 
 def _sheet(grounds: Grounds, tonnage: float | None, trial: list[str]) -> ProposalSheet:
     proposal = grounds.proposal
-    records = (each.adoption for each in grounds.adopted)
+    records = (each.adoption for each in reversed(grounds.adopted))
     own = next((r for r in records if (r.run_id, r.rank) == (proposal.run_id, proposal.rank)), None)
     tonnage = tonnage or (own.tonnage if own else None)
     yearly = None if proposal.saving is None or not tonnage else proposal.saving * tonnage
@@ -88,7 +88,7 @@ def _sheet(grounds: Grounds, tonnage: float | None, trial: list[str]) -> Proposa
         *(proposal.run_id, proposal.rank, proposal.steel, terms.change_text(rows), rows),
         *(proposal.saving, tonnage, yearly, proposal.present_chance, proposal.chance),
         objections=list(unknowns.objections(grounds)),
-        money=list(terms.money_lines(proposal, tonnage)),
+        money=[*terms.goal_lines(grounds), *terms.money_lines(proposal, tonnage)],
         risk=list(terms.risk_lines(grounds)),
         results=terms.expected_results(grounds),
         evidence=list(evidence.evidence_lines(grounds)),

@@ -1,7 +1,6 @@
 """What speaks for a proposal: the effects that it rests on, and the real heats nearest to it."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,11 +10,11 @@ from platctl.analysis.evaluation.skill import deciding_metrics
 from platctl.analysis.forecast.comparable_heats import distances
 from platctl.analysis.forecast.predictions import model_inputs
 from platctl.analysis.optimization.region import NEAR_HEATS
+from platctl.decisions.practice.proposals.refutations import trial_result
 from platctl.decisions.practice.proposals.sheet.grounds import Grounds
 from platctl.decisions.quality.review.finding import difference, joined
 from platctl.numerics.arrays import Integers, Mask
-from platctl.plant.text import interval_decimals, per_step, unused_name
-from platctl.registry.trial_verdicts import Verdict
+from platctl.plant.text import per_step, unused_name
 
 _CANDIDATES = 5 * NEAR_HEATS
 
@@ -34,24 +33,12 @@ def evidence_lines(grounds: Grounds) -> Iterator[str]:
     for name in sorted(grounds.proposal.moves["parameter"], key=grounds.position):
         if effects := _effects(grounds, name):
             yield effects
-    for row in grounds.verdicts.filter(verdict=Verdict.CONFIRMED.value).to_dicts():
-        if row["property"] == grounds.deciding:
-            yield f"Trial {row['trial']} has confirmed it: {tried_text(row, grounds)}."
+    for row in grounds.confirmed.to_dicts():
+        yield f"Trial {row['trial']} has confirmed it: {trial_result(row)}."
     # Their pass rate would flatter it, since most of them lie on the side of the old aim.
     if len(grounds.proposal.moves) and (count := int(near_heats(grounds).sum())):
         heats = history.counted(count)
         yield f"The plant has made and tested {heats} within its usual scatter of the new aims."
-
-
-def tried_text(verdict: dict[str, Any], grounds: Grounds) -> str:
-    name, decimals = verdict["property"], interval_decimals(verdict["low"], verdict["high"])
-    low, high = (f"{verdict[end]:+.{decimals}f}".replace("-", "−") for end in ("low", "high"))
-    steel = f" of {verdict['grade']}" * bool(verdict["grade"])
-    return (
-        f"in {verdict['heats']} heats{steel}, raising {verdict['parameter']} from"
-        f" {verdict['low_level']:g} to {verdict['high_level']:g} made"
-        f" {_slope(name, verdict['effect'], grounds)} (95% interval {low} to {high})"
-    )
 
 
 def near_heats(grounds: Grounds) -> Mask:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -11,7 +10,8 @@ from platctl.analysis.optimization.levers import Evidence
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.rankings import stored_ranking
 from platctl.decisions.optimization.freedom import evidence_for
-from platctl.decisions.practice.proposals.adopting import InPractice, in_practice
+from platctl.decisions.practice.proposals.in_practice import InPractice, in_practice
+from platctl.decisions.practice.proposals.refutations import refutations
 from platctl.decisions.practice.proposals.steel import ProposalSteel, steel_of
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal, read_proposal
 from platctl.decisions.practice.trials.overview import related_trials
@@ -19,11 +19,11 @@ from platctl.decisions.quality.history.reading import read_history
 from platctl.errors import PlatctlError
 from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Specs
+from platctl.plant.verdict_of_trial import Verdict
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import model_records
-from platctl.registry.trial_verdicts import Verdict
-from platctl.store.analyses.plant_trials import verdicts_in_force
+from platctl.store.analyses.plant_trials import read_trials, verdicts_in_force
 from platctl.store.connection import Connection
 from platctl.store.plant.specs import read_specs
 
@@ -45,8 +45,10 @@ class Grounds:
     is_replaced: bool
     is_only_model: bool
     adopted: list[InPractice]
-    all_verdicts: pl.DataFrame
+    refutations: list[str]
+    verdicts: pl.DataFrame
     all_trials: pl.DataFrame
+    trial_names: list[str]
 
     @cached_property
     def made(self) -> Floats:
@@ -73,11 +75,8 @@ class Grounds:
 
     @property
     def concerned(self) -> list[str]:
-        """The properties with a limit, and the goals. Without either, all."""
-        settings, every = self.proposal.settings, self.adviser.properties
-        typed = *settings.get("maximize", ()), *settings.get("minimize", ())
-        goals = {every[self.adviser.model.property_position(name)] for name in typed}
-        return [name for name in every if name in goals or name in self.proposal.limits] or every
+        """In the model's order."""
+        return [name for name in self.adviser.properties if name in self.proposal.concerned]
 
     @cached_property
     def deciding(self) -> str:
@@ -98,25 +97,15 @@ class Grounds:
         return sorted(chief["parameter"], key=self.position)
 
     @cached_property
-    def verdicts(self) -> pl.DataFrame:
-        """What trials have decided on the moves' effects on what is concerned."""
-        return self.all_verdicts.filter(
-            pl.col("parameter").is_in(self.proposal.moves["parameter"].to_list()),
-            pl.col("property").is_in(self.concerned),
-            pl.col("verdict") != Verdict.INCONCLUSIVE.value,
-        )
-
-    @property
-    def refuted_since(self) -> list[dict[str, Any]]:
-        """The verdicts that the search could not know of."""
-        is_later = pl.col("effect_run_id") > self.proposal.run_id
-        return self.verdicts.filter(is_later, verdict=Verdict.REFUTED.value).to_dicts()
+    def confirmed(self) -> pl.DataFrame:
+        """The trials' verdicts that confirm a move's effect on that property."""
+        moved = pl.col("parameter").is_in(self.proposal.moves["parameter"].to_list())
+        return self.verdicts.filter(moved, property=self.deciding, verdict=Verdict.CONFIRMED.value)
 
     @property
     def untried(self) -> list[str]:
         """The chief moves whose effect no trial on this grade has confirmed."""
-        confirmed = self.verdicts.filter(self._is_own_grade, verdict=Verdict.CONFIRMED.value)
-        tried = confirmed.filter(property=self.deciding)["parameter"]
+        tried = self.confirmed.filter(self._is_own_grade)["parameter"]
         return [name for name in self.chief if name not in tried]
 
     @property
@@ -152,8 +141,10 @@ def grounds_of(connection: Connection, run_id: int, rank: int, progress: Progres
         _is_replaced(connection, proposal),
         len(model_records(connection)) == 1,
         [each for each in in_practice(connection) if each.proposal.is_for_steel_of(proposal)],
+        refutations(connection, proposal),
         verdicts_in_force(connection, proposal.model.id),
         related_trials(connection, parameters=proposal.moves["parameter"].to_list()),
+        read_trials(connection)["name"].to_list(),
     )
 
 

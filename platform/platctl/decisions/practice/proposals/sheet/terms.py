@@ -13,8 +13,6 @@ from platctl.decisions.quality.review.finding import joined
 from platctl.plant.specs import percent
 from platctl.plant.text import significant
 
-_NOTICEABLE = 0.005  # a change of the chance
-
 
 def with_unit(value: float, unit: str | None, digits: int = 6) -> str:
     return f"{significant(value, digits)}{' ' * (unit not in (None, '', '%'))}{unit or ''}"
@@ -48,6 +46,18 @@ def change_text(changes: pl.DataFrame) -> str:
     return f"{text[0].upper()}{text[1:]}."
 
 
+def goal_lines(grounds: Grounds) -> Iterator[str]:
+    proposal = grounds.proposal
+    for row in proposal.predictions.filter(pl.col("property").is_in(proposal.goals)).to_dicts():
+        name, after = (
+            row["property"],
+            with_unit(row["predicted"], grounds.unit_of(row["property"]), 4),
+        )
+        now = proposal.settings.get("present", {}).get(name)
+        start = "" if now is None else f" from {significant(now)}"
+        yield f"Its goal is {name}, which it takes{start} to {after}."
+
+
 def money_lines(proposal: StoredProposal, tonnage: float | None) -> Iterator[str]:
     if (saving := proposal.saving) is None:
         yield "Nothing that changes has a price, so no saving is counted."
@@ -60,10 +70,10 @@ def money_lines(proposal: StoredProposal, tonnage: float | None) -> Iterator[str
     if proposal.chance is None or proposal.present_chance is None:
         return
     more = proposal.present_chance - proposal.chance
-    if abs(more) >= _NOTICEABLE and saving * more > 0:
+    if percent(proposal.chance) != percent(proposal.present_chance) and saving * more > 0:
         # The share of the tests that fail stands for the share of the tonnes.
         outcome = "the saving is used up" if saving > 0 else "the change pays"
-        even = money(float(f"{saving / more:.2g}"))
+        even = money(float(f"{saving / more:.2g}")).removesuffix(".00")
         yield (
             f"Failures are not counted in that. If a tonne that fails costs more than about {even}"
             f" to rework or downgrade, {outcome}."
@@ -87,17 +97,16 @@ def risk_lines(grounds: Grounds) -> Iterator[str]:
 
 
 def expected_results(grounds: Grounds) -> pl.DataFrame:
-    """Beside each prediction, the mean of this steel's results on record."""
-    steel, order = grounds.steel, pl.Enum(grounds.adviser.properties)
-    means = {
-        each.name: pl.Series(steel.heat_means(steel.history.values(each))).drop_nans().mean()
-        for each in steel.history.properties
-    }
+    """Beside each prediction, that for the present aims. An older search did not store it."""
+    order, present = (
+        pl.Enum(grounds.adviser.properties),
+        grounds.proposal.settings.get("present", {}),
+    )
     rows = grounds.proposal.predictions.sort(pl.col("property").cast(order))
     return rows.select(
         "property",
         pl.Series("unit", map(grounds.unit_of, rows["property"]), pl.String),
         *("minimum", "maximum"),
-        pl.Series("so_far", map(means.get, rows["property"]), pl.Float64),
+        pl.Series("now", map(present.get, rows["property"]), pl.Float64),
         *("predicted", "low", "high", "chance"),
     )

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from platctl.decisions.practice.proposals.refutations import trial_result
 from platctl.decisions.practice.proposals.sheet.grounds import Grounds
 from platctl.decisions.practice.proposals.sheet.terms import with_unit
 from platctl.decisions.practice.trials.planning import plan
@@ -14,6 +15,7 @@ from platctl.decisions.quality.review.finding import difference, joined
 from platctl.errors import PlatctlError
 from platctl.mentions import call
 from platctl.plant.specs import Limit, percent
+from platctl.plant.text import unused_name
 from platctl.progress import Progress
 from platctl.store.connection import Store
 
@@ -21,7 +23,7 @@ _MOST_HEATS = 48  # that the page asks for
 
 
 def trial_lines(store: Store, grounds: Grounds, progress: Progress) -> list[str]:
-    if not grounds.chief or grounds.refuted_since:
+    if not grounds.chief or grounds.refutations:
         return []
     if not (untried := grounds.untried):
         return [f"None is needed: the effect of {joined(grounds.chief)} has been tried."]
@@ -31,6 +33,11 @@ def trial_lines(store: Store, grounds: Grounds, progress: Progress) -> list[str]
             f"Wait for trial {row['trial']}. It has {row['assigned']} of its"
             f" {row['planned_heats']} heats, and is not yet analysed."
         ]
+    unsettled = grounds.trials.filter(pl.col("parameter").is_in(untried), property=grounds.deciding)
+    earlier = [
+        f"Trial {row['trial']} did not settle it: {trial_result(row)}."
+        for row in unsettled.drop_nulls("low").head(1).to_dicts()
+    ]
     asked = _asked(grounds, untried)
     try:
         trial = _planned(store, asked, progress)
@@ -43,7 +50,7 @@ def trial_lines(store: Store, grounds: Grounds, progress: Progress) -> list[str]
             f"Try {joined(untried)} on some heats chosen at random. No safe plan for that was"
             f" found, and {call('plan_trial', **asked)} says why."
         ]
-    return [*_told(trial, grounds), f"Plan it with {call('plan_trial', **asked)}."]
+    return [*earlier, *_told(trial, grounds), f"Plan it with {call('plan_trial', **asked)}."]
 
 
 def _asked(grounds: Grounds, parameters: list[str]) -> dict[str, Any]:
@@ -61,7 +68,8 @@ def _asked(grounds: Grounds, parameters: list[str]) -> dict[str, Any]:
         asked["require"] = list(ends)
     if not grounds.is_only_model:
         asked["model"] = proposal.model.id
-    return asked | {"name": f"proposal-{proposal.run_id}"}
+    taken = {name.casefold() for name in grounds.trial_names}
+    return asked | {"name": unused_name(f"proposal-{proposal.run_id}", taken)}
 
 
 def _planned(store: Store, asked: dict[str, Any], progress: Progress) -> PlantTrial:
@@ -79,7 +87,7 @@ def _told(trial: PlantTrial, grounds: Grounds) -> list[str]:
     ]
     lines = [f"Make {len(trial.rows)} heats with {joined(levels)}, in an order drawn by lot."]
     if chances := trial.rows["chance"].drop_nulls().to_list():
-        lines.append(f"Each has a chance of at least {percent(min(chances))} to pass.")
+        lines.append(f"The riskiest has a chance of {percent(min(chances))} to pass.")
     for row in trial.power.drop_nulls("detectable").to_dicts():
         shown, expected = (difference(row[key], unit) for key in ("detectable", "model_effect"))
         is_weak = row["detectable"] > abs(row["model_effect"])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from platctl.decisions.optimization.freedom import Held
-from platctl.decisions.practice.proposals.sheet.evidence import established, near_heats, tried_text
+from platctl.decisions.practice.proposals.sheet.evidence import established, near_heats
 from platctl.decisions.practice.proposals.sheet.grounds import Grounds
 from platctl.decisions.practice.proposals.sheet.terms import with_unit
 from platctl.decisions.quality.review.finding import joined
@@ -20,11 +20,8 @@ _AGAIN = "Search again before you sign."
 def objections(grounds: Grounds) -> Iterator[str]:
     """What has happened since the search, so that its figures may no longer hold."""
     proposal, now, then = grounds.proposal, grounds.adviser.specs, grounds.specs_then
-    for row in grounds.refuted_since:
-        yield (
-            f"Do not sign. Trial {row['trial']} has refuted an effect that these figures rest on:"
-            f" {tried_text(row, grounds)}. Search again."
-        )
+    for text in grounds.refutations:
+        yield f"Do not sign. {text} Search again."
     if grounds.adviser.withdrawals:
         yield f"Some of the records behind these figures have since been withdrawn. {_AGAIN}"
     if now.of(proposal.grade) != then.of(proposal.grade):
@@ -120,7 +117,7 @@ def _on_scope(grounds: Grounds) -> Iterator[str]:
         yield f"The risk leaves out the limits on {joined(lacking)}."
     if others := len(np.unique(grounds.steel.others.heats)):
         yield (
-            f"It does not cover the {grounds.steel.history.counted(others)} of this grade in other"
-            " sizes, bands or conditions. Keep the old aims for those."
+            f"It does not cover the {grounds.steel.history.counted(others)} of this grade that are"
+            f" not {proposal.steel}. Keep the old aims for those."
         )
     yield f"Nothing here says what the change does to anything but {joined(adviser.properties)}."
