@@ -10,7 +10,7 @@ import pytest
 from onnx import numpy_helper
 
 from fixtures.flat_plant import flat_plant
-from fixtures.plants import load_small_plant
+from fixtures.plants import SMALLEST, load_small_plant
 from platctl.api.auditing import audit
 from platctl.api.influence import influence
 from platctl.api.loading import ingest_frame
@@ -35,7 +35,7 @@ def statuses(platctl, *options, status=0):
 def test_an_untouched_model_passes_and_retrains_to_the_same_graph(location, tmp_path):
     store = load_small_plant(location, tmp_path)
     request = Request(dimension=140, parameters=("C", "V", "furnace_temp"), properties=("Rm",))
-    model = train(store, request, settings={"steps": 20}).model
+    model = train(store, request, settings=SMALLEST | {"steps": 20}).model
     influence(store, model, "sobol" if store.path else "observed", seed=3)
     findings = audit(store, retrain=True)
     assert findings["status"].to_list() == ["ok"] * 6
@@ -108,8 +108,8 @@ def test_rounding_is_no_mismatch(small_plant, platctl):
 
 
 def test_a_corrected_or_undone_source_makes_a_model_stale(small_plant, platctl):
-    edit("UPDATE HEAT_ANALYSIS SET PCT_C = PCT_C + 0.01", database="melt_shop.db")
-    platctl("ingest", "--full")
+    edit("UPDATE HEAT_ANALYSIS SET PCT_C = PCT_C + 0.01 WHERE rowid < 30", database="melt_shop.db")
+    platctl("ingest", "--full", "--source", "spectrometer")
     assert statuses(platctl) == {"sources": "stale"}
     assert "since: C (" in platctl("sql", "audits").out
     newest = "SELECT max(replaced_by) AS id FROM value_history"

@@ -20,7 +20,7 @@ def test_an_export_goes_from_ingest_to_plain_sql(real_data, platctl, name):
     properties, rows, groups = EXPORTS[name]
     path = real_data / "exports" / f"{name}.csv"
     platctl("ingest", path, *(f"--property={column}" for column in properties))
-    printed = platctl("train", "--steps", 100).out
+    printed = platctl("train", "--steps", 100, "--property", "Rm").out
     assert f"in {groups:,} groups, by equal composition" in printed
     assert "no better than the mean" not in printed
     leading = printed.partition("The leading process parameter")[2]

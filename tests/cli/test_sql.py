@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from fixtures.plants import load_small_plant
+from fixtures.plants import SMALLEST, load_small_plant
 from platctl.api.queries import named_queries, run_query
 from platctl.api.training import Request, train
 from platctl.errors import PlatctlError
@@ -20,7 +20,7 @@ def test_named_queries_answer_on_both_databases(location, tmp_path):
     store = load_small_plant(location, tmp_path)
     for parameters in (("C", "V", "Si", "furnace_temp"), ("C", "Si", "bed_cooling_rate")):
         request = Request(dimension=140, parameters=parameters, properties=("Rm", "HB"))
-        train(store, request, settings={"steps": 20})
+        train(store, request, settings=SMALLEST | {"steps": 20})
     answers = {name: rows(store, name) for name in named_queries()}
     assert [row["rank"] for row in answers["top_three"]] == [1, 2, 3] * 4
     assert sum(row["share"] for row in answers["influence_by_step"]) == pytest.approx(4)

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from fixtures.plants import QUICK, load_small_plant
+from fixtures.plants import SMALLEST, load_small_plant
 from platctl.api.models import list_models, open_model
 from platctl.api.training import Request, train
 from platctl.errors import PlatctlError, UsageError
@@ -75,10 +75,10 @@ def test_six_heats_give_no_finite_interval(trained_on, platctl):
 
 
 def test_a_seed_repeats_a_model_on_either_database(small_plant, postgres_url, tmp_path):
-    first = open_model(small_plant).record
     shared = load_small_plant(postgres_url, tmp_path / "again")
-    again = train(shared, Request(dimension=140, seed=0), settings=QUICK).model.record
-    assert first.digest == again.digest
+    request, settings = Request(dimension=180, properties="Rm"), SMALLEST | {"steps": 16}
+    first, again = (train(each, request, settings=settings).model for each in (small_plant, shared))
+    assert first.record.digest == again.record.digest
 
 
 def test_each_dimension_and_grade_trains_apart(small_plant, platctl):

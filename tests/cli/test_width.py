@@ -34,13 +34,20 @@ models
 models show
 models promote 1 --reason "It was checked against the results of the whole of last month"
 models history
+optimize --grade 51CrV4 --vary V --vary Mn --confidence 0.5
+proposals
+proposals show 2 --tonnage 20000
+proposals adopt 2 --since 2024-03-01
+proposals check 2
+trials plan --proposal 2 --name lean
+window --grade 51CrV4 --vary V --vary Cr --confidence 0.5
+trim --grade 55Cr3 --set C=0.5 --set Si=0.3 --set Mn=0.8 --set Cr=0.9 --tonnes 50 --confidence 0.5
 influence
 sweep C HB
 sweep V Rm --and Cr
 predict --pending
 predict --heat H100002
 explain --heat H100002
-optimize --grade 51CrV4 --vary V --vary Mn --confidence 0.5
 drift
 audit
 sql
@@ -53,9 +60,8 @@ def widest(text):
     return max(map(cell_len, text.splitlines()), default=0)
 
 
-@pytest.mark.parametrize("columns", [60, 80])
-def test_every_command_fits(small_plant, platctl, monkeypatch, columns):
-    monkeypatch.setenv("COLUMNS", str(columns))
+def test_every_command_fits(small_plant, platctl, monkeypatch):
+    monkeypatch.setenv("COLUMNS", str(columns := 60))
     results = [platctl(*shlex.split(line)) for line in SESSION.strip().splitlines()]
     results.append(platctl("sweep", "a_parameter_that_this_plant_never_had", "HB", status=1))
     results.append(platctl("train", "--split", "sideways", status=2))

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from fixtures.flat_plant import flat_plant, load_flat
+from fixtures.plants import SMALLEST
 from platctl.api.predicting import predict_file
 from platctl.api.specs import list_specs, load_specs
 from platctl.api.training import Request, train
@@ -90,7 +91,7 @@ def test_formulas_are_stored_carried_over_and_removed(store, location, platctl):
 def test_a_limit_on_a_formula_flags_the_rows_beyond_it():
     table = flat_plant(40).select("heat", "C", "Mn", "Rm", Mo=0.0, S=0.01, CEV=pl.lit(0.3))
     store = load_flat(table)
-    model = train(store, Request(parameters=("C", "Mn")), settings={"steps": 10}).model
+    model = train(store, Request(parameters=("C", "Mn")), settings=SMALLEST | {"steps": 10}).model
     limits = "grades.G.composition = { CEV.max = 0.6, Mn_to_S.min = 30 }"
     notes = load(store, f'formulas.Mn_to_S = "Mn / S"\n{limits}').notes
     assert any("not on the CEV that the plant records" in note for note in notes)

@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import pytest
 
+from fixtures.plants import SMALLEST
 from platctl.api.training import Request, train
 
 # Each file's delimiter, options, and the cells that no steel can have.
@@ -108,6 +109,6 @@ def test_the_ladle_furnace_loads_through_one_mapping_and_trains(plant, real_data
     assert stored["last_temp"] == {key: float(t[-1]) for key, t in temps.items() if t[1:] and t[-1]}
     assert len(stored["last_temp"]) == 2475
 
-    train(plant.store, Request(), settings={"steps": 20})
+    train(plant.store, Request(), settings=SMALLEST | {"steps": 20})
     query = "SELECT SUM(samples) FROM model_accuracy WHERE split <> 'cross_validation'"
     assert 2400 < plant.rows(query)[0][0] <= 2475

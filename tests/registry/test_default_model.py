@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 from fixtures.flat_plant import flat_plant
+from fixtures.plants import SMALLEST
 from platctl.api.loading import ingest_file
 from platctl.api.models import list_models, open_model
 from platctl.api.predicting import predict_file, predict_heat
@@ -31,7 +32,7 @@ def load(heats):
 
 
 def fit(store, **request):
-    return train(store, Request(**request), settings={"steps": 10}).model.record.id
+    return train(store, Request(**request), settings=SMALLEST | {"steps": 10}).model.record.id
 
 
 def quick_fit(store, **request):

@@ -8,6 +8,7 @@ import pytest
 
 import platctl
 from fixtures.flat_plant import flat_plant
+from fixtures.plants import SMALLEST
 from platctl import Cancelled, Code, PlatctlError, Request, UsageError
 
 
@@ -16,7 +17,7 @@ def trained(folder, *names, seed=0):
     platctl.ingest_file(folder / "plant.db", folder / "tests.csv")
     store = platctl.open_store(folder / "plant.db")
     for number, name in enumerate(names, seed):
-        platctl.train(store, Request(seed=number), settings={"steps": 10}, name=name)
+        platctl.train(store, Request(seed=number), settings=SMALLEST | {"steps": 10}, name=name)
     return store
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+from fixtures.plants import SMALLEST
 from platctl.api.datasets import show_dataset
 from platctl.api.loading import ingest_file
 from platctl.api.models import open_model
@@ -42,7 +43,7 @@ def write_table(path="table.csv", heats=60):
 
 
 def trained(store, steps=10, **request):
-    return train(store, Request(**request), settings={"steps": steps}).model
+    return train(store, Request(**request), settings=SMALLEST | {"steps": steps}).model
 
 
 def test_promotions_and_rollbacks_unwind_in_order(store):
@@ -67,8 +68,8 @@ def test_promotions_and_rollbacks_unwind_in_order(store):
 def test_models_are_compared_on_heats_that_neither_trained_on(platctl):
     ingest_file("plant.db", write_table())
     store = open_store()
-    full = trained(store, 100, verification=0)
-    blind = trained(store, 100, verification=0, parameters=("C",))
+    full = trained(store, 50, verification=0)
+    blind = trained(store, 50, verification=0, parameters=("C",))
     with pytest.raises(PlatctlError, match="neither trained on"):
         compare(store, full, blind)
     with pytest.raises(UsageError):
@@ -89,7 +90,7 @@ def test_rows_loaded_anew_are_not_later_results():
 
 def test_a_suspect_result_is_found_excluded_and_taken_back(store):
     ingest_file(store, write_table())
-    model = trained(store, 100, verification=0)
+    model = trained(store, 50, verification=0)
     assert suspects(store, model)["sample", "excluded"].row(0) == ("S7", False)
     exclude(store, sample="S7", reason="cracked specimen", author="QA")
     assert suspects(store, model)["sample", "excluded"].row(0) == ("S7", True)

@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 
 import platctl
 from fixtures.hostile_plant import hostile_plant, load
+from fixtures.plants import SMALLEST
 from platctl.store.tables import all_tables
 
 LINK = re.compile(r'(?:href|data-source|data-ranges)="(/[^"#]*)')
@@ -56,7 +57,7 @@ def plant(location, tmp_path, request):
         return request.getfixturevalue("hostile")
     options = "--property", "<b>$y$</b>=y", "--time", "day"
     store = load(hostile_plant(), tmp_path, *options, location=location)
-    platctl.train(store, settings={"steps": 20}, name="</title><i>")
+    platctl.train(store, settings=SMALLEST | {"steps": 20}, name="</title><i>")
     return store
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 import platctl as api
+from fixtures.plants import SMALLEST
 from fixtures.service import ROW, ROWS, count, one_recipe
 from platctl.store.analyses import runs
 
@@ -90,7 +91,7 @@ def test_a_promotion_and_new_limits_count_at_the_next_request(works, serve):
 
 @one_recipe
 def test_a_model_with_further_inputs_does_not_stop_a_program(works, serve):
-    api.train(works.store, api.Request(parameters=["C", "Mn"]), settings={"steps": 20})
+    api.train(works.store, api.Request(parameters=["C", "Mn"]), settings=SMALLEST | {"steps": 20})
     api.promote(works.store, "first")
     client, row = serve(works.store).client, {"C": 0.5, "Mn": 0.8, "grade": "G"}
 

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 from fixtures.flat_plant import flat_plant
+from fixtures.plants import SMALLEST
 from platctl.analysis.evaluation.dead_sensors import dead_sensors
 from platctl.api.loading import ingest_file
 from platctl.api.models import open_model
@@ -77,7 +78,7 @@ def test_drift_names_dead_sensors_and_exits_3(store, location, platctl):
     table = flat_plant(100).with_columns(sample=pl.int_range(200))
     table.head(120).write_csv("lab.csv")
     ingest_file(store, "lab.csv")
-    train(store, settings={"steps": 10})
+    train(store, settings=SMALLEST | {"steps": 10})
     late = pl.col("sample") >= 160
     table.with_columns(
         pl.when(~late).then("speed"),

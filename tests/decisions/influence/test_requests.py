@@ -9,6 +9,7 @@ import pytest
 import platctl as api
 from fixtures.flat_plant import flat_plant
 from fixtures.hostile_plant import load
+from fixtures.plants import SMALLEST
 
 Y = "<b>$y$</b>"
 
@@ -78,7 +79,7 @@ def test_the_leaders_are_three_and_the_first_that_is_no_element(hostile):
 def test_a_file_without_heats_or_grades_has_a_line_and_a_report_in_its_own_words(tmp_path):
     frame = flat_plant(heats=40).select("C", "Mn", "Rm")
     store = load(frame, tmp_path)
-    model = api.train(store, settings={"steps": 20}).model
+    model = api.train(store, settings=SMALLEST | {"steps": 20}).model
     line = api.sweep_line(store, None, "row 2", "9", "Rm")
     assert line.title == "Rm from row 2 of tests.csv to row 9 of tests.csv"
     expected = api.predict(store, frame[[0, 7]].drop("Rm"), model).rows["Rm"].to_list()

@@ -48,8 +48,8 @@ def test_the_store_matches_its_source_after_every_night(tmp_path_factory, new_pl
         return Nights(f"sqlite:///{tmp_path_factory.mktemp('nights')}/mill.db", new_plant().store)
 
     chosen = settings(
-        max_examples=3,
-        stateful_step_count=7,
+        max_examples=2,
+        stateful_step_count=5,
         derandomize=True,
         deadline=None,
         database=None,

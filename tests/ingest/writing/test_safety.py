@@ -10,6 +10,7 @@ import pytest
 from sqlalchemy import make_url
 
 from fixtures.ingest.ingest_process import Ingest
+from fixtures.plants import SMALLEST
 from platctl.api.loads import undo_load
 from platctl.api.training import Request, train
 from platctl.errors import PlatctlError
@@ -166,7 +167,7 @@ def test_a_reader_a_backup_and_a_training_run_see_no_part_of_a_running_load(each
         if task.startswith("Waiting") and not waits:
             waits.append(ingest.release())
 
-    train(each_plant.store, Request(), settings={"steps": 10}, progress=progress)
+    train(each_plant.store, Request(), settings=SMALLEST | {"steps": 10}, progress=progress)
     assert waits
     assert ingest.outcome() > 0
     assert each_plant.rows("SELECT last_load_id FROM dataset") == [(1,)]
