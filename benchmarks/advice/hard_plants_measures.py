@@ -95,7 +95,7 @@ def later_heats(plant, store):
         yield "unseen coverage", "", unseen["Rm_held"].sum(), len(unseen)
 
 
-def _least_strength(plant, grade, chance):
+def least_strength(plant, grade, chance):
     """The highest lower limit that today's aims truly meet with this chance."""
     low, high = 800, 1400
     while high - low > 1:
@@ -111,7 +111,7 @@ def proposals(plant, store):
         grade = plant.grades[(2 * plant.seed + turn + plant.seed // 2) % len(plant.grades)]
         limits, require = plant.limits(grade), []
         if "Rm" not in limits:
-            limits["Rm"] = _least_strength(plant, grade, today), None
+            limits["Rm"] = least_strength(plant, grade, today), None
             require = [f"Rm>={limits['Rm'][0]}"]
         elif turn:
             return  # the grade's own limit makes only one question

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 import platctl
-from benchmarks.advice.hard_plants_measures import _least_strength
+from benchmarks.advice.hard_plants_measures import least_strength
 from benchmarks.practice.plants import parser_for, trained_plant
 from platctl.analysis.practice.savings.before_and_after import BeforeAndAfter
 
@@ -25,7 +25,7 @@ VARIED = ["V", "Mn", "C"]
 
 def futures(plant, store, count):
     grade = plant.grades[plant.seed % len(plant.grades)]
-    limit, today = _least_strength(plant, grade, 0.97), plant.aims(grade)
+    limit, today = least_strength(plant, grade, 0.97), plant.aims(grade)
     found = platctl.optimize(store, grade=grade, vary=VARIED, require=[f"Rm>={limit}"])
     best, run = found.rows.row(0, named=True), found.receipt.run_ids[0]
     prices = dict(found.varied["parameter", "price"].rows())
