@@ -74,6 +74,17 @@ def test_no_gain_rests_on_a_residual(aims_plant):
     assert less < usual - 0.05 and more < usual + 0.01
 
 
+def test_a_looser_requirement_hides_no_band(aims_plant):
+    bands = f'[{{ min = {LEAST}, where = "T <= 826" }}, {{ min = 650, where = "T > 826" }}]'
+    api.load_specs(aims_plant, f"grades.A.properties.Rm = {bands}".encode())
+    asked = {"grade": "A", "vary": "V=0.1:0.12", "as_given": True, "save": False}
+    plain, looser = (api.window(aims_plant, **asked, require=r) for r in ((), "Rm>=500"))
+    assert looser.rows.equals(plain.rows) and looser.limits == plain.limits
+    assert "T <= 826" in looser.limits
+    with pytest.raises(PlatctlError, match="crosses bands"):
+        api.window(aims_plant, grade="A", vary="T", require="Rm>=500")
+
+
 def test_a_window_that_is_seldom_hit_says_so(aims_plant):
     asked = {"grade": "A", "vary": "V=0.1:0.112", "as_given": True}
     loose, tight = (api.window(aims_plant, **asked, scatter=s) for s in (None, {"V": 0.002}))

@@ -32,9 +32,7 @@ def in_its_band(connection: Connection, start: Start, varied: Sequence[Varied]) 
     aimed = start.limits.with_values({v.name: Spread(e.low, e.high) for v, e in moves.items()})
     for each, ends in moves.items():
         _check_one_band(aimed, each, ends)
-    if len(np.unique(aimed.bounds, axis=0)) > 1 or any(
-        aimed.on_composition(row) != aimed.on_composition() for row in aimed.kinds[0].tolist()
-    ):
+    if any(_binding(aimed, row) != _binding(aimed) for row in _own(aimed).kinds[0].tolist()):
         start.notes.append(
             f"The {start.label} lies in several bands ({listing(_bands(aimed))}), and the strictest"
             " limits among them hold for all of it. For one band alone, start from a `sample=`."
@@ -49,7 +47,19 @@ def band_of(start: Start) -> str:
 
 
 def _bands(limits: AppliedLimits) -> list[str]:
-    return limits.bands().drop_nulls().unique(maintain_order=True).to_list()
+    return _own(limits).bands().drop_nulls().unique(maintain_order=True).to_list()
+
+
+def _own(limits: AppliedLimits) -> AppliedLimits:
+    """A requirement takes the place of the grade's limit, and so would hide that limit's band."""
+    return replace(limits, required={})
+
+
+def _binding(limits: AppliedLimits, row: int | None = None) -> object:
+    """The grade's limits and the required ones, which must all hold."""
+    own, asked = _own(limits).on_properties(row), limits.required
+    both = {name: own.get(name, Limit()) & asked.get(name, Limit()) for name in {*own, *asked}}
+    return both, limits.on_composition(row)
 
 
 def _in_usual_band(connection: Connection, start: Start, moves: dict[str, Limit]) -> Start:
@@ -61,9 +71,9 @@ def _in_usual_band(connection: Connection, start: Start, moves: dict[str, Limit]
     near = np.ones(len(rows), dtype=bool)
     for name, ends in moves.items():
         near &= (values[name].lowest >= ends.low) & (values[name].highest <= ends.high)
-    among = np.flatnonzero(near | ~near.any())
-    usual = int(among[every.take(among).commonest()][0])
-    within = every.bands().eq_missing(band := every.band(usual) or None).to_numpy()
+    among, own = np.flatnonzero(near | ~near.any()), _own(every)
+    usual = int(among[own.take(among).commonest()][0])
+    within = own.bands().eq_missing(band := own.band(usual) or None).to_numpy()
     if within.all():
         return replace(start, limits=every.take([usual]))
     is_enough, heat = within.sum() >= FEWEST_HEATS, adviser.forecaster.words.heat
@@ -80,8 +90,7 @@ def _check_one_band(limits: AppliedLimits, varied: Varied, ends: Limit) -> None:
     edges = [e for e in limits.specs.band_edges(varied.name) if ends.low <= e <= ends.high]
 
     def limits_at(value: float) -> object:
-        there = limits.with_values({varied.name: np.clip(value, ends.low, ends.high)})
-        return there.on_properties(), there.on_composition()
+        return _binding(limits.with_values({varied.name: np.clip(value, ends.low, ends.high)}))
 
     def is_step(edge: float) -> bool:
         below, own, above = (limits_at(edge + side * _BESIDE) for side in (-1, 0, 1))
