@@ -119,6 +119,18 @@ def test_limits_on_formulas_and_bands_hold(shop):
         after("M", Mo=0.01)
 
 
+def test_a_carbon_equivalent_of_zero_is_not_recorded_and_follows_nothing(shop):
+    heats = pl.DataFrame([{"heat": "H0", "grade": "X", **MELT, "Ceq": 0.0}])
+    api.ingest_frame(shop, heats, heat="heat", grade="grade", name="zero")
+    asked = {"heat": "H0", "tonnes": 50, "changes": {"C": 0.4}}
+    found = api.trim(shop, **asked)
+    assert "Ceq" not in found.analysis["name"]
+    assert api.show_run(shop, found.receipt.run_ids[0]).settings["analysis"]["Ceq"] == 0
+    api.load_specs(shop, b"grades.F.composition = { Mn.min = 1.0, Ceq.max = 0.78 }")
+    with pytest.raises(api.PlatctlError, match="no analysis of Ceq"):
+        api.trim(shop, **asked, grade="F")
+
+
 def test_a_doubtful_analysis_is_refused(shop):
     for asked, message in (
         ({"changes": {"C": 45}}, "allowed 0 to 7"),

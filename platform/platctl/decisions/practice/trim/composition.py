@@ -9,7 +9,7 @@ import numpy as np
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.analysis.practice.trim.ladle import MOST_ADDED, Ladle, Target
 from platctl.analysis.practice.trim.mixing import Mixer, cheapest_mix
-from platctl.decisions.practice.trim.melt import Melt, share_in, symbol_of
+from platctl.decisions.practice.trim.melt import Melt, is_unrecorded, share_in, symbol_of
 from platctl.errors import Code, PlatctlError, listing
 from platctl.mentions import Argument
 from platctl.numerics.arrays import Floats
@@ -46,6 +46,7 @@ def _ladle(melt: Melt, specs: Specs, assumed: Sequence[str]) -> Ladle:
     numeric = {name: value for name, value in melt.values.items() if isinstance(value, float)}
     numeric |= dict.fromkeys(assumed, 0.0)
     names = [n for n, q in melt.parameters.items() if n in numeric and share_in(q, {}) is not None]
+    names = [name for name in names if not is_unrecorded(name, numeric[name])]
     brings, chief = np.zeros((2, len(specs.additions), len(names)))
     for at, addition in enumerate(specs.additions.values()):
         recovered = {element: addition.recovered(element) for element in addition.composition}
@@ -63,13 +64,14 @@ def _targets(melt: Melt, specs: Specs, limits: Limits) -> tuple[list[Target], li
     A limit without a value stops the trim, unless no addition could break or mend it.
     """
     targets, assumed, lacking, unchecked = [], list[str](), list[str](), []
+    values = {n: value for n, value in melt.values.items() if not is_unrecorded(n, value)}
     for name, limit in limits.items():
         formula = specs.formula(name)
-        absent = [n for n in (formula.names if formula else [name]) if n not in melt.values]
-        if formula and not (absent and np.isnan(formula.value(melt.values))):
+        absent = [n for n in (formula.names if formula else [name]) if n not in values]
+        if formula and not (absent and np.isnan(formula.value(values))):
             targets.append(Target(name, limit, formula))
             assumed += absent
-        elif name in melt.values:
+        elif name in values:
             targets.append(Target(name, limit))
         elif any(
             _is_at_stake(melt, specs, each, has_minimum=limit.low > 0)

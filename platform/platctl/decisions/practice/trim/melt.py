@@ -66,6 +66,11 @@ def share_in(quantity: Quantity, percents: Mapping[str, float]) -> float | None:
     return None
 
 
+def is_unrecorded(name: str, value: Any) -> bool:
+    """No steel has a carbon equivalent of 0, so that stands for none, and follows no element."""
+    return is_carbon_equivalent(name) and isinstance(value, float) and value <= 0
+
+
 def melt_of(connection: Connection, specs: Specs, request: TrimRequest) -> Melt:
     parameters, heat = stored_parameters(connection), request.heat and request.heat.strip()
     typed, notes = _typed(parameters, request), list[str]()
@@ -142,6 +147,7 @@ def _with_typed(
         name: value + (share_in(parameters[name], moves) or 0)
         for name, value in stored.items()
         if is_carbon_equivalent(name) and not parameters[name].is_text
+        if not is_unrecorded(name, value)
     }
     return stored | followed | typed
 
