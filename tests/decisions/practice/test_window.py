@@ -10,6 +10,7 @@ import pytest
 
 import platctl as api
 from fixtures.aims_plant import AIMS, LEAST, true_chance
+from fixtures.refuted_plant import refute_vanadium
 from platctl import Code, InfeasibleError, PlatctlError
 
 EXACT = {"V": 0, "C": 0}
@@ -72,6 +73,19 @@ def test_no_gain_rests_on_a_residual(aims_plant):
     today = float(steel.aims.start[0])
     less, usual, more = (steel.at({"Nb": (nb, nb)}).chance for nb in (0.001, today, 0.003))
     assert less < usual - 0.05 and more < usual + 0.01
+
+
+def test_a_refuted_parameter_counts_by_the_worse_of_model_and_trial(aims_plant):
+    refute_vanadium(aims_plant)
+    steel = api.open_window(aims_plant, api.WindowRequest(grade="A", vary="V"))
+    today = float(steel.aims.start[0])
+    true = true_chance({"V": today - 0.01}, scatter={"V": 0})
+    for vanadium in (today - 0.01, today + 0.01):
+        assert steel.at({"V": (vanadium, vanadium)}).chance == pytest.approx(true, abs=0.05)
+    given = api.window(aims_plant, grade="A", vary=f"V={today}:{today + 0.01}", as_given=True)
+    assert given.rows["chance"][0] == pytest.approx(true, abs=0.05) and given.shortfalls
+    found = api.window(aims_plant, grade="A", vary="V")
+    assert found.rows["high"][0] < today + 0.008 and "Trial T refuted" in found.warnings[0]
 
 
 def test_a_looser_requirement_hides_no_band(aims_plant):

@@ -7,8 +7,10 @@ from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.region import OFF_LIMIT
 from platctl.analysis.practice.window.landing import inside
 from platctl.decisions.cautions import cautions
+from platctl.decisions.optimization.freedom import Held
 from platctl.decisions.optimization.notes import held_reason
 from platctl.decisions.optimization.varied import ranges_text
+from platctl.decisions.practice.refutations import refutation_notes
 from platctl.decisions.practice.window.steel import WindowFigures, WindowSteel
 from platctl.errors import listing
 from platctl.numerics.arrays import Floats
@@ -38,10 +40,12 @@ def steel_notes(steel: WindowSteel) -> list[str]:
             * (not start.is_steel)
         )
     for at, (name, why) in enumerate(zip(steel.names, freedom.held, strict=True)):
-        if why and not freedom.counted[at]:
+        if why == Held.REFUTED:
+            notes.append(f"{name} keeps to its usual range, since a trial refuted its effect.")
+        elif why and not freedom.counted[at]:
             reason = held_reason(freedom, at, why)
             notes.append(f"{name} keeps to its usual range, and no gain rests on it: {reason}")
-    return notes
+    return notes + refutation_notes(start.adviser, steel.refutations)
 
 
 def warnings_of(
@@ -51,6 +55,7 @@ def warnings_of(
     practice, heat = steel.aims.practice, steel.aims.forecaster.words.heat
     each = steel.aims.forecaster.words.steel
     found, today = [*steel.ground.start.adviser.withdrawals], steel.breaches(steel.aims.start)
+    found += refutation_notes(steel.ground.start.adviser, steel.refutations)
     if (lands := rows["lands_in_window"][0]) is not None and lands < OFTEN:
         worst = rows.sort("lands_inside").row(0, named=True)
         found.append(

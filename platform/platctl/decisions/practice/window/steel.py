@@ -11,6 +11,7 @@ from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.optimization.aims import Aims
 from platctl.analysis.optimization.practice import Practice
 from platctl.analysis.optimization.region import inside_limit
+from platctl.analysis.practice.wary_aims import WaryAims
 from platctl.analysis.practice.window.landing import aim_in, inside
 from platctl.analysis.practice.window.probes import lows, points_at
 from platctl.datasets.steels import band_values
@@ -18,6 +19,7 @@ from platctl.decisions.cautions import how_to_set_limits
 from platctl.decisions.optimization.groundwork import Groundwork, groundwork_of
 from platctl.decisions.optimization.start import Start
 from platctl.decisions.optimization.varied import ranges_text
+from platctl.decisions.practice.refutations import refutations_of
 from platctl.decisions.practice.window.past_heats import in_band, past_heats
 from platctl.decisions.practice.window.reach import DATA, Reach
 from platctl.decisions.practice.window.request import WindowRequest
@@ -53,6 +55,8 @@ class WindowSteel:
         unbounded = [replace(each, ranges=(Limit(),)) for each in ground.varied]
         self.freedom = replace(ground, varied=unbounded).freedom(silent)
         practice = self.freedom.aims.practice
+        refutations = refutations_of(connection, ground.start.adviser, ground.bounds)
+        self.refutations = [each for each in refutations if each.column in practice.varied]
         self.aims = self._aims_of(practice)
         self._exact = self._aims_of(practice.with_scatter(dict.fromkeys(range(len(unbounded)), 0)))
         self._rules = ground.rules.for_scenarios(_as_a_practice(ground.start), self._exact)
@@ -154,10 +158,11 @@ class WindowSteel:
         given = self.freedom.aims
         blank = np.full((1, given.x.shape[1]), np.nan)
         grade = self.ground.start.grade
-        aims = Aims(given.forecaster, blank, grade, practice, standing=given.standing)
+        aims = WaryAims(given.forecaster, blank, grade, practice, standing=given.standing)
         if credit := given.credit:  # as in a proposal, no gain rests on a residual
             counted = credit.established & self.freedom.counted[:, None]
             aims.credit = replace(credit, established=counted)
+        aims.heed(self.refutations, aims.start, self.ground.bounds)
         return aims
 
 
