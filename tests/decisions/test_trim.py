@@ -7,8 +7,10 @@ import polars as pl
 import pytest
 
 import platctl as api
+from fixtures.aims_plant import true_chance
 from fixtures.pages import table_at, text_at
 from fixtures.practice_cases.trim import CARBURISER
+from fixtures.refuted_plant import refute_vanadium
 from platctl.decisions.adviser import Adviser
 
 SPECS = b"""
@@ -170,6 +172,31 @@ def test_later_steps_and_results_of_a_stored_heat_do_not_count(works, monkeypatc
     monkeypatch.setattr(Adviser, "load", lambda *given: replace(load(*given), unskilled=["Rm"]))
     with pytest.raises(api.PlatctlError, match="no better than the mean for Rm"):
         api.trim(works.store, changes=melt, require="Rm>=1010", **asked)
+
+
+def test_a_refuted_element_counts_by_the_worse_of_model_and_trial(aims_plant):
+    def trimmed(vanadium, **asked):
+        melt = {"C": 0.2, "Mn": 0.8, "V": vanadium}
+        return api.trim(aims_plant, grade="A", tonnes=50, changes=melt, **asked)
+
+    refute_vanadium(aims_plant)
+    usual = trimmed(0.1).properties["predicted"].item()
+    for vanadium in (0.085, 0.115):
+        found = trimmed(vanadium, confidence=0.5)
+        assert usual - found.properties["predicted"].item() == pytest.approx(18, abs=3)
+        assert any(note.startswith("Trial T refuted") for note in found.notes)
+
+    forcing = (
+        b"\nadditions.FeV = { price = 1, composition.V = 80 }\ngrades.A.composition.V.min=0.12"
+    )
+    api.load_specs(aims_plant, CARBURISER + forcing + b"\ngrades.A.properties.Rm.min = 672")
+    forced = trimmed(0.1)
+    after = dict(forced.analysis["name", "trimmed"].rows())
+    true = true_chance({"V": 0.08, "C": after["C"]}, scatter={"C": 0, "Mn": 0, "V": 0})
+    assert forced.present_chance > forced.chance == pytest.approx(true, abs=0.05)
+    assert after["V"] == pytest.approx(0.12, abs=1e-4)
+    with pytest.raises(api.InfeasibleError, match="Trial T refuted"):
+        trimmed(0.1, require="Rm>=800")
 
 
 def test_the_service_stores_a_trim_and_the_page_only_when_asked(shop, serve):

@@ -8,11 +8,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from platctl.analysis.forecast.predictions import Forecast, Forecaster
-from platctl.analysis.optimization.aims import Aims, Anchor, Credit, Demand
-from platctl.analysis.optimization.levers import Evidence, ideals, is_residual
-from platctl.analysis.optimization.practice import Practice
+from platctl.analysis.optimization.aims import Aims, Anchor, Demand
+from platctl.analysis.optimization.levers import Evidence, is_residual
+from platctl.analysis.practice.trim.case import Case
 from platctl.analysis.practice.trim.ladle import Ladle, Target
 from platctl.analysis.practice.trim.mixing import Mixer, Wishes, cheapest_mix
+from platctl.analysis.practice.wary_aims import Refutation
 from platctl.numerics.arrays import Floats
 from platctl.plant.names import is_carbon_equivalent
 from platctl.plant.specs import Limit
@@ -66,7 +67,9 @@ class TrimSearch:
         grade: str | None,
         bounds: Floats,
         evidence: Evidence,
+        refutations: Sequence[Refutation] = (),
     ) -> None:
+        """`refutations` are of inputs that `x` knows."""
         self._forecaster, self._ladle, self._x = forecaster, ladle, x
         self._grade, self._bounds, inputs = grade, bounds, forecaster.model.inputs
         # A carbon equivalent follows the model's elements, and stands in for those that it lacks.
@@ -87,14 +90,18 @@ class TrimSearch:
             and least.get(name, 0) <= 0
             and is_residual(inputs[at], max(self._usual[name], x[at]), made[:, at].std())
         ]
-        self.moving = [name for name in supplied if name not in self.residuals]
+        self._refutations, refuted = refutations, {each.column for each in refutations}
+        self._decided = sorted(refuted - {*self.columns.values()})  # such as a typed temperature
+        self._added = [name for name in supplied if name not in self.residuals]
+        self.moving = [name for name in self._added if self.columns[name] not in refuted]
         self._established = {
             name: evidence.established(at, self.moving) & (name not in self.residuals)
             for name, at in self.columns.items()
         }
         limited = np.isfinite(bounds).any(axis=1)
         self.levers = [name for name in self.moving if self._established[name][limited].any()]
-        self.targets = [*targets, *self._floors()]
+        self.floors = self._floors()
+        self.targets = [*targets, *self.floors]
         self.forced = cheapest_mix(ladle, self.targets)
 
     def best(self, confidence: float, progress: Progress, *, widely: bool) -> Mix | None:
@@ -164,7 +171,7 @@ class TrimSearch:
     def _floors(self) -> list[Target]:
         """An element under its training range is raised into it, unless it is of no account."""
         floors = []
-        for name in self.moving:
+        for name in self._added:
             variable = self._forecaster.model.inputs[at := self.columns[name]]
             is_far = self._x[at] < variable.low - SLIGHT_EXCESS * (variable.high - variable.low)
             if is_far or name in self.levers:
@@ -190,18 +197,16 @@ class TrimSearch:
         return Mixer(ladle, [*self.targets, *ceilings], most)
 
     def _aims(self, forced: Floats, progress: Progress) -> Aims:
-        """Weighed additions land as the mass balance says, so no aim is missed."""
-        peers, varied = self._forecaster.past.peers(self._grade), np.array([*self.columns.values()])
-        misses, none = np.zeros((len(peers.x), len(varied))), np.zeros(len(varied), dtype=bool)
-        exact = Practice(varied, peers.rows, peers.x, misses, misses[0], none, none, len(peers.x))
         x = inputs_after(self._forecaster, self._ladle, self._x, forced)
-        aims = Aims(self._forecaster, x[None], self._grade, exact, progress)
-        wanted = ideals(self._bounds, np.zeros(len(self._bounds)))
-        aims.credit = Credit(np.array([*self._established.values()]), wanted)
-        return aims
+        counted = {at: self._established[name] for name, at in self.columns.items()}
+        counted |= dict.fromkeys(self._decided, np.ones(len(self._bounds), dtype=bool))
+        case = Case(self._forecaster, self._grade, self._bounds, self._refutations)
+        return case.aims(x, counted, progress)
 
     def _settings(self, kg: Floats) -> Floats:
-        return self._ladle.after(kg)[..., [self._ladle.names.index(name) for name in self.columns]]
+        after = self._ladle.after(kg)[..., [self._ladle.names.index(name) for name in self.columns]]
+        decided = np.broadcast_to(self._x[self._decided], (*kg.shape[:-1], len(self._decided)))
+        return np.concatenate([after, decided], axis=-1)
 
     def _rooms(self, anchor: Anchor, demand: Demand, spare: float, kg: Floats) -> Floats:
         """The smooth margin gives the slopes, and the exact one the level."""

@@ -148,6 +148,7 @@ def _refusal(
     if plan and plan.kg.any():
         causes.append(f"The composition limits alone call for {_weighed(plan, specs)}.")
     causes += band_notes(plan.limits) if plan else []
+    causes += plan.outlook.trial_notes if plan and plan.outlook else []
     remedies = [error.remedy, in_words(others) * bool(specs.grades.keys() - {melt.grade})]
     remedy = " ".join(filter(None, [*remedies, *melt.notes]))
     return retold(

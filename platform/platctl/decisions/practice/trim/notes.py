@@ -35,6 +35,7 @@ def _on_the_model(plan: Plan) -> list[str]:
         return []
     adviser, doubts = plan.outlook.adviser, plan.limits.doubts()
     notes = [note for note in cautions(adviser, plan.limits, plan.forecast) if note not in doubts]
+    notes += plan.outlook.trial_notes
     inputs, steel = adviser.forecaster.model.inputs, adviser.forecaster.words.steel
     blank = [v for v, value in zip(inputs, plan.forecast.x[0], strict=True) if np.isnan(value)]
     if elements := [v.name for v in blank if is_chemistry(v.name, v.step)]:

@@ -10,12 +10,15 @@ import polars as pl
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, marked_names, model_inputs
 from platctl.analysis.optimization.proposals import InfeasibleError
+from platctl.analysis.practice.trim.case import Case
 from platctl.analysis.practice.trim.ladle import Ladle
 from platctl.analysis.practice.trim.search import Mix, TrimSearch, inputs_after
+from platctl.analysis.practice.wary_aims import Refutation
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.optimization.freedom import evidence_for
 from platctl.decisions.optimization.limits import check_skill
 from platctl.decisions.optimization.start import one_model
+from platctl.decisions.practice.refutations import refutation_notes
 from platctl.decisions.practice.trim.composition import Composed
 from platctl.decisions.practice.trim.melt import Melt
 from platctl.decisions.practice.trim.request import TrimRequest
@@ -69,6 +72,16 @@ class Outlook:
     melt: Melt
     ladle: Ladle
     limits: dict[str, Limit]
+    refutations: list[Refutation]
+
+    @property
+    def heeded(self) -> list[Refutation]:
+        """Those of inputs that are known. Any other scatters around its usual value."""
+        return [each for each in self.refutations if not np.isnan(self.x[each.column])]
+
+    @property
+    def trial_notes(self) -> list[str]:
+        return refutation_notes(self.adviser, self.heeded)
 
     @property
     def bounds(self) -> Floats:
@@ -83,10 +96,10 @@ class Outlook:
         return np.asarray(model_inputs(inputs, pl.DataFrame([values]), 1)[0])
 
     def plain(self, kg: Floats) -> Forecast:
-        """As `predict` gives it for that analysis."""
+        """As `predict` gives it for that analysis, unless a trial has refuted the model."""
         forecaster = self.adviser.forecaster
         x = inputs_after(forecaster, self.ladle, self.x, kg)
-        found = forecaster.forecast(x[None], [self.melt.grade], self.bounds[None])
+        found = Case(forecaster, self.melt.grade, self.bounds, self.heeded).forecast(x)
         return self._with_departures(found, kg)
 
     def mix(
@@ -105,7 +118,7 @@ class Outlook:
         forecaster, grade = self.adviser.forecaster, self.melt.grade
         evidence = evidence_for(connection, self.adviser, progress)
         search = TrimSearch(
-            forecaster, self.ladle, plain.targets, self.x, grade, self.bounds, evidence
+            forecaster, self.ladle, plain.targets, self.x, grade, self.bounds, evidence, self.heeded
         )
         found = search.best(confidence, progress, widely=widely)
         if found and found.will_do(confidence):
@@ -126,8 +139,9 @@ class Outlook:
         """Why more goes in than the composition limits call for."""
         forced = plain if search.forced is None else search.forced
         first, second, last = (self.ladle.values(each) for each in (plain, forced, kg))
+        is_raised = search.forced is not None
         notes, heat = [], self.adviser.forecaster.words.steel
-        if names := [n for n in search.moving if second[n] > 1.001 * first[n]]:
+        if names := [floor.name for floor in search.floors if not floor.holds(first)] * is_raised:
             notes.append(
                 f"The model knows no {heat} with so little {listing(names)}, so that is raised at"
                 " least into its training range."

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.datasets.steels import steels_of
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.optimization.limits import all_limits
 from platctl.decisions.optimization.start import Start
+from platctl.decisions.practice.refutations import refutations_of
 from platctl.decisions.practice.trim.composition import Composed, composed
 from platctl.decisions.practice.trim.melt import Melt
 from platctl.decisions.practice.trim.outlook import Outlook, adviser_for
@@ -103,7 +105,9 @@ class Planner:
         if not (demanded := all_limits(start, confidence, has_goal=True)):
             note = "No limit on a property holds for this band, so only the composition counts."
             return Plan(melt, limits, plain, plain.kg, [note])
-        outlook = Outlook(adviser, melt, plain.ladle, demanded)
+        bounds = bounds_of(adviser.forecaster.model.properties, demanded)
+        refuted = refutations_of(self.connection, adviser, bounds)
+        outlook = Outlook(adviser, melt, plain.ladle, demanded, refuted)
         try:
             mix, notes = outlook.mix(
                 self.connection, plain, confidence, self.progress, widely=self.widely
