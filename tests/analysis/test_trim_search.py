@@ -84,6 +84,15 @@ def test_no_gain_rests_on_an_effect_that_is_not_established(forecaster):
     assert best(forecaster, (105, np.inf), established=(False, False))[0].chance < 0.01
 
 
+def test_no_addition_goes_in_to_weaken_a_heat_by_dilution():
+    """Pure x1 does nothing itself, and 2% of it would thin x0 out enough."""
+    random = np.random.default_rng(0)
+    x = random.uniform([0.3, 0, 0.95], [0.6, 8, 1.05], (800, 3))
+    thinned = plane(x, [[1000], [0], [0]], ndtri((np.arange(800) + 0.5) / 800)[:, None])
+    found, _ = best(thinned, (-np.inf, 395))
+    assert not found.will_do(0.9) and not found.kg.any()
+
+
 def test_no_element_is_raised_past_the_data(forecaster):
     found, after = best(forecaster, (135, np.inf))
     assert not found.will_do(0.9) and (after <= [0.601, 1.001]).all()

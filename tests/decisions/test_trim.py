@@ -89,6 +89,14 @@ def test_an_element_that_is_too_high_is_not_diluted(shop):
     assert api.show_run(shop, 1).rows["grade"].to_list() == ["Y"]
 
 
+def test_no_addition_makes_room_for_what_another_brings(shop):
+    melt = {"Mn": 0.95, "Si": 0.26, "Cr": 0.9}
+    assert trim(shop, **melt, C=0.528).rows.filter(pl.col("kg") > 0)["addition"].item() == "FeCr"
+    with pytest.raises(api.InfeasibleError, match="FeCr brings too much C") as refusal:
+        trim(shop, **melt, C=0.5292)
+    assert refusal.value.fields["blocking"] == ["C<=0.54", "Cr>=1"]
+
+
 def test_limits_on_formulas_and_bands_hold(shop):
     api.load_specs(
         shop,

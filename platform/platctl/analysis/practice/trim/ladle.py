@@ -5,7 +5,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -94,6 +94,26 @@ class Ladle:
             and end.room(values | {name: values[name] + 1e-3}) > end.room(values)
         ]
 
+    def needed(self, ends: Sequence[Target], kg: Floats) -> Floats:
+        """(additions,): how much of each in this mix some end needs for what it supplies, with the
+        others as they are. The rest of it can only dilute."""
+        mixes = np.vstack([kg, kg - np.diag(kg)])
+        values, weights = self.values(mixes), self.weight + mixes.sum(axis=1)
+        shares = self.nothing
+        for end in ends:
+            if helping := [self.names.index(name) for name in self.helping(end)]:
+                room = end.room(values) * weights
+                supplies = (self.brings > self.analysis)[:, helping].any(axis=1)
+                gain = np.where(supplies & (room[0] > room[1:]), room[0] - room[1:], np.inf)
+                shares = np.maximum(shares, -room[1:] / gain)
+        return np.asarray(kg * shares.clip(0, 1))
+
+    def thinned(self, addition: int, share: float) -> "Ladle":
+        """As if this addition brought only a share of its elements, and diluted as before."""
+        brings = self.brings.copy()
+        brings[addition] -= (1 - share) * (brings[addition] - self.analysis).clip(0)
+        return replace(self, brings=brings)
+
     def wanted(self, targets: Sequence[Target]) -> dict[str, float]:
         """The elements that these limits may call for, each with the most that could be of use."""
         own = {target.name: target.limit for target in targets if not target.formula}
@@ -106,8 +126,7 @@ class Ladle:
         return found
 
     def most(self, wanted: Mapping[str, float]) -> Floats:
-        """(additions,): the kg of each that could go in for the sake of a wanted element. So none
-        goes in only to dilute the melt."""
+        """(additions,): the kg of each that could go in for the sake of a wanted element."""
         levels = np.array([wanted.get(name, 0.0) for name in self.names])
         supplies = (self.chief | (self.brings > _RICH * levels)) & (self.brings > self.analysis)
         supplies &= self.chief.any(axis=1, keepdims=True)

@@ -22,6 +22,7 @@ _LIMIT_WEIGHT = 1e6
 _MET, _BEST = 0.002, 0.015  # how closely a wish is met, or approached where it cannot be
 _SETTLED = 0.005  # of the cost
 _MOST_ROUNDED_BOTH_WAYS = 10
+_PLAY, _PLAY_STEPS = 1.002, 5  # beyond what is needed, for the rounding and the other additions
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,4 +145,20 @@ def cheapest_mix(ladle: Ladle, targets: Sequence[Target]) -> Floats | None:
     """For limits on the composition alone."""
     if ladle.keeps(targets, ladle.nothing):
         return ladle.nothing
-    return Mixer(ladle, targets, ladle.most(ladle.wanted(targets))).cheapest(ladle.nothing)
+    kg = nearest_mix(ladle, targets)
+    return kg if ladle.keeps(targets, kg) and (kg == kg.round(ladle.decimals)).all() else None
+
+
+def nearest_mix(ladle: Ladle, targets: Sequence[Target]) -> Floats:
+    """The cheapest mix, or else the one that misses least. An addition that turns out to go in as
+    mere weight is held to what is needed of it, and the mix is sought again."""
+    most, step = ladle.most(ladle.wanted(targets)), 10.0**-ladle.decimals
+    while True:
+        mixer = Mixer(ladle, targets, most)
+        if (kg := mixer.cheapest(ladle.nothing)) is None:
+            kg = mixer.nearest(ladle.nothing)
+        needed = ladle.needed(mixer.ends, kg)
+        play = (_PLAY - 1) * needed + _PLAY_STEPS * step * (needed > 0)
+        if not (surplus := np.minimum(kg, most) - needed - 2 * play).max(initial=0) > 0:
+            return kg
+        most = np.where(np.arange(len(kg)) == surplus.argmax(), needed + play, most)

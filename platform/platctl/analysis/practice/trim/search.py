@@ -26,6 +26,7 @@ _HOPELESS = 0.08  # below it after the first round
 _FAR_SHORT = 0.02  # of a wish's room
 _LATER_REACH = 0.1
 _NEARLY = 1.02
+_NO_GAIN = 0.001  # of a chance
 _SPARE_MARGIN, _SPARE_NOVELTY = 0.003, 0.01
 _PLAY = 1.002  # for an element that is forced above those heats, and must still be rounded
 _TRUSTED = 0.03, np.inf  # among the training heats, novelty is only bumps
@@ -100,6 +101,7 @@ class TrimSearch:
         }
         limited = np.isfinite(bounds).any(axis=1)
         self.levers = [name for name in self.moving if self._established[name][limited].any()]
+        self._most = np.full(len(ladle.prices), np.inf)  # kg
         self.floors = self._floors()
         self.targets = [*targets, *self.floors]
         self.forced = cheapest_mix(ladle, self.targets)
@@ -115,19 +117,43 @@ class TrimSearch:
             return None
         aims = self._aims(self.forced, progress)
         own, every = (self._tops(self.forced, peers) for peers in (self._grade, None))
-        found = self._among(own, aims, self._judged(aims, self.forced), confidence)
+        found = self._undiluted(own, aims, self._judged(aims, self.forced), confidence)
         values = self._ladle.values(found.kg)
         is_held = any(own[n] < min(every[n], _NEARLY * values[n]) for n in self.levers)
         if found.will_do(confidence) or not (widely and is_held):
             return found
-        return replace(self._among(every, aims, found, confidence), like_its_grade=False)
+        return replace(self._undiluted(every, aims, found, confidence), like_its_grade=False)
 
-    def _among(self, tops: dict[str, float], aims: Aims, first: Mix, confidence: float) -> Mix:
+    def _undiluted(self, tops: dict[str, float], aims: Aims, first: Mix, confidence: float) -> Mix:
+        """An addition that would do as well without its elements only dilutes. It is then held to
+        what is forced, and the search starts again."""
+        if first.will_do(confidence) or (forced := self.forced) is None:
+            return first
+        mixer, ladle = self._mixer(tops), self._ladle
+        found = self._among(mixer, aims, first, confidence)
+        for at in np.flatnonzero((found.kg > _NEARLY * forced) & np.isinf(self._most)).tolist():
+            if not found.will_do(confidence):
+                break
+            thin = ladle.thinned(at, forced[at] / found.kg[at])
+            if not thin.keeps(mixer.ends, found.kg):
+                continue
+            as_weight = self._judged(aims, found.kg, thin)
+            if not as_weight.will_do(max(confidence, found.chance - _NO_GAIN)):
+                continue
+            less = np.where(np.arange(len(forced)) == at, forced, found.kg)
+            without = self._judged(aims, less)
+            if not (ladle.keeps(mixer.ends, less) and without.will_do(confidence)):
+                self._most[at] = (1 + _NEARLY) / 2 * forced[at]
+                return self._undiluted(tops, aims, first, confidence)
+            found = without
+        return found
+
+    def _among(self, mixer: Mixer, aims: Aims, first: Mix, confidence: float) -> Mix:
         """Each round runs every scenario at the last mix, and goes on from there."""
-        scatter, mixer, tried = self._forecaster.scatter, self._mixer(tops), [first]
+        scatter, tried = self._forecaster.scatter, [first]
         share = scatter.share_needed(confidence, self._bounds)
         demand = Demand(scatter.unrounded(self._bounds), share)
-        for turn in range(0 if first.will_do(confidence) else _ROUNDS):
+        for turn in range(_ROUNDS):
             last = tried[-1]
             anchor = Anchor(aims, self._settings(last.kg))
             rooms = partial(self._rooms, anchor, demand, _SPARE_MARGIN * 2**turn)
@@ -194,7 +220,7 @@ class TrimSearch:
         # A residual that comes along with an addition is bounded too.
         raised = (ladle.brings[most > 0] > ladle.analysis).sum(axis=0)
         ceilings = [Target(n, Limit(high=tops[n])) for n in tops if raised[ladle.names.index(n)]]
-        return Mixer(ladle, [*self.targets, *ceilings], most)
+        return Mixer(ladle, [*self.targets, *ceilings], np.minimum(most, self._most))
 
     def _aims(self, forced: Floats, progress: Progress) -> Aims:
         x = inputs_after(self._forecaster, self._ladle, self._x, forced)
@@ -203,8 +229,9 @@ class TrimSearch:
         case = Case(self._forecaster, self._grade, self._bounds, self._refutations)
         return case.aims(x, counted, progress)
 
-    def _settings(self, kg: Floats) -> Floats:
-        after = self._ladle.after(kg)[..., [self._ladle.names.index(name) for name in self.columns]]
+    def _settings(self, kg: Floats, ladle: Ladle | None = None) -> Floats:
+        ladle = ladle or self._ladle
+        after = ladle.after(kg)[..., [ladle.names.index(name) for name in self.columns]]
         decided = np.broadcast_to(self._x[self._decided], (*kg.shape[:-1], len(self._decided)))
         return np.concatenate([after, decided], axis=-1)
 
@@ -214,8 +241,8 @@ class TrimSearch:
         margin = found.smooth_margin - found.smooth_margin[0] + found.margin[0]
         return np.hstack([1 - _SPARE_NOVELTY - found.novelty, margin - spare])
 
-    def _judged(self, aims: Aims, kg: Floats) -> Mix:
-        setting, inputs = self._settings(kg), self._forecaster.model.inputs
+    def _judged(self, aims: Aims, kg: Floats, ladle: Ladle | None = None) -> Mix:
+        setting, inputs = self._settings(kg, ladle), self._forecaster.model.inputs
         forecast = aims.forecast(setting, self._bounds)[1]
         is_far = (
             max(v.low - value, value - v.high) > SLIGHT_EXCESS * (v.high - v.low)

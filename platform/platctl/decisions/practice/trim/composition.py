@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.analysis.practice.trim.ladle import MOST_ADDED, Ladle, Target
-from platctl.analysis.practice.trim.mixing import Mixer, cheapest_mix
+from platctl.analysis.practice.trim.mixing import cheapest_mix, nearest_mix
 from platctl.decisions.practice.trim.melt import Melt, is_unrecorded, share_in, symbol_of
 from platctl.errors import Code, PlatctlError, listing
 from platctl.mentions import Argument
@@ -140,23 +141,46 @@ def _check_not_too_high(melt: Melt, ladle: Ladle, targets: Sequence[Target]) -> 
 def _unreachable(
     melt: Melt, specs: Specs, ladle: Ladle, targets: Sequence[Target]
 ) -> InfeasibleError:
-    mixer = Mixer(ladle, targets, ladle.most(ladle.wanted(targets)))
-    before, nearest = ladle.values(ladle.nothing), ladle.values(mixer.nearest(ladle.nothing))
-    unmet = [end for end in mixer.ends if not end.holds(before)]
+    ends = [end for target in targets for end in target.ends()]
+    before, nearest = ladle.values(ladle.nothing), ladle.values(nearest_mix(ladle, targets))
+    unmet = [end for end in ends if not end.holds(before)]
     bare = [e for e in unmet if not ladle.most(dict.fromkeys(ladle.helping(e), np.inf)).any()]
     if bare:
         each = (f"{e.name} is {_shown(e, before)}, and {melt.grade} needs {e}." for e in bare)
         cause = "No addition supplies that." if specs.additions else "No additions are specified."
         cause = f"{' '.join(each)} {cause}"
         return InfeasibleError(cause, NO_ADDITIONS, argument="grade", blocking=[*map(str, bare)])
-    tight = [str(end) for end in mixer.ends if end.room(nearest) < 1e-7]
+    tight = [str(end) for end in ends if end.room(nearest) < 1e-7]
     return InfeasibleError(
         f"No mix of the additions, of up to {MOST_ADDED:.0%} of the melt, keeps all of"
-        f" {listing(tight or map(str, unmet))} for {melt.grade}.",
-        "An addition that brings less along may do.",
+        f" {listing(tight or map(str, unmet))} for {melt.grade}."
+        + _brought_along(specs, ladle, [end for end in ends if ladle.helping(end)], ends, tight),
+        "An addition that brings less along may do. None is added only to dilute the melt.",
         argument="grade",
         blocking=tight,
     )
+
+
+def _brought_along(
+    specs: Specs,
+    ladle: Ladle,
+    minima: Sequence[Target],
+    ends: Sequence[Target],
+    tight: Sequence[str],
+) -> str:
+    """Which additions break the `tight` limits, in the cheapest mix for the `minima` alone."""
+    if (kg := cheapest_mix(ladle, minima)) is None:
+        return ""
+    before, after, each = (ladle.values(mix) for mix in (ladle.nothing, kg, np.diag(kg)))
+    sentences = []
+    for end in (end for end in ends if str(end) in tight and not end.holds(after)):
+        raising = end.room(each) < end.room(before)
+        if names := [*compress(specs.additions, raising)]:
+            sentences.append(
+                f" {listing(names)} bring{'s' * (len(names) == 1)} too much {end.name}: the"
+                f" cheapest mix for the minima would take it to {_shown(end, after)}."
+            )
+    return "".join(sentences)
 
 
 def _shown(end: Target, values: Mapping[str, Any]) -> str:
