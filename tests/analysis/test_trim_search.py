@@ -57,8 +57,8 @@ def forecaster():
     return plane(x, [[100], [50], [20]], errors[:, None])
 
 
-def best(forecaster, limits, established=(True, True), prices=(1.0, 5.0)):
-    ladle, x = ladle_of({"x0": 0.4, "x1": 0.7}, prices), np.array([0.4, 0.7, np.nan])
+def best(forecaster, limits, established=(True, True), prices=(1.0, 5.0), weight=50_000.0):
+    ladle, x = ladle_of({"x0": 0.4, "x1": 0.7}, prices, weight), np.array([0.4, 0.7, np.nan])
     evidence = Evidence(np.array([[*established, True]]).T, [[frozenset()]] * 3)
     search = TrimSearch(forecaster, ladle, [], x, "G", np.array([limits]), evidence)
     found = search.best(0.9, silent, widely=True)
@@ -71,6 +71,23 @@ def test_the_cheaper_element_is_raised_just_to_the_confidence(forecaster):
     assert 100 * x0 + 50 * x1 + 20 == pytest.approx(105 + ndtri(0.9) * spread, abs=0.15)
     assert found.kg[1] == 0 and 0.9 <= found.chance < 0.905
     assert best(forecaster, (105, np.inf), prices=(5.0, 1.0))[0].kg[0] == 0
+
+
+def test_a_small_melt_is_not_refused_for_the_rounding(forecaster):
+    """0.01 kg in a tonne is 0.1 of the property here."""
+    for least in np.linspace(100, 100.1, 4):
+        found, _ = best(forecaster, (least, np.inf), weight=1000.0)
+        assert found.will_do(0.9) and found.chance < 0.93
+
+
+def test_a_search_that_strands_outside_the_data_starts_again(forecaster, monkeypatch):
+    """Much x0 with little x1 is unseen, and no small step shows the way back."""
+
+    def novelty(self, x):
+        return np.where((x[:, 0] > 0.42) & (x[:, 1] < 0.75), 2.0, 0.5)
+
+    monkeypatch.setattr(type(forecaster.predictor), "novelty", novelty)
+    assert best(forecaster, (102, np.inf))[0].will_do(0.9)
 
 
 def test_a_narrow_ridge_between_two_limits_is_found(forecaster):

@@ -65,10 +65,12 @@ class Mixer:
             ladle.prices, 1e-4 * ladle.prices[ladle.prices > 0].min(initial=1)
         )
 
-    def cheapest(self, start: Floats, wishes: Wishes | None = None) -> Floats | None:
+    def cheapest(
+        self, start: Floats, wishes: Wishes | None = None, *, up: bool = False
+    ) -> Floats | None:
         """Rounded kilograms that keep every limit as they are written, if there are any."""
         for spare in (0.0, self._step / 2):
-            if (kg := self.rounded(self.nearest(start, wishes, spare))) is not None:
+            if (kg := self.rounded(self.nearest(start, wishes, spare), up=up)) is not None:
                 return kg
         return None
 
@@ -126,8 +128,9 @@ class Mixer:
             [*(end.room(values) * (1 + added) for end in self.ends), MOST_ADDED - added]
         )
 
-    def rounded(self, kg: Floats) -> Floats | None:
-        """The cheapest way to round each addition up or down that keeps the limits."""
+    def rounded(self, kg: Floats, *, up: bool = False) -> Floats | None:
+        """The cheapest way to round each addition up or down that keeps the limits. With `up`, it
+        is the fullest."""
         steps = kg / self._step
         used = np.flatnonzero(steps > 1e-3)
         ways = np.array([np.round(steps), np.ceil(steps - 1e-3)])
@@ -138,7 +141,9 @@ class Mixer:
         ways = ways[self.ladle.keeps(self.ends, ways)]
         if not len(ways):
             return None
-        return np.asarray(ways[np.lexsort((ways.sum(axis=1), ways @ self.ladle.prices))[0]])
+        return np.asarray(
+            ways[np.lexsort((ways.sum(axis=1), ways @ self.ladle.prices))[-1 if up else 0]]
+        )
 
 
 def cheapest_mix(ladle: Ladle, targets: Sequence[Target]) -> Floats | None:

@@ -26,6 +26,7 @@ _HOPELESS = 0.08  # below it after the first round
 _FAR_SHORT = 0.02  # of a wish's room
 _LATER_REACH = 0.1
 _NEARLY = 1.02
+_AT_THE_EDGE = 0.9  # of novelty
 _NO_GAIN = 0.001  # of a chance
 _SPARE_MARGIN, _SPARE_NOVELTY = 0.003, 0.01
 _PLAY = 1.002  # for an element that is forced above those heats, and must still be rounded
@@ -38,6 +39,7 @@ class Mix:
     kg: Floats
     forecast: Forecast
     supported: bool  # by the training heats
+    novelty: float = 0.0
     like_its_grade: bool = True
 
     def will_do(self, confidence: float) -> bool:
@@ -46,6 +48,10 @@ class Mix:
     @property
     def chance(self) -> float:
         return float(self.forecast.chance[0])
+
+
+def _merit(mix: Mix) -> tuple[bool, float]:
+    return mix.supported, mix.chance
 
 
 def inputs_after(forecaster: Forecaster, ladle: Ladle, x: Floats, kg: Floats) -> Floats:
@@ -149,6 +155,33 @@ class TrimSearch:
         return found
 
     def _among(self, mixer: Mixer, aims: Aims, first: Mix, confidence: float) -> Mix:
+        """At the edge of the training heats, no small step may lead back among them. So before it
+        gives up, the search starts again from the grade's usual analysis."""
+        tried = self._rounds(mixer, aims, first, confidence)
+        stuck = max(tried, key=_merit)
+        if not stuck.will_do(confidence) and (kg := self._like_usual(mixer)) is not None:
+            usual, at_edge = self._judged(aims, kg), max(m.novelty for m in tried) > _AT_THE_EDGE
+            if at_edge or _merit(usual) > _merit(stuck):
+                tried += self._rounds(mixer, aims, usual, confidence)
+        if not (passing := [mix for mix in tried if mix.will_do(confidence)]):
+            return max(tried, key=_merit)
+        best = min(passing, key=self._cost)
+        if not (cheaper := [mix for mix in tried if self._cost(mix) < self._cost(best)]):
+            return best
+        return self._between(mixer, aims, max(cheaper, key=lambda m: m.chance), best, confidence)
+
+    def _like_usual(self, mixer: Mixer) -> Floats | None:
+        """The mix that comes nearest to it, as far as the limits allow."""
+        ladle, usual = self._ladle, np.array([self._usual[name] for name in self.moving])
+        at = [ladle.names.index(name) for name in self.moving]
+
+        def rooms(kg: Floats) -> Floats:
+            return np.asarray((ladle.after(kg)[:, at] - usual) / usual.clip(1e-9))
+
+        wishes = Wishes(rooms, [_WEIGHTS[1]] * len(at), [np.inf] * len(at))
+        return mixer.cheapest(ladle.nothing, wishes) if at else None
+
+    def _rounds(self, mixer: Mixer, aims: Aims, first: Mix, confidence: float) -> list[Mix]:
         """Each round runs every scenario at the last mix, and goes on from there."""
         scatter, tried = self._forecaster.scatter, [first]
         share = scatter.share_needed(confidence, self._bounds)
@@ -157,9 +190,12 @@ class TrimSearch:
             last = tried[-1]
             anchor = Anchor(aims, self._settings(last.kg))
             rooms = partial(self._rooms, anchor, demand, _SPARE_MARGIN * 2**turn)
-            kg = mixer.cheapest(
-                last.kg, Wishes(rooms, _WEIGHTS, _TRUSTED, _LATER_REACH if turn else 1)
-            )
+            wishes = Wishes(rooms, _WEIGHTS, _TRUSTED, _LATER_REACH if turn else 1)
+            # In a small melt, rounding down can take back all that a round has gained.
+            is_short = not any(mix.will_do(confidence) for mix in tried)
+            kg = mixer.cheapest(last.kg, wishes, up=is_short and turn > 0)
+            if is_short and kg is not None and (kg == last.kg).all() and not turn:
+                kg = mixer.cheapest(last.kg, wishes, up=True)
             if kg is None or (kg == last.kg).all():
                 break
             tried.append(mix := self._judged(aims, kg))
@@ -169,22 +205,21 @@ class TrimSearch:
             is_far = short > _HOPELESS / 4**turn + _CLOSE or not mix.supported
             if is_far and rooms(kg[None]).min() < -_FAR_SHORT:
                 break
-        if not (passing := [mix for mix in tried if mix.will_do(confidence)]):
-            return max(tried, key=lambda mix: (mix.supported, mix.chance))
-        best = min(passing, key=self._cost)
-        failing = [m for m in tried if m.chance < confidence and self._cost(m) < self._cost(best)]
-        if not failing:
-            return best
-        return self._between(mixer, aims, max(failing, key=lambda m: m.chance), best, confidence)
+        return tried
 
     def _between(self, mixer: Mixer, aims: Aims, less: Mix, enough: Mix, confidence: float) -> Mix:
         """Where the scenarios do not move together, a round misses. Secants close in from both
         sides."""
         for _ in range(_SECANTS):
-            if enough.chance - confidence <= _CLOSE or less.chance >= confidence:
+            if enough.chance - confidence <= _CLOSE:
                 break
-            low, aim, high = ndtri([less.chance, confidence + _CLOSE / 2, enough.chance])
-            kg = mixer.rounded(less.kg + (enough.kg - less.kg) * (aim - low) / (high - low))
+            if self._cost(enough) < _NEARLY * self._cost(less) and not less.supported:
+                break
+            share = 0.5
+            if less.chance < confidence:
+                low, aim, high = ndtri([less.chance, confidence + _CLOSE / 2, enough.chance])
+                share = max((aim - low) / (high - low), share * (not less.supported))
+            kg = mixer.rounded(less.kg + (enough.kg - less.kg) * share)
             if kg is None:
                 break
             mix = self._judged(aims, kg)
@@ -248,4 +283,5 @@ class TrimSearch:
             max(v.low - value, value - v.high) > SLIGHT_EXCESS * (v.high - v.low)
             for v, value in zip(inputs, forecast.x[0], strict=True)
         )
-        return Mix(kg, forecast, not any(is_far) and bool(aims.novelty(0, setting[None])[0] <= 1))
+        novelty = float(aims.novelty(0, setting[None])[0])
+        return Mix(kg, forecast, not any(is_far) and novelty <= 1, novelty)
