@@ -6,6 +6,7 @@ from scipy.special import ndtri
 
 from fixtures.known_answers.planes import plane
 from platctl.analysis.optimization.levers import Evidence
+from platctl.analysis.practice.trim.case import Case
 from platctl.analysis.practice.trim.ladle import Ladle, Target
 from platctl.analysis.practice.trim.mixing import cheapest_mix
 from platctl.analysis.practice.trim.search import TrimSearch
@@ -60,7 +61,9 @@ def forecaster():
 def best(forecaster, limits, established=(True, True), prices=(1.0, 5.0), weight=50_000.0):
     ladle, x = ladle_of({"x0": 0.4, "x1": 0.7}, prices, weight), np.array([0.4, 0.7, np.nan])
     evidence = Evidence(np.array([[*established, True]]).T, [[frozenset()]] * 3)
-    search = TrimSearch(forecaster, ladle, [], x, "G", np.array([limits]), evidence)
+    search = TrimSearch(
+        forecaster, ladle, [], x, [Case(forecaster, "G", np.array([limits]))], evidence
+    )
     found = search.best(0.9, silent, widely=True)
     return found, ladle.after(found.kg)
 

@@ -207,6 +207,19 @@ def test_a_refuted_element_counts_by_the_worse_of_model_and_trial(aims_plant):
         trimmed(0.1, require="Rm>=800")
 
 
+def test_an_unknown_band_gives_no_steel_the_limits_of_another(aims_plant):
+    """Hot steel is 10 MPa weaker, and may be so."""
+    bands = '[{ min = 695, where = "T <= 820" }, { min = 685, where = "T > 820" }]'
+    api.load_specs(aims_plant, CARBURISER + f"\ngrades.A.properties.Rm = {bands}".encode())
+    melt = {"C": 0.19, "Mn": 0.8, "V": 0.1}
+    found, cold, hot = (
+        api.trim(aims_plant, grade="A", tonnes=50, changes=melt | size, save=False)
+        for size in ({}, {"T": 809}, {"T": 831})
+    )
+    assert found.cost == pytest.approx(max(cold.cost, hot.cost), rel=0.12)
+    assert any("T <= 820" in note and "T > 820" in note for note in found.notes)
+
+
 def test_the_service_stores_a_trim_and_the_page_only_when_asked(shop, serve):
     client, page = serve(shop).client, "/practice/trim?heat=H1&tonnes=50"
     assert {row["addition"] for row in table_at(client, page, "additions")} == {*CHEAPEST} - {

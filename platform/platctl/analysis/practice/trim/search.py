@@ -13,7 +13,6 @@ from platctl.analysis.optimization.levers import Evidence, is_residual
 from platctl.analysis.practice.trim.case import Case
 from platctl.analysis.practice.trim.ladle import Ladle, Target
 from platctl.analysis.practice.trim.mixing import Mixer, Wishes, cheapest_mix
-from platctl.analysis.practice.wary_aims import Refutation
 from platctl.numerics.arrays import Floats
 from platctl.plant.names import is_carbon_equivalent
 from platctl.plant.specs import Limit
@@ -40,6 +39,7 @@ class Mix:
     forecast: Forecast
     supported: bool  # by the training heats
     novelty: float = 0.0
+    case: int = 0  # the one that this is for
     like_its_grade: bool = True
 
     def will_do(self, confidence: float) -> bool:
@@ -52,6 +52,11 @@ class Mix:
 
 def _merit(mix: Mix) -> tuple[bool, float]:
     return mix.supported, mix.chance
+
+
+def worst(mixes: Sequence[Mix]) -> Mix:
+    """Of one mix in several cases."""
+    return replace(min(mixes, key=_merit), novelty=max(mix.novelty for mix in mixes))
 
 
 def inputs_after(forecaster: Forecaster, ladle: Ladle, x: Floats, kg: Floats) -> Floats:
@@ -71,14 +76,13 @@ class TrimSearch:
         ladle: Ladle,
         targets: Sequence[Target],
         x: Floats,
-        grade: str | None,
-        bounds: Floats,
+        cases: Sequence[Case],
         evidence: Evidence,
-        refutations: Sequence[Refutation] = (),
     ) -> None:
-        """`refutations` are of inputs that `x` knows."""
+        """A mix must do in all the `cases`, which are of one grade."""
+        grade, bounds = cases[0].grade, np.hstack([case.bounds for case in cases])
         self._forecaster, self._ladle, self._x = forecaster, ladle, x
-        self._grade, self._bounds, inputs = grade, bounds, forecaster.model.inputs
+        self._grade, self._cases, inputs = grade, cases, forecaster.model.inputs
         # A carbon equivalent follows the model's elements, and stands in for those that it lacks.
         follows = {"C", "Mn"} <= {variable.name for variable in inputs}
         self.columns = {
@@ -97,7 +101,7 @@ class TrimSearch:
             and least.get(name, 0) <= 0
             and is_residual(inputs[at], max(self._usual[name], x[at]), made[:, at].std())
         ]
-        self._refutations, refuted = refutations, {each.column for each in refutations}
+        refuted = {each.column for case in cases for each in case.refutations}
         self._decided = sorted(refuted - {*self.columns.values()})  # such as a typed temperature
         self._added = [name for name in supplied if name not in self.residuals]
         self.moving = [name for name in self._added if self.columns[name] not in refuted]
@@ -130,7 +134,9 @@ class TrimSearch:
             return found
         return replace(self._undiluted(every, aims, found, confidence), like_its_grade=False)
 
-    def _undiluted(self, tops: dict[str, float], aims: Aims, first: Mix, confidence: float) -> Mix:
+    def _undiluted(
+        self, tops: dict[str, float], aims: Sequence[Aims], first: Mix, confidence: float
+    ) -> Mix:
         """An addition that would do as well without its elements only dilutes. It is then held to
         what is forced, and the search starts again."""
         if first.will_do(confidence) or (forced := self.forced) is None:
@@ -154,7 +160,7 @@ class TrimSearch:
             found = without
         return found
 
-    def _among(self, mixer: Mixer, aims: Aims, first: Mix, confidence: float) -> Mix:
+    def _among(self, mixer: Mixer, aims: Sequence[Aims], first: Mix, confidence: float) -> Mix:
         """At the edge of the training heats, no small step may lead back among them. So before it
         gives up, the search starts again from the grade's usual analysis."""
         tried = self._rounds(mixer, aims, first, confidence)
@@ -181,16 +187,21 @@ class TrimSearch:
         wishes = Wishes(rooms, [_WEIGHTS[1]] * len(at), [np.inf] * len(at))
         return mixer.cheapest(ladle.nothing, wishes) if at else None
 
-    def _rounds(self, mixer: Mixer, aims: Aims, first: Mix, confidence: float) -> list[Mix]:
+    def _rounds(
+        self, mixer: Mixer, aims: Sequence[Aims], first: Mix, confidence: float
+    ) -> list[Mix]:
         """Each round runs every scenario at the last mix, and goes on from there."""
         scatter, tried = self._forecaster.scatter, [first]
-        share = scatter.share_needed(confidence, self._bounds)
-        demand = Demand(scatter.unrounded(self._bounds), share)
+        demands = [
+            Demand(scatter.unrounded(case.bounds), scatter.share_needed(confidence, case.bounds))
+            for case in self._cases
+        ]
+        weights, trusted = _WEIGHTS * len(aims), _TRUSTED * len(aims)
         for turn in range(_ROUNDS):
             last = tried[-1]
-            anchor = Anchor(aims, self._settings(last.kg))
-            rooms = partial(self._rooms, anchor, demand, _SPARE_MARGIN * 2**turn)
-            wishes = Wishes(rooms, _WEIGHTS, _TRUSTED, _LATER_REACH if turn else 1)
+            anchors = [Anchor(own, self._settings(last.kg)) for own in aims]
+            rooms = partial(self._rooms, anchors, demands, _SPARE_MARGIN * 2**turn)
+            wishes = Wishes(rooms, weights, trusted, _LATER_REACH if turn else 1)
             # In a small melt, rounding down can take back all that a round has gained.
             is_short = not any(mix.will_do(confidence) for mix in tried)
             kg = mixer.cheapest(last.kg, wishes, up=is_short and turn > 0)
@@ -207,7 +218,9 @@ class TrimSearch:
                 break
         return tried
 
-    def _between(self, mixer: Mixer, aims: Aims, less: Mix, enough: Mix, confidence: float) -> Mix:
+    def _between(
+        self, mixer: Mixer, aims: Sequence[Aims], less: Mix, enough: Mix, confidence: float
+    ) -> Mix:
         """Where the scenarios do not move together, a round misses. Secants close in from both
         sides."""
         for _ in range(_SECANTS):
@@ -257,12 +270,11 @@ class TrimSearch:
         ceilings = [Target(n, Limit(high=tops[n])) for n in tops if raised[ladle.names.index(n)]]
         return Mixer(ladle, [*self.targets, *ceilings], np.minimum(most, self._most))
 
-    def _aims(self, forced: Floats, progress: Progress) -> Aims:
+    def _aims(self, forced: Floats, progress: Progress) -> list[Aims]:
         x = inputs_after(self._forecaster, self._ladle, self._x, forced)
         counted = {at: self._established[name] for name, at in self.columns.items()}
-        counted |= dict.fromkeys(self._decided, np.ones(len(self._bounds), dtype=bool))
-        case = Case(self._forecaster, self._grade, self._bounds, self._refutations)
-        return case.aims(x, counted, progress)
+        counted |= dict.fromkeys(self._decided, np.ones(len(self._cases[0].bounds), dtype=bool))
+        return [case.aims(x, counted, progress) for case in self._cases]
 
     def _settings(self, kg: Floats, ladle: Ladle | None = None) -> Floats:
         ladle = ladle or self._ladle
@@ -270,18 +282,26 @@ class TrimSearch:
         decided = np.broadcast_to(self._x[self._decided], (*kg.shape[:-1], len(self._decided)))
         return np.concatenate([after, decided], axis=-1)
 
-    def _rooms(self, anchor: Anchor, demand: Demand, spare: float, kg: Floats) -> Floats:
+    def _rooms(
+        self, anchors: Sequence[Anchor], demands: Sequence[Demand], spare: float, kg: Floats
+    ) -> Floats:
         """The smooth margin gives the slopes, and the exact one the level."""
-        found = anchor.figures([0], self._settings(kg), demand)
-        margin = found.smooth_margin - found.smooth_margin[0] + found.margin[0]
-        return np.hstack([1 - _SPARE_NOVELTY - found.novelty, margin - spare])
+        rooms = []
+        for anchor, demand in zip(anchors, demands, strict=True):
+            found = anchor.figures([0], self._settings(kg), demand)
+            margin = found.smooth_margin - found.smooth_margin[0] + found.margin[0]
+            rooms += [1 - _SPARE_NOVELTY - found.novelty, margin - spare]
+        return np.hstack(rooms)
 
-    def _judged(self, aims: Aims, kg: Floats, ladle: Ladle | None = None) -> Mix:
-        setting, inputs = self._settings(kg, ladle), self._forecaster.model.inputs
-        forecast = aims.forecast(setting, self._bounds)[1]
-        is_far = (
-            max(v.low - value, value - v.high) > SLIGHT_EXCESS * (v.high - v.low)
-            for v, value in zip(inputs, forecast.x[0], strict=True)
-        )
-        novelty = float(aims.novelty(0, setting[None])[0])
-        return Mix(kg, forecast, not any(is_far) and novelty <= 1, novelty)
+    def _judged(self, aims: Sequence[Aims], kg: Floats, ladle: Ladle | None = None) -> Mix:
+        """In the case where it fares worst."""
+        setting, inputs, each = self._settings(kg, ladle), self._forecaster.model.inputs, []
+        for at, (own, case) in enumerate(zip(aims, self._cases, strict=True)):
+            forecast = own.forecast(setting, case.bounds)[1]
+            is_far = (
+                max(v.low - value, value - v.high) > SLIGHT_EXCESS * (v.high - v.low)
+                for v, value in zip(inputs, forecast.x[0], strict=True)
+            )
+            novelty = float(own.novelty(0, setting[None])[0])
+            each.append(Mix(kg, forecast, not any(is_far) and novelty <= 1, novelty, at))
+        return worst(each)

@@ -10,7 +10,7 @@ from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.decisions.practice.trim.melt import Melt, melt_of
 from platctl.decisions.practice.trim.notes import notes_on
 from platctl.decisions.practice.trim.other_grades import in_words, other_grades
-from platctl.decisions.practice.trim.plan import Plan, Planner, band_notes, retold
+from platctl.decisions.practice.trim.plan import Plan, Planner, retold
 from platctl.decisions.practice.trim.request import TrimRequest
 from platctl.decisions.practice.trim.tables import addition_rows, analysis_rows, property_rows
 from platctl.notebook import as_html
@@ -91,8 +91,8 @@ def trimmed(store: Store, request: TrimRequest, progress: Progress) -> Trim:
             unstored = " This answer was not stored." * bool(saved(run).failure)
             raise retold(refusal, refusal.cause, refusal.remedy + unstored)
         before = plan.forecast
-        if plan.outlook and plan.kg.any():
-            before = plan.outlook.plain(plan.composition.ladle.nothing)
+        if plan.outlook and plan.mix and plan.kg.any():
+            before = plan.outlook.plain(plan.composition.ladle.nothing, plan.mix.case).forecast
 
     notes, present = notes_on(plan, specs), None
     rows, analysis = addition_rows(plan, specs), analysis_rows(plan)
@@ -147,8 +147,8 @@ def _refusal(
     causes = [f"{melt.label[0].upper()}{melt.label[1:]}: {error.cause}"]
     if plan and plan.kg.any():
         causes.append(f"The composition limits alone call for {_weighed(plan, specs)}.")
-    causes += band_notes(plan.limits) if plan else []
-    causes += plan.outlook.trial_notes if plan and plan.outlook else []
+    causes += plan.band_notes if plan else []
+    causes += [*plan.notes, *plan.outlook.trial_notes] if plan and plan.outlook else []
     remedies = [error.remedy, in_words(others) * bool(specs.grades.keys() - {melt.grade})]
     remedy = " ".join(filter(None, [*remedies, *melt.notes]))
     return retold(

@@ -7,7 +7,7 @@ import numpy as np
 from platctl.decisions.cautions import cautions
 from platctl.decisions.practice.trim.composition import chief_element
 from platctl.decisions.practice.trim.melt import symbol_of
-from platctl.decisions.practice.trim.plan import Plan, band_notes
+from platctl.decisions.practice.trim.plan import Plan
 from platctl.errors import listing
 from platctl.plant.names import is_chemistry
 from platctl.plant.specs import Specs
@@ -20,7 +20,7 @@ def notes_on(plan: Plan, specs: Specs) -> list[str]:
     return [
         *plan.melt.notes,
         *plan.composition.notes,
-        *band_notes(plan.limits),
+        *plan.band_notes,
         *plan.notes,
         *_on_the_model(plan),
         *_on_additions(plan, specs),

@@ -1,5 +1,6 @@
 """What the model expects of a melt, and the mix that brings its properties to the confidence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
@@ -7,20 +8,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, marked_names, model_inputs
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.analysis.practice.trim.case import Case
 from platctl.analysis.practice.trim.ladle import Ladle
-from platctl.analysis.practice.trim.search import Mix, TrimSearch, inputs_after
-from platctl.analysis.practice.wary_aims import Refutation
+from platctl.analysis.practice.trim.search import Mix, TrimSearch, inputs_after, worst
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.optimization.freedom import evidence_for
 from platctl.decisions.optimization.limits import check_skill
 from platctl.decisions.optimization.start import one_model
-from platctl.decisions.practice.refutations import refutation_notes
+from platctl.decisions.practice.refutations import refutation_notes, refutations_of
 from platctl.decisions.practice.trim.composition import Composed
 from platctl.decisions.practice.trim.melt import Melt
+from platctl.decisions.practice.trim.open_bands import OpenBand
 from platctl.decisions.practice.trim.request import TrimRequest
 from platctl.errors import Code, PlatctlError, listing
 from platctl.numerics.arrays import Floats
@@ -65,44 +67,67 @@ def adviser_for(
 
 
 @dataclass(frozen=True, eq=False)
+class Goal:
+    """The limits of one band that the melt may be in."""
+
+    band: OpenBand
+    limits: dict[str, Limit]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The cheapest mix that will do. Where it is `blocked`, that for the composition alone."""
+
+    mix: Mix
+    notes: list[str]
+    blocked: InfeasibleError | None = None
+
+
 class Outlook:
     """Every input that is not known in the ladle scatters as in like heats."""
 
-    adviser: Adviser
-    melt: Melt
-    ladle: Ladle
-    limits: dict[str, Limit]
-    refutations: list[Refutation]
-
-    @property
-    def heeded(self) -> list[Refutation]:
-        """Those of inputs that are known. Any other scatters around its usual value."""
-        return [each for each in self.refutations if not np.isnan(self.x[each.column])]
-
-    @property
-    def trial_notes(self) -> list[str]:
-        return refutation_notes(self.adviser, self.heeded)
-
-    @property
-    def bounds(self) -> Floats:
-        return bounds_of(self.adviser.forecaster.model.properties, self.limits)
-
-    @property
-    def x(self) -> Floats:
-        inputs, values = self.adviser.forecaster.model.inputs, dict[str, Any](self.melt.values)
-        for variable in inputs:
-            if variable.levels and (name := variable.name) in self.melt.typed:
+    def __init__(
+        self,
+        connection: Connection,
+        adviser: Adviser,
+        melt: Melt,
+        ladle: Ladle,
+        goals: Sequence[Goal],
+    ) -> None:
+        self.adviser, self.melt, self.ladle, self.goals = adviser, melt, ladle, goals
+        model, values = adviser.forecaster.model, dict[str, Any](melt.values)
+        for variable in model.inputs:
+            if variable.levels and (name := variable.name) in melt.typed:
                 values[name] = resolve_name(values[name], variable.levels, name, "changes")
-        return np.asarray(model_inputs(inputs, pl.DataFrame([values]), 1)[0])
+        self.x = np.asarray(model_inputs(model.inputs, pl.DataFrame([values]), 1)[0])
+        bounds = [bounds_of(model.properties, goal.limits) for goal in goals]
+        # An input that is not known scatters around its usual value, which needs no correction.
+        refuted = refutations_of(connection, adviser, np.hstack(bounds))
+        refuted = [each for each in refuted if not np.isnan(self.x[each.column])]
+        self.trial_notes = refutation_notes(adviser, refuted)
+        self._cases = [
+            Case(goal.band.forecaster, melt.grade, own, refuted)
+            for goal, own in zip(goals, bounds, strict=True)
+        ]
 
-    def plain(self, kg: Floats) -> Forecast:
+    def plain(self, kg: Floats, case: int) -> Mix:
         """As `predict` gives it for that analysis, unless a trial has refuted the model."""
-        forecaster = self.adviser.forecaster
-        x = inputs_after(forecaster, self.ladle, self.x, kg)
-        found = Case(forecaster, self.melt.grade, self.bounds, self.heeded).forecast(x)
-        return self._with_departures(found, kg)
+        x = inputs_after(self.adviser.forecaster, self.ladle, self.x, kg)
+        found = self._with_departures(self._cases[case].forecast(x), kg)
+        return Mix(kg, found, supported=not found.causes.any(), case=case)
 
-    def mix(
+    def band_notes(self, mix: Mix) -> list[str]:
+        """Empty where the bands are not judged one by one."""
+        if not (texts := [goal.band.text for goal in self.goals if goal.band.text]):
+            return []
+        return [
+            "The band is not settled, so each is judged with its own limits and its own"
+            f" {self.adviser.forecaster.words.steel}s: {'; '.join(texts)}. The figures are for the"
+            f" riskiest, {texts[mix.case]}. A band with fewer than {FEWEST_HEATS} training"
+            f" {self.adviser.forecaster.words.heat}s is NOT JUDGED."
+        ]
+
+    def outcome(
         self,
         connection: Connection,
         plain: Composed,
@@ -110,23 +135,21 @@ class Outlook:
         progress: Progress,
         *,
         widely: bool,
-    ) -> tuple[Mix, list[str]]:
-        """The cheapest that will do, and notes on it."""
-        forced = self.plain(plain.kg)
-        if forced.chance[0] >= confidence and not forced.causes.any():
-            return Mix(plain.kg, forced, supported=True), []
+    ) -> Outcome:
+        forced = worst([self.plain(plain.kg, case) for case in range(len(self._cases))])
+        if forced.will_do(confidence):
+            return Outcome(forced, self.band_notes(forced))
         forecaster, grade = self.adviser.forecaster, self.melt.grade
         evidence = evidence_for(connection, self.adviser, progress)
-        search = TrimSearch(
-            forecaster, self.ladle, plain.targets, self.x, grade, self.bounds, evidence, self.heeded
-        )
-        found = search.best(confidence, progress, widely=widely)
-        if found and found.will_do(confidence):
+        search = TrimSearch(forecaster, self.ladle, plain.targets, self.x, self._cases, evidence)
+        found = search.best(confidence, progress, widely=widely) or forced
+        if found.will_do(confidence):
             wider = f"No analysis like those of {grade} will do, so this draws on other grades."
             notes = [wider] * (not found.like_its_grade) + self._reasons(search, plain.kg, found.kg)
-            return replace(found, forecast=self._with_departures(found.forecast, found.kg)), notes
-        found = found or Mix(plain.kg, forced, supported=not forced.causes.any())
-        raise self._blocked(search, found, confidence) if found.supported else self._unlike(found)
+            found = replace(found, forecast=self._with_departures(found.forecast, found.kg))
+            return Outcome(found, self.band_notes(found) + notes)
+        error = self._blocked(search, found, confidence) if found.supported else self._unlike(found)
+        return Outcome(forced, self.band_notes(found), error)
 
     def _with_departures(self, found: Forecast, kg: Floats) -> Forecast:
         """Dilution alone takes no element away from the one value that it had in training."""
@@ -155,9 +178,10 @@ class Outlook:
 
     def _blocked(self, search: TrimSearch, best: Mix, confidence: float) -> InfeasibleError:
         chances = dict(zip(self.adviser.properties, best.forecast.chances[0], strict=True))
-        ranked = sorted(self.limits, key=chances.__getitem__)
+        limits = self.goals[best.case].limits
+        ranked = sorted(limits, key=chances.__getitem__)
         weak = [name for name in ranked if chances[name] < confidence] or ranked[:2]
-        blocking = [self.limits[name].text(name) for name in weak]
+        blocking = [limits[name].text(name) for name in weak]
         cause = (
             f"No trim inside the limits and the model's data passes with {100 * confidence:g}%"
             f" probability. The best chance is {percent(best.chance)}, because of"

@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast
 from platctl.analysis.optimization.proposals import InfeasibleError
+from platctl.analysis.practice.trim.search import Mix
 from platctl.datasets.steels import steels_of
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.optimization.limits import all_limits
 from platctl.decisions.optimization.start import Start
-from platctl.decisions.practice.refutations import refutations_of
 from platctl.decisions.practice.trim.composition import Composed, composed
 from platctl.decisions.practice.trim.melt import Melt
-from platctl.decisions.practice.trim.outlook import Outlook, adviser_for
+from platctl.decisions.practice.trim.open_bands import open_bands
+from platctl.decisions.practice.trim.outlook import Goal, Outlook, adviser_for
 from platctl.decisions.practice.trim.request import TrimRequest
 from platctl.decisions.specs.applied import AppliedLimits
 from platctl.errors import invalid
@@ -37,12 +37,22 @@ class Plan:
     kg: Floats
     notes: list[str] = field(default_factory=list)
     outlook: Outlook | None = None
-    forecast: Forecast | None = None  # after the trim
+    mix: Mix | None = None
     blocked: InfeasibleError | None = None
 
     @property
     def cost(self) -> float:
         return float(self.kg @ self.composition.ladle.prices)
+
+    @property
+    def forecast(self) -> Forecast | None:
+        """After the trim."""
+        return self.mix and self.mix.forecast
+
+    @property
+    def band_notes(self) -> list[str]:
+        is_apart = bool(self.outlook and self.outlook.goals[0].band.text)
+        return _band_notes(self.limits, on_properties=not is_apart)
 
     @property
     def chance(self) -> float | None:
@@ -96,26 +106,24 @@ class Planner:
             plain = composed(melt, self.specs, limits.on_composition())
         except InfeasibleError as error:
             raise retold(
-                error, " ".join([error.cause, *band_notes(limits)]), error.remedy
+                error, " ".join([error.cause, *_band_notes(limits)]), error.remedy
             ) from None
         if adviser is None:
             return Plan(melt, limits, plain, plain.kg)
-        confidence = self.request.confidence
-        start = Start(adviser, _keys(melt), pl.DataFrame(), melt.label, [], limits)
-        if not (demanded := all_limits(start, confidence, has_goal=True)):
+        confidence, notes, goals = self.request.confidence, list[str](), []
+        for band in open_bands(self.connection, adviser, limits):
+            start = Start(adviser, _keys(melt), pl.DataFrame(), melt.label, notes, band.limits)
+            if demanded := all_limits(start, confidence, has_goal=True):
+                goals.append(Goal(band, demanded))
+        if not goals:
             note = "No limit on a property holds for this band, so only the composition counts."
             return Plan(melt, limits, plain, plain.kg, [note])
-        bounds = bounds_of(adviser.forecaster.model.properties, demanded)
-        refuted = refutations_of(self.connection, adviser, bounds)
-        outlook = Outlook(adviser, melt, plain.ladle, demanded, refuted)
-        try:
-            mix, notes = outlook.mix(
-                self.connection, plain, confidence, self.progress, widely=self.widely
-            )
-        except InfeasibleError as error:
-            forecast = outlook.plain(plain.kg)
-            return Plan(melt, limits, plain, plain.kg, start.notes, outlook, forecast, error)
-        return Plan(melt, limits, plain, mix.kg, start.notes + notes, outlook, mix.forecast)
+        outlook = Outlook(self.connection, adviser, melt, plain.ladle, goals)
+        found = outlook.outcome(
+            self.connection, plain, confidence, self.progress, widely=self.widely
+        )
+        notes, mix = [*dict.fromkeys(notes), *found.notes], found.mix
+        return Plan(melt, limits, plain, mix.kg, notes, outlook, mix, found.blocked)
 
 
 def retold(error: InfeasibleError, cause: str, remedy: str, **more: Any) -> InfeasibleError:
@@ -124,10 +132,11 @@ def retold(error: InfeasibleError, cause: str, remedy: str, **more: Any) -> Infe
     return InfeasibleError(cause, remedy, **facts)
 
 
-def band_notes(limits: AppliedLimits) -> list[str]:
-    every = [*limits.composition.values(), *limits.properties.values()]
+def _band_notes(limits: AppliedLimits, *, on_properties: bool = True) -> list[str]:
+    every = [*limits.composition.values(), *[*limits.properties.values()] * on_properties]
+    which = "limits" if on_properties else "composition limits"
     return [
-        f"Since {doubt}, the strictest limits that may apply are used."
+        f"Since {doubt}, the strictest {which} that may apply are used."
         for doubt in sorted({own[0].doubt for own in every} - {""})
     ]
 
