@@ -180,6 +180,11 @@ def test_later_steps_and_results_of_a_stored_heat_do_not_count(works, monkeypatc
     monkeypatch.setattr(Adviser, "load", lambda *given: replace(load(*given), unskilled=["Rm"]))
     with pytest.raises(api.PlatctlError, match="no better than the mean for Rm"):
         api.trim(works.store, changes=melt, require="Rm>=1010", **asked)
+    with pytest.raises(api.InfeasibleError, match="no skill for Rm") as refusal:
+        api.trim(works.store, changes=melt, tonnes=50, model="second")
+    assert "confidence" not in refusal.value.remedy
+    with pytest.raises(api.PlatctlError, match="no model for condition as-roled"):
+        api.trim(works.store, changes=melt, tonnes=50, condition="as-roled")
 
 
 def test_a_refuted_element_counts_by_the_worse_of_model_and_trial(aims_plant):

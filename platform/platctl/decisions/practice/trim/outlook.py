@@ -39,6 +39,8 @@ def adviser_for(
 ) -> tuple[Adviser | None, list[str]]:
     """None, with the reason as a note, where no model can or need judge the properties."""
     spec = specs.of(melt.grade)
+    if request.condition is not None:  # it only picks a model, while a dimension also picks limits
+        replace(request, dimension=None).chooser(connection)
     if not (request.require or spec.properties or spec.conditions):
         return None, [f"{melt.grade} has no limits on properties, {_ALONE}"]
     try:
@@ -197,6 +199,12 @@ class Outlook:
         remedy = "Fix a later step with `changes=`, such as the size or the cooling."
         if (enough := np.floor(100 * best.chance - 0.5) / 100) >= 0.5:
             remedy = f"Lower `confidence=` to {enough:g}, or f{remedy[1:]}"
+        if blind := [name for name in weak if name in self.adviser.blind]:
+            cause += (
+                f" Model {self.adviser.model.record.id} has no skill for {listing(blind)}: it is no"
+                " better than the mean, so it cannot tell what an addition would do."
+            )
+            remedy = f"Train on more {self.adviser.forecaster.words.steel}s or other inputs."
         if not self.adviser.specs.additions:
             cause += " No additions are specified."
         return InfeasibleError(
