@@ -38,6 +38,7 @@ class Case:
         misses, none = np.zeros((len(peers.x), len(varied))), np.zeros(len(varied), dtype=bool)
         exact = Practice(varied, peers.rows, peers.x, misses, misses[0], none, none, len(peers.x))
         aims = WaryAims(self.forecaster, x[None], self.grade, exact, progress)
+        aims.predictor = aims.predictor.unchecked()  # a search asks for the novelty itself
         wanted = ideals(self.bounds, np.zeros(len(self.bounds)))
         aims.credit = Credit(np.array([*counted.values()]), wanted)
         aims.heed(self.refutations, np.median(peers.x[:, varied], axis=0), self.bounds)

@@ -11,6 +11,7 @@ import polars as pl
 from platctl.analysis.forecast.comparable_heats import FEWEST_HEATS
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import Forecast, marked_names, model_inputs
+from platctl.analysis.optimization.levers import Evidence
 from platctl.analysis.optimization.proposals import InfeasibleError
 from platctl.analysis.practice.trim.case import Case
 from platctl.analysis.practice.trim.ladle import Ladle
@@ -29,8 +30,11 @@ from platctl.numerics.arrays import Floats
 from platctl.plant.specs import Limit, Specs, percent
 from platctl.plant.spelling import resolve_name
 from platctl.progress import Progress
+from platctl.store.analyses.plant_trials import verdicts_in_force
 from platctl.store.connection import Connection
+from platctl.store.memory import Memory
 
+_EVIDENCE = Memory[Evidence](8)
 _ALONE = "so this trim is for the composition alone, and says nothing of the properties."
 
 
@@ -66,6 +70,13 @@ def adviser_for(
     if not (request.require or {*adviser.properties} & {*spec.properties_in(record.tested_in)}):
         return None, [f"Model {record.id} predicts nothing that {melt.grade} limits, {_ALONE}"]
     return adviser, notes
+
+
+def _evidence(connection: Connection, adviser: Adviser, progress: Progress) -> Evidence:
+    """A refusal asks for it once for each grade, and only a trial changes it."""
+    record = adviser.model.record
+    key = record.identity, tuple(verdicts_in_force(connection, record.id).rows())
+    return _EVIDENCE.get(connection, key, lambda: evidence_for(connection, adviser, progress))
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +153,7 @@ class Outlook:
         if forced.will_do(confidence):
             return Outcome(forced, self.band_notes(forced))
         forecaster, grade = self.adviser.forecaster, self.melt.grade
-        evidence = evidence_for(connection, self.adviser, progress)
+        evidence = _evidence(connection, self.adviser, progress)
         search = TrimSearch(forecaster, self.ladle, plain.targets, self.x, self._cases, evidence)
         found = search.best(confidence, progress, widely=widely) or forced
         if found.will_do(confidence):
