@@ -25,7 +25,6 @@ _HOPELESS = 0.08  # below it after the first round
 _FAR_SHORT = 0.02  # of a wish's room
 _LATER_REACH = 0.1
 _NEARLY = 1.02
-_AT_THE_EDGE = 0.9  # of novelty
 _NO_GAIN = 0.001  # of a chance
 _SPARE_MARGIN, _SPARE_NOVELTY = 0.003, 0.01
 _PLAY = 1.002  # for an element that is forced above those heats, and must still be rounded
@@ -38,7 +37,6 @@ class Mix:
     kg: Floats
     forecast: Forecast
     supported: bool  # by the training heats
-    novelty: float = 0.0
     case: int = 0  # the one that this is for
     like_its_grade: bool = True
 
@@ -56,7 +54,7 @@ def _merit(mix: Mix) -> tuple[bool, float]:
 
 def worst(mixes: Sequence[Mix]) -> Mix:
     """Of one mix in several cases."""
-    return replace(min(mixes, key=_merit), novelty=max(mix.novelty for mix in mixes))
+    return min(mixes, key=_merit)
 
 
 def inputs_after(forecaster: Forecaster, ladle: Ladle, x: Floats, kg: Floats) -> Floats:
@@ -127,7 +125,9 @@ class TrimSearch:
             return None
         aims = self._aims(self.forced, progress)
         own, every = (self._tops(self.forced, peers) for peers in (self._grade, None))
-        found = self._undiluted(own, aims, self._judged(aims, self.forced), confidence)
+        found = self._undiluted(
+            own, aims, self._judged(aims, self.forced), confidence, afresh=widely
+        )
         values = self._ladle.values(found.kg)
         is_held = any(own[n] < min(every[n], _NEARLY * values[n]) for n in self.levers)
         if found.will_do(confidence) or not (widely and is_held):
@@ -135,14 +135,20 @@ class TrimSearch:
         return replace(self._undiluted(every, aims, found, confidence), like_its_grade=False)
 
     def _undiluted(
-        self, tops: dict[str, float], aims: Sequence[Aims], first: Mix, confidence: float
+        self,
+        tops: dict[str, float],
+        aims: Sequence[Aims],
+        first: Mix,
+        confidence: float,
+        *,
+        afresh: bool = False,
     ) -> Mix:
         """An addition that would do as well without its elements only dilutes. It is then held to
         what is forced, and the search starts again."""
         if first.will_do(confidence) or (forced := self.forced) is None:
             return first
         mixer, ladle = self._mixer(tops), self._ladle
-        found = self._among(mixer, aims, first, confidence)
+        found = self._among(mixer, aims, first, confidence, afresh=afresh)
         for at in np.flatnonzero((found.kg > _NEARLY * forced) & np.isinf(self._most)).tolist():
             if not found.will_do(confidence):
                 break
@@ -156,18 +162,23 @@ class TrimSearch:
             without = self._judged(aims, less)
             if not (ladle.keeps(mixer.ends, less) and without.will_do(confidence)):
                 self._most[at] = (1 + _NEARLY) / 2 * forced[at]
-                return self._undiluted(tops, aims, first, confidence)
+                return self._undiluted(tops, aims, first, confidence, afresh=afresh)
             found = without
         return found
 
-    def _among(self, mixer: Mixer, aims: Sequence[Aims], first: Mix, confidence: float) -> Mix:
-        """At the edge of the training heats, no small step may lead back among them. So before it
-        gives up, the search starts again from the grade's usual analysis."""
+    def _among(
+        self, mixer: Mixer, aims: Sequence[Aims], first: Mix, confidence: float, *, afresh: bool
+    ) -> Mix:
+        """From a mix outside the training heats, no small step may lead back among them. So where
+        only that stood in the way, the search starts again from the grade's usual analysis. With
+        `afresh`, it also does wherever that analysis is better than all that it found."""
         tried = self._rounds(mixer, aims, first, confidence)
         stuck = max(tried, key=_merit)
-        if not stuck.will_do(confidence) and (kg := self._like_usual(mixer)) is not None:
-            usual, at_edge = self._judged(aims, kg), max(m.novelty for m in tried) > _AT_THE_EDGE
-            if at_edge or _merit(usual) > _merit(stuck):
+        is_stranded = any(m.chance > confidence - _HOPELESS and not m.supported for m in tried)
+        may_help = (afresh or is_stranded) and not stuck.will_do(confidence)
+        if may_help and (kg := self._like_usual(mixer)) is not None:
+            usual = self._judged(aims, kg)
+            if is_stranded or _merit(usual) > _merit(stuck):
                 tried += self._rounds(mixer, aims, usual, confidence)
         if not (passing := [mix for mix in tried if mix.will_do(confidence)]):
             return max(tried, key=_merit)
@@ -303,5 +314,5 @@ class TrimSearch:
                 for v, value in zip(inputs, forecast.x[0], strict=True)
             )
             novelty = float(own.novelty(0, setting[None])[0])
-            each.append(Mix(kg, forecast, not any(is_far) and novelty <= 1, novelty, at))
+            each.append(Mix(kg, forecast, not any(is_far) and novelty <= 1, at))
         return worst(each)
