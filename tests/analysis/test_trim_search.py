@@ -92,6 +92,12 @@ def test_a_search_that_strands_outside_the_data_starts_again(forecaster, monkeyp
     monkeypatch.setattr(type(forecaster.predictor), "novelty", novelty)
     assert best(forecaster, (102, np.inf))[0].will_do(0.9)
 
+    def rich_is_unseen(self, x):
+        return np.where(x[:, 0] > 0.58, 2.0, 0.5)
+
+    monkeypatch.setattr(type(forecaster.predictor), "novelty", rich_is_unseen)
+    assert best(forecaster, (120, np.inf))[0].will_do(0.9)
+
 
 def test_a_narrow_ridge_between_two_limits_is_found(forecaster):
     found, (x0, x1) = best(forecaster, (105, 109.1))

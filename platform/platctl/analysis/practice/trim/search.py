@@ -25,6 +25,7 @@ _HOPELESS = 0.08  # below it after the first round
 _FAR_SHORT = 0.02  # of a wish's room
 _LATER_REACH = 0.1
 _NEARLY = 1.02
+_INNER = 0.9  # the share of the grade's heats that have less of an element
 _NO_GAIN = 0.001  # of a chance
 _SPARE_MARGIN, _SPARE_NOVELTY = 0.003, 0.01
 _PLAY = 1.002  # for an element that is forced above those heats, and must still be rounded
@@ -50,6 +51,12 @@ class Mix:
 
 def _merit(mix: Mix) -> tuple[bool, float]:
     return mix.supported, mix.chance
+
+
+def _is_stranded(tried: Sequence[Mix], confidence: float) -> bool:
+    """Whether none will do, though one outside the training heats comes near."""
+    is_near = any(mix.chance > confidence - _HOPELESS and not mix.supported for mix in tried)
+    return is_near and not any(mix.will_do(confidence) for mix in tried)
 
 
 def worst(mixes: Sequence[Mix]) -> Mix:
@@ -174,12 +181,16 @@ class TrimSearch:
         `afresh`, it also does wherever that analysis is better than all that it found."""
         tried = self._rounds(mixer, aims, first, confidence)
         stuck = max(tried, key=_merit)
-        is_stranded = any(m.chance > confidence - _HOPELESS and not m.supported for m in tried)
+        is_stranded = _is_stranded(tried, confidence)
         may_help = (afresh or is_stranded) and not stuck.will_do(confidence)
         if may_help and (kg := self._like_usual(mixer)) is not None:
             usual = self._judged(aims, kg)
             if is_stranded or _merit(usual) > _merit(stuck):
                 tried += self._rounds(mixer, aims, usual, confidence)
+            # The cheapest way leads to the same corner again, so the last try keeps off the edges.
+            if _is_stranded(tried, confidence):
+                inner = self._mixer(self._tops(kg, self._grade, _INNER))
+                tried += self._rounds(inner, aims, usual, confidence)
         if not (passing := [mix for mix in tried if mix.will_do(confidence)]):
             return max(tried, key=_merit)
         best = min(passing, key=self._cost)
@@ -263,10 +274,11 @@ class TrimSearch:
                 floors.append(Target(name, Limit(low=variable.low)))
         return floors
 
-    def _tops(self, forced: Floats, peers: str | None) -> dict[str, float]:
+    def _tops(self, forced: Floats, peers: str | None, share: float = 1.0) -> dict[str, float]:
         made, start = self._forecaster.past.peers(peers).x, self._ladle.values(forced)
         return {
-            n: float(max(made[:, at].max(), _PLAY * start[n])) for n, at in self.columns.items()
+            n: float(max(np.quantile(made[:, at], share), _PLAY * start[n]))
+            for n, at in self.columns.items()
         }
 
     def _mixer(self, tops: dict[str, float]) -> Mixer:

@@ -136,8 +136,8 @@ class Outlook:
         return [
             "The band is not settled, so each is judged with its own limits and its own"
             f" {self.adviser.forecaster.words.steel}s: {'; '.join(texts)}. The figures are for the"
-            f" riskiest, {texts[mix.case]}. A band with fewer than {FEWEST_HEATS} training"
-            f" {self.adviser.forecaster.words.heat}s is NOT JUDGED."
+            f" riskiest, {texts[mix.case]}. Any other band is not judged, since that needs"
+            f" {FEWEST_HEATS} training {self.adviser.forecaster.words.heat}s."
         ]
 
     def outcome(

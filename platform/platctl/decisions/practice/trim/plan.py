@@ -47,7 +47,7 @@ class Plan:
     @property
     def forecast(self) -> Forecast | None:
         """After the trim."""
-        return self.mix and self.mix.forecast
+        return self.mix.forecast if self.mix else None
 
     @property
     def band_notes(self) -> list[str]:
