@@ -224,6 +224,14 @@ def test_an_unknown_band_gives_no_steel_the_limits_of_another(aims_plant):
     assert found.cost == pytest.approx(max(cold.cost, hot.cost), rel=0.12)
     assert any("T <= 820" in note and "T > 820" in note for note in found.notes)
 
+    # One billet is in a band that too few training heats were in, and its limit still holds.
+    billets = pl.DataFrame({"heat": "N", "billet": ["N1", "N2"], "T": [785.0, 840.0]} | melt)
+    api.ingest_frame(aims_plant, billets, name="N", heat="heat", billet="billet")
+    bands = b'[{ min = 690, where = "T <= 786" }, { min = 600 }]'
+    api.load_specs(aims_plant, b"grades.A.properties.Rm = " + bands)
+    ordered = api.trim(aims_plant, heat="N", grade="A", tonnes=50, save=False)
+    assert ordered.properties["minimum"].item() == 690
+
 
 def test_the_service_stores_a_trim_and_the_page_only_when_asked(shop, serve):
     client, page = serve(shop).client, "/practice/trim?heat=H1&tonnes=50"

@@ -32,8 +32,7 @@ def open_bands(connection: Connection, adviser: Adviser, limits: AppliedLimits) 
     where the heats cannot stand for the bands."""
     own, whole = replace(limits, required={}), [OpenBand(limits, adviser.forecaster)]
     placings = [each[0].placing for each in own.properties.values() if each[0].doubt]
-    spread = {name for placing in placings for name in placing.spread}
-    if not (unknown := spread.union(*(placing.blank for placing in placings))):
+    if not (unknown := {name for each in placings for name in (*each.blank, *each.spread)}):
         return whole
     peers = adviser.forecaster.past.peers(limits.steels.grades[0])
     theirs, possible = _as_made(connection, adviser, own, peers, unknown)
@@ -43,6 +42,7 @@ def open_bands(connection: Connection, adviser: Adviser, limits: AppliedLimits) 
     if not groups:
         return whole
     # Billets of several sizes are ordered already, so none of their bands may be left out.
+    spread = any(isinstance(own.steels.at(name, [0]), Spread) for name in unknown)
     if spread and theirs.take([rows[0] for rows in groups]).on_properties() != own.on_properties():
         return whole
     return [
