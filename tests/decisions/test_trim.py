@@ -7,8 +7,10 @@ import polars as pl
 import pytest
 
 import platctl as api
+from fixtures.aims_plant import true_chance
 from fixtures.pages import table_at, text_at
 from fixtures.practice_cases.trim import CARBURISER
+from fixtures.refuted_plant import refute_vanadium
 from platctl.decisions.adviser import Adviser
 
 SPECS = b"""
@@ -87,6 +89,14 @@ def test_an_element_that_is_too_high_is_not_diluted(shop):
     assert api.show_run(shop, 1).rows["grade"].to_list() == ["Y"]
 
 
+def test_no_addition_makes_room_for_what_another_brings(shop):
+    melt = {"Mn": 0.95, "Si": 0.26, "Cr": 0.9}
+    assert trim(shop, **melt, C=0.528).rows.filter(pl.col("kg") > 0)["addition"].item() == "FeCr"
+    with pytest.raises(api.InfeasibleError, match="FeCr brings too much C") as refusal:
+        trim(shop, **melt, C=0.5292)
+    assert refusal.value.fields["blocking"] == ["C<=0.54", "Cr>=1"]
+
+
 def test_limits_on_formulas_and_bands_hold(shop):
     api.load_specs(
         shop,
@@ -117,6 +127,18 @@ def test_limits_on_formulas_and_bands_hold(shop):
     assert after("F", C=0.4)["Ceq"] == pytest.approx(0.75 - 0.05 + 0.3 / 6 + 0.026, abs=0.004)
     with pytest.raises(api.InfeasibleError, match="No addition supplies"):
         after("M", Mo=0.01)
+
+
+def test_a_carbon_equivalent_of_zero_is_not_recorded_and_follows_nothing(shop):
+    heats = pl.DataFrame([{"heat": "H0", "grade": "X", **MELT, "Ceq": 0.0}])
+    api.ingest_frame(shop, heats, heat="heat", grade="grade", name="zero")
+    asked = {"heat": "H0", "tonnes": 50, "changes": {"C": 0.4}}
+    found = api.trim(shop, **asked)
+    assert "Ceq" not in found.analysis["name"]
+    assert api.show_run(shop, found.receipt.run_ids[0]).settings["analysis"]["Ceq"] == 0
+    api.load_specs(shop, b"grades.F.composition = { Mn.min = 1.0, Ceq.max = 0.78 }")
+    with pytest.raises(api.PlatctlError, match="no analysis of Ceq"):
+        api.trim(shop, **asked, grade="F")
 
 
 def test_a_doubtful_analysis_is_refused(shop):
@@ -158,6 +180,57 @@ def test_later_steps_and_results_of_a_stored_heat_do_not_count(works, monkeypatc
     monkeypatch.setattr(Adviser, "load", lambda *given: replace(load(*given), unskilled=["Rm"]))
     with pytest.raises(api.PlatctlError, match="no better than the mean for Rm"):
         api.trim(works.store, changes=melt, require="Rm>=1010", **asked)
+    with pytest.raises(api.InfeasibleError, match="no skill for Rm") as refusal:
+        api.trim(works.store, changes=melt, tonnes=50, model="second")
+    assert "confidence" not in refusal.value.remedy
+    with pytest.raises(api.PlatctlError, match="no model for condition as-roled"):
+        api.trim(works.store, changes=melt, tonnes=50, condition="as-roled")
+
+
+def test_a_refuted_element_counts_by_the_worse_of_model_and_trial(aims_plant):
+    def trimmed(vanadium, **asked):
+        melt = {"C": 0.2, "Mn": 0.8, "V": vanadium}
+        return api.trim(aims_plant, grade="A", tonnes=50, changes=melt, **asked)
+
+    refute_vanadium(aims_plant)
+    usual = trimmed(0.1).properties["predicted"].item()
+    for vanadium in (0.085, 0.115):
+        found = trimmed(vanadium, confidence=0.5)
+        assert usual - found.properties["predicted"].item() == pytest.approx(18, abs=3)
+        assert any(note.startswith("Trial T refuted") for note in found.notes)
+
+    forcing = (
+        b"\nadditions.FeV = { price = 1, composition.V = 80 }\ngrades.A.composition.V.min=0.12"
+    )
+    api.load_specs(aims_plant, CARBURISER + forcing + b"\ngrades.A.properties.Rm.min = 672")
+    forced = trimmed(0.1)
+    after = dict(forced.analysis["name", "trimmed"].rows())
+    true = true_chance({"V": 0.08, "C": after["C"]}, scatter={"C": 0, "Mn": 0, "V": 0})
+    assert forced.present_chance > forced.chance == pytest.approx(true, abs=0.05)
+    assert after["V"] == pytest.approx(0.12, abs=1e-4)
+    with pytest.raises(api.InfeasibleError, match="Trial T refuted"):
+        trimmed(0.1, require="Rm>=800")
+
+
+def test_an_unknown_band_gives_no_steel_the_limits_of_another(aims_plant):
+    """Hot steel is 10 MPa weaker, and may be so."""
+    bands = '[{ min = 695, where = "T <= 820" }, { min = 685, where = "T > 820" }]'
+    api.load_specs(aims_plant, CARBURISER + f"\ngrades.A.properties.Rm = {bands}".encode())
+    melt = {"C": 0.19, "Mn": 0.8, "V": 0.1}
+    found, cold, hot = (
+        api.trim(aims_plant, grade="A", tonnes=50, changes=melt | size, save=False)
+        for size in ({}, {"T": 809}, {"T": 831})
+    )
+    assert found.cost == pytest.approx(max(cold.cost, hot.cost), rel=0.12)
+    assert any("T <= 820" in note and "T > 820" in note for note in found.notes)
+
+    # One billet is in a band that too few training heats were in, and its limit still holds.
+    billets = pl.DataFrame({"heat": "N", "billet": ["N1", "N2"], "T": [785.0, 840.0]} | melt)
+    api.ingest_frame(aims_plant, billets, name="N", heat="heat", billet="billet")
+    bands = b'[{ min = 690, where = "T <= 786" }, { min = 600 }]'
+    api.load_specs(aims_plant, b"grades.A.properties.Rm = " + bands)
+    ordered = api.trim(aims_plant, heat="N", grade="A", tonnes=50, save=False)
+    assert ordered.properties["minimum"].item() == 690
 
 
 def test_the_service_stores_a_trim_and_the_page_only_when_asked(shop, serve):

@@ -22,6 +22,7 @@ _LIMIT_WEIGHT = 1e6
 _MET, _BEST = 0.002, 0.015  # how closely a wish is met, or approached where it cannot be
 _SETTLED = 0.005  # of the cost
 _MOST_ROUNDED_BOTH_WAYS = 10
+_PLAY, _PLAY_STEPS = 1.002, 5  # beyond what is needed, for the rounding and the other additions
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +65,12 @@ class Mixer:
             ladle.prices, 1e-4 * ladle.prices[ladle.prices > 0].min(initial=1)
         )
 
-    def cheapest(self, start: Floats, wishes: Wishes | None = None) -> Floats | None:
+    def cheapest(
+        self, start: Floats, wishes: Wishes | None = None, *, up: bool = False
+    ) -> Floats | None:
         """Rounded kilograms that keep every limit as they are written, if there are any."""
         for spare in (0.0, self._step / 2):
-            if (kg := self.rounded(self.nearest(start, wishes, spare))) is not None:
+            if (kg := self.rounded(self.nearest(start, wishes, spare), up=up)) is not None:
                 return kg
         return None
 
@@ -125,8 +128,9 @@ class Mixer:
             [*(end.room(values) * (1 + added) for end in self.ends), MOST_ADDED - added]
         )
 
-    def rounded(self, kg: Floats) -> Floats | None:
-        """The cheapest way to round each addition up or down that keeps the limits."""
+    def rounded(self, kg: Floats, *, up: bool = False) -> Floats | None:
+        """The cheapest way to round each addition up or down that keeps the limits. With `up`, it
+        is the fullest."""
         steps = kg / self._step
         used = np.flatnonzero(steps > 1e-3)
         ways = np.array([np.round(steps), np.ceil(steps - 1e-3)])
@@ -137,11 +141,29 @@ class Mixer:
         ways = ways[self.ladle.keeps(self.ends, ways)]
         if not len(ways):
             return None
-        return np.asarray(ways[np.lexsort((ways.sum(axis=1), ways @ self.ladle.prices))[0]])
+        return np.asarray(
+            ways[np.lexsort((ways.sum(axis=1), ways @ self.ladle.prices))[-1 if up else 0]]
+        )
 
 
 def cheapest_mix(ladle: Ladle, targets: Sequence[Target]) -> Floats | None:
     """For limits on the composition alone."""
     if ladle.keeps(targets, ladle.nothing):
         return ladle.nothing
-    return Mixer(ladle, targets, ladle.most(ladle.wanted(targets))).cheapest(ladle.nothing)
+    kg = nearest_mix(ladle, targets)
+    return kg if ladle.keeps(targets, kg) and (kg == kg.round(ladle.decimals)).all() else None
+
+
+def nearest_mix(ladle: Ladle, targets: Sequence[Target]) -> Floats:
+    """The cheapest mix, or else the one that misses least. An addition that turns out to go in as
+    mere weight is held to what is needed of it, and the mix is sought again."""
+    most, step = ladle.most(ladle.wanted(targets)), 10.0**-ladle.decimals
+    while True:
+        mixer = Mixer(ladle, targets, most)
+        if (kg := mixer.cheapest(ladle.nothing)) is None:
+            kg = mixer.nearest(ladle.nothing)
+        needed = ladle.needed(mixer.ends, kg)
+        play = (_PLAY - 1) * needed + _PLAY_STEPS * step * (needed > 0)
+        if not (surplus := np.minimum(kg, most) - needed - 2 * play).max(initial=0) > 0:
+            return kg
+        most = np.where(np.arange(len(kg)) == surplus.argmax(), needed + play, most)

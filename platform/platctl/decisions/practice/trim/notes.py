@@ -7,7 +7,7 @@ import numpy as np
 from platctl.decisions.cautions import cautions
 from platctl.decisions.practice.trim.composition import chief_element
 from platctl.decisions.practice.trim.melt import symbol_of
-from platctl.decisions.practice.trim.plan import Plan, band_notes
+from platctl.decisions.practice.trim.plan import Plan
 from platctl.errors import listing
 from platctl.plant.names import is_chemistry
 from platctl.plant.specs import Specs
@@ -20,7 +20,7 @@ def notes_on(plan: Plan, specs: Specs) -> list[str]:
     return [
         *plan.melt.notes,
         *plan.composition.notes,
-        *band_notes(plan.limits),
+        *plan.band_notes,
         *plan.notes,
         *_on_the_model(plan),
         *_on_additions(plan, specs),
@@ -35,6 +35,7 @@ def _on_the_model(plan: Plan) -> list[str]:
         return []
     adviser, doubts = plan.outlook.adviser, plan.limits.doubts()
     notes = [note for note in cautions(adviser, plan.limits, plan.forecast) if note not in doubts]
+    notes += plan.outlook.trial_notes
     inputs, steel = adviser.forecaster.model.inputs, adviser.forecaster.words.steel
     blank = [v for v, value in zip(inputs, plan.forecast.x[0], strict=True) if np.isnan(value)]
     if elements := [v.name for v in blank if is_chemistry(v.name, v.step)]:
