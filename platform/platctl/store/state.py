@@ -1,11 +1,12 @@
 """A mark of everything that answers rest on, so that a server can tell when its own are stale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from sqlalchemy import Connection, exists, select
 
 from platctl.store.connection import SNAPSHOT
+from platctl.store.tables.adoptions import adoption
 from platctl.store.tables.decisions import spec_version
 from platctl.store.tables.models import model_event
 from platctl.store.tables.plant import load
@@ -19,7 +20,7 @@ Newest = tuple[int, datetime] | None
 @dataclass(frozen=True)
 class StoreState:
     """The number and time of the newest load, event of a model, version of the specifications,
-    exclusion and verdict of a plant trial. Each is None where there is none yet."""
+    exclusion, verdict of a plant trial and adoption. Each is None where there is none yet."""
 
     load: Newest
     model_event: Newest
@@ -27,6 +28,11 @@ class StoreState:
     exclusion: Newest
     simulated: bool
     trial_verdict: Newest = None
+    adoption: Newest = None
+
+    def predicts_as(self, other: "StoreState") -> bool:
+        """Whether a search would find the same. An adoption changes none."""
+        return replace(self, adoption=None) == replace(other, adoption=None)
 
     @property
     def has_loads(self) -> bool:
@@ -40,7 +46,7 @@ class StoreState:
 _NEWEST = select(
     *(
         select(column).order_by(table.c.id.desc()).limit(1).scalar_subquery()
-        for table in (load, model_event, spec_version, exclusion, plant_trial_verdict)
+        for table in (load, model_event, spec_version, exclusion, plant_trial_verdict, adoption)
         for column in (table.c.id, table.c.created_at)
     ),
     exists().where(load.c.simulated),
@@ -52,8 +58,8 @@ def read_state(connection: Connection) -> StoreState:
     if "state" not in known:
         *marks, simulated = connection.execute(_NEWEST).one()
         pairs = zip(marks[::2], marks[1::2], strict=True)
-        loaded, event, specs, excluded, tried = (
+        loaded, event, specs, excluded, *practice = (
             None if key is None else (key, at) for key, at in pairs
         )
-        known["state"] = StoreState(loaded, event, specs, excluded, bool(simulated), tried)
+        known["state"] = StoreState(loaded, event, specs, excluded, bool(simulated), *practice)
     return known["state"]

@@ -247,6 +247,13 @@ def test_a_refutation_follows_the_proposal_from_its_page_to_the_review(adopted):
     assert "a trial has refuted" in platctl.review(store, save=False).findings[0].title
 
 
+def test_a_window_takes_the_adopted_aim_or_warns_that_it_excludes_it(adopted):
+    carbon = f"C={adopted.best['C'] - 0.01:.3f}:{adopted.best['C'] + 0.02:.3f}"
+    found = platctl.window(adopted.store, grade="A", vary=[carbon, "V=0.1:0.11"], as_given=True)
+    assert found.rows["aim"][0] == adopted.best["C"]
+    assert f"Its V {adopted.best['V']:g} lies outside this window" in found.warnings[0]
+
+
 def test_a_goal_is_shown_from_what_is_expected_now(searched):
     found = platctl.optimize(searched.store, grade="A", vary="C", maximize="rm", confidence=0.5)
     sheet = platctl.show_proposal(searched.store, found.receipt.run_ids[0])

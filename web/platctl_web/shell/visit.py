@@ -32,7 +32,7 @@ class Visit:
         return platctl.store_state(self.store)
 
     def remembered(self, key: Hashable, compute: Callable[[], _Answer]) -> _Answer:
-        """An answer that is kept until a load, a model, a limit or an exclusion changes."""
+        """An answer that is kept until anything that answers rest on changes."""
         return self.workbench.remembered(key, compute, self.state)
 
     def models(self) -> list[platctl.ModelRecord]:

@@ -17,7 +17,7 @@ from platctl.analysis.optimization.proposals import (
     savings,
     undominated,
 )
-from platctl.decisions.optimization.bands import band_of
+from platctl.decisions.optimization.bands import band_of, own_band
 from platctl.decisions.optimization.freedom import Freedom
 from platctl.decisions.optimization.groundwork import groundwork_of
 from platctl.decisions.optimization.limits import present_bounds
@@ -131,7 +131,7 @@ def _settings(start: Start, request: OptimizeRequest, freedom: Freedom) -> dict[
         "heat": start.keys["heat"][0],
         "grade": start.grade,
         "start": start.label,
-        "band": _band(start),
+        "band": own_band(start),
         "vary": [each | {"ranges": own} for each, own in varied],
         "scatter": request.scatters(),
         "constraints": [rule.constraint.text for rule in freedom.region.rules],
@@ -141,13 +141,6 @@ def _settings(start: Start, request: OptimizeRequest, freedom: Freedom) -> dict[
         "billets": start.keys["billet"].to_list(),
         "inputs": input_frame(freedom.aims.forecaster.model.inputs, freedom.aims.x).to_dicts(),
     }
-
-
-def _band(start: Start) -> str | None:
-    """The one band of the grade's own limits that the steel is surely in."""
-    own = replace(start.limits, required={}, names=sorted(start.limits.names))
-    bands = own.bands().unique().to_list()
-    return bands[0] if len(bands) == 1 and not own.doubts() else None
 
 
 def _worth_showing(

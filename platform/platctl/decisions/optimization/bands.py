@@ -46,6 +46,13 @@ def band_of(start: Start) -> str:
     return f" ({bands[0]})" if len(bands) == 1 else ""
 
 
+def own_band(start: Start) -> str | None:
+    """The one band of the grade's own limits that the steel is surely in, as it is stored."""
+    own = replace(start.limits, required={}, names=sorted(start.limits.names))
+    bands = own.bands().unique().to_list()
+    return bands[0] if len(bands) == 1 and not own.doubts() else None
+
+
 def _bands(limits: AppliedLimits) -> list[str]:
     return _own(limits).bands().drop_nulls().unique(maintain_order=True).to_list()
 

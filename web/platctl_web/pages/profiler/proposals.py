@@ -59,7 +59,7 @@ def shown_proposal(visit: Visit, profile: platctl.Profile) -> dict[str, Any] | N
         if str(row["rank"]) == visit.query.get("rank"):
             own = {key: row[key] for key in ("rank", "chance", "present_chance", "trial_first")}
             return own | {
-                "isOld": searched.state != visit.state,
+                "isOld": not searched.state.predicts_as(visit.state),
                 "values": [(name, row[_aims(found)[name]]) for name in _today(profile, found, row)],
             }
     return None

@@ -61,8 +61,7 @@ def _reviewed(visit: Visit) -> tuple[platctl.Review, platctl.ReviewPage]:
         found = platctl.review(visit.store, save=False, **given)
         return found, platctl.review_page(found)
 
-    adopted = platctl.list_proposals(visit.store, 1)["adoption_id"].drop_nulls()
-    return visit.remembered(("review", *given.items(), *adopted), reviewed)
+    return visit.remembered(("review", *given.items()), reviewed)
 
 
 def _store(given: dict[str, Any], store: platctl.Store, progress: platctl.Progress) -> Outcome:

@@ -17,6 +17,8 @@ from platctl.registry.records import ModelRecord
 from platctl.store.analyses.stored_runs import rows_of, run_facts
 from platctl.store.connection import Connection
 
+# A grade, a dimension, a test condition and a band. None is any.
+Steel = tuple[str | None, float | None, str | None, str | None]
 _FIND = "Find the number of one with `platctl.list_proposals()`."
 
 
@@ -96,11 +98,17 @@ class StoredProposal:
         start: str = self.settings.get("start") or f"heat {self.heat}" * bool(self.heat)
         return None if not start or start.startswith("grade ") else start
 
-    def is_for_steel_of(self, other: "StoredProposal") -> bool:
-        own, theirs = (
-            (p.grade, p.model.dimension, p.model.condition, p.band) for p in (self, other)
+    def is_for(self, steel: Steel) -> bool:
+        return all(
+            None in pair or pair[0] == pair[1] for pair in zip(self._own, steel, strict=True)
         )
-        return all(None in pair or pair[0] == pair[1] for pair in zip(own, theirs, strict=True))
+
+    def is_for_steel_of(self, other: "StoredProposal") -> bool:
+        return self.is_for(other._own)
+
+    @property
+    def _own(self) -> Steel:
+        return self.grade, self.model.dimension, self.model.condition, self.band
 
 
 def read_proposal(connection: Connection, run_id: int, rank: int) -> StoredProposal:

@@ -12,6 +12,8 @@ from platctl.analysis.plant_words import PlantWords
 from platctl.analysis.practice.window.landing import landing_shares
 from platctl.decisions.optimization.bands import band_of
 from platctl.decisions.optimization.limits import present_bounds
+from platctl.decisions.practice.proposals.in_practice import InPractice
+from platctl.decisions.practice.window.adopted import adopted_for, with_adopted_aims
 from platctl.decisions.practice.window.notes import steel_notes, warnings_of, window_notes
 from platctl.decisions.practice.window.request import WindowRequest
 from platctl.decisions.practice.window.search import Found, widest_window
@@ -109,6 +111,7 @@ def window_of(store: Store, request: WindowRequest, save: bool, progress: Progre
     with one_blas_thread():  # the matrices are small, so more would only wait for each other
         with store.reading() as connection:
             steel = WindowSteel(connection, request, progress)
+            adopted = adopted_for(connection, steel.ground.start)
         start, record = steel.ground.start, steel.ground.start.adviser.model.record
         try:
             found = _given(steel) if request.as_given else widest_window(steel, progress)
@@ -123,7 +126,7 @@ def window_of(store: Store, request: WindowRequest, save: bool, progress: Progre
                 blocking=error.fields.get("blocking", []),
                 best_chance=error.fields.get("best_chance"),
             ) from None
-        answer = _described(steel, found)
+        answer = _described(steel, found, adopted)
     tables = {"window_range": answer.rows, "window_record": answer.record}
     frames = {name: frame.with_row_index("position", 1) for name, frame in tables.items()}
     return replace(answer, receipt=stored({"warnings": answer.warnings}, frames))
@@ -138,14 +141,14 @@ def _given(steel: WindowSteel) -> Found:
     return Found(box, steel.reach_of(box), [[None] * box.shape[1]] * 2)
 
 
-def _described(steel: WindowSteel, found: Found) -> Window:
+def _described(steel: WindowSteel, found: Found, adopted: list[InPractice]) -> Window:
     aims, ground = steel.aims, steel.ground
     figures = steel.figures(found.box, found.reach)
-    aim = steel.aim_in(found.box)
+    aim, on_adopted = with_adopted_aims(steel, adopted, found.box, steel.aim_in(found.box))
     forecast = aims.forecast(aim, ground.bounds)[1]
     rows = _rows(steel, found, figures, aim, forecast)
     limits = limits_text(ground.limits) + band_of(ground.start)
-    warnings = warnings_of(steel, rows, figures, aim)
+    warnings = on_adopted + warnings_of(steel, rows, figures, aim)
     notes = window_notes(steel, found.box, forecast, is_wider=found.reach is not steel.own)
     return Window(
         rows,
