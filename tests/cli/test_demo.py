@@ -26,6 +26,7 @@ def test_the_demo_writes_only_its_folder_and_says_simulated(demo_run):
     assert len(commands) >= 4
     assert demo_run.printed.rstrip().endswith("platctl --db demo/plant.db serve")
     assert all("simulated" in command for command in commands)
+    assert all(text in demo_run.printed for text in ("Confirmed: V", "The plant followed it"))
     assert not any(noise in demo_run.printed for noise in ("GPU", "Lightning", "Warning"))
 
 

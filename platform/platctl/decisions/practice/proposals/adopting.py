@@ -42,7 +42,8 @@ def adopt(
         earlier = [each for each in read_adoptions(connection) if each.run_id == run_id]
         newest = max(earlier, key=lambda each: each.period, default=None)
         corrected = newest if newest and _corrects(stated, newest) else None
-        facts = {"period": newest.period + 1 if newest else 1, "rank": 1, "since": date.today()}
+        facts: dict[str, Any] = {"rank": 1, "since": date.today()}
+        facts["period"] = newest.period + 1 if newest else 1
         facts |= _kept(corrected) if corrected else {"tonnage": newest and newest.tonnage}
         facts |= stated | {"author": author_of(author)}
         proposal = read_proposal(connection, run_id, facts["rank"])

@@ -99,9 +99,8 @@ class StoredProposal:
         return None if not start or start.startswith("grade ") else start
 
     def is_for(self, steel: Steel) -> bool:
-        return all(
-            None in pair or pair[0] == pair[1] for pair in zip(self._own, steel, strict=True)
-        )
+        pairs = zip(self._own, steel, strict=True)
+        return all(None in pair or pair[0] == pair[1] for pair in pairs)
 
     def is_for_steel_of(self, other: "StoredProposal") -> bool:
         return self.is_for(other._own)

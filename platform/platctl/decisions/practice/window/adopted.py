@@ -45,7 +45,7 @@ def with_adopted_aims(
             elif abs(usual.get(name, new) - old) < abs(usual.get(name, new) - new):
                 unlearned.append(name)
         sentences = (
-            taken and f"The aim of {listing(taken)} here is its own.",
+            taken and f"The aim of {listing(taken)} is taken from it.",
             outside and f"Its {listing(outside)} lies outside this window, so settle which holds.",
             unlearned and f"The chances take {listing(unlearned)} as it was before.",
         )

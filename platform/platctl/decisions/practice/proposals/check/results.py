@@ -19,26 +19,25 @@ def result_figures(
 ) -> Iterator[Figure]:
     """A promise that was never tried is not judged."""
 
-    def rates(
-        tests: Tests, promised: float | None
-    ) -> tuple[Level, float | None, float, str | None]:
-        came = tests.rate(sides.later, sides.crowding(steel.heat_means(tests.margins)))
-        verdict = against_promise(came, promised)
-        if verdict in ("as_promised", "higher") and came.heats < _LEAST_TO_AGREE:
-            verdict = "unclear"
-        return came, promised, tests.rate(sides.earlier).value, verdict if is_tried else None
+    def rate_of(tests: Tests) -> Level:
+        return tests.rate(sides.later, sides.crowding(steel.heat_means(tests.margins)))
 
     promises = {row["property"]: row for row in proposal.predictions.to_dicts()}
     if steel.limits:
-        yield Figure("pass_rate", *rates(steel.tests, proposal.chance))
+        came, before = rate_of(steel.tests), steel.tests.rate(sides.earlier).value
+        verdict = against_promise(came, proposal.chance) if is_tried else None
+        if verdict in ("as_promised", "higher") and came.heats < _LEAST_TO_AGREE:
+            verdict = "unclear"
+        yield Figure("pass_rate", came, proposal.chance, before, verdict)
+    # These get no verdict, since one among so many would often fall short by chance.
     for measure, tests in steel.tests_of.items() if len(steel.limits) > 1 else ():
-        own = rates(tests, promises[measure.name]["chance"])
-        yield Figure("property_pass_rate", *own, measure.name)
+        promised, before = promises[measure.name]["chance"], tests.rate(sides.earlier).value
+        yield Figure("property_pass_rate", rate_of(tests), promised, before, None, measure.name)
     for measure in steel.history.properties:
         is_bound = ~np.isnan(np.fmax(*steel.history.bounds(measure)))
         if measure.name not in promises or is_bound[sides.later[steel.places]].any():
             continue  # the other results alone would have too low or too high a mean
         shift = sides.shift(steel.heat_means(steel.history.values(measure)), 0)
-        before = shift.before if shift.earlier and not is_bound.any() else None
+        usual = shift.before if shift.earlier and not is_bound.any() else None
         promised = promises[measure.name]["predicted"]
-        yield Figure("property", shift.after, promised, before, None, measure.name, measure.unit)
+        yield Figure("property", shift.after, promised, usual, None, measure.name, measure.unit)

@@ -117,7 +117,7 @@ def _on_scope(grounds: Grounds) -> Iterator[str]:
         yield f"The risk leaves out the limits on {joined(lacking)}."
     if others := len(np.unique(grounds.steel.others.heats)):
         yield (
-            f"It does not cover the {grounds.steel.history.counted(others)} of this grade that are"
-            f" not {proposal.steel}. Keep the old aims for those."
+            f"It is only for {proposal.steel}. Keep the old aims for the rest of this grade"
+            f" ({grounds.steel.history.counted(others)} on record)."
         )
     yield f"Nothing here says what the change does to anything but {joined(adviser.properties)}."
