@@ -1,6 +1,6 @@
 """What predicting, explaining and optimising share: a model, its past heats and the limits."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,6 +23,7 @@ from platctl.datasets.dataset import split_tables
 from platctl.datasets.matrix import Matrix, days, encode
 from platctl.datasets.steels import steels_of
 from platctl.datasets.table import stacked
+from platctl.decisions.practice.trials.findings import refutations
 from platctl.decisions.specs.applied import AppliedLimits
 from platctl.decisions.tested_heats import tested_steel
 from platctl.numerics.arrays import Floats, Mask
@@ -47,6 +48,7 @@ class Adviser:
     constants: Constants
     tested: TestedSteel | None = None  # see `with_results`
     withdrawals: Sequence[str] = ()
+    refuted: Sequence[tuple[str, str]] = ()  # a parameter, and what a trial found of it
 
     @staticmethod
     def load(connection: Connection, record: ModelRecord, require: Iterable[str]) -> "Adviser":
@@ -54,7 +56,7 @@ class Adviser:
         state = read_state(connection)
         learned = _LEARNED.get(connection, record.identity, lambda: _learned(connection, record))
         specs = _SPECS.get(connection, (state.specs, state.load), lambda: read_specs(connection))
-        model = replace(learned.model, record=record)
+        model, tried = replace(learned.model, record=record), (record.identity, state.trial_verdict)
         return replace(
             learned,
             model=model,
@@ -63,6 +65,9 @@ class Adviser:
             withdrawals=_WITHDRAWALS.get(
                 connection, (record.identity, state.load), lambda: model.withdrawals(connection)
             ),
+            refuted=_REFUTED.get(connection, tried, lambda: refutations(connection, record.id))
+            if state.trial_verdict
+            else (),
         )
 
     @property
@@ -74,6 +79,14 @@ class Adviser:
         """The properties of which the inputs tell nothing: neither the mean, nor the far misses."""
         tailed = {self.properties[tail.output] for tail in self.forecaster.model.tails}
         return [name for name in self.unskilled if name not in tailed]
+
+    def on_refuted(self, changed: Collection[str]) -> list[str]:
+        """A warning for each effect of these parameters that a plant trial has refuted."""
+        return [
+            f"{finding} Do not rely on what the model says of a change in {name}."
+            for name, finding in self.refuted
+            if name in changed
+        ]
 
     def limits(self, keys: pl.DataFrame, values: Mapping[str, Any] | pl.DataFrame) -> AppliedLimits:
         """Of the rows with these keys and parameters, in the model's condition. A row that states
@@ -186,6 +199,7 @@ class Adviser:
 
 
 _LEARNED, _SPECS, _WITHDRAWALS = Memory[Adviser](8), Memory[Specs](2), Memory[list[str]](8)
+_REFUTED = Memory[list[tuple[str, str]]](8)
 
 
 def _learned(connection: Connection, record: ModelRecord) -> Adviser:

@@ -258,7 +258,9 @@ class Sweeper:
             settings |= {key: axis.variable.name}
             settings |= {f"{key}_range": [axis.variable.low, axis.variable.high]}
         sample_ids = pl.Series([start.keys.get("sample_id") for start in of_base], dtype=pl.Int64)
-        own = applied[0].properties[wanted.name]
+        own, moving = applied[0].properties[wanted.name], [n for a in axes for n in a.inputs]
+        if not axes:
+            moving = [v.name for v, a, b in zip(table.inputs, *bases, strict=True) if a != b]
         return Sweep(
             adviser.model.record,
             method,
@@ -274,6 +276,7 @@ class Sweeper:
             [
                 *(note for start in steel for note in start.notes),
                 *self.notes,
+                *adviser.on_refuted(moving),
                 *dict.fromkeys(doubts),
             ],
             [axis.variable.name for axis in axes if axis.formula],

@@ -111,7 +111,7 @@ def unbounded_notes(part: Scored, level: float) -> list[str]:
 def _cautions(part: Scored, level: float) -> list[str]:
     adviser, found, words = part.adviser, part.found, part.adviser.forecaster.words
     notes, own = cautions(adviser, part.limits, found), part.standing.has_own
-    notes += unbounded_notes(part, level) + on_standing(part)
+    notes += unbounded_notes(part, level) + on_standing(part) + adviser.on_refuted(part.changed)
     if beside := sorted(part.changed.keys() - {v.name for v in adviser.forecaster.model.inputs}):
         notes.append(f"The model does not take {listing(beside)}, so that moves the limits alone.")
     if part.averaged:

@@ -19,10 +19,12 @@ _BINS = 30
 
 @dataclass(frozen=True)
 class Effect:
-    """The verdict on an input's swing of one property."""
+    """The verdict on an input's swing of one property. A plant trial's goes before the records',
+    and comes with its `finding`."""
 
     verdict: str
     partners: str | None
+    finding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,8 @@ def axis_for(
         for values in (seen, seen[starts.in_grade(start.grade)])
     )
     swings = groundwork.swings.filter(parameter=variable.name)
-    effects = {row[0]: Effect(*row[1:]) for row in swings["property", "verdict", "partners"].rows()}
+    rows = swings["property", "verdict", "partners", "finding"].rows()
+    effects = {row[0]: Effect(*row[1:]) for row in rows}
     return ProfileAxis(
         variable.name,
         variable.unit,

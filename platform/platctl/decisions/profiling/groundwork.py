@@ -10,14 +10,16 @@ from platctl.analysis.forecast.predictions import Forecaster
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.influence.rankings import influence_run, stored_ranking
 from platctl.decisions.influence.sweep_starts import Starts
+from platctl.decisions.practice.trials.findings import model_verdicts
 from platctl.decisions.prediction.what_if import input_quantities
 from platctl.plant.quantities import Quantity
+from platctl.plant.verdict_of_trial import Verdict
 from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
 from platctl.store.memory import Memory
 from platctl.store.state import read_state
 
-_ESTABLISHED = pl.col("verdict").is_in(["supported", "inseparable"])
+_ESTABLISHED = pl.col("verdict").is_in(["supported", "inseparable", Verdict.CONFIRMED.value])
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Groundwork:
     quick: Forecaster
     quantities: list[Quantity]  # of the inputs, with their physical limits
     judgements: list[Judgement]  # of the properties
-    swings: pl.DataFrame
+    swings: pl.DataFrame  # where a trial decided, with its `verdict` and its `finding`
 
     @classmethod
     def of(cls, connection: Connection, record: ModelRecord) -> "Groundwork":
@@ -46,7 +48,7 @@ class Groundwork:
             for_curves(adviser.forecaster),
             input_quantities(connection, model),
             judge_trust(model.metrics(connection), starts.table, samples),
-            swings,
+            _with_trials(swings, model_verdicts(connection, record.id)),
         )
 
     def grades(self) -> list[str]:
@@ -62,6 +64,13 @@ class Groundwork:
         ranked = totals.agg(sure=pl.col("share").filter(_ESTABLISHED).sum(), any=pl.sum("share"))
         ranked = ranked.sort("sure", "any", "parameter", descending=[True, True, False])
         return ranked["parameter"].to_list()
+
+
+def _with_trials(swings: pl.DataFrame, verdicts: pl.DataFrame) -> pl.DataFrame:
+    decided = verdicts.filter(pl.col("verdict") != Verdict.INCONCLUSIVE.value)
+    swings = swings.with_columns(finding=pl.lit(None, pl.String))
+    keys = "parameter", "property"
+    return swings.update(decided[*keys, "verdict", "finding"], keys)
 
 
 _KEPT = Memory[Groundwork](4)

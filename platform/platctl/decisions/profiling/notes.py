@@ -33,6 +33,7 @@ def cautions_for(
         for name in setting.unknown
         if name in setting.changes
     ]
+    notes += adviser.on_refuted(setting.changes)
     notes += cautions(adviser, setting.applied, setting.found)
     notes += unbounded_notes(part, 0.9) + on_standing(part)
     return notes + adviser.model.notes * adviser.model.record.is_of_older_method

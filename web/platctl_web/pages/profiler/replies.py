@@ -123,7 +123,7 @@ def _rows(view: View, setting: platctl.ProfileSetting) -> list[dict[str, Any]]:
 def _column(view: View, axis: platctl.ProfileAxis, start: platctl.ProfileSetting) -> dict[str, Any]:
     column, model = asdict(axis), view.profile.model.id
     for effect, judged in zip(column["effects"], view.profile.properties, strict=True):
-        effect["meaning"] = platctl.TERMS[effect["verdict"]]
+        effect["meaning"] = (effect.pop("finding") or platctl.TERMS[effect["verdict"]]).rstrip(".")
         effect["evidence"] = address(
             "/influence", model=model, property=judged.output.name, parameter=axis.name
         )

@@ -34,6 +34,12 @@ def model_verdicts(connection: Connection, model_id: int) -> pl.DataFrame:
     return rows.with_columns(finding=pl.Series(map(_told, rows.to_dicts()), dtype=pl.String))
 
 
+def refutations(connection: Connection, model_id: int) -> list[tuple[str, str]]:
+    """The parameter and the finding of each of this model's influences that a trial refuted."""
+    refuted = model_verdicts(connection, model_id).filter(verdict=Verdict.REFUTED.value)
+    return refuted["parameter", "finding"].rows()
+
+
 def _told(row: dict[str, object]) -> str:
     influence = f"the influence of {row['parameter']} on {row['property']}"
     if row["verdict"] == Verdict.INCONCLUSIVE:

@@ -10,6 +10,8 @@ const WORDS = {
   inseparable: "inseparable",
   uncertain: "uncertain",
   no_evidence: "no evidence",
+  confirmed: "✓ by a trial",
+  refuted: "refuted by a trial",
 };
 
 function verdictLink(row, column, { verdict, meaning, partners, evidence }) {
