@@ -111,6 +111,7 @@ def upgrade() -> None:
         sa.Column("reached", sa.Double(), nullable=True),
         sa.Column("followed", sa.Boolean(), nullable=False),
         sa.Column("moved_along", sa.Text(), nullable=True),
+        sa.Column("carried_by", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(
             ["analysis_run_id"], ["analysis_run.id"], name="fk_plant_trial_effect_analysis_run_id"
         ),
@@ -134,6 +135,17 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint(
             "analysis_run_id", "parameter", "moved", name="pk_plant_trial_move"
         ),
+    )
+    op.create_table(
+        "plant_trial_test",
+        sa.Column("analysis_run_id", sa.Integer(), nullable=False),
+        sa.Column("point", sa.Integer(), nullable=False),
+        sa.Column("property", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["analysis_run_id"], ["analysis_run.id"], name="fk_plant_trial_test_analysis_run_id"
+        ),
+        sa.PrimaryKeyConstraint("analysis_run_id", "point", "property", name="pk_plant_trial_test"),
     )
     op.create_table(
         "plant_trial_heat",

@@ -66,7 +66,7 @@ TERMS = {
     # Plant trials
     "confirmed": "a trial found an effect, and one that fits the model's",
     "refuted": "a trial's interval excludes the model's effect",
-    "inconclusive": "a trial could not tell the model's effect from none",
+    "inconclusive": "a trial could not tell the model's effect from none, or from another input's",
     "model_effect": "what the model expects from the parameter's low level to its high one",
     "detectable": "the smallest effect that the trial shows four times in five",
     "heats_needed": "how many heats would show the model's effect four times in five",

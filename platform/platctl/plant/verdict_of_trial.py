@@ -11,8 +11,9 @@ class Verdict(StrEnum):
     REFUTED = "refuted"
 
 
-def verdict_of(low: float | None, high: float | None, expected: float, followed: bool) -> Verdict:
-    if low is None or high is None or not followed:
+def verdict_of(low: float | None, high: float | None, expected: float, is_fair: bool) -> Verdict:
+    """A trial `is_fair` if its plan was followed, and no other input may carry the effect."""
+    if low is None or high is None or not is_fair:
         return Verdict.INCONCLUSIVE
     if expected < low or expected > high:
         return Verdict.REFUTED

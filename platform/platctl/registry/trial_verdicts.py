@@ -7,44 +7,19 @@ held against the trial's interval.
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-import numpy as np
 import polars as pl
 
-from platctl.datasets.matrix import encode, fill_blanks
 from platctl.errors import Code, PlatctlError
-from platctl.numerics.arrays import Floats
 from platctl.plant.verdict_of_trial import Verdict, verdict_of
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, model_records
 from platctl.registry.stored_model import StoredModel
+from platctl.registry.trial_steel import TrialSteel
 from platctl.store.analyses.plant_trials import add_verdicts, newest_effects, verdicts_in_force
 from platctl.store.analyses.stored_runs import rows_of
 from platctl.store.connection import Connection
 
 _INFLUENCE = "parameter", "property"
-
-
-def model_effects(
-    predictor: Predictor, base: pl.DataFrame, changes: Mapping[str, float]
-) -> dict[str, float]:
-    """By property: the mean effect of these changes, made half to each side of the `base` heats."""
-    inputs = predictor.model.inputs
-    x = fill_blanks(encode(base, inputs, len(base)), inputs)[0]
-    half = np.array([0 if v.levels else changes.get(v.name, 0) / 2 for v in inputs])
-    below, above = (predictor.from_inputs(x + side * half)[0] for side in (-1, 1))
-    effects: Floats = (above - below).mean(axis=0)
-    return dict(zip((v.name for v in predictor.model.properties), effects.tolist(), strict=True))
-
-
-def base_heats(connection: Connection, plan_run_id: int) -> pl.DataFrame:
-    """A plan's `base_point` rows, with a column for each parameter."""
-    points = rows_of(connection, plan_run_id, "base_point")[0].sort("point")
-    return pl.DataFrame(
-        [
-            own["text_value" if own["text_value"].count() else "value"].alias(name)
-            for (name,), own in points.partition_by("parameter", as_dict=True).items()
-        ]
-    )
 
 
 def judge_models(connection: Connection, only: int | None = None) -> None:
@@ -53,7 +28,7 @@ def judge_models(connection: Connection, only: int | None = None) -> None:
     if effects.is_empty():
         return
     records = {record.id: record for record in model_records(connection)}
-    base = cache(lambda plan: base_heats(connection, plan))
+    steel = cache(lambda plan, run: TrialSteel.read(connection, plan, run))
     moves = cache(lambda run: rows_of(connection, run, "plant_trial_move")[0])
 
     @cache  # a refreshed model has the effects of the one that was trained
@@ -69,7 +44,7 @@ def judge_models(connection: Connection, only: int | None = None) -> None:
     def expected(trained_id: int, plan: int, run: int, parameter: str) -> dict[str, float]:
         changes = dict(moves(run).filter(parameter=parameter)["moved", "change"].rows())
         predictor = opened(trained_id)
-        return model_effects(predictor, base(plan), changes) if predictor else {}
+        return steel(plan, run).effects(predictor, parameter, changes) if predictor else {}
 
     for record in records.values() if only is None else [records[only]]:
         judged = []
@@ -78,7 +53,8 @@ def judge_models(connection: Connection, only: int | None = None) -> None:
                 continue
             asked = record.trained_id, row["plan_run_id"], row["effect_run_id"], row["parameter"]
             if (effect := expected(*asked).get(row["property"])) is not None:
-                verdict = verdict_of(row["low"], row["high"], effect, row["followed"])
+                is_fair = row["followed"] and not row["carried_by"]
+                verdict = verdict_of(row["low"], row["high"], effect, is_fair)
                 judged.append(row | {"model_effect": effect, "verdict": verdict.value})
         if judged:
             known = verdicts_in_force(connection, record.id)

@@ -1,6 +1,6 @@
 -- Which influences of each model has a plant trial confirmed or refuted, and which trial?
 SELECT v.model_id, v.parameter, v.property, v.verdict, t.name AS trial, t.grade, e.effect, e.low,
-       e.high, v.model_effect, e.unit, v.effect_run_id AS run_id
+       e.high, v.model_effect, e.unit, v.effect_run_id AS run_id, e.moved_along, e.carried_by
 FROM plant_trial_verdict v
 JOIN plant_trial_effect e
     ON e.analysis_run_id = v.effect_run_id AND e.parameter = v.parameter AND e.property = v.property

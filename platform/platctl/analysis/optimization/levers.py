@@ -104,12 +104,19 @@ class Evidence:
         return replace(self, real=real)
 
     def with_trials(self, table: Table, verdicts: pl.DataFrame) -> Self:
-        """A trial overrules the records. It parts an input from all that did not move with it."""
+        """A trial overrules the records. It parts an input from all that did not move with it.
+
+        What may carry its effect becomes a partner, unless the records alone leave no doubt.
+        """
         real, partners, tried = self.real.copy(), [list(row) for row in self.partners], {}
         inputs, outputs = ([v.name for v in own] for own in (table.inputs, table.properties))
         for row in verdicts.iter_rows(named=True):
-            if row["parameter"] in inputs and row["verdict"] != Verdict.INCONCLUSIVE:
-                at, output = inputs.index(row["parameter"]), outputs.index(row["property"])
+            if row["parameter"] not in inputs:
+                continue
+            at, output = inputs.index(row["parameter"]), outputs.index(row["property"])
+            if row["carried_by"] and (partners[at][output] or not real[at, output]):
+                partners[at][output] |= frozenset(row["carried_by"].split(", "))
+            elif row["verdict"] != Verdict.INCONCLUSIVE:
                 real[at, output] = row["verdict"] == Verdict.CONFIRMED
                 partners[at][output] &= frozenset((row["moved_along"] or "").split(", "))
                 where = row["grade"], row["low_level"], row["high_level"]

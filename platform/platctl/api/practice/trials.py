@@ -121,7 +121,8 @@ def analyse_trial(
     """Estimate each varied parameter's effect from the trial's heats, and store the verdicts.
 
     An influence is `refuted` where the 95% interval excludes the model's effect, else `confirmed`
-    where it excludes zero, else `inconclusive`. Once stored, the verdicts show in `ranking`, and
-    `optimize` follows them. Until every run has a result, the intervals are wider.
+    where it excludes zero, else `inconclusive`. So it is too where another input moved along, and
+    may carry the effect. Once stored, the verdicts show in `ranking`, and `optimize` follows them.
+    Until every run has a result, the intervals are wider.
     """
     return analyse(store, name, save, progress)

@@ -56,7 +56,7 @@ def newest_effects(connection: Connection) -> pl.DataFrame:
             *_VARIED["low_level", "high_level"],
             _EFFECT.analysis_run_id.label("effect_run_id"),
             *_EFFECT["effect", "low", "high", "verdict", "model_effect", "heats", "followed"],
-            _EFFECT.moved_along,
+            *_EFFECT["moved_along", "carried_by"],
         )
         .join_from(plant_trial, analysis_run, analysis_run.c.id == _TRIAL.analysis_run_id)
         .join(plant_trial_power, power.analysis_run_id == _TRIAL.analysis_run_id)
@@ -96,7 +96,7 @@ def verdicts_in_force(connection: Connection, model_id: int) -> pl.DataFrame:
         *_VARIED["low_level", "high_level"],
         *_EFFECT["effect", "low", "high"],
         own.model_effect,
-        *_EFFECT["unit", "heats", "moved_along"],
+        *_EFFECT["unit", "heats", "moved_along", "carried_by"],
         own.effect_run_id,
     ).where(
         own.id.in_(newest.group_by(own.parameter, own.property).correlate(None)),

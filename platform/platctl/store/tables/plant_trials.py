@@ -80,6 +80,7 @@ plant_trial_effect = answer_table(
     Column("reached", Double),
     Column("followed", Boolean, nullable=False),
     Column("moved_along", Text),
+    Column("carried_by", Text),  # those of them that may carry a material part of the effect
     Index(None, "plan_run_id"),
 )
 
@@ -89,6 +90,14 @@ plant_trial_move = answer_table(
     Column("parameter", Text, primary_key=True),
     Column("moved", Text, primary_key=True),
     Column("change", Double, nullable=False),
+)
+
+# Each result that counted. The inputs of its test are the analysis's `base_point` of that number.
+plant_trial_test = answer_table(
+    "plant_trial_test",
+    Column("point", Integer, primary_key=True),
+    Column("property", Text, primary_key=True),
+    Column("position", Integer, nullable=False),
 )
 
 plant_trial_heat = answer_table(

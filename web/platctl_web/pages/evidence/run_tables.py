@@ -29,6 +29,7 @@ _TITLES = {
     "plant_trial_power": "What the heats can show",
     "plant_trial_effect": "Effects",
     "plant_trial_move": "Moves as made",
+    "plant_trial_test": "Results that counted",
     "plant_trial_heat": "Heats",
     "ladle_trim": "Summary",
     "trim_addition": "Additions",

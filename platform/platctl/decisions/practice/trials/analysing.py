@@ -1,5 +1,6 @@
 """What a plant trial showed, on its way to the user, the store and the models' verdicts."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,9 @@ from platctl.analysis.practice.trials import landing
 from platctl.analysis.practice.trials.effects import estimate, fewest_heats, risk_of_each
 from platctl.analysis.practice.trials.exchange import main_effects
 from platctl.decisions.practice.trials import analysis_notes
-from platctl.decisions.practice.trials.ground import with_equivalents
+from platctl.decisions.practice.trials.followers import Followers
 from platctl.decisions.practice.trials.heat_states import State
+from platctl.decisions.practice.trials.moves import Move, moves_of
 from platctl.decisions.practice.trials.stored_trial import PlantTrial, read_trial
 from platctl.decisions.practice.trials.trial_heats import TrialHeats
 from platctl.decisions.quality.history.reading import read_history
@@ -23,17 +25,16 @@ from platctl.plant.verdict_of_trial import verdict_of
 from platctl.progress import Progress
 from platctl.registry.predictor import Predictor
 from platctl.registry.stored_model import StoredModel
-from platctl.registry.trial_verdicts import base_heats, judge_models, model_effects
+from platctl.registry.trial_steel import TrialSteel
+from platctl.registry.trial_verdicts import judge_models
 from platctl.store.analyses.plant_trials import newest_effects
 from platctl.store.analyses.runs import Receipt, Run, save_answers
 from platctl.store.connection import Store
 
-# The chance of naming one that did not follow the plan, among the partners and among the rest.
-_PARTNERS_RISK, _OTHERS_RISK = 0.05, 0.01
 _EFFECTS = pl.Schema(
     {"parameter": str, "property": str, "effect": float, "low": float, "high": float}
     | {"verdict": str, "model_effect": float, "unit": str, "low_level": float, "high_level": float}
-    | {"heats": int, "reached": float, "followed": bool, "moved_along": str}
+    | {"heats": int, "reached": float, "followed": bool, "moved_along": str, "carried_by": str}
 )
 _MOVES = pl.Schema({"parameter": str, "moved": str, "change": float})
 
@@ -45,8 +46,9 @@ class TrialAnalysis:
     Attributes:
         rows: parameter, property, `effect` with its 95% interval from `low` to `high`, `verdict`,
             `model_effect`, unit, the two levels, the `heats` that counted, the share of the
-            planned step that they `reached`, whether the plan was `followed`, and the inputs that
-            `moved_along`. The intervals hold all together.
+            planned step that they `reached`, whether the plan was `followed`, the inputs that
+            `moved_along`, and those of them that the effect may be `carried_by`. The intervals
+            hold all together.
         heats: Each run with its heat, its state, where it landed, and its mean results.
         is_in_force: Whether the trial's newest stored analysis gave these same figures.
     """
@@ -63,36 +65,26 @@ class TrialAnalysis:
         return as_html(self.rows, [f"Trial {self.trial.name}.", *self.summary, *self.notes])
 
 
-@dataclass(frozen=True, eq=False)
-class _Move:
-    """What became of one varied parameter's plan."""
-
-    varied: dict[str, Any]
-    landed: Floats
-    reached: float | None
-    followed: bool
-    along: dict[str, float]
-    changes: dict[str, float]  # its own, and those of all that moved with it
-
-
 def analyse(store: Store, name: str, save: bool, progress: Progress) -> TrialAnalysis:
     with store.reading() as connection:
         trial = read_trial(connection, name)
         # The plan's model cannot have learned from the trial's heats, as a later one may have.
-        predictor = StoredModel.load(connection, trial.model).predictor
-        history, base = (
-            read_history(connection, progress),
-            base_heats(connection, trial.run_id or 0),
-        )
+        model = StoredModel.load(connection, trial.model)
+        predictor, followers = model.predictor, Followers.of(connection, model)
+        history = read_history(connection, progress)
+        base = TrialSteel.read(connection, trial.run_id or 0)
         stored = newest_effects(connection).filter(plan_run_id=trial.run_id)
     heats, planned = TrialHeats.of(history, trial), trial.rows[:, 1:-1].to_numpy()
     design = main_effects(planned.min(axis=0), planned.max(axis=0))(planned)
-    moves = _moves(trial, heats, design, predictor)
+    moves = moves_of(trial, heats, design, predictor, followers)
+    # An input that follows the plan is part of what was tried, and so is no covariate.
     predicted = heats.predicted(predictor, {name for move in moves for name in move.changes})
     results = {name: heats.results(name, predicted[name]) for name in trial.settings["properties"]}
 
-    rows = _effects(trial, design, moves, results, predictor, base)
-    table = _heats_table(trial, moves, {name: own[0] for name, own in results.items()})
+    means = {name: own[0] for name, own in results.items()}
+    steel = heats.steel(base, means, {move.name: move.changes for move in moves})
+    rows = _effects(trial, design, moves, results, predictor, steel, followers.spreads)
+    table = _heats_table(trial, moves, means)
     notes = analysis_notes.on_heats(trial, table, heats.tests)
     # An analysis without figures is stored only to end an earlier one whose results are gone.
     if not rows["effect"].count() and not stored["effect_run_id"].count():
@@ -105,8 +97,8 @@ def analyse(store: Store, name: str, save: bool, progress: Progress) -> TrialAna
 
     receipt = Receipt()
     if save:
-        changes = [(m.varied["parameter"], *pair) for m in moves for pair in m.changes.items()]
-        frames = {
+        changes = [(m.name, *pair) for m in moves for pair in m.changes.items()]
+        frames = steel.frames() | {
             "plant_trial_effect": rows.with_columns(plan_run_id=trial.run_id),
             "plant_trial_move": pl.DataFrame(changes, _MOVES, orient="row"),
             "plant_trial_heat": table["order", "heat", "state"].rename({"order": "position"}),
@@ -119,44 +111,23 @@ def analyse(store: Store, name: str, save: bool, progress: Progress) -> TrialAna
     return TrialAnalysis(trial, rows, table, summary, notes, is_in_force, receipt)
 
 
-def _moves(
-    trial: PlantTrial, heats: TrialHeats, design: Floats, predictor: Predictor
-) -> list[_Move]:
-    """An input that follows the plan is part of what was tried, and so is no covariate."""
-    names, whole = trial.varied["parameter"].to_list(), heats.tests.whole
-    slopes = [with_equivalents(name, whole, names) for name in names]
-    own = {name for each in slopes for name in each}
-    partners = {n for text in trial.varied["partners"].drop_nulls() for n in text.split(", ")} - own
-    others = {variable.name for variable in predictor.model.inputs} - own - partners
-    beside = (
-        landing.moved_along(design, {name: heats.parameter(name) for name in sorted(group)}, risk)
-        for group, risk in ((partners, _PARTNERS_RISK), (others, _OTHERS_RISK))
-    )
-    moves, alongs = [], [first | second for first, second in zip(*beside, strict=True)]
-    for at, (row, along) in enumerate(zip(trial.varied.to_dicts(), alongs, strict=True)):
-        landed, step = heats.parameter(row["parameter"]), row["high_level"] - row["low_level"]
-        share, followed = landing.reached(design, landed, at, step)
-        made = step * (1 if share is None else share)
-        changes = along | {name: made * slope for name, slope in slopes[at].items()}
-        moves.append(_Move(row, landed, share, followed, along, changes))
-    return moves
-
-
 def _effects(
     trial: PlantTrial,
     design: Floats,
-    moves: list[_Move],
+    moves: list[Move],
     results: dict[str, tuple[Floats, Floats, Integers]],
     predictor: Predictor,
-    base: pl.DataFrame,
+    steel: TrialSteel,
+    spreads: Mapping[str, float],
 ) -> pl.DataFrame:
     units, rows = dict(trial.power["property", "unit"].rows()), []
     estimates = {name: estimate(design, *own) for name, own in results.items()}
     for at, move in enumerate(moves):
-        expected = model_effects(predictor, base, move.changes)
+        expected = steel.effects(predictor, move.name, move.changes)
+        parts = move.parts(predictor, steel)
         for name, found in estimates.items():
             heats = int((~np.isnan(results[name][0])).sum())
-            effect = low = high = None
+            effect = low = high = carriers = None
             if found:
                 effect = float(found.effect[at])
                 margin = float(
@@ -165,18 +136,21 @@ def _effects(
                 # Results that are all alike, as a coarse lab gives them, show no scatter.
                 if 1e-9 * np.nanmax(np.abs(results[name][0])) < margin < np.inf:
                     low, high = effect - margin, effect + margin
+                    theirs = {other: own[name] for other, own in parts.items()}
+                    carriers = move.carriers(theirs, spreads, max(abs(effect), margin))
+            verdict = verdict_of(low, high, expected[name], move.followed and not carriers)
             rows.append(
                 move.varied
                 | {"property": name, "unit": units[name], "effect": effect, "low": low}
                 | {"high": high, "model_effect": expected[name], "heats": heats}
-                | {"verdict": verdict_of(low, high, expected[name], move.followed).value}
+                | {"verdict": verdict.value, "carried_by": ", ".join(carriers or ()) or None}
                 | {"reached": move.reached, "followed": move.followed}
                 | {"moved_along": ", ".join(move.along) or None}
             )
     return pl.DataFrame([[row[name] for name in _EFFECTS] for row in rows], _EFFECTS, orient="row")
 
 
-def _heats_table(trial: PlantTrial, moves: list[_Move], results: dict[str, Floats]) -> pl.DataFrame:
+def _heats_table(trial: PlantTrial, moves: list[Move], results: dict[str, Floats]) -> pl.DataFrame:
     has_none = np.asarray(np.isnan(list(results.values())).all(axis=0))
     is_lost = pl.col("state").eq(State.TESTED.value) & pl.Series(has_none)
     state = pl.when(is_lost).then(pl.lit(State.NO_VALID_RESULT.value)).otherwise("state")

@@ -6,7 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from platctl.decisions.practice.trials.findings import finding
+from platctl.decisions.practice.trials.findings import doubt, finding
 from platctl.decisions.practice.trials.heat_states import State
 from platctl.decisions.practice.trials.stored_trial import PlantTrial
 from platctl.decisions.quality.history.plant_history import PlantHistory
@@ -32,6 +32,11 @@ def summary(rows: pl.DataFrame) -> list[str]:
         for verdict in (Verdict.REFUTED, Verdict.CONFIRMED)
         for row in rows.filter(verdict=verdict.value).to_dicts()
     ]
+    sentences += [
+        f"Inconclusive for {row['property']}: {doubt(row)}. To tell them apart, run a trial that"
+        f" keeps {row['carried_by']} at the usual aim, or varies that too."
+        for row in rows.drop_nulls("carried_by").to_dicts()
+    ]
     open_ones = "These heats settle nothing. That is no proof that there is no effect."
     return sentences or [open_ones]
 
@@ -55,7 +60,8 @@ def on_heats(trial: PlantTrial, table: pl.DataFrame, tests: PlantHistory) -> lis
         )
     dated = tests.samples["heat", "time"].join(tested, "heat")
     early = dated.filter(pl.col("time") < pl.col("assigned_at") - timedelta(days=2))
-    if count := early["heat"].n_unique():
+    # A simulated plant's calendar lags the clock.
+    if not tests.simulated and (count := early["heat"].n_unique()):
         notes.append(
             f"The assignment came days after the recorded time of {counted(count, 'heat')}. The"
             " verdicts hold only if nobody knew the results then."

@@ -25,7 +25,14 @@ def finding(row: Mapping[str, Any]) -> str:
         f" {row['property']} by {amount(row['effect'], unit, signed=True)} ({low} to {high}),"
         " where the model expects"
         f" {amount(row['model_effect'], unit, signed=True)}"
+        + f", both with {row['moved_along']} moving along"
+        * bool(row["moved_along"])
     )
+
+
+def doubt(row: Mapping[str, Any]) -> str:
+    """Of a row whose effect may be `carried_by` other inputs."""
+    return f"{row['carried_by']} moved with {row['parameter']}, and may carry the effect"
 
 
 def model_verdicts(connection: Connection, model_id: int) -> pl.DataFrame:
@@ -43,5 +50,6 @@ def refutations(connection: Connection, model_id: int) -> list[tuple[str, str]]:
 def _told(row: dict[str, object]) -> str:
     influence = f"the influence of {row['parameter']} on {row['property']}"
     if row["verdict"] == Verdict.INCONCLUSIVE:
-        return f"Trial {row['trial']} did not settle {influence}."
+        reason = f": {doubt(row)}" if row["carried_by"] else ""
+        return f"Trial {row['trial']} did not settle {influence}{reason}."
     return f"Trial {row['trial']} {row['verdict']} {influence}: {finding(row)}."

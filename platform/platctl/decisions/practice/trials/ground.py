@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.forecast.pass_chance import bounds_of
 from platctl.analysis.forecast.predictions import model_inputs
-from platctl.analysis.optimization.aims import Aims, Credit, equivalent_slopes
+from platctl.analysis.optimization.aims import Aims, Credit
 from platctl.analysis.optimization.levers import Evidence, ideals
 from platctl.analysis.optimization.practice import practice_of
 from platctl.analysis.optimization.survivors import with_failed_heats
@@ -23,6 +23,7 @@ from platctl.decisions.optimization.start import Start, start_of
 from platctl.decisions.optimization.varied import LEFT_OUT, varied_inputs
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal
 from platctl.decisions.practice.trials.factors import Factor, factor_of
+from platctl.decisions.practice.trials.followers import Followers
 from platctl.decisions.requests import OptimizeRequest
 from platctl.errors import Code, PlatctlError, conflict, listing
 from platctl.numerics.arrays import Floats
@@ -30,6 +31,7 @@ from platctl.numerics.by_heat import heat_means
 from platctl.plant.formula_reader import parse_constraint
 from platctl.plant.specs import Limit
 from platctl.progress import Progress
+from platctl.registry.trial_steel import is_recorded
 from platctl.store.connection import Connection
 
 _BASE_HEATS = 32
@@ -43,6 +45,7 @@ class Ground:
     field: Field
     limits: dict[str, Limit]
     evidence: Evidence
+    followers: Followers
     remarks: list[str]
 
     @property
@@ -58,7 +61,7 @@ class Ground:
             texts = ranked.filter(parameter=factor.name)["partners"].drop_nulls()
             names = {name for text in texts for name in text.split(", ")}
             names |= set(() if factor.is_input else fates[factor.name].partners)
-            moving = {*self.names, *with_equivalents(factor.name, self.dataset, self.names)}
+            moving = {*self.names, *self.followers.by_formula(factor.name, self.names)}
             found.append(sorted(names - moving))
         return found
 
@@ -71,8 +74,8 @@ class Ground:
             misses = factor.misses[:_BASE_HEATS]
             landed = aim + misses - misses.mean()
             shift = np.nan_to_num(landed - numbers(heats[factor.name]))
-            for name, slope in with_equivalents(factor.name, self.dataset, self.names).items():
-                heats[name] = heats[name] + slope * shift
+            for name, slope in self.followers.slopes(factor.name, self.names).items():
+                heats[name] = heats[name] + slope * shift * is_recorded(name, numbers(heats[name]))
             heats[factor.name] = pl.Series(landed)
         return pl.DataFrame(heats)
 
@@ -91,13 +94,6 @@ class Ground:
         ]
         missed = (found.value - aims.predictor.values(hit)).std(axis=0)
         return np.asarray(np.hypot(errors * np.sqrt((found.scale**2).mean(axis=0)), missed))
-
-
-def with_equivalents(name: str, matrix: Matrix, varied: list[str]) -> dict[str, float]:
-    """How far one unit of a parameter moves itself, and each recorded carbon equivalent."""
-    others = [c.name for c in matrix.inputs if c.dtype.is_numeric() and c.name not in varied]
-    slopes = zip(others, equivalent_slopes([name], others)[0].tolist(), strict=True)
-    return {name: 1.0} | {other: slope for other, slope in slopes if slope}
 
 
 def _start_of(
@@ -126,6 +122,7 @@ def ground_of(
     dataset = adviser.model.screened(connection)
     recorded = [c.name for c in dataset.inputs if c.dtype.is_numeric() and c.count()]
     varied = varied_inputs(connection, start, search, recorded)
+    followers = Followers.of(connection, adviser.model)
     inputs = [each for each in varied if each.position != LEFT_OUT]
     if banded := {v.name for v in varied if v not in inputs} & adviser.specs.band_parameters:
         cause = f"The limits depend on {listing(banded)}, which is no input of the model."
@@ -165,7 +162,7 @@ def ground_of(
         bounds,
     )
     remarks = start.notes if start.made else []  # the typical sample's are not about like heats
-    return Ground(start, dataset, factors, field, limits, evidence, remarks)
+    return Ground(start, dataset, factors, field, limits, evidence, followers, remarks)
 
 
 def judged_properties(adviser: Adviser, typed: list[str]) -> list[int]:

@@ -12,12 +12,7 @@ from platctl.analysis.practice.trials.exchange import main_effects, random_order
 from platctl.analysis.practice.trials.safe_runs import safe_runs
 from platctl.decisions.optimization.bands import band_of
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal, read_proposal
-from platctl.decisions.practice.trials.ground import (
-    Ground,
-    ground_of,
-    judged_properties,
-    with_equivalents,
-)
+from platctl.decisions.practice.trials.ground import Ground, ground_of, judged_properties
 from platctl.decisions.practice.trials.plan_notes import plan_notes, proposal_notes
 from platctl.decisions.practice.trials.request import TrialRequest
 from platctl.decisions.practice.trials.stored_trial import PlantTrial, read_trial, trial_of
@@ -27,7 +22,7 @@ from platctl.numerics.threads import one_blas_thread
 from platctl.plant.specs import limits_text, percent
 from platctl.plant.text import counted
 from platctl.progress import Progress
-from platctl.registry.trial_verdicts import model_effects
+from platctl.registry.trial_steel import model_effects, points_of
 from platctl.store.analyses.plant_trials import read_trials
 from platctl.store.analyses.runs import Run, add_run
 from platctl.store.connection import Connection, Store
@@ -168,7 +163,7 @@ def _frames(
     base, outputs = ground.base_heats((low + high) / 2), predictor.model.properties
     expected = []
     for name, step in zip(names, (high - low).tolist(), strict=True):
-        slopes = with_equivalents(name, ground.dataset, names).items()
+        slopes = ground.followers.slopes(name, names).items()
         effects = model_effects(predictor, base, {key: step * slope for key, slope in slopes})
         expected.append([effects[outputs[at].name] for at in judged])
     design, noise = main_effects(low, high)(runs), ground.noise((low + high) / 2)[judged]
@@ -202,15 +197,5 @@ def _frames(
         "plant_trial_setting": pl.DataFrame(settings, nan_to_null=True),
         "plant_trial_parameter": pl.DataFrame(varied),
         "plant_trial_power": pl.DataFrame(power, nan_to_null=True),
-        "base_point": _points(base),
+        "base_point": points_of(base),
     }
-
-
-def _points(heats: pl.DataFrame) -> pl.DataFrame:
-    parts = (
-        column.to_frame("value" if column.dtype.is_numeric() else "text_value")
-        .with_row_index("point", 1)
-        .with_columns(parameter=pl.lit(column.name))
-        for column in heats
-    )
-    return pl.concat(parts, how="diagonal_relaxed")

@@ -1,6 +1,7 @@
 """The tests of a trial's heats, brought to one value for each run."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -14,6 +15,7 @@ from platctl.decisions.practice.trials.stored_trial import PlantTrial
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.registry.predictor import Predictor
+from platctl.registry.trial_steel import COUNTED, TrialSteel, is_recorded
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,8 @@ class TrialHeats:
         inputs = self.tests.inputs
         if name not in inputs.schema or not inputs[name].dtype.is_numeric():
             return np.full(len(self.heats), np.nan)
-        return self.means(numbers(inputs[name]))
+        values = numbers(inputs[name])
+        return self.means(values, is_recorded(name, values))
 
     def results(self, name: str, predicted: Floats) -> tuple[Floats, Floats, Integers]:
         """Each heat's mean result, the mean of what was `predicted` for the same tests, and the
@@ -61,6 +64,33 @@ class TrialHeats:
         above, below = (~np.isnan(self.means(own)) for own in self.tests.bounds(measure))
         means = np.where(above & below, np.nan, self.means(values))
         return means, self.means(predicted, ~np.isnan(values)), 1 * above - below
+
+    def steel(
+        self,
+        planned: TrialSteel,
+        means: Mapping[str, Floats],
+        changes: Mapping[str, Mapping[str, float]],
+    ) -> TrialSteel:
+        """The tests behind these `means`. A blank input is that of a base heat, moved to the
+        test's run by each varied parameter's `changes`."""
+        counted: list[tuple[int, str, int]] = []
+        for each in self.tests.properties:
+            if each.name in means:
+                known = ~np.isnan(self.tests.face_values(each) + means[each.name][self._runs])
+                counted += [(at + 1, each.name, self._runs[at] + 1) for at in np.flatnonzero(known)]
+        if not counted:
+            return planned
+        base = planned.inputs[np.arange(len(self.tests)) % len(planned.inputs)]
+        steel = replace(planned, inputs=base, counted=pl.DataFrame(counted, COUNTED, orient="row"))
+        columns = {column.name: column for column in base if column.count()}
+        for parameter, own in changes.items():
+            for name in own.keys() & columns.keys():
+                shares = (steel.heights(parameter) - 0.5) * is_recorded(name, numbers(base[name]))
+                columns[name] = columns[name] + pl.Series(own[name] * shares)
+        for column in self.tests.inputs:
+            if column.count():
+                columns[column.name] = column.fill_null(columns.get(column.name, column))
+        return replace(steel, inputs=pl.DataFrame(columns))
 
     def predicted(self, predictor: Predictor, held: set[str]) -> dict[str, Floats]:
         """By property and for each test, from the inputs that are not `held` at their mean."""
