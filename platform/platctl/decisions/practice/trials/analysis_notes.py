@@ -21,6 +21,8 @@ _NOT_COUNTED = {
     State.AWAITING: f"Awaiting a result: {{}}. If one was scrapped, {_REPLACE}",
     State.OTHER_GRADE: f"Not counted, being of another grade: {{}}. {_REPLACE}",
     State.TESTED_BEFORE: f"Not counted, being tested before the assignment: {{}}. {_REPLACE}",
+    State.REPEATED: "Not counted, since a test repeats one that the store held before the"
+    f" assignment: {{}}. {_REPLACE}",
     State.NO_VALID_RESULT: "Not counted, for lack of a valid result in the model's dimension and"
     " condition: {}.",
 }

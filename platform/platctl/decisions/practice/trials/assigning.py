@@ -8,6 +8,7 @@ import polars as pl
 
 from platctl.decisions.adviser import Adviser
 from platctl.decisions.practice.trials.heat_states import State, is_of_other_grade
+from platctl.decisions.practice.trials.repeats import old_names
 from platctl.decisions.practice.trials.stored_trial import PlantTrial, read_trial
 from platctl.errors import Code, PlatctlError, conflict, invalid, listing, unknown_name
 from platctl.mentions import call
@@ -114,6 +115,7 @@ def _check_heats(connection: Connection, trial: PlantTrial, heats: list[KnownHea
         heat.casefold(): f"is assigned already, to run {order} of trial {names[plan]}"
         for heat, order, plan in standing["heat", "position", "plan_run_id"].rows()
     }
+    old = old_names(connection, trial.model, [heat.name for heat in heats if not heat.is_stored])
     for heat in heats:
         code, fault = Code.CONFLICTING_ARGUMENTS, taken.get(heat.name.casefold())
         if not fault and heat.first_result_load is not None:
@@ -121,6 +123,8 @@ def _check_heats(connection: Connection, trial: PlantTrial, heats: list[KnownHea
                 f"got a result in load {heat.first_result_load}, and only a heat that is assigned"
                 " before its results exist can count"
             )
+        if not fault and (kind := old.get(heat.name.lower())):
+            fault = f"is in the store as the {kind} of steel that has been tested"
         if not fault and is_of_other_grade(heat, trial.grade):
             fault = f"is of {listing(sorted(heat.grades))}, and the trial is for {trial.grade}"
         if fault:

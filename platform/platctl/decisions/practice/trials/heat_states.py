@@ -6,7 +6,9 @@ from typing import Any
 
 import polars as pl
 
+from platctl.decisions.practice.trials.repeats import repeating_heats
 from platctl.plant.spelling import bare_grade
+from platctl.registry.records import ModelRecord
 from platctl.store.connection import Connection
 from platctl.store.plant.known_heats import KnownHeat, known_heats
 
@@ -18,6 +20,7 @@ class State(StrEnum):
     TESTED = "tested"
     OTHER_GRADE = "other_grade"
     TESTED_BEFORE = "tested_before"
+    REPEATED = "repeated"
     NO_VALID_RESULT = "no_valid_result"  # only an analysis looks so closely
 
 
@@ -34,7 +37,12 @@ def unassigned(runs: int) -> pl.DataFrame:
 
 
 def heat_states(
-    connection: Connection, standing: pl.DataFrame, runs: int, grade: str | None
+    connection: Connection,
+    standing: pl.DataFrame,
+    runs: int,
+    grade: str | None,
+    model: ModelRecord,
+    judged: list[str],
 ) -> pl.DataFrame:
     """A row for each run, from the trial's standing assignments."""
     known = known_heats(connection, standing["heat"].to_list())
@@ -42,7 +50,13 @@ def heat_states(
         (row["position"], heat.name, _state(heat, row, grade).value, *(row[k] for k in _COPIED))
         for row, heat in zip(standing.to_dicts(), known, strict=True)
     ]
-    return unassigned(runs).update(pl.DataFrame(rows, _HEATS, orient="row"), "order").sort("order")
+    heats = pl.DataFrame(rows, _HEATS, orient="row")
+    loads = heats.with_columns(standing["last_load_id"]).filter(state=State.TESTED.value)
+    if last_loads := dict(loads["heat", "last_load_id"].rows()):
+        is_old = pl.col("heat").is_in(list(repeating_heats(connection, model, last_loads, judged)))
+        state = pl.when(is_old).then(pl.lit(State.REPEATED.value)).otherwise("state")
+        heats = heats.with_columns(state=state)
+    return unassigned(runs).update(heats, "order").sort("order")
 
 
 def is_of_other_grade(heat: KnownHeat, grade: str | None) -> bool:

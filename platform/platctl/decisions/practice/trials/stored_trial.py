@@ -63,6 +63,15 @@ class PlantTrial:
         return power_summary(self.varied, self.power, len(self.rows))
 
     @property
+    def recipe(self) -> str | None:
+        """What to make, in a sentence, where no grade says so or the grade has several recipes."""
+        if not (entries := self.settings.get("recipe")):
+            return None
+        return (
+            f"Make all runs as this steel, with its usual range in brackets: {'; '.join(entries)}."
+        )
+
+    @property
     def columns(self) -> dict[str, str]:
         """Each varied parameter's column in `rows`."""
         return dict(zip(self.varied["parameter"], self.rows.columns[1:-1], strict=True))
@@ -74,7 +83,9 @@ class PlantTrial:
 
     def _repr_html_(self) -> str:
         title = f"Trial {self.name or '(not stored)'}, for {self.settings['start']}."
-        return as_html(self.sheet, [title, *self.summary, *self.notes])
+        return as_html(
+            self.sheet, [title, *self.summary, *filter(None, [self.recipe]), *self.notes]
+        )
 
 
 def trial_of(
@@ -119,11 +130,13 @@ def read_trial(connection: Connection, typed: str) -> PlantTrial:
     withdrawn = assigned.filter("withdrawn").rename(
         {"position": "order", "created_at": "withdrawn_at"}
     )
+    model, standing = choose_model(connection, plan["model_id"]), assigned.filter("standing")
+    judged = facts["settings"]["properties"]
     return trial_of(
-        choose_model(connection, plan["model_id"]),
+        model,
         facts["settings"],
         frames,
         **{key: plan[key] for key in ("run_id", "created_at", "author")},
-        heats=heat_states(connection, assigned.filter("standing"), plan["heats"], plan["grade"]),
+        heats=heat_states(connection, standing, plan["heats"], plan["grade"], model, judged),
         withdrawn=withdrawn[_WITHDRAWN.names()],
     )

@@ -17,6 +17,7 @@ _STATES = {
     "tested": ("good", "Tested"),
     "other_grade": ("bad", "Of another grade"),
     "tested_before": ("bad", "Tested before it was assigned"),
+    "repeated": ("bad", "Repeats an earlier test"),
     "no_valid_result": ("bad", "No valid result"),
 }
 _RUN = Column("order", "Run")
