@@ -22,6 +22,7 @@ from platctl.decisions.optimization.rules import Rules
 from platctl.decisions.optimization.start import Start, start_of
 from platctl.decisions.optimization.varied import LEFT_OUT, varied_inputs
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal
+from platctl.decisions.practice.trials.bonds import kept_orders, refuse_derived
 from platctl.decisions.practice.trials.factors import Factor, factor_of
 from platctl.decisions.practice.trials.followers import Followers
 from platctl.decisions.requests import OptimizeRequest
@@ -123,6 +124,7 @@ def ground_of(
     recorded = [c.name for c in dataset.inputs if c.dtype.is_numeric() and c.count()]
     varied = varied_inputs(connection, start, search, recorded)
     followers = Followers.of(connection, adviser.model)
+    refuse_derived(varied, followers)
     inputs = [each for each in varied if each.position != LEFT_OUT]
     if banded := {v.name for v in varied if v not in inputs} & adviser.specs.band_parameters:
         cause = f"The limits depend on {listing(banded)}, which is no input of the model."
@@ -152,6 +154,9 @@ def ground_of(
         if set(parse_constraint(text, adviser.specs.formulas, recorded).names) & set(names)
     ]
     rules = Rules.of(connection, start, varied, [*search.constraints, *kept])
+    learned = forecaster.past.table.rows[(forecaster.past.keys["split"] == "training").to_numpy()]
+    if orders := kept_orders(dataset, dataset.inputs[learned], names, followers):
+        rules = Rules([*rules.constraints, *orders], dataset.inputs[recorded])
     field = Field(
         aims,
         [factor.levels for factor in factors],
@@ -162,6 +167,9 @@ def ground_of(
         bounds,
     )
     remarks = start.notes if start.made else []  # the typical sample's are not about like heats
+    if orders:
+        texts = listing(order.text for order in orders)
+        remarks = [*remarks, f"The training samples have {texts}, so the runs keep to that."]
     return Ground(start, dataset, factors, field, limits, evidence, followers, remarks)
 
 
