@@ -37,7 +37,7 @@ def print_plan(trial: "platctl.PlantTrial", runs: "pl.DataFrame", form: Format) 
         output.legend("model_effect", "detectable", "heats_needed")
         output.say()
     limits = [f"Limits: {trial.settings['limits']}."] * bool(trial.settings["limits"])
-    for sentence in [*trial.summary, *limits]:
+    for sentence in filter(None, [*trial.summary, trial.recipe, *limits]):
         output.say(sentence, form=form)
     for note in trial.notes:
         output.note(note)

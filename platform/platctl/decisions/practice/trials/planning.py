@@ -14,6 +14,7 @@ from platctl.decisions.optimization.bands import band_of
 from platctl.decisions.practice.proposals.stored_proposal import StoredProposal, read_proposal
 from platctl.decisions.practice.trials.ground import Ground, ground_of, judged_properties
 from platctl.decisions.practice.trials.plan_notes import plan_notes, proposal_notes
+from platctl.decisions.practice.trials.recipe import recipe_of
 from platctl.decisions.practice.trials.request import TrialRequest
 from platctl.decisions.practice.trials.stored_trial import PlantTrial, read_trial, trial_of
 from platctl.errors import Code, PlatctlError, invalid, listing
@@ -94,6 +95,7 @@ def _planned(
         "trial": name,
         "grade": start.grade,
         "start": start.label,
+        "recipe": recipe_of(ground),
         "parameters": ground.names,
         "properties": [adviser.properties[at] for at in judged],
         "limits": ", ".join(filter(None, dict.fromkeys([held, *rules]))),
