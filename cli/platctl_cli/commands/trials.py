@@ -8,7 +8,7 @@ import platctl
 from platctl_cli import options, output
 from platctl_cli.options import FormatOption, argument, assignments, given, option, store_of
 from platctl_cli.output import Format
-from platctl_cli.views import decision_views, trial_views
+from platctl_cli.views import decision_views, model_views, trial_views
 
 app = typer.Typer()
 
@@ -31,7 +31,9 @@ def overview(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
     if frame.is_empty():
         output.say("There are no trials. Plan one with `platctl trials plan`.")
     else:
-        output.table(frame.drop("run_id", "author").rename({"created_at": "planned (UTC)"}))
+        shown = frame.drop("run_id", "author").rename({"created_at": "planned (UTC)"})
+        simulated = platctl.holds_simulated_data(store_of(context))
+        output.table(shown, title=model_views.heading("Trials", simulated))
 
 
 @app.command()
@@ -174,7 +176,7 @@ def withdraw(
         trial = platctl.withdraw_trial_heat(
             store_of(context), name, heat, reason=reason, author=author, progress=progress
         )
-    output.say(" ".join(trial.notes))
+    output.say(" ".join(["Simulated data."] * trial.model.simulated + trial.notes))
 
 
 @app.command()
