@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import platctl
-from fixtures.practice_cases.trials import carried_out, made_to
+from fixtures.practice_cases.trials import as_the_model_says, carried_out, made_to
 from fixtures.use_cases import REQUEST, ROLES, WAITING
 from platctl.decisions.practice.trials.overview import related_trials
 
@@ -95,11 +95,7 @@ def test_a_refuted_influence_is_not_leaned_on_by_this_or_a_later_model(works):
 def test_a_confirmed_influence_is_established_and_needs_no_further_trial(works):
     asked = {"vary": "speed=11:12", "confidence": 0.5}
     assert searched(works, **asked).rows["trial_first"][0] == "speed"
-    trial = planned(works, "T", vary="speed=11:16")
-    expected, tests = trial.power["model_effect"].item(), made_to(trial)
-    quiet = 1050 + expected * pl.col("speed") / 5 + pl.int_range(pl.len()) % 5 * expected / 10
-    platctl.assign_trial(works.store, "T", tests["heat"][:12].to_list())
-    platctl.ingest_frame(works.store, tests.with_columns(Rm=quiet), name="T", **ROLES)
+    carried_out(works, "T", lambda tests: as_the_model_says(works, tests, 0.5), vary="speed=11:16")
     assert platctl.analyse_trial(works.store, "T").rows["verdict"].item() == "confirmed"
     found = searched(works, **asked)
     assert (found.varied["held"][0], found.rows["trial_first"][0]) == (None, None)
@@ -107,7 +103,8 @@ def test_a_confirmed_influence_is_established_and_needs_no_further_trial(works):
 
 def test_a_parameter_that_the_model_left_out_can_be_tried_and_its_follower_is_named(works):
     def with_flow(tests):
-        return tests.with_columns(pl.col("Rm") + 6 * pl.col("flow"), speed=pl.col("flow"))
+        tests = as_the_model_says(works, tests.with_columns(speed=pl.col("flow")))
+        return tests.with_columns(pl.col("Rm") + 12 * pl.col("flow"))
 
     carried_out(works, "T", with_flow, vary=["C", "flow"])
     rows = platctl.analyse_trial(works.store, "T").rows

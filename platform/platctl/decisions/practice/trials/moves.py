@@ -84,7 +84,7 @@ def moves_of(
             own[name] = change = float(found.effect[at])
             # Something else is behind a change beyond the formula's, but not behind a lesser one.
             if along.pop(name, None) is not None:
-                own[name] = float(np.clip(change, *sorted((0, made * slope))))
+                own[name] = min(max(change, min(0, made * slope)), max(0, made * slope))
                 along |= {name: change - own[name]} if change != own[name] else {}
         moves.append(Move(row, landed, share, followed, own, along))
     return moves

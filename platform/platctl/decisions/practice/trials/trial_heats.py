@@ -77,7 +77,8 @@ class TrialHeats:
         for each in self.tests.properties:
             if each.name in means:
                 known = ~np.isnan(self.tests.face_values(each) + means[each.name][self._runs])
-                counted += [(at + 1, each.name, self._runs[at] + 1) for at in np.flatnonzero(known)]
+                rows = np.flatnonzero(known).tolist()
+                counted += [(at + 1, each.name, int(self._runs[at]) + 1) for at in rows]
         if not counted:
             return planned
         base = planned.inputs[np.arange(len(self.tests)) % len(planned.inputs)]
