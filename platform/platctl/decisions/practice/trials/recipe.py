@@ -8,6 +8,7 @@ from platctl.plant.names import is_chemistry
 from platctl.registry.trial_steel import is_recorded
 
 _USUAL = 0.1, 0.5, 0.9
+_SHORT = 30  # so many inputs are all given, since one of uncertain effect may matter too
 
 
 def recipe_of(ground: Ground) -> list[str]:
@@ -21,7 +22,7 @@ def recipe_of(ground: Ground) -> list[str]:
     wanted = {
         variable.name
         for variable, does in zip(model.inputs, matters, strict=True)
-        if does or is_chemistry(variable.name, variable.step)
+        if does or len(model.inputs) <= _SHORT or is_chemistry(variable.name, variable.step)
     }
     wanted |= start.adviser.specs.band_parameters
     wanted -= {*ground.names, *ground.followers.derived}
