@@ -108,7 +108,7 @@ def adopt(
             reason=reason,
             progress=progress,
         )
-    _print_record(adopted)
+    _print_record(adopted, context)
     output.say(f"`platctl proposals check {run_id}` and the weekly review tell what comes of it.")
 
 
@@ -165,11 +165,12 @@ def end(
             reason=reason,
             progress=progress,
         )
-    _print_record(ended)
+    _print_record(ended, context)
 
 
-def _print_record(adopted: "platctl.Adopted") -> None:
-    output.say(adopted.text)
+def _print_record(adopted: "platctl.Adopted", context: typer.Context) -> None:
+    is_simulated = platctl.holds_simulated_data(store_of(context))
+    output.say(adopted.text + " The data are simulated." * is_simulated)
     for warning in adopted.warnings:
         output.warn(warning)
     for note in adopted.notes:
