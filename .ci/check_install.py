@@ -51,7 +51,7 @@ def main() -> None:
         on_store = programs / "platctl", "--db", "wheel/plant.db"
         run(*on_store, "ingest", "wheel/plant.toml")
         run(*on_store, "specs", "load", "wheel/specs.toml")
-        run(*on_store, "train", "--dimension", "140", "--steps", "20")
+        run(*on_store, "train", "--dimension", "140", "--steps", "20", "--property", "HB")
         run(*on_store, "report", "-o", "wheel/report.html")
         answer = run(*on_store, "sql", "top_three")
         if "HB" not in answer:

@@ -59,7 +59,8 @@ def _into_practice(plant: "platctl.DemoPlant", proposal: Command) -> Iterator[Co
     last_day = platctl.quality_choices(platctl.open_store(plant.store)).last_day
     since = last_day and last_day + timedelta(days=1)
     yield ["proposals", "adopt", *proposal, "--since", str(since), "--by", "demo"]
-    yield ["window", *steel, "--vary", "V", "--vary", "Cr", "-o", str(folder / "window.html")]
+    ranges = ["--vary", "V", "--vary", "Cr", "--confidence", "0.75"]
+    yield ["window", *steel, *ranges, "-o", str(folder / "window.html")]
     yield ["trim", "--heat", plant.newest_heat, "--set", "C=0.45", "--tonnes", "50"]
     yield ["demo", str(folder), "--cast", str(_HEATS_AFTER)]
     yield ["ingest", str(plant.mapping)]

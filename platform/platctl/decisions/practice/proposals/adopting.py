@@ -48,7 +48,7 @@ def adopt(
         facts |= stated | {"author": author_of(author)}
         proposal = read_proposal(connection, run_id, facts["rank"])
         if proposal.moves.is_empty():
-            cause = f"{proposal.name.capitalize()} is to change nothing, so none can adopt it."
+            cause = f"{proposal.name.capitalize()} changes nothing, so it cannot be adopted."
             raise invalid(cause, "Choose another `rank=`.", "rank")
         record = add_adoption(connection, run_id, **facts)
         notes = list(_on_others(record, in_practice(connection)))

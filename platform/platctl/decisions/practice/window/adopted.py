@@ -23,9 +23,10 @@ def adopted_for(connection: Connection, start: Start) -> list[InPractice]:
 
 def with_adopted_aims(
     steel: WindowSteel, adopted: list[InPractice], box: Floats, aim: Floats
-) -> tuple[Floats, list[str]]:
-    """An adopted aim that lies in the window is the window's own. The warnings are on the rest."""
-    aim, warnings = aim.copy(), []
+) -> tuple[Floats, list[str], list[str]]:
+    """An adopted aim that lies in the window is the window's own. Then come the warnings, for
+    proposals with an aim outside it, and the notes for the others."""
+    aim, warnings, notes = aim.copy(), list[str](), list[str]()
     usual = dict(
         zip(
             (each.name for each in steel.aims.forecaster.model.inputs),
@@ -51,5 +52,5 @@ def with_adopted_aims(
         )
         if told := [text for text in sentences if isinstance(text, str)]:
             opening = f"{each.proposal.name.capitalize()} is adopted from {each.adoption.since}."
-            warnings.append(" ".join([opening, *told]))
-    return aim, warnings
+            (warnings if outside else notes).append(" ".join([opening, *told]))
+    return aim, warnings, notes

@@ -144,12 +144,12 @@ def _given(steel: WindowSteel) -> Found:
 def _described(steel: WindowSteel, found: Found, adopted: list[InPractice]) -> Window:
     aims, ground = steel.aims, steel.ground
     figures = steel.figures(found.box, found.reach)
-    aim, on_adopted = with_adopted_aims(steel, adopted, found.box, steel.aim_in(found.box))
+    aim, clashes, taken = with_adopted_aims(steel, adopted, found.box, steel.aim_in(found.box))
     forecast = aims.forecast(aim, ground.bounds)[1]
     rows = _rows(steel, found, figures, aim, forecast)
     limits = limits_text(ground.limits) + band_of(ground.start)
-    warnings = on_adopted + warnings_of(steel, rows, figures, aim)
-    notes = window_notes(steel, found.box, forecast, is_wider=found.reach is not steel.own)
+    warnings = clashes + warnings_of(steel, rows, figures, aim)
+    notes = taken + window_notes(steel, found.box, forecast, is_wider=found.reach is not steel.own)
     return Window(
         rows,
         figures.record,
