@@ -38,8 +38,8 @@ def commands(plant: "platctl.DemoPlant", later: Path) -> Iterator[Command]:
     yield [*store, "proposals", "show", *proposal, "-o", str(folder / "proposal.html")]
 
     copy = platctl.write_demo_plant(later)  # which refuses a store with real data
-    for earlier in later.glob(f"{copy.store.name}*"):
-        earlier.unlink()
+    for ending in "", "-wal", "-shm":
+        Path(f"{copy.store}{ending}").unlink(missing_ok=True)
     platctl.back_up_store(platctl.open_store(plant.store), copy.store)
     for command in _into_practice(copy, proposal):
         yield command if command[0] == "demo" else ["--db", str(copy.store), *command]
