@@ -22,6 +22,14 @@ def heat_means(values: Floats, heats: Integers) -> Floats:
     return np.asarray(np.bincount(heat, values) / np.bincount(heat))
 
 
+def known_means(values: Floats, heats: Integers, count: int) -> Floats:
+    """(count,), for heats that are numbered from 0. Blanks are left out, and give NaN alone."""
+    known = ~np.isnan(values)
+    counts = np.bincount(heats[known], minlength=count)
+    sums = np.bincount(heats[known], values[known], count)
+    return np.asarray(sums / np.where(counts, counts, np.nan))
+
+
 def deviations(values: Floats, heats: Integers) -> Floats:
     """Each value less the mean of its own heat."""
     return values - heat_means(values, heats)[numbered(heats)]

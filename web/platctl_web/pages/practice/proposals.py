@@ -12,6 +12,7 @@ from platctl_web.pages.practice import proposal_tables as tables
 from platctl_web.shell import forms
 from platctl_web.shell.addresses import address
 from platctl_web.shell.pictures import as_image
+from platctl_web.shell.receipts import stored_run
 from platctl_web.shell.short_writes import write_soon
 from platctl_web.shell.visit import Visit, Visiting
 
@@ -128,9 +129,7 @@ def _store_check(
     asked: dict[str, Any], store: platctl.Store, progress: platctl.Progress
 ) -> Outcome:
     receipt = platctl.check_proposal(store, **asked, progress=progress).receipt
-    if receipt.failure:
-        raise platctl.PlatctlError(receipt.failure, "Try again.", code=platctl.Code.STORE_FAILED)
-    return Outcome(f"/runs/{receipt.run_ids[0]}", "The check is stored.")
+    return Outcome(f"/runs/{stored_run(receipt)}", "The check is stored.")
 
 
 def _end(given: dict[str, Any], store: platctl.Store, progress: platctl.Progress) -> Outcome:

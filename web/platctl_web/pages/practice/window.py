@@ -15,6 +15,7 @@ from platctl_web.pages.profiler.view import usual_profile
 from platctl_web.shell import forms
 from platctl_web.shell.addresses import address
 from platctl_web.shell.failures import status_of
+from platctl_web.shell.receipts import stored_run
 from platctl_web.shell.visit import Visit, Visiting
 
 routes = APIRouter()
@@ -119,6 +120,4 @@ def _in_profiler(visit: Visit, found: platctl.Window) -> str | None:
 
 def _store(asked: dict[str, Any], store: platctl.Store, progress: platctl.Progress) -> Outcome:
     receipt = platctl.window(store, **asked, progress=progress).receipt
-    if receipt.failure:
-        raise platctl.PlatctlError(receipt.failure, "Try again.", code=platctl.Code.STORE_FAILED)
-    return Outcome(f"/runs/{receipt.run_ids[0]}", "The window is stored.")
+    return Outcome(f"/runs/{stored_run(receipt)}", "The window is stored.")

@@ -12,6 +12,7 @@ from platctl_web.pages.quality import filters
 from platctl_web.shell import figures, forms
 from platctl_web.shell.addresses import address
 from platctl_web.shell.pictures import as_image
+from platctl_web.shell.receipts import stored_run
 from platctl_web.shell.tables import Column, Table
 from platctl_web.shell.visit import Visit, Visiting
 
@@ -66,9 +67,7 @@ def _reviewed(visit: Visit) -> tuple[platctl.Review, platctl.ReviewPage]:
 
 def _store(given: dict[str, Any], store: platctl.Store, progress: platctl.Progress) -> Outcome:
     receipt = platctl.review(store, **given, progress=progress).receipt
-    if receipt.failure:
-        raise platctl.PlatctlError(receipt.failure, "Try again.", code=platctl.Code.STORE_FAILED)
-    return Outcome(f"/runs/{receipt.run_ids[0]}", "The review is stored.")
+    return Outcome(f"/runs/{stored_run(receipt)}", "The review is stored.")
 
 
 def _grades(found: platctl.Review) -> Table | None:

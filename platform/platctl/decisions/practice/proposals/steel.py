@@ -14,6 +14,7 @@ from platctl.decisions.quality.history.notes import heat_names
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 from platctl.decisions.specs.applied import AppliedLimits
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.by_heat import known_means
 from platctl.plant.bands import Band
 from platctl.plant.specs import Limit, Specs
 from platctl.plant.spelling import grade_spelled
@@ -63,10 +64,7 @@ class ProposalSteel:
         return self.parameters[parameter].unit if parameter in self.parameters else None
 
     def heat_means(self, values: Floats) -> Floats:
-        known, count = ~np.isnan(values), len(self.heats)
-        tests = np.bincount(self.places[known], minlength=count)
-        sums = np.bincount(self.places[known], values[known], count)
-        return np.asarray(sums / np.where(tests, tests, np.nan))
+        return known_means(values, self.places, len(self.heats))
 
     def made(self, names: pl.Series | list[str]) -> Floats:
         """(heats, parameters), NaN where one is not recorded."""

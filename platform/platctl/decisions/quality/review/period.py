@@ -12,6 +12,7 @@ from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.notes import heat_names
 from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.by_heat import known_means
 from platctl.numerics.grades_and_time.timeline import without_strays
 from platctl.plant.text import counted
 
@@ -59,10 +60,7 @@ class Period:
         return None if code is None else self.heats["grade"][int(np.argmax(self.grades == code))]
 
     def heat_means(self, values: Floats) -> Floats:
-        known = ~np.isnan(values)
-        counts = np.bincount(self.places[known], minlength=len(self.heats))
-        sums = np.bincount(self.places[known], values[known], len(self.heats))
-        return np.asarray(sums / np.where(counts, counts, np.nan))
+        return known_means(values, self.places, len(self.heats))
 
     def days_of(self, heats: Integers) -> tuple[date, date]:
         first, last = self.heats["time"].dt.date().gather([heats.min(), heats.max()])

@@ -43,7 +43,7 @@ class ProposalCheck:
             with its 90% interval. `followed` is the share of the way to the new aims.
         until: The last day that counts. None is up to the newest heat.
         traces: Each moved parameter, heat by heat.
-        grade: And `dimension`: the steel that it is for. None is any.
+        grade: That it is for. None is any.
     """
 
     title: str
@@ -56,7 +56,6 @@ class ProposalCheck:
     until: date | None
     traces: list[Trace]
     grade: str | None
-    dimension: float | None
     simulated: bool
     receipt: Receipt = field(default_factory=Receipt)
 
@@ -128,7 +127,6 @@ def check_of(
         last,
         [_trace(kept, at) for at in range(len(kept.moves))],
         proposal.grade,
-        proposal.model.dimension,
         history.simulated,
     )
 
