@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from platctl.numerics.grades_and_time.campaigns import periods_in_campaigns
+from platctl.numerics.grades_and_time.design import Groups
 from platctl.numerics.grades_and_time.jackknife import inflation
-from platctl.numerics.grades_and_time.mixed_model import Groups, period_count, regress
+from platctl.numerics.grades_and_time.mixed_model import period_count, regress
 from platctl.numerics.grades_and_time.periods import are_dated, blocks, periods
 from platctl.numerics.grades_and_time.scatter import pooled_scatter
 
@@ -69,9 +70,9 @@ def test_set_points_that_change_with_the_campaigns_are_seldom_established():
 def test_the_jackknife_counts_copied_rows_once():
     random = np.random.default_rng(3)
     rows = random.normal(size=(2000, 2))
-    assert inflation(rows, np.arange(2000) // 4, np.zeros(1)) == pytest.approx([1], abs=0.15)
-    copied = rows[:500].repeat(4, axis=0)
-    assert inflation(copied, np.arange(2000) // 4, np.zeros(1)) == pytest.approx([4], rel=0.2)
+    for each, expected, within in (rows, 1, 0.15), (rows[:500].repeat(4, axis=0), 4, 0.8):
+        found = inflation(np.split(each, 500), each.T @ each, np.zeros(1))
+        assert found == pytest.approx([expected], abs=within)
 
 
 def test_a_wide_grade_keeps_its_scatter_and_a_tiny_one_borrows():

@@ -7,7 +7,8 @@ import numpy as np
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Integers
 from platctl.numerics.grades_and_time.campaigns import periods_in_campaigns
-from platctl.numerics.grades_and_time.mixed_model import Groups, period_count
+from platctl.numerics.grades_and_time.design import Groups
+from platctl.numerics.grades_and_time.mixed_model import period_count
 
 # Beyond these, the rarest count as unseen.
 _MOST_GRADES = 200

@@ -13,7 +13,20 @@ _RESAMPLES, _RESAMPLES_AT_ONCE = 1000, 20
 
 def numbered(heats: Integers) -> Integers:
     """Each sample's heat as a number from 0, in the order of the codes."""
-    return np.unique(heats, return_inverse=True)[1]
+    if not _are_dense(heats):
+        return np.unique(heats, return_inverse=True)[1]
+    return ((np.bincount(heats) > 0).cumsum() - 1)[heats]
+
+
+def heat_count(heats: Integers) -> int:
+    return int(np.count_nonzero(np.bincount(heats))) if _are_dense(heats) else len(np.unique(heats))
+
+
+def _are_dense(codes: Integers) -> bool:
+    """Whether counting them is quicker than sorting."""
+    if not (isinstance(codes, np.ndarray) and codes.ndim == 1 and codes.dtype.kind == "i"):
+        return False
+    return bool(len(codes) and codes.min() >= 0 and codes.max() < 8 * len(codes) + 1000)
 
 
 def heat_means(values: Floats, heats: Integers) -> Floats:
@@ -43,8 +56,8 @@ def votes(heats: Integers) -> Floats:
 
 def shuffled(heats: Integers, random: np.random.Generator) -> Integers:
     """Each sample's heat as a number from 0, in a random order of the heats."""
-    codes, heat = np.unique(heats, return_inverse=True)
-    return random.permutation(len(codes))[heat]
+    heat = numbered(heats)
+    return random.permutation(heat.max(initial=-1) + 1)[heat]
 
 
 def bootstrap_mean(values: Floats, heats: Integers, level: float) -> tuple[float, float]:

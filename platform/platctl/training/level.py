@@ -6,7 +6,8 @@ import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import heat_means, numbered
-from platctl.numerics.grades_and_time.mixed_model import Groups, period_count, regress
+from platctl.numerics.grades_and_time.design import Groups
+from platctl.numerics.grades_and_time.mixed_model import period_count, regress
 from platctl.numerics.grades_and_time.periods import heat_times, periods
 from platctl.numerics.grades_and_time.timeline import pace, without_strays
 from platctl.registry.offsets import DOUBT_PER_VARIANCE, History, Level

@@ -18,7 +18,8 @@ from platctl.datasets.hidden_results.restoring import widening
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import deviations, numbered
-from platctl.numerics.grades_and_time.mixed_model import Groups, regress
+from platctl.numerics.grades_and_time.design import Groups
+from platctl.numerics.grades_and_time.mixed_model import regress
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns
@@ -145,8 +146,8 @@ class _Lines:
         ) >= _LEAST_HEATS:
             spread = np.sqrt(self._gram.diagonal() / known.sum()).clip(1e-12)
             found = regress(self._columns / spread, (errors + shift)[known], groups.of(known))
-            self._information = found.information * spread * spread[:, None]
-            self._inflation = found.inflation
+            self._information = found.information() * spread * spread[:, None]
+            self._inflation = found.inflation()
 
     def error(self, own: Mask, others: Mask, within: bool) -> float:
         """For a text, whose columns are its levels, that of the median level."""
