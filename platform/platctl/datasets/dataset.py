@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.hidden_results.edges import find_edges
-from platctl.datasets.matrix import Matrix, encode, fill_blanks
+from platctl.datasets.matrix import Matrix, encode
 from platctl.datasets.request import NO_CONDITION, Request
 from platctl.datasets.screening.rules import (
     Screen,
@@ -193,9 +193,10 @@ def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> lis
 def screened_table(
     matrix: Matrix, rows: Integers, inputs: Sequence[Variable], properties: Sequence[Variable]
 ) -> Table:
-    x, _ = fill_blanks(encode(matrix.inputs[rows], inputs, len(rows)), inputs)
+    x = encode(matrix.inputs, inputs, rows)
+    np.copyto(x, [variable.fill for variable in inputs], where=np.isnan(x))
     y, above, below = (
-        encode(results[rows], properties, len(rows))
+        encode(results, properties, rows)
         for results in (matrix.results, matrix.beyond(">"), matrix.beyond("<"))
     )
     heats = matrix.samples["heat_group"].to_numpy()[rows].astype(np.int64)

@@ -71,9 +71,13 @@ def days(times: pl.Series) -> Floats:
     return numbers(times.cast(pl.Datetime("ms")).dt.epoch("ms") / 86_400_000)
 
 
-def encode(values: pl.DataFrame, variables: Sequence[Variable], rows: int) -> Floats:
-    """(rows, variables) as a model takes them; NaN for a blank, or for a text that it never saw."""
-    x = np.full((rows, len(variables)), np.nan)
+def encode(values: pl.DataFrame, variables: Sequence[Variable], rows: int | Integers) -> Floats:
+    """(rows, variables) as a model takes them; NaN for a blank, or for a text that it never saw.
+
+    `rows` is how many the frame has, or the positions of those that are wanted.
+    """
+    count, wanted = (len(rows), rows) if isinstance(rows, np.ndarray) else (rows, slice(None))
+    x = np.full((count, len(variables)), np.nan)
     present = set(values.columns)
     for position, variable in enumerate(variables):
         if variable.name in present:
@@ -81,7 +85,7 @@ def encode(values: pl.DataFrame, variables: Sequence[Variable], rows: int) -> Fl
             if variable.levels:
                 codes = {level: float(code) for code, level in enumerate(variable.levels)}
                 column = column.replace_strict(codes, default=None, return_dtype=pl.Float64)
-            x[:, position] = numbers(column)
+            x[:, position] = numbers(column)[wanted]
     return x
 
 

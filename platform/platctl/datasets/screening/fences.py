@@ -6,11 +6,13 @@ or a far value that hardly any other heat shares.
 """
 
 from dataclasses import dataclass, replace
+from math import ceil, floor
 
 import numpy as np
 
-from platctl.datasets.screening.missing_codes import SENSOR_CODES, codes_among
+from platctl.datasets.screening.missing_codes import SENSOR_CODES, are_among, codes_among
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.by_heat import heat_count
 from platctl.plant.quantities import Quantity, Step
 from platctl.plant.results import DUCTILITIES, STRENGTHS, result_name
 
@@ -45,7 +47,8 @@ class Fence:
         may_be_true = (values >= self.true_from) & (values < self.low)
         return {
             "outside_limits": _outside_limits(self.quantity, values),
-            "sensor_code": (np.isin(values, SENSOR_CODES) & outside) | np.isin(values, self.codes),
+            "sensor_code": (are_among(values, SENSOR_CODES) & outside)
+            | are_among(values, self.codes),
             "zero_reading": (values == 0) & self.zero_is_fault & ~may_be_true,
             "slipped_decimal": self.slipped(values) & ~may_be_true,
             "overshoot": self.overshot(values) & ~may_be_true,
@@ -55,10 +58,13 @@ class Fence:
         if not (self.has_span and 0 < self.high <= _TIGHT * self.low):
             return np.zeros(len(values), dtype=bool)
         far = (values >= _FAR * self.high) | ((values > 0) & (values <= self.low / _FAR))
-        shifted = values[:, None] * 10.0 ** np.array([-4, -3, -2, -1, 1, 2, 3, 4])
-        margin = (self.high - self.low) / 10
-        inside = (shifted >= self.low - margin) & (shifted <= self.high + margin)
-        return np.asarray(far & inside.any(axis=1))
+        if far.any():
+            shifted = values[far, None] * 10.0 ** np.array([-4, -3, -2, -1, 1, 2, 3, 4])
+            margin = (self.high - self.low) / 10
+            far[far] = ((shifted >= self.low - margin) & (shifted <= self.high + margin)).any(
+                axis=1
+            )
+        return far
 
     def overshot(self, values: Floats) -> Mask:
         # Any amount of an element within its limits may be an alloy that was meant.
@@ -78,7 +84,9 @@ def learn_fence(
         values = np.where(values == 0, np.nan, values)
     possible = ~np.isnan(values) & ~_outside_limits(quantity, values)
     codes = codes_among(values[possible], heats[possible])
-    fence = _plain_fence(quantity, np.where(np.isin(values, codes), np.nan, values), heats, grades)
+    fence = _plain_fence(
+        quantity, np.where(are_among(values, codes), np.nan, values), heats, grades
+    )
     fence = replace(fence, zero_is_fault=fence.zero_is_fault or never_zero)
     return replace(fence, codes=codes, true_from=_lowest_true(fence))
 
@@ -101,17 +109,21 @@ def _lowest_true(fence: Fence) -> float:
 
 def _plain_fence(quantity: Quantity, values: Floats, heats: Integers, grades: Integers) -> Fence:
     """A fence that knows only SENSOR_CODES, and takes a result for any other reading."""
-    sound = ~np.isnan(values) & ~_outside_limits(quantity, values) & ~np.isin(values, SENSOR_CODES)
+    sound = (
+        ~np.isnan(values) & ~_outside_limits(quantity, values) & ~are_among(values, SENSOR_CODES)
+    )
     values, heats, grades = values[sound], heats[sound], grades[sound]
     if not len(values):
         return Fence(quantity)
-    count = len(np.unique(heats))
+    count = heat_count(heats)
     if count < _LEAST_HEATS:
         return Fence(quantity, values.min(), values.max())
 
     def is_fault(suspect: Mask, most: float) -> bool:
-        few = len(np.unique(heats[suspect])) <= max(most * count, min(2, count // _LEAST_HEATS))
-        return bool(suspect.any()) and few and not _marks_a_grade(suspect, heats, grades)
+        if not suspect.any():
+            return False
+        few = heat_count(heats[suspect]) <= max(most * count, min(2, count // _LEAST_HEATS))
+        return few and not _marks_a_grade(suspect, heats, grades)
 
     zero = values == 0
     zero_is_fault = (
@@ -134,13 +146,9 @@ def _plain_fence(quantity: Quantity, values: Floats, heats: Integers, grades: In
 
 def _core(quantity: Quantity, values: Floats) -> Fence:
     """The middle readings, and all that can be reached from them without crossing a wide gap."""
-    distinct = np.unique(values)
-    low, high = (
-        np.quantile(values, 0.05, method="higher"),
-        np.quantile(values, 0.95, method="lower"),
-    )
-    if len(values) < 40:
-        low, high = np.sort(values)[[1, -2]]
+    rising, last = np.sort(values), len(values) - 1
+    distinct = rising[np.append(True, rising[1:] != rising[:-1])]
+    low, high = rising[[1, -2] if len(values) < 40 else [ceil(0.05 * last), floor(0.95 * last)]]
     while True:
         reach = _WIDE_GAP * (high - low)
         lowest, highest = low - reach, high + reach
@@ -154,7 +162,7 @@ def _core(quantity: Quantity, values: Floats) -> Fence:
 
 def _far_from_zero(values: Floats) -> bool:
     """Whether the readings keep further from zero than they spread."""
-    lowest, low, high = np.quantile(values, [0.02, 0.05, 0.95])
+    lowest, low, high = np.quantile(np.sort(values), [0.02, 0.05, 0.95])
     # Among small whole numbers, such as a flag or a count of passes, zero is one more setting.
     is_count = high <= 20 and (values == values.round()).all()
     return bool(lowest > high - low and not is_count)
@@ -163,8 +171,7 @@ def _far_from_zero(values: Floats) -> bool:
 def _marks_a_grade(suspect: Mask, heats: Integers, grades: Integers) -> bool:
     """Whether these readings are what most heats of some grade have."""
     return any(
-        2 * len(np.unique(heats[suspect & (grades == grade)]))
-        > len(np.unique(heats[grades == grade]))
+        2 * heat_count(heats[suspect & (grades == grade)]) > heat_count(heats[grades == grade])
         for grade in np.unique(grades[suspect & (grades >= 0)])
     )
 

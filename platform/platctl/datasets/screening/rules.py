@@ -74,17 +74,18 @@ def grade_codes(matrix: Matrix) -> Integers:
 def learn_screen(matrix: Matrix, rows: Integers, progress: Progress = silent) -> Screen:
     heats = matrix.samples["heat_group"].to_numpy().astype(np.int64)
     grades = grade_codes(matrix)
-    learning = np.isin(np.arange(len(heats)), rows)
+    learning = np.zeros(len(heats), dtype=bool)
+    learning[rows] = True
     failing = dropouts(matrix, rows, grades)
 
     def fences(
         quantities: tuple[Quantity, ...], frame: pl.DataFrame, marks: dict[str, pl.DataFrame]
     ) -> dict[str, Fence]:
-        learned = {}
+        learned, columns = {}, frame.to_dict()
         for done, quantity in enumerate(quantities):
             progress("Screening", done, len(quantities))
-            if quantity.name in frame.schema and not quantity.is_text:
-                at, values, bound = _readings(frame[quantity.name], marks.get(quantity.name))
+            if quantity.name in columns and not quantity.is_text:
+                at, values, bound = _readings(columns[quantity.name], marks.get(quantity.name))
                 use = learning[at] & ~bound
                 readings = quantity, values[use], heats[at[use]], grades[at[use]]
                 drops_out = quantity.step != Step.LAB and quantity.name in failing
@@ -151,7 +152,7 @@ def _blank(
     for done, name in enumerate(filter(fences.__contains__, frame.columns)):
         progress("Blanking corrupt values", done, len(fences))
         fence = fences[name]
-        at, values, bound = _readings(frame[name], marks.get(name))
+        at, values, bound = _readings(columns[name], marks.get(name))
         faults = {rule: found & ~bound for rule, found in fence.faults(values).items()}
         faults["loose_bound"] = bound & (values > fence.high) & (fence.high > 0)
         for rule, found in faults.items():

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 
@@ -47,17 +48,19 @@ def derived_columns(quantities: Sequence[Quantity], x: Floats) -> dict[int, list
 
 def _best_predictors(gram: Floats, column: int, allowed: Mask) -> list[int]:
     """Greedy forward regression, by a partial Cholesky factorisation of the Gram matrix."""
-    left, shared = gram.diagonal().copy(), gram[column].copy()
-    factors = np.zeros((0, len(gram)))
+    left, shared, least = gram.diagonal().copy(), gram[column].copy(), 1e-9 * gram.diagonal()
+    factors = np.zeros((_MOST_PARTS, len(gram)))
     chosen: list[int] = []
     while len(chosen) < _MOST_PARTS and left[column] > 1e-12 * gram[column, column]:
-        usable = allowed & (left > 1e-9 * gram.diagonal())
-        if not usable.any():
+        usable = (allowed & (left > least)).nonzero()[0]
+        if not len(usable):
             break
-        best = int(np.argmax(np.where(usable, shared**2 / np.where(usable, left, 1), -1)))
-        factor = (gram[best] - factors[:, best] @ factors) / np.sqrt(left[best])
-        factors = np.vstack([factors, factor])
-        left, shared = left - factor**2, shared - factor * factor[column]
+        best = int(usable[(shared[usable] ** 2 / left[usable]).argmax()])
+        factors[len(chosen)] = factor = (gram[best] - factors[:, best] @ factors) / left[
+            best
+        ] ** 0.5
+        left -= factor * factor
+        shared -= factor * factor[column]
         chosen.append(best)
     # Blanks spoil this fit, so it only rules out the hopeless.
     return chosen if left[column] < 0.5 * gram[column, column] else []
@@ -92,22 +95,29 @@ def _distinct(rows: Floats) -> Floats:
 def _formula(rows: Floats) -> tuple[Mask, float]:
     """Fit the first column to the others: which of them count, and the residual as a multiple of
     what an exact formula may leave."""
-    keep = np.ones(len(rows), dtype=bool)
+    columns, keep = np.ascontiguousarray(rows.T), np.ones(len(rows), dtype=bool)
+    last_kept = ceil(0.98 * (len(rows) - 1))
     for _ in range(3):  # a few mistyped rows do not undo a formula
-        z = standardised(rows[keep])
-        centre, spread = rows[keep].mean(axis=0), rows[keep].std(axis=0)
-        weights = np.linalg.lstsq(z[:, 1:], z[:, 0], rcond=1e-7)[0]
-        everywhere = (rows - centre) / np.where(spread > 0, spread, 1)
-        errors = abs(everywhere[:, 0] - everywhere[:, 1:] @ weights)
-        fitted, keep = keep, errors <= np.quantile(errors, 0.98, method="higher")
+        kept = columns.compress(keep, axis=1)
+        varies, centre = (kept != kept[:, :1]).any(axis=1), kept.mean(axis=1, keepdims=True)
+        kept -= centre
+        gram = kept @ kept.T
+        spread = np.sqrt(gram.diagonal() / kept.shape[1])
+        scale = varies / np.where(varies, spread, 1)
+        gram *= scale * scale[:, None]
+        weights = np.linalg.lstsq(gram[1:, 1:], gram[1:, 0], rcond=1e-14)[0]
+        sides = np.append(1 / (spread[0] or 1), -weights * scale[1:])
+        errors = abs(sides @ (columns - centre))
+        fitted, keep = keep, errors <= np.partition(errors, last_kept)[last_kept]
     residual = float(np.sqrt(np.mean(errors[fitted] ** 2)))
-    if residual > _COARSELY_ROUNDED or not z[:, 0].any():
+    if residual > _COARSELY_ROUNDED or not varies[0]:
         return weights > 0, np.inf
+    z = kept.T * scale
     rounding = np.diff(np.unique(rows[:, 0])).min() / spread[0] / np.sqrt(12)
     allowed = max(_EXACT, min(1.2 * rounding, _COARSELY_ROUNDED))
     # Clusters far apart pass that test too, but not one of order within the clusters.
     pair = np.column_stack([z[:, 0], z[:, 1:] @ weights])
     in_order = residual < 1e-6 or likeness(pair)[0, 1] > 0.98
-    precision = np.linalg.pinv(z[:, 1:].T @ z[:, 1:], hermitian=True).diagonal()
+    precision = np.linalg.pinv(gram[1:, 1:], hermitian=True).diagonal()
     counts = abs(weights) > np.maximum(5 * residual * np.sqrt(abs(precision)), 1e-6)
     return counts, residual / allowed if in_order else np.inf

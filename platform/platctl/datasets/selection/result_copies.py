@@ -9,11 +9,14 @@ from platctl.numerics.rounding import rounding_step
 
 # MPa in a ksi, a psi, a kgf/mm² and a ton/in²; J in a ft·lbf; J in a J/cm² of a Charpy bar.
 _FACTORS = (6.894757, 0.006894757, 9.80665, 15.44426, 1.355818, 0.8, 10, 100, 1e3, 1e6)
-_SAME_UNIT = (1.0, 0.0)
-_OTHER_UNITS = tuple(
-    conversion
-    for factor, offset in (*((f, 0) for f in _FACTORS), (1.8, 32), (1, 273.15), (1, 273))
-    for conversion in ((factor, offset), (1 / factor, -offset / factor))
+# (units, 2): the factor and the offset of each, beginning with the same unit.
+_UNITS = np.array(
+    [(1.0, 0.0)]
+    + [
+        conversion
+        for factor, offset in (*((f, 0) for f in _FACTORS), (1.8, 32), (1, 273.15), (1, 273))
+        for conversion in ((factor, offset), (1 / factor, -offset / factor))
+    ]
 )
 # What chance must be below. Some 100,000 pairs and units are tried in a large plant.
 _LOG_CHANCE = np.log(1e-7)
@@ -42,14 +45,19 @@ class Copy:
 def find_copy(column: Readings, result: Readings, heats: Integers, any_unit: bool) -> Copy | None:
     both = ~np.isnan(column.values + result.values)
     x, y, heats = column.values[both], result.values[both], heats[both]
-    if len(x) < _LEAST_VALUES or not np.ptp(x) or not np.ptp(y):
+    if len(x) < _LEAST_VALUES:
         return None
     ordered, low, high = np.sort(x), y.min(), y.max()
-    for factor, offset in (_SAME_UNIT, *_OTHER_UNITS * any_unit):
+    if ordered[0] == ordered[-1] or low == high:
+        return None
+    units = _UNITS if any_unit else _UNITS[:1]
+    factors, offsets = units.T
+    margins = np.maximum(column.step, factors * result.step)
+    first, last = ordered.searchsorted(
+        [factors * low + offsets - margins, factors * high + offsets + margins]
+    )
+    for factor, offset in units[last - first >= _LEAST_VALUES - 2].tolist():
         steps = column.step, factor * result.step
-        ends = factor * low + offset - max(steps), factor * high + offset + max(steps)
-        if np.ptp(np.searchsorted(ordered, ends)) < _LEAST_VALUES - 2:
-            continue
         expected = factor * y + offset
         if _equal_throughout(x, expected, steps, heats, most_chance=0.5):
             return Copy(factor, offset, 1)
@@ -70,7 +78,7 @@ def _equal_throughout(
     # Digits are cut off as well as rounded.
     for centre in (expected, expected - steps[0] / 2, expected + steps[1] / 2):
         equal = abs(x - centre) <= reach
-        if equal.mean() >= _NEARLY_ALL:
+        if np.count_nonzero(equal) / len(x) >= _NEARLY_ALL:
             chance = _chance(x, centre, reach)
             trials = len(np.unique(heats[equal])) - 1
             return bool(chance <= most_chance and trials * np.log(chance) < _LOG_CHANCE / 2)
@@ -86,7 +94,7 @@ def _equal_in_part(x: Floats, expected: Floats, step: float, heats: Integers) ->
     if hits < _LEAST_VALUES or len(np.unique(x[equal])) < _LEAST_VALUES:
         return 0
     apart = 2 * reach * np.array([-10, -5, -2, -1, 1, 2, 5, 10])
-    misses = (abs(errors[:, None] - apart) <= reach).sum(axis=0).max()
+    misses = max(np.count_nonzero(abs(errors - each) <= reach) for each in apart)
     if hits < 3 * misses:
         return 0
     usual = max(misses, len(x) * _chance(x, expected, reach)) / hits
@@ -112,5 +120,5 @@ def _noise(expected: Floats) -> float:
 
 def _factor(x: Floats, y: Floats) -> float:
     ratios = x[y != 0] / y[y != 0]
-    low, high = np.quantile(ratios, [0.02, 0.98], method="nearest")
+    low, high = np.sort(ratios)[[round(share * (len(ratios) - 1)) for share in (0.02, 0.98)]]
     return float(ratios[(ratios >= low) & (ratios <= high)].mean())
