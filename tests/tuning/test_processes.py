@@ -41,7 +41,7 @@ def until_another_finishes(store, monkeypatch, caplog, on_start=lambda: None):
     from platctl.training.paper import recipe
 
     fit = recipe.fit
-    caplog.set_level(logging.INFO, "platctl.tuning.worker_processes")
+    caplog.set_level(logging.INFO, "platctl.training.worker_processes")
 
     def slow_fit(*arguments, **options):
         monkeypatch.setattr(recipe, "fit", fit)

@@ -11,7 +11,7 @@ from platctl.progress import Progress
 from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord
 from platctl.training.recipes import recipe_named
-from platctl.training.train_model import with_rounds
+from platctl.training.rounds import with_rounds
 
 _FITS = ("the model", "its verification fit")
 

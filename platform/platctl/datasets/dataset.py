@@ -24,6 +24,7 @@ from platctl.datasets.splitting.verification_heats import (
     check_heats,
     fold_numbers,
     group_samples,
+    learning_rows,
     verification_mask,
 )
 from platctl.datasets.steels import band_values, steels_of
@@ -177,7 +178,8 @@ def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> lis
     numbers = fold_numbers(training, dataset.request.seed)
 
     def fold(number: int, go_on: GoOn) -> Fold:
-        learn, test = training.rows[numbers != number], training.rows[numbers == number]
+        learn = learning_rows(training, numbers != number, dataset.request.seed)
+        test = training.rows[numbers == number]
         preparation = prepare(dataset, learn, go_on)
         # Among a handful of heats nothing may vary. A constant input predicts the mean.
         first = training.inputs[0]

@@ -1,8 +1,8 @@
 """The numbers that a recipe learns from, and a model is run on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ _STRAYS = 0.03  # the share of results that may lie beyond an edge
 _BY_SAMPLE = ("x", "y", "heats", "rows", "grades", "times", "above", "below")
 
 Side = Literal["minimum", "maximum"]
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,23 @@ class Table:
     above: Floats = field(default_factory=lambda: np.array([[np.nan]]))
     below: Floats = field(default_factory=lambda: np.array([[np.nan]]))
     edges: tuple[Edge, ...] = ()
+    _outcomes: dict[object, Any] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def __post_init__(self) -> None:
         for name in ("grades", "times", "above", "below"):
             values = getattr(self, name)
             shape = len(self.rows), *np.shape(values)[1:]
             object.__setattr__(self, name, np.broadcast_to(values, shape))
+
+    def once(self, work: Callable[["Table"], Outcome]) -> Outcome:
+        """`work(self)`, which then stays with this table, also in another process. A table that is
+        made from it by `replace` begins anew."""
+        if work not in self._outcomes:
+            self._outcomes[work] = work(self)
+        outcome: Outcome = self._outcomes[work]
+        return outcome
 
     @property
     def at_face_value(self) -> Floats:

@@ -80,7 +80,7 @@ def complete(
             scale = scatter(results - centre, reported.grades) / np.sqrt(freedom)
     untouched = ~np.isnan(reported.measured) & np.isinf([reported.least, reported.most]).all()
     untouched |= ~known
-    expected, typical = total / turns, _most_typical(np.array(drawn), centre, scale)
+    expected, typical = total / turns, _most_typical(drawn, centre, scale)
     return Completed(*(np.where(untouched, reported.measured, r) for r in (expected, typical)))
 
 
@@ -149,8 +149,8 @@ def _correlations(errors: Floats) -> Floats:
     return np.asarray(likeness)
 
 
-def _most_typical(drawn: Floats, centre: Floats, scale: Floats) -> Floats:
-    """Of (draws, samples, properties), the draw whose errors have the most usual mean and size."""
-    errors = np.nan_to_num((drawn - centre) / scale)
-    figures = np.hstack([errors.mean(axis=1), np.abs(errors).mean(axis=1)])
-    return np.asarray(drawn[((figures - figures.mean(axis=0)) ** 2).sum(axis=1).argmin()])
+def _most_typical(drawn: list[Floats], centre: Floats, scale: Floats) -> Floats:
+    """The draw whose errors have the most usual mean and size."""
+    errors = (np.nan_to_num((each - centre) / scale) for each in drawn)
+    figures = np.array([[*each.mean(axis=0), *np.abs(each).mean(axis=0)] for each in errors])
+    return drawn[((figures - figures.mean(axis=0)) ** 2).sum(axis=1).argmin()]

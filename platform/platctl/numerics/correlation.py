@@ -45,7 +45,7 @@ def beyond_line(curve: Floats, line: Floats) -> tuple[Floats, Floats]:
 
 def correlations(a: Floats, b: Floats) -> Floats:
     """(a's columns, b's columns), each over the rows that have both; 0 under five such rows."""
-    if a.shape[1] > _COLUMNS_AT_ONCE and a.size > _VALUES_AT_ONCE:
+    if a is not b and a.shape[1] > _COLUMNS_AT_ONCE and a.size > _VALUES_AT_ONCE:
         starts = range(0, a.shape[1], _COLUMNS_AT_ONCE)
         return np.vstack([correlations(a[:, at : at + _COLUMNS_AT_ONCE], b) for at in starts])
     same, has_a = a is b, (~np.isnan(a)).astype(float)

@@ -92,13 +92,15 @@ class Suspects:
 
     @cached_property
     def _squares(self) -> Floats:
-        return self._within(self.z, np.ones(len(self.z))) ** 2
+        within = self._within(self.z, np.ones(len(self.z)))
+        return np.square(within, out=within)
 
     def _within(self, z: Floats, weights: Floats) -> Floats:
         """Each value less the weighted mean of its grade."""
         total = np.maximum(np.bincount(self._grade, weights), 1e-300)
         means = np.array([np.bincount(self._grade, weights * column) / total for column in z.T])
-        return np.asarray(z - means.reshape(-1, len(total)).T[self._grade])
+        own: Floats = means.reshape(-1, len(total)).T[self._grade]
+        return np.subtract(z, own, out=own)
 
     def _fit(self, missed: Mask, columns: list[int]) -> tuple[float, Floats, Floats, Floats]:
         """Poisson regression with each grade's own rate: the log likelihood, each sample's expected

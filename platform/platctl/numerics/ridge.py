@@ -5,14 +5,17 @@ import numpy as np
 from platctl.numerics.arrays import Floats
 
 
-def ridge_path(x: Floats, y: Floats, new: Floats, penalties: Floats) -> Floats:
-    """(new rows, penalties): one result's predictions."""
-    centre = x.mean(axis=0)
-    x = x - centre
-    strengths, directions = np.linalg.eigh(x.T @ x)
-    along = directions.T @ (x.T @ (y - y.mean()))
-    weights = directions @ (along[:, None] / (strengths[:, None] + len(x) * penalties))
-    return np.asarray(y.mean() + (new - centre) @ weights)
+def ridge_path(sums: Floats, penalties: Floats) -> Floats:
+    """(1 + columns, penalties): the constant and the slopes for one result.
+
+    `sums` are the products of a constant, the columns and last the result, with each other.
+    """
+    count, means = sums[0, 0], sums[0, 1:] / sums[0, 0]
+    centred = sums[1:, 1:] - count * means * means[:, None]
+    strengths, directions = np.linalg.eigh(centred[:-1, :-1])
+    along = directions.T @ centred[:-1, -1]
+    slopes = directions @ (along[:, None] / (strengths[:, None] + count * penalties))
+    return np.vstack([means[-1] - means[:-1] @ slopes, slopes])
 
 
 def ridge_slopes(known: Floats, wanted: Floats, penalties: Floats) -> tuple[Floats, Floats]:

@@ -29,6 +29,10 @@ class Columns:
 
     def standardised(self, x: Floats) -> Floats:
         """(rows, inputs) to (rows, columns)."""
-        values = np.maximum(np.minimum(x[:, self.source], _LARGEST), -_LARGEST)
-        z: Floats = np.where(self.level < 0, values, values == self.level) - self.centre
-        return z / self.spread
+        z = x[:, self.source].astype(np.float64, copy=False)
+        np.maximum(np.minimum(z, _LARGEST, out=z), -_LARGEST, out=z)
+        if (texts := self.level >= 0).any():
+            z[:, texts] = z[:, texts] == self.level[texts]
+        z -= self.centre
+        z /= self.spread
+        return z

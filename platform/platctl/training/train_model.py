@@ -10,11 +10,9 @@ import polars as pl
 from platctl.analysis.evaluation.accuracy import evaluate, near_copies
 from platctl.analysis.evaluation.hidden_results import chance_cautions
 from platctl.analysis.influence.methods import SETTINGS, first_swings
-from platctl.datasets.dataset import folds, with_newest
-from platctl.datasets.draft import Draft, draft_dataset
+from platctl.datasets.draft import Draft, drafted, read_samples
 from platctl.datasets.freezing.frozen_dataset import freeze
 from platctl.datasets.request import Request
-from platctl.datasets.splitting.inner_heats import calibration_split
 from platctl.datasets.table import Edge, Fold
 from platctl.errors import listing
 from platctl.notebook import as_html
@@ -30,6 +28,7 @@ from platctl.store.models.trained import add_evidence
 from platctl.training.convergence import Overfit, overfit
 from platctl.training.finer_errors import with_finer_errors
 from platctl.training.recipes import Recipe
+from platctl.training.rounds import round_maker
 
 _log = logging.getLogger(__name__)
 
@@ -95,21 +94,10 @@ def train_model(
     settings = recipe.resolved(given)
     with store.reading() as connection:
         check_name(connection, name)
-    draft, rounds = with_rounds(draft_dataset(store, request, progress), recipe, progress)
+    samples = read_samples(store, request, progress)
+    with round_maker(samples.matrix, recipe, progress) as rounds_of:
+        draft, rounds = rounds_of(drafted(samples, progress))
     return fit_and_register(store, draft, rounds, recipe, settings, name, progress)
-
-
-def with_rounds(draft: Draft, recipe: Recipe, progress: Progress) -> tuple[Draft, list[Fold]]:
-    """The rounds that a recipe calibrates on.
-
-    A single fit has one, and the dataset then records what that round's learning heats chose.
-    """
-    if recipe.cross_validates:
-        if draft.dataset.request.split == "time" and draft.tables.verification:
-            draft = replace(draft, tables=with_newest(draft.dataset, draft.tables, progress))
-        return draft, folds(draft.dataset, draft.tables.training, progress)
-    tables, fold = calibration_split(draft.dataset, draft.tables.training, progress)
-    return replace(draft, tables=tables), [fold]
 
 
 def fit_and_register(

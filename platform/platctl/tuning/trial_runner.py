@@ -12,10 +12,10 @@ from loky import cpu_count
 from platctl.progress import Progress, silent
 from platctl.store.models.search_scratch import awaited_claim, claim
 from platctl.store.models.searches import add_trial
+from platctl.training.worker_processes import workers
 from platctl.tuning.optuna_study import Study
 from platctl.tuning.search import Search
 from platctl.tuning.trial import Problem
-from platctl.tuning.worker_processes import workers
 
 _log = logging.getLogger(__name__)
 

@@ -22,7 +22,8 @@ from platctl.store.models.search_scratch import awaited_claim
 from platctl.store.models.searches import Trial, link_model, read_trials, trials_frame
 from platctl.store.models.trained import name_is_taken
 from platctl.training.recipes import Diverged, Recipe
-from platctl.training.train_model import Trained, fit_and_register, with_rounds
+from platctl.training.rounds import with_rounds
+from platctl.training.train_model import Trained, fit_and_register
 from platctl.tuning.search import Search, Space, open_search
 from platctl.tuning.trial import Problem, scored_properties
 

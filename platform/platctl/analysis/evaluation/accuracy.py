@@ -1,6 +1,6 @@
 """How well a model predicts: its errors, the baselines' errors, and the lab's own scatter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -44,7 +44,7 @@ def evaluate(
     One fold is no cross-validation: the model learned from its `learn`, and calibrated on the rest.
     """
     grades = samples["grade"].rank("dense").fill_null(0).to_numpy().astype(np.int64)
-    predictor = Predictor(fit.verified or fit.model)
+    predictor = Predictor(fit.verified or fit.model).unchecked()
 
     def predicted(table: Table) -> HeldOut:
         prediction = predictor.predict(table.x, standing=predictor.standing_in(table))
@@ -88,9 +88,8 @@ def evaluate(
             known = ~np.isnan(table.y[:, column] + guess.value[:, column])
             if known.any():
                 results = results.filter(known)
-                scores = _scores(
-                    results, baselines[:, known, column], subset(table, known), variable
-                )
+                own = subset(replace(table, x=table.x[:, :0]), known)
+                scores = _scores(results, baselines[:, known, column], own, variable)
                 scores |= hidden[split][column]
                 metrics.append(
                     scores | {"split": split, "replicate_mae": floor, "replicates": sets}
@@ -163,16 +162,16 @@ def _gain(errors: Floats, of_guesses: Floats, table: Table) -> tuple[float, floa
     It is against the best guess that uses no input, so that merely being a median is no gain. A
     restless level can hide it, and the errors are then compared within each run of heats.
     """
-    guessed = np.where(np.isnan(of_guesses), errors, of_guesses)
+    guessed, stretches = np.where(np.isnan(of_guesses), errors, of_guesses), table.stretches
 
     def against_best(errors: Floats, guessed: Floats) -> tuple[float, float, float]:
         gains = min(abs(guessed), key=np.mean) - abs(errors)
-        return float(gains.mean()), *bootstrap_mean(gains, table.stretches, GAIN_LEVEL)
+        return float(gains.mean()), *bootstrap_mean(gains, stretches, GAIN_LEVEL)
 
     plain = against_best(errors, guessed)
     if plain[1] > 0 or not are_dated(table.times, table.heats):
         return plain
-    own, *others = (deviations(each, table.stretches) for each in (errors, *guessed))
+    own, *others = (deviations(each, stretches) for each in (errors, *guessed))
     within = against_best(own, np.array(others))
     return within if within[1] > 0 else plain
 

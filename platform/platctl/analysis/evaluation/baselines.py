@@ -1,11 +1,14 @@
 """Plain predictors that a model has to beat: the grade mean, and ridge regression."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import numbered
 from platctl.numerics.ridge import ridge_path
+from platctl.registry.standardised_columns import Columns
 
 _PENALTIES = 10.0 ** np.arange(-5, 3.1, 0.5)  # per sample
 
@@ -30,28 +33,33 @@ def constant_guesses(learn: Table) -> Floats:
 
 def ridge(learn: Table, test: Table) -> Floats:
     """(test samples, properties), with the penalty chosen by cross-validation."""
-    design, new = _design(learn), _design(test)
-    centre, spread = design.mean(axis=0), design.std(axis=0)
-    spread[np.ptp(design, axis=0) == 0] = np.inf
-    design, new = (design - centre) / spread, (new - centre) / spread
-    predicted = np.full(test.y.shape, np.nan)
+    columns, weights = learn.once(_ridge_fit)
+    return np.asarray(weights[0] + columns.standardised(test.x) @ weights[1:])
+
+
+def _ridge_fit(learn: Table) -> tuple[Columns, Floats]:
+    """The weights are (1 + columns, properties); NaN for a property with no result."""
+    columns, blocks = Columns.of(learn.inputs, learn.x), learn.blocks
+    z = columns.standardised(learn.x)
+    spread = np.array([each.std() if np.ptp(each) else np.inf for each in z.T])
+    z /= spread
+    weights = np.full((1 + z.shape[1], learn.y.shape[1]), np.nan)
     for column, results in enumerate(learn.y.T):
-        known = ~np.isnan(results)
-        if not known.any():
-            continue
-        x, y = design[known], results[known]
-        part = numbered(learn.blocks[known]) % 5
-        errors = np.zeros(len(_PENALTIES))
-        for out in (part == number for number in range(part.max() + 1 if part.any() else 0)):
-            errors += abs(ridge_path(x[~out], y[~out], x[out], _PENALTIES) - y[out, None]).sum(0)
-        predicted[:, column] = ridge_path(x, y, new, _PENALTIES)[:, errors.argmin()]
-    return predicted
+        if len(known := np.flatnonzero(~np.isnan(results))):
+            part, mean = numbered(blocks[known]) % 5, results[known].mean()
+            parts = [known[part == number] for number in range(part.max() + 1)]
+            weights[:, column] = _cross_validated(z, results - mean, parts)
+            weights[0, column] += mean
+    return replace(columns, spread=columns.spread * spread), weights
 
 
-def _design(table: Table) -> Floats:
-    """The inputs, with one column for each level of a text."""
-    columns = [
-        column[:, None] == np.arange(len(variable.levels)) if variable.levels else column[:, None]
-        for variable, column in zip(table.inputs, table.x.T, strict=True)
-    ]
-    return np.hstack(columns, dtype=np.float64)
+def _cross_validated(z: Floats, results: Floats, parts: list[Integers]) -> Floats:
+    def rows_of(part: Integers) -> Floats:
+        return np.column_stack([np.ones(len(part)), z[part], results[part]])
+
+    sums = np.array([rows.T @ rows for rows in map(rows_of, parts)])
+    errors = np.zeros(len(_PENALTIES))
+    for at, part in enumerate(parts if len(parts) > 1 else ()):
+        path = ridge_path(np.delete(sums, at, axis=0).sum(axis=0), _PENALTIES)
+        errors += abs(path[0] + z[part] @ path[1:] - results[part, None]).sum(axis=0)
+    return ridge_path(sums.sum(axis=0), _PENALTIES)[:, errors.argmin()]

@@ -30,8 +30,10 @@ def central_row(table: Table) -> int:
     """The training point nearest the centre of the ranges, each range counting as 1."""
     low, high = ranges_of(table.inputs)
     numeric = np.array([not v.levels for v in table.inputs]) & (high > low)
-    offsets = (table.x - (low + high) / 2)[:, numeric] / (high - low)[numeric]
-    return int(np.argmin((offsets**2).sum(axis=1)))
+    squares = np.zeros(len(table.x))
+    for at in np.flatnonzero(numeric):
+        squares += ((table.x[:, at] - (low[at] + high[at]) / 2) / (high[at] - low[at])) ** 2
+    return int(squares.argmin())
 
 
 def random_rows(table: Table, count: int, seed: int) -> Integers:

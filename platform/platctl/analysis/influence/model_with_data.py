@@ -20,6 +20,8 @@ from platctl.numerics.arrays import Floats, Mask
 from platctl.numerics.by_heat import deviations, numbered
 from platctl.numerics.grades_and_time.design import Groups
 from platctl.numerics.grades_and_time.mixed_model import regress
+from platctl.numerics.side_by_side import side_by_side
+from platctl.progress import silent
 from platctl.registry.model import Model
 from platctl.registry.predictor import Predictor
 from platctl.registry.standardised_columns import Columns
@@ -120,9 +122,10 @@ class ModelWithData:
     def _lines(self) -> list["_Lines"]:
         table, layout = self.training, self._layout
         spans = np.array([1 if v.levels else (v.high - v.low) or 1 for v in table.inputs])
-        columns = layout.standardised(table.x) * layout.spread / spans[layout.source]
-        groups, pairs = groups_of(table), zip(self.errors.T, self.shifts(table).T, strict=True)
-        return [_Lines(columns, errors, shift, groups) for errors, shift in pairs]
+        columns, groups = layout.standardised(table.x), groups_of(table)
+        columns *= layout.spread / spans[layout.source]
+        pairs = list(zip(self.errors.T, self.shifts(table).T, strict=True))
+        return side_by_side(lambda pair, _: _Lines(columns, *pair, groups), pairs, "", silent)
 
 
 def unseen_mean(by_member: Floats, unseen: Mask) -> Floats:
@@ -135,17 +138,18 @@ class _Lines:
     """Linear regression on the samples that have one property's held-out error."""
 
     def __init__(self, columns: Floats, errors: Floats, shift: Floats, groups: Groups) -> None:
-        known = ~np.isnan(errors)
-        self._errors = errors[known]
-        self._heat = numbered(groups.heats[known])
-        self._columns = columns[known] - columns[known].sum(axis=0) / max(known.sum(), 1)
-        self._gram = self._columns.T @ self._columns
+        known = np.flatnonzero(~np.isnan(errors))
+        heat, errors = numbered(groups.heats[known]), errors[known]
+        terms = columns[known]
+        terms -= terms.sum(axis=0) / max(len(known), 1)
+        self._gram, self._square = terms.T @ terms, errors @ errors / max(len(known), 1)
+        by_heat = np.array([np.bincount(heat, errors * column) for column in terms.T])
+        self._by_heats = by_heat @ by_heat.T
         self._information: Floats | None = None
-        if (groups.grade_count or groups.period_count) and self._heat.max(
-            initial=0
-        ) >= _LEAST_HEATS:
-            spread = np.sqrt(self._gram.diagonal() / known.sum()).clip(1e-12)
-            found = regress(self._columns / spread, (errors + shift)[known], groups.of(known))
+        if (groups.grade_count or groups.period_count) and heat.max(initial=0) >= _LEAST_HEATS:
+            spread = np.sqrt(self._gram.diagonal() / len(known)).clip(1e-12)
+            terms /= spread
+            found = regress(terms, errors + shift[known], groups.of(known))
             self._information = found.information() * spread * spread[:, None]
             self._inflation = found.inflation()
 
@@ -160,16 +164,17 @@ class _Lines:
         )
 
     def _by_heat(self, own: Mask, others: Mask) -> float:
-        unexplained = self._columns[:, own] - self._columns @ _shares(self._gram, own, others)
+        unexplained = np.eye(len(own))[:, own] - _shares(self._gram, own, others)
         return median(map(self._slope_error, unexplained.T, self._gram.diagonal()[own]))
 
     def _slope_error(self, unexplained: Floats, whole: float) -> float:
-        """The sandwich estimate by heat, or the plain one where that is larger."""
-        leverage = unexplained @ unexplained
+        """The sandwich estimate by heat, or the plain one where that is larger. `unexplained`
+        weighs the columns so that they leave what the others do not explain of one."""
+        leverage = unexplained @ self._gram @ unexplained
         if leverage <= _LEAST_OWN_VARIANCE * whole + 1e-18:
             return np.inf
-        by_heat = (np.bincount(self._heat, unexplained * self._errors) ** 2).sum()
-        return float(np.sqrt(max(by_heat, leverage * np.mean(self._errors**2))) / leverage)
+        by_heat = unexplained @ self._by_heats @ unexplained
+        return float(np.sqrt(max(by_heat, leverage * self._square)) / leverage)
 
 
 def _shares(gram: Floats, own: Mask, others: Mask) -> Floats:

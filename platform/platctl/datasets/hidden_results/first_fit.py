@@ -1,5 +1,7 @@
 """A plain regression of a table's results on its inputs, grades and times."""
 
+from itertools import chain
+
 import numpy as np
 
 from platctl.datasets.grades_and_times import grades_of
@@ -37,10 +39,12 @@ class FirstFit:
 
 def _terms(table: Table, straight: bool) -> Floats:
     """A line and a bend for each number, and a mark for each level of a text."""
-    numbers = table.x[:, [not variable.levels for variable in table.inputs]]
-    marks = [
-        column[:, None] == np.arange(len(variable.levels))
-        for variable, column in zip(table.inputs, table.x.T, strict=True)
-    ]
-    bends = [] if straight else [standardised(ranks(numbers)) ** 2]
-    return standardised(np.hstack([numbers, *bends, *marks])).clip(-_FAR, _FAR)
+    pairs = list(zip(table.inputs, table.x.T, strict=True))
+    numbers = [column[:, None] for variable, column in pairs if not variable.levels]
+    marks = [column[:, None] == level for v, column in pairs for level in range(len(v.levels))]
+    bent = [] if straight else numbers
+    terms = np.empty((len(table.x), len(numbers) + len(bent) + len(marks)), order="F")
+    bends = (standardised(ranks(column)) ** 2 for column in bent)
+    for at, column in enumerate(chain(numbers, bends, marks)):
+        terms[:, at] = standardised(column.astype(float))[:, 0].clip(-_FAR, _FAR)
+    return terms

@@ -18,8 +18,10 @@ _WIDENING_PER_SHARE_DUE = 4.5  # as simulated for 10 to 40% of failures
 
 def expected_results(table: Table) -> Table:
     """The table with results to learn from, which rest on its own samples alone."""
-    if not table.hides_results:
-        return table
+    return table.once(_expected) if table.hides_results else table
+
+
+def _expected(table: Table) -> Table:
     # Hidden results make a straight relation look bent, so bends are judged on completed ones.
     fit = FirstFit(table, table.at_face_value, straight=True)
     fit = FirstFit(table, _completed(table, "drawn", fit.values, fit.freedom).y)

@@ -18,6 +18,8 @@ from platctl.plant.quantities import Step
 
 LEAST_HEATS = 5
 FOLDS = 5
+# A round learns from about so many samples at the most, but keeps so many heats of each grade.
+_MOST_TO_LEARN, _HEATS_OF_EACH_GRADE = 40_000, 100
 
 
 def group_samples(matrix: Matrix, usable: Mask, leaks: Collection[str] = ()) -> tuple[Matrix, str]:
@@ -95,6 +97,25 @@ def fold_numbers(table: Table, seed: int) -> Integers:
     if are_dated(table.times, table.heats):
         return (table.blocks + seed) % FOLDS
     return shuffled(table.heats, np.random.default_rng([seed, 1])) % FOLDS
+
+
+def learning_rows(table: Table, among: Mask, seed: int) -> Integers:
+    """The rows that a round learns from: all of these samples, or of very many some whole heats.
+
+    The round then errs a little more than one with all would, and its intervals are on the safe
+    side. A rare grade, and a property that is seldom measured, lose no heat.
+    """
+    if among.sum() <= _MOST_TO_LEARN:
+        return table.rows[among]
+    heat = shuffled(table.heats[among], np.random.default_rng([seed, 2]))
+    kept = np.bincount(heat).cumsum() <= _MOST_TO_LEARN
+    kept[0], grade = True, np.unique(table.grades[among], return_inverse=True)[1]
+    for known in ~np.isnan(table.at_face_value[among]).T:
+        grades, heats = np.divmod(np.unique(grade[known] * len(kept) + heat[known]), len(kept))
+        kept[heats[np.arange(len(heats)) - grades.searchsorted(grades) < _HEATS_OF_EACH_GRADE]] = (
+            True
+        )
+    return table.rows[among][kept[heat]]
 
 
 def _check_times(samples: pl.DataFrame) -> None:

@@ -25,6 +25,8 @@ _HEATS_BESIDE_STRETCH = 10
 _WIDE_STRETCH = 0.2  # of the range
 _TIMES_USUAL_SPACING = 3.5  # so that values between a few set points are not novel
 _STRETCH_FRINGE = 0.2  # of the stretch, at each end
+_MIDDLE = 0.05, 0.95
+_ROWS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,13 +78,13 @@ class Support:
 
     @classmethod
     def of(cls, table: Table) -> Self:
-        x, first = np.unique(table.x, axis=0, return_index=True)
-        columns = Columns.of(table.inputs, x)
-        z = columns.standardised(x)
+        first = _distinct_rows(table.x)
+        columns = Columns.of(table.inputs, table.x[first])
+        z = columns.standardised(table.x[first])
         heats = table.heats[first]
         chosen = _cover(z)
         anchors = z[chosen].round(_DECIMALS)
-        reach = _reach(_squared_distances(z, anchors), heats[:, None] == heats[chosen])
+        reach = _reach(z, heats, anchors, heats[chosen])
         relations = _relations(z, len(np.unique(heats)))
         stretches = [
             (at, *ends)
@@ -93,19 +95,31 @@ class Support:
         return cls(columns, relations, anchors, reach, np.array(stretches).reshape(-1, 3))
 
 
+def _distinct_rows(x: Floats) -> Integers:
+    """The first of each set of equal rows, in the order of their values."""
+    order, begins = np.lexsort(x.T[::-1]), np.arange(len(x)) == 0
+    for column in x.T:
+        begins[1:] |= np.diff(column[order]) != 0
+    return order[begins]
+
+
 def _empty_stretches(values: Floats, heats: Integers) -> list[tuple[float, float]]:
     """The ends of each wide stretch that holds no value, and has many heats on both sides."""
-    distinct, order = np.unique(values), np.argsort(values)
+    distinct = np.unique(values)
+    widths = np.diff(distinct)
+    if len(distinct) < 3 or widths.max() <= _WIDE_STRETCH * np.ptp(np.quantile(values, _MIDDLE)):
+        return []
+    order = np.argsort(values)
 
     def many_heats_in(order: Integers) -> float:
         firsts = np.sort(np.unique(heats[order], return_index=True)[1])
         return float(values[order[firsts[_HEATS_BESIDE_STRETCH - 1]]])
 
-    if len(distinct) < 3 or len(np.unique(heats)) < _HEATS_BESIDE_STRETCH:
+    if len(np.unique(heats)) < _HEATS_BESIDE_STRETCH:
         return []
-    low, high, widths = many_heats_in(order), many_heats_in(order[::-1]), np.diff(distinct)
+    low, high = many_heats_in(order), many_heats_in(order[::-1])
     # The range without its strays, or nearly all of it where heats are few.
-    span = max(high - low, float(np.ptp(np.quantile(values, [0.05, 0.95]))))
+    span = max(high - low, float(np.ptp(np.quantile(values, _MIDDLE))))
     wide = (distinct[:-1] >= low) & (distinct[1:] <= high) & (widths > _WIDE_STRETCH * span)
     return [
         (distinct[at], distinct[at + 1])
@@ -123,7 +137,7 @@ def _squared_distances(z: Floats, anchors: Floats) -> Floats:
 
 def _cover(z: Floats) -> list[int]:
     """Rows picked one by one, each the furthest from those before it."""
-    norms = (z**2).sum(axis=1)
+    norms = np.einsum("rc,rc->r", z, z)
     chosen = [int(norms.argmin())]
     nearest = np.full(len(z), np.inf)
     while len(chosen) < min(len(z), _MOST_ANCHORS):
@@ -132,11 +146,15 @@ def _cover(z: Floats) -> list[int]:
     return chosen
 
 
-def _reach(squared: Floats, same_heat: Mask) -> float:
+def _reach(z: Floats, heats: Integers, anchors: Floats, their_heats: Integers) -> float:
     """Far enough for every training row, and for nearly every heat had it been left out."""
-    apart = np.where(same_heat, np.inf, squared).min(axis=1)
+    nearest, apart = np.empty((2, len(z)))
+    for some in (slice(at, at + _ROWS_AT_ONCE) for at in range(0, len(z), _ROWS_AT_ONCE)):
+        squared = _squared_distances(z[some], anchors)
+        nearest[some] = squared.min(axis=1)
+        apart[some] = np.where(heats[some, None] == their_heats, np.inf, squared).min(axis=1)
     usual = np.quantile(apart[np.isfinite(apart)], 0.98) if np.isfinite(apart).any() else 0.0
-    return round(_MARGIN * float(np.sqrt(max(usual, squared.min(axis=1).max(), 0.01))), _DECIMALS)
+    return round(_MARGIN * float(np.sqrt(max(usual, nearest.max(), 0.01))), _DECIMALS)
 
 
 def _relations(z: Floats, heats: int) -> Floats:

@@ -1,17 +1,18 @@
 """A table made ready for learning, with the heats that each member may see."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
 
-from platctl.datasets.hidden_results.restoring import expected_results
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import shuffled
 from platctl.training.committee.encoding import Encoding, Units, View
+from platctl.training.committee.groundwork import groundwork_of
 from platctl.training.committee.offsets.first_offsets import FirstOffsets
+from platctl.training.committee.views import TERMS, LazyView, compact_form
 
 _PARTS = 5
 
@@ -23,19 +24,23 @@ class EncodedTable:
     offsets: FirstOffsets
     encoding: Encoding
     units: Units
-    views: dict[View, torch.Tensor]  # (samples, terms, columns)
+    compact: torch.Tensor  # (samples, 2, columns), from which every view follows
     targets: torch.Tensor  # (samples, properties), less the offsets, standardised; or NaN
     bags: Mask  # (members, samples)
 
     @classmethod
     def of(cls, table: Table, bags: Mask) -> Self:
-        encoding, restored = Encoding.of(table), expected_results(table)
-        views = {name: torch.from_numpy(view) for name, view in encoding.views(table.x).items()}
-        offsets = FirstOffsets.of(restored, views["curves"].flatten(1).double().numpy())
-        results = restored.y - offsets.by_grade(table).shift - offsets.level
-        units = Units.of(results)
+        settled = groundwork_of(table)
+        expected, offsets, encoding = settled.expected, settled.offsets, settled.encoding
+        results = expected - offsets.by_grade(table).shift - offsets.level
+        units, compact = Units.of(results), compact_form(encoding, table.x)
         targets = torch.tensor(units.standardised(results), dtype=torch.float32)
-        return cls(table, restored.y, offsets, encoding, units, views, targets, bags)
+        return cls(table, expected, offsets, encoding, units, compact, targets, bags)
+
+    @property
+    def views(self) -> dict[View, Any]:
+        """Each a `LazyView`, which stands in for a tensor."""
+        return {view: LazyView(self.compact, self.encoding, view) for view in TERMS}
 
 
 def deal_bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:

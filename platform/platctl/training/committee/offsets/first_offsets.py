@@ -10,8 +10,8 @@ import numpy as np
 
 from platctl.datasets.grades_and_times import grades_of, groups_of
 from platctl.datasets.table import Table
-from platctl.numerics.arrays import Floats
-from platctl.numerics.by_heat import votes
+from platctl.numerics.arrays import Floats, Terms
+from platctl.numerics.by_heat import heat_count, votes
 from platctl.numerics.grades_and_time.mixed_model import regress
 from platctl.registry.offsets import DOUBT_PER_VARIANCE, Grades, Standing
 
@@ -26,20 +26,20 @@ class FirstOffsets:
     freedom: Floats  # (terms, properties); see `Regression`
 
     @classmethod
-    def of(cls, table: Table, terms: Floats) -> Self:
+    def of(cls, table: Table, terms: Terms) -> Self:
         """`terms` are the `curves` view of the inputs."""
         varies, groups = np.ptp(terms, axis=0) > 0, groups_of(table)
         (names, grade), properties = grades_of(table), table.y.shape[1]
         offsets, doubt = np.zeros((2, len(names), properties))
         levels = np.zeros((groups.period_count + 1, properties))  # last for the undated
         freedom = np.zeros((terms.shape[1], properties))
-        unseen = np.zeros(properties)
+        unseen, terms = np.zeros(properties), terms if varies.all() else terms.compress(varies, 1)
         for at, results in enumerate(table.y.T):
             known = ~np.isnan(results)
             unseen[at] = results[known].var() if known.any() else 0
-            if len(np.unique(table.heats[known])) < _LEAST_HEATS or not unseen[at]:
+            if heat_count(table.heats[known]) < _LEAST_HEATS or not unseen[at]:
                 continue
-            found = regress(terms[known][:, varies], results[known], groups.of(known))
+            found = regress(terms, results, groups)
             levels[:-1, at], freedom[varies, at] = found.level, found.freedom
             if count := groups.grade_count:
                 noise = found.heat_variance + found.sample_variance

@@ -25,15 +25,16 @@ class GradeGuess:
 
     @classmethod
     def of(cls, table: Table, columns: Columns) -> Self:
-        names, grade = grades_of(table)
-        z = columns.standardised(table.x).clip(-_FAR, _FAR)[grade >= 0]
-        weights, grade = votes(table.heats)[grade >= 0], grade[grade >= 0]
-        members = (grade == np.arange(len(names))[:, None]) * weights
-        heats = members.sum(axis=1)
-        centres = members @ z / heats[:, None]
-        within = z - centres[grade]
+        known = (grade := grades_of(table)[1]) >= 0
+        weights, grade = votes(table.heats)[known], grade[known]
+        z = columns.standardised(table.x if known.all() else table.x[known])
+        z.clip(-_FAR, _FAR, out=z)
+        heats = np.bincount(grade, weights)
+        centres = np.column_stack([np.bincount(grade, weights * each) / heats for each in z.T])
+        for column, own in zip(z.T, centres.T, strict=True):
+            column[:] = (column - own[grade]) * np.sqrt(weights)
         ridge = _LEAST_RIDGE + (z.shape[1] / heats.sum()) ** 2
-        spread = (within.T * weights) @ within / heats.sum() + ridge * np.eye(z.shape[1])
+        spread = z.T @ z / heats.sum() + ridge * np.eye(z.shape[1])
         slopes = np.linalg.solve(spread, centres.T)
         return cls(columns, slopes, np.log(heats) - (centres.T * slopes).sum(axis=0) / 2)
 

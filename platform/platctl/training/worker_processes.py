@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from multiprocessing import Pipe, resource_tracker
@@ -30,17 +30,25 @@ def workers(count: int, job: Callable[[], None]) -> Iterator[None]:
     a worker that fails or dies is only logged."""
     with ExitStack() as stack:
         for _ in range(count):
-            lifeline, _ = map(stack.enter_context, Pipe(duplex=False))
-            with _while_starting():
-                # An executor each, since the death of one process breaks its whole executor.
-                executor = loky.ProcessPoolExecutor(
-                    1, initializer=_settle_in, initargs=(lifeline,), env=_environment()
-                )
-                # Else loky's thread would go on sending a large job to a killed worker, for ever.
-                stack.callback(executor._call_queue._reader.close)
-                stack.callback(executor.shutdown, kill_workers=True)
-                executor.submit(job).add_done_callback(_log_failure)
+            stack.enter_context(worker(job))
         yield
+
+
+@contextmanager
+def worker(first_job: Callable[[], None]) -> Iterator[Executor]:
+    """One of those, which can be given further jobs."""
+    with ExitStack() as stack:
+        lifeline, _ = map(stack.enter_context, Pipe(duplex=False))
+        with _while_starting():
+            # An executor each, since the death of one process breaks its whole executor.
+            executor = loky.ProcessPoolExecutor(
+                1, initializer=_settle_in, initargs=(lifeline,), env=_environment()
+            )
+            # Else loky's thread would go on sending a large job to a killed worker, for ever.
+            stack.callback(executor._call_queue._reader.close)
+            stack.callback(executor.shutdown, kill_workers=True)
+            executor.submit(first_job).add_done_callback(_log_failure)
+        yield executor
 
 
 def _environment() -> dict[str, str]:
@@ -90,7 +98,7 @@ def _settle_in(lifeline: Connection) -> None:
         os._exit(1)
 
     Thread(target=end_with_parent, daemon=True).start()
-    # The job begins by importing torch, whose objects the collector would scan again and again.
+    # The job begins with imports, whose objects the collector would scan again and again.
     gc.set_threshold(100_000)
     # loky has copied the parent's path, where a notebook has the current folder.
     sys.path[:] = os.environ["PYTHONPATH"].split(os.pathsep)
@@ -101,4 +109,4 @@ def _settle_in(lifeline: Connection) -> None:
 
 def _log_failure(job: Future[None]) -> None:
     if (error := job.exception()) and not isinstance(error, ShutdownExecutorError):
-        _log.info("A worker process stopped, and its trial is free again: %s", error)
+        _log.info("A worker process stopped, and its work is free again: %s", error)

@@ -13,12 +13,12 @@ import pytest
 
 from fixtures.waiting import has_ended, until
 from platctl.progress import Cancelled
-from platctl.tuning.worker_processes import workers
+from platctl.training.worker_processes import workers
 
 # It has no main guard. Its job tells the worker's ID, makes a noise, and never ends.
 SCRIPT = """
 import os, pathlib, sys, time
-from platctl.tuning.worker_processes import workers
+from platctl.training.worker_processes import workers
 
 sys.path.insert(0, "")
 
