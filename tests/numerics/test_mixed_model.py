@@ -3,7 +3,7 @@ import pytest
 
 from platctl.numerics.grades_and_time.campaigns import periods_in_campaigns
 from platctl.numerics.grades_and_time.design import Groups
-from platctl.numerics.grades_and_time.jackknife import inflation
+from platctl.numerics.grades_and_time.jackknife import Block, inflation
 from platctl.numerics.grades_and_time.mixed_model import period_count, regress
 from platctl.numerics.grades_and_time.periods import are_dated, blocks, periods
 from platctl.numerics.grades_and_time.scatter import pooled_scatter
@@ -71,7 +71,7 @@ def test_the_jackknife_counts_copied_rows_once():
     random = np.random.default_rng(3)
     rows = random.normal(size=(2000, 2))
     for each, expected, within in (rows, 1, 0.15), (rows[:500].repeat(4, axis=0), 4, 0.8):
-        found = inflation(np.split(each, 500), each.T @ each, np.zeros(1))
+        found = inflation(list(map(Block, np.split(each, 500))), each.T @ each, np.zeros(1))
         assert found == pytest.approx([expected], abs=within)
 
 

@@ -47,7 +47,7 @@ def with_rounds(draft: Draft, recipe: Recipe, progress: Progress) -> Rounds:
 def round_maker(
     matrix: Matrix, recipe: Recipe, progress: Progress
 ) -> Iterator[Callable[[Draft], Rounds]]:
-    """Gives `with_rounds` for a draft of this matrix. Enter early: a process needs time to start."""
+    """Gives `with_rounds` for a draft of this matrix. Enter early: a process starts slowly."""
     here = partial(with_rounds, recipe=recipe, progress=progress)
     if not _is_worth_a_process(matrix, recipe):
         yield here

@@ -6,10 +6,10 @@ import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers, Mask, Terms
 from platctl.numerics.by_heat import numbered
+from platctl.numerics.grades_and_time.jackknife import Block
 
 _SAMPLES_AT_ONCE = 2048
 _BLOCKS = 20
-_LIFT = 1e-11  # of the diagonal, for a block whose columns depend on each other
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Sums:
     """Of the columns and last the results, weighted so that each error has a variance of 1."""
 
     within: Floats  # (columns + 1, columns + 1), of the rows about their period's mean
-    blocks: list[Floats]  # for each block of time, some rows that have its part of those sums
+    blocks: list[Block]  # those rows, by blocks of time
     weights: Floats  # (periods,) the root of each one's total weight
     means: Floats  # (periods, columns + 1)
 
@@ -80,7 +80,7 @@ class Design:
         of_mean = 1 / (spread**2 * (own + sample / self.sizes))
         of_rest, dated = 1 / (spread * np.sqrt(sample)), self._period >= 0
         total = np.bincount(self._period[dated], of_mean[dated], count).astype(np.float64)
-        blocks = [_Block(self.columns + 1) for _ in self.periods_of]
+        blocks = [Block(np.zeros((0, self.columns + 1)))] * len(self.periods_of)
         by_period = np.zeros((count + 1, self.columns + 1))  # last for the undated
         for piece in self._pieces:
             heats = slice(self.heat[piece.start], self.heat[piece.stop - 1] + 1)
@@ -97,10 +97,10 @@ class Design:
             rows += (between - means * of_rest[heats, None])[heat]
             numbers, starts = np.unique(self._block[piece], return_index=True)
             for number, part in zip(numbers, np.split(rows, starts[1:]), strict=True):
-                blocks[number].add(part)
+                blocks[number] = blocks[number].with_rows(part)
         rows = np.vstack([block.rows for block in blocks])
         within = sum((block.sums for block in blocks if block.sums is not None), rows.T @ rows)
-        return Sums(within, [block.few_rows() for block in blocks], np.sqrt(total), by_period[:-1])
+        return Sums(within, blocks, np.sqrt(total), by_period[:-1])
 
     def _columns(self, piece: slice, results: Floats) -> Floats:
         rows = np.empty((piece.stop - piece.start, self.columns + 1))
@@ -109,27 +109,6 @@ class Design:
         grades = np.arange(self.groups.grade_count)
         rows[:, self.at_grades] = self.groups.grades[piece, None] == grades
         return rows
-
-
-class _Block:
-    """Rows, which are summed up whenever they come to outnumber their columns."""
-
-    def __init__(self, columns: int) -> None:
-        self.rows = np.zeros((0, columns))
-        self.sums: Floats | None = None
-
-    def add(self, rows: Floats) -> None:
-        if self.sums is None and len(self.rows) + len(rows) <= rows.shape[1]:
-            self.rows = np.vstack([self.rows, rows])
-            return
-        before = self.rows.T @ self.rows if self.sums is None else self.sums
-        self.rows, self.sums = self.rows[:0], before + rows.T @ rows
-
-    def few_rows(self) -> Floats:
-        if self.sums is None:
-            return self.rows
-        lifted = self.sums + np.diag(_LIFT * self.sums.diagonal() + _LIFT**2)
-        return np.asarray(np.linalg.cholesky(lifted).T, dtype=np.float64)
 
 
 def _run_sums(rows: Floats, sizes: Integers) -> Floats:

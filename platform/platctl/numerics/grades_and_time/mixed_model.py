@@ -161,7 +161,7 @@ class _Problem:
             return np.ones(self.terms)
         means = _apart(self.level(guess), sums.weights) * sums.weights @ sums.means
         pairs = zip(sums.blocks, design.periods_of, strict=True)
-        blocks = [np.vstack([rows, means[periods]]) for rows, periods in pairs]
+        blocks = [block.with_rows(means[periods]) for block, periods in pairs]
         grades = np.full(design.groups.grade_count, 1 / guess.grades)
         precision = np.r_[1 / _FREE, np.ones(self.terms), grades]
         return inflation(blocks, sums.within + means.T @ means, precision)[design.at_terms]
