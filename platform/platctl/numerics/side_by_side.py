@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from contextvars import ContextVar
 from threading import Event
 from typing import Protocol, TypeVar
 
@@ -21,6 +22,14 @@ class GoOn(Protocol):
     def __call__(self, *_: object) -> None: ...
 
 
+_go_on: ContextVar[GoOn] = ContextVar("go_on", default=lambda *_: None)
+
+
+def stop_if_abandoned() -> None:
+    """The `GoOn` of this thread's piece, for a long computation that is not handed it."""
+    _go_on.get()()
+
+
 @contextmanager
 def started(
     work: Callable[[Piece, GoOn], Outcome], pieces: Sequence[Piece], threads: int
@@ -33,6 +42,7 @@ def started(
             raise CancelledError
 
     def run(piece: Piece) -> Outcome:
+        _go_on.set(go_on)
         go_on()
         return work(piece, go_on)
 

@@ -1,5 +1,6 @@
 """The steps from the store to a stored model, in order: draft, fit, verify and register."""
 
+import gc
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ from platctl.training.finer_errors import with_finer_errors
 from platctl.training.recipes import Recipe
 from platctl.training.rounds import round_maker
 
+_WORTH_COLLECTING = 1_000_000  # values
 _log = logging.getLogger(__name__)
 
 
@@ -118,8 +120,10 @@ def fit_and_register(
     fit = recipe.fit(
         tables.training, rounds, tables.verification, settings, seed, progress, tables.everything
     )
+    if tables.learned.x.size > _WORTH_COLLECTING:
+        gc.collect()  # Lightning's objects refer to each other, and so keep the encoded tables
     if recipe.cross_validates:
-        fit = replace(fit, model=with_finer_errors(fit.model, tables.learned))
+        fit = replace(fit, model=with_finer_errors(fit.model, tables.learned, progress))
     evidence = evaluate(fit, tables.training, tables.verification, rounds, samples, progress)
     swings = first_swings(Predictor(fit.model), tables, samples, evidence.metrics, progress)
     progress("Storing the model", 0, None)

@@ -106,6 +106,8 @@ def apply_screen(
     results, findings = _blank(screen.results, matrix.results, {}, progress)
 
     def blank_results(name: str, rows: Integers, rule: str) -> pl.DataFrame:
+        if not len(rows):
+            return results
         findings.append(_findings(Step.LAB, name, rows, numbers(results[name])[rows], rule))
         return results.with_columns(results[name].clone().scatter(rows, None))
 
@@ -190,6 +192,7 @@ def _marks_by_parameter(matrix: Matrix) -> dict[str, pl.DataFrame]:
 
 def _findings(step: Step, name: str, rows: Integers, values: Floats, rule: str) -> pl.DataFrame:
     return pl.DataFrame(
-        {"row": rows, "step": step.value, "parameter": name, "value": values, "rule": rule},
+        [rows, [step.value] * len(rows), [name] * len(rows), values, [rule] * len(rows)],
         schema=_FINDINGS,
+        orient="col",
     )

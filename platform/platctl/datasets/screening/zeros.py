@@ -18,7 +18,7 @@ def dropouts(matrix: Matrix, rows: Integers, grades: Integers) -> set[str]:
     """The hot readings whose zeros are a sensor's: the reading moves a result, and yet its zero
     heats come out as typical. A step that was skipped writes 0 too, but shows in the results."""
     amounts = [quantity for quantity in matrix.recorded() if not quantity.is_text]
-    names = [q.name for q in amounts if _is_hot_or_zero(q, matrix.inputs[q.name].gather(rows))]
+    names = [q.name for q in amounts if _is_hot_or_zero(q, numbers(matrix.inputs[q.name])[rows])]
     if not names:
         return set()
     heats = matrix.samples["heat_group"].to_numpy()[rows]
@@ -38,10 +38,10 @@ def dropouts(matrix: Matrix, rows: Integers, grades: Integers) -> set[str]:
     return {names[at] for at in np.flatnonzero(acts & ~shows)}
 
 
-def _is_hot_or_zero(quantity: Quantity, column: pl.Series) -> bool:
+def _is_hot_or_zero(quantity: Quantity, column: Floats) -> bool:
     if quantity.unit not in (None, "°C", "°F") or not (column == 0).any():
         return False
-    readings = column.filter(column != 0)
+    readings = pl.Series(column[(column != 0) & ~np.isnan(column)])
     return len(readings) >= _LEAST_HEATS and (readings.quantile(0.02) or 0) >= _HOT
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from platctl.numerics.arrays import Floats, Integers, Mask, Terms
 from platctl.numerics.by_heat import numbered
 from platctl.numerics.grades_and_time.jackknife import Block
+from platctl.numerics.side_by_side import stop_if_abandoned
 
 _SAMPLES_AT_ONCE = 2048
 _BLOCKS = 20
@@ -83,6 +84,7 @@ class Design:
         blocks = [Block(np.zeros((0, self.columns + 1)))] * len(self.periods_of)
         by_period = np.zeros((count + 1, self.columns + 1))  # last for the undated
         for piece in self._pieces:
+            stop_if_abandoned()
             heats = slice(self.heat[piece.start], self.heat[piece.stop - 1] + 1)
             heat, period = self.heat[piece] - heats.start, self._period[heats]
             rows = self._columns(piece, results)

@@ -13,6 +13,7 @@ from platctl.numerics.arrays import Floats, Integers, Mask, Texts
 from platctl.numerics.by_heat import deviations, numbered, votes
 from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.numerics.grades_and_time.scatter import pooled_scatter
+from platctl.numerics.side_by_side import stop_if_abandoned
 from platctl.registry.model import HeldOut
 from platctl.registry.offsets import Grades, History, Level
 from platctl.registry.uncertainty.intervals import Calibration, Possible, interval, physical_limits
@@ -107,6 +108,7 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
 
     process = np.full(table.y.shape, np.nan)
     for test in tests:
+        stop_if_abandoned()
         weights = blend_weights(part_errors[:, ~test], heats[~test], random)
         process[test] = (said.parts[:, test] * weights[:, None]).sum(0)
 
@@ -177,6 +179,7 @@ class _Sizing:
 
     def learned(self, among: Mask) -> tuple[Scale, Floats]:
         """The scatter is (grades + 1, properties), last for a sample of none."""
+        stop_if_abandoned()
         errors, grade, heats = self._errors[among], self._grade[among], self._heats[among]
         signs, value = self._signs[:, among], self._value[among]
 
