@@ -1,7 +1,8 @@
-"""Time and memory of `platctl train` on a simulated plant, each as a whole process.
+"""Time and memory of the demo's `platctl train --dimension 140`, on simulated data.
 
-It is set against default CatBoost with five-fold intervals on the same samples and inputs, and
-against itself on ten times the heats. Memory is read through wait4, so this needs a Unix.
+It is set against default CatBoost with five-fold intervals, on the samples and inputs that the
+model learned from, each as a whole process. `--tenfold` sets it against itself on ten times the
+heats instead. Memory is that of the largest process, read through wait4, so this needs a Unix.
 """
 
 import argparse
@@ -15,10 +16,12 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import ROOT
-from platctl.api.loading import ingest_file
+from platctl.api.loading import ingest_mapping
 from platctl.api.models import open_model
+from platctl.api.specs import load_specs
+from platctl.api.stores import open_store
 from platctl.simulation.plant import DEMO_HEATS, simulate
-from platctl.store.schema.revisions import open_store
+from platctl.simulation.systems import write_systems
 
 CATBOOST = """
 import sys
@@ -47,11 +50,11 @@ def timed(label, *arguments):
 
 def timed_training(folder, heats):
     """The seconds that it took, and the table that it learned from."""
-    database, file = folder / f"{heats}.db", folder / f"{heats}.csv"
-    simulate(0, heats).flat().drop("retest", "time").write_csv(file)
-    store = open_store(str(database), create=True)
-    ingest_file(store, file)
-    train = "-m", "platctl_cli", "--db", database, "train", "--verification", "0"
+    (folder := folder / str(heats)).mkdir()
+    database, mapping = folder / "plant.db", write_systems(simulate(heats=heats), folder)
+    ingest_mapping(database, mapping)
+    load_specs(store := open_store(database), mapping.with_name("specs.toml"))
+    train = "-m", "platctl_cli", "--db", database, "train", "--dimension", "140"
     seconds = timed(f"platctl, {heats} simulated heats", *train)
     with store.reading() as connection:
         table = open_model(store).training_data(connection).training
@@ -61,18 +64,18 @@ def timed_training(folder, heats):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["catboost", "tenfold"])
-    only = parser.parse_args().only
+    parser.add_argument("--tenfold", action="store_true")
+    tenfold = parser.parse_args().tenfold
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         ours, table = timed_training(folder, DEMO_HEATS)
-        if only != "tenfold":
+        if tenfold:
+            larger, _ = timed_training(folder, 10 * DEMO_HEATS)
+            print(f"Ten times the heats: {larger / ours:.1f} times the time")
+        else:
             np.savez(folder / "table.npz", table.x, table.y, table.heats)
             theirs = timed("CatBoost with MAPIE", "-c", CATBOOST, folder / "table.npz")
-            print(f"platctl ÷ CatBoost: {ours / theirs:.2f}")
-        if only != "catboost":
-            tenfold, _ = timed_training(folder, 10 * DEMO_HEATS)
-            print(f"Ten times the heats: {tenfold / ours:.1f} times the time")
+            print(f"platctl ÷ CatBoost: {ours / theirs:.2f} (target: 0.30)")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,22 @@ def test_a_heat_stays_on_one_side_of_every_split(inputs, heats, grouping):
     assert sorted(np.concatenate([r.test.rows for r in rounds])) == list(found.training.rows)
 
 
+def test_a_round_of_very_many_samples_keeps_whole_heats_and_whatever_is_rare(monkeypatch):
+    for name, value in ("_MOST_TO_LEARN", 50), ("_HEATS_OF_EACH_GRADE", 3):
+        monkeypatch.setattr(f"platctl.datasets.splitting.verification_heats.{name}", value)
+    results = RESULTS | {"A": np.where(HEAT >= 37, PER_ROW + 10, np.nan)}
+    results["A"][HEAT == 20] = 11
+    grades = np.where(HEAT < 3, "rare", "common").tolist()
+    dataset = dataset_of(matrix_of({"a": PER_ROW}, results, heats=HEAT, grades=grades))
+    rounds = folds(dataset, tables(dataset).training)
+    for each in rounds:
+        learned, tested = set(HEAT[each.learn.rows]), set(HEAT[each.test.rows])
+        assert 50 <= len(each.learn.rows) == 5 * len(learned) <= 80
+        assert learned.isdisjoint(tested) and {0, 1, 2} <= learned | tested
+        assert len(learned & {20, 37, 38, 39}) >= min(3, len({20, 37, 38, 39} - tested))
+    assert sorted(np.concatenate([each.test.rows for each in rounds])) == list(range(200))
+
+
 def test_the_seed_decides_the_split():
     matrix = matrix_of({"a": PER_ROW}, RESULTS, heats=HEAT)
     first, again, other = (

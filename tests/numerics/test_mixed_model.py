@@ -67,6 +67,29 @@ def test_set_points_that_change_with_the_campaigns_are_seldom_established():
     assert sum(idle) <= 1
 
 
+def test_blank_results_and_the_size_of_the_pieces_change_nothing(monkeypatch):
+    random, heats = np.random.default_rng(7), np.random.default_rng(8).integers(200, size=600)
+    period = np.where(heats % 9 == 0, -1, heats // 5)
+    groups, x = Groups(heats, heats % 3, period, 3, 40), random.normal(size=(600, 4))
+    y = 5 * x[:, 0] + 9 * np.sin(heats / 15) + 4 * (heats % 3) + random.normal(size=600)
+    known = random.random(600) < 0.9
+    whole = regress(x[known], y[known], groups.of(known))
+    monkeypatch.setattr("platctl.numerics.grades_and_time.design._SAMPLES_AT_ONCE", 7)
+    pieces = regress(x, np.where(known, y, np.nan), groups)
+    assert whole.level.std() > 4
+    for name in ("freedom", "offsets", "level"):
+        assert getattr(pieces, name) == pytest.approx(getattr(whole, name), rel=1e-6)
+    assert pieces.inflation() == pytest.approx(whole.inflation(), rel=1e-6)
+
+
+def test_the_jackknife_is_the_same_from_rows_and_from_their_sums():
+    rows = np.random.default_rng(9).normal(size=(40, 5)).repeat(3, axis=0)
+    parts, sums = np.split(rows, 10), rows.T @ rows
+    of_rows = inflation(list(map(Block, parts)), sums, np.ones(4))
+    of_sums = inflation([Block(part[:0]).with_rows(part) for part in parts], sums, np.ones(4))
+    assert of_rows.min() > 1 and of_sums == pytest.approx(of_rows)
+
+
 def test_the_jackknife_counts_copied_rows_once():
     random = np.random.default_rng(3)
     rows = random.normal(size=(2000, 2))
