@@ -80,6 +80,11 @@ class Tables:
     def learned(self) -> Table:
         return self.everything or self.training
 
+    def without_screened_inputs(self) -> "Tables":
+        """That copy of the matrix is of no use once every table is made."""
+        screened = replace(self.preparation.screened, inputs=pl.DataFrame())
+        return replace(self, preparation=replace(self.preparation, screened=screened))
+
 
 def split_matrix(
     matrix: Matrix, request: Request, passed_over: dict[str, int], progress: Progress = silent

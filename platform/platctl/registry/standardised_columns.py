@@ -23,7 +23,7 @@ class Columns:
         pairs = [(i, k) for i, v in enumerate(inputs) for k in range(len(v.levels)) or [-1]]
         source, level = np.array(pairs, dtype=np.int64).T
         raw = cls(source, level, np.zeros(len(pairs)), np.ones(len(pairs))).standardised(x)
-        spread = np.where(np.ptp(raw, axis=0) > 0, raw.std(axis=0), 1.0)
+        spread = np.array([column.std() if np.ptp(column) > 0 else 1.0 for column in raw.T])
         spread[level >= 0] = 0.5  # else a rare level would count as a great distance
         return cls(source, level, raw.mean(axis=0), spread)
 

@@ -99,6 +99,7 @@ def train_model(
     samples = read_samples(store, request, progress)
     with round_maker(samples.matrix, recipe, progress) as rounds_of:
         draft, rounds = rounds_of(drafted(samples, progress))
+    draft = replace(draft, tables=draft.tables.without_screened_inputs())
     return fit_and_register(store, draft, rounds, recipe, settings, name, progress)
 
 

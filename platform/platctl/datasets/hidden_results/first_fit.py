@@ -13,6 +13,7 @@ from platctl.numerics.quick_fit import QuickFit
 
 _HEATS_FOR_TERMS = 15  # with a measured result; fewer give only means
 _FAR = 4.0  # standard deviations
+_MANY_SAMPLES = 40_000  # beyond which the terms are held in single precision
 
 
 class FirstFit:
@@ -43,7 +44,8 @@ def _terms(table: Table, straight: bool) -> Floats:
     numbers = [column[:, None] for variable, column in pairs if not variable.levels]
     marks = [column[:, None] == level for v, column in pairs for level in range(len(v.levels))]
     bent = [] if straight else numbers
-    terms = np.empty((len(table.x), len(numbers) + len(bent) + len(marks)), order="F")
+    shape = len(table.x), len(numbers) + len(bent) + len(marks)
+    terms = np.empty(shape, np.float32 if len(table.x) > _MANY_SAMPLES else np.float64, "F")
     bends = (standardised(ranks(column)) ** 2 for column in bent)
     for at, column in enumerate(chain(numbers, bends, marks)):
         terms[:, at] = standardised(column.astype(float))[:, 0].clip(-_FAR, _FAR)

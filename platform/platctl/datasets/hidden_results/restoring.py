@@ -24,7 +24,9 @@ def expected_results(table: Table) -> Table:
 def _expected(table: Table) -> Table:
     # Hidden results make a straight relation look bent, so bends are judged on completed ones.
     fit = FirstFit(table, table.at_face_value, straight=True)
-    fit = FirstFit(table, _completed(table, "drawn", fit.values, fit.freedom).y)
+    drawn = _completed(table, "drawn", fit.values, fit.freedom).y
+    del fit  # each holds much of the table
+    fit = FirstFit(table, drawn)
     return _completed(table, "expected", fit.values, fit.freedom)
 
 

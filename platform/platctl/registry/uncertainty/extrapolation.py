@@ -164,8 +164,9 @@ def _relations(z: Floats, heats: int) -> Floats:
     crowding = min(columns / heats, 0.9)
     precision = np.linalg.inv(z.T @ z / len(z) + (_RIDGE + crowding**2) * np.eye(columns))
     residual = precision / np.diag(precision)
-    seen = np.abs(z @ residual)
-    usual = _LEAST_DEVIATIONS * np.sqrt((seen**2).mean(axis=0)) / (1 - crowding)
-    limit = np.maximum(np.maximum(_MARGIN * seen.max(axis=0), usual), 0.05)
+    seen = z @ residual
+    squares = np.square(seen, out=seen)
+    usual = _LEAST_DEVIATIONS * np.sqrt(squares.mean(axis=0)) / (1 - crowding)
+    limit = np.maximum(np.maximum(_MARGIN * np.sqrt(squares.max(axis=0)), usual), 0.05)
     relations: Floats = (residual / limit).round(_DECIMALS)
     return relations

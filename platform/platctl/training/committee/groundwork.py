@@ -1,6 +1,8 @@
 """What a table settles before any part learns from it. Nothing here needs torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -12,7 +14,7 @@ from platctl.numerics.arrays import Floats
 from platctl.registry.runtime import Runtime
 from platctl.training.committee.encoding import Encoding, View
 from platctl.training.committee.offsets.first_offsets import FirstOffsets
-from platctl.training.onnx.graph import Graph
+from platctl.training.onnx.graph import Graph, Tensor
 
 _MOST_FOR_KNOTS = 40_000  # samples; more would hardly move a quantile
 _ROWS_AT_ONCE = 4096
@@ -27,25 +29,25 @@ class Groundwork:
     @classmethod
     def of(cls, table: Table) -> Self:
         encoding, restored = Encoding.of(_for_knots(table)), expected_results(table)
-        curves = encoded(encoding, table.x, "curves").reshape(len(table.x), -1)
-        return cls(restored.y, FirstOffsets.of(restored, curves), encoding)
+        offsets = FirstOffsets.of(restored, encoded(encoding, table.x, itemgetter("curves")))
+        return cls(restored.y, offsets, encoding)
 
 
 def groundwork_of(table: Table) -> Groundwork:
     return table.once(Groundwork.of)
 
 
-def encoded(encoding: Encoding, x: Floats, *views: View) -> NDArray[np.float32]:
-    """(rows, terms, columns): the terms of these views in turn, as the stored graph has them."""
+def encoded(
+    encoding: Encoding, x: Floats, wanted: Callable[[dict[View, Tensor]], Tensor]
+) -> NDArray[np.float32]:
+    """(rows, terms × columns): what is `wanted` of the views, as the stored graph has them."""
     graph = Graph(x.shape[1])
-    written = encoding.write(graph.inputs)
-    first, *others = (written[view] for view in views)
-    runtime = Runtime(graph.serialised(terms=(first.apply("Concat", *others, axis=1), None)))
+    runtime = Runtime(graph.serialised(terms=(wanted(encoding.write(graph.inputs)), None)))
     found = np.empty((len(x), runtime.run(x[:1], "terms")[0].shape[1]), dtype=np.float32)
     for start in range(0, len(x), _ROWS_AT_ONCE):
         some = slice(start, start + _ROWS_AT_ONCE)
         found[some] = runtime.run(x[some], "terms")[0]
-    return found.reshape(len(x), -1, len(encoding.columns.source))
+    return found
 
 
 def _for_knots(table: Table) -> Table:

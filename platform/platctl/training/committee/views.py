@@ -21,6 +21,7 @@ from platctl.training.committee.encoding import (
     View,
 )
 from platctl.training.committee.groundwork import encoded
+from platctl.training.onnx.graph import Tensor
 
 TERMS: dict[View, int] = {"plain": 1, "soft": 1, "ranked": 2, "ramps": 1 + _RAMPS, "curves": 3}
 
@@ -30,7 +31,12 @@ _ROWS_AT_ONCE = 4096
 
 def compact_form(encoding: Encoding, x: Floats) -> torch.Tensor:
     """(rows, 2, columns). A column of zeros, as in padding, has ramps that are not zero."""
-    return torch.from_numpy(encoded(encoding, x, "plain", "ranked")[:, ::2].copy())
+    ranks = np.arange(columns := len(encoding.columns.source)) + columns
+
+    def wanted(views: dict[View, Tensor]) -> Tensor:
+        return views["plain"].apply("Concat", views["ranked"].take(ranks, axis=1), axis=1)
+
+    return torch.from_numpy(encoded(encoding, x, wanted)).view(-1, 2, columns)
 
 
 def expanded(compact: torch.Tensor, view: View) -> torch.Tensor:
