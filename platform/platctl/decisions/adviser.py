@@ -26,7 +26,7 @@ from platctl.datasets.table import stacked
 from platctl.decisions.practice.trials.findings import refutations
 from platctl.decisions.specs.applied import AppliedLimits
 from platctl.decisions.tested_heats import tested_steel
-from platctl.numerics.arrays import Floats, Mask
+from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.plant.specs import Limit, Limits, Specs, required_limits
 from platctl.progress import Progress, silent
 from platctl.registry.offsets import UNSEEN, Standing
@@ -146,10 +146,13 @@ class Adviser:
         standing: Standing,
         level: float = 0.9,
         progress: Progress = silent,
+        rivals: Integers | None = None,
     ) -> Forecast:
         model, grades = self.forecaster.model, limits.steels.grades
         x = predictions.model_inputs(model.inputs, values, len(grades))
-        found = self.forecaster.forecast(x, grades, limits.bounds, level, progress, standing)
+        found = self.forecaster.forecast(
+            x, grades, limits.bounds, level, progress, standing, rivals
+        )
         causes = found.causes | predictions.unseen_texts(model.inputs, values, x)
         return replace(found, causes=causes, departures=self.departures(values, grades))
 

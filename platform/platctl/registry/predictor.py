@@ -51,7 +51,7 @@ class Predictor:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._runtime = Runtime(model.graph)
-        self._half_widths = cache(model.calibration.half_widths)
+        self.half_widths = cache(model.calibration.half_widths)
         self._limits = physical_limits(model.properties)
         low, high = ranges_of(model.inputs)
         rounding = 1e-9 * np.maximum(np.abs(low), np.abs(high))
@@ -136,7 +136,7 @@ class Predictor:
 
     def novelty(self, x: Floats) -> Floats:
         """(rows,), continuous in x, and above 1 exactly where the combination is unseen."""
-        return self._novelty(self._checked(x))
+        return self._novelty(self._drawn_in(self._checked(x)))
 
     def predict(
         self, x: Floats, level: float = 0.9, standing: Standing | None = None
@@ -150,17 +150,24 @@ class Predictor:
             value, scale = self._placed(x, standing)
         else:
             value, scale = self._runtime.run(x, "prediction", "scale")
-        low, high = interval(value, scale * self._half_widths(level), self._limits)
+        low, high = interval(value, scale * self.half_widths(level), self._limits)
+        return Prediction(value, low, high, scale, *self._extrapolation(x))
+
+    def causes(self, x: Floats) -> Mask:
+        """Those of `Prediction`, without the values."""
+        return self._extrapolation(self._checked(x))[1]
+
+    def _extrapolation(self, x: Floats) -> tuple[Mask, Mask]:
+        """Which rows are one, and the causes."""
         if not self._checks_extrapolation:
-            return Prediction(
-                value, low, high, scale, np.zeros(len(x), bool), np.zeros(x.shape, bool)
-            )
-        causes = self._out_of_range(x)
+            return np.zeros(len(x), bool), np.zeros(x.shape, bool)
+        causes = (x < self._low) | (x > self._high)
+        if np.count_nonzero(causes):
+            causes, x = self._out_of_range(x), self._drawn_in(x)
         outside, novel = causes.any(axis=1), self._novelty(x) > 1
-        unseen = novel & ~outside
-        if unseen.any():
-            causes[unseen] = self.model.support.causes(self._drawn_in(x[unseen]))
-        return Prediction(value, low, high, scale, outside | novel, causes)
+        if np.count_nonzero(unseen := novel & ~outside):
+            causes[unseen] = self.model.support.causes(x[unseen])
+        return outside | novel, causes
 
     def _placed(self, x: Floats, standing: Standing) -> tuple[Floats, Floats]:
         """The values and the scale."""
@@ -219,7 +226,7 @@ class Predictor:
         return np.asarray(x - (x - x.clip(self._low, self._high)).clip(-self._slight, self._slight))
 
     def _novelty(self, x: Floats) -> Floats:
-        novelty, x = self.model.support.novelty, self._drawn_in(x)
+        novelty = self.model.support.novelty
         if len(x) <= _NOVELTY_ROWS:
             return novelty(x)
         starts = range(0, len(x), _NOVELTY_ROWS)
@@ -235,7 +242,7 @@ class Predictor:
                 code=Code.INVALID_ARGUMENT,
                 argument="x",
             )
-        if not np.isfinite(x).all():
+        if np.count_nonzero(np.isfinite(x)) < x.size:
             row, column = np.argwhere(~np.isfinite(x))[0].tolist()
             raise PlatctlError(
                 f"Row {row + 1}: {inputs[column].name} is {x[row, column]}.",

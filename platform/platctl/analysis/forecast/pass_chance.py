@@ -20,6 +20,7 @@ from platctl.registry.uncertainty.tails import Tail, moved, tail_shares
 TESTS = 4096  # a multiple of every count of draws
 HEATS_FOR_A_CHANCE = heats_needed(0.9)
 
+_ROWS_IN_CACHE = 4  # whose tests stay in the processor's
 _RESOLUTIONS = (10, 5, 1, 0.5, 0.1, 0.05, 0.01)
 
 
@@ -61,7 +62,8 @@ class Scatter:
         """
         value, scale = (part.transpose(0, 2, 1)[..., None] for part in (value, scale))
         errors = self.errors.reshape(len(self.errors), value.shape[2], -1)
-        tests = value + scale * errors
+        tests = np.multiply(scale, errors, order="C")
+        tests += value
         if x is not None:
             for at, (ordered, places) in self._ranked.items():
                 usual, own = tail_shares([t for t in self.tails if t.output == at], x[:, :, None])
@@ -88,17 +90,44 @@ class Scatter:
 
     def chances(self, tests: Floats, bounds: Floats) -> tuple[Floats, Floats]:
         """(rows, properties) for each limit and (rows,) for all together; NaN without a limit."""
-        limited, ends = np.isfinite(bounds).any(axis=-1), self.unrounded(bounds)
-        met = (tests >= ends[..., :1]) & (tests <= ends[..., 1:])
-        each = np.where(limited, _supported(met.mean(axis=2), self.heats), np.inf)
+        return self._chances(*_shares_met(tests, self.unrounded(bounds)), bounds)
+
+    def chances_over(
+        self, value: Floats, scale: Floats, x: Floats, bounds: Floats
+    ) -> tuple[Floats, Floats]:
+        """The `chances` of those `tests`, which are never all held at once."""
+        ends = np.broadcast_to(self.unrounded(bounds), (len(x), *bounds.shape[-2:]))
+        shares = [
+            _shares_met(self.tests(value[some], scale[some], x[some]), ends[some])
+            for some in in_slices(len(x), _ROWS_IN_CACHE)
+        ]
+        each, together = map(np.concatenate, zip(*shares, strict=True))
+        return self._chances(each, together, bounds)
+
+    def _chances(self, each: Floats, together: Floats, bounds: Floats) -> tuple[Floats, Floats]:
+        """From the shares of the tests that meet each limit, and all."""
+        limited = np.isfinite(bounds).any(axis=-1)
+        each = np.where(limited, _supported(each, self.heats), np.inf)
         fewest = np.where(limited, self.heats, self.heats.max()).min(axis=-1)
-        together = np.minimum(_supported(met.all(axis=1).mean(axis=1), fewest), each.min(axis=1))
+        together = np.minimum(_supported(together, fewest), each.min(axis=1))
         return np.where(limited, each, np.nan), np.where(limited.any(axis=-1), together, np.nan)
 
     def share_needed(self, chance: float, bounds: Floats) -> float:
         """The share of the tests that must pass for this chance; above 1 with too few heats."""
         heats = self.heats[np.isfinite(bounds).any(axis=-1)].min()
         return float((chance * (heats + 1) - 0.5) / heats)
+
+
+def in_slices(rows: int, size: int) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def _shares_met(tests: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """(rows, properties) within each pair of ends, and (rows,) within all."""
+    met = (tests >= ends[..., :1]) & (tests <= ends[..., 1:])
+    bits, count = np.packbits(met, axis=2), met.shape[2]  # counted eight at a time
+    together = np.bitwise_and.reduce(bits, axis=1)
+    return np.bitwise_count(bits).sum(2) / count, np.bitwise_count(together).sum(1) / count
 
 
 def _supported(share: Floats, heats: Integers) -> Floats:

@@ -12,7 +12,7 @@ import polars as pl
 
 from platctl.analysis.forecast.comparable_heats import DRAWS, Past
 from platctl.analysis.forecast.constant_inputs import Names, no_names
-from platctl.analysis.forecast.pass_chance import Scatter
+from platctl.analysis.forecast.pass_chance import Scatter, in_slices
 from platctl.analysis.plant_words import PlantWords
 from platctl.datasets.matrix import encode, fill_blanks
 from platctl.datasets.screening.missing_codes import is_code
@@ -24,7 +24,7 @@ from platctl.registry.offsets import Standing
 from platctl.registry.predictor import Predictor
 from platctl.registry.uncertainty.intervals import interval, physical_limits
 
-_ROWS_AT_ONCE = 256
+_ROWS_AT_ONCE, _ROWS_IN_A_QUANTILE = 256, 32
 _FEW_DRAWS = 8
 _SLIGHT_MOVE = 0.2  # of the model's error
 
@@ -107,7 +107,7 @@ class Forecaster:
         self.predictor, self.model, self.past = predictor, predictor.model, past
         self.scatter = Scatter.of(self.model.calibration, past.table.y, self.model.tails)
         self.words = PlantWords.of(past.keys)
-        self._bare = predictor.bare()
+        self._bare = predictor.bare().unchecked()
         self.typical = lru_cache(1024)(self._typical)
 
     def _typical(self, grade: str | None) -> Typical:
@@ -165,19 +165,21 @@ class Forecaster:
         level: float = 0.9,
         progress: Progress = silent,
         standing: Standing | None = None,
+        rivals: Integers | None = None,
     ) -> Forecast:
-        """A row's figures depend on that row alone. By default the rows are undated."""
+        """A row's figures depend on that row alone. By default the rows are undated.
+
+        Rows may share a number in `rivals`, if only the first of least chance among them will be
+        used. The others may then lack their intervals and causes.
+        """
         parts, order, standing = [], list[int](), standing or self.standing(x, grades)
         with one_blas_thread():  # idle threads of NumPy's would slow the model's own
             for rows in _alike(x, grades):
                 progress("Predicting", len(order), len(x))
                 for some, drawn in self._scenarios(x[rows], grades[rows[0]]):
                     at = np.array(rows)[some].tolist()
-                    parts.append(
-                        self.summary(
-                            x[at], grades[at[0]], standing.take(at), drawn, bounds[at], level
-                        )
-                    )
+                    asked = x[at], grades[at[0]], standing.take(at), drawn, bounds[at], level
+                    parts.append(self.summary(*asked, None, None if rivals is None else rivals[at]))
                     order += at
         return Forecast.joined(parts).take(np.argsort(order))
 
@@ -207,44 +209,65 @@ class Forecaster:
         bounds: Floats,
         level: float = 0.9,
         doubt: Floats | None = None,
+        rivals: Integers | None = None,
     ) -> Forecast:
-        """The forecast over each row's scenarios. `doubt` (rows, properties) widens the errors."""
-        found = self.predictor.predict(
-            drawn.reshape(-1, x.shape[1]), level, standing.repeated(drawn.shape[1])
+        """The forecast over each row's scenarios. `doubt` (rows, properties) widens the errors.
+
+        `rivals` are those of `forecast`.
+        """
+        draws, inputs = drawn.shape[1:]
+        found = self.predictor.unchecked().predict(
+            drawn.reshape(-1, inputs), level, standing.repeated(draws)
         )
-        shape = *drawn.shape[:2], -1
         values, scale, low, high = (
-            part.reshape(shape) for part in (found.value, found.scale, found.low, found.high)
+            part.reshape(len(x), draws, -1)
+            for part in (found.value, found.scale, found.low, found.high)
         )
-        causes = _usual_causes(found.causes.reshape(shape))
         if doubt is not None:
             scale = scale * doubt[:, None]
         value, low, high = values.mean(axis=1), low[:, 0], high[:, 0]
         chances, chance = np.full(value.shape, np.nan), np.full(len(x), np.nan)
-        uncertain = drawn.shape[1] > 1 or doubt is not None
-        if uncertain or self.model.tails or np.isfinite(bounds).any():
-            tests = self.scatter.tests(values, scale, drawn)
-            chances, chance = self.scatter.chances(tests, bounds)
-        if uncertain:
-            heats = self.scatter.heats
-            if drawn.shape[1] > _FEW_DRAWS:
-                heats = heats.clip(max=min(len(self.past.peers(grade).x), drawn.shape[1]))
-            low, high = self._interval(tests, value, scale.mean(axis=1), level, heats)
-        elif tailed := sorted({tail.output for tail in self.model.tails}):
-            wider = self._interval(tests, value, scale[:, 0], level, self.scatter.heats)
-            low[:, tailed], high[:, tailed] = (end[:, tailed] for end in wider)
+        if np.isfinite(bounds).any():
+            chances, chance = self.scatter.chances_over(values, scale, drawn, bounds)
+        shown = np.full(len(x), True) if rivals is None else _least_likely(chance, rivals)
+        values, scale, drawn, causes = (
+            values[shown],
+            scale[shown],
+            drawn[shown],
+            np.zeros_like(x, bool),
+        )
+        each = self.predictor.causes(drawn.reshape(-1, inputs))
+        causes[shown] = _usual_causes(each.reshape(drawn.shape))
+        heats, wider = self.scatter.heats, sorted({tail.output for tail in self.model.tails})
+        if draws > 1 or doubt is not None:
+            wider = list(range(len(self.model.properties)))
+        if draws > _FEW_DRAWS:
+            heats = heats.clip(max=min(len(self.past.peers(grade).x), draws))
+        if wider:
+            ends, cells = self._interval(values, scale, drawn, level, heats), np.ix_(shown, wider)
+            low[cells], high[cells] = (end[:, wider] for end in ends)
+        low[~shown] = high[~shown] = np.nan
         return Forecast(x, value, low, high, bounds, chances, chance, causes, no_names(len(x)))
 
     def _interval(
-        self, tests: Floats, value: Floats, scale: Floats, level: float, heats: Integers
+        self, values: Floats, scale: Floats, drawn: Floats, level: float, heats: Integers
     ) -> tuple[Floats, Floats]:
         """Wider for resting on few heats, and never narrower than if every input were known."""
         shares = np.minimum(level * (1 + 1 / np.maximum(heats, 1)), 1)
-        sizes = np.abs(tests - value[..., None])
-        widths = [np.quantile(sizes[:, at], share, axis=1) for at, share in enumerate(shares)]
-        least = scale * self.model.calibration.half_widths(level)
+        value, widths = values.mean(axis=1), []
+        for some in in_slices(len(value), _ROWS_IN_A_QUANTILE):
+            tests = self.scatter.tests(values[some], scale[some], drawn[some])
+            sizes = np.abs(tests - value[some, :, None])
+            widths.append([np.quantile(sizes[:, at], q, axis=1) for at, q in enumerate(shares)])
+        least = scale.mean(axis=1) * self.predictor.half_widths(level)
         limits = physical_limits(self.model.properties)
-        return interval(value, np.maximum(np.column_stack(widths), least), limits)
+        return interval(value, np.maximum(np.hstack(widths).T, least), limits)
+
+
+def _least_likely(chance: Floats, rivals: Integers) -> Mask:
+    """The first row of least chance among each set of rivals. No chance counts as a sure one."""
+    order = np.argsort(np.nan_to_num(chance, nan=1.0), kind="stable")
+    return np.isin(np.arange(len(order)), order[np.unique(rivals[order], return_index=True)[1]])
 
 
 def _alike(x: Floats, grades: Sequence[str | None]) -> Iterator[list[int]]:

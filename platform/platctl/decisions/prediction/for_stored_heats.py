@@ -1,6 +1,7 @@
 """Predicting a stored heat's billets, or every heat that awaits the lab."""
 
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -111,9 +112,11 @@ def pending(
         ]
     for adviser, own in advisers:
         keys, rows = _keys(chooser, tried[own], adviser.model.record), tried["index"][own].to_list()
-        part = score_stored(adviser, keys, matrix, rows, {}, request.level, progress)
+        scored = partial(score_stored, adviser, keys, matrix, rows, {}, request.level, progress)
         if samples and (names := averaged(adviser, matrix, rows)):
-            part = over_samples(part, samples, names, request.level, progress)
+            part = over_samples(scored(), samples, names, request.level, progress)
+        else:
+            part = scored(riskiest_by=unit)
         parts.append(part)
     worst, notes = riskiest(parts, unit), _unfitted(tried, fitting, unit)
     unfitted = tuple(notes)

@@ -66,8 +66,12 @@ def score(
     progress: Progress,
     measured: Floats | None = None,
     banded: Mapping[str, Any] | None = None,
+    riskiest_by: str | None = None,
 ) -> Scored:
-    """`measured` is that of `Adviser.standing`, and `banded` the `band_values` of stored rows."""
+    """`measured` is that of `Adviser.standing`, and `banded` the `band_values` of stored rows.
+
+    With `riskiest_by`, only the rows that `riskiest` picks by that key have all their figures.
+    """
     keys = with_known_grades(keys, {*adviser.specs.grades, *adviser.forecaster.past.grades})
     # Before the changes, which must not turn a row into one of another grade or heat.
     standing = adviser.standing(values, keys, measured)
@@ -80,7 +84,8 @@ def score(
     )
     trained_on = adviser.trained_on(heats).alias("trained_on")
     flags = pl.DataFrame([limits.off_spec(values), trained_on])
-    found = adviser.forecast(values, limits, standing, level, progress)
+    rivals = keys[riskiest_by].rank("dense").to_numpy() if riskiest_by else None
+    found = adviser.forecast(values, limits, standing, level, progress, rivals)
     return Scored(adviser, keys, flags, found, changed, standing, limits)
 
 
@@ -92,9 +97,10 @@ def score_stored(
     changed: Changes,
     level: float,
     progress: Progress,
+    riskiest_by: str | None = None,
 ) -> Scored:
     values, banded = inputs_at(matrix.inputs, rows), band_values(adviser.specs, matrix, rows)
-    return score(adviser, keys, values, changed, level, progress, banded=banded)
+    return score(adviser, keys, values, changed, level, progress, None, banded, riskiest_by)
 
 
 def with_known_grades(keys: pl.DataFrame, known: Set[str | None]) -> pl.DataFrame:

@@ -101,9 +101,8 @@ def interval(
     value: Floats, half_width: Floats, limits: tuple[Floats, Floats]
 ) -> tuple[Floats, Floats]:
     """The interval's ends, cut at the physical limits. An unbounded one stays unbounded."""
-    unbounded = np.isinf(half_width)
     low, high = value - half_width, value + half_width
-    return (
-        np.where(unbounded, low, np.maximum(low, limits[0])),
-        np.where(unbounded, high, np.minimum(high, limits[1])),
-    )
+    cut = np.maximum(low, limits[0]), np.minimum(high, limits[1])
+    if not np.count_nonzero(unbounded := np.isinf(half_width)):
+        return cut
+    return np.where(unbounded, low, cut[0]), np.where(unbounded, high, cut[1])
