@@ -57,7 +57,9 @@ class Side:
 
     def fresh_store(self, kind):
         """A copy, so that the answers of earlier runs do not pile up."""
-        return Path(shutil.copy(self.folder / f"{self.name}-{kind}.db", self.folder / "run.db")).name
+        return Path(
+            shutil.copy(self.folder / f"{self.name}-{kind}.db", self.folder / "run.db")
+        ).name
 
 
 def prepare(sides, folder):
@@ -100,7 +102,8 @@ def show(work, times, target=None):
     print(
         f"{work}: release {old * factor:.3g} {unit}, now {new * factor:.3g} {unit};"
         f" {old / new:.2f} times as fast, {old_cpu / new_cpu:.2f} by CPU time"
-        + f" (target: {target})" * bool(target),
+        + f" (target: {target})"
+        * bool(target),
         flush=True,
     )
 

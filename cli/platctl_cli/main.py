@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import logging
+import os
 import sys
 import warnings
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ PANELS = {
     "Checks": ("drift", "audit"),
 }
 _PANEL_OF = {name: panel for panel, names in PANELS.items() for name in names}
+_OBJECTS_OF_A_START, _OBJECTS_BETWEEN_COLLECTIONS = 600_000, 100_000
 
 
 class _Command(TyperCommand):
@@ -176,11 +178,19 @@ def _without_library_noise() -> Iterator[None]:
             logging.disable(logging.NOTSET)
 
 
-def run(arguments: list[str] | None = None) -> None:
-    # Most of a quick command is imports, whose objects the collector would scan again and again,
-    # and several times more when Python ends.
-    gc.set_threshold(100_000)
+@cache
+def _start_quickly() -> None:
+    """Most of a quick command is imports, whose objects the collector would scan again and again,
+    and several times more when Python ends. So its first turn comes after them."""
+    gc.set_threshold(_OBJECTS_OF_A_START)
+    gc.callbacks.append(lambda *_: gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS))
     atexit.register(gc.freeze)
+    # Else pydantic searches every installed package for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+
+
+def run(arguments: list[str] | None = None) -> None:
+    _start_quickly()
     for stream in (sys.stdout, sys.stderr):
         # Redirected output on Windows would take a code page that lacks most users' headers.
         if isinstance(stream, io.TextIOWrapper):

@@ -8,8 +8,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
-
 from platctl.errors import Code, PlatctlError
 
 _LOCK, _CONTENT = "lock", "content"
@@ -57,6 +55,8 @@ def _flush(path: Path) -> None:
 @contextmanager
 def _workplace(parent: Path) -> Iterator[Path]:
     """A path in a folder of its own, so that what SQLite puts beside it goes too."""
+    from filelock import FileLock  # every command imports this module, and few write a file
+
     _clear_abandoned(parent)
     folder = parent / f".platctl-{uuid.uuid4().hex[:12]}.partial"
     folder.mkdir()
@@ -69,6 +69,8 @@ def _workplace(parent: Path) -> Iterator[Path]:
 
 def _clear_abandoned(parent: Path) -> None:
     """What a killed process left. A living one took its lock before it made any content."""
+    from filelock import FileLock
+
     for content in list(parent.glob(f".platctl-*.partial/{_CONTENT}")):
         with suppress(OSError):
             FileLock(content.with_name(_LOCK)).acquire(blocking=False).lock.release()

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from platctl.api.use_case import use_case
 from platctl.arguments import Dimension, FilePath, Level, Names, Text
-from platctl.decisions.prediction import for_stored_heats
 from platctl.decisions.prediction.answer import Predictions
 from platctl.decisions.requests import Changes, PredictRequest, Rows
 from platctl.ingest.options import ReadOptions
@@ -51,12 +50,7 @@ def predict(
     """
     frame = None if frame is None else given_table(frame, name)
     request = PredictRequest.among(locals())
-    if frame is None and rows is None:
-        ask = for_stored_heats.pending if pending else for_stored_heats.one_heat
-        return ask(store, request, progress)
-    from platctl.decisions.prediction import for_a_table  # a stored heat needs no reader
-
-    return for_a_table.predictions(store, request, progress)
+    return _answered(store, request, progress)
 
 
 @use_case
@@ -106,7 +100,7 @@ def predict_heat(
 
     `similar` holds the five most similar past heats. The other arguments are those of `predict`.
     """
-    return for_stored_heats.one_heat(store, PredictRequest.among(locals()), progress)
+    return _answered(store, PredictRequest.among(locals()), progress)
 
 
 @use_case
@@ -127,4 +121,15 @@ def predict_pending(
     last, without figures. In a store without heats, each sample that has no result gets a row.
     """
     request = PredictRequest.among(locals() | {"pending": True})
-    return for_stored_heats.pending(store, request, progress)
+    return _answered(store, request, progress)
+
+
+def _answered(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
+    """A stored heat needs none of the readers' modules, and a table few of the store's."""
+    if request.frame is None and request.rows is None:
+        from platctl.decisions.prediction.for_stored_heats import one_heat, pending
+
+        return (pending if request.pending else one_heat)(store, request, progress)
+    from platctl.decisions.prediction.for_a_table import predictions
+
+    return predictions(store, request, progress)

@@ -58,7 +58,7 @@ def _of_heats(
     kinship: Kinship,
     ids: list[int],
 ) -> TestedSteel | None:
-    from platctl.datasets.assembly.joins import lab_samples, sample_matrix  # they load DuckDB
+    from platctl.datasets.assembly.joins import lab_samples, sample_matrix  # few rows need them
 
     records = read_records(connection, ids if len(ids) <= _FEW_HEATS else None)
     samples = lab_samples(connection, records).filter(

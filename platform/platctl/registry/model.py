@@ -93,8 +93,8 @@ class Model:
         return t_factor(level, max(len(self.member_heats) - 1, 1))
 
     def description(self) -> dict[str, Any]:
-        """Everything but the graph, as plain JSON."""
-        return {name: _plain(value) for name, value in vars(self).items() if name != "graph"}
+        """Everything but the graph, as plain JSON, with the keys in order as a digest has them."""
+        return {name: _plain(part) for name, part in sorted(vars(self).items()) if name != "graph"}
 
     @classmethod
     def from_description(cls, description: dict[str, Any], graph: bytes) -> Self:
@@ -164,7 +164,9 @@ class Fit:
 def _plain(value: Any) -> Any:
     """Records become dicts, and arrays and tuples lists. JSON has no NaN."""
     if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+        return {
+            name: _plain(getattr(value, name)) for name in sorted(f.name for f in fields(value))
+        }
     if isinstance(value, np.ndarray):
         return np.where(np.isnan(value), np.array(None), value).tolist()
     return list(map(_plain, value)) if isinstance(value, tuple) else value

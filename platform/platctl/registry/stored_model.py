@@ -22,7 +22,7 @@ from platctl.registry.predictor import Predictor
 from platctl.registry.records import ModelRecord, model_records
 from platctl.store.connection import Connection
 from platctl.store.digests import damaged, digest_of
-from platctl.store.models.datasets import ParameterFate, loads_behind, parameter_fates
+from platctl.store.models.datasets import ParameterFate, parameter_fates, undone_loads_behind
 from platctl.store.models.trained import (
     model_content,
     read_metrics,
@@ -178,8 +178,7 @@ class StoredModel:
 
     def withdrawals(self, connection: Connection) -> list[str]:
         """A warning, if a load that it learned from has been undone."""
-        loads, _ = loads_behind(connection, self.record.dataset_id)
-        undone = ", ".join(map(str, loads.drop_nulls("undone_by")["id"]))
+        undone = ", ".join(map(str, undone_loads_behind(connection, self.record.dataset_id)))
         return [
             f"The model learned from data that were withdrawn: load {undone} has since been undone."
             " Train a new model."
@@ -214,6 +213,7 @@ class StoredModel:
 def _predictor(model_id: int, digest: str, description: str, graph: bytes) -> Predictor:
     """The content is part of the key, so that a model damaged since it was opened is noticed."""
     described = json.loads(description)
-    if digest_of(graph, described) != digest:
+    # A description that was stored in the digest's own form need not be written out again.
+    if all(digest_of(graph, form) != digest for form in (description.encode(), described)):
         raise damaged(f"Model {model_id}")
     return Predictor(Model.from_description(described, graph))

@@ -20,10 +20,12 @@ def constants_of(
     screened: Matrix, reasons: Mapping[str, str], splits: Sequence[str] = ("training",)
 ) -> Constants:
     """`reasons` say what became of each parameter, and `splits` what the model learned from."""
-    found = {}
-    for column in screened.inputs[screened.rows(*splits)]:
-        known, reason = column.drop_nulls(), reasons.get(column.name)
-        passed_over = reason == "not_named" and len(known) >= _LEAST_COVERAGE * len(column)
+    found, rows = {}, screened.rows(*splits)
+    for column in screened.inputs:
+        if (reason := reasons.get(column.name)) not in ("constant", "not_named"):
+            continue
+        known = column.gather(rows).drop_nulls()
+        passed_over = len(known) >= _LEAST_COVERAGE * len(rows)
         if len(known) and (reason == "constant" or (passed_over and known.n_unique() == 1)):
             found[column.name] = known.mode().sort()[0]
     return found

@@ -1,11 +1,14 @@
 """DuckDB, in memory, over frames."""
 
 from functools import cache
+from typing import TYPE_CHECKING
 
-import duckdb
 import polars as pl
 
 from platctl import bundled
+
+if TYPE_CHECKING:
+    import duckdb
 
 
 def run_query(name: str, **frames: pl.DataFrame) -> pl.DataFrame:
@@ -22,6 +25,8 @@ def _queries() -> dict[str, str]:
 
 
 @cache
-def _engine() -> duckdb.DuckDBPyConnection:
+def _engine() -> "duckdb.DuckDBPyConnection":
+    import duckdb  # most commands import this module and run no query
+
     # Plants are often offline. On one thread, a sum's last digit is the same in every run.
     return duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})

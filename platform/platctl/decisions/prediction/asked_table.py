@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, TypeVar
 
 import polars as pl
@@ -15,8 +16,10 @@ from platctl.decisions.stored_heats import inputs_at
 from platctl.errors import PlatctlError
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.parsing.given_rows import NumberedRows, read_labels, read_rows
-from platctl.ingest.parsing.model_inputs import Inputs, loaded_roles, read_inputs
+from platctl.ingest.parsing.model_inputs import Inputs, inputs_in, loaded_roles, read_sheet
 from platctl.ingest.parsing.row_keys import RowKeys, Wanted
+from platctl.ingest.sheet import Sheet
+from platctl.ingest.spool import Spool
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
@@ -36,9 +39,14 @@ class AskedTable:
     """A file, a frame or a program's rows. Methods take rows by their positions, from 0."""
 
     def __init__(
-        self, store: Store, connection: Connection, request: PredictRequest, progress: Progress
+        self,
+        store: Store,
+        connection: Connection,
+        request: PredictRequest,
+        spool: Spool,
+        progress: Progress,
     ) -> None:
-        self._store, self._connection = store, connection
+        self._store, self._connection, self._spool = store, connection, spool
         self._request, self._progress = request, progress
         self._state = read_state(connection)
 
@@ -57,7 +65,7 @@ class AskedTable:
             return self._wanted(records)
 
         if self._request.rows is None:
-            return self._read(wanted())
+            return self._read(wanted(), timed=True)
         rows = self._rows(range(len(self._request.rows)))
         return read_labels(rows, self._keys(rows, ("labels", *(r.id for r in records)), wanted))
 
@@ -120,7 +128,10 @@ class AskedTable:
         welcome: Sequence[Quantity] = (),
     ) -> Wanted:
         connection, datasets = self._connection, {record.dataset_id for record in records}
-        roles = loaded_roles(self._store, load_ids_of(connection, datasets))
+        roles = self.remembered(
+            ("roles", *sorted(datasets)),
+            lambda: loaded_roles(self._store, load_ids_of(connection, datasets)),
+        )
         known = (*read_parameters(connection).values(), *read_properties(connection).values())
         reading = self._request.reading or ReadOptions()
         return Wanted(needed, welcome, [q.name for q in known], roles, reading)
@@ -132,12 +143,17 @@ class AskedTable:
         rows = self._rows(at)
         return read_rows(rows, self._keys(rows, purpose, wanted))
 
-    def _read(self, wanted: Wanted) -> Inputs:
-        optional = {*wanted.known} - {q.name for q in wanted.needed}
+    @cached_property
+    def _sheet(self) -> Sheet:
         frame = self._request.frame or PredictRequest(frame=self._request.rows).frame
+        reading = self._request.reading or ReadOptions()
+        return read_sheet(frame, reading, self._spool, self._progress)
+
+    def _read(self, wanted: Wanted, timed: bool = False) -> Inputs:
+        optional = {*wanted.known} - {q.name for q in wanted.needed}
         quantities = [*wanted.needed, *wanted.welcome]
-        return read_inputs(
-            frame, quantities, wanted.reading, wanted.roles, optional, self._progress
+        return inputs_in(
+            self._sheet, quantities, wanted.reading, wanted.roles, optional, self._progress, timed
         )
 
     def _rows(self, at: Sequence[int]) -> NumberedRows:

@@ -14,6 +14,7 @@ from platctl.decisions.prediction.scored_rows import score, with_known_grades
 from platctl.decisions.prediction.what_if import checked_changes
 from platctl.decisions.requests import PredictRequest
 from platctl.errors import Code, PlatctlError, listing
+from platctl.ingest.spool import spooling
 from platctl.progress import Progress
 from platctl.registry.default_model import Chooser, Scope
 from platctl.registry.records import ModelRecord, model_records
@@ -23,8 +24,8 @@ from platctl.store.connection import Store
 def predictions(store: Store, request: PredictRequest, progress: Progress) -> Predictions:
     parts, notes = [], []
     place = "" if request.frame is None else str(request.frame)
-    with store.reading(quick=True) as connection:
-        table = AskedTable(store, connection, request, progress)
+    with store.reading(quick=True) as connection, spooling() as spool:
+        table = AskedTable(store, connection, request, spool, progress)
         stored = table.remembered("models", lambda: model_records(connection))
         given = Scope(request.dimension, request.condition)
         chooser = Chooser(connection, request.model, given, stored)

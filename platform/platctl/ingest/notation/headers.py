@@ -67,7 +67,7 @@ def property_name(text: str) -> str | None:
 
 def label_header(label: str, headers: Collection[str]) -> str | None:
     """The column that is called heat, grade or the like."""
-    alike = [header for header in headers if _without_unit(header).casefold() == label]
+    alike = [h for h in headers if label in h.casefold() and _without_unit(h).casefold() == label]
     return label if label in alike else next(iter(alike), None)
 
 

@@ -39,7 +39,9 @@ def input_slots(
     optional: Collection[str],
 ) -> list[Slot]:
     names = [quantity.name for quantity in quantities]
-    by_name = {storable(n): h for h, (n, _) in stored_names(sheet.headers, names).items()}
+    by_name = {}
+    if not all(name in sheet.headers or roles.columns.get(name) in sheet.headers for name in names):
+        by_name = {storable(n): h for h, (n, _) in stored_names(sheet.headers, names).items()}
     slots, absent = [], []
     for quantity in quantities:
         name = quantity.name

@@ -1,6 +1,7 @@
 """A model's inputs from a file or a frame, read by the same rules as a file that is loaded."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ from platctl.ingest.readers.files import read_file
 from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
 from platctl.ingest.readers.layout.only_samples import keep_only_samples
 from platctl.ingest.sheet import Sheet, texts
-from platctl.ingest.spool import spooling
+from platctl.ingest.spool import Spool, spooling
 from platctl.plant.quantities import Quantity
 from platctl.plant.text import counted
 from platctl.progress import Progress, silent
@@ -101,25 +102,44 @@ def read_inputs(
     """The quantities named in `optional` are read only if the file has them."""
     reading, roles = reading or ReadOptions(), roles or LoadedRoles()
     with spooling() as spool:
-        sheet = read_file(table := given_table(given), reading, spool, progress)
-        if not sheet.rows:
-            raise unreadable(f"{table} has a header but no rows.", "Check the export.")
-        column_roles.check_columns_named(
-            sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
-        )
-        keys = key_columns(sheet, roles)
-        sizes = [
-            dimension_slot(sheet, header, reading, roles) for header in keys.pop("dimension", ())
-        ]
-        slots = [*input_slots(sheet, quantities, reading, roles, optional), *sizes]
-        keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
-        times, time_notes = _times(sheet, reading, roles, slots)
-        survey = Survey([sheet], [header for headers in keys.values() for header in headers])
-        plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
-        reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
-        for chunk in (piece() for piece in sheet.chunks):
-            parts.append((_keys(sheet, keys, chunk), *reader.read(0, chunk)))
-            progress(f"Checking {sheet.place}", len(parts), len(sheet.chunks))
+        sheet = read_sheet(given, reading, spool, progress)
+        return inputs_in(sheet, quantities, reading, roles, optional, progress)
+
+
+def read_sheet(
+    given: GivenTable | Path | str, reading: ReadOptions, spool: Spool, progress: Progress
+) -> Sheet:
+    sheet = read_file(table := given_table(given), reading, spool, progress)
+    if not sheet.rows:
+        raise unreadable(f"{table} has a header but no rows.", "Check the export.")
+    return sheet
+
+
+def inputs_in(
+    sheet: Sheet,
+    quantities: Sequence[Quantity],
+    reading: ReadOptions,
+    roles: LoadedRoles,
+    optional: Collection[str],
+    progress: Progress,
+    timed: bool = True,
+) -> Inputs:
+    """The sheet stays as it is, for the next model. Its times are read only if it is `timed`."""
+    sheet = Sheet(**{name: copy(part) for name, part in vars(sheet).items()})
+    column_roles.check_columns_named(
+        sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
+    )
+    keys = key_columns(sheet, roles)
+    sizes = [dimension_slot(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
+    slots = [*input_slots(sheet, quantities, reading, roles, optional), *sizes]
+    keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
+    times, time_notes = _times(sheet, reading, roles, slots) if timed else ([], [])
+    survey = Survey([sheet], [header for headers in keys.values() for header in headers])
+    plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
+    reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
+    for chunk in (piece() for piece in sheet.chunks):
+        parts.append((_keys(sheet, keys, chunk), *reader.read(0, chunk)))
+        progress(f"Checking {sheet.place}", len(parts), len(sheet.chunks))
     key_frame, rows, cells = map(pl.concat, zip(*parts, strict=True))
     settle_percent(plan, [percent_tally(cells)])
     for row, index, raw in cells.filter(problem=WHICH_CLOCK)["row", "slot", "raw"].head(1).rows():

@@ -13,7 +13,7 @@ from platctl.progress import Progress, silent
 from platctl.store.bulk import insert_rows
 from platctl.store.connection import Store
 from platctl.store.frames import storable
-from platctl.store.tables import all_tables
+from platctl.store.tables import table_named
 from platctl.store.tables.analyses import analysis_run
 
 ANSWER_WAIT_MINUTES = 1.0
@@ -49,7 +49,7 @@ def add_run(connection: Connection, run: Run) -> int:
     added = connection.execute(_ADD_RUN, facts | {"method_version": METHOD_VERSION})
     run_id: int = added.scalar_one()
     for name, frame in run.frames.items():
-        table = all_tables().tables[name]
+        table = table_named(name)
         insert_rows(connection, table, storable(table, frame), analysis_run_id=run_id)
     return run_id
 

@@ -157,6 +157,15 @@ def loads_behind(connection: Connection, dataset_id: int) -> tuple[pl.DataFrame,
     return overview.join(used, "id").sort("id"), len(overview.filter(pl.col("id") > last))
 
 
+def undone_loads_behind(connection: Connection, dataset_id: int) -> list[int]:
+    """Those of its loads that have been undone."""
+    of = dataset_load.c
+    query = select(of.load_id).where(
+        of.dataset_id == dataset_id, of.load_id.in_(select(load.c.undoes))
+    )
+    return sorted(set(connection.scalars(query)))
+
+
 def recorded_parameters(connection: Connection, dataset_id: int) -> set[str]:
     """Those of which the dataset holds any value."""
     of = dataset_load.c

@@ -4,7 +4,7 @@ import pkgutil
 from functools import cache
 from importlib import import_module
 
-from sqlalchemy import MetaData
+from sqlalchemy import MetaData, Table
 
 from platctl.store.tables.columns import metadata
 
@@ -14,3 +14,8 @@ def all_tables() -> MetaData:
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
     return metadata
+
+
+def table_named(name: str) -> Table:
+    """Without importing the others, if it is known already."""
+    return (metadata if name in metadata.tables else all_tables()).tables[name]

@@ -2,18 +2,18 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import BinaryIO, TextIO
-
-import chardet
 
 from platctl.errors import Code, PlatctlError
 
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"]
 _ENCODINGS += ["cp1252", "cp1250", "cp1251", "cp1254", "gb18030", "cp932", "cp949"]
 _LINES_JUDGED = 2000
+_PLAIN, _DECLARED = re.compile(rb"[\t\r\n -~]+"), re.compile(rb"(?i)charset|coding")
 
 
 def encoding_of(file: BinaryIO, place: str) -> str:
@@ -21,6 +21,10 @@ def encoding_of(file: BinaryIO, place: str) -> str:
     with decoded(file, place, "latin-1") as text:
         telling = (line for line in text if not line.isascii() or "charset=" in line)
         sample = "".join([text.readline(), *islice(telling, _LINES_JUDGED)]).encode("latin-1")
+    if _PLAIN.fullmatch(sample) and not _DECLARED.search(sample):
+        return "ascii"
+    import chardet  # it takes longer to start than a small file takes to read
+
     found = chardet.detect(
         sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
     )["encoding"]

@@ -97,11 +97,14 @@ def _odd_rows(chunk: pl.DataFrame, keys: list[str], *, coded: bool) -> pl.DataFr
         sure |= is_label & (name.is_null() | (has_others & (not is_worded)))
         keyless &= key.is_null()
     known, unknown = [pl.when(leads).then(name)], [pl.when(is_word).then(name)]
+    some_keyless = keyless.any() and not keyless.all()
     for cells in chunk.drop("row", "problem", lead):
+        if keys and cells.name != "0" and not some_keyless:
+            continue
         is_label = cells.str.contains(_LABEL)
         if cells.name == "0" or not keys:
             known.append(pl.when(is_label).then(cells))
-        if keyless.any() and not keyless.all():
+        if some_keyless:
             stands_out = keyless & ~cells.is_in(cells.filter(~keyless & ~sure).implode())
             sure |= stands_out & is_label & bool(keys)
             unknown.append(pl.when(stands_out & cells.str.contains(_WORD)).then(cells))
