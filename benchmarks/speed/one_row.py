@@ -17,17 +17,19 @@ import polars as pl
 
 import platctl
 
-ROWS, ARRAY_REPEATS = 25, 40
+ROWS, ARRAY_REPEATS = 15, 100
 
 
 def timed(call, arguments, figures_of):
     """The median seconds by the clock and of CPU, and the first answers."""
-    answers, times = [figures_of(call(each)) for each in arguments[:ROWS]], []
+    call(arguments[0])
+    answers, times = [], []
     for each in arguments:
         start, cpu = time.perf_counter(), time.process_time()
-        call(each)
+        answers.append(call(each))
         times.append((time.perf_counter() - start, time.process_time() - cpu))
-    return {"seconds": list(map(statistics.median, zip(*times, strict=True))), "answers": answers}
+    seconds = list(map(statistics.median, zip(*times, strict=True)))
+    return {"seconds": seconds, "answers": list(map(figures_of, answers[:ROWS]))}
 
 
 def main(location, path):

@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 
-from platctl.datasets.hidden_results.restoring import likely_results
 from platctl.datasets.table import Table, ranges_of
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.arrays import Floats, Mask
@@ -202,6 +201,9 @@ class Predictor:
         measured results alone would show a bias that is not there."""
         if not table.hides_results:
             return table
+        # Few tables need it, and it would slow the start of every prediction.
+        from platctl.datasets.hidden_results.restoring import likely_results
+
         found = self.predict(table.x, standing=self.standing_in(table))
         residuals = self.model.calibration.residuals
         counts = np.maximum((~np.isnan(residuals)).sum(axis=0), 1)

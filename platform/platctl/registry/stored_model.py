@@ -1,12 +1,12 @@
 """A stored model, opened: its record, its predictor, and the data that it learned from."""
 
-import json
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import lru_cache
 
 import numpy as np
 import polars as pl
+from pydantic_core import from_json
 
 from platctl.datasets.dataset import split_tables
 from platctl.datasets.freezing.frozen_dataset import thaw_screened
@@ -212,7 +212,7 @@ class StoredModel:
 @lru_cache(maxsize=8)
 def _predictor(model_id: int, digest: str, description: str, graph: bytes) -> Predictor:
     """The content is part of the key, so that a model damaged since it was opened is noticed."""
-    described = json.loads(description)
+    described = from_json(description)
     # A description that was stored in the digest's own form need not be written out again.
     if all(digest_of(graph, form) != digest for form in (description.encode(), described)):
         raise damaged(f"Model {model_id}")

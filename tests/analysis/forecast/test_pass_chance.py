@@ -91,3 +91,25 @@ def test_medians_that_no_heat_had_give_way_to_a_real_heat():
     model = plane(x, [[1], [2], [3]], normal(1, 300)[:, None])
     typical, row = model.past.peers("G").typical(model.predictor)
     assert typical.tolist() == x[row].tolist()
+
+
+def test_rivals_and_twins_change_no_figure_of_a_heats_riskiest_billet():
+    x = np.column_stack([normal(3), normal(4)])
+    model = plane(x, [[2], [5]], normal(1)[:, None])
+    billets = [
+        *([1, np.nan], [-1, np.nan], [-1, np.nan], [0.5, 0.5]),  # the riskiest has a twin
+        *([-1, np.nan], [-9, np.nan]),  # an extrapolation, and a twin of another heat's billet
+        *([0, 0], [-1, -1], [-1, np.nan]),
+        *([1, np.nan], [1, np.nan]),  # alike but for their limits
+    ]
+    rows, heats = np.array(billets), np.array([0, 0, 0, 0, 1, 1, 2, 2, 2, 3, 3])
+    bounds = np.array([[[0, np.inf]]] * 10 + [[[4, np.inf]]])
+    found = model.forecast(rows, ["G"] * 11, bounds, rivals=heats)
+    alone = [forecast(model, row, *own) for row, own in zip(rows, bounds, strict=True)]
+    assert found.chance.tolist() == [each.chance[0] for each in alone]
+    for row in (1, 5, 7, 10):
+        assert found.chance[row] == found.chance[heats == heats[row]].min()
+        for name in ("value", "low", "high", "causes"):
+            np.testing.assert_allclose(getattr(found, name)[row], getattr(alone[row], name)[0])
+    assert found.causes[5].any()
+    assert np.isnan(found.low[[0, 4, 6, 9]]).all()

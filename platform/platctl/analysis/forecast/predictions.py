@@ -1,7 +1,7 @@
 """Predictions with their intervals and their chances of passing."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from itertools import compress
@@ -173,15 +173,18 @@ class Forecaster:
         used. The others may then lack their intervals and causes.
         """
         parts, order, standing = [], list[int](), standing or self.standing(x, grades)
+        twins = _first_twins(x, grades, bounds, standing, rivals)
+        distinct = np.flatnonzero(twins == np.arange(len(x)))
         with one_blas_thread():  # idle threads of NumPy's would slow the model's own
-            for rows in _alike(x, grades):
-                progress("Predicting", len(order), len(x))
+            for batch in _alike(x[distinct], [grades[row] for row in distinct.tolist()]):
+                progress("Predicting", len(order), len(distinct))
+                rows = distinct[batch].tolist()
                 for some, drawn in self._scenarios(x[rows], grades[rows[0]]):
                     at = np.array(rows)[some].tolist()
                     asked = x[at], grades[at[0]], standing.take(at), drawn, bounds[at], level
                     parts.append(self.summary(*asked, None, None if rivals is None else rivals[at]))
                     order += at
-        return Forecast.joined(parts).take(np.argsort(order))
+        return Forecast.joined(parts).take(np.argsort(order)[distinct.searchsorted(twins)])
 
     def _scenarios(self, x: Floats, grade: str | None) -> Iterator[tuple[Integers, Floats]]:
         """Some rows at a time, with their (rows, draws, inputs). All lack the same inputs.
@@ -230,14 +233,10 @@ class Forecaster:
         if np.isfinite(bounds).any():
             chances, chance = self.scatter.chances_over(values, scale, drawn, bounds)
         shown = np.full(len(x), True) if rivals is None else _least_likely(chance, rivals)
-        values, scale, drawn, causes = (
-            values[shown],
-            scale[shown],
-            drawn[shown],
-            np.zeros_like(x, bool),
-        )
-        each = self.predictor.causes(drawn.reshape(-1, inputs))
+        values, scale, drawn = values[shown], scale[shown], drawn[shown]
+        causes, each = np.zeros(x.shape, bool), self.predictor.causes(drawn.reshape(-1, inputs))
         causes[shown] = _usual_causes(each.reshape(drawn.shape))
+        # The properties whose interval is taken from the tests.
         heats, wider = self.scatter.heats, sorted({tail.output for tail in self.model.tails})
         if draws > 1 or doubt is not None:
             wider = list(range(len(self.model.properties)))
@@ -262,6 +261,25 @@ class Forecaster:
         least = scale.mean(axis=1) * self.predictor.half_widths(level)
         limits = physical_limits(self.model.properties)
         return interval(value, np.maximum(np.hstack(widths).T, least), limits)
+
+
+def _first_twins(
+    x: Floats,
+    grades: Sequence[str | None],
+    bounds: Floats,
+    standing: Standing,
+    rivals: Integers | None,
+) -> Integers:
+    """For a row with blanks, the first that is the same in all that counts, and else itself.
+
+    Until a heat's billets have values of their own, they are all one question.
+    """
+    twins, first = np.arange(len(x)), dict[Hashable, int]()
+    for row in np.flatnonzero(np.isnan(x).any(axis=1)).tolist():
+        figures = x, bounds, standing.shift, standing.stretch, standing.doubt
+        labels = (each[row] for each in (grades, standing.own, rivals) if each is not None)
+        twins[row] = first.setdefault((*(each[row].tobytes() for each in figures), *labels), row)
+    return twins
 
 
 def _least_likely(chance: Floats, rivals: Integers) -> Mask:

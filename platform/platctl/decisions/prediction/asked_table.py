@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 import polars as pl
 
 from platctl.decisions.adviser import Adviser
-from platctl.decisions.prediction.what_if import input_quantities
+from platctl.decisions.prediction.what_if import input_quantities, stored_parameters
 from platctl.decisions.requests import PredictRequest
 from platctl.decisions.stored_heats import inputs_at
 from platctl.errors import PlatctlError
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.parsing.given_rows import NumberedRows, read_labels, read_rows
-from platctl.ingest.parsing.model_inputs import Inputs, inputs_in, loaded_roles, read_sheet
+from platctl.ingest.parsing.model_inputs import Inputs, loaded_roles, read_inputs, read_sheet
 from platctl.ingest.parsing.row_keys import RowKeys, Wanted
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
@@ -27,7 +27,7 @@ from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection, Store
 from platctl.store.memory import Memory
 from platctl.store.models.datasets import load_ids_of
-from platctl.store.plant.current_values import read_parameters, read_properties
+from platctl.store.plant.current_values import read_properties
 from platctl.store.plant.lookups import has_conditions
 from platctl.store.state import read_state
 
@@ -80,7 +80,7 @@ class AskedTable:
 
         def wanted() -> Wanted:
             quantities = input_quantities(self._connection, adviser.model)
-            known, beside = read_parameters(self._connection), adviser.checked_beside_inputs()
+            known, beside = stored_parameters(self._connection), adviser.checked_beside_inputs()
             needed = [q for q in quantities if q.name not in {*changed, *optional}]
             welcome = [q for q in known.values() if q.name in beside]
             welcome += [q for q in quantities if q.name in optional]
@@ -110,8 +110,7 @@ class AskedTable:
         """Those that the table may hold too. They only tell its tests from the stored ones."""
 
         def wanted() -> Wanted:
-            stored = read_properties(self._connection).values()
-            welcome = [q for q in stored if q.name in adviser.properties]
+            welcome = [q for q in self._properties() if q.name in adviser.properties]
             return self._wanted([adviser.model.record], (), welcome)
 
         with suppress(PlatctlError):  # no prediction needs them
@@ -120,6 +119,9 @@ class AskedTable:
             with suppress(PlatctlError):
                 return inputs_at(self._read(wanted()).values, at)
         return pl.DataFrame()
+
+    def _properties(self) -> list[Quantity]:
+        return self.remembered("properties", lambda: [*read_properties(self._connection).values()])
 
     def _wanted(
         self,
@@ -132,7 +134,7 @@ class AskedTable:
             ("roles", *sorted(datasets)),
             lambda: loaded_roles(self._store, load_ids_of(connection, datasets)),
         )
-        known = (*read_parameters(connection).values(), *read_properties(connection).values())
+        known = (*stored_parameters(connection).values(), *self._properties())
         reading = self._request.reading or ReadOptions()
         return Wanted(needed, welcome, [q.name for q in known], roles, reading)
 
@@ -152,7 +154,7 @@ class AskedTable:
     def _read(self, wanted: Wanted, timed: bool = False) -> Inputs:
         optional = {*wanted.known} - {q.name for q in wanted.needed}
         quantities = [*wanted.needed, *wanted.welcome]
-        return inputs_in(
+        return read_inputs(
             self._sheet, quantities, wanted.reading, wanted.roles, optional, self._progress, timed
         )
 

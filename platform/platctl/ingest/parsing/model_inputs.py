@@ -91,21 +91,6 @@ def _grades_and_times(options: list[Any]) -> tuple[list[str], list[str], str | N
     return list(filter(None, grades)), [source["time"] for source in timed], order
 
 
-def read_inputs(
-    given: GivenTable | Path | str,
-    quantities: Sequence[Quantity],
-    reading: ReadOptions | None = None,
-    roles: LoadedRoles | None = None,
-    optional: Collection[str] = (),
-    progress: Progress = silent,
-) -> Inputs:
-    """The quantities named in `optional` are read only if the file has them."""
-    reading, roles = reading or ReadOptions(), roles or LoadedRoles()
-    with spooling() as spool:
-        sheet = read_sheet(given, reading, spool, progress)
-        return inputs_in(sheet, quantities, reading, roles, optional, progress)
-
-
 def read_sheet(
     given: GivenTable | Path | str, reading: ReadOptions, spool: Spool, progress: Progress
 ) -> Sheet:
@@ -115,31 +100,37 @@ def read_sheet(
     return sheet
 
 
-def inputs_in(
-    sheet: Sheet,
+def read_inputs(
+    given: Sheet | GivenTable | Path | str,
     quantities: Sequence[Quantity],
-    reading: ReadOptions,
-    roles: LoadedRoles,
-    optional: Collection[str],
-    progress: Progress,
+    reading: ReadOptions | None = None,
+    roles: LoadedRoles | None = None,
+    optional: Collection[str] = (),
+    progress: Progress = silent,
     timed: bool = True,
 ) -> Inputs:
-    """The sheet stays as it is, for the next model. Its times are read only if it is `timed`."""
-    sheet = Sheet(**{name: copy(part) for name, part in vars(sheet).items()})
-    column_roles.check_columns_named(
-        sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
-    )
-    keys = key_columns(sheet, roles)
-    sizes = [dimension_slot(sheet, header, reading, roles) for header in keys.pop("dimension", ())]
-    slots = [*input_slots(sheet, quantities, reading, roles, optional), *sizes]
-    keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
-    times, time_notes = _times(sheet, reading, roles, slots) if timed else ([], [])
-    survey = Survey([sheet], [header for headers in keys.values() for header in headers])
-    plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
-    reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
-    for chunk in (piece() for piece in sheet.chunks):
-        parts.append((_keys(sheet, keys, chunk), *reader.read(0, chunk)))
-        progress(f"Checking {sheet.place}", len(parts), len(sheet.chunks))
+    """The quantities named in `optional` are read only if the file has them, and its times only
+    if it is `timed`. A sheet that is given stays as it is, for the next model."""
+    reading, roles = reading or ReadOptions(), roles or LoadedRoles()
+    with spooling() as spool:
+        read = given if isinstance(given, Sheet) else read_sheet(given, reading, spool, progress)
+        sheet = Sheet(**{name: copy(part) for name, part in vars(read).items()})
+        column_roles.check_columns_named(
+            sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
+        )
+        keys = key_columns(sheet, roles)
+        sizes = [
+            dimension_slot(sheet, header, reading, roles) for header in keys.pop("dimension", ())
+        ]
+        slots = [*input_slots(sheet, quantities, reading, roles, optional), *sizes]
+        keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
+        times, time_notes = _times(sheet, reading, roles, slots) if timed else ([], [])
+        survey = Survey([sheet], [header for headers in keys.values() for header in headers])
+        plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
+        reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
+        for chunk in (piece() for piece in sheet.chunks):
+            parts.append((_keys(sheet, keys, chunk), *reader.read(0, chunk)))
+            progress(f"Checking {sheet.place}", len(parts), len(sheet.chunks))
     key_frame, rows, cells = map(pl.concat, zip(*parts, strict=True))
     settle_percent(plan, [percent_tally(cells)])
     for row, index, raw in cells.filter(problem=WHICH_CLOCK)["row", "slot", "raw"].head(1).rows():
