@@ -243,7 +243,8 @@ class Forecaster:
         if draws > _FEW_DRAWS:
             heats = heats.clip(max=min(len(self.past.peers(grade).x), draws))
         if wider:
-            ends, cells = self._interval(values, scale, drawn, level, heats), np.ix_(shown, wider)
+            ends = self._interval(values, scale, drawn, level, heats)
+            cells = np.flatnonzero(shown)[:, None], np.array(wider)
             low[cells], high[cells] = (end[:, wider] for end in ends)
         low[~shown] = high[~shown] = np.nan
         return Forecast(x, value, low, high, bounds, chances, chance, causes, no_names(len(x)))
