@@ -3,8 +3,9 @@
     python -m benchmarks.speed.prediction [--folder DIR] [--rounds 5] [row] [file] [pending]
 
 Each side loads the same sources into a store of its own, and trains its own default model.
-`--folder` keeps those for the next run: empty it when the training has changed. The models differ,
-so the answers are checked to be for the same rows, and close.
+`--folder` keeps those for the next run: delete its now-*.db when the training has changed. The
+models differ, so the answers are checked to be for the same rows, and close. A third of the heats
+that await the lab are not yet rolled.
 """
 
 import argparse
