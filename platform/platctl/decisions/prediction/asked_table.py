@@ -4,19 +4,22 @@ from collections.abc import Callable, Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, TypeVar
 
 import polars as pl
 
 from platctl.decisions.adviser import Adviser
-from platctl.decisions.prediction.what_if import input_quantities
+from platctl.decisions.prediction.what_if import input_quantities, stored_parameters
 from platctl.decisions.requests import PredictRequest
 from platctl.decisions.stored_heats import inputs_at
 from platctl.errors import PlatctlError
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.parsing.given_rows import NumberedRows, read_labels, read_rows
-from platctl.ingest.parsing.model_inputs import Inputs, loaded_roles, read_inputs
+from platctl.ingest.parsing.model_inputs import Inputs, loaded_roles, read_inputs, read_sheet
 from platctl.ingest.parsing.row_keys import RowKeys, Wanted
+from platctl.ingest.sheet import Sheet
+from platctl.ingest.spool import Spool
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress
 from platctl.registry.records import ModelRecord
@@ -24,7 +27,7 @@ from platctl.registry.stored_model import StoredModel
 from platctl.store.connection import Connection, Store
 from platctl.store.memory import Memory
 from platctl.store.models.datasets import load_ids_of
-from platctl.store.plant.current_values import read_parameters, read_properties
+from platctl.store.plant.current_values import read_properties
 from platctl.store.plant.lookups import has_conditions
 from platctl.store.state import read_state
 
@@ -36,9 +39,14 @@ class AskedTable:
     """A file, a frame or a program's rows. Methods take rows by their positions, from 0."""
 
     def __init__(
-        self, store: Store, connection: Connection, request: PredictRequest, progress: Progress
+        self,
+        store: Store,
+        connection: Connection,
+        request: PredictRequest,
+        spool: Spool,
+        progress: Progress,
     ) -> None:
-        self._store, self._connection = store, connection
+        self._store, self._connection, self._spool = store, connection, spool
         self._request, self._progress = request, progress
         self._state = read_state(connection)
 
@@ -57,7 +65,7 @@ class AskedTable:
             return self._wanted(records)
 
         if self._request.rows is None:
-            return self._read(wanted())
+            return self._read(wanted(), timed=True)
         rows = self._rows(range(len(self._request.rows)))
         return read_labels(rows, self._keys(rows, ("labels", *(r.id for r in records)), wanted))
 
@@ -72,7 +80,7 @@ class AskedTable:
 
         def wanted() -> Wanted:
             quantities = input_quantities(self._connection, adviser.model)
-            known, beside = read_parameters(self._connection), adviser.checked_beside_inputs()
+            known, beside = stored_parameters(self._connection), adviser.checked_beside_inputs()
             needed = [q for q in quantities if q.name not in {*changed, *optional}]
             welcome = [q for q in known.values() if q.name in beside]
             welcome += [q for q in quantities if q.name in optional]
@@ -102,8 +110,7 @@ class AskedTable:
         """Those that the table may hold too. They only tell its tests from the stored ones."""
 
         def wanted() -> Wanted:
-            stored = read_properties(self._connection).values()
-            welcome = [q for q in stored if q.name in adviser.properties]
+            welcome = [q for q in self._properties() if q.name in adviser.properties]
             return self._wanted([adviser.model.record], (), welcome)
 
         with suppress(PlatctlError):  # no prediction needs them
@@ -113,6 +120,9 @@ class AskedTable:
                 return inputs_at(self._read(wanted()).values, at)
         return pl.DataFrame()
 
+    def _properties(self) -> list[Quantity]:
+        return self.remembered("properties", lambda: [*read_properties(self._connection).values()])
+
     def _wanted(
         self,
         records: list[ModelRecord],
@@ -120,8 +130,11 @@ class AskedTable:
         welcome: Sequence[Quantity] = (),
     ) -> Wanted:
         connection, datasets = self._connection, {record.dataset_id for record in records}
-        roles = loaded_roles(self._store, load_ids_of(connection, datasets))
-        known = (*read_parameters(connection).values(), *read_properties(connection).values())
+        roles = self.remembered(
+            ("roles", *sorted(datasets)),
+            lambda: loaded_roles(self._store, load_ids_of(connection, datasets)),
+        )
+        known = (*stored_parameters(connection).values(), *self._properties())
         reading = self._request.reading or ReadOptions()
         return Wanted(needed, welcome, [q.name for q in known], roles, reading)
 
@@ -132,12 +145,17 @@ class AskedTable:
         rows = self._rows(at)
         return read_rows(rows, self._keys(rows, purpose, wanted))
 
-    def _read(self, wanted: Wanted) -> Inputs:
-        optional = {*wanted.known} - {q.name for q in wanted.needed}
+    @cached_property
+    def _sheet(self) -> Sheet:
         frame = self._request.frame or PredictRequest(frame=self._request.rows).frame
+        reading = self._request.reading or ReadOptions()
+        return read_sheet(frame, reading, self._spool, self._progress)
+
+    def _read(self, wanted: Wanted, timed: bool = False) -> Inputs:
+        optional = {*wanted.known} - {q.name for q in wanted.needed}
         quantities = [*wanted.needed, *wanted.welcome]
         return read_inputs(
-            frame, quantities, wanted.reading, wanted.roles, optional, self._progress
+            self._sheet, quantities, wanted.reading, wanted.roles, optional, self._progress, timed
         )
 
     def _rows(self, at: Sequence[int]) -> NumberedRows:

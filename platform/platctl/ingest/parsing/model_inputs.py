@@ -1,6 +1,7 @@
 """A model's inputs from a file or a frame, read by the same rules as a file that is loaded."""
 
 from collections.abc import Collection, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ from platctl.ingest.readers.files import read_file
 from platctl.ingest.readers.given_table import GivenTable, given_table, unreadable
 from platctl.ingest.readers.layout.only_samples import keep_only_samples
 from platctl.ingest.sheet import Sheet, texts
-from platctl.ingest.spool import spooling
+from platctl.ingest.spool import Spool, spooling
 from platctl.plant.quantities import Quantity
 from platctl.plant.text import counted
 from platctl.progress import Progress, silent
@@ -90,20 +91,30 @@ def _grades_and_times(options: list[Any]) -> tuple[list[str], list[str], str | N
     return list(filter(None, grades)), [source["time"] for source in timed], order
 
 
+def read_sheet(
+    given: GivenTable | Path | str, reading: ReadOptions, spool: Spool, progress: Progress
+) -> Sheet:
+    sheet = read_file(table := given_table(given), reading, spool, progress)
+    if not sheet.rows:
+        raise unreadable(f"{table} has a header but no rows.", "Check the export.")
+    return sheet
+
+
 def read_inputs(
-    given: GivenTable | Path | str,
+    given: Sheet | GivenTable | Path | str,
     quantities: Sequence[Quantity],
     reading: ReadOptions | None = None,
     roles: LoadedRoles | None = None,
     optional: Collection[str] = (),
     progress: Progress = silent,
+    timed: bool = True,
 ) -> Inputs:
-    """The quantities named in `optional` are read only if the file has them."""
+    """The quantities named in `optional` are read only if the file has them, and its times only
+    if it is `timed`. A sheet that is given stays as it is, for the next model."""
     reading, roles = reading or ReadOptions(), roles or LoadedRoles()
     with spooling() as spool:
-        sheet = read_file(table := given_table(given), reading, spool, progress)
-        if not sheet.rows:
-            raise unreadable(f"{table} has a header but no rows.", "Check the export.")
+        read = given if isinstance(given, Sheet) else read_sheet(given, reading, spool, progress)
+        sheet = Sheet(**{name: copy(part) for name, part in vars(read).items()})
         column_roles.check_columns_named(
             sheet, reading, ["dimension", *optional, *(q.name for q in quantities)]
         )
@@ -113,7 +124,7 @@ def read_inputs(
         ]
         slots = [*input_slots(sheet, quantities, reading, roles, optional), *sizes]
         keep_only_samples(sheet, {k: keys[k] for k in KEYS if k in keys}, _wanted(sheet, slots))
-        times, time_notes = _times(sheet, reading, roles, slots)
+        times, time_notes = _times(sheet, reading, roles, slots) if timed else ([], [])
         survey = Survey([sheet], [header for headers in keys.values() for header in headers])
         plan = Plan(sheet.place, sheet.place, "sample", {}, slots, reading, flat=True)
         reader, parts = CellReader(plan, survey), list[tuple[pl.DataFrame, ...]]()
