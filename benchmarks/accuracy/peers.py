@@ -2,6 +2,7 @@
 
 import numpy as np
 from catboost import CatBoostRegressor
+from joblib import Memory
 from lightgbm import LGBMRegressor
 from mapie.regression import CrossConformalRegressor
 from sklearn.base import BaseEstimator, RegressorMixin
@@ -10,12 +11,6 @@ from sklearn.linear_model import RidgeCV
 from sklearn.model_selection import GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-
-POINT_PEERS = {
-    "ridge": lambda: make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 13))),
-    "ExtraTrees": lambda: ExtraTreesRegressor(300, random_state=0),
-    "LightGBM": lambda: LGBMRegressor(n_estimators=500, learning_rate=0.03, verbose=-1),
-}
 
 
 class DefaultCatBoost(RegressorMixin, BaseEstimator):
@@ -34,15 +29,34 @@ class DefaultCatBoost(RegressorMixin, BaseEstimator):
         return self.model_.predict(x, thread_count=self.threads)
 
 
+PEERS = {
+    "ridge": lambda: make_pipeline(StandardScaler(), RidgeCV(np.logspace(-3, 3, 13))),
+    "ExtraTrees": lambda: ExtraTreesRegressor(300, random_state=0),
+    "LightGBM": lambda: LGBMRegressor(n_estimators=500, learning_rate=0.03, verbose=-1),
+    "CatBoost": lambda: DefaultCatBoost(threads=1),
+}
+
+
 def catboost_with_intervals(x, y, heats, threads=-1):
     """One fit on all rows, and five more for 90% CV+ intervals by heat."""
     mapie = CrossConformalRegressor(DefaultCatBoost(threads), 0.9, cv=GroupKFold(5))
     return mapie.fit_conformalize(x, y, groups=heats)
 
 
-def peer_predictions(x, y, heats, new_x):
-    """Each peer's predictions of one property, and CatBoost's intervals as (rows, 2)."""
-    values = {name: peer().fit(x, y).predict(new_x) for name, peer in POINT_PEERS.items()}
-    mapie = catboost_with_intervals(x, y, heats, threads=1)
-    values["CatBoost"] = mapie.predict(new_x, aggregate_point_predictions=None)
-    return values, mapie.predict_interval(new_x)[1][:, :, 0]
+def peer_predictions(x, y, new_x, cache):
+    """Each peer's predictions of one property. `cache` is a folder that keeps them, or None."""
+    predicted = Memory(cache, verbose=0).cache(_predicted)
+    return {name: predicted(name, x, y, new_x) for name in PEERS}
+
+
+def peer_intervals(x, y, heats, new_x, cache):
+    """CatBoost's 90% intervals, as (rows, 2)."""
+    return Memory(cache, verbose=0).cache(_intervals)(x, y, heats, new_x)
+
+
+def _predicted(name, x, y, new_x):
+    return PEERS[name]().fit(x, y).predict(new_x)
+
+
+def _intervals(x, y, heats, new_x):
+    return catboost_with_intervals(x, y, heats, threads=1).predict_interval(new_x)[1][:, :, 0]

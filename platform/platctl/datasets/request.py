@@ -26,9 +26,9 @@ def _whole_stays_whole(given: object, validate: Any) -> Any:
 _Number = Annotated[float, WrapValidator(_whole_stays_whole)]
 _Names = Annotated[Sequence[str], GetPydanticSchema(lambda _, schema: schema(Names))]
 _Inputs = Annotated[
-    Literal["all"] | Annotated[int, Field(ge=1)] | Annotated[_Names, Field(min_length=1)],
+    Literal["auto", "all"] | Annotated[int, Field(ge=1)] | Annotated[_Names, Field(min_length=1)],
     Field(union_mode="left_to_right"),
-    give("a number from 1, all, or a list of names"),
+    give("a number from 1, auto, all, or a list of names"),
 ]
 
 
@@ -44,7 +44,7 @@ class Request(Checked):
         since: The first day of casting to use, as a date, a datetime or ISO text.
         until: The last such day.
         parameters: At most so many inputs, "all" that pass the other checks, or exactly the
-            named ones.
+            named ones. "auto" is the paper's 34, or more where they predict held-out heats better.
         exclude: Parameters to leave out.
         verification: The share of heats that is held out.
         split: Hold out "random" heats, or by "time" the newest. "auto" is by time where the
@@ -59,7 +59,7 @@ class Request(Checked):
     properties: _Names = ()
     since: Day | None = None
     until: Day | None = None
-    parameters: _Inputs = 34
+    parameters: _Inputs = "auto"
     exclude: _Names = ()
     verification: Annotated[
         float,

@@ -30,10 +30,11 @@ class Settings(Checked):
         learning_rate: At its peak.
         sparse_hidden: Units in each layer of the sparse networks.
         sparse_penalty: Their price for an open gate, which is an input in use.
-        dense_hidden: Units in each layer of the dense networks.
-        dense_penalty: Their price for an open gate.
-        dense_dropout: The share of their inputs that each step hides.
-        process_points: The most samples that the Gaussian process keeps.
+        dense_hidden: Units in each layer of the dense networks and the wave networks.
+        dense_penalty: The dense networks' price for an open gate. The wave networks pay a fifth.
+        dense_dropout: The share of a heat's inputs that each step hides from the dense networks.
+            Half of it is hidden from the wave networks.
+        process_points: The most samples that the Gaussian process and the neighbours keep.
     """
 
     steps: Annotated[int, within(10, 1_000_000)] = 600
@@ -46,7 +47,7 @@ class Settings(Checked):
     dense_hidden: Count = 64
     dense_penalty: Penalty = 10.0
     dense_dropout: Dropout = 0.2
-    process_points: Annotated[int, within(10, 10**9)] = 2000
+    process_points: Annotated[int, within(10, 10**9)] = 5000
 
 
 @dataclass(frozen=True, config=STRICTNESS)

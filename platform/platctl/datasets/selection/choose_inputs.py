@@ -9,6 +9,7 @@ from platctl.datasets.matrix import Matrix, encode, numbers
 from platctl.datasets.request import Request
 from platctl.datasets.screening.rules import grade_codes
 from platctl.datasets.selection.dependence import derived_columns
+from platctl.datasets.selection.further_inputs import further_inputs
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.information import behind_rare_misses, most_informative
 from platctl.datasets.table import STRETCHES, Variable
@@ -19,6 +20,7 @@ from platctl.numerics.grades_and_time.periods import blocks
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 
+USUAL_INPUTS = 34  # as in the paper
 LEAST_COVERAGE = 0.2
 _REDUNDANT = 0.98
 # A parameter that is left out and moves this closely with an input may be the true cause.
@@ -101,11 +103,12 @@ def select_parameters(
             kept.append(column)
 
     progress("Selecting parameters", 2, 3)
-    cap = request.parameters
+    may_grow = request.parameters == "auto"
+    cap = USUAL_INPUTS if may_grow else request.parameters
     room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
     if len(kept) > room:
         kept.sort()
-        reasons = _worth_keeping(matrix, rows[::every], x[:, kept], is_text[kept], y, room)
+        reasons = _worth_keeping(matrix, rows[::every], x[:, kept], is_text[kept], y, room, may_grow)
         best = [kept[at] for at in reasons]
         for at, reason in reasons.items():
             drop(names[kept[at]], "kept", reason)
@@ -117,9 +120,9 @@ def select_parameters(
 
 
 def _worth_keeping(
-    matrix: Matrix, rows: Integers, x: Floats, is_text: Mask, y: Floats, room: int
+    matrix: Matrix, rows: Integers, x: Floats, is_text: Mask, y: Floats, room: int, may_grow: bool
 ) -> dict[int, str]:
-    """`room` columns of x, each with its reason."""
+    """`room` columns of x, or more if it may grow and they pay. Each has its reason."""
     grades, heats = grade_codes(matrix)[rows], matrix.samples["heat_group"].to_numpy()[rows]
     times = matrix.times[rows]
     most = len(np.unique(heats)) / _HEATS_IN_GROUP
@@ -135,7 +138,12 @@ def _worth_keeping(
     going = [column for column in reversed(best) if column not in rare][: len(added)]
     staying = (column for column in best if column not in going)
     reasons = {at: f"number {place} by information" for place, at in enumerate(staying, 1)}
-    return reasons | dict.fromkeys(added[: len(going)], "makes results far from the usual likelier")
+    reasons |= dict.fromkeys(added[: len(going)], "makes results far from the usual likelier")
+    if not may_grow:
+        return reasons
+    more = further_inputs(x, is_text, y, list(reasons), groups, heats, times)
+    detail = f"one of {len(more)} more, which together predict held-out heats better"
+    return reasons | dict.fromkeys(more, detail)
 
 
 def _first_checks(

@@ -23,7 +23,7 @@ def most_informative(
     beyond what the inputs taken so far explain and what chance would give. Each of the `groups`
     has a code for each sample.
     """
-    basis = _curves(x, is_text)  # (samples, inputs, terms)
+    basis = curve_terms(x, is_text)  # (samples, inputs, terms)
     _, inputs, terms = basis.shape
     freedom = basis.any(axis=0).sum(axis=1)
     fits = [_Regression(basis, column, groups) for column in y.T[standardised(y).any(axis=0)]]
@@ -55,7 +55,7 @@ def behind_rare_misses(
 
     Such a column hardly moves the mean, so it seems to tell little.
     """
-    curves = _curves(x[:, chosen], is_text[chosen]).reshape(len(x), -1)
+    curves = curve_terms(x[:, chosen], is_text[chosen]).reshape(len(x), -1)
     levels = [(at, level) for at in np.flatnonzero(is_text) for level in np.unique(x[:, at])]
     source = [*np.flatnonzero(~is_text).tolist(), *(int(at) for at, _ in levels)]
     z = np.column_stack(
@@ -67,7 +67,7 @@ def behind_rare_misses(
         both = np.column_stack([curves[known], standardised(results[known, None])])
         both = both[:, both.any(axis=0)] - both[:, both.any(axis=0)].mean(axis=0)
         for codes in groups:
-            both = _mostly_within(both, codes[known], 0)
+            both = mostly_within(both, codes[known], 0)
         sums = both.T @ both
         slopes = np.linalg.solve(sums[:-1, :-1] + np.eye(len(sums) - 1), sums[:-1, -1])
         errors = both[:, -1] - both[:, :-1] @ slopes
@@ -87,7 +87,7 @@ class _Regression:
         # Clipped, so that one wild result does not choose the inputs.
         target = standardised(np.clip(standardised(results[known, None]), -4, 4))[:, 0]
         for codes in groups:
-            self._design, target = (_mostly_within(v, codes[known]) for v in (self._design, target))
+            self._design, target = (mostly_within(v, codes[known]) for v in (self._design, target))
         blocks = self._design.reshape(self._samples, self._inputs, self._terms)
         self._blocks = np.einsum("sit,siu->itu", blocks, blocks) + np.eye(self._terms)
         self._shared = self._design.T @ target
@@ -113,14 +113,14 @@ class _Regression:
         self._blocks = self._blocks - np.einsum("kit,kiu->itu", parts, parts)
 
 
-def _mostly_within(values: Floats, codes: Integers, between: float = _BETWEEN_GROUPS) -> Floats:
+def mostly_within(values: Floats, codes: Integers, between: float = _BETWEEN_GROUPS) -> Floats:
     group = numbered(codes)
     means = np.zeros((group.max() + 1, *values.shape[1:]))
     np.add.at(means, group, values)
     return np.asarray(values - (1 - between) * (means.T / np.bincount(group)).T[group])
 
 
-def _curves(x: Floats, is_text: Mask) -> Floats:
+def curve_terms(x: Floats, is_text: Mask) -> Floats:
     """Terms that draw a bent curve for a number, and a step for each level of a text."""
     levels = int(np.nanmax(x[:, is_text], initial=0))
     basis = np.zeros((*x.shape, max(3, levels)))

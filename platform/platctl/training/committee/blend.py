@@ -1,17 +1,17 @@
 """How much each part of the committee counts, judged by its errors on heats it had not seen."""
 
-from itertools import product
+from functools import cache
+from itertools import combinations_with_replacement
 
 import numpy as np
 
 from platctl.numerics.arrays import Floats, Integers
 
-PARTS = ("sparse", "dense", "process", "curves", "median")
-
-_TENTHS = np.array([w for w in product(range(11), repeat=len(PARTS)) if sum(w) == 10]) / 10
-_WITHOUT_EVIDENCE: Floats = np.array([1, 1, 1, 0, 0]) / 3
-_RESAMPLES, _AT_ONCE = 64, 256
+_PLAIN_PARTS = 2  # the curves and the median, which come last
+_RESAMPLES = 64
 _LEAST_WEIGHT = 0.08
+_REWEIGHINGS = 4
+_LEAST_ERROR = 0.5  # of the mean one
 
 
 def blend_weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Floats:
@@ -20,21 +20,33 @@ def blend_weights(errors: Floats, heats: Integers, random: np.random.Generator) 
 
 
 def _weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Floats:
-    """The blend with the least absolute error, averaged over resampled heats.
+    """The blend with about the least absolute error, averaged over resampled heats.
 
     Where the heats cannot tell the parts apart, that average spreads the weight over them.
     """
-    known = ~np.isnan(errors).any(axis=1)
+    known, parts = ~np.isnan(errors).any(axis=1), errors.shape[1]
     codes, heat = np.unique(heats[known], return_inverse=True)
     if len(codes) < 2:
-        return _WITHOUT_EVIDENCE
-    draws, errors = random.exponential(size=(len(codes), _RESAMPLES)), errors[known]
-    losses = sum(
-        np.abs(_TENTHS @ errors[at : at + _AT_ONCE].T) @ draws[heat[at : at + _AT_ONCE]]
-        for at in range(0, len(errors), _AT_ONCE)
-    )
-    weights = _TENTHS[np.argmin(losses, axis=0)].mean(axis=0)
+        return (np.arange(parts) < parts - _PLAIN_PARTS) / (parts - _PLAIN_PARTS)
+    errors, (blends, pairs) = errors[known], _tenths(parts)
+    # An absolute error is a squared one over its own size, so sums of products judge every blend.
+    weights = np.eye(parts)[np.abs(errors).mean(axis=0).argmin()]
+    for _ in range(_REWEIGHINGS):
+        sizes = np.abs(errors @ weights)
+        scaled = errors / np.maximum(sizes, _LEAST_ERROR * sizes.mean() + 1e-12)[:, None]
+        weights = blends[np.argmin(pairs @ (scaled.T @ errors).ravel())]
+    by_heat = np.array([np.bincount(heat, one * other) for one in scaled.T for other in errors.T])
+    losses = pairs @ (by_heat @ random.exponential(size=(len(codes), _RESAMPLES)))
+    weights = blends[np.argmin(losses, axis=0)].mean(axis=0)
     # A small weight gains nothing, and brings in that part's swing on idle inputs.
     weights[weights < _LEAST_WEIGHT] = 0
     shares: Floats = weights / weights.sum()
     return shares
+
+
+@cache
+def _tenths(parts: int) -> tuple[Floats, Floats]:
+    """Every blend in tenths, and the products of each one's weights with each other."""
+    deals = np.array(list(combinations_with_replacement(range(parts), 10)))
+    blends = (deals[:, :, None] == np.arange(parts)).mean(axis=1)
+    return blends, (blends[:, :, None] * blends[:, None]).reshape(len(blends), -1)

@@ -17,7 +17,7 @@ from platctl.numerics.side_by_side import stop_if_abandoned
 from platctl.registry.model import HeldOut
 from platctl.registry.offsets import Grades, History, Level
 from platctl.registry.uncertainty.intervals import Calibration, Possible, interval, physical_limits
-from platctl.training.committee.blend import PARTS, blend_weights
+from platctl.training.committee.blend import blend_weights
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import SIGNS, Scale
 from platctl.training.level import follow
@@ -51,7 +51,7 @@ class OutOfFold:
         table = encoded.table
         gathered = cls(
             np.full(len(table.rows), -1),
-            np.full((len(PARTS), *table.y.shape), np.nan),
+            np.full((len(rounds[0].said["parts"]) + 1, *table.y.shape), np.nan),
             np.zeros(table.y.shape),
             np.zeros(table.y.shape),
             np.zeros((len(table.rows), 1), dtype=bool),
@@ -73,6 +73,18 @@ class OutOfFold:
             gathered.signs[:, rows] = said["signs"][:, own]
             gathered.beyond_range[rows] = said["beyond_range"][own]
         return gathered
+
+    def unsure(self, encoded: EncodedTable) -> Mask:
+        """Where a round hardly saw the sample's grade, so that its error says little of a part."""
+        usual = np.nan_to_num((self.parts[0] - self._wanted(encoded)) ** 2).mean(axis=0)
+        return np.asarray((self.doubt > usual) | self.new_grade)
+
+    def errors(self, encoded: EncodedTable) -> Floats:
+        """Like `parts`."""
+        return self.parts - np.where(self.unsure(encoded), np.nan, self._wanted(encoded))
+
+    def _wanted(self, encoded: EncodedTable) -> Floats:
+        return encoded.expected - self.shift - encoded.offsets.level
 
 
 def _other_zero(learned: EncodedTable, encoded: EncodedTable) -> Floats:
@@ -100,11 +112,7 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
     random, units, heats = np.random.default_rng(seed), encoded.units, table.heats
     unit = np.where(units.spread > 0, units.spread, 1e-9)
     tests = [said.round == number for number in range(len(rounds))]
-    wanted = encoded.expected - said.shift - offsets.level
-    # Where a round never saw the grade, its error says little of the parts.
-    unsure = said.doubt > np.nan_to_num((said.parts[0] - wanted) ** 2).mean(axis=0)
-    unsure |= said.new_grade
-    part_errors = said.parts - np.where(unsure, np.nan, wanted)
+    unsure, part_errors = said.unsure(encoded), said.errors(encoded)
 
     process = np.full(table.y.shape, np.nan)
     for test in tests:

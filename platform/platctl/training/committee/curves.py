@@ -4,40 +4,65 @@ Gates, weight decay, dropout and the kernel all pull an effect towards zero, mos
 together, and they straighten a bend. This part gives an established effect its full size.
 """
 
-import numpy as np
+from dataclasses import dataclass
+from typing import Self
 
-from platctl.numerics.arrays import Floats
+import numpy as np
+from numpy.typing import NDArray
+
+from platctl.numerics.arrays import Floats, Mask
 from platctl.training.committee.encoded_table import EncodedTable
-from platctl.training.onnx.graph import Tensor, in_use
+from platctl.training.committee.groundwork import encoded as encoded_view
+from platctl.training.committee.part import Said, Views
+from platctl.training.onnx.graph import in_use
 
 _WILD = 5.0  # times the mean absolute error
 _LEAST_FREEDOM = 1e-4
+_ROWS_AT_ONCE = 8192
 
 
-def fit_curves(encoded: EncodedTable) -> Floats:
-    """(fits, 1 + terms, properties): a constant and the slopes over the `curves` view.
+@dataclass(frozen=True, eq=False)
+class Curves:
+    # (fits, 1 + terms, properties): a constant and the slopes over the `curves` view. The first
+    # fit is to every heat, and the others are the members'.
+    fits: Floats
 
-    The first fit is to every heat, and the others are the members'.
-    """
-    terms = encoded.views["curves"].flatten(1).double().numpy()
-    terms = np.column_stack([np.ones(len(terms)), terms])
-    bags = np.vstack([np.ones(len(terms), dtype=bool), encoded.bags])
-    fits = np.zeros((len(bags), terms.shape[1], encoded.targets.shape[1]))
-    for at, results in enumerate(encoded.targets.double().numpy().T):
-        freedom, known = np.r_[1e6, encoded.offsets.freedom[:, at]], ~np.isnan(results)
-        if not known.any():
-            continue
-        used = freedom > _LEAST_FREEDOM
-        x, y, ridge = terms[known][:, used], results[known], np.diag(1 / freedom[used])
-        values = x @ np.linalg.solve(x.T @ x + ridge, x.T @ y)
-        reach = _WILD * np.abs(y - values).mean()
-        y = y.clip(values - reach, values + reach)
-        for fit, bag in zip(fits, bags[:, known], strict=True):
-            fit[used, at] = np.linalg.solve(x[bag].T @ x[bag] + ridge, x[bag].T @ y[bag])
-    return fits
+    @classmethod
+    def of(cls, encoded: EncodedTable) -> Self:
+        x = encoded.table.x
+        terms = encoded_view(encoded.encoding, x, "curves").reshape(len(x), -1)
+        bags = np.vstack([np.ones(len(terms), dtype=bool), encoded.bags])
+        fits = np.zeros((len(bags), 1 + terms.shape[1], encoded.targets.shape[1]))
+        for at, results in enumerate(encoded.targets.double().numpy().T):
+            freedom, known = np.r_[1e6, encoded.offsets.freedom[:, at]], ~np.isnan(results)
+            if known.any():
+                used = freedom > _LEAST_FREEDOM
+                own = terms[np.ix_(known, used[1:])]
+                fits[:, used, at] = _fits(own, results[known], freedom[used], bags[:, known])
+        return cls(fits)
+
+    def write(self, views: Views) -> Said:
+        used = in_use(self.fits[0, 1:])
+        terms, slopes = views["curves"].take(used, axis=1), self.fits[:, 1:][:, used]
+        return Said(terms @ slopes[0] + self.fits[0, 0], terms @ slopes[1:] + self.fits[1:, :1])
 
 
-def write_curves(fits: Floats, view: Tensor) -> Tensor:
-    """(fits, rows, properties)"""
-    used = in_use(fits[0, 1:])
-    return view.take(used, axis=1) @ fits[:, 1:][:, used] + fits[:, :1]
+def _fits(terms: NDArray[np.float32], y: Floats, freedom: Floats, bags: Mask) -> Floats:
+    """(bags, 1 + terms). A bag's sums are those of all samples less the few that it lacks."""
+
+    def sums(among: Mask, y: Floats) -> Floats:
+        rows, total = np.flatnonzero(among), np.zeros((len(freedom), len(freedom) + 1))
+        for some in np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE)):
+            both = np.column_stack([np.ones(len(some)), terms[some], y[some]])
+            total += (both.T @ both)[:-1]
+        return total
+
+    def solved(sums: Floats) -> Floats:
+        return np.linalg.solve(sums[:, :-1] + np.diag(1 / freedom), sums[:, -1])
+
+    first = solved(sums(bags[0], y))
+    values = first[0] + terms @ first[1:].astype(np.float32)
+    reach = _WILD * np.abs(y - values).mean()
+    y = y.clip(values - reach, values + reach)
+    whole = sums(bags[0], y)
+    return np.array([solved(whole - sums(~bag, y)) for bag in bags])

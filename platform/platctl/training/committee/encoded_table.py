@@ -1,18 +1,19 @@
 """A table made ready for learning, with the heats that each member may see."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import torch
 
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask
-from platctl.numerics.by_heat import shuffled
-from platctl.training.committee.encoding import Encoding, Units, View
+from platctl.numerics.by_heat import numbered, shuffled
+from platctl.training.committee.encoding import Encoding, Units
 from platctl.training.committee.groundwork import groundwork_of
 from platctl.training.committee.offsets.first_offsets import FirstOffsets
-from platctl.training.committee.views import TERMS, LazyView, compact_form
+from platctl.training.committee.views import compact_form
 
 _PARTS = 5
 
@@ -38,9 +39,19 @@ class EncodedTable:
         return cls(table, expected, offsets, encoding, units, compact, targets, bags)
 
     @property
-    def views(self) -> dict[View, Any]:
-        """Each a `LazyView`, which stands in for a tensor."""
-        return {view: LazyView(self.compact, self.encoding, view) for view in TERMS}
+    def columns(self) -> int:
+        return self.compact.shape[2]
+
+    @cached_property
+    def between_heats(self) -> torch.Tensor:
+        """(columns,): the share of each one's variance that lies between heats.
+
+        A learner can tell a heat by such inputs, and so learn its luck by heart.
+        """
+        ranks, heat = self.compact[:, 1], torch.from_numpy(numbered(self.table.heats))
+        sums = torch.zeros(int(heat.max()) + 1, self.columns).index_add_(0, heat, ranks)
+        means = (sums / heat.bincount()[:, None])[heat]
+        return (means.var(0, correction=0) / (ranks.var(0, correction=0) + 1e-6)).clamp(max=1)
 
 
 def deal_bags(heats: Integers, members: int, random: np.random.Generator) -> Mask:

@@ -4,23 +4,22 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats
 from platctl.numerics.correlation import beyond_line
 from platctl.registry.standardised_columns import Columns
-from platctl.training.onnx.graph import Tensor, evaluate, write_columns
+from platctl.training.onnx.graph import Tensor, write_columns
 
 View = Literal["plain", "soft", "ranked", "ramps", "curves"]
 
 _KNOTS = 13
 # Past the training range, a trend is followed for this share of the range and then held.
 _OVERHANG = 0.25
-_SOFT_LIMIT = 3.0
+SOFT_LIMIT = 3.0
 _FAR = 4.0  # standard deviations
-_RAMPS = 8
-_TOP_RANK = 3**0.5  # gives ranks a spread of 1
+RAMPS = 8
+TOP_RANK = 3**0.5  # gives ranks a spread of 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ class Encoding:
         z = columns.standardised(table.x)
         knots = np.quantile(z, np.linspace(0, 1, _KNOTS), axis=0, method="nearest")
         below = np.array([((z < knot).mean(axis=0) + (z <= knot).mean(axis=0)) for knot in knots])
-        at_knots = (below - 1) * _TOP_RANK
+        at_knots = (below - 1) * TOP_RANK
         rank = np.column_stack([np.interp(*c) for c in zip(z.T, knots.T, at_knots.T, strict=True)])
         lean, stretch = beyond_line(rank, z.clip(-_FAR, _FAR))
         return cls(columns, knots, at_knots, lean, stretch * [len(np.unique(c)) > 2 for c in z.T])
@@ -54,13 +53,13 @@ class Encoding:
         z = write_columns(self.columns, inputs)
         overhang = _OVERHANG * (self.knots[-1] - self.knots[0])
         plain = z.clip(self.knots[0] - overhang, self.knots[-1] + overhang).cast(np.float32)
-        soft = plain / (plain * plain + _SOFT_LIMIT**2).apply("Sqrt") * _SOFT_LIMIT
+        soft = plain / (plain * plain + SOFT_LIMIT**2).apply("Sqrt") * SOFT_LIMIT
         widths = np.maximum(np.diff(self.knots, axis=0), 1e-6)
         passed = ((plain.along("Unsqueeze", [1]) - self.knots[:-1]) * (1 / widths)).clip(0, 1)
         rank = (passed * np.diff(self.ranks, axis=0)).sum(1) + self.ranks[0]
         # Term k climbs from -1 to 1 while the rank passes through its k-th equal part.
-        middles = np.repeat(np.arange(1 - _RAMPS, _RAMPS, 2), len(self.columns.source))
-        ramps = ((rank * (_RAMPS / _TOP_RANK)).along("Tile", [1, _RAMPS]) - middles).clip(-1, 1)
+        middles = np.repeat(np.arange(1 - RAMPS, RAMPS, 2), len(self.columns.source))
+        ramps = ((rank * (RAMPS / TOP_RANK)).along("Tile", [1, RAMPS]) - middles).clip(-1, 1)
         line = plain.clip(-_FAR, _FAR)
         shapes = (rank - line * self.lean) * self.stretch, (rank * rank - 1) * np.sign(self.stretch)
         return {
@@ -70,12 +69,6 @@ class Encoding:
             "ramps": soft.apply("Concat", ramps, axis=1),
             "curves": line.apply("Concat", *shapes, axis=1),
         }
-
-    def views(self, x: Floats) -> dict[View, NDArray[np.float32]]:
-        """(rows, terms, columns), by running `write`: training sees what the stored graph will."""
-        views = evaluate(x, self.write)
-        shape = len(x), -1, len(self.columns.source)
-        return {name: view.astype(np.float32).reshape(shape) for name, view in views.items()}
 
 
 @dataclass(frozen=True, eq=False)

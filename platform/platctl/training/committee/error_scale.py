@@ -1,5 +1,6 @@
 """The local size of the error, learned from errors on heats that the committee had not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -49,8 +50,9 @@ class Scale:
         scale: Floats = rise * np.sqrt(variance)
         return scale
 
-    def write(self, signs: Tensor, level: Tensor) -> Tensor:
-        variance = (signs * self.gains[:, None]).sum(0) + self.floor
+    def write(self, signs: Sequence[Tensor], level: Tensor) -> Tensor:
+        first, *others = (sign * gain for sign, gain in zip(signs, self.gains, strict=True))
+        variance = first.apply("Sum", *others, self.floor)
         scale = (level.clip(-_LEVEL_LIMIT, _LEVEL_LIMIT) * self.trend).apply("Exp")
         return scale * variance.apply("Sqrt")
 

@@ -1,7 +1,6 @@
 """The Gaussian process's kernel, and the search for its settings by marginal likelihood."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,15 +8,15 @@ import torch
 
 from platctl.numerics.arrays import Integers
 from platctl.numerics.by_heat import shuffled
-from platctl.training.committee.encoded_table import EncodedTable
+from platctl.numerics.side_by_side import stop_if_abandoned
 
 # Added to every squared distance: it rounds the kernel's cusp, where float32 would be noisy.
 CUSP = 1e-3
 
 _SUBSET = 288
+_NEIGHBOURHOOD = 0.15  # of the samples
 _RATE = 0.25
-_SHARED_PRECISION = 0.3
-_OWN_PRECISION = 1.5
+_PRECISION = 1.5
 _PENALTY = 0.5
 _KNEE = 0.01
 # Below this a column adds far less to a squared distance than the cusp does.
@@ -25,8 +24,18 @@ _IRRELEVANT = 0.005
 
 
 @dataclass(frozen=True, eq=False)
+class Samples:
+    ranked: torch.Tensor  # (samples, 2, columns); the first term is the `soft` view
+    heats: Integers
+    results: torch.Tensor  # (samples, properties)
+
+    def take(self, rows: Integers) -> "Samples":
+        return Samples(self.ranked[rows], self.heats[rows], self.results[rows])
+
+
+@dataclass(frozen=True, eq=False)
 class Kernel:
-    """One property's: an exponential term, a linear one, a heat's own offset, and lab scatter."""
+    """An exponential term, a linear one, a heat's own offset, and lab scatter."""
 
     relevance: torch.Tensor  # (2 × columns,) inverse length scales over the `ranked` view
     slopes: torch.Tensor  # (columns,) standard deviations of the linear term over `soft`
@@ -34,17 +43,18 @@ class Kernel:
     heat: torch.Tensor
     scatter: torch.Tensor
 
-    def covariance(self, encoded: EncodedTable, rows: Integers) -> torch.Tensor:
-        """Among these samples' results."""
-        near = encoded.views["ranked"][rows].flatten(1) * self.relevance
-        linear = encoded.views["soft"][rows, 0] * self.slopes
+    def covariance(self, samples: Samples) -> torch.Tensor:
+        near, linear = self.placed(samples), samples.ranked[:, 0] * self.slopes
         norms = (near * near).sum(1) + CUSP / 2
-        squared = torch.addmm(norms + norms[:, None], near, near.T, alpha=-2).clamp(min=CUSP)
-        heats = torch.from_numpy(encoded.table.heats[rows])
-        covariance = torch.addmm((-squared.sqrt()).exp() * self.signal, linear, linear.T)
-        covariance = torch.addcmul(covariance, (heats[:, None] == heats).float(), self.heat) + 1
+        squared = (norms + norms[:, None]).addmm_(near, near.T, alpha=-2).clamp_(min=CUSP)
+        covariance = ((-squared.sqrt_()).exp_() * self.signal).addmm_(linear, linear.T)
+        heats = torch.from_numpy(samples.heats)
+        covariance.addcmul_(heats[:, None] == heats, self.heat).add_(1)
         covariance.diagonal().add_(self.scatter)
         return covariance
+
+    def placed(self, samples: Samples) -> torch.Tensor:
+        return samples.ranked.flatten(1) * self.relevance
 
     def price(self) -> torch.Tensor:
         """Grows with the logarithm of each column's strength, so that idle ones drop out."""
@@ -68,49 +78,55 @@ def by_shuffled_heat(heats: Integers, random: np.random.Generator) -> Integers:
     return np.argsort(shuffled(heats, random), kind="stable")
 
 
-def search_kernels(
-    encoded: EncodedTable, steps: int, random: np.random.Generator, go_on: Callable[[], None]
-) -> list[Kernel]:
-    """A kernel for each property, by gradient steps on ever new subsets of the heats."""
-    columns, properties = encoded.views["soft"].shape[2], encoded.targets.shape[1]
-    # Logarithms. A relevance has a part for its column, one that all properties share, and a rest.
-    of_column = torch.zeros(properties, 1, columns, requires_grad=True)
-    shared = torch.zeros(2, columns, requires_grad=True)
-    own = torch.zeros(properties, 3, columns, requires_grad=True)
-    start = torch.tensor([0.0, math.log(0.1 / columns), -3.0, -3.0])
-    variances = start.repeat(properties, 1).requires_grad_()
+def search_kernel(samples: Samples, steps: int, random: np.random.Generator) -> Kernel:
+    """By gradient steps on ever new subsets of the samples."""
+    columns = samples.ranked.shape[2]
+    # Logarithms. A relevance has a part for its column, one for its term, and a rest.
+    of_column, of_term, own = (torch.zeros(n, columns, requires_grad=True) for n in (1, 2, 3))
+    variances = torch.tensor([0.0, math.log(0.1 / columns), -3.0, -3.0], requires_grad=True)
 
-    def kernel(at: int) -> Kernel:
-        signal, linear, heat, scatter = variances[at].exp()
-        logs = of_column[at] + own[at]
-        relevance = (logs[:2] + shared - 1).exp().flatten() / math.sqrt(2 * columns)
+    def kernel() -> Kernel:
+        signal, linear, heat, scatter = variances.exp()
+        logs = of_column + own
+        relevance = (logs[:2] + of_term - 1).exp().flatten() / math.sqrt(2 * columns)
         return Kernel(relevance, logs[2].exp() * linear.sqrt(), signal, heat, scatter + 1e-4)
 
-    known = encoded.targets.isfinite().numpy()
-    optimizer = torch.optim.Adam([of_column, shared, own, variances], betas=(0.8, 0.95))
+    optimizer = torch.optim.Adam([of_column, of_term, own, variances], betas=(0.8, 0.95))
     for step in range(steps):
-        go_on()
+        stop_if_abandoned()
         optimizer.param_groups[0]["lr"] = _RATE * min(1, 2 * (1 - step / steps))
         optimizer.zero_grad()
-        order = by_shuffled_heat(encoded.table.heats, random)
-        loss = _SHARED_PRECISION * (shared.square().sum() + of_column.square().sum()) / 2
-        loss = loss + _OWN_PRECISION * own.square().sum() / 2
-        for at in np.flatnonzero(known.any(axis=0)).tolist():
-            rows, current = order[known[order, at]], kernel(at)
-            subset = rows[:_SUBSET]
-            misfit = _misfit(current.covariance(encoded, subset), encoded.targets[subset, at])
-            loss = loss + misfit * len(rows) / len(subset) + current.price()
-        torch.autograd.backward(loss)
+        current = kernel()
+        subset = samples.take(_neighbourhood(samples, current, random))
+        misfit = _misfit(current.covariance(subset), subset.results)
+        prior = _PRECISION * torch.cat([of_column, of_term, own]).square().sum() / 2
+        share = len(subset.heats) / len(samples.heats)
+        torch.autograd.backward(misfit / share + prior + current.price())
         optimizer.step()
     with torch.no_grad():
-        kernels = [kernel(at) for at in range(properties)]
-    return [replace(k, relevance=k.relevance * (k.relevance > _IRRELEVANT)) for k in kernels]
+        found = kernel()
+    return replace(found, relevance=found.relevance * (found.relevance > _IRRELEVANT))
+
+
+@torch.no_grad()
+def _neighbourhood(samples: Samples, kernel: Kernel, random: np.random.Generator) -> Integers:
+    """Samples that are like a random one. A subset of the whole table would be too thin to show
+    what tells close samples apart, and those decide a prediction."""
+    order, places = by_shuffled_heat(samples.heats, random), kernel.placed(samples)
+    distances = (places - places[order[0]]).square().sum(1).numpy()[order]
+    nearest = np.argsort(distances, kind="stable")[: max(_SUBSET, int(_NEIGHBOURHOOD * len(order)))]
+    return order[np.sort(nearest)[:_SUBSET]]
 
 
 def _misfit(covariance: torch.Tensor, results: torch.Tensor) -> torch.Tensor:
-    """Has the gradient of the negative log likelihood, without differentiating a factorisation."""
+    """Has the gradient of the negative log likelihood, without differentiating a factorisation.
+
+    Each property has a scale of its own, so that a noisy one does not outweigh the others.
+    """
     with torch.no_grad():
         precision = torch.cholesky_inverse(factorised(covariance))
-        pull = precision @ results
-        gradient = torch.addr(precision.T, pull, pull, beta=0.5, alpha=-0.5)
+        pulls = precision @ results
+        sizes = (pulls * results).mean(0).clamp(min=0) + 1e-6
+        pulls *= (sizes.mean() / sizes).sqrt()
+        gradient = torch.addmm(precision.T, pulls, pulls.T, beta=len(sizes) / 2, alpha=-0.5)
     return covariance.flatten() @ gradient.flatten()

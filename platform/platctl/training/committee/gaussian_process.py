@@ -1,124 +1,138 @@
-"""A Gaussian process for each property, over one shared set of training samples."""
+"""A Gaussian process. Properties that were measured on the same samples share its kernel."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Self
 
 import numpy as np
 import torch
 
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.side_by_side import stop_if_abandoned
 from platctl.training.committee.encoded_table import EncodedTable
-from platctl.training.committee.encoding import View
 from platctl.training.committee.gaussian_kernel import (
     CUSP,
-    Kernel,
+    Samples,
     by_shuffled_heat,
     factorised,
-    search_kernels,
+    search_kernel,
 )
-from platctl.training.onnx.graph import Tensor, in_use
+from platctl.training.committee.part import Said, Views, distances
+from platctl.training.committee.views import expanded
+from platctl.training.onnx.graph import Tensor
 
 _TAIL_FREEDOM = 4
 _MEDIAN_CHI_SQUARED = 0.455
+_SAME_SAMPLES = 0.97  # to share a kernel, each property must keep this share of its results
+
+
+@dataclass(frozen=True, eq=False)
+class _Process:
+    """That of one kernel. Other properties have zeros. Each fit learned from one bag."""
+
+    properties: Mask
+    points: Floats  # (points, 2 × columns) the samples' `ranked` view
+    relevance: Floats  # (2 × columns,)
+    pulls: Floats  # (fits, points, properties) what each point's kernel is multiplied by
+    slopes: Floats  # (fits, columns, properties)
+    offsets: Floats  # (fits, 1, properties)
+
+    def likeness(self, views: Views) -> Tensor:
+        """(rows, points), from 1 on a point to 0 where it has no bearing."""
+        return distances(views["ranked"], self.points, self.relevance, CUSP).apply("Neg").apply("Exp")
 
 
 @dataclass(frozen=True, eq=False)
 class GaussianProcess:
-    """Its fits share their kernels. Each learned from one bag of the samples."""
+    """Its first fit learned from every heat, and any others are the members'."""
 
-    points: Floats  # (points, 2 × columns) the samples' `ranked` view
-    relevance: Floats  # (properties, 2 × columns)
-    pulls: Floats  # (properties, points, fits) what each point's kernel is multiplied by
-    slopes: Floats  # (properties, columns, fits)
-    offsets: Floats  # (properties, fits)
+    processes: list[_Process]
+    members: int
 
     @classmethod
     def of(
-        cls,
-        encoded: EncodedTable,
-        bags: Mask,
-        *,
-        steps: int,
-        most_points: int,
-        seed: int,
-        go_on: Callable[[], None],
+        cls, encoded: EncodedTable, *, with_members: bool, steps: int, most_points: int, seed: int
     ) -> Self:
-        """`go_on` is called often, and raises once the work is not wanted."""
-        random = np.random.default_rng(seed)
-        kernels = search_kernels(encoded, steps, random, go_on)
-        rows = _points(encoded, most_points, random)
-        pulls = np.array(
-            [_pulls(encoded, at, k, rows, bags, go_on) for at, k in enumerate(kernels)]
+        random, known = np.random.default_rng(seed), encoded.targets.isfinite().numpy()
+        bags = np.vstack([np.ones(len(known), dtype=bool), *(encoded.bags if with_members else ())])
+        processes = []
+        for properties in _measured_together(known):
+            order = by_shuffled_heat(encoded.table.heats, random)
+            rows = np.sort(order[known[:, properties].all(axis=1)[order]][:most_points])
+            processes.append(_fitted(encoded, properties, rows, bags[:, rows], steps, random))
+        return cls(processes, len(encoded.bags))
+
+    def write(self, views: Views) -> Said:
+        value = members = views["soft"].take([0], axis=1) * 0
+        for each in self.processes:
+            likeness, soft = views.once(each.likeness), views["soft"]
+            value = value + likeness @ each.pulls[0] + soft @ each.slopes[0] + each.offsets[0]
+            own = np.minimum(np.arange(self.members) + 1, len(each.pulls) - 1)
+            members = members + likeness @ each.pulls[own] + soft @ each.slopes[own]
+            members = members + each.offsets[own]
+        return Said(value, members)
+
+    def thinness(self, views: Views) -> Tensor:
+        """(rows, properties): from 0 on a training sample to 1 where none has any bearing."""
+        nearest = (
+            views.once(each.likeness).along("ReduceMax", [1]) * -each.properties.astype(float)
+            for each in self.processes
         )
-        slopes = np.array([kernel.slopes.numpy() for kernel in kernels], dtype=np.float64)
-        soft = encoded.views["soft"][rows, 0].double()
-        return cls(
-            points=encoded.views["ranked"][rows].flatten(1).double().numpy(),
-            relevance=np.array([kernel.relevance.numpy() for kernel in kernels], dtype=np.float64),
-            pulls=pulls * np.array([float(kernel.signal) for kernel in kernels])[:, None, None],
-            slopes=(soft.T @ torch.from_numpy(pulls)).numpy() * slopes[:, :, None] ** 2,
-            offsets=pulls.sum(axis=1),
-        )
-
-    def write(self, views: Mapping[View, Tensor]) -> tuple[Tensor, Tensor]:
-        """The fits (fits, rows, properties), and the distance to the nearest point (rows,
-        properties), from 0 on one to 1 where none has any bearing."""
-        used = in_use(self.relevance.T)
-        x, points = views["ranked"].take(used, axis=1), self.points[:, used]
-        weights = self.relevance[:, None, used] ** 2
-        # One product gives all squared distances: [-2wx, wx², 1 for its property] · [p, 1, wp²].
-        scaled = x * weights
-        norms = (scaled * x).sum(2, keep=True)
-        marks = norms * 0 + np.eye(len(weights))[:, None]
-        point_norms = (weights * points**2).sum(axis=2) + CUSP
-        right = np.vstack([-2 * points.T, np.ones(len(points)), point_norms])
-        squared = scaled.apply("Concat", norms, marks, axis=2) @ right
-        likeness = squared.apply("Abs").apply("Sqrt").apply("Neg").apply("Exp")
-        fits = (likeness @ self.pulls).transpose(1, 2, 0)
-        linear = views["soft"] @ self.slopes.transpose(1, 2, 0).reshape(self.slopes.shape[1], -1)
-        fits = fits + (linear + self.offsets.T.flatten()).reshape(0, -1, len(weights))
-        nearest = likeness.along("ReduceMax", [2], keepdims=False)
-        return fits.transpose(1, 0, 2), (nearest * -1 + 1).transpose(1, 0)
+        return reduce(Tensor.__add__, nearest) + 1
 
 
-def _points(encoded: EncodedTable, most: int, random: np.random.Generator) -> Integers:
-    """Random whole heats, beginning with those that have the scarcest properties."""
-    order = by_shuffled_heat(encoded.table.heats, random)
-    known = encoded.targets.isfinite().numpy()[order]
-    turn = np.where(known, known.cumsum(axis=0), np.inf).min(axis=1)
-    return np.sort(order[np.argsort(turn, kind="stable")[:most]])
+def _measured_together(known: Mask) -> list[Mask]:
+    """Groups of properties, from (samples, properties). There is at least one, if only empty."""
+    counts, groups = known.sum(axis=0), list[Mask]()
+    for at in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
+        for group in groups:
+            common = known[:, group].all(axis=1) & known[:, at]
+            if common.sum() >= _SAME_SAMPLES * counts[group].max():
+                group[at] = True
+                break
+        else:
+            groups.append(np.arange(len(counts)) == at)
+    return groups or [np.zeros(len(counts), dtype=bool)]
 
 
-def _pulls(
+def _fitted(
     encoded: EncodedTable,
-    at: int,
-    kernel: Kernel,
+    properties: Mask,
     rows: Integers,
     bags: Mask,
-    go_on: Callable[[], None],
-) -> Floats:
-    """(points, fits) for one property; 0 for a point that a fit did not learn from."""
-    pulls = np.zeros((len(rows), len(bags)))
-    known = np.flatnonzero(encoded.targets[rows, at].isfinite())
-    if not len(known):
-        return pulls
-    results = encoded.targets[rows[known], at]
-    covariance = kernel.covariance(encoded, rows[known])
+    steps: int,
+    random: np.random.Generator,
+) -> _Process:
+    ranked, results = expanded(encoded.compact[rows], "ranked"), encoded.targets[rows]
+    samples = Samples(ranked, encoded.table.heats[rows], results[:, properties])
+    kernel = search_kernel(samples, steps if properties.any() else 0, random)
+    pulls = torch.zeros(len(bags), *results.shape)
+    if properties.any():
+        pulls[:, :, properties] = _pulls(kernel.covariance(samples), samples.results, bags)
+    slopes = ranked[:, 0].double().T @ pulls.double() * kernel.slopes[:, None] ** 2
+    arrays = ranked.flatten(1), kernel.relevance, pulls * kernel.signal, slopes
+    offsets = pulls.double().sum(1, keepdim=True).numpy()
+    points, relevance, weights, linear = (array.double().numpy() for array in arrays)
+    return _Process(properties, points, relevance, weights, linear, offsets)
+
+
+def _pulls(covariance: torch.Tensor, results: torch.Tensor, bags: Mask) -> torch.Tensor:
+    """(fits, points, properties); 0 for a point that a fit did not learn from."""
+    pulls = torch.zeros(len(bags), *results.shape)
     covariance.diagonal().add_(_distrust(covariance, results))
-    for fit, bag in enumerate(bags[:, rows[known]]):
-        go_on()
+    for fit, bag in enumerate(bags):
+        stop_if_abandoned()
         if bag.any():
             kept = torch.from_numpy(np.flatnonzero(bag))
-            factor = factorised(covariance.index_select(0, kept).index_select(1, kept))
-            pulls[known[bag], fit] = torch.cholesky_solve(results[kept, None], factor)[:, 0]
+            own = covariance if bag.all() else covariance[kept].index_select(1, kept)
+            pulls[fit, kept] = torch.cholesky_solve(results[kept], factorised(own))
     return pulls
 
 
 def _distrust(covariance: torch.Tensor, results: torch.Tensor) -> torch.Tensor:
     """More scatter for results that the others do not bear out: one step towards Student's t."""
     precision = torch.cholesky_inverse(factorised(covariance))
-    surprise = (precision @ results).square() / precision.diagonal()
-    surprise /= surprise.median().clamp(min=1e-6) / _MEDIAN_CHI_SQUARED
-    extra = (surprise - 1).clamp(0, 1e3) / (_TAIL_FREEDOM + 1)
+    surprise = (precision @ results).square() / precision.diagonal()[:, None]
+    surprise /= surprise.median(0).values.clamp(min=1e-6) / _MEDIAN_CHI_SQUARED
+    extra = (surprise.mean(1) - 1).clamp(0, 1e3) / (_TAIL_FREEDOM + 1)
     return extra / precision.diagonal()

@@ -1,7 +1,8 @@
 """A table's trained parts, joined into one graph."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import reduce
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from platctl.registry.model import Model
 from platctl.registry.uncertainty.extrapolation import Support
 from platctl.registry.uncertainty.intervals import Possible
 from platctl.training.committee.calibration import Calibrated
-from platctl.training.committee.curves import fit_curves, write_curves
+from platctl.training.committee.curves import Curves
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.error_scale import beyond_range
 from platctl.training.committee.gaussian_process import GaussianProcess
-from platctl.training.committee.networks import Networks
+from platctl.training.committee.networks import OwnNetworks
 from platctl.training.committee.offsets.grade_guess import GradeGuess
+from platctl.training.committee.part import Part, Said, Views
 from platctl.training.onnx.graph import Graph, Tensor, evaluate
 from platctl.training.onnx.outputs import GuessedGrade, export
 
@@ -23,13 +25,29 @@ from platctl.training.onnx.outputs import GuessedGrade, export
 @dataclass(frozen=True, eq=False)
 class Parts:
     encoded: EncodedTable
-    sparse: Networks
-    dense: Networks
-    process: GaussianProcess  # its first fit learned from every heat; any others are the members'
+    sparse: OwnNetworks
+    process: GaussianProcess
+    curves: Curves
+    flexible: Mapping[str, Part] = field(default_factory=dict)
+
+    @property
+    def by_name(self) -> dict[str, Part]:
+        """In the order of the blend's weights, which end with the median's."""
+        plain = {"process": self.process, "curves": self.curves}
+        return {"sparse": self.sparse, **self.flexible, **plain}  # type: ignore[dict-item]
 
     def outputs(self, x: Floats) -> dict[str, Floats]:
-        """What `_write` gives for these rows, apart from the members."""
-        return evaluate(x, lambda inputs: self._write(inputs)[0])
+        """`parts`, `signs` and `beyond_range`, each ending in (rows, properties)."""
+
+        def write(inputs: Tensor) -> dict[str, Tensor]:
+            said, signs = self._write(inputs)
+            return {
+                "parts": _stacked(each.value for each in said.values()),
+                "signs": _stacked(signs),
+                "beyond_range": beyond_range(self.encoded.table, inputs),
+            }
+
+        return evaluate(x, write)
 
     def model(self, calibrated: Calibrated) -> Model:
         table, grades, guess = self.encoded.table, calibrated.grades, None
@@ -55,41 +73,38 @@ class Parts:
             yield_below_tensile=Possible.of(table).yield_below_tensile,
         )
 
-    @cached_property
-    def _curves(self) -> Floats:
-        return fit_curves(self.encoded)
-
     def _blend(self, inputs: Tensor, calibrated: Calibrated) -> tuple[Tensor, Tensor, Tensor]:
         """The prediction, the members and the scale. The median's weight needs no term:
         standardised, the median is 0."""
-        units, weights = self.encoded.units, calibrated.weights
-        outputs, (sparse, dense, fits, curves) = self._write(inputs)
-        value = (outputs["parts"] * weights[:-1, None]).sum(0)
-        own_fits = np.minimum(
-            np.arange(len(self.encoded.bags)) + 1, self.process.offsets.shape[1] - 1
-        )
-        members = (
-            sparse * weights[0] + dense * weights[1] + fits.take(own_fits, axis=0) * weights[2]
-        )
-        members = members + curves.take(np.arange(len(own_fits)) + 1, axis=0) * weights[3]
-        local = calibrated.scale.write(outputs["signs"], value).cast(np.float64)
-        local = local * outputs["beyond_range"] * calibrated.scale_unit
-        return units.write(value), units.write(members), local
+        said, signs = self._write(inputs)
+        weighed = list(zip(said.values(), calibrated.weights, strict=False))
+        weighed = [(each, weights) for each, weights in weighed if weights.any()] or weighed[:1]
+        value = _sum(each.value * weights for each, weights in weighed)
+        members = _sum(each.members * weights for each, weights in weighed)
+        local = calibrated.scale.write(signs, value).cast(np.float64)
+        local = local * beyond_range(self.encoded.table, inputs) * calibrated.scale_unit
+        return self.encoded.units.write(value), self.encoded.units.write(members), local
 
-    def _write(self, inputs: Tensor) -> tuple[dict[str, Tensor], tuple[Tensor, ...]]:
-        """`parts` and `signs`, each ending in (rows, properties), and every part's members."""
-        views = self.encoded.encoding.write(inputs)
-        sparse, dense = (family.write(self.encoded, views) for family in (self.sparse, self.dense))
-        fits, thinness = self.process.write(views)
-        sparse_mean, dense_mean = sparse.mean(0, keep=True), dense.mean(0, keep=True)
-        parts = sparse_mean.apply("Concat", dense_mean, fits.take([0], axis=0), axis=0)
-        within = (sparse - sparse_mean).apply("Concat", dense - dense_mean, axis=0)
-        within = within.along("ReduceSumSquare", [0]) * (1 / (len(self.encoded.bags) - 1))
-        between = (parts - parts.mean(0, keep=True)).along("ReduceSumSquare", [0])
-        curves = write_curves(self._curves, views["curves"])
-        outputs = {
-            "parts": parts.apply("Concat", curves.take([0], axis=0), axis=0),
-            "signs": within.apply("Concat", between, thinness.along("Unsqueeze", [0]), axis=0),
-            "beyond_range": beyond_range(self.encoded.table, inputs),
-        }
-        return outputs, (sparse, dense, fits, curves)
+    def _write(self, inputs: Tensor) -> tuple[dict[str, Said], list[Tensor]]:
+        """What each part says, and the signs of a large error."""
+        views = Views(self.encoded.encoding.write(inputs))
+        said = {name: part.write(views) for name, part in self.by_name.items()}
+        networks = [said[name] for name, p in self.by_name.items() if isinstance(p, OwnNetworks)]
+        within = _sum(_squares(each.members - each.value) for each in networks)
+        values = _stacked(each.value for name, each in said.items() if name != "curves")
+        between = _squares(values - values.mean(0))
+        signs = [within * (1 / (len(self.encoded.bags) - 1)), between, self.process.thinness(views)]
+        return said, signs
+
+
+def _squares(differences: Tensor) -> Tensor:
+    return differences.along("ReduceSumSquare", [0], keepdims=False)
+
+
+def _sum(tensors: Iterable[Tensor]) -> Tensor:
+    return reduce(Tensor.__add__, tensors)
+
+
+def _stacked(tensors: Iterable[Tensor]) -> Tensor:
+    first, *others = (tensor.along("Unsqueeze", [0]) for tensor in tensors)
+    return first.apply("Concat", *others, axis=0)

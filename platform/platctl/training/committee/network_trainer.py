@@ -1,8 +1,8 @@
-"""The Lightning module that trains all the networks of all the tables in the same steps."""
+"""The Lightning module that trains one family's networks for all the tables in the same steps."""
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pytorch_lightning as pl
@@ -11,7 +11,6 @@ from torch import nn
 from torch.nn import functional
 
 from platctl.training.committee.encoded_table import EncodedTable
-from platctl.training.committee.encoding import View
 from platctl.training.committee.networks import Design, Networks
 
 _WARM_UP = 0.1
@@ -26,7 +25,7 @@ class NetworkTrainer(pl.LightningModule):
     def __init__(
         self,
         tables: Sequence[EncodedTable],
-        designs: Sequence[Design],
+        design: Design,
         *,
         steps: int,
         batch: int,
@@ -34,23 +33,22 @@ class NetworkTrainer(pl.LightningModule):
         seed: int,
     ) -> None:
         super().__init__()
-        self.steps, self.batch = steps, batch
-        self.after_step: Callable[[int], None] = lambda done: None
+        self.steps, self.batch, self._tables = steps, batch, tables
+        self._after_step: Callable[[int], None] = lambda done: None
         self._random = torch.Generator().manual_seed(seed)
-        self.families = [Networks(design, tables, self._random) for design in designs]
-        self._registered = nn.ModuleList(self.families)
-        used = {view for design in designs for view in (design.view, design.skip_view)}
-        self._views = {view: _stacked(tables, view) for view in used}
-        self._targets = torch.cat([encoded.targets for encoded in tables])
+        self.networks = Networks(design, tables, self._random)
         self._pools, self._sizes = _pools(tables)
-        known = self._targets.isfinite()
         # (members, properties, 1): a property that few samples have weighs as much as the others.
-        self._results = torch.stack(
-            [known[pool[:size]].sum(0) for pool, size in zip(self._pools, self._sizes, strict=True)]
-        ).clamp(min=1)[:, :, None]
-        self._usual_errors = torch.full((len(designs), *self._results.shape), 0.8)
-        groups = [group for family in self.families for group in family.parameter_groups()]
+        results = [e.targets[bag].isfinite().sum(0) for e in tables for bag in e.bags]
+        shares = torch.stack(results).clamp(min=1)[:, :, None] / self._sizes[:, None, None]
+        self._weights = 1 / shares / batch
+        self._usual_errors = torch.full(shares.shape, 0.8)
+        groups = self.networks.parameter_groups()
         self._optimizer = torch.optim.AdamW(groups, learning_rate, betas=(0.9, 0.99), fused=True)
+
+    def watched_by(self, after_step: Callable[[int], None]) -> Self:
+        self._after_step = after_step
+        return self
 
     def configure_optimizers(self) -> Any:
         def one_cycle(step: int) -> float:
@@ -62,26 +60,29 @@ class NetworkTrainer(pl.LightningModule):
         return [self._optimizer], [{"scheduler": schedule, "interval": "step"}]
 
     def training_step(self, step: int) -> torch.Tensor:
-        draws = torch.randint(2**31, (len(self._pools), self.batch), generator=self._random)
-        rows = self._pools.gather(1, draws % self._sizes[:, None])
-        views = {
-            name: view.index_select(0, rows.flatten()).view(*rows.shape, *view.shape[1:])
-            for name, view in self._views.items()
-        }
-        targets = self._targets[rows].mT  # (members, properties, batch)
-        weights = targets.isfinite() * (self._sizes[:, None, None] / self._results / self.batch)
+        design, (compact, targets) = self.networks.design, self._drawn()
+        predicted, price = self.networks(compact)
+        errors, weights = predicted - targets.nan_to_num(), targets.isfinite() * self._weights
         eased = min(1, (step + 1) / self.steps / _EASE_IN)
-        loss = torch.zeros(())
-        for family, usual in zip(self.families, self._usual_errors, strict=True):
-            predicted, price = family(views)
-            errors = predicted - targets.nan_to_num()
-            samples = self._sizes.clamp(min=family.design.least_samples)
-            loss = loss + _misfit(errors, weights, usual, family.design.huber)
-            loss = loss + eased * (price / samples).sum()
-        return loss
+        charge = eased * (price / self._sizes.clamp(min=design.least_samples)).sum()
+        return _misfit(errors, weights, self._usual_errors, design.huber) + charge  # type: ignore[no-any-return]
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
-        self.after_step(batch_idx + 1)
+        self._after_step(batch_idx + 1)
+
+    def _drawn(self) -> tuple[torch.Tensor, torch.Tensor]:
+        """(members, batch, 2, columns), padded with zeros, and (members, properties, batch)."""
+        draws = torch.randint(2**31, (len(self._pools), self.batch), generator=self._random)
+        rows = self._pools.gather(1, draws % self._sizes[:, None])
+        columns, inputs, targets = max(e.columns for e in self._tables), [], []
+        for encoded, own in zip(
+            self._tables, rows.split([len(e.bags) for e in self._tables]), strict=True
+        ):
+            compact = encoded.compact.index_select(0, own.flatten())
+            missing = columns - encoded.columns
+            inputs.append(functional.pad(compact, (0, missing)) if missing else compact)
+            targets.append(encoded.targets.index_select(0, own.flatten()))
+        return torch.cat(inputs).unflatten(0, rows.shape), torch.cat(targets).view(*rows.shape, -1).mT
 
 
 def _misfit(
@@ -97,20 +98,8 @@ def _misfit(
     return (losses * weights).sum() / math.erf(huber / math.sqrt(2))
 
 
-def _stacked(tables: Sequence[EncodedTable], view: View) -> torch.Tensor:
-    """All the tables' samples. One with fewer columns is padded with zeros."""
-    parts = [encoded.views[view] for encoded in tables]
-    columns = max(part.shape[2] for part in parts)
-    return torch.cat([functional.pad(part, (0, columns - part.shape[2])) for part in parts])
-
-
 def _pools(tables: Sequence[EncodedTable]) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each member's positions among the stacked samples, padded, and how many they are."""
-    starts = np.cumsum([0, *(len(encoded.targets) for encoded in tables[:-1])])
-    pools = [
-        torch.tensor(np.flatnonzero(bag) + start)
-        for encoded, start in zip(tables, starts, strict=True)
-        for bag in encoded.bags
-    ]
+    """Each member's positions in its table, padded, and how many they are."""
+    pools = [torch.from_numpy(np.flatnonzero(bag)) for encoded in tables for bag in encoded.bags]
     sizes = torch.tensor([len(pool) for pool in pools])
     return nn.utils.rnn.pad_sequence(pools, batch_first=True), sizes

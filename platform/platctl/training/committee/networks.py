@@ -1,22 +1,27 @@
 """Gated networks, one for every member of every table, held as one batched tensor."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.encoding import View
+from platctl.training.committee.part import Said, Views
+from platctl.training.committee.views import TERMS, expanded
 from platctl.training.onnx.graph import Tensor, in_use
 
 # Below about this strength a gate's price falls steeply, so a weak input is shut altogether.
 _GATE_KNEE = 0.02
 # Gradient steps leave a shut gate trembling about zero. Below this it is stored as zero.
 _SHUT = 0.003
+# In radians for each standard deviation: slow enough that a curve keeps few bends.
+_FIRST_FREQUENCY = 1.9
 
 
 @dataclass(frozen=True)
@@ -28,11 +33,12 @@ class Design:
     hidden: int
     activation: Literal["silu", "relu"]
     per_property: bool  # a tower of layers and gates for each property, or one for all
-    dropout: float
+    dropout: float  # of an input that is the same throughout a heat; others get less
     weight_decay: float
     huber: float  # errors beyond this many standard deviations count linearly
     penalty: float
     least_samples: int  # the penalty per sample stops growing below this many
+    waves: int = 0  # cosines of each input that are added to a view of one term
 
 
 class Networks(nn.Module):
@@ -44,8 +50,8 @@ class Networks(nn.Module):
         super().__init__()
         self.design, self._tables, self._random = design, tables, random
         members, hidden = sum(len(encoded.bags) for encoded in tables), design.hidden
-        terms = tables[0].views[design.view].shape[1]
-        columns = max(encoded.views[design.view].shape[2] for encoded in tables)
+        terms = TERMS[design.view] + design.waves
+        columns = max(encoded.columns for encoded in tables)
         properties = tables[0].targets.shape[1]
         towers, outputs = (properties, 1) if design.per_property else (1, properties)
 
@@ -61,59 +67,101 @@ class Networks(nn.Module):
         self.second, self.second_bias = drawn(hidden, hidden, hidden), filled(0.0, hidden, 1)
         self.last, self.last_bias = filled(0.0, outputs, hidden), filled(0.0, outputs, 1)
         self.skip, self.gate = filled(0.0, outputs, columns), filled(1.0, 1, columns)
+        shape = members, 1, design.waves, columns
+        self.frequency = nn.Parameter(torch.randn(shape, generator=random) * _FIRST_FREQUENCY)
+        self.phase = nn.Parameter(torch.rand(shape, generator=random) * math.tau)
+        # (members, 1, 1, columns). A column that only pads a narrower table is always hidden.
+        self._hidden = torch.stack(
+            [
+                functional.pad(e.between_heats * design.dropout, (0, columns - e.columns), value=1)
+                for e in tables
+                for _ in e.bags
+            ]
+        )[:, None, None]
+        self._making_up = torch.where(self._hidden < 1, 1 / (1 - self._hidden), 0)
 
     def parameter_groups(self) -> list[dict[str, object]]:
         free = [self.first_bias, self.second_bias, self.last_bias, self.skip, self.gate]
         decayed = [self.first, self.second, self.last]
         return [
             {"params": decayed, "weight_decay": self.design.weight_decay},
-            {"params": free, "weight_decay": 0.0},
+            {"params": [*free, self.frequency, self.phase], "weight_decay": 0.0},
         ]
 
-    def forward(self, views: Mapping[View, torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
-        """From views (members, rows, terms, columns): the predictions (members, properties,
-        rows), and each member's price for its open gates. Dropout overwrites its view."""
-        x, design = views[self.design.view], self.design
-        if design.dropout:
-            kept = torch.rand(x.shape[1:], generator=self._random) > design.dropout
-            x.mul_(kept / (1 - design.dropout))
-        first, skip = self._gated()
+    def forward(self, compact: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """From (members, rows, 2, columns): the predictions (members, properties, rows), and each
+        member's price for its open gates."""
+        design, (first, skip) = self.design, self._gated()
         activate = getattr(functional, design.activation)
-        hidden = first.flatten(3).flatten(1, 2) @ x.flatten(2).mT
+        hidden = first.flatten(3).flatten(1, 2) @ self._terms(compact).flatten(2).mT
         hidden = activate(hidden.view(*first.shape[:3], -1) + self.first_bias)
         hidden = activate(self.second @ hidden + self.second_bias)
         predicted = (self.last @ hidden + self.last_bias).flatten(1, 2)
-        predicted = predicted + skip.flatten(1, 2) @ views[design.skip_view].flatten(2).mT
+        straight = expanded(compact, design.skip_view).flatten(2)
+        predicted = predicted + skip.flatten(1, 2) @ straight.mT
         price = (_strength(first, skip) / _GATE_KNEE).log1p().sum((1, 2))
         return predicted, design.penalty * price
+
+    def _terms(self, compact: torch.Tensor) -> torch.Tensor:
+        x = expanded(compact, self.design.view)
+        if self.design.waves:
+            x = torch.cat([x, torch.addcmul(self.phase, x, self.frequency).cos()], dim=2)
+        if x.shape[2] == 1 and not self.design.dropout:
+            return x  # in which padding stays 0
+        draws = torch.rand(x.shape[1:], generator=self._random)
+        return x * (draws - self._hidden).floor_().add_(1).mul_(self._making_up)
 
     def _gated(self) -> tuple[torch.Tensor, torch.Tensor]:
         return self.first * self.gate[:, :, :, None], self.skip * self.gate
 
-    @torch.no_grad()
-    def write(self, encoded: EncodedTable, views: Mapping[View, Tensor]) -> Tensor:
-        """One table's members as they now stand: (members, rows, properties)."""
+    def of_table(self, encoded: EncodedTable) -> "OwnNetworks":
         start = sum(len(each.bags) for each in self._tables[: self._tables.index(encoded)])
-        own = slice(start, start + len(encoded.bags))
-        columns = encoded.views[self.design.view].shape[2]
-        first, skip = (weights[own, ..., :columns] for weights in self._gated())
+        return OwnNetworks(self, slice(start, start + len(encoded.bags)), encoded.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class OwnNetworks:
+    """One table's members."""
+
+    networks: Networks
+    own: slice
+    columns: int
+
+    @torch.no_grad()
+    def write(self, views: Views) -> Said:
+        """As they now stand."""
+        nets, own, design = self.networks, self.own, self.networks.design
+        first, skip = (weights[own, ..., : self.columns] for weights in nets._gated())
         is_open = (_strength(first, skip) > _SHUT)[:, :, None]
         first, skip = first * is_open[:, :, None], skip * is_open
-        members, towers, width = first.shape[:3]
 
         def activated(z: Tensor) -> Tensor:
-            return z.apply("Relu") if self.design.activation == "relu" else z * z.apply("Sigmoid")
+            return z.apply("Relu") if design.activation == "relu" else z * z.apply("Sigmoid")
 
         def layer(z: Tensor, weights: torch.Tensor, bias: torch.Tensor) -> Tensor:
             return z @ weights[own].mT.numpy() + bias[own].mT.numpy()
 
-        entry = first.flatten(3).flatten(0, 2).T.numpy()
-        hidden = views[self.design.view].take(in_use(entry), axis=1) @ entry[in_use(entry)]
-        hidden = activated(hidden + self.first_bias[own].flatten().numpy())
-        hidden = hidden.reshape(-1, members, towers, width).transpose(1, 2, 0, 3)
-        hidden = activated(layer(hidden, self.second, self.second_bias))
-        predicted = layer(hidden, self.last, self.last_bias).transpose(0, 2, 1, 3).reshape(0, 0, -1)
-        return predicted + views[self.design.skip_view] @ skip.flatten(1, 2).mT.numpy()
+        hidden = activated(self._entry(views[design.view], first))
+        hidden = activated(layer(hidden, nets.second, nets.second_bias))
+        members = layer(hidden, nets.last, nets.last_bias).transpose(0, 2, 1, 3).reshape(0, 0, -1)
+        members = members + views[design.skip_view] @ skip.flatten(1, 2).mT.numpy()
+        return Said(members.mean(0), members)
+
+    def _entry(self, view: Tensor, first: torch.Tensor) -> Tensor:
+        """The first layer's sums: (members, towers, rows, units)."""
+        nets, (members, towers, width) = self.networks, first.shape[:3]
+        terms = TERMS[nets.design.view]
+        entry = first[:, :, :, :terms].flatten(3).flatten(0, 2).T.numpy()
+        sums = view.take(in_use(entry), axis=1) @ entry[in_use(entry)]
+        sums = sums + nets.first_bias[self.own].flatten().numpy()
+        sums = sums.reshape(-1, members, towers, width).transpose(1, 2, 0, 3)
+        if not nets.design.waves:
+            return sums
+        used = in_use(entry)
+        frequency, phase = (p[self.own][..., used].flatten(2) for p in (nets.frequency, nets.phase))
+        angles = view.take(np.tile(used, nets.design.waves), axis=1) * frequency[:, None].numpy()
+        waves = (angles + phase[:, None].numpy()).apply("Cos")
+        return sums + waves @ first[:, :, :, terms:][..., used].flatten(3).mT.numpy()
 
 
 def _strength(first: torch.Tensor, skip: torch.Tensor) -> torch.Tensor:

@@ -1,0 +1,43 @@
+"""What each trained part of the committee reads of a graph, and what it adds."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from platctl.numerics.arrays import Floats
+from platctl.training.committee.encoding import View
+from platctl.training.onnx.graph import Tensor, in_use
+
+
+class Views(dict[View, Tensor]):
+    def __init__(self, views: dict[View, Tensor]) -> None:
+        super().__init__(views)
+        self._written: dict[object, Tensor] = {}
+
+    def once(self, write: Callable[["Views"], Tensor]) -> Tensor:
+        """What `write` makes of the views, put into the graph only once."""
+        if write not in self._written:
+            self._written[write] = write(self)
+        return self._written[write]
+
+
+class Said(NamedTuple):
+    """Standardised predictions."""
+
+    value: Tensor  # (rows, properties)
+    members: Tensor  # (members, rows, properties)
+
+
+class Part(Protocol):
+    def write(self, views: Views) -> Said: ...
+
+
+def distances(x: Tensor, points: Floats, relevance: Floats, cusp: float) -> Tensor:
+    """(rows, points), with each term multiplied by its relevance, and `cusp` under the root."""
+    used = in_use(relevance[:, None])
+    x, points = x.take(used, axis=1) * relevance[used], points[:, used] * relevance[used]
+    # One product gives all squared distances: [x, x²] · [-2p, 1] + p².
+    left = x.apply("Concat", x.along("ReduceSumSquare", [1]), axis=1)
+    right = np.vstack([-2 * points.T, np.ones(len(points))])
+    return left.apply("Gemm", right, (points**2).sum(axis=1) + cusp).apply("Abs").apply("Sqrt")
