@@ -87,7 +87,7 @@ def test_the_jackknife_is_the_same_from_rows_and_from_their_sums():
     parts, sums = np.split(rows, 10), rows.T @ rows
     of_rows = inflation(list(map(Block, parts)), sums, np.ones(4))
     of_sums = inflation([Block(part[:0]).with_rows(part) for part in parts], sums, np.ones(4))
-    assert of_rows.min() > 1 and of_sums == pytest.approx(of_rows)
+    assert np.median(of_rows) > 1.5 and of_sums == pytest.approx(of_rows)
 
 
 def test_the_jackknife_counts_copied_rows_once():
