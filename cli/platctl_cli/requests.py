@@ -52,9 +52,10 @@ Parameters = Annotated[
     str | None,
     option(
         "--parameters N|all|NAME,NAME",
-        "The model's inputs: the N most informative parameters, all usable ones, or those named.",
+        "The model's inputs: at most the N most informative parameters, all usable ones, or those"
+        " named. `auto` takes 34, and more where they predict held-out heats better.",
         _INPUTS,
-        "34",
+        "auto",
     ),
 ]
 Exclude = Annotated[
@@ -146,12 +147,14 @@ def request_of(context: typer.Context) -> "platctl.Request":
     )
 
 
-def parameters_of(text: str) -> int | Literal["all"] | tuple[str, ...]:
+def parameters_of(text: str) -> int | Literal["auto", "all"] | tuple[str, ...]:
     """A name that holds a comma is written in double quotes, as in a CSV line."""
     import csv
 
     if text.strip().lower() == "all":
         return "all"
+    if text.strip().lower() == "auto":
+        return "auto"
     if text.strip().lstrip("-").isdecimal():
         return int(text)
     names = next(csv.reader([text], skipinitialspace=True), [])

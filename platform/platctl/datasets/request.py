@@ -14,6 +14,7 @@ from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import resolve_name
 
 # How `condition=` names the samples that state none.
+USUAL_INPUTS = 34  # as in the paper
 NO_CONDITION = "none"
 
 

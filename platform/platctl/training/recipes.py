@@ -1,12 +1,13 @@
 """The two recipes. Nothing here loads torch until one of them runs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from importlib import import_module
 from threading import Lock
 from types import ModuleType
 from typing import Any
 
+from platctl.datasets.request import USUAL_INPUTS, Request
 from platctl.datasets.table import Fold, Table
 from platctl.errors import Code, PlatctlError, UsageError, suggestion
 from platctl.mentions import Argument
@@ -52,6 +53,11 @@ class Recipe:
         if unknown := [name for name in given if name not in self.setting_names]:
             raise self._unknown(unknown[0])
         return asdict(self.settings(**given))
+
+    def settled(self, request: Request) -> Request:
+        """The paper's network keeps the paper's number of inputs, unless another is asked for."""
+        is_open = request.parameters == "auto" and not self.cross_validates
+        return replace(request, parameters=USUAL_INPUTS) if is_open else request
 
     def load(self, progress: Progress) -> ModuleType:
         progress("Loading the training libraries", 0, None)

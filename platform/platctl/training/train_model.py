@@ -96,7 +96,7 @@ def train_model(
     settings = recipe.resolved(given)
     with store.reading() as connection:
         check_name(connection, name)
-    samples = read_samples(store, request, progress)
+    samples = read_samples(store, recipe.settled(request), progress)
     with round_maker(samples.matrix, recipe, progress) as rounds_of:
         draft, rounds = rounds_of(drafted(samples, progress))
     draft = replace(draft, tables=draft.tables.without_screened_inputs())

@@ -70,7 +70,8 @@ def tune_model(
     progress: Progress,
 ) -> Tuned:
     recipe = space.recipe
-    draft, rounds = with_rounds(draft_dataset(store, request, progress), recipe, progress)
+    draft = draft_dataset(store, recipe.settled(request), progress)
+    draft, rounds = with_rounds(draft, recipe, progress)
     inner = _inner(draft, rounds, recipe, progress)
     heats = len(np.unique(inner.test.heats))
     search = open_search(store, draft.dataset, space, heats, trials, progress)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from platctl.datasets.matrix import Matrix, encode, numbers
-from platctl.datasets.request import Request
+from platctl.datasets.request import USUAL_INPUTS, Request
 from platctl.datasets.screening.rules import grade_codes
 from platctl.datasets.selection.dependence import derived_columns
 from platctl.datasets.selection.further_inputs import further_inputs
@@ -20,7 +20,6 @@ from platctl.numerics.grades_and_time.periods import blocks
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 
-USUAL_INPUTS = 34  # as in the paper
 LEAST_COVERAGE = 0.2
 _REDUNDANT = 0.98
 # A parameter that is left out and moves this closely with an input may be the true cause.
@@ -108,7 +107,9 @@ def select_parameters(
     room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
     if len(kept) > room:
         kept.sort()
-        reasons = _worth_keeping(matrix, rows[::every], x[:, kept], is_text[kept], y, room, may_grow)
+        reasons = _worth_keeping(
+            matrix, rows[::every], x[:, kept], is_text[kept], y, room, may_grow
+        )
         best = [kept[at] for at in reasons]
         for at, reason in reasons.items():
             drop(names[kept[at]], "kept", reason)

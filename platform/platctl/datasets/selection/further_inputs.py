@@ -90,7 +90,9 @@ class _Curves:
     def promise(self, fold: int | None) -> Floats:
         """(others,): the share of the unexplained variance that each one's terms would explain."""
         sums, first = self._sums[fold], int((self._source < 0).sum())
-        across = solve_triangular(np.linalg.cholesky(sums[:first, :first]), sums[:first, first:], lower=True)
+        across = solve_triangular(
+            np.linalg.cholesky(sums[:first, :first]), sums[:first, first:], lower=True
+        )
         shared = sums[first:, -1] - across.T @ across[:, -1]
         spread = sums.diagonal()[first:] - (across**2).sum(axis=0)
         shares = shared[:-1] ** 2 / spread[:-1] / spread[-1]
@@ -100,7 +102,11 @@ class _Curves:
         """(1 + counts, samples): absolute errors with none of the others and with so many, in this
         order; 0 outside the fold. One factorisation holds the fits to all beginnings."""
         place = np.where(self._source < 0, -1, np.argsort(order)[self._source.clip(0)])
-        terms, sums, tested = np.argsort(place, kind="stable"), self._sums[fold], self._folds == fold
+        terms, sums, tested = (
+            np.argsort(place, kind="stable"),
+            self._sums[fold],
+            self._folds == fold,
+        )
         root = np.linalg.cholesky(sums[np.ix_(terms, terms)])
         along = solve_triangular(root, sums[terms, -1], lower=True)
         taken = along[:, None] * (place[terms, None] < np.r_[0, counts])

@@ -5,6 +5,7 @@ together, and they straighten a bend. This part gives an established effect its 
 """
 
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -29,8 +30,7 @@ class Curves:
 
     @classmethod
     def of(cls, encoded: EncodedTable) -> Self:
-        x = encoded.table.x
-        terms = encoded_view(encoded.encoding, x, "curves").reshape(len(x), -1)
+        terms = encoded_view(encoded.encoding, encoded.table.x, itemgetter("curves"))
         bags = np.vstack([np.ones(len(terms), dtype=bool), encoded.bags])
         fits = np.zeros((len(bags), 1 + terms.shape[1], encoded.targets.shape[1]))
         for at, results in enumerate(encoded.targets.double().numpy().T):

@@ -39,7 +39,9 @@ class _Process:
 
     def likeness(self, views: Views) -> Tensor:
         """(rows, points), from 1 on a point to 0 where it has no bearing."""
-        return distances(views["ranked"], self.points, self.relevance, CUSP).apply("Neg").apply("Exp")
+        return (
+            distances(views["ranked"], self.points, self.relevance, CUSP).apply("Neg").apply("Exp")
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,7 +84,9 @@ def _relevance(samples: Samples, hidden: torch.Tensor, steps: int, seed: int) ->
         weighted = weights * points[asked]
         own = (weighted * points[asked]).sum(1, keepdim=True) + _CUSP
         squared = torch.addmm(own, torch.cat([weights, weighted], 1), right[others].T)
-        apart = squared.clamp(min=_CUSP).sqrt().masked_fill(heats[asked, None] == heats[others], 1e4)
+        apart = (
+            squared.clamp(min=_CUSP).sqrt().masked_fill(heats[asked, None] == heats[others], 1e4)
+        )
         sums, counts = ((-apart).softmax(1) @ answers[others]).chunk(2, dim=1)
         errors = (sums / (counts + 1e-6) - results[asked]) * known[asked]
         present = known[asked].sum(0).clamp(min=1)

@@ -82,7 +82,9 @@ class NetworkTrainer(pl.LightningModule):
             missing = columns - encoded.columns
             inputs.append(functional.pad(compact, (0, missing)) if missing else compact)
             targets.append(encoded.targets.index_select(0, own.flatten()))
-        return torch.cat(inputs).unflatten(0, rows.shape), torch.cat(targets).view(*rows.shape, -1).mT
+        return torch.cat(inputs).unflatten(0, rows.shape), torch.cat(targets).view(
+            *rows.shape, -1
+        ).mT
 
 
 def _misfit(

@@ -71,7 +71,9 @@ def with_flexible_parts(
     learn = partial(Neighbours.of, steps=steps, most_points=_most_points(settings))
     jobs = [partial(learn, encoded, seed=_seed(random)) for encoded in tables]
     with (
-        started(_on_one_thread, [partial(_train, dense, lambda _: stop_if_abandoned())], 1) as beside,
+        started(
+            _on_one_thread, [partial(_train, dense, lambda _: stop_if_abandoned())], 1
+        ) as beside,
         started(_on_one_thread, jobs, _spare_threads()) as futures,
     ):
         _train(waves, lambda done: progress("Training the larger networks", done, waves.steps))
@@ -120,7 +122,9 @@ def _dense(settings: Settings) -> Design:
 
 def _waves(settings: Settings) -> Design:
     dense = _dense(settings)
-    return replace(dense, view="soft", waves=4, dropout=dense.dropout / 2, penalty=dense.penalty / 5)
+    return replace(
+        dense, view="soft", waves=4, dropout=dense.dropout / 2, penalty=dense.penalty / 5
+    )
 
 
 def _trainer(

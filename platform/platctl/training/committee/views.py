@@ -10,6 +10,7 @@ import torch
 from platctl.numerics.arrays import Floats
 from platctl.training.committee.encoding import RAMPS, SOFT_LIMIT, TOP_RANK, Encoding, View
 from platctl.training.committee.groundwork import encoded
+from platctl.training.onnx.graph import Tensor
 
 TERMS: dict[View, int] = {"plain": 1, "soft": 1, "ranked": 2, "ramps": 1 + RAMPS}
 
@@ -18,7 +19,12 @@ _MIDDLES = torch.arange(1.0 - RAMPS, RAMPS, 2)[:, None]
 
 def compact_form(encoding: Encoding, x: Floats) -> torch.Tensor:
     """(rows, 2, columns). A column of zeros, as in padding, has ramps that are not zero."""
-    return torch.from_numpy(np.ascontiguousarray(encoded(encoding, x, "plain", "ranked")[:, ::2]))
+    ranks = np.arange(columns := len(encoding.columns.source)) + columns
+
+    def wanted(views: dict[View, Tensor]) -> Tensor:
+        return views["plain"].apply("Concat", views["ranked"].take(ranks, axis=1), axis=1)
+
+    return torch.from_numpy(encoded(encoding, x, wanted)).view(-1, 2, columns)
 
 
 def expanded(compact: torch.Tensor, view: View) -> torch.Tensor:

@@ -92,12 +92,12 @@ def _request(form: forms.Typed, stock: platctl.Inventory) -> platctl.Request:
 
 def _count(typed: str | None) -> int | str | None:
     """A request would take any other text for a parameter's name."""
-    if typed is None or typed.lower() == "all":
-        return typed and "all"
+    if typed is None or typed.lower() in ("auto", "all"):
+        return typed and typed.lower()
     if typed.isdecimal() and len(typed) < 10:
         return int(typed)
     cause = f"“{typed}” is no count of parameters."
-    raise forms.refusal(cause, "Give a number from 1, or all.", "parameters")
+    raise forms.refusal(cause, "Give a number from 1, auto or all.", "parameters")
 
 
 def _train(
