@@ -8,7 +8,7 @@ import polars as pl
 
 from platctl.datasets.hidden_results.edges import find_edges
 from platctl.datasets.matrix import Matrix, encode
-from platctl.datasets.request import NO_CONDITION, Request
+from platctl.datasets.request import NO_CONDITION, USUAL_INPUTS, Request
 from platctl.datasets.screening.rules import (
     Screen,
     apply_screen,
@@ -157,7 +157,7 @@ def with_edges(dataset: Dataset, first: Tables, specs: Specs) -> tuple[Dataset, 
 def with_newest(dataset: Dataset, first: Tables, progress: Progress = silent) -> Tables:
     """The tables for a second fit, which learns from the newest heats too."""
     rows = dataset.matrix.rows("training", "verification")
-    preparation = prepare(dataset, rows, progress)
+    preparation = prepare(_as_wide_as(first.training, dataset), rows, progress)
     _check_inputs(preparation, dataset.request)
     screened, training = preparation.screened, first.training
     verification = split_tables(screened, training.inputs, training.properties)[1]
@@ -180,7 +180,7 @@ def split_tables(
 
 def folds(dataset: Dataset, training: Table, progress: Progress = silent) -> list[Fold]:
     """Cross-validation by blocks of heats, with screening and selection learned in each round."""
-    numbers = fold_numbers(training, dataset.request.seed)
+    numbers, dataset = fold_numbers(training, dataset.request.seed), _as_wide_as(training, dataset)
 
     def fold(number: int, go_on: GoOn) -> Fold:
         learn = learning_rows(training, numbers != number, dataset.request.seed)
@@ -211,6 +211,14 @@ def screened_table(
     times = matrix.times[rows]
     by_sample = x, y, heats, rows, grades, times, above, below
     return Table(tuple(inputs), tuple(properties), *by_sample, matrix.edges)
+
+
+def _as_wide_as(training: Table, dataset: Dataset) -> Dataset:
+    """How many inputs pay is judged once. Which they are is learned anew from any other rows."""
+    if dataset.request.parameters != "auto":
+        return dataset
+    most = max(USUAL_INPUTS, len(training.inputs))
+    return replace(dataset, request=replace(dataset.request, parameters=most))
 
 
 def _leaks(matrix: Matrix, rows: Integers, unfit: Verdicts, progress: Progress) -> Verdicts:

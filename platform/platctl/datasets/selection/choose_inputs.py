@@ -9,7 +9,9 @@ from platctl.datasets.matrix import Matrix, encode, numbers
 from platctl.datasets.request import USUAL_INPUTS, Request
 from platctl.datasets.screening.rules import grade_codes
 from platctl.datasets.selection.dependence import derived_columns
-from platctl.datasets.selection.further_inputs import further_inputs
+from platctl.datasets.selection.how_many.by_curves import further_by_curves
+from platctl.datasets.selection.how_many.by_likeness import all_pay_by_likeness
+from platctl.datasets.selection.how_many.trial import InputTrial
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.information import behind_rare_misses, most_informative
 from platctl.datasets.table import STRETCHES, Variable
@@ -27,6 +29,7 @@ _PARTNER = 0.9
 # More rows than this change no choice, and only cost time.
 _MOST_ROWS = 6000
 _HEATS_IN_GROUP = 3
+_LEAST_BLOCKS = 20  # fewer cannot show that more inputs pay
 # At most one input in so many gives way to one that makes rare misses likelier.
 _INPUTS_FOR_ONE_RARE = 4
 
@@ -133,18 +136,29 @@ def _worth_keeping(
         if 1 < len(np.unique(codes)) <= most
     ]
     best, rare = most_informative(x, is_text, y, room, groups), []
+    usual, stretches = room, blocks(times, heats, STRETCHES)
+    if (
+        may_grow
+        and room
+        and (more := _more(InputTrial.of(x, is_text, y, best, groups, heats, stretches)))
+    ):
+        room += more
+        best = most_informative(x, is_text, y, room, groups)
     if spare := room // _INPUTS_FOR_ONE_RARE:
         rare = behind_rare_misses(x, is_text, y, best, groups, heats, grades, times)
     added = [column for column in rare if column not in best][:spare]
     going = [column for column in reversed(best) if column not in rare][: len(added)]
     staying = (column for column in best if column not in going)
     reasons = {at: f"number {place} by information" for place, at in enumerate(staying, 1)}
-    reasons |= dict.fromkeys(added[: len(going)], "makes results far from the usual likelier")
-    if not may_grow:
-        return reasons
-    more = further_inputs(x, is_text, y, list(reasons), groups, heats, times)
-    detail = f"one of {len(more)} more, which together predict held-out heats better"
-    return reasons | dict.fromkeys(more, detail)
+    for at in list(reasons)[usual:]:
+        reasons[at] += f"; {room} predict held-out heats better than {usual}"
+    return reasons | dict.fromkeys(added[: len(going)], "makes results far from the usual likelier")
+
+
+def _more(trial: InputTrial) -> int:
+    if trial.blocks.max() < _LEAST_BLOCKS or not (trial.results.size and trial.further):
+        return 0
+    return trial.further if all_pay_by_likeness(trial) else further_by_curves(trial)
 
 
 def _first_checks(
