@@ -66,8 +66,8 @@ def factorised(covariance: torch.Tensor) -> torch.Tensor:
     """The Cholesky factor, with more scatter where float32 cannot resolve so little."""
     factor: torch.Tensor
     factor, failed = torch.linalg.cholesky_ex(covariance)
-    jitter = 1e-5 * covariance.diagonal().max()
-    while failed and jitter < 1e6:
+    jitter = 1e-5 * covariance.diagonal().max() if failed else 0
+    while failed and 0 < jitter < 1e6:
         factor, failed = torch.linalg.cholesky_ex(covariance + jitter * torch.eye(len(covariance)))
         jitter *= 10
     return factor

@@ -1,7 +1,8 @@
 """A Gaussian process. Properties that were measured on the same samples share its kernel."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Self
 
 import numpy as np
@@ -23,7 +24,7 @@ from platctl.training.onnx.graph import Tensor
 
 _TAIL_FREEDOM = 4
 _MEDIAN_CHI_SQUARED = 0.455
-_SAME_SAMPLES = 0.97  # to share a kernel, each property must keep this share of its results
+_SAME_SAMPLES = 0.7  # properties share a kernel if so many of one's samples have all the others
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class GaussianProcess:
         processes = []
         for properties in _measured_together(known):
             order = by_shuffled_heat(encoded.table.heats, random)
-            rows = np.sort(order[known[:, properties].all(axis=1)[order]][:most_points])
+            rows = np.sort(order[known[order][:, properties].any(axis=1)][:most_points])
             processes.append(_fitted(encoded, properties, rows, bags[:, rows], steps, random))
         return cls(processes, len(encoded.bags))
 
@@ -107,7 +108,8 @@ def _fitted(
 ) -> _Process:
     ranked, results = expanded(encoded.compact[rows], "ranked"), encoded.targets[rows]
     samples = Samples(ranked, encoded.table.heats[rows], results[:, properties])
-    kernel = search_kernel(samples, steps if properties.any() else 0, random)
+    complete = np.flatnonzero(samples.results.isfinite().all(1))
+    kernel = search_kernel(samples.take(complete), steps if len(complete) else 0, random)
     pulls = torch.zeros(len(bags), *results.shape)
     if properties.any():
         pulls[:, :, properties] = _pulls(kernel.covariance(samples), samples.results, bags)
@@ -119,7 +121,7 @@ def _fitted(
 
 
 def _pulls(covariance: torch.Tensor, results: torch.Tensor, bags: Mask) -> torch.Tensor:
-    """(fits, points, properties); 0 for a point that a fit did not learn from."""
+    """(fits, points, properties); 0 for a result that a fit did not learn from."""
     pulls = torch.zeros(len(bags), *results.shape)
     covariance.diagonal().add_(_distrust(covariance, results))
     for fit, bag in enumerate(bags):
@@ -127,14 +129,33 @@ def _pulls(covariance: torch.Tensor, results: torch.Tensor, bags: Mask) -> torch
         if bag.any():
             kept = torch.from_numpy(np.flatnonzero(bag))
             own = covariance if bag.all() else covariance[kept].index_select(1, kept)
-            pulls[fit, kept] = torch.cholesky_solve(results[kept], factorised(own))
+            pulls[fit, kept] = _solved(
+                partial(torch.cholesky_solve, input2=factorised(own)), results[kept]
+            )
     return pulls
+
+
+def _solved(
+    by_precision: Callable[[torch.Tensor], torch.Tensor], results: torch.Tensor
+) -> torch.Tensor:
+    """Each property's pulls as if its missing results' samples were not there. A missing result
+    takes the value that the others expect, and so pulls nothing."""
+    missing = results.isnan()
+    gaps = missing.any(1).nonzero()[:, 0]
+    units = (torch.arange(len(results))[:, None] == gaps).float()
+    solved = by_precision(torch.cat([results.nan_to_num(), units], 1))
+    pulls, columns = solved.split([results.shape[1], len(gaps)], 1)
+    for own, lacks in zip(pulls.T, missing.T, strict=True):
+        reach = columns[:, lacks[gaps]]
+        own -= reach @ torch.cholesky_solve(own[lacks, None], factorised(reach[lacks]))[:, 0]
+    return pulls.masked_fill(missing, 0)
 
 
 def _distrust(covariance: torch.Tensor, results: torch.Tensor) -> torch.Tensor:
     """More scatter for results that the others do not bear out: one step towards Student's t."""
     precision = torch.cholesky_inverse(factorised(covariance))
-    surprise = (precision @ results).square() / precision.diagonal()[:, None]
-    surprise /= surprise.median(0).values.clamp(min=1e-6) / _MEDIAN_CHI_SQUARED
-    extra = (surprise.mean(1) - 1).clamp(0, 1e3) / (_TAIL_FREEDOM + 1)
+    surprise = _solved(precision.matmul, results).square() / precision.diagonal()[:, None]
+    surprise.masked_fill_(results.isnan(), torch.nan)
+    surprise /= surprise.nanmedian(0).values.clamp(min=1e-6) / _MEDIAN_CHI_SQUARED
+    extra = (surprise.nanmean(1) - 1).clamp(0, 1e3) / (_TAIL_FREEDOM + 1)
     return extra / precision.diagonal()

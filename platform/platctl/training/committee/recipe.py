@@ -4,6 +4,7 @@ docs/methods/model.md gives the method and its reasons.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -66,9 +67,10 @@ def fit(
             choices = _choices(trained[at], calibrated)
             return Fit(trained[at].model(calibrated), calibrated.held_out, curve.points, choices)
 
-        whole, *first = side_by_side(finished, [0, -1][: 1 - verified], "Calibrating", progress)
-        first_model = first[0].model if first else None
-        return Fit(whole.model, whole.held_out, whole.curve, whole.choices, first_model)
+        whole, *first = side_by_side(finished, sorted({0, verified})[::-1], "Calibrating", progress)
+        return (
+            replace(whole, held_out=first[0].held_out, verified=first[0].model) if first else whole
+        )
 
 
 def _rounds(folds: Sequence[Fold], trained: Sequence[Parts], progress: Progress) -> list[Round]:
