@@ -4,7 +4,7 @@ import math
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from platctl.store.idle_connections import IdleConnections
 from platctl.store.location import Location, label, store_url
 from platctl.store.sqlite_files import check_undisturbed, connect_file, is_unlocked
 from platctl.store.turns import Turns
+from platctl.store.twins import allowing_twin
 
 __all__ = ["Connection", "Store"]
 
@@ -107,7 +108,8 @@ class Store:
             else:
                 connection.exec_driver_sql(POSTGRESQL_SNAPSHOT)
             connection.info[SNAPSHOT] = {}
-            yield connection
+            with nullcontext() if quick else allowing_twin(connection):
+                yield connection
             check_undisturbed(connection)
 
     @contextmanager

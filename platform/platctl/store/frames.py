@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 from sqlalchemy import Connection, Select, Table, insert
 
+_ROWS_AT_A_TIME = 2000  # as Python's objects, they take ten times the memory of a frame
 _TYPES: dict[type, pl.DataType] = {
     bool: pl.Boolean(),
     int: pl.Int64(),
@@ -20,8 +21,11 @@ _TYPES: dict[type, pl.DataType] = {
 def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.DataFrame:
     """A query's rows, typed by its columns and not by the values that happen to come."""
     schema = {name: _TYPES[c.type.python_type] for name, c in query.selected_columns.items()}
-    rows = [tuple(row) for row in connection.execute(query)]
-    return pl.DataFrame(rows, schema=schema, orient="row")
+    parts = [
+        pl.DataFrame(list(map(tuple, rows)), schema=schema, orient="row")
+        for rows in connection.execute(query).partitions(_ROWS_AT_A_TIME)
+    ]
+    return pl.concat(parts, rechunk=True) if parts else pl.DataFrame(schema=schema)
 
 
 def storable(table: Table, frame: pl.DataFrame) -> pl.DataFrame:

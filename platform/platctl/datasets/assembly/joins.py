@@ -65,7 +65,9 @@ def _results(
     cells = lab_results(connection, subjects["sample_id"])
     cells = cells.join(subjects.select("row", "sample_id"), on="sample_id")
     wide = WideColumns(properties, len(subjects))
-    wide.place(cells.with_columns(pl.when(pl.col("qualifier").is_null()).then("value")))
+    measured = cells.select("id", "row", pl.when(pl.col("qualifier").is_null()).then("value"))
+    for (key,), own in measured.partition_by("id", as_dict=True).items():
+        wide.place(key, own["row"].to_numpy(), own["value"].to_numpy())
     names = {key: quantity.name for key, quantity in properties.items()}
     name = pl.col("id").replace_strict(names, return_dtype=pl.String)
     bounds = cells.drop_nulls("qualifier").with_columns(property=name).select(BOUNDS.names())
