@@ -72,7 +72,7 @@ def by_sample(matrix, column):
 
 @pytest.mark.parametrize("chunk", [1, 4000])
 def test_the_most_specific_value_wins(plant, chunk, monkeypatch):
-    monkeypatch.setattr(widening, "_OWNERS_PER_CHUNK", chunk)
+    monkeypatch.setattr(widening, "_CELLS_PER_CHUNK", chunk)
     matrix, loads = joins.sample_matrix(*plant)
     assert by_sample(matrix, matrix.inputs["oven"]) == {
         "own": 1111,

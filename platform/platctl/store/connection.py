@@ -174,11 +174,11 @@ class Store:
         try:
             with self._kept(kind) if kind else self._connect() as connection:
                 yield connection
-        except IntegrityError:
+        except (IntegrityError, driver.IntegrityError):
             raise
         except DBAPIError as error:
             raise self._failure(error.orig) from error
-        except (driver.OperationalError, driver.DataError, driver.ProgrammingError) as error:
+        except driver.DatabaseError as error:
             raise self._failure(error) from error
 
     @contextmanager

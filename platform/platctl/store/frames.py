@@ -1,5 +1,6 @@
 """Between the store's rows and polars frames."""
 
+from collections.abc import Iterator
 from datetime import date, datetime
 from typing import Any
 
@@ -21,11 +22,28 @@ _TYPES: dict[type, pl.DataType] = {
 def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.DataFrame:
     """A query's rows, typed by its columns and not by the values that happen to come."""
     schema = {name: _TYPES[c.type.python_type] for name, c in query.selected_columns.items()}
-    parts = [
-        pl.DataFrame(list(map(tuple, rows)), schema=schema, orient="row")
-        for rows in connection.execute(query).partitions(_ROWS_AT_A_TIME)
-    ]
+    parts = [pl.DataFrame(rows, schema=schema, orient="row") for rows in _rows(connection, query)]
     return pl.concat(parts, rechunk=True) if parts else pl.DataFrame(schema=schema)
+
+
+def _rows(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[list[Any]]:
+    """The driver's own tuples, in parts. Making SQLAlchemy's rows takes as long as reading them."""
+    dialect = connection.dialect
+    with connection.execute(query) as result:
+        converters = [
+            column.type.dialect_impl(dialect).result_processor(dialect, described[1])
+            for column, described in zip(
+                query.selected_columns, result.cursor.description, strict=True
+            )
+        ]
+        while rows := result.cursor.fetchmany(_ROWS_AT_A_TIME):
+            if any(converters):
+                columns = zip(converters, zip(*rows, strict=True), strict=True)
+                converted = (
+                    map(convert, cells) if convert else cells for convert, cells in columns
+                )
+                rows = list(zip(*converted, strict=True))
+            yield rows
 
 
 def storable(table: Table, frame: pl.DataFrame) -> pl.DataFrame:

@@ -24,7 +24,9 @@ def allowing_twin(connection: Connection) -> Iterator[None]:
         else:
             with suppress(connection.dialect.loaded_dbapi.Error):
                 twin = _open(connection, stack)
-                connection.info[_JOIN] = partial(_join_file, twin, twin.execute(_VERSION).fetchall())
+                connection.info[_JOIN] = partial(
+                    _join_file, twin, twin.execute(_VERSION).fetchall()
+                )
         yield
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from platctl.datasets.screening.missing_codes import SENSOR_CODES
 from platctl.numerics.arrays import Floats, Integers, Mask
@@ -60,63 +61,67 @@ class Cells:
 
 @dataclass(frozen=True)
 class _Stored:
-    """The measurements of all levels, end to end. `text` counts into `texts`, or is NaN."""
+    """The measurements of all levels, end to end. `text` counts into `texts`, or is -1."""
 
     column: Integers
     load_id: Integers
     value: Floats
-    is_unsound: Mask
     is_bound: Mask
-    text: Floats
-    texts: np.ndarray
+    text: NDArray[np.int32]
+    texts: list[str]
 
 
 def nearest_values(owners: Owners, levels: Sequence[Measurements], columns: Columns) -> Cells:
-    stored, width = _stored(levels, columns), len(columns.ids)
+    stored = _stored(levels, columns)
     rows, places = np.unique(owners.row, return_inverse=True)
-    size = len(rows) * width
-    # An offer is a position in `stored`, and is made for a cell of (rows, columns).
+    size = len(columns.ids) * len(rows)
+    # An offer is a position in `stored`, and is made for a cell of (columns, rows).
     offers, counts = _offers(owners, levels)
-    cells = np.repeat(places * width, counts) + stored.column[offers]
-    rivals = np.bincount(cells, minlength=size)
-    if rivals.max(initial=0) > 1:
-        distance = np.repeat(2 * owners.nearness, counts) + stored.is_unsound[offers]
+    column = stored.column[offers]
+    cells = column * len(rows) + np.repeat(places, counts)
+    is_filled = np.zeros(size, bool)
+    is_filled[cells] = True
+    is_shared = np.zeros(len(cells), bool)
+    if np.count_nonzero(is_filled) < len(cells):
+        distance = np.repeat(2 * owners.nearness, counts) + _is_unsound(stored, columns)[offers]
         least = np.full(size, distance.max())
         np.minimum.at(least, cells, distance)
         nearest = np.flatnonzero(distance == least[cells])
-        offers, cells = offers[nearest], cells[nearest]
-        rivals = np.bincount(cells, minlength=size)
+        offers, column, cells = offers[nearest], column[nearest], cells[nearest]
+        is_shared = np.bincount(cells)[cells] > 1
 
-    is_shared = rivals[cells] > 1
-    value, lowest, highest = _merged(cells, stored.value[offers], is_shared, size)
-    text = np.full(size, np.nan)
-    if len(stored.texts):
-        worded = np.flatnonzero(~np.isnan(stored.text[offers]))
-        text, first, last = _merged(
-            cells[worded], stored.text[offers[worded]], is_shared[worded], size
-        )
-        text[first < last] = np.nan
-    is_bound = np.zeros(size, bool)
-    is_bound[cells[stored.is_bound[offers]]] = True
-    disagree = (rivals > 1) & np.isnan(value) & np.isnan(text)
-    marked = np.flatnonzero(is_bound | (lowest < highest) | disagree)
+    numbers, is_marked = stored.value[offers], np.zeros(size, bool)
+    bounds = np.flatnonzero(stored.is_bound[offers])
+    numbers[bounds[numbers[bounds] > 0]] /= 2
+    is_marked[cells[bounds]] = True
+    is_bound = is_marked.copy()
+    value, lowest, highest = _merged(cells, numbers, is_shared, size)
+    is_marked |= lowest < highest
+    text = np.full(size, -1, np.int32)
+    if stored.texts:
+        codes = stored.text[offers]
+        worded, codes = cells[codes >= 0], codes[codes >= 0]
+        text[worded] = codes
+        disagree = worded[text[worded] != codes]
+        text[disagree] = -1
+        is_marked[disagree[np.isnan(value[disagree])]] = True
+
+    marked_rows, marked_columns = np.nonzero(is_marked.reshape(len(columns.ids), len(rows)).T)
+    marked = marked_columns * len(rows) + marked_rows
     marks = {
-        "row": rows[marked // max(width, 1)].astype(np.uint32),
-        "parameter": (marked % max(width, 1)).astype(np.uint32),
+        "row": rows[marked_rows].astype(np.uint32),
+        "parameter": marked_columns.astype(np.uint32),
         "bound": is_bound[marked],
-        "lowest": lowest[marked],
-        "highest": highest[marked],
+        "lowest": pl.Series(lowest[marked], nan_to_null=True),
+        "highest": pl.Series(highest[marked], nan_to_null=True),
     }
-
-    loads = _load_counts(stored.column[offers], stored.load_id[offers], columns)
-    values, labels = {}, np.append(stored.texts, np.array(None))
-    for key in loads["id"].unique().to_list():
-        column = columns.of_id[key]
-        if columns.quantities[column].is_text:
-            values[key] = labels[np.nan_to_num(text[column::width], nan=-1).astype(np.int64)]
-        else:
-            values[key] = value[column::width]
-    return Cells(rows, values, pl.DataFrame(marks, nan_to_null=True), loads)
+    loads = _load_counts(column, stored.load_id[offers], columns)
+    values, labels = {}, np.array([*stored.texts, None], object)
+    for key in set(loads["id"].to_list()):
+        number = int(columns.of_id[key])
+        own = slice(number * len(rows), (number + 1) * len(rows))
+        values[key] = labels[text[own]] if columns.quantities[number].is_text else value[own]
+    return Cells(rows, values, pl.DataFrame(marks), loads)
 
 
 def _stored(levels: Sequence[Measurements], columns: Columns) -> _Stored:
@@ -124,23 +129,25 @@ def _stored(levels: Sequence[Measurements], columns: Columns) -> _Stored:
         np.concatenate([getattr(level, name) for level in levels])
         for name in ("parameter_id", "load_id", "value")
     )
-    column = columns.of_id[parameter_id]
-    is_unsound = (value < columns.low[column]) | (value > columns.high[column])
-    is_unsound |= np.isin(value, SENSOR_CODES)
-    is_bound, text = np.zeros(len(value), bool), np.full(len(value), np.nan)
+    is_bound, text = np.zeros(len(value), bool), np.full(len(value), -1, np.int32)
     texts: dict[str, int] = {}
     start = 0
     for level in levels:
         if len(words := level.words):
             at = start + words["position"].to_numpy()
-            is_bound[at] = words["qualifier"].eq_missing("<").to_numpy()
+            is_bound[at] = [each == "<" for each in words["qualifier"].to_list()]
             text[at] = [
-                np.nan if each is None else texts.setdefault(each, len(texts))
+                -1 if each is None else texts.setdefault(each, len(texts))
                 for each in words["text_value"].to_list()
             ]
         start += len(level.value)
-    value[is_bound & (value > 0)] /= 2
-    return _Stored(column, load_id, value, is_unsound, is_bound, text, np.array([*texts], object))
+    return _Stored(columns.of_id[parameter_id], load_id, value, is_bound, text, [*texts])
+
+
+def _is_unsound(stored: _Stored, columns: Columns) -> Mask:
+    is_low = stored.value < columns.low[stored.column]
+    is_high = stored.value > columns.high[stored.column]
+    return is_low | is_high | np.isin(stored.value, SENSOR_CODES)
 
 
 def _offers(owners: Owners, levels: Sequence[Measurements]) -> tuple[Integers, Integers]:
@@ -177,8 +184,9 @@ def _merged(
 
 def _load_counts(column: Integers, load_id: Integers, columns: Columns) -> pl.DataFrame:
     # A chunk's values come from few of the store's loads.
-    loads = np.flatnonzero(np.bincount(load_id))
-    place = np.zeros(loads.max(initial=0) + 1, np.int64)
+    place = np.zeros(load_id.max(initial=0) + 1, np.int64)
+    place[load_id] = 1
+    loads = np.flatnonzero(place)
     place[loads] = np.arange(len(loads))
     counts = np.bincount(column * len(loads) + place[load_id])
     used = np.flatnonzero(counts)

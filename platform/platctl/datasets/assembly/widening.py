@@ -33,7 +33,7 @@ def wide_inputs(
 
     def place(chunk: Owners) -> _Placed:
         found = [
-            reader.read(level, np.unique(chunk.owner_id[chunk.level == number]))
+            reader.read(level, chunk.owner_id[chunk.level == number].tolist())
             for number, level in enumerate(LEVELS)
         ]
         cells = nearest_values(chunk, found, columns)

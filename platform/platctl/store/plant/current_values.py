@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
-import numpy as np
 import polars as pl
 from sqlalchemy import Connection, Table, func, select
 
 from platctl.plant.quantities import Quantity, Step
 from platctl.store.plant.measurement_reader import MeasurementReader
 from platctl.store.tables.plant import lab_property, load, parameter
+
+_NUMBERS = "owner_id", "parameter_id", "value", "load_id"
 
 
 def read_parameters(connection: Connection) -> dict[int, Quantity]:
@@ -29,10 +30,9 @@ def read_measurements(connection: Connection, level: str, owners: Sequence[int])
 
     Columns: owner_id, parameter_id, value, load_id, text_value, qualifier.
     """
-    found = MeasurementReader(connection).read(level, np.unique(np.array(owners, np.int64)))
+    found = MeasurementReader(connection).read(level, owners)
     numbers = pl.DataFrame(
-        {name: getattr(found, name) for name in ("owner_id", "parameter_id", "value", "load_id")},
-        nan_to_null=True,
+        {name: pl.Series(getattr(found, name), nan_to_null=True) for name in _NUMBERS}
     )
     return numbers.with_columns(
         words.clear(len(numbers)).scatter(found.words["position"], words)

@@ -5,7 +5,7 @@ database packs the values of many owners, each with one key for its parameter an
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from queue import SimpleQueue
@@ -73,11 +73,10 @@ class MeasurementReader:
         finally:
             self._free = first
 
-    def read(self, level: str, owners: Integers) -> Measurements:
-        """The values of these distinct owners."""
-        if level not in self.levels or not len(owners):
+    def read(self, level: str, owners: Sequence[int]) -> Measurements:
+        if level not in self.levels or not owners:
             return _NONE
-        keys, values, words = self._pack(level, ",".join(map(str, owners.tolist())))
+        keys, values, words = self._pack(level, ",".join(map(str, sorted(set(owners)))))
         if (keys[1:] < keys[:-1]).any():
             order = np.argsort(keys)
             keys, values = keys[order], values[order]
@@ -101,12 +100,12 @@ class MeasurementReader:
     def _from_file(self, level: str, owners: str) -> _Packed:
         key = f"(owner_id * {self._parameters} + parameter_id) * {self._loads} + load_id"
         rows = f"FROM measurement WHERE level = '{level}' AND owner_id IN"
-        query = f"""SELECT count(*), group_concat({key}), group_concat({whole_numbers.CODE}),
+        query = f"""SELECT group_concat({key}), group_concat({whole_numbers.CODE}),
             json_group_array(json_array({key}, text_value, qualifier)) {_HAS_WORDS}
             {rows} ({owners})"""
         with self._turn() as driver:
-            [(count, *lists, words)] = driver.execute(query, whole_numbers.POWERS).fetchall()
-        keys, codes = (np.fromstring(each or "", np.int64, count, sep=",") for each in lists)
+            [(*lists, words)] = driver.execute(query, whole_numbers.POWERS).fetchall()
+        keys, codes = (np.fromstring(each or "", np.int64, sep=",") for each in lists)
         values, is_beyond = whole_numbers.decoded(codes)
         if is_beyond.any():
             again = np.unique(keys[is_beyond] // (self._parameters * self._loads))
@@ -118,7 +117,10 @@ class MeasurementReader:
         return keys, values, json.loads(words)
 
     def _from_server(self, level: str, owners: str) -> _Packed:
-        key, step = f"parameter_id::float8 * {self._loads} + load_id", self._parameters * self._loads
+        key, step = (
+            f"parameter_id::float8 * {self._loads} + load_id",
+            self._parameters * self._loads,
+        )
         whole_key = f"wanted::int8 * {step} + parameter_id::int8 * {self._loads} + load_id"
         # One look-up for each owner: until a new load is analysed, the planner would answer IN by
         # reading the whole level for every chunk. A point is the cheapest pair to send.

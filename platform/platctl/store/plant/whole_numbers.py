@@ -42,6 +42,8 @@ IS_BEYOND = "(abs(value) < :edge0 AND value <> 0 OR abs(value) >= :edge8)"
 def decoded(codes: Integers) -> tuple[Floats, Mask]:
     """The numbers, with NaN for NULL, and which of them lie beyond the ranges and are not known."""
     sizes = np.abs(codes)
-    values = np.copysign((sizes & (2**60 - 1)) / np.take(_SCALES, sizes >> 60), codes)
+    values = np.take(np.reciprocal(_SCALES), sizes >> 60)
+    values *= sizes & (2**60 - 1)
+    values[codes < 0] *= -1
     values[codes == _NULL] = np.nan
     return values, sizes == _BEYOND
