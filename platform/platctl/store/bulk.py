@@ -7,26 +7,40 @@ import polars as pl
 from sqlalchemy import ColumnElement, Connection, Select, Table, and_, bindparam, delete
 
 from platctl.store.frames import read_frame
+from platctl.store.sqlite_inserts import insert_as_grid, insert_listed
 
-_ROWS_PER_STATEMENT = 500
 _KEYS_PER_QUERY = 10_000
 
 
 def insert_rows(
-    connection: Connection, table: Table, frame: pl.DataFrame, **shared: int | str
+    connection: Connection,
+    table: Table,
+    frame: pl.DataFrame,
+    grid: tuple[str, str] | None = None,
+    /,
+    **shared: int | str,
 ) -> None:
-    """Insert a frame of numbers and texts, each row with the `shared` values."""
+    """Insert a frame of numbers and texts, each row with the `shared` values.
+
+    `grid` may name the two ids by which the rows are sorted, such as a billet's and a parameter's.
+    """
     if frame.is_empty():
         return
     frame = pl.DataFrame([column for column in frame if column.null_count() < frame.height])
     quote = connection.dialect.identifier_preparer.quote
-    target = f"{quote(table.name)} ({', '.join(map(quote, [*shared, *frame.columns]))})"
+
+    def target(columns: list[str]) -> str:
+        return f"{quote(table.name)} ({', '.join(map(quote, [*shared, *columns]))})"
+
     driver: Any = connection.connection.driver_connection
     if connection.dialect.name == "sqlite":
-        _insert_values(driver, target, frame, list(shared.values()))
+        job = driver, target, frame, list(shared.values())
+        if not (grid and insert_as_grid(*job, *grid)):
+            insert_listed(*job)
         return
+    statement = f"COPY {target(frame.columns)} FROM STDIN (FORMAT csv)"
     frame = frame.select(*(pl.lit(value).alias(name) for name, value in shared.items()), pl.all())
-    with driver.cursor() as cursor, cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy:
+    with driver.cursor() as cursor, cursor.copy(statement) as copy:
         for part in frame.iter_slices(50_000):
             copy.write(part.write_csv(include_header=False))
 
@@ -63,17 +77,3 @@ def in_parts(keys: pl.Series) -> Iterator[list[Any]]:
     keys = keys.drop_nulls().unique().sort()
     for start in range(0, len(keys), _KEYS_PER_QUERY):
         yield keys.slice(start, _KEYS_PER_QUERY).to_list()
-
-
-def _insert_values(driver: Any, target: str, frame: pl.DataFrame, shared: list[int | str]) -> None:
-    width = frame.width
-    cells: list[object] = [None] * (frame.height * width)
-    for position, column in enumerate(frame):
-        cells[position::width] = column.to_list()
-    numbered = [f"?{number}" for number in range(1, len(shared) + 1)]
-    row = f"({','.join([*numbered, *'?' * width])})"
-    for start in range(0, len(cells), _ROWS_PER_STATEMENT * width):
-        part = cells[start : start + _ROWS_PER_STATEMENT * width]
-        rows = ",".join([row] * (len(part) // width))
-        # The caller's transaction fails as a whole, so a statement needs no journal of its own.
-        driver.execute(f"INSERT OR FAIL INTO {target} VALUES {rows}", shared + part)
