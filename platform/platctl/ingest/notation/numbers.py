@@ -48,7 +48,9 @@ def parse_numbers(cells: pl.DataFrame, *, told: bool) -> pl.DataFrame:
     """
     raw, comma = pl.col("raw"), pl.col("comma")
     cells = cells.with_columns(value=raw.cast(pl.Float64, strict=False))
-    plain = pl.col("value").is_finite() & ~(comma & raw.str.contains(".", literal=True))
+    plain = pl.col("value").is_finite()
+    if cells["comma"].any():
+        plain &= ~(comma & raw.str.contains(".", literal=True))
     cells = cells.with_columns(plain=plain.fill_null(False) | (raw.fill_null("") == ""))
     quick = cells.filter("plain").with_columns(
         qualifier=pl.lit(None, pl.String), percent=False, unreadable=False

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
 import polars as pl
 
 from platctl.errors import Code, PlatctlError
@@ -273,10 +274,15 @@ def _side(dimensions: pl.Series, *, in_mm: bool) -> pl.Series:
 
 def _stack(columns: list[tuple[pl.Series, pl.Series, int, bool]]) -> pl.DataFrame:
     rows, cells, slots, commas = zip(*columns, strict=True)
-    lengths = pl.Series([len(column) for column in cells])
-    each = pl.DataFrame({"slot": pl.Series(slots, dtype=pl.Int32), "comma": commas})
-    each = each.select(pl.all().repeat_by(lengths).explode(empty_as_null=False))
-    return each.with_columns(row=pl.concat(rows, rechunk=True), raw=pl.concat(cells, rechunk=True))
+    lengths = [len(column) for column in cells]
+    return pl.DataFrame(
+        {
+            "slot": np.repeat(np.array(slots, np.int32), lengths),
+            "comma": np.repeat(commas, lengths),
+            "row": pl.concat(rows, rechunk=True),
+            "raw": pl.concat(cells, rechunk=True),
+        }
+    )
 
 
 def _from_typed(cells: pl.DataFrame) -> pl.DataFrame:

@@ -67,8 +67,11 @@ def _which_unit(cause: str, slot: Slot, meanings: dict[str, str]) -> UsageError:
 
 def percent_tally(cells: pl.DataFrame) -> pl.DataFrame:
     """The typical size of each slot's cells with a percent sign, and of those without."""
-    sizes = cells.filter(pl.col("value") != 0).group_by("slot", "percent")
-    return sizes.agg(size=pl.col("value").abs().median())
+    # One key groups in half the time of two.
+    key = pl.col("key")
+    sizes = cells.select(key=2 * pl.col("slot") + pl.col("percent"), size=pl.col("value").abs())
+    medians = sizes.filter(pl.col("size") != 0).group_by(key).median()
+    return medians.select(slot=key // 2, percent=key % 2 == 1, size="size")
 
 
 def settle_percent(plan: Plan, tallies: Sequence[pl.DataFrame]) -> list[Slot]:

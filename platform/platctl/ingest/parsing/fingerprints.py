@@ -42,17 +42,21 @@ def _add_cells(totals: np.ndarray, plan: Plan, rows: pl.Series, cells: pl.DataFr
 
 
 def _hashes(column: pl.Series) -> np.ndarray:
-    distinct = column.drop_nulls().unique()
-    if distinct.is_empty():
-        return np.zeros(len(column), np.uint64)
+    hashes = np.zeros(len(column), np.uint64)
+    if (stated := column.drop_nulls()).is_empty():
+        return hashes
+    distinct = stated.unique()
     digests = [int.from_bytes(blake2b(text.encode(), digest_size=8).digest()) for text in distinct]
-    hashes = column.replace_strict(distinct, pl.Series(digests, dtype=pl.UInt64), default=0)
-    return hashes.cast(pl.UInt64).to_numpy(writable=True)
+    found = stated.replace_strict(distinct, pl.Series(digests, dtype=pl.UInt64))
+    hashes[column.is_not_null().to_numpy()] = found.to_numpy()
+    return hashes
 
 
 def _mix(bits: np.ndarray) -> np.ndarray:
-    """The finaliser of SplitMix64."""
-    bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
-    mixed: np.ndarray = bits ^ (bits >> 31)
-    return mixed
+    """The finaliser of SplitMix64, in place."""
+    bits ^= bits >> 30
+    bits *= np.uint64(0xBF58476D1CE4E5B9)
+    bits ^= bits >> 27
+    bits *= np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> 31
+    return bits

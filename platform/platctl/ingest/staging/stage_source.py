@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
+from operator import call
 
 import polars as pl
 
@@ -189,10 +190,12 @@ def _regroup(
     groups = pl.concat(sizes).group_by("family", maintain_order=True).agg(rows.sum())
     groups = groups.select("family", group=rows.cum_sum() // most)
     grouped = defaultdict(list)
+    # One group ends in the piece in which the next begins.
+    fetch = lru_cache(1)(call)
     for (number, piece), names in zip(pieces, families, strict=True):
         busy()
         group = names().join(groups, on="family", maintain_order="left")["group"]
-        for index, part in _parts(piece, group, spool):
+        for index, part in _parts(partial(fetch, piece), group, spool):
             grouped[index].append((number, part))
     return [grouped[index] for index in sorted(grouped)]
 

@@ -56,7 +56,7 @@ class Comparer:
     def incoming(self, owners: pl.DataFrame, cells: pl.DataFrame) -> dict[Shelf, pl.DataFrame]:
         """A batch's cells by shelf, under the store's ids. This needs no connection."""
         shelves = (s for s in SHELVES if s.level == self.plan.level or s in self.shelves)
-        return {shelf: self._incoming(shelf, owners, cells).sort(KEY) for shelf in shelves}
+        return {shelf: self._incoming(shelf, owners, cells) for shelf in shelves}
 
     def _incoming(self, shelf: Shelf, owners: pl.DataFrame, cells: pl.DataFrame) -> pl.DataFrame:
         cells = cells.filter(by_slot([other == shelf for other in self.shelves]))
@@ -67,9 +67,12 @@ class Comparer:
             )
             cells = pl.concat([cells, links], how="diagonal_relaxed")
         ids = owners.select("owner", owner_id=f"{shelf.level}_id")
-        return cells.join(ids, on="owner").select(
-            *KEY, "row", "slot", pl.col(CONTENT).name.prefix("new_")
+        cells = cells.join(ids, on="owner")
+        # In the order of KEY, by one number, which sorts far more quickly than two.
+        order = (
+            cells.select(pl.col("owner_id") * 2**31 + pl.col("quantity_id")).to_series().arg_sort()
         )
+        return cells.select(*KEY, "row", "slot", pl.col(CONTENT).name.prefix("new_"))[order]
 
     def _verdict(self, shelf: Shelf) -> pl.Expr:
         plan, own = self.plan, self.is_own

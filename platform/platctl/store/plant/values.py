@@ -82,7 +82,9 @@ class Shelf:
             shared["load_id"] = load_id
         columns = {f: column.name for f, column in self.columns.items() if f not in shared}
         rows = values.select(list(columns)).rename(columns)
-        insert_rows(connection, self.table, rows, (columns["owner_id"], columns["quantity_id"]), **shared)
+        insert_rows(
+            connection, self.table, rows, (columns["owner_id"], columns["quantity_id"]), **shared
+        )
         self._copy_details(connection, values)
 
     def take_back(self, connection: Connection, values: pl.DataFrame, load_id: int) -> None:

@@ -5,14 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from typing import TextIO
 
 from platctl.errors import PlatctlError
 from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.find_table import HEAD_LINES, find_table
-from platctl.ingest.readers.layout.line_kinds import Line, is_number
+from platctl.ingest.readers.layout.line_kinds import is_number
+from platctl.ingest.readers.layout.plain_lines import Cells, PlainLine
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress
@@ -53,22 +54,29 @@ def _even_lines(lines: list[str], delimiter: str) -> int:
     return max(widths.values(), default=0)
 
 
-def _split(place: str, lines: Iterable[str], delimiter: str, wary: bool = True) -> Iterator[Line]:
+def _split(
+    place: str, lines: Iterable[str], delimiter: str, wary: bool = True
+) -> Iterator[tuple[int, Cells]]:
+    may_be_plain = delimiter in _DELIMITERS
     if delimiter in _SPACES:
         lines = (line.strip() + "\n" for line in lines)
     if delimiter == "  ":
         lines, delimiter = (re.sub(r"\s{2,}(?=\S)", "\t", line) for line in lines), "\t"
-    lines, copy = tee(lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    number, width = 1, 0
+    lines, number, width = iter(lines), 1, 0
     try:
-        for cells in reader:
-            if '"' in (start := next(copy)):
-                written = [start, *islice(copy, reader.line_num - number)]
-                if wary and _swallows(written, len(cells), width, delimiter):
+        for start in lines:
+            cells: Cells
+            written = [start]
+            if may_be_plain and number > 1 and (text := _plain_text(start, delimiter)):
+                cells = PlainLine(text, delimiter)
+            else:
+                cells = _read_row(written, lines, delimiter)
+                if wary and '"' in start and _swallows(written, len(cells), width, delimiter):
                     raise csv.Error("it takes in the cells after it")
-            yield number, [] if number == 1 and cells[:1] == ["sep="] else cells
-            number, width = reader.line_num + 1, len(cells) if len(cells) > 1 else width
+                if number == 1 and cells[:1] == ["sep="]:
+                    cells, width = [], len(cells) if len(cells) > 1 else 0
+            yield number, cells
+            number, width = number + len(written), count if (count := len(cells)) > 1 else width
     except csv.Error as error:
         raise unreadable(
             f"{place} row {number}: a quotation mark stands alone, or is not closed where its cell"
@@ -78,6 +86,31 @@ def _split(place: str, lines: Iterable[str], delimiter: str, wary: bool = True) 
             place=place,
             row=number,
         ) from error
+
+
+def _plain_text(line: str, delimiter: str) -> str | None:
+    """A line of several cells, without its end and without quotation marks that change nothing."""
+    if delimiter not in line or len(line) > csv.field_size_limit():
+        return None
+    if '"' in line:
+        sign = re.escape(delimiter)
+        needless = rf'"(?<![^{sign}]")(?! )[^"{sign}\r\n]*"(?![^{sign}\r\n])'
+        if 2 * len(re.findall(needless, line)) < line.count('"'):
+            return None
+        line = line.replace('"', "")
+    return line.rstrip("\r\n")
+
+
+def _read_row(written: list[str], later: Iterator[str], delimiter: str) -> list[str]:
+    """The row that starts with the line `written`, to which its further lines are added."""
+
+    def lines() -> Iterator[str]:
+        yield written[0]
+        for line in later:
+            written.append(line)
+            yield line
+
+    return next(csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True))
 
 
 def _swallows(written: list[str], cells: int, width: int, delimiter: str) -> bool:

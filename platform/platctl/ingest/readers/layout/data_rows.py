@@ -20,6 +20,7 @@ from platctl.ingest.readers.layout.line_kinds import (
     tidy,
     units_in,
 )
+from platctl.ingest.readers.layout.plain_lines import Cells, first_cell, split
 from platctl.ingest.readers.layout.summary_rows import SUMMARY, TOTAL
 from platctl.ingest.sheet import Sheet, tidy_header
 
@@ -28,7 +29,7 @@ _SUMMARY, _TOTAL = re.compile(SUMMARY), re.compile(TOTAL)
 _TALLY = re.compile(r"\d+ [^\W\d]{4,}")
 
 # A line's number, why it is unusable, and its cells.
-Row = tuple[int, str | None, list[str]]
+Row = tuple[int, str | None, Cells]
 
 
 @dataclass
@@ -45,16 +46,22 @@ class DataRows:
     units: list[str] = field(default_factory=list)
     passed: list[int] = field(default_factory=list)
 
-    def rows(self, lines: Iterable[Line], main: int, end: int) -> Iterator[Row]:
+    def rows(self, lines: Iterable[tuple[int, Cells]], main: int, end: int) -> Iterator[Row]:
         titles, width = {cell for line in self.heading for cell in line}, len(self.sheet.headers)
         # What the lines of words after a blank one are shows only in the line that follows them.
         waiting: list[Line] = []
         after_blank = after_heading = after_row = False
-        for number, cells in lines:
+        for number, line in lines:
             # Nearly all lines are rows that follow a row, and start with a key or a number.
-            if after_row and len(cells) == width and is_key(cells[0]) and cells[0] not in titles:
-                yield number, None, cells
+            if (
+                after_row
+                and len(line) == width
+                and is_key(key := first_cell(line))
+                and key not in titles
+            ):
+                yield number, None, line
                 continue
+            cells = split(line)
             first = next((c for c in map(str.strip, cells) if c and c != UNCALCULATED), None)
             after_row = False
             if number == main:
@@ -69,18 +76,18 @@ class DataRows:
             elif any(map(is_number, cells)):
                 if waiting:
                     self._refuse_other_table(*waiting[-1])
-                    yield from (self._row(*line) for line in waiting)
+                    yield from (self._row(*each) for each in waiting)
                     waiting = []
-                yield self._row(number, cells)
+                yield (number, None, line) if len(cells) == width else self._row(number, cells)
                 after_blank, after_heading, after_row = False, False, True
             elif self._is_units(cells, after_heading):
                 self._change_units(number, cells)
             elif after_blank and len(waiting) < _MOST_WAITING:
                 waiting.append((number, cells))
             else:
-                yield from (self._row(*line) for line in (*waiting, (number, cells)))
+                yield from (self._row(*each) for each in (*waiting, (number, cells)))
                 waiting, after_blank, after_heading = [], False, False
-        yield from (self._row(*line) for line in waiting)
+        yield from (self._row(*each) for each in waiting)
 
     def _row(self, number: int, cells: list[str]) -> Row:
         width = len(self.sheet.headers)

@@ -11,7 +11,6 @@ from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.data_rows import DataRows, Row
 from platctl.ingest.readers.layout.header_lines import Heading, find_heading
 from platctl.ingest.readers.layout.line_kinds import (
-    Line,
     filled,
     is_number,
     is_units,
@@ -20,6 +19,7 @@ from platctl.ingest.readers.layout.line_kinds import (
     tidy,
     units_in,
 )
+from platctl.ingest.readers.layout.plain_lines import Cells, frame_of, split
 from platctl.ingest.sheet import Sheet, new_sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress
@@ -30,11 +30,17 @@ _DITTO += ["»", "-//-", "idem", "Idem", "то же", "То же"]
 
 
 def find_table(
-    place: str, lines: Iterable[Line], spool: Spool, progress: Progress, *, header: bool, cut: bool
+    place: str,
+    lines: Iterable[tuple[int, Cells]],
+    spool: Spool,
+    progress: Progress,
+    *,
+    header: bool,
+    cut: bool,
 ) -> Sheet:
     """`cut` says that a line may end at its last filled cell, as a workbook's do."""
     lines = iter(lines)
-    head = list(islice(lines, HEAD_LINES))
+    head = [(number, split(cells)) for number, cells in islice(lines, HEAD_LINES)]
     written = [line for line in head if filled(line[1])]
     if not written:
         raise unreadable(f"{place} is empty.", "Check the export that wrote it.", place=place)
@@ -77,8 +83,8 @@ def _add_chunk(
 ) -> pl.DataFrame:
     """`above` is the last row of the chunk before, and that of this one is returned."""
     numbers, problems, cells = zip(*rows, strict=True)
-    flat, width = pl.Series(list(chain.from_iterable(cells)), dtype=pl.String), len(sheet.headers)
-    chunk = pl.DataFrame(flat.gather_every(width, at).alias(str(at)) for at in range(width))
+    chunk = frame_of(cells, len(sheet.headers))
+    flat = pl.concat(chunk.get_columns(), rechunk=False)
     words = flat.filter(flat.cast(pl.Float64, strict=False).is_null())
     if words.is_in(_DITTO).any():
         both = chunk if above is None else pl.concat([above, chunk])
