@@ -24,6 +24,9 @@ def spooling() -> Iterator[Spool]:
 
     def keep(frame: pl.DataFrame) -> Piece:
         packed = io.BytesIO()
+        # A blank text takes as long to pack as any other, and whole columns of cells have none.
+        blank = [c.name for c in frame if c.null_count() == len(c) > 0 and c.dtype == pl.String]
+        frame = _with_type(frame, blank, pl.Null())
         frame.write_ipc(packed, compression="lz4")
         try:
             with turn:
@@ -41,7 +44,8 @@ def spooling() -> Iterator[Spool]:
             with turn:
                 file.seek(start)
                 stored = io.BytesIO(file.read(size))
-            return pl.read_ipc(stored, columns=sorted(set(columns)) or None)
+            kept = pl.read_ipc(stored, columns=sorted(set(columns)) or None)
+            return _with_type(kept, blank, pl.String())
 
         return fetch
 
@@ -51,3 +55,8 @@ def spooling() -> Iterator[Spool]:
         # Closing tries once more to write what a full disk refused.
         with suppress(OSError), turn:
             file.close()
+
+
+def _with_type(frame: pl.DataFrame, blank: list[str], dtype: pl.DataType) -> pl.DataFrame:
+    names = [name for name in blank if name in frame]
+    return frame.with_columns(frame[name].cast(dtype) for name in names) if names else frame

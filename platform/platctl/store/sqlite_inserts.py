@@ -2,6 +2,7 @@
 an insert. Numbers are always bound: SQLite may misread the last bit of a written one."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -66,11 +67,18 @@ def insert_as_grid(
         is_bound[places[where], position] = True
     before = len(shared) + len(common)
     slots = before + is_bound.cumsum().reshape(is_bound.shape) - 1
-    grid = np.full((height, before + is_bound.sum()), _NULL, object)
-    for position, cells in enumerate([*shared, *(c[firsts].to_list() for c in common)]):
-        grid[:, position] = cells
+    grid, others = np.full((height, before + is_bound.sum()), _NULL), []
     for position, (column, where) in enumerate(zip(own, stated, strict=True)):
-        grid[lines[where], slots[places[where], position]] = column.drop_nulls().to_numpy()
+        at, cells = (lines[where], slots[places[where], position]), column.drop_nulls()
+        if column.dtype.is_float():
+            grid[at] = cells.to_numpy()
+        else:
+            others.append(zip(at[0].tolist(), at[1].tolist(), cells.to_list(), strict=True))
+    parameters = grid.tolist()
+    for line, *cells in zip(parameters, *(c[firsts].to_list() for c in common), strict=True):
+        line[:before] = shared + cells
+    for number, slot, cell in chain.from_iterable(others):
+        parameters[number][slot] = cell
 
     rows = ",".join(
         f"({number},{','.join('?' if bound else 'NULL' for bound in bounds)})"
@@ -79,7 +87,7 @@ def insert_as_grid(
     filled = " OR ".join(f"column{position + 2} IS NOT NULL" for position in range(own.width))
     into = target([*(column.name for column in common), across, *own.columns])
     statement = f"{_INSERT} {into} SELECT {'?,' * before} * FROM (VALUES {rows}) WHERE {filled}"
-    driver.executemany(statement, grid.tolist())
+    driver.executemany(statement, parameters)
     return True
 
 

@@ -39,9 +39,11 @@ def frame_of(rows: Sequence[Cells], width: int) -> pl.DataFrame:
     """Rows of this width as columns of text, each named by its position."""
     names = [str(at) for at in range(width)]
     plain = [row for row in rows if isinstance(row, PlainLine)]
-    others = [cell for row in rows if isinstance(row, list) for cell in row]
-    flat = pl.Series(others, dtype=pl.String)
-    frame = pl.DataFrame(flat.gather_every(width, at).alias(str(at)) for at in range(width))
+    others = [row for row in rows if isinstance(row, list)]
+    columns = zip(*others, strict=True) if others else [()] * width
+    frame = pl.DataFrame(
+        [pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=True)]
+    )
     if not plain:
         return frame
     delimiter = plain[0].delimiter
