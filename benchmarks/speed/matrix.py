@@ -76,7 +76,8 @@ def measured(build, location):
 
 
 def with_platctl(location):
-    # Imports, though polars would make them only at first use. pandas has both.
+    # Imports, though they would be made only at first use.
+    import duckdb  # noqa: F401
     import numpy.ma  # noqa: F401
     import pyarrow  # noqa: F401
 

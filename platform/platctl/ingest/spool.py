@@ -1,38 +1,54 @@
-"""Frames set aside in a temporary file, so that memory does not grow with the source."""
+"""Frames set aside, the later ones in a temporary file, so that memory does not grow with the
+source."""
 
 import io
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from tempfile import SpooledTemporaryFile, gettempdir
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
+from tempfile import TemporaryFile, gettempdir
 from threading import Lock
+from typing import IO
 
 import polars as pl
 
 from platctl.errors import Code, PlatctlError
+from platctl.ingest import limits
 
 # Call it to get the frame back. Naming columns makes that quicker, and may leave out the others.
 Piece = Callable[..., pl.DataFrame]
 Spool = Callable[[pl.DataFrame], Piece]
 
+_BYTES_PER_TEXT = 16  # besides its letters, which alone polars counts
+
 
 @contextmanager
 def spooling() -> Iterator[Spool]:
     """The file has no name, so that it goes with the process however that ends."""
-    file = SpooledTemporaryFile(max_size=16 * 1024**2)  # noqa: SIM115
-    turn = Lock()
+    turn, room, stack = Lock(), limits.SPOOLED_IN_MEMORY_BYTES, ExitStack()
+
+    @cache
+    def file() -> IO[bytes]:
+        return stack.enter_context(TemporaryFile())  # noqa: SIM115
 
     def keep(frame: pl.DataFrame) -> Piece:
-        packed = io.BytesIO()
-        # A blank text takes as long to pack as any other, and whole columns of cells have none.
+        nonlocal room
+        # A blank text takes as much room as any other, and whole columns of cells have none.
         blank = [c.name for c in frame if c.null_count() == len(c) > 0 and c.dtype == pl.String]
         frame = _with_type(frame, blank, pl.Null())
+        texts = frame.height * frame.dtypes.count(pl.String())
+        room -= int(frame.estimated_size()) + _BYTES_PER_TEXT * texts
+        piece = partial(_as_it_is, frame) if room >= 0 else write(frame)
+        return lambda *columns: _with_type(piece(*columns), blank, pl.String())
+
+    def write(frame: pl.DataFrame) -> Piece:
+        packed = io.BytesIO()
         frame.write_ipc(packed, compression="lz4")
         try:
             with turn:
-                start = file.seek(0, os.SEEK_END)
-                size = file.write(packed.getvalue())
-                file.flush()
+                start = file().seek(0, os.SEEK_END)
+                size = file().write(packed.getvalue())
+                file().flush()
         except OSError as error:
             raise PlatctlError(
                 f"Cannot write a temporary file in {gettempdir()}: {error.strerror}.",
@@ -42,10 +58,9 @@ def spooling() -> Iterator[Spool]:
 
         def fetch(*columns: str) -> pl.DataFrame:
             with turn:
-                file.seek(start)
-                stored = io.BytesIO(file.read(size))
-            kept = pl.read_ipc(stored, columns=sorted(set(columns)) or None)
-            return _with_type(kept, blank, pl.String())
+                file().seek(start)
+                stored = io.BytesIO(file().read(size))
+            return pl.read_ipc(stored, columns=sorted(set(columns)) or None)
 
         return fetch
 
@@ -54,7 +69,11 @@ def spooling() -> Iterator[Spool]:
     finally:
         # Closing tries once more to write what a full disk refused.
         with suppress(OSError), turn:
-            file.close()
+            stack.close()
+
+
+def _as_it_is(frame: pl.DataFrame, *_: str) -> pl.DataFrame:
+    return frame.clone()
 
 
 def _with_type(frame: pl.DataFrame, blank: list[str], dtype: pl.DataType) -> pl.DataFrame:

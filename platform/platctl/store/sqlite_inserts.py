@@ -1,8 +1,8 @@
 """Inserting a frame into SQLite with few parameters, since binding one takes as long as a tenth of
 an insert. Numbers are always bound: SQLite may misread the last bit of a written one."""
 
-from collections.abc import Callable
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -67,18 +67,23 @@ def insert_as_grid(
         is_bound[places[where], position] = True
     before = len(shared) + len(common)
     slots = before + is_bound.cumsum().reshape(is_bound.shape) - 1
-    grid, others = np.full((height, before + is_bound.sum()), _NULL), []
+    grid = np.full((height, before + is_bound.sum()), _NULL)
+    others: defaultdict[int, list[tuple[int, object]]] = defaultdict(list)
     for position, (column, where) in enumerate(zip(own, stated, strict=True)):
         at, cells = (lines[where], slots[places[where], position]), column.drop_nulls()
-        if column.dtype.is_float():
+        if column.dtype.is_numeric():  # an INTEGER column makes a row's number whole again
             grid[at] = cells.to_numpy()
-        else:
-            others.append(zip(at[0].tolist(), at[1].tolist(), cells.to_list(), strict=True))
-    parameters = grid.tolist()
-    for line, *cells in zip(parameters, *(c[firsts].to_list() for c in common), strict=True):
-        line[:before] = shared + cells
-    for number, slot, cell in chain.from_iterable(others):
-        parameters[number][slot] = cell
+            continue
+        for line, slot, cell in zip(at[0].tolist(), at[1].tolist(), cells.to_list(), strict=True):
+            others[line].append((slot, cell))
+
+    def parameters() -> Iterator[list[object]]:
+        for line, head in enumerate(zip(*(c[firsts].to_list() for c in common), strict=True)):
+            cells = grid[line].tolist()
+            cells[:before] = [*shared, *head]
+            for slot, cell in others.get(line, ()):
+                cells[slot] = cell
+            yield cells
 
     rows = ",".join(
         f"({number},{','.join('?' if bound else 'NULL' for bound in bounds)})"
@@ -87,7 +92,7 @@ def insert_as_grid(
     filled = " OR ".join(f"column{position + 2} IS NOT NULL" for position in range(own.width))
     into = target([*(column.name for column in common), across, *own.columns])
     statement = f"{_INSERT} {into} SELECT {'?,' * before} * FROM (VALUES {rows}) WHERE {filled}"
-    driver.executemany(statement, parameters)
+    driver.executemany(statement, parameters())
     return True
 
 

@@ -248,7 +248,8 @@ def by_slot(values: Sequence[object], dtype: pl.DataType | None = None) -> pl.Ex
 
 
 def count_by_slot(cells: pl.DataFrame) -> dict[int, int]:
-    return dict(cells["slot"].value_counts().rows())
+    counts = np.bincount(cells["slot"].drop_nulls().to_numpy())
+    return {slot: count for slot, count in enumerate(counts.tolist()) if count}
 
 
 def out_of_limits(slots: Sequence[Slot]) -> pl.Expr:

@@ -26,13 +26,13 @@ def contents(plan: Plan, rows: pl.DataFrame, cells: pl.DataFrame, by: str) -> pl
 def fingerprints(plan: Plan, owners: pl.DataFrame, cells: pl.DataFrame) -> pl.Series:
     """Of each owner's values alone, which stay the same when it moves to another heat or billet."""
     if len({slot.is_detail for slot in plan.slots}) > 1:
-        cells = cells.filter(by_slot([not slot.is_detail for slot in plan.slots]))
+        cells = cells.filter(STATED, by_slot([not slot.is_detail for slot in plan.slots]))
     totals = _add_cells(np.zeros(owners.height, np.uint64), plan, owners["owner"], cells)
     return pl.Series("fingerprint", totals)
 
 
 def _add_cells(totals: np.ndarray, plan: Plan, rows: pl.Series, cells: pl.DataFrame) -> np.ndarray:
-    cells = cells.filter(STATED)
+    cells = cells.select(rows.name, "slot", "value", "text_value", "qualifier").filter(STATED)
     names = _hashes(pl.Series([f"{slot.kind} {slot.quantity.name}" for slot in plan.slots]))
     bits = (cells["value"].fill_null(0).to_numpy() + 0.0).view(np.uint64)
     mixed = _mix(_mix(bits ^ _hashes(cells["text_value"])) + names[cells["slot"].to_numpy()])

@@ -92,7 +92,7 @@ def stage(plan: Plan, survey: Survey, spool: Spool, progress: Progress) -> Stage
     percents, groups = [], _regroup(reader, staged, spool, progress)
     for done, (rows, cells) in enumerate(one_ahead(partial(_read, reader), groups)):
         progress(f"Checking {plan.name}", done, len(groups))
-        stated.update(count_by_slot(cells.filter(STATED | FAULTY)))
+        stated.update(count_by_slot(cells.select(pl.col("slot").filter(STATED | FAULTY))))
         percents.append(percent_tally(cells))
         heatless += rows.filter(~FAULTY)["heat"].null_count()
         _add_batch(staged, rows, cells, spool)

@@ -67,12 +67,11 @@ class Comparer:
             )
             cells = pl.concat([cells, links], how="diagonal_relaxed")
         ids = owners.select("owner", owner_id=f"{shelf.level}_id")
-        cells = cells.join(ids, on="owner")
+        keys = cells.select("owner", "quantity_id").with_row_index().join(ids, on="owner")
         # In the order of KEY, by one number, which sorts far more quickly than two.
-        order = (
-            cells.select(pl.col("owner_id") * 2**31 + pl.col("quantity_id")).to_series().arg_sort()
-        )
-        return cells.select(*KEY, "row", "slot", pl.col(CONTENT).name.prefix("new_"))[order]
+        keys = keys.sort(pl.col("owner_id") * 2**31 + pl.col("quantity_id"))
+        new = cells.select("row", "slot", pl.col(CONTENT).name.prefix("new_"))
+        return keys.select(KEY).hstack(new[keys["index"]])
 
     def _verdict(self, shelf: Shelf) -> pl.Expr:
         plan, own = self.plan, self.is_own

@@ -13,7 +13,7 @@ from platctl.ingest.options import ReadOptions
 from platctl.ingest.readers.given_table import unreadable
 from platctl.ingest.readers.layout.find_table import HEAD_LINES, find_table
 from platctl.ingest.readers.layout.line_kinds import is_number
-from platctl.ingest.readers.layout.plain_lines import Cells, PlainLine
+from platctl.ingest.readers.layout.plain_lines import Cells, plain_line, split
 from platctl.ingest.sheet import Sheet
 from platctl.ingest.spool import Spool
 from platctl.progress import Progress
@@ -57,7 +57,7 @@ def _even_lines(lines: list[str], delimiter: str) -> int:
 def _split(
     place: str, lines: Iterable[str], delimiter: str, wary: bool = True
 ) -> Iterator[tuple[int, Cells]]:
-    may_be_plain = delimiter in _DELIMITERS
+    is_sign = delimiter in _DELIMITERS
     if delimiter in _SPACES:
         lines = (line.strip() + "\n" for line in lines)
     if delimiter == "  ":
@@ -65,18 +65,14 @@ def _split(
     lines, number, width = iter(lines), 1, 0
     try:
         for start in lines:
-            cells: Cells
             written = [start]
-            if may_be_plain and number > 1 and (text := _plain_text(start, delimiter)):
-                cells = PlainLine(text, delimiter)
-            else:
+            cells: Cells | None = plain_line(start, delimiter, max(width, 2)) if is_sign else None
+            if cells is None:
                 cells = _read_row(written, lines, delimiter)
                 if wary and '"' in start and _swallows(written, len(cells), width, delimiter):
                     raise csv.Error("it takes in the cells after it")
-                if number == 1 and cells[:1] == ["sep="]:
-                    cells, width = [], len(cells) if len(cells) > 1 else 0
-            yield number, cells
-            number, width = number + len(written), count if (count := len(cells)) > 1 else width
+            yield number, [] if number == 1 and split(cells)[:1] == ["sep="] else cells
+            number, width = number + len(written), len(cells) if len(cells) > 1 else width
     except csv.Error as error:
         raise unreadable(
             f"{place} row {number}: a quotation mark stands alone, or is not closed where its cell"
@@ -86,19 +82,6 @@ def _split(
             place=place,
             row=number,
         ) from error
-
-
-def _plain_text(line: str, delimiter: str) -> str | None:
-    """A line of several cells, without its end and without quotation marks that change nothing."""
-    if delimiter not in line or len(line) > csv.field_size_limit():
-        return None
-    if '"' in line:
-        sign = re.escape(delimiter)
-        needless = rf'"(?<![^{sign}]")(?! )[^"{sign}\r\n]*"(?![^{sign}\r\n])'
-        if 2 * len(re.findall(needless, line)) < line.count('"'):
-            return None
-        line = line.replace('"', "")
-    return line.rstrip("\r\n")
 
 
 def _read_row(written: list[str], later: Iterator[str], delimiter: str) -> list[str]:
