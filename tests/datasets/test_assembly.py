@@ -129,3 +129,19 @@ def test_a_heat_has_a_row_for_each_billet_or_one_of_its_own(plant):
         *[("H2", "1", 180), ("H3", None, 140)],
     ]
     assert matrix.inputs["oven"].to_list() == [1111, 1200, 1250, 1000, 1150, None]
+
+
+def test_many_chunks_show_the_snapshot_and_not_a_later_change(store, plant, monkeypatch):
+    before, _ = joins.sample_matrix(*plant)
+    with store.writing() as connection:
+        connection.exec_driver_sql("UPDATE measurement SET value = value + 1")
+    monkeypatch.setattr(widening, "_CELLS_PER_CHUNK", 1)
+    after, _ = joins.sample_matrix(*plant)
+    assert after.inputs.equals(before.inputs)
+    assert after.marks.equals(before.marks)
+    mean = before.samples["sample"].index_of("mean")
+    assert before.marks.filter(row=mean).drop("row").rows() == [
+        ("V", True, 0.005, 0.005),
+        ("oven", False, 1100, 1200),
+        ("pit", False, 0.1, 0.3),
+    ]

@@ -29,7 +29,7 @@ def spooling() -> Iterator[Spool]:
 
     @cache
     def file() -> IO[bytes]:
-        return stack.enter_context(TemporaryFile())  # noqa: SIM115
+        return stack.enter_context(TemporaryFile())
 
     def keep(frame: pl.DataFrame) -> Piece:
         nonlocal room
