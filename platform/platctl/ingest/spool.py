@@ -72,8 +72,8 @@ def spooling() -> Iterator[Spool]:
             stack.close()
 
 
-def _as_it_is(frame: pl.DataFrame, *_: str) -> pl.DataFrame:
-    return frame.clone()
+def _as_it_is(frame: pl.DataFrame, *columns: str) -> pl.DataFrame:
+    return frame[sorted(set(columns))] if columns else frame.clone()
 
 
 def _with_type(frame: pl.DataFrame, blank: list[str], dtype: pl.DataType) -> pl.DataFrame:
