@@ -6,7 +6,6 @@ FILE_BYTES = 1024**3
 UNPACKED_WORKBOOK_BYTES = 2 * 1024**3
 COLUMNS = 5000
 CHUNK_CELLS = 500_000
-SPOOLED_IN_MEMORY_BYTES = 128 * 1024**2
 
 
 def rows_per_chunk(columns: int) -> int:

@@ -13,19 +13,19 @@ from typing import IO
 import polars as pl
 
 from platctl.errors import Code, PlatctlError
-from platctl.ingest import limits
 
 # Call it to get the frame back. Naming columns makes that quicker, and may leave out the others.
 Piece = Callable[..., pl.DataFrame]
 Spool = Callable[[pl.DataFrame], Piece]
 
+_MOST_IN_MEMORY = 128 * 1024**2
 _BYTES_PER_TEXT = 16  # besides its letters, which alone polars counts
 
 
 @contextmanager
 def spooling() -> Iterator[Spool]:
     """The file has no name, so that it goes with the process however that ends."""
-    turn, room, stack = Lock(), limits.SPOOLED_IN_MEMORY_BYTES, ExitStack()
+    turn, room, stack = Lock(), _MOST_IN_MEMORY, ExitStack()
 
     @cache
     def file() -> IO[bytes]:

@@ -1,6 +1,6 @@
 """Between the store's rows and polars frames."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
@@ -26,7 +26,7 @@ def read_frame(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.Da
     return pl.concat(parts, rechunk=True) if parts else pl.DataFrame(schema=schema)
 
 
-def _rows(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[list[Any]]:
+def _rows(connection: Connection, query: Select[*tuple[Any, ...]]) -> Iterator[Sequence[Any]]:
     """The driver's own tuples, in parts. Making SQLAlchemy's rows takes as long as reading them."""
     dialect = connection.dialect
     with connection.execute(query) as result:

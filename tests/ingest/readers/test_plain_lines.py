@@ -22,7 +22,7 @@ CELLS = ["1.5", "", " 3", "4 ", "ü", '""', '"a"', '"1,5;"', '"a""b"', '" q"', '
 )
 def test_rows_are_split_as_the_csv_module_splits_them(delimiter, end, room, monkeypatch):
     monkeypatch.setattr(limits, "CHUNK_CELLS", 2000)
-    monkeypatch.setattr(limits, "SPOOLED_IN_MEMORY_BYTES", room)
+    monkeypatch.setattr("platctl.ingest.spool._MOST_IN_MEMORY", room)
     rng = random.Random(0)
     rows = [[rng.choice([f"H{n}", f'"H{n}"']), *rng.choices(CELLS, k=3), "7"] for n in range(900)]
     text = end.join(map(delimiter.join, [["heat", "a", "b", "c", "C"], *rows]))
@@ -36,7 +36,7 @@ def test_rows_are_split_as_the_csv_module_splits_them(delimiter, end, room, monk
 
 
 def test_no_room_for_the_temporary_file(monkeypatch):
-    monkeypatch.setattr(limits, "SPOOLED_IN_MEMORY_BYTES", 0)
+    monkeypatch.setattr("platctl.ingest.spool._MOST_IN_MEMORY", 0)
     monkeypatch.setattr("tempfile.tempdir", "missing")
     with spooling() as spool, pytest.raises(PlatctlError, match="set TMPDIR"):
         spool(pl.DataFrame({"row": [1]}))

@@ -29,4 +29,6 @@ def _engine() -> "duckdb.DuckDBPyConnection":
     import duckdb  # most commands import this module and run no query
 
     # Plants are often offline. On one thread, a sum's last digit is the same in every run.
-    return duckdb.connect(config={"autoinstall_known_extensions": False, "threads": 1})
+    offline = {"autoinstall_known_extensions": False, "threads": 1}
+    # It would keep a query's memory, which the matrix is about to need.
+    return duckdb.connect(config={**offline, "allocator_bulk_deallocation_flush_threshold": "1MB"})

@@ -33,8 +33,8 @@ def sample_matrix(
     subjects = samples.with_row_index("row")
     owners = run_query("sample_owners", subjects=subjects, billets=records.billets)
     parameters, properties = read_parameters(connection), read_properties(connection)
-    inputs, marks, input_loads = wide_inputs(connection, parameters, owners, len(samples), progress)
     results, bounds, result_loads = _results(connection, properties, subjects)
+    inputs, marks, input_loads = wide_inputs(connection, parameters, owners, len(samples), progress)
     averaged = owners.filter(pl.col("nearness") == 2)["row"].to_numpy()
     matrix = Matrix(
         samples.with_columns(billet_mean=np.isin(np.arange(len(samples)), averaged)),

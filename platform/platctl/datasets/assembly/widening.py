@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+from itertools import pairwise
 from threading import Lock
 
 import numpy as np
@@ -50,20 +52,15 @@ def wide_inputs(
 def _chunks(owners: pl.DataFrame, levels: Sequence[str], size: int) -> list[Owners]:
     """Owners at these levels in parts, each row's together. There is always a part, if an empty
     one. A heat's rows follow each other, so that what they share is read once."""
-    row, owner_id, nearness = (
-        owners[name].cast(pl.Int64).to_numpy() for name in ("row", "owner_id", "nearness")
-    )
-    level = owners["level"].cast(pl.Enum(LEVELS)).to_physical().to_numpy().astype(np.int64)
-    heats, is_heat = np.zeros(row.max(initial=0) + 1, np.int64), level == LEVELS.index("heat")
-    heats[row[is_heat]] = owner_id[is_heat]
-    wanted = np.flatnonzero(np.isin(level, [LEVELS.index(name) for name in levels]))
-    order = wanted[np.lexsort((row[wanted], heats[row[wanted]]))]
-    firsts = np.flatnonzero(np.diff(row[order], prepend=-1))
-    starts = firsts[1:][np.diff(firsts // size) > 0]
-    return [
-        Owners(row[part], level[part], owner_id[part], nearness[part])
-        for part in np.split(order, starts)
-    ]
+    heats = owners.filter(level="heat").select("row", heat="owner_id").unique("row")
+    wanted = owners.filter(pl.col("level").is_in(levels))
+    wanted = wanted.with_columns(pl.col("level").cast(pl.Enum(LEVELS)).to_physical())
+    wanted = wanted.join(heats, "row", "left").sort("heat", "row")
+    row, level, owner_id, nearness = (wanted[each.name].to_numpy() for each in fields(Owners))
+    firsts = np.flatnonzero(row[1:] != row[:-1]) + 1
+    starts = firsts[np.diff(firsts // size, prepend=0) > 0].tolist()
+    parts = (slice(*ends) for ends in pairwise([0, *starts, len(row)]))
+    return [Owners(row[part], level[part], owner_id[part], nearness[part]) for part in parts]
 
 
 def _on_two_cores(

@@ -46,7 +46,8 @@ class Measurements:
     words: pl.DataFrame
 
 
-_NONE = Measurements(*np.zeros((3, 0), np.int64), np.zeros(0), _WORDS.to_frame())
+_NO_IDS = np.zeros(0, np.int64)
+_NONE = Measurements(_NO_IDS, _NO_IDS, _NO_IDS, np.zeros(0), _WORDS.to_frame())
 
 
 class MeasurementReader:
