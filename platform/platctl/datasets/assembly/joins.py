@@ -16,6 +16,7 @@ from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
 from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.exclusions import excluded_results
+from platctl.store.plant.measurement_reader import LEVELS
 from platctl.store.plant.samples import Records, lab_results, tested_samples
 
 
@@ -32,6 +33,7 @@ def sample_matrix(
     """The matrix of some of `lab_samples`, and how many of its values came from each load."""
     subjects = samples.with_row_index("row")
     owners = run_query("sample_owners", subjects=subjects, billets=records.billets)
+    owners = owners.cast({"level": pl.Enum(LEVELS)})  # as text it takes half of the frame's room
     parameters, properties = read_parameters(connection), read_properties(connection)
     results, bounds, result_loads = _results(connection, properties, subjects)
     inputs, marks, input_loads = wide_inputs(connection, parameters, owners, len(samples), progress)

@@ -17,7 +17,7 @@ from platctl.store.connection import Connection
 from platctl.store.plant.measurement_reader import LEVELS, MeasurementReader
 
 # Owners times parameters. It bounds the memory beside the matrix itself.
-_CELLS_PER_CHUNK = 120_000
+_CELLS_PER_CHUNK = 60_000
 _Placed = tuple[pl.DataFrame, pl.DataFrame]  # a chunk's marks and loads
 
 
