@@ -4,7 +4,7 @@ import math
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,12 +17,15 @@ from platctl.store.idle_connections import IdleConnections
 from platctl.store.location import Location, label, store_url
 from platctl.store.sqlite_files import check_undisturbed, connect_file, is_unlocked
 from platctl.store.turns import Turns
+from platctl.store.twins import allowing_twin
 
 __all__ = ["Connection", "Store"]
 
 # In a reading connection's `info`: room for what stays true as long as its snapshot does.
 SNAPSHOT = "snapshot"
 _LOG = "PRAGMA journal_mode = wal"
+# Only a new file takes it. Loading is an eighth quicker than with pages of 4 KB.
+_PAGES = "PRAGMA page_size = 16384"
 _BUSY_SECONDS = 5  # SQLite waits so long for a lock, before the caller is asked whether to go on
 _WRITE_LOCK = int.from_bytes(b"platctl")
 # Behind a pooler, a prepared statement would stay on a connection that another client gets next.
@@ -107,7 +110,8 @@ class Store:
             else:
                 connection.exec_driver_sql(POSTGRESQL_SNAPSHOT)
             connection.info[SNAPSHOT] = {}
-            yield connection
+            with nullcontext() if quick else allowing_twin(connection):
+                yield connection
             check_undisturbed(connection)
 
     @contextmanager
@@ -153,6 +157,7 @@ class Store:
 
     def _take_write_lock(self, connection: Connection) -> bool:
         if self.path:
+            _set_once(connection, _PAGES)
             # A new file, or a restored backup, lacks the log that lets readers work meanwhile.
             connection.info[_LOG] = connection.info.get(_LOG) or _unless_busy(connection, _LOG)
             return bool(connection.info[_LOG]) and _unless_busy(connection, "BEGIN IMMEDIATE")
@@ -172,11 +177,11 @@ class Store:
         try:
             with self._kept(kind) if kind else self._connect() as connection:
                 yield connection
-        except IntegrityError:
+        except (IntegrityError, driver.IntegrityError):
             raise
         except DBAPIError as error:
             raise self._failure(error.orig) from error
-        except (driver.OperationalError, driver.DataError, driver.ProgrammingError) as error:
+        except driver.DatabaseError as error:
             raise self._failure(error) from error
 
     @contextmanager

@@ -16,6 +16,7 @@ from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
 from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.exclusions import excluded_results
+from platctl.store.plant.measurement_reader import LEVELS
 from platctl.store.plant.samples import Records, lab_results, tested_samples
 
 
@@ -32,9 +33,10 @@ def sample_matrix(
     """The matrix of some of `lab_samples`, and how many of its values came from each load."""
     subjects = samples.with_row_index("row")
     owners = run_query("sample_owners", subjects=subjects, billets=records.billets)
+    owners = owners.cast({"level": pl.Enum(LEVELS)})  # as text it takes half of the frame's room
     parameters, properties = read_parameters(connection), read_properties(connection)
-    inputs, marks, input_loads = wide_inputs(connection, parameters, owners, len(samples), progress)
     results, bounds, result_loads = _results(connection, properties, subjects)
+    inputs, marks, input_loads = wide_inputs(connection, parameters, owners, len(samples), progress)
     averaged = owners.filter(pl.col("nearness") == 2)["row"].to_numpy()
     matrix = Matrix(
         samples.with_columns(billet_mean=np.isin(np.arange(len(samples)), averaged)),
@@ -65,7 +67,9 @@ def _results(
     cells = lab_results(connection, subjects["sample_id"])
     cells = cells.join(subjects.select("row", "sample_id"), on="sample_id")
     wide = WideColumns(properties, len(subjects))
-    wide.place(cells.with_columns(pl.when(pl.col("qualifier").is_null()).then("value")))
+    measured = cells.select("id", "row", pl.when(pl.col("qualifier").is_null()).then("value"))
+    for (key,), own in measured.partition_by("id", as_dict=True).items():
+        wide.place(key, own["row"].to_numpy(), own["value"].to_numpy())
     names = {key: quantity.name for key, quantity in properties.items()}
     name = pl.col("id").replace_strict(names, return_dtype=pl.String)
     bounds = cells.drop_nulls("qualifier").with_columns(property=name).select(BOUNDS.names())
