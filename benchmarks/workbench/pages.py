@@ -11,6 +11,7 @@ import re
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -40,19 +41,16 @@ def timed(client, address):
     return answer, 1000 * (time.perf_counter() - start)
 
 
-def walk(client):
-    waiting, seen = [("/", "page")], set()
+def walk(visit, starts=("/",)):
+    """Calls `visit(address, shape, kind)`, which gives the answer, for one address of each shape."""
+    waiting, seen = [(address, "page") for address in starts], set()
     for address, kind in waiting:
         shape = re.sub(r"/[\da-f]*\d[\da-f]*", "/N", urlsplit(address).path)
         if shape in seen:
             continue
         seen.add(shape)
-        answer, first = timed(client, address)
+        answer = visit(address, shape, kind)
         if "text/html" in answer.headers["content-type"]:
-            again = max(timed(client, address)[1] for _ in range(5))
-            print(
-                f"{shape:<24} {kind:<6} first {first:6.0f} ms   again {again:5.0f} ms", flush=True
-            )
             page = html.fromstring(f"<div>{answer.text}</div>")
             for later in map(httpx2.URL, page.xpath("//@data-later")):
                 asked = answer.url.params.merge(later.params)  # as static/js/page.js does
@@ -61,20 +59,29 @@ def walk(client):
             waiting += [(link, "page") for link in links]
 
 
+def visit(client, address, shape, kind):
+    answer, first = timed(client, address)
+    if "text/html" in answer.headers["content-type"]:
+        again = max(timed(client, address)[1] for _ in range(5))
+        print(f"{shape:<24} {kind:<6} first {first:6.0f} ms   again {again:5.0f} ms", flush=True)
+    return answer
+
+
+def browser_of(store, port):
+    token = platctl.add_token(store, f"benchmark-{time.time_ns()}", "write")
+    headers = {"Authorization": f"Bearer {token}", "Accept": "text/html"}
+    address = f"http://127.0.0.1:{port}"
+    return httpx2.Client(base_url=address, headers=headers, timeout=900, trust_env=False)
+
+
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         made = (make(Path(scratch) / str(times), times) for times in (1, 10))
         for store in sys.argv[1:] or made:
-            with served_demo(store) as served:
+            with served_demo(store) as served, browser_of(served.store, served.port) as client:
                 print(platctl.store_status(served.store))
-                token = platctl.add_token(served.store, "benchmark", "write")
-                headers = {"Authorization": f"Bearer {token}", "Accept": "text/html"}
-                address = f"http://127.0.0.1:{served.port}"
-                with httpx2.Client(
-                    base_url=address, headers=headers, timeout=300, trust_env=False
-                ) as client:
-                    client.get("/api/health")
-                    walk(client)
+                client.get("/api/health")
+                walk(partial(visit, client))
     print("Targets: 300 ms on the demo, and 1,000 ms at ten times its size.")
 
 
