@@ -61,7 +61,9 @@ def _mapping(url):
         [
             source("analysis", table("analysis"), ["grade", "time"], "parameters", _ELEMENTS),
             source("mill", table("mill"), ["billet", "dimension"], "parameters", _MILL),
-            source("lab", table("lab"), ["billet", "sample", "void", "time"], "properties", _RESULTS),
+            source(
+                "lab", table("lab"), ["billet", "sample", "void", "time"], "properties", _RESULTS
+            ),
             source("bed", 'path = "bed/*.csv"', ["billet", "time"], "parameters", _BED),
         ]
     )
@@ -72,7 +74,7 @@ def _name(number):
 
 
 def _billets(first, count, history):
-    """Every value of the billets of these heats. The first `history` heats were cast before 2026."""
+    """Every value of these heats' billets. The first `history` heats were cast before 2026."""
     rng, numbers = np.random.default_rng(first), range(first, first + count)
     calendar = {"heat": map(_name, numbers), "time": (_END + (n - history) * PACE for n in numbers)}
     heats = pl.DataFrame(calendar).hstack(draw_heats(rng, count, {}, {}))

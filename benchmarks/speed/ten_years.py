@@ -21,6 +21,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import psutil
 import psycopg
 
 from benchmarks.speed import large_plant
@@ -58,12 +59,10 @@ UNLINKED = (
 
 def cpu_seconds(pid):
     """Of a process and all that it has started."""
-    seconds = 0
-    with suppress(OSError):
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        seconds += sum(map(cpu_seconds, children))
+    seconds, first = 0, psutil.Process(int(pid))
+    for process in first, *first.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
     return seconds
 
 
@@ -121,6 +120,10 @@ def load(plant):
     plant.run("ingest --source bed", "first ingest, from files")
     plant.run("specs load specs.toml")
     plant.execute("store", "VACUUM ANALYZE")
+    settle(plant)
+
+
+def settle(plant):
     apart(large_plant.pass_a_day, plant.source, plant.folder, plant.heats)
     plant.run("ingest", "a night on which the old files have gone")
     # The history came at once. Its nights would have left a record of four loads each.
@@ -157,7 +160,10 @@ def visit(plant, pid, client, address, shape, kind):
         start, cpu = time.perf_counter(), cpu_seconds(pid) + plant.database_cpu()
         answer = client.get(address, follow_redirects=True).raise_for_status()
         seconds = time.perf_counter() - start
-        return answer, f"{seconds:6.2f} s (CPU {cpu_seconds(pid) + plant.database_cpu() - cpu:5.2f})"
+        return (
+            answer,
+            f"{seconds:6.2f} s (CPU {cpu_seconds(pid) + plant.database_cpu() - cpu:5.2f})",
+        )
 
     (answer, first), (_, again) = once(), once()
     size = f"{len(answer.content) / 1000:6,.0f} kB"

@@ -42,7 +42,7 @@ def timed(client, address):
 
 
 def walk(visit, starts=("/",)):
-    """Calls `visit(address, shape, kind)`, which gives the answer, for one address of each shape."""
+    """Calls `visit(address, shape, kind)`, which gives the answer, for each shape of address."""
     waiting, seen = [(address, "page") for address in starts], set()
     for address, kind in waiting:
         shape = re.sub(r"/[\da-f]*\d[\da-f]*", "/N", urlsplit(address).path)

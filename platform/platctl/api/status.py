@@ -8,7 +8,12 @@ from platctl.store.plant.status import Status, read_status
 
 
 @use_case
-def store_status(store: Store) -> Status:
-    """What the store holds by process step, its sources, and the records that lack a partner."""
+def store_status(store: Store, quick: bool = False) -> Status:
+    """What the store holds by process step, its sources, and the records that lack a partner.
+
+    Args:
+        quick: In a store of more than 20,000 billets and samples, look at the values of the newest
+            100 heats alone. Counting all takes as long as reading them.
+    """
     with store.reading() as connection:
-        return read_status(connection)
+        return read_status(connection, quick)

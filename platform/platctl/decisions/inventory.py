@@ -17,7 +17,7 @@ from platctl.plant.quantities import Quantity
 from platctl.store.connection import Connection
 from platctl.store.plant.current_values import read_parameters, read_properties
 from platctl.store.plant.lookups import stored_grades
-from platctl.store.plant.quantities import count_values, recorded_ids
+from platctl.store.plant.quantities import has_values, recorded_ids
 from platctl.store.plant.samples import read_records
 from platctl.store.plant.specs import read_specs
 
@@ -57,7 +57,7 @@ def inventory_of(connection: Connection) -> Inventory:
     return Inventory(
         steels.sort("dimension", "condition", "grade"),
         stored_grades(connection),
-        [q for q in read_properties(connection).values() if count_values(connection, q)],
+        [q for q in read_properties(connection).values() if has_values(connection, q)],
         list(in_process_order(parameters)),
         (times[0], times[-1]) if len(times) else None,
     )

@@ -8,7 +8,7 @@ from platctl.api.use_case import use_case
 from platctl.arguments import Day, Dimension, Names, Text
 from platctl.decisions.quality.capability.table import Capability, capability_of
 from platctl.decisions.quality.history.filters import Filters
-from platctl.decisions.quality.history.reading import read_history
+from platctl.decisions.quality.history.spans import read_period
 from platctl.progress import Progress, silent
 from platctl.store.analyses.runs import save_answers
 from platctl.store.connection import Store
@@ -41,7 +41,7 @@ def capability(
     """
     filters = Filters.among(locals())
     with store.reading() as connection:
-        history = filters.chosen(read_history(connection, progress))
+        history = filters.chosen(read_period(connection, filters, progress))
     found = capability_of(history, properties, require, progress)
     if not save:
         return found

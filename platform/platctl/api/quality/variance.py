@@ -8,7 +8,7 @@ from typing import Annotated
 from platctl.api.use_case import use_case
 from platctl.arguments import AS_IT_IS, Day, Dimension, FilePath, Names, Text
 from platctl.decisions.quality.history.filters import Filters
-from platctl.decisions.quality.history.reading import read_history
+from platctl.decisions.quality.history.spans import read_period
 from platctl.decisions.quality.scatter.answer import Variance, variance_of
 from platctl.progress import Progress, silent
 from platctl.registry.default_model import ModelChoice
@@ -45,7 +45,7 @@ def variance(
     """
     filters, require = Filters.among(locals()), list(require)
     with store.reading() as connection:
-        history = read_history(connection, progress)
+        history = read_period(connection, filters, progress)
         found = variance_of(connection, history, property, filters, require, model, progress)
     if not save:
         return found

@@ -10,9 +10,10 @@ from platctl.analysis.evaluation.dead_sensors import dead_sensors, readings_by_h
 from platctl.analysis.evaluation.drift import drift, moved_constants, moved_inputs
 from platctl.analysis.evaluation.error_tests import LEAST_HEATS
 from platctl.analysis.forecast.constant_inputs import constants_of
-from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
+from platctl.datasets.assembly.todays_samples import shares_a_heat
 from platctl.datasets.matrix import days
 from platctl.datasets.table import stacked, subset
+from platctl.decisions.monitoring.later_tests import later_tests
 from platctl.decisions.monitoring.untested_heats import stuck_sensors
 from platctl.errors import listing
 from platctl.mentions import call
@@ -129,7 +130,7 @@ def check_drift(store: Store, stored: StoredModel, progress: Progress, save: boo
         tested, today = (
             (old, frozen)
             if _holds_all_results(connection, record)
-            else current_table(connection, record.request, data.training, progress)
+            else later_tests(connection, record.request, old, frozen, progress)
         )
         progress("Comparing with the model's dataset", 0, None)
         constants = constants_of(frozen, stored.reasons(connection), model.learned_splits)

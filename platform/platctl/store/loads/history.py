@@ -1,11 +1,24 @@
 """The record of each load."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
-from sqlalchemy import Connection, column, delete, func, insert, select, table, update
+from sqlalchemy import (
+    Connection,
+    Text,
+    case,
+    cast,
+    column,
+    delete,
+    func,
+    insert,
+    select,
+    table,
+    update,
+)
 
 from platctl.errors import Code, PlatctlError
 from platctl.store.bulk import insert_rows
@@ -28,8 +41,19 @@ class PastLoad:
 
 
 def past_loads(connection: Connection) -> list[PastLoad]:
-    query = select(*load.c[*PastLoad.__annotations__]).order_by(load.c.id)
-    return [PastLoad(*row) for row in connection.execute(query)]
+    """Night after night has the same options, which its loads share. So nobody may change them."""
+    named = load.c[*(name for name in PastLoad.__annotations__ if name != "options")]
+    text = cast(load.c.options, Text)
+    is_new = text.is_distinct_from(
+        func.lag(text).over(partition_by=load.c.origin, order_by=load.c.id)
+    )
+    query = select(*named, case((is_new, text)).label("options")).order_by(load.c.id)
+    loads, latest = [], dict[str | None, Any]()
+    for row in connection.execute(query):
+        if row.options is not None:
+            latest[row.origin] = json.loads(row.options)
+        loads.append(PastLoad(**row._asdict() | {"options": latest[row.origin]}))
+    return loads
 
 
 def numbered(loads: Sequence[PastLoad], load_id: int) -> PastLoad:
@@ -88,13 +112,13 @@ def add_rejections(connection: Connection, load_id: int, rejections: pl.DataFram
 
 
 def loads_overview(connection: Connection) -> pl.DataFrame:
-    undo = load.alias()
-    undone_by = select(func.min(undo.c.id)).where(undo.c.undoes == load.c.id).scalar_subquery()
+    firsts = select(load.c.undoes, func.min(load.c.id).label("undone_by"))
+    undos = firsts.group_by(load.c.undoes).subquery()
     query = select(
         *load.c["id", "created_at", "source", "simulated", *COUNTS, "cursor", "undoes"],
-        undone_by.label("undone_by"),
+        undos.c.undone_by,
         load.c.author,
-    )
+    ).outerjoin_from(load, undos, undos.c.undoes == load.c.id)
     return read_frame(connection, query.order_by(load.c.id))
 
 

@@ -6,7 +6,17 @@ from dataclasses import asdict
 from sqlalchemy import ColumnElement, Connection, Table, func, insert, select, update
 
 from platctl.plant.quantities import Quantity, Step
-from platctl.store.tables.plant import lab_property, lab_result, measurement, parameter
+from platctl.store.tables.plant import (
+    billet,
+    heat,
+    lab_property,
+    lab_result,
+    measurement,
+    parameter,
+    sample,
+)
+
+_OWNERS_ASKED = 500
 
 
 def stored_quantities(connection: Connection | None) -> dict[tuple[str, str], Quantity]:
@@ -55,8 +65,16 @@ def has_values(connection: Connection, quantity: Quantity, beyond: Collection[in
 
 
 def recorded_ids(connection: Connection) -> set[int]:
-    """Of the parameters that have a value."""
-    return set(connection.scalars(select(measurement.c.parameter_id).distinct()))
+    """Of the parameters that have a value. Some steel of every age shows nearly all of them, so
+    that all values are searched only for the others."""
+    ids, found = select(measurement.c.parameter_id).distinct(), set[int]()
+    for owners in heat, billet, sample:
+        newest = connection.scalar(select(func.max(owners.c.id))) or 0
+        some = measurement.c.owner_id.in_(range(newest, 0, -(newest // _OWNERS_ASKED + 1)))
+        found.update(connection.scalars(ids.filter_by(level=owners.name).where(some)))
+    if others := set(connection.scalars(select(parameter.c.id))) - found:
+        found.update(connection.scalars(ids.where(measurement.c.parameter_id.in_(others))))
+    return found
 
 
 def count_values(connection: Connection, quantity: Quantity) -> int:

@@ -24,15 +24,22 @@ def data_page(visit: Visiting) -> Response:
 
 @routes.get("/holdings")
 def holdings(visit: Visiting) -> Response:
-    """A part of the page. It counts every value, which takes long in a large store."""
-    status = visit.remembered("status", lambda: platctl.store_status(visit.store))
+    """A part of the page. In a large store it counts the newest heats, unless asked for all."""
+    quick = visit.query.get("count") != "all"
+    status = visit.remembered(("status", quick), lambda: platctl.store_status(visit.store, quick))
     return visit.page(
         "data/holdings.html",
         held=status,
+        newest=_newest(status),
         coverage=_coverage(status),
         sources=_sources(status.sources),
         orphans=_orphans(status.orphans),
     )
+
+
+def _newest(status: platctl.Status) -> str:
+    heats, samples = status.counted or (0, 0)
+    return f"{heats:,} heats" if heats else f"{samples:,} samples"
 
 
 def _count(name: str, label: str = "", hint: str = "") -> Column:
@@ -65,7 +72,8 @@ def _coverage(status: platctl.Status) -> Table:
 
         return Column(name, show=show, hint=f"The {name} that have a value from this step")
 
-    wholes = {"heats": status.heats, "samples": status.samples}
+    heats, samples = status.counted or (status.heats, status.samples)
+    wholes = {"heats": heats, "samples": samples}
     shown = [
         Column("step", "Process step"),
         _count("parameters", "Columns"),
@@ -73,7 +81,8 @@ def _coverage(status: platctl.Status) -> Table:
         *(part(name, whole) for name, whole in wholes.items() if whole),
     ]
     frame = status.coverage.filter(pl.col("stored_values") > 0).with_columns(in_words("step"))
-    return Table("coverage", "Coverage", frame, shown, "The store holds no values now.")
+    title = f"Coverage of the newest {_newest(status)}" if status.counted else "Coverage"
+    return Table("coverage", title, frame, shown, "The store holds no values now.")
 
 
 def _sources(sources: pl.DataFrame) -> Table:

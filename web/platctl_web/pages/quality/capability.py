@@ -25,7 +25,7 @@ _HEADROOM = 1.15
 
 @routes.get("/quality/capability")
 def capability_page(visit: Visiting) -> Response:
-    filters = chosen(visit)
+    filters = chosen(visit, lately=True)
     asked = {name: visit.query.get(name, "").strip() for name in ("property", "require")}
     require = [each.strip() for each in asked["require"].split(";") if each.strip()]
     facts: dict[str, Any] = {"chosen": filters, "asked": asked}

@@ -1,5 +1,6 @@
 """The control charts of one property, parameter or formula."""
 
+from datetime import timedelta
 from typing import Any
 
 from fastapi import APIRouter
@@ -15,17 +16,21 @@ from platctl_web.shell.visit import Visiting
 
 routes = APIRouter()
 _OWN = "reference_since", "reference_until", "model"
+_REFERENCE = timedelta(days=365)  # before the year on which a long history opens
 _DRAWN = "heat", "time", "grade", "value", "low", "high", "ewma", "error", "bound", "sample_id"
 
 
 @routes.get("/quality/chart")
 def chart_page(visit: Visiting) -> Response:
-    filters = chosen(visit)
+    filters = chosen(visit, lately=True)
     first = next(iter(filters.choices.properties | filters.choices.parameters), "")
     name = visit.query.get("name", "").strip() or first
     asked: dict[str, Any] = {
         key: text for key in _OWN if (text := visit.query.get(key, "").strip())
     }
+    is_opening, opening = filters.given != filters.carried, filters.choices.opening_day
+    if opening and is_opening and not any(key in visit.query for key in _OWN[:2]):
+        asked["reference_since"] = str(opening - _REFERENCE)
     facts: dict[str, Any] = {"chosen": filters, "name": name, "asked": asked, "found": None}
     if name:
         try:

@@ -22,7 +22,7 @@ _BAR = Markup('<svg class="size {}" aria-hidden="true"><rect width="{:.1%}" heig
 
 @routes.get("/quality/variance")
 def variance_page(visit: Visiting) -> Response:
-    chosen, query = filters.chosen(visit), visit.query
+    chosen, query = filters.chosen(visit, lately=True), visit.query
     name = query.get("property") or next(iter(chosen.choices.properties), "")
     require = tuple(filter(None, map(str.strip, query.get("require", "").split(";"))))
     asked: dict[str, Any] = {"require": require, "model": query.get("model") or None}

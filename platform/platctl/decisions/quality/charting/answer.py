@@ -19,7 +19,7 @@ from platctl.decisions.quality.history.filters import Filters, in_one_condition
 from platctl.decisions.quality.history.measures import measure_named
 from platctl.decisions.quality.history.models import models_if_clear
 from platctl.decisions.quality.history.next_steps import of_same_steel
-from platctl.decisions.quality.history.reading import read_history
+from platctl.decisions.quality.history.spans import outline_of, read_days
 from platctl.errors import Code, PlatctlError
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress
@@ -45,7 +45,11 @@ def control_chart(
     progress: Progress,
 ) -> ControlChart:
     with store.reading() as connection:
-        history = read_history(connection, progress)
+        if outline := outline_of(connection, progress):
+            filters.chosen(outline)
+        # The limits come from all earlier heats, unless their first day is stated.
+        first_day = filters.since and stated.since and min(filters.since, stated.since)
+        history = read_days(connection, first_day, None, progress)
         measure, steel = measure_named(history, name, "name"), filters.steel(history)
         in_one_condition(filters.period(steel), measure)
         last = filters.until and max(filters.until, stated.until or filters.until)

@@ -1,6 +1,7 @@
-"""Reading and screening a plant's whole history, once for each state of its store."""
+"""Reading and screening a plant's history, once for each state of its store."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,6 +14,7 @@ from platctl.datasets.splitting.verification_heats import group_samples
 from platctl.decisions.quality.history.limits import verdicts_of
 from platctl.decisions.quality.history.plant_history import Grouping, PlantHistory
 from platctl.errors import Code, PlatctlError
+from platctl.numerics.arrays import Mask
 from platctl.plant.spelling import bare_grade, grade_spelled
 from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
@@ -25,54 +27,79 @@ from platctl.store.state import read_state
 
 # Fewer equal settings, such as a thickness alone, do not make two tests the same steel.
 _LEAST_SETTINGS = 4
-_SCREENED, _HISTORIES = Memory[tuple[Matrix, pl.DataFrame, Grouping]](1), Memory[PlantHistory](1)
+_LISTED = Memory[tuple[Records, pl.DataFrame]](1)
+_SCREENED, _HISTORIES = Memory[tuple[Matrix, pl.DataFrame, Grouping]](3), Memory[PlantHistory](3)
 
 
-def read_history(connection: Connection, progress: Progress = silent) -> PlantHistory:
+def read_history(
+    connection: Connection, progress: Progress = silent, among: Mask | None = None
+) -> PlantHistory:
+    """Of all the `listed_samples`, or of those that `among` marks."""
     state = read_state(connection)
+    key = state.load, state.exclusion, None if among is None else np.packbits(among).tobytes()
+
+    def screened() -> tuple[Matrix, pl.DataFrame, Grouping]:
+        records, samples = listed_samples(connection, progress)
+        samples = samples if among is None else samples.filter(among)
+        matrix, grouping = _grouped(sample_matrix(connection, records, samples, progress)[0])
+        matrix = matrix.with_samples(pl.int_range(pl.len()).alias("row"))
+        screen = learn_screen(matrix, np.arange(len(samples)), progress)
+        return *apply_screen(screen, matrix, progress), grouping
 
     def read() -> PlantHistory:
-        matrix, corrupt, grouping = _SCREENED.get(
-            connection, (state.load, state.exclusion), lambda: _screened(connection, progress)
-        )
-        specs = read_specs(connection)
-        samples = matrix.samples.with_columns(_spelled(matrix.samples["grade"], set(specs.grades)))
-        settings = {"spec_version": specs.version, "last_load_id": state.load and state.load[0]}
-        none = samples.clear()
-        return _without_retests(
-            PlantHistory(samples, matrix, corrupt, none, specs, grouping, state.simulated, settings)
-        )
+        return _without_retests(history_of(connection, *_SCREENED.get(connection, key, screened)))
 
-    return _HISTORIES.get(connection, (state.load, state.exclusion, state.specs), read)
+    return _HISTORIES.get(connection, (*key, state.specs), read)
 
 
-def _screened(connection: Connection, progress: Progress) -> tuple[Matrix, pl.DataFrame, Grouping]:
-    progress("Reading the samples", 0, None)
-    records = read_records(connection)
-    tests = lab_samples(connection, records).filter(~pl.col("void")).with_columns(tested=True)
-    waiting = _untested(connection, records, tests).with_columns(tested=False)
-    samples = pl.concat([tests, waiting], how="diagonal_relaxed")
-    if samples.is_empty():
-        raise PlatctlError(
-            "The store holds no heats and no lab results.",
-            "Load some with `platctl.ingest_file()`.",
-            code=Code.NOT_ENOUGH_DATA,
-        )
-    matrix, grouping = _grouped(sample_matrix(connection, records, samples, progress)[0])
-    matrix = matrix.with_samples(pl.int_range(pl.len()).alias("row"))
-    screen = learn_screen(matrix, np.arange(len(samples)), progress)
-    return *apply_screen(screen, matrix, progress), grouping
+def history_of(
+    connection: Connection, matrix: Matrix, corrupt: pl.DataFrame, grouping: Grouping
+) -> PlantHistory:
+    simulated, specs = read_state(connection).simulated, read_specs(connection)
+    spellings = _spellings(listed_samples(connection)[1]["grade"], set(specs.grades))
+    samples = matrix.samples.with_columns(pl.col("grade").replace(spellings))
+    none, settings = samples.clear(), settings_of(connection)
+    return PlantHistory(samples, matrix, corrupt, none, specs, grouping, simulated, settings)
+
+
+def settings_of(connection: Connection) -> dict[str, Any]:
+    load = read_state(connection).load
+    return {"spec_version": read_specs(connection).version, "last_load_id": load and load[0]}
+
+
+def listed_samples(
+    connection: Connection, progress: Progress = silent
+) -> tuple[Records, pl.DataFrame]:
+    """The store's records, and a row without values for each valid test and untested heat."""
+
+    def listed() -> tuple[Records, pl.DataFrame]:
+        progress("Reading the samples", 0, None)
+        records = read_records(connection)
+        tests = lab_samples(connection, records).filter(~pl.col("void")).with_columns(tested=True)
+        waiting = _untested(connection, records, tests).with_columns(tested=False)
+        if (samples := pl.concat([tests, waiting], how="diagonal_relaxed")).is_empty():
+            raise PlatctlError(
+                "The store holds no heats and no lab results.",
+                "Load some with `platctl.ingest_file()`.",
+                code=Code.NOT_ENOUGH_DATA,
+            )
+        return records, samples
+
+    state = read_state(connection)
+    return _LISTED.get(connection, (state.load, state.exclusion), listed)
 
 
 def _untested(connection: Connection, records: Records, tests: pl.DataFrame) -> pl.DataFrame:
     """What awaits the lab: its samples, or else the heat, which takes the mean of its billets."""
+    waiting = records.heats.join(tests.select(id="heat_id"), "id", "anti")
+    billets = records.billets.join(waiting.select(heat_id="id"), "heat_id", "semi")
+    records = replace(records, heats=waiting, billets=billets)
     sampled = records.samples.filter(~pl.col("void")).drop_nulls("heat_id")
     sampled = sampled.join(tests, "heat_id", "anti").select(sample_id="id")
     listed = pl.concat([untested_lone_samples(connection), sampled], how="diagonal")
     excluded = excluded_results(connection)
     samples = run_query("samples", **vars(records), results=listed, excluded=excluded)
-    billets = run_query("billets", **vars(records))
-    heats = billets.join(tests, "heat_id", "anti").join(samples, "heat_id", "anti")
+    heats = run_query("billets", **vars(records)).join(samples, "heat_id", "anti")
     heats = heats.drop("billet_id", "billet").unique().sort("heat_id", "dimension", "grade")
     heats = heats.with_columns(ambiguous_dimension=False, void=False, retest=0)
     return pl.concat([samples, heats], how="diagonal_relaxed")
@@ -93,15 +120,15 @@ def _grouped(matrix: Matrix) -> tuple[Matrix, Grouping]:
     return matrix.with_samples(*groups), "heat" if is_named else "test"
 
 
-def _spelled(grades: pl.Series, specified: set[str | None]) -> pl.Series:
+def _spellings(grades: pl.Series, specified: set[str | None]) -> dict[str, str | None]:
     """One grade is one, whatever its case and spaces: as the limits spell it, else as most do."""
-    known, spellings = dict[str, list[str]](), {}
+    known, spellings = dict[str, list[str]](), dict[str, str | None]()
     for name in filter(None, specified):
         known.setdefault(bare_grade(name), []).append(name)
     counts = grades.drop_nulls().value_counts().sort("count", "grade", descending=[True, False])
     for grade in counts["grade"]:
         spellings[grade] = grade_spelled(grade, known.setdefault(bare_grade(grade), [grade]))
-    return grades.replace(spellings) if spellings else grades
+    return spellings
 
 
 def _without_retests(history: PlantHistory) -> PlantHistory:

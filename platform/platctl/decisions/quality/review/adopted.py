@@ -8,7 +8,6 @@ from platctl.analysis.practice.savings.following import Following
 from platctl.decisions.practice.proposals.check.answer import ProposalCheck, check_of
 from platctl.decisions.practice.proposals.in_practice import InPractice, in_practice
 from platctl.decisions.quality.history.filters import Filters
-from platctl.decisions.quality.history.plant_history import PlantHistory
 from platctl.decisions.quality.review.finding import ReviewFinding
 from platctl.decisions.quality.review.period import Period
 from platctl.errors import Code, PlatctlError
@@ -27,7 +26,6 @@ _TROUBLES = {
 
 def adopted_checks(
     connection: Connection,
-    history: PlantHistory,
     period: Period | None,
     filters: Filters,
     progress: Progress,
@@ -44,7 +42,7 @@ def adopted_checks(
     for done, each in enumerate(adopted):
         progress("Checking the adopted proposals", done, len(adopted))
         try:
-            checks.append(check_of(connection, history, each, filters.until))
+            checks.append(check_of(connection, each, filters.until, progress))
         except PlatctlError as error:
             if error.code != Code.NOT_ENOUGH_DATA:
                 raise

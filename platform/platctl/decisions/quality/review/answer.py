@@ -13,7 +13,7 @@ from platctl.decisions.quality.history.models import models_if_clear
 from platctl.decisions.quality.history.next_steps import of_same_steel
 from platctl.decisions.quality.history.notes import far_times, notes_on
 from platctl.decisions.quality.history.plant_history import PlantHistory
-from platctl.decisions.quality.history.reading import read_history
+from platctl.decisions.quality.history.spans import outline_of, read_days
 from platctl.decisions.quality.review import standing
 from platctl.decisions.quality.review.adopted import adopted_checks, troubled, with_cause
 from platctl.decisions.quality.review.changes.screening import Screening, screened
@@ -35,7 +35,7 @@ from platctl.progress import Progress
 from platctl.registry.default_model import ModelChoice
 from platctl.registry.records import ModelRecord
 from platctl.store.analyses.runs import Receipt, Run, save_answers
-from platctl.store.connection import Store
+from platctl.store.connection import Connection, Store
 
 MOST_FINDINGS = 5
 _NEWS = 3  # places that changes keep, since a standing weakness will be there next week too
@@ -106,10 +106,9 @@ def reviewed(
     store: Store, filters: Filters, model: ModelChoice, save: bool, progress: Progress
 ) -> Review:
     with store.reading() as connection:
-        history = read_history(connection, progress)
-        steel = filters.steel(history)
+        steel, every_age = _steel(connection, filters, progress)
         period = period_in(steel, filters)
-        adopted, unchecked = adopted_checks(connection, history, period, filters, progress)
+        adopted, unchecked = adopted_checks(connection, period, filters, progress)
         # Without a period no model is needed, but a mistyped name is still refused.
         modelled = period.history if period else steel
         models, unclear = (
@@ -135,22 +134,22 @@ def reviewed(
         ]
     )
     named = models if model is not None else []
-    oldest, first = (each.samples.select(_DAY.min()).item() for each in (steel, recent))
+    oldest, first = (each.samples.select(_DAY.min()).item() for each in (every_age, recent))
     since = first if first != oldest else None
 
     def narrowed(found: ReviewFinding) -> ReviewFinding:
-        step = of_same_steel(found.next_step, steel, filters, named, found.condition, since)
+        step = of_same_steel(found.next_step, every_age, filters, named, found.condition, since)
         return replace(found, next_step=step)
 
     findings, further = ([*map(narrowed, some)] for some in (findings, further))
     changes = sum(each.is_change for each in (*findings, *further))
     on_period = (
-        [*undated_failures(steel, period), *period.notes, *unscreened_readings(period)]
+        [*undated_failures(steel, every_age, period), *period.notes, *unscreened_readings(period)]
         if period
         else []
     )
     # A mistyped year takes its heat out of the recent steel.
-    notes = dict.fromkeys([*on_period, *far_times(steel), *notes_on(recent, recent.properties)])
+    notes = dict.fromkeys([*on_period, *far_times(every_age), *notes_on(recent, recent.properties)])
     unjudged = unjudged_in(recent, period, screening, failures, capability, bool(models), unclear)
     review = Review(
         headline_of(steel, period, screening, failures, changes, uncounted),
@@ -173,6 +172,22 @@ def reviewed(
     if not save:
         return review
     return replace(review, receipt=save_answers(store, [_run(review, steel, filters)], progress))
+
+
+def _steel(
+    connection: Connection, filters: Filters, progress: Progress
+) -> tuple[PlantHistory, PlantHistory]:
+    """The rows that the review needs, and all of that steel, which may come without values."""
+    outline = outline_of(connection, progress)
+    every_age = outline and filters.steel(outline)
+    since = None
+    if every_age and (period := period_in(every_age, filters)):
+        firsts = (
+            each.samples.select(_DAY.min()) for each in (period.history, _recent(every_age, period))
+        )
+        since = pl.concat(firsts).min().item()
+    steel = filters.steel(read_days(connection, since, since and filters.until, progress))
+    return steel, every_age or steel
 
 
 def _recent(steel: PlantHistory, period: Period | None) -> PlantHistory:

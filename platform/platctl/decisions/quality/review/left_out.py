@@ -46,10 +46,12 @@ def uncounted_failures(period: Period) -> Iterator[ReviewFinding]:
     )
 
 
-def undated_failures(steel: PlantHistory, period: Period) -> list[str]:
+def undated_failures(steel: PlantHistory, every_age: PlantHistory, period: Period) -> list[str]:
     """Failed heats that may be the period's, for all that their time tells."""
     is_outside = ~np.isin(steel.rows, period.history.rows[period.inside])
-    doubtful = steel.where(has_doubtful_time(steel) & is_outside)
+    far = every_age.samples.filter(has_doubtful_time(every_age))["sample_id"].implode()
+    is_far = steel.samples["sample_id"].is_in(far).fill_null(False).to_numpy()
+    doubtful = steel.where(is_far & is_outside)
     if not len(doubtful):
         return []
     failed = np.zeros(len(doubtful), dtype=bool)

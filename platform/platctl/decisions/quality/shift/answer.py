@@ -8,8 +8,8 @@ from platctl.decisions.quality.history.filters import Filters
 from platctl.decisions.quality.history.measures import property_named
 from platctl.decisions.quality.history.models import models_of
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
-from platctl.decisions.quality.history.reading import read_history
-from platctl.decisions.quality.shift.compared import Compared
+from platctl.decisions.quality.history.spans import day_before, outline_of, read_days
+from platctl.decisions.quality.shift.compared import MOST_EARLIER_HEATS, Compared
 from platctl.decisions.quality.shift.moves import MOVE, leads
 from platctl.decisions.quality.shift.notes import notes_for, warnings_on
 from platctl.decisions.quality.shift.result import PeriodExplanation
@@ -26,7 +26,11 @@ from platctl.store.connection import Store
 def explain_period(store: Store, request: ExplainRequest, progress: Progress) -> PeriodExplanation:
     filters = Filters.among(vars(request))
     with store.reading() as connection:
-        steel = filters.steel(read_history(connection, progress))
+        first = None
+        if filters.since and (outline := outline_of(connection, progress)):
+            _sides(every_age := filters.steel(outline), filters)  # a refusal speaks of all days
+            first = day_before(every_age, filters.since, MOST_EARLIER_HEATS)
+        steel = filters.steel(read_days(connection, first, first and filters.until, progress))
         named = (property_named(steel, name, "properties") for name in request.properties)
         asked, (period, earlier) = list(dict.fromkeys(named)), _sides(steel, filters)
         compared = Compared.of(steel, period, earlier)

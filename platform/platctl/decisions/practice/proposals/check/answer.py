@@ -17,8 +17,8 @@ from platctl.decisions.practice.proposals.check.results import result_figures
 from platctl.decisions.practice.proposals.in_practice import InPractice, practice_of
 from platctl.decisions.practice.proposals.refutations import refutations
 from platctl.decisions.practice.proposals.steel import ProposalSteel, steel_of
-from platctl.decisions.quality.history.plant_history import PlantHistory
-from platctl.decisions.quality.history.reading import read_history
+from platctl.decisions.quality.history.reading import settings_of
+from platctl.decisions.quality.history.spans import day_before, outline_of, read_days
 from platctl.decisions.quality.review.finding import Trace
 from platctl.errors import Code, PlatctlError, conflict
 from platctl.notebook import as_html
@@ -81,19 +81,24 @@ def checked(
         if until and until < practice.adoption.since:
             cause = f"`until=` is before the proposal's first day, {practice.adoption.since}."
             raise conflict(cause, "Give a later day.", "until")
-        history = read_history(connection, progress)
-        found = check_of(connection, history, practice, until)
+        found = check_of(connection, practice, until, progress)
+        settings = settings_of(connection)
     if not save:
         return found
-    settings = history.settings | {"proposal_run": run_id, "grade": found.grade}
+    settings |= {"proposal_run": run_id, "grade": found.grade}
     run = Run(practice.proposal.model.id, "proposal_check", settings, stored_frames([found]))
     return replace(found, receipt=save_answers(store, [run], progress))
 
 
 def check_of(
-    connection: Connection, history: PlantHistory, practice: InPractice, until: date | None
+    connection: Connection, practice: InPractice, until: date | None, progress: Progress
 ) -> ProposalCheck:
-    proposal, adoption = practice.proposal, practice.adoption
+    proposal, adoption, first = practice.proposal, practice.adoption, None
+    # Only values place a heat in a band. Twice the heats leave room for those of trials.
+    if not proposal.band and (outline := outline_of(connection, progress)):
+        own = steel_of(connection, outline, proposal).history
+        first = day_before(own, adoption.since, 2 * _MOST_EARLIER) if len(own) else None
+    history = read_days(connection, first, None, progress)
     steel = steel_of(connection, history, proposal)
     if not steel.heats["time"].count():
         raise PlatctlError(
