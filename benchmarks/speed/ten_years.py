@@ -29,17 +29,20 @@ from benchmarks.speed.ingest import apart
 from benchmarks.workbench.pages import browser_of, walk
 from benchmarks.workbench.served_demo import COMMAND
 from fixtures.servers import free_port, postgres_in
+from platctl.store.schema.revisions import open_store
 from platctl.store.tables.plant import load as load_table
 
 MOST_GIGABYTES = 4
 SETTINGS = "-c wal_level=minimal -c max_wal_senders=0 -c max_wal_size=4GB"
 DATABASES = "--source analysis --source mill --source lab"
 EVERYDAY = (
+    "status --quick",
     "status",
     "loads",
+    "capability --since 2025-01-01",
     "capability",
     "chart Rm --grade 51CrV4",
-    "variance Rm",
+    "variance Rm --since 2025-01-01",
     "explain --heat {heat}",
     "explain --since 2025-12-01",
     "optimize --grade 51CrV4 --vary V --vary Cr",
@@ -172,7 +175,7 @@ def visit(plant, pid, client, address, shape, kind):
 
 
 def pages(plant):
-    with serving(plant) as (pid, port), browser_of(plant.store, port) as client:
+    with serving(plant) as (pid, port), browser_of(open_store(plant.store), port) as client:
         client.get("/api/health")
         heat = f"/heat?name={large_plant.newest_tested(plant.source)}"
         walk(partial(visit, plant, pid, client), ["/", heat, *UNLINKED])

@@ -1,5 +1,7 @@
 """`platctl status`."""
 
+from typing import Annotated
+
 import typer
 
 import platctl
@@ -12,19 +14,34 @@ app = typer.Typer()
 
 
 @app.command()
-def status(context: typer.Context, form: FormatOption = Format.TABLE) -> None:
+def status(
+    context: typer.Context,
+    quick: Annotated[
+        bool,
+        typer.Option(
+            "--quick", help="In a large store, count the values of the newest heats alone."
+        ),
+    ] = False,
+    form: FormatOption = Format.TABLE,
+) -> None:
     """Show what is stored for each process step, and what is missing.
 
     platctl status
     """
     store = store_of(context)
-    found = platctl.store_status(store)
+    found = platctl.store_status(store, quick)
     output.say(
         f"{store.label}{' (simulated data)' * found.simulated}: {found.heats:,} heats,"
         f" {found.billets:,} billets, {found.samples:,} samples",
         "bold",
         form=form,
     )
+    if found.counted:
+        heats, samples = found.counted
+        output.say(
+            f"The counts below are of the newest {heats:,} heats and {samples:,} samples.",
+            form=form,
+        )
     output.say(form=form)
     output.answer(found.coverage, form)
     output.beside("Sources", found.sources)
