@@ -1,11 +1,19 @@
-"""Work is counted in SQLite's own steps, which no other job disturbs."""
+"""What keeps a large store quick to read. Work is counted in SQLite's own steps, not timed."""
 
 import sqlite3
 from contextlib import closing
 
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
+from sqlalchemy import Text, cast, insert, null, select
 
+import platctl
 from platctl import bundled
+from platctl.store.frames import read_frame
+from platctl.store.many_rows import read_many
+from platctl.store.plant import quantities, status
+from platctl.store.tables.loads import tally
 
 
 @pytest.mark.parametrize("query", ["coverage", "orphans"])
@@ -28,3 +36,48 @@ def test_status_takes_work_in_proportion_to_the_store(plant, query, heat):
 
     with closing(sqlite3.connect(plant.location)) as database:
         assert 5 * steps(1, 200) > steps(201, 800)
+
+
+def test_a_quick_count_is_that_of_the_newest_heats(each_plant, monkeypatch):
+    store = platctl.open_store(each_plant.location, create=True)
+    rows = {"heat": ["H1", "H2", "H3", "H3"], "C": [None, 0.5, None, None], "Rm": [1, 2, 3, 4]}
+    platctl.ingest_file(store, pl.DataFrame(rows | {"furnace_temp": [1100, None, 1200, 1210]}))
+    whole = platctl.store_status(store, quick=True)
+    monkeypatch.setattr(status, "_MOST_COUNTED", 3)
+    monkeypatch.setattr(status, "_NEWEST_HEATS", 2)
+    quick = platctl.store_status(store, quick=True)
+    assert (whole.counted, quick.counted, quick.heats, quick.samples) == (None, (2, 3), 3, 4)
+    assert quick.coverage.filter(pl.col("heats") > 0).rows() == [
+        ("composition", 1, 1, 1, 1),
+        ("reheating", 1, 2, 1, 2),
+        ("lab", 1, 3, 2, 3),
+    ]
+    assert (whole.orphans["heat"].to_list(), quick.orphans["heat"].to_list()) == (
+        ["H1", "H3", "H2"],
+        ["H3", "H2"],
+    )
+    assert platctl.store_status(store).coverage.equals(whole.coverage)
+
+
+def test_a_parameter_of_one_old_sample_counts_as_recorded(plant, monkeypatch):
+    store = platctl.open_store(plant.location, create=True)
+    rows = {"C": [0.4, 0.5, 0.6], "V": [0.1, None, None], "Rm": [900, 910, 920]}
+    platctl.ingest_file(store, pl.DataFrame(rows))
+    monkeypatch.setattr(quantities, "_OWNERS_ASKED", 1)
+    assert [each.name for each in platctl.inventory(store).parameters] == ["C", "V"]
+
+
+def test_many_rows_come_as_few_do(each_plant):
+    names = ["", " a ", 'b",\n\r', "\\.", "NULL", "00001", "%s é"]
+    numbers = [0.1 + 0.2, 1e308, 5e-324, -1.0, None, 1e15, 12345678.901234567]
+    rows = [
+        {"origin": "100%", "family": name, "checksum": 2**63 - 1, "row_count": 1, "last_cursor": x}
+        for name, x in zip(names, numbers, strict=True)
+    ]
+    with platctl.open_store(each_plant.location, create=True).writing() as connection:
+        connection.execute(insert(tally), rows)
+        for origin, count in ("100%", len(rows)), ("other", 0):
+            query = select(tally, cast(null(), Text).label("none"))
+            query = query.where(tally.c.origin.in_([origin])).order_by(tally.c.family)
+            assert len(found := read_many(connection, query)) == count
+            assert_frame_equal(found, read_frame(connection, query), check_exact=True)

@@ -24,4 +24,4 @@ def read_many(connection: Connection, query: Select[*tuple[Any, ...]]) -> pl.Dat
     text = BytesIO()
     with driver.cursor() as cursor, cursor.copy(statement, compiled.params) as copy:
         text.writelines(copy)
-    return pl.read_csv(text, schema=empty.schema)
+    return pl.read_csv(text.getvalue(), schema=empty.schema)

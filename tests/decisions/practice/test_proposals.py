@@ -134,6 +134,15 @@ def test_a_proposal_that_was_followed_gives_the_saving_and_pass_rate_that_came(a
     assert not platctl.review(adopted.store, grade="B", save=False).adopted
 
 
+def test_the_check_of_a_long_history_reads_the_heats_that_it_needs(adopted, monkeypatch):
+    monkeypatch.setattr("platctl.decisions.practice.proposals.check.answer._MOST_EARLIER", 15)
+    adopted.cast(*[adopted.aims] * 20)
+    whole = adopted.check()[0].rows
+    monkeypatch.setattr("platctl.decisions.quality.history.spans.MOST_READ_WHOLE", 50)
+    part = platctl.check_proposal(platctl.open_store("searched.db"), adopted.run, save=False)
+    assert part.rows.equals(whole)
+
+
 def test_a_proposal_that_was_never_followed_is_noticed_and_the_review_says_so(adopted):
     assert "nothing to judge yet" in adopted.check()[0].headline
     adopted.cast(*[{}] * 40)

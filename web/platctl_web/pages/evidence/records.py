@@ -8,6 +8,8 @@ from fastapi.responses import JSONResponse, Response
 import platctl
 from platctl_web.shell.visit import Visit
 
+_MOST_POINTS = 20_000
+
 
 def samples_of(visit: Visit, model: platctl.StoredModel) -> platctl.ModelSamples:
     """With the results of the property that the address names, else of the first."""
@@ -28,12 +30,17 @@ def verdicts_on(visit: Visit, model_id: int) -> platctl.AccuracyVerdicts:
 
 
 def chart_points(samples: pl.DataFrame, *names: str, **facts: object) -> Response:
-    """Samples for a chart, column by column, with what names each of them."""
+    """Samples for a chart, column by column, with what names each of them. They come with those
+    that matter most first, and `total` also counts those for which there is no room."""
     keys = "sample_id", "heat", "sample", "source_row", "grade"
-    points = samples.select(*keys, *names).with_columns(
-        pl.col(pl.Datetime).dt.to_string("%Y-%m-%d %H:%M"), pl.col(pl.Float64).round_sig_figs(7)
+    points = (
+        samples.head(_MOST_POINTS)
+        .select(*keys, *names)
+        .with_columns(
+            pl.col(pl.Datetime).dt.to_string("%Y-%m-%d %H:%M"), pl.col(pl.Float64).round_sig_figs(7)
+        )
     )
-    return JSONResponse({"points": points.to_dict(as_series=False), **facts})
+    return JSONResponse({"points": points.to_dict(as_series=False), "total": len(samples), **facts})
 
 
 def cautions_on(visit: Visit, model: platctl.StoredModel, name: str | None) -> list[str]:

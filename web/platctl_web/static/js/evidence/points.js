@@ -1,9 +1,16 @@
 // The samples of a page's charts, as pages/evidence/records.py sends them.
+import { note } from "../elements.js";
 import { ask } from "../server.js";
 
 const charts = document.getElementById("charts");
 
-export const chartData = () => ask(charts.dataset.source);
+export async function chartData() {
+  const data = await ask(charts.dataset.source);
+  const [sent, total] = [data.points.heat.length, data.total].map((n) => n.toLocaleString("en"));
+  if (sent !== total)
+    charts.after(note("plain", `These charts hold ${sent} of the ${total} samples.`));
+  return data;
+}
 
 export const withUnit = (text, unit) => (unit ? `${text} ${unit}` : String(text));
 
