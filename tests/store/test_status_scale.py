@@ -5,15 +5,10 @@ from contextlib import closing
 
 import polars as pl
 import pytest
-from polars.testing import assert_frame_equal
-from sqlalchemy import Text, cast, insert, null, select
 
 import platctl
 from platctl import bundled
-from platctl.store.frames import read_frame
-from platctl.store.many_rows import read_many
 from platctl.store.plant import quantities, status
-from platctl.store.tables.loads import tally
 
 
 @pytest.mark.parametrize("query", ["coverage", "orphans"])
@@ -65,19 +60,3 @@ def test_a_parameter_of_one_old_sample_counts_as_recorded(plant, monkeypatch):
     platctl.ingest_file(store, pl.DataFrame(rows))
     monkeypatch.setattr(quantities, "_OWNERS_ASKED", 1)
     assert [each.name for each in platctl.inventory(store).parameters] == ["C", "V"]
-
-
-def test_many_rows_come_as_few_do(each_plant):
-    names = ["", " a ", 'b",\n\r', "\\.", "NULL", "00001", "%s é"]
-    numbers = [0.1 + 0.2, 1e308, 5e-324, -1.0, None, 1e15, 12345678.901234567]
-    rows = [
-        {"origin": "100%", "family": name, "checksum": 2**63 - 1, "row_count": 1, "last_cursor": x}
-        for name, x in zip(names, numbers, strict=True)
-    ]
-    with platctl.open_store(each_plant.location, create=True).writing() as connection:
-        connection.execute(insert(tally), rows)
-        for origin, count in ("100%", len(rows)), ("other", 0):
-            query = select(tally, cast(null(), Text).label("none"))
-            query = query.where(tally.c.origin.in_([origin])).order_by(tally.c.family)
-            assert len(found := read_many(connection, query)) == count
-            assert_frame_equal(found, read_frame(connection, query), check_exact=True)

@@ -22,7 +22,6 @@ from sqlalchemy import (
 
 from platctl.store.bulk import in_parts, insert_rows, read_among
 from platctl.store.frames import read_frame
-from platctl.store.many_rows import read_many
 from platctl.store.plant.values import OWNERS, SHELVES
 from platctl.store.tables.loads import listed
 from platctl.store.tables.plant import billet, heat, load, sample
@@ -52,7 +51,7 @@ def entries_of(connection: Connection, origin: str) -> pl.DataFrame:
         .outerjoin(heat, heat.c.id == sample.c.heat_id),
     }
     entries = pl.concat(
-        read_many(connection, query.where(listed.c.level == level))
+        read_frame(connection, query.where(listed.c.level == level))
         for level, query in by_level.items()
     )
     return entries.sort("load_id", "owner_id").unique(
