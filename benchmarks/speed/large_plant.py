@@ -29,6 +29,7 @@ _ELEMENTS = [each.name for each in PARAMETERS if each.step == Step.COMPOSITION]
 _BED = [each.name for each in PARAMETERS if each.step == Step.COOLING_BED]
 _MILL = [each.name for each in PARAMETERS if each.name not in _BED]
 _RESULTS = [each.name for each in PROPERTIES]
+_IN_GAPS = {"O": 0.0012, "mould_level": 72, "pass_7_temp": 1060}  # where the demo has blanks
 _TABLES = sa.MetaData()
 
 
@@ -88,7 +89,7 @@ def _billets(first, count, history):
         if each.name not in rows.columns or rows[each.name].has_nulls():
             is_element = each.name in _ELEMENTS
             usual = 0.002 if is_element else each.low + 0.1 * (each.high - each.low)
-            usual = rows[each.name].median() or usual if each.name in rows.columns else usual
+            usual = _IN_GAPS.get(each.name, usual)
             idle = pl.Series(usual * (1 + drawn.noise(0.05, 1 if is_element else 0.6)))
             idle = idle.round_sig_figs(4)
             known = rows.get_column(each.name, default=idle)

@@ -5,7 +5,8 @@
 The steps are load, night, train, predict, influence, review, pages and everyday; without any, all
 run. A `--folder` keeps the plant, so that a later run can repeat any step but `load`. Fewer billets
 make a younger plant of the same pace. Each figure is of a whole process, on Linux. PostgreSQL has
-its default memory settings, and does not wait for the disk.
+its default memory settings, and does not wait for the disk. The history is loaded at once, so the
+records of its nightly loads are copies.
 """
 
 import argparse
@@ -127,6 +128,7 @@ def load(plant):
 
 
 def settle(plant):
+    """Leaves the store as years of nights would have."""
     apart(large_plant.pass_a_day, plant.source, plant.folder, plant.heats)
     plant.run("ingest", "a night on which the old files have gone")
     # The history came at once. Its nights would have left a record of four loads each.
