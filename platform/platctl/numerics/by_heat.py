@@ -15,7 +15,7 @@ def numbered(heats: Integers) -> Integers:
     """Each sample's heat as a number from 0, in the order of the codes."""
     if not _are_dense(heats):
         return np.unique(heats, return_inverse=True)[1]
-    return ((np.bincount(heats) > 0).cumsum() - 1)[heats]
+    return np.asarray(((np.bincount(heats) > 0).cumsum() - 1)[heats])
 
 
 def heat_count(heats: Integers) -> int:

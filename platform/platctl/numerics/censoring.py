@@ -153,4 +153,4 @@ def _most_typical(drawn: list[Floats], centre: Floats, scale: Floats) -> Floats:
     """The draw whose errors have the most usual mean and size."""
     errors = (np.nan_to_num((each - centre) / scale) for each in drawn)
     figures = np.array([[*each.mean(axis=0), *np.abs(each).mean(axis=0)] for each in errors])
-    return drawn[((figures - figures.mean(axis=0)) ** 2).sum(axis=1).argmin()]
+    return drawn[int(((figures - figures.mean(axis=0)) ** 2).sum(axis=1).argmin())]

@@ -94,7 +94,7 @@ def _equal_in_part(x: Floats, expected: Floats, step: float, heats: Integers) ->
     if hits < _LEAST_VALUES or len(np.unique(x[equal])) < _LEAST_VALUES:
         return 0
     apart = 2 * reach * np.array([-10, -5, -2, -1, 1, 2, 5, 10])
-    misses = max(np.count_nonzero(abs(errors - each) <= reach) for each in apart)
+    misses = max(int(np.count_nonzero(abs(errors - each) <= reach)) for each in apart)
     if hits < 3 * misses:
         return 0
     usual = max(misses, len(x) * _chance(x, expected, reach)) / hits

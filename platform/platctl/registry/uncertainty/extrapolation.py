@@ -100,7 +100,7 @@ def _distinct_rows(x: Floats) -> Integers:
     order, begins = np.lexsort(x.T[::-1]), np.arange(len(x)) == 0
     for column in x.T:
         begins[1:] |= np.diff(column[order]) != 0
-    return order[begins]
+    return np.asarray(order[begins])
 
 
 def _empty_stretches(values: Floats, heats: Integers) -> list[tuple[float, float]]:

@@ -41,7 +41,7 @@ def compact_form(encoding: Encoding, x: Floats) -> torch.Tensor:
 
 def expanded(compact: torch.Tensor, view: View) -> torch.Tensor:
     """(..., terms, columns), for any view but `curves`, which needs its table's encoding."""
-    plain, rank = compact.split(1, dim=-2)
+    plain, rank = torch.split(compact, 1, dim=-2)
     if view == "plain":
         return plain
     soft = plain / (plain * plain + _SOFT_LIMIT**2).sqrt_() * _SOFT_LIMIT
@@ -68,7 +68,9 @@ class LazyView:
         if len(compact) <= _ROWS_AT_ONCE:
             return self._expanded(compact)[:, *rest]
         found = torch.empty(len(compact), *self.shape[1:])
-        for part, into in zip(*(t.split(_ROWS_AT_ONCE) for t in (compact, found)), strict=True):
+        for part, into in zip(
+            *(torch.split(t, _ROWS_AT_ONCE) for t in (compact, found)), strict=True
+        ):
             into.copy_(self._expanded(part))
         return found[:, *rest]
 
