@@ -40,7 +40,10 @@ class Comparer:
     def compare(self, shelf: Shelf, owners: pl.DataFrame, new: pl.DataFrame) -> pl.DataFrame:
         """Old and new side by side, with what is to be done: the `verdict`."""
         there = owners if shelf.level != self.plan.level else owners.filter(~pl.col("is_new"))
-        old = shelf.read(self.connection, there[f"{shelf.level}_id"])
+        # Only these loads can take back what they do not map. Others leave it unread.
+        reads_all = self.plan.flat or self.replace or self.past.redo or shelf.kind == "detail"
+        mapped = None if reads_all else list(self.slots_on(shelf))
+        old = shelf.read(self.connection, there[f"{shelf.level}_id"], mapped)
         if old.is_empty():
             nothing = (
                 pl.lit(None, kind).alias(name) for name, kind in old.drop(KEY).schema.items()

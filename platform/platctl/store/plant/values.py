@@ -63,8 +63,13 @@ class Shelf:
     def scope(self) -> list[ColumnElement[bool]]:
         return [self.table.c.level == self.level] if "level" in self.table.c else []
 
-    def read(self, connection: Connection, owners: pl.Series) -> pl.DataFrame:
-        return read_among(connection, self._query(), self.columns["owner_id"], owners)
+    def read(
+        self, connection: Connection, owners: pl.Series, quantities: Sequence[int] | None = None
+    ) -> pl.DataFrame:
+        query = self._query()
+        if quantities is not None:
+            query = query.where(self.columns["quantity_id"].in_(quantities))
+        return read_among(connection, query, self.columns["owner_id"], owners)
 
     def number(self, quantity: int) -> ColumnElement[Any]:
         """The value of this quantity, as a column of a query on the owners."""
