@@ -14,10 +14,9 @@ from statistics import geometric_mean
 
 import numpy as np
 import polars as pl
-from joblib import Memory
 
 import platctl
-from benchmarks.accuracy.peers import peer_predictions
+from benchmarks.accuracy.peers import peer_intervals, peer_predictions
 from benchmarks.accuracy.tables import FOLDER, read_table
 
 EXPORT = FOLDER.parent / "exports" / "plate-mill.csv"
@@ -70,9 +69,8 @@ def scores(table, properties, cut, options):
     heats = earlier["heat"].rank("dense").to_numpy()
     for name in options.properties or properties:
         y, measured = (part[name].to_numpy().astype(float) for part in (earlier, later))
-        values, bounds = Memory(options.cache, verbose=0).cache(peer_predictions)(
-            x, y, heats, new_x
-        )
+        values = peer_predictions(x, y, new_x, options.cache)
+        bounds = peer_intervals(x, y, heats, new_x, options.cache)
         peers = {peer: np.abs(value - measured).mean() for peer, value in values.items()}
         means = dict(earlier.group_by("grade").agg(pl.col(name).mean()).rows())
         grade_mean = later["grade"].replace_strict(means, default=y.mean()).to_numpy()

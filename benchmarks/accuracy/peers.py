@@ -1,5 +1,9 @@
 """The general tools that the default model is measured against, with their usual settings."""
 
+import subprocess
+import tempfile
+from pathlib import Path
+
 import numpy as np
 from catboost import CatBoostRegressor
 from joblib import Memory
@@ -52,6 +56,21 @@ def peer_predictions(x, y, new_x, cache):
 def peer_intervals(x, y, heats, new_x, cache):
     """CatBoost's 90% intervals, as (rows, 2)."""
     return Memory(cache, verbose=0).cache(_intervals)(x, y, heats, new_x)
+
+
+def autogluon_predictions(x, y, heats, new_x, cache, python, seconds):
+    """With five bags by heat, on one core, by the `python` that has AutoGluon."""
+    fit = Memory(cache, verbose=0).cache(_autogluon, ignore=["python"])
+    return fit(x, y, heats, new_x, python, seconds)
+
+
+def _autogluon(x, y, heats, new_x, python, seconds):
+    script = Path(__file__).with_name("autogluon_fit.py")
+    with tempfile.TemporaryDirectory() as name:
+        source, target = Path(name) / "data.npz", Path(name) / "predicted.npy"
+        np.savez(source, x, y, heats, new_x)
+        subprocess.run([python, "-I", script, source, target, str(seconds)], check=True)
+        return np.load(target)
 
 
 def _predicted(name, x, y, new_x):

@@ -2,13 +2,11 @@
 
 import numpy as np
 import polars as pl
-from joblib import Memory
 
 from benchmarks import ROOT
-from benchmarks.accuracy.peers import peer_predictions
 
 FOLDER = ROOT.parent / "shared" / "data" / "benchmarks"
-TABLES = ("matbench-steels", "hot-strip", "low-alloy", "plate-mill")
+TABLES = ("matbench-steels", "hot-strip", "low-alloy", "plate-mill", "coated-strip")
 
 
 def read_table(name):
@@ -17,16 +15,11 @@ def read_table(name):
     return table, [column for column in table.columns if column in {"Rp", "Rm", "A", "Z"}]
 
 
-def peers_out_of_fold(table, properties, name, cache):
-    """Each peer's predictions of one property for every row, and CatBoost's intervals."""
-    predict = Memory(cache, verbose=0).cache(peer_predictions)
+def by_fold(table, properties, name, predict):
+    """What `predict(x, y, heats, new_x)` says of each row, having learned from the other folds."""
     x = table.drop("sample", "heat", "fold", *properties).to_numpy().astype(float)
     y, fold = table[name].to_numpy().astype(float), table["fold"].to_numpy()
     heats = table["heat"].rank("dense").to_numpy()
-    values, bounds = {}, np.empty((len(y), 2))
-    for number in np.unique(fold):
-        test = fold == number
-        by_peer, bounds[test] = predict(x[~test], y[~test], heats[~test], x[test])
-        for peer, predicted in by_peer.items():
-            values.setdefault(peer, np.empty(len(y)))[test] = predicted
-    return values, bounds
+    tests = [fold == number for number in np.unique(fold)]
+    said = np.concatenate([predict(x[~test], y[~test], heats[~test], x[test]) for test in tests])
+    return said[np.argsort(np.argsort(fold, kind="stable"))]

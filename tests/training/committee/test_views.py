@@ -8,6 +8,8 @@ import pytest
 from fixtures.known_answers.made_up_tables import table_of
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.groundwork import groundwork_of
+from platctl.training.committee.views import TERMS, expanded
+from platctl.training.onnx.graph import evaluate
 
 
 @pytest.fixture
@@ -24,15 +26,13 @@ def table():
 
 
 def test_every_view_is_that_of_the_graph(table, monkeypatch):
-    for module in ("groundwork", "views"):
-        monkeypatch.setattr(f"platctl.training.committee.{module}._ROWS_AT_ONCE", 128)
+    monkeypatch.setattr("platctl.training.committee.groundwork._ROWS_AT_ONCE", 128)
     encoded = EncodedTable.of(table, np.ones((1, 300), bool))
-    written, rows = encoded.encoding.views(table.x), np.array([5, 0, 299])
-    assert encoded.views.keys() == written.keys()
-    for name, view in encoded.views.items():
-        assert view.shape == written[name].shape
-        np.testing.assert_allclose(view[:], written[name], atol=1e-5)
-        np.testing.assert_allclose(view[rows, 0], written[name][rows, 0], atol=1e-5)
+    written = evaluate(table.x, encoded.encoding.write)
+    for view, terms in TERMS.items():
+        seen = expanded(encoded.compact, view)
+        assert seen.shape == (300, terms, 7)
+        np.testing.assert_allclose(seen.flatten(1), written[view], atol=1e-5)
 
 
 def test_knots_from_some_of_very_many_samples_span_the_whole_range(table, monkeypatch):
