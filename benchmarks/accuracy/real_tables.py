@@ -1,7 +1,9 @@
 """Error and interval coverage on real steel data, beside four general tools on the same folds.
 
 `--autogluon` adds AutoGluon. It searches and blends, so it is not among the untuned peers of the
-ratio. Give it a Python of its own, with `pip install "autogluon.tabular[lightgbm,catboost,realmlp]"`.
+ratio. Give it a Python of its own, in which you have run
+
+    pip install "autogluon.tabular[lightgbm,catboost,realmlp]"
 """
 
 import argparse

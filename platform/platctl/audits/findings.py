@@ -26,6 +26,7 @@ from platctl.decisions.influence.rankings import influence_run
 from platctl.errors import Code, PlatctlError, listing
 from platctl.progress import Progress
 from platctl.registry.predictor import Predictor
+from platctl.registry.records import METHOD_VERSION as TRAINING_VERSION
 from platctl.registry.records import ModelRecord
 from platctl.registry.stored_model import StoredModel, TrainingData
 from platctl.store.analyses.runs import METHOD_VERSION, Run, add_run
@@ -79,7 +80,7 @@ def _findings(
             yield _refresh(connection, model, trained, newer)
         yield from _influences(connection, model, dataset.matrix.samples, progress)
         yield _sources(connection, [dataset.matrix, *([newer.matrix] if newer else [])], progress)
-    if retrain and record.is_of_older_method:
+    if retrain and record.method_version < TRAINING_VERSION:
         yield "retraining", "not_repeatable", "not repeatable: an older method trained it"
     elif retrain:
         fits = trained.predictor, verified.predictor

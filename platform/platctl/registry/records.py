@@ -19,6 +19,7 @@ from platctl.store.models.trained import add_model, add_refreshed_model, model_f
 
 # Of training. Raise it when the same dataset, settings and seed come to give another model.
 METHOD_VERSION = 3
+_FIRST_WITH_GRADES_AND_TIMES = 2
 
 _PACKAGES = (
     *("platctl", "torch", "pytorch-lightning", "numpy", "scipy", "numba"),
@@ -68,7 +69,8 @@ class ModelRecord:
 
     @property
     def is_of_older_method(self) -> bool:
-        return self.method_version < METHOD_VERSION
+        """Whether it is of a method that knew nothing of grades and times."""
+        return self.method_version < _FIRST_WITH_GRADES_AND_TIMES
 
     @property
     def is_back_test(self) -> bool:

@@ -24,7 +24,6 @@ from platctl.decisions.optimization.varied import Varied, ranges_text
 from platctl.numerics.arrays import Floats, Mask
 from platctl.plant.specs import Limit
 from platctl.progress import Progress
-from platctl.registry.records import METHOD_VERSION
 from platctl.store.analyses.plant_trials import verdicts_in_force
 from platctl.store.connection import Connection
 
@@ -87,7 +86,7 @@ def evidence_for(connection: Connection, adviser: Adviser, progress: Progress) -
     if len(set(model.predictor.model.member_heats)) == 1:
         return Evidence.from_lines(learned).with_trials(learned, tried)
     ranked = stored_ranking(connection, model, "swing")
-    if ranked.is_empty() or model.record.method_version != METHOD_VERSION:
+    if ranked.is_empty() or model.record.is_of_older_method:
         ranked = influence_run(connection, model, "swing", {}, progress).frames["influence"]
     recorded = Evidence.from_verdicts(learned, ranked).with_tails(model.predictor.model.tails)
     return recorded.with_trials(learned, tried)

@@ -1,0 +1,33 @@
+"""The process and the blend, against exact answers."""
+
+import numpy as np
+import pytest
+import torch
+
+from platctl.training.committee.blend import blend_weights
+from platctl.training.committee.gaussian_process import _measured_together, _solved
+
+
+def test_a_missing_result_counts_as_a_missing_sample_for_its_property_alone():
+    random = np.random.default_rng(0)
+    places, results = random.normal(size=40), random.normal(size=(40, 3))
+    covariance = np.exp(-abs(places[:, None] - places)) + 0.1 * np.eye(40)
+    results[:7, 0] = results[5:12, 1] = np.nan
+    precision = torch.tensor(np.linalg.inv(covariance), dtype=torch.float32)
+    pulls = _solved(precision.matmul, torch.tensor(results, dtype=torch.float32)).numpy()
+    for own, y, known in zip(pulls.T, results.T, ~np.isnan(results.T), strict=True):
+        exact = np.linalg.solve(covariance[np.ix_(known, known)], y[known])
+        np.testing.assert_allclose(own[known], exact, atol=1e-4)
+        assert not own[~known].any()
+
+
+def test_a_scarce_property_has_a_kernel_of_its_own():
+    known = np.arange(100)[:, None] < [100, 20, 90, 0]
+    assert [np.flatnonzero(group).tolist() for group in _measured_together(known)] == [[0, 2], [1]]
+
+
+def test_independent_errors_are_weighed_by_their_precision():
+    random = np.random.default_rng(0)
+    errors = random.normal(size=(4, 20_000, 1)) * np.array([1, 1.5, 30, 30])[:, None, None]
+    weights = blend_weights(errors, np.arange(20_000), random)[:, 0]
+    assert weights == pytest.approx([0.7, 0.3, 0, 0], abs=0.02)
