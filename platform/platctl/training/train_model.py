@@ -1,6 +1,5 @@
 """The steps from the store to a stored model, in order: draft, fit, verify and register."""
 
-import gc
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from platctl.datasets.request import Request
 from platctl.datasets.table import Edge, Fold
 from platctl.errors import listing
 from platctl.notebook import as_html
+from platctl.numerics.freed_memory import hand_back_memory
 from platctl.progress import Progress
 from platctl.registry.default_model import default_for_same_steel, opened
 from platctl.registry.predictor import Predictor
@@ -31,7 +31,6 @@ from platctl.training.finer_errors import with_finer_errors
 from platctl.training.recipes import Recipe
 from platctl.training.rounds import round_maker
 
-_WORTH_COLLECTING = 1_000_000  # values
 _log = logging.getLogger(__name__)
 
 
@@ -121,10 +120,10 @@ def fit_and_register(
     fit = recipe.fit(
         tables.training, rounds, tables.verification, settings, seed, progress, tables.everything
     )
-    if tables.learned.x.size > _WORTH_COLLECTING:
-        gc.collect()  # Lightning's objects refer to each other, and so keep the encoded tables
+    hand_back_memory(tables.learned.x.size)
     if recipe.cross_validates:
         fit = replace(fit, model=with_finer_errors(fit.model, tables.learned, progress))
+    hand_back_memory(tables.learned.x.size)
     evidence = evaluate(fit, tables.training, tables.verification, rounds, samples, progress)
     swings = first_swings(Predictor(fit.model), tables, samples, evidence.metrics, progress)
     progress("Storing the model", 0, None)

@@ -11,6 +11,7 @@ from platctl.datasets.hidden_results.restoring import likely_results
 from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Integers, Mask, Texts
 from platctl.numerics.by_heat import deviations, numbered, votes
+from platctl.numerics.freed_memory import hand_back_memory
 from platctl.numerics.grades_and_time.periods import are_dated
 from platctl.numerics.grades_and_time.scatter import pooled_scatter
 from platctl.numerics.side_by_side import stop_if_abandoned
@@ -97,6 +98,7 @@ class Calibrated:
 def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Calibrated:
     """The model's choices come from all rounds; those behind a round's figures, from the others."""
     table, offsets, said = encoded.table, encoded.offsets, OutOfFold.of(encoded, rounds)
+    hand_back_memory(table.x.size)
     random, units, heats = np.random.default_rng(seed), encoded.units, table.heats
     unit = np.where(units.spread > 0, units.spread, 1e-9)
     tests = [said.round == number for number in range(len(rounds))]
@@ -144,6 +146,7 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
     everywhere = np.ones(len(heats), dtype=bool)
     weights = blend_weights(part_errors, heats, random)
     by_signs, scatter = sizing.learned(everywhere)
+    hand_back_memory(table.x.size)
     return Calibrated(
         weights,
         part_errors,

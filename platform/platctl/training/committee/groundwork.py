@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from platctl.datasets.hidden_results.restoring import expected_results
 from platctl.datasets.table import Table, subset
 from platctl.numerics.arrays import Floats
+from platctl.numerics.freed_memory import hand_back_memory
 from platctl.registry.runtime import Runtime
 from platctl.training.committee.encoding import Encoding, View
 from platctl.training.committee.offsets.first_offsets import FirstOffsets
@@ -29,7 +30,9 @@ class Groundwork:
     @classmethod
     def of(cls, table: Table) -> Self:
         encoding, restored = Encoding.of(_for_knots(table)), expected_results(table)
+        hand_back_memory(table.x.size)
         offsets = FirstOffsets.of(restored, encoded(encoding, table.x, itemgetter("curves")))
+        hand_back_memory(table.x.size)
         return cls(restored.y, offsets, encoding)
 
 
