@@ -15,7 +15,7 @@ from platctl.datasets.table import Table
 from platctl.numerics.arrays import Floats, Mask
 from platctl.progress import Progress, silent
 from platctl.store.connection import Connection
-from platctl.store.plant.samples import read_records
+from platctl.store.plant.samples import Records, read_records
 
 
 def current_table(
@@ -24,7 +24,20 @@ def current_table(
     """The store's usable samples of a dataset's kind, from its first day on, with the columns of
     `like`; and the screened matrix that the table's `rows` index."""
     records = read_records(connection)
-    samples = lab_samples(connection, records).filter(
+    samples = lab_samples(connection, records)
+    return table_among(connection, records, samples, request, like, progress)
+
+
+def table_among(
+    connection: Connection,
+    records: Records,
+    samples: pl.DataFrame,
+    request: Request,
+    like: Table,
+    progress: Progress,
+) -> tuple[Table, Matrix]:
+    """As `current_table`, of these samples alone."""
+    samples = samples.filter(
         pl.col("dimension").eq_missing(request.dimension),
         pl.col("condition").eq_missing(request.condition),
         request.grade is None or pl.col("grade") == request.grade,

@@ -81,7 +81,7 @@ def select_parameters(
         return list(choices.values())
     names = [quantity.name for quantity in candidates]
     every = -(-len(rows) // _MOST_ROWS)
-    x = encode(inputs, [describe(q, inputs[q.name]) for q in candidates], len(rows))[::every]
+    x = encode(matrix.inputs, [describe(q, inputs[q.name]) for q in candidates], rows[::every])
     results = matrix.at_face_value()
     y = np.column_stack([numbers(results[name])[rows[::every]] for name in properties])
     is_text = np.array([quantity.is_text for quantity in candidates])

@@ -82,17 +82,18 @@ class _Regression:
     def __init__(self, basis: Floats, results: Floats, groups: Sequence[Integers]) -> None:
         known = ~np.isnan(results)
         self._samples, (_, self._inputs, self._terms) = int(known.sum()), basis.shape
-        self._design = basis[known].reshape(self._samples, -1)
-        self._design = self._design - self._design.mean(axis=0)
+        design = basis[known].reshape(self._samples, -1)
+        design = design - design.mean(axis=0)
         # Clipped, so that one wild result does not choose the inputs.
         target = standardised(np.clip(standardised(results[known, None]), -4, 4))[:, 0]
         for codes in groups:
-            self._design, target = (mostly_within(v, codes[known]) for v in (self._design, target))
-        blocks = self._design.reshape(self._samples, self._inputs, self._terms)
-        self._blocks = np.einsum("sit,siu->itu", blocks, blocks) + np.eye(self._terms)
-        self._shared = self._design.T @ target
+            design, target = (mostly_within(v, codes[known]) for v in (design, target))
+        self._gram = design.T @ design
+        blocks = self._gram.reshape(2 * (self._inputs, self._terms))
+        self._blocks = np.einsum("itiu->itu", blocks) + np.eye(self._terms)
+        self._shared = design.T @ target
         self._left = float(target @ target)
-        self._factors = np.zeros((0, self._design.shape[1]))
+        self._factors = np.zeros((0, design.shape[1]))
 
     def gains(self) -> Floats:
         shared = self._shared.reshape(self._inputs, self._terms, 1)
@@ -102,7 +103,7 @@ class _Regression:
         return np.asarray(-self._samples * np.log1p(-share))
 
     def take(self, terms: slice) -> None:
-        rows = self._design[:, terms].T @ self._design - self._factors[:, terms].T @ self._factors
+        rows = self._gram[terms] - self._factors[:, terms].T @ self._factors
         rows[:, terms] += np.eye(self._terms)
         root = np.linalg.cholesky(rows[:, terms])
         factor, step = np.linalg.solve(root, rows), np.linalg.solve(root, self._shared[terms])
@@ -115,9 +116,8 @@ class _Regression:
 
 def mostly_within(values: Floats, codes: Integers, between: float = _BETWEEN_GROUPS) -> Floats:
     group = numbered(codes)
-    means = np.zeros((group.max() + 1, *values.shape[1:]))
-    np.add.at(means, group, values)
-    return np.asarray(values - (1 - between) * (means.T / np.bincount(group)).T[group])
+    members = (np.arange(group.max() + 1)[:, None] == group) / np.bincount(group)[:, None]
+    return np.asarray(values - ((1 - between) * (members @ values))[group])
 
 
 def curve_terms(x: Floats, is_text: Mask) -> Floats:

@@ -27,7 +27,7 @@ def _weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Fl
     known, parts = ~np.isnan(errors).any(axis=1), errors.shape[1]
     codes, heat = np.unique(heats[known], return_inverse=True)
     if len(codes) < 2:
-        return (np.arange(parts) < parts - _PLAIN_PARTS) / (parts - _PLAIN_PARTS)
+        return np.where(np.arange(parts) < parts - _PLAIN_PARTS, 1 / (parts - _PLAIN_PARTS), 0.0)
     errors, (blends, pairs) = errors[known], _tenths(parts)
     # An absolute error is a squared one over its own size, so sums of products judge every blend.
     weights = np.eye(parts)[np.abs(errors).mean(axis=0).argmin()]

@@ -58,7 +58,7 @@ def _fits(terms: NDArray[np.float32], y: Floats, freedom: Floats, bags: Mask) ->
         return total
 
     def solved(sums: Floats) -> Floats:
-        return np.linalg.solve(sums[:, :-1] + np.diag(1 / freedom), sums[:, -1])
+        return np.asarray(np.linalg.solve(sums[:, :-1] + np.diag(1 / freedom), sums[:, -1]), float)
 
     first = solved(sums(bags[0], y))
     values = first[0] + terms @ first[1:].astype(np.float32)

@@ -52,7 +52,7 @@ class Scale:
 
     def write(self, signs: Sequence[Tensor], level: Tensor) -> Tensor:
         first, *others = (sign * gain for sign, gain in zip(signs, self.gains, strict=True))
-        variance = first.apply("Sum", *others, self.floor)
+        variance: Tensor = first.apply("Sum", *others, self.floor)
         scale = (level.clip(-_LEVEL_LIMIT, _LEVEL_LIMIT) * self.trend).apply("Exp")
         return scale * variance.apply("Sqrt")
 

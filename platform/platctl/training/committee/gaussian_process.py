@@ -107,12 +107,13 @@ def _fitted(
     random: np.random.Generator,
 ) -> _Process:
     ranked, results = expanded(encoded.compact[rows], "ranked"), encoded.targets[rows]
-    samples = Samples(ranked, encoded.table.heats[rows], results[:, properties])
+    own = torch.from_numpy(properties)
+    samples = Samples(ranked, encoded.table.heats[rows], results[:, own])
     complete = np.flatnonzero(samples.results.isfinite().all(1))
     kernel = search_kernel(samples.take(complete), steps if len(complete) else 0, random)
     pulls = torch.zeros(len(bags), *results.shape)
     if properties.any():
-        pulls[:, :, properties] = _pulls(kernel.covariance(samples), samples.results, bags)
+        pulls[:, :, own] = _pulls(kernel.covariance(samples), samples.results, bags)
     slopes = ranked[:, 0].double().T @ pulls.double() * kernel.slopes[:, None] ** 2
     arrays = ranked.flatten(1), kernel.relevance, pulls * kernel.signal, slopes
     offsets = pulls.double().sum(1, keepdim=True).numpy()
@@ -144,7 +145,7 @@ def _solved(
     gaps = missing.any(1).nonzero()[:, 0]
     units = (torch.arange(len(results))[:, None] == gaps).float()
     solved = by_precision(torch.cat([results.nan_to_num(), units], 1))
-    pulls, columns = solved.split([results.shape[1], len(gaps)], 1)
+    pulls, columns = torch.split(solved, [results.shape[1], len(gaps)], 1)
     for own, lacks in zip(pulls.T, missing.T, strict=True):
         reach = columns[:, lacks[gaps]]
         own -= reach @ torch.cholesky_solve(own[lacks, None], factorised(reach[lacks]))[:, 0]

@@ -33,8 +33,8 @@ class Parts:
     @property
     def by_name(self) -> dict[str, Part]:
         """In the order of the blend's weights, which end with the median's."""
-        plain = {"process": self.process, "curves": self.curves}
-        return {"sparse": self.sparse, **self.flexible, **plain}  # type: ignore[dict-item]
+        plain: dict[str, Part] = {"process": self.process, "curves": self.curves}
+        return {"sparse": self.sparse, **self.flexible, **plain}
 
     def outputs(self, x: Floats) -> dict[str, Floats]:
         """`parts`, `signs` and `beyond_range`, each ending in (rows, properties)."""

@@ -40,7 +40,7 @@ class Neighbours:
         ranked, results = expanded(encoded.compact[rows], "ranked"), encoded.targets[rows]
         samples = Samples(ranked, encoded.table.heats[rows], results)
         relevance = _relevance(samples, encoded.between_heats * _DROPOUT, steps, seed)
-        bags = encoded.bags[:, rows, None] * 1.0
+        bags = encoded.bags[:, rows, None].astype(float)
         return cls(ranked.flatten(1).double().numpy(), relevance, results.numpy(), bags)
 
     def write(self, views: Views) -> Said:

@@ -64,8 +64,8 @@ class NetworkTrainer(pl.LightningModule):
         predicted, price = self.networks(compact)
         errors, weights = predicted - targets.nan_to_num(), targets.isfinite() * self._weights
         eased = min(1, (step + 1) / self.steps / _EASE_IN)
-        charge = eased * (price / self._sizes.clamp(min=design.least_samples)).sum()
-        return _misfit(errors, weights, self._usual_errors, design.huber) + charge  # type: ignore[no-any-return]
+        charge: torch.Tensor = eased * (price / self._sizes.clamp(min=design.least_samples)).sum()
+        return _misfit(errors, weights, self._usual_errors, design.huber) + charge
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
         self._after_step(batch_idx + 1)
@@ -75,16 +75,14 @@ class NetworkTrainer(pl.LightningModule):
         draws = torch.randint(2**31, (len(self._pools), self.batch), generator=self._random)
         rows = self._pools.gather(1, draws % self._sizes[:, None])
         columns, inputs, targets = max(e.columns for e in self._tables), [], []
-        for encoded, own in zip(
-            self._tables, rows.split([len(e.bags) for e in self._tables]), strict=True
-        ):
+        by_table = torch.split(rows, [len(encoded.bags) for encoded in self._tables])
+        for encoded, own in zip(self._tables, by_table, strict=True):
             compact = encoded.compact.index_select(0, own.flatten())
             missing = columns - encoded.columns
             inputs.append(functional.pad(compact, (0, missing)) if missing else compact)
             targets.append(encoded.targets.index_select(0, own.flatten()))
-        return torch.cat(inputs).unflatten(0, rows.shape), torch.cat(targets).view(
-            *rows.shape, -1
-        ).mT
+        results = torch.cat(targets).view(*rows.shape, -1).mT
+        return torch.cat(inputs).view(*rows.shape, 2, columns), results
 
 
 def _misfit(

@@ -9,6 +9,8 @@ from platctl.numerics.arrays import Floats
 from platctl.training.committee.encoding import View
 from platctl.training.onnx.graph import Tensor, in_use
 
+_MOST_FOR_FLOAT32 = 5e4  # a squared length, in cusps
+
 
 class Views(dict[View, Tensor]):
     def __init__(self, views: dict[View, Tensor]) -> None:
@@ -37,7 +39,11 @@ def distances(x: Tensor, points: Floats, relevance: Floats, cusp: float) -> Tens
     """(rows, points), with each term multiplied by its relevance, and `cusp` under the root."""
     used = in_use(relevance[:, None])
     x, points = x.take(used, axis=1) * relevance[used], points[:, used] * relevance[used]
-    # One product gives all squared distances: [x, x²] · [-2p, 1] + p².
+    norms = (points**2).sum(axis=1)
+    # One product gives all squared distances: [x, x²] · [-2p, 1] + p². Large terms cancel there,
+    # and float32 would then put a tremble on the curves.
+    is_sharp = norms.max(initial=0) > _MOST_FOR_FLOAT32 * cusp
+    x = x.cast(np.float64) if is_sharp else x
     left = x.apply("Concat", x.along("ReduceSumSquare", [1]), axis=1)
-    right = np.vstack([-2 * points.T, np.ones(len(points))])
-    return left.apply("Gemm", right, (points**2).sum(axis=1) + cusp).apply("Abs").apply("Sqrt")
+    squared = left.apply("Gemm", np.vstack([-2 * points.T, np.ones(len(points))]), norms + cusp)
+    return (squared.cast(np.float32) if is_sharp else squared).apply("Abs").apply("Sqrt")

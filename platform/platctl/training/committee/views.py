@@ -29,7 +29,7 @@ def compact_form(encoding: Encoding, x: Floats) -> torch.Tensor:
 
 def expanded(compact: torch.Tensor, view: View) -> torch.Tensor:
     """(..., terms, columns), for any view but `curves`, which needs its table's encoding."""
-    plain, rank = compact.split(1, dim=-2)
+    plain, rank = torch.split(compact, 1, dim=-2)
     if view == "plain":
         return plain
     soft = (plain * plain).add_(SOFT_LIMIT**2).rsqrt_().mul_(plain).mul_(SOFT_LIMIT)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.linalg import cho_factor, cho_solve
 
 from platctl.datasets.selection.how_many.trial import InputTrial
-from platctl.numerics.arrays import Integers
+from platctl.numerics.arrays import Floats, Integers
 from platctl.numerics.by_heat import shuffled
 from platctl.numerics.side_by_side import stop_if_abandoned
 
@@ -38,8 +38,8 @@ def all_pay_by_likeness(trial: InputTrial) -> bool:
     return saving > doubt
 
 
-def _errors(x: Singles, y: Singles, heats: Integers, folds: Integers) -> Singles:
-    errors = np.zeros_like(y)
+def _errors(x: Singles, y: Singles, heats: Integers, folds: Integers) -> Floats:
+    errors = np.zeros(y.shape)
     for fold in np.unique(folds):
         stop_if_abandoned()
         learn, test = np.flatnonzero(folds != fold)[:_MOST_TO_LEARN], folds == fold
