@@ -237,6 +237,6 @@ def export(
     output.say(f"Wrote {path} and {platctl.export_model(opened, path)}.")
     if opened.predictor.model.embeds_training_rows:
         output.warn(
-            f"{path} embeds training rows: the plant's compositions and settings can be read from"
-            " it. Share it as you would share the data."
+            f"{path} embeds training rows: the plant's compositions and settings, and perhaps its"
+            " results, can be read from it. Share it as you would share the data."
         )

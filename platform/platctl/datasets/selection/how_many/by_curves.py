@@ -55,7 +55,8 @@ class _Fits:
         shared = sums[chosen:, -1] - across.T @ across[:, -1]
         spread = sums.diagonal()[chosen:] - (across**2).sum(axis=0)
         shares = shared[:-1] ** 2 / spread[:-1] / spread[-1]
-        return np.bincount(source[chosen:], shares, self._trial.further) * float(self._samples)
+        evidence = np.bincount(source[chosen:], shares * self._samples, self._trial.further)
+        return evidence.astype(float)
 
     def errors(self, orders: Sequence[Integers], counts: Integers) -> Floats:
         """(1 + counts, samples): absolute errors with no further input and with so many, in each
