@@ -9,7 +9,7 @@ from polars.testing import assert_frame_equal
 import platctl
 from fixtures.pages import text_at
 from fixtures.plants import SMALL_PLANT
-from platctl.decisions.monitoring import later_tests
+from platctl.datasets.assembly import todays_samples
 from platctl.decisions.quality.history import reading, spans
 from platctl.decisions.quality.review import answer, period
 from platctl.decisions.quality.shift import answer as shifts
@@ -35,7 +35,7 @@ def shortened(monkeypatch):
             return read(connection, records, samples, progress)
 
         monkeypatch.setattr(spans, "MOST_READ_WHOLE", 150)
-        for module in reading, later_tests:
+        for module in reading, todays_samples:
             monkeypatch.setattr(module, "sample_matrix", counting)
         return platctl.open_store("plant.db"), sizes
 
