@@ -1,6 +1,7 @@
 """A plant of 160 simulated heats stands for a long history, once the limits are lowered."""
 
-from datetime import date
+from datetime import date, timedelta
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -68,6 +69,47 @@ def test_a_question_about_a_period_reads_less_and_answers_the_same(small_plant, 
     assert 150 <= min(sizes) <= max(sizes) < 2 / 3 * platctl.store_status(store).samples
     with pytest.raises(platctl.PlatctlError, match="run from 1924-06-01"):
         platctl.capability(store, since=date(2030, 1, 1))
+
+
+def daily_heats(count):
+    """Of grade A, one test a day from 2020 on."""
+    days = [date(2020, 1, 1) + timedelta(days=n) for n in range(count)]
+    rows = [(f"H{n}", day, "A", 0.5, 1200.0 + n * 7 % 31) for n, day in enumerate(days)]
+    return pl.DataFrame(rows, ["heat", "time", "grade", "C", "Rm"], orient="row")
+
+
+def loaded(heats):
+    store = platctl.open_store("plant.db", create=True)
+    platctl.ingest_file(store, heats.cast({"time": str}), heat="heat", time="time", grade="grade")
+    return store
+
+
+def test_a_days_mistyped_year_is_told_by_the_whole_history(shortened):
+    heats = daily_heats(800)
+    heats[list(range(794, 800)), "time"] = date(2025, 3, 1)
+    whole = platctl.review(loaded(heats), save=False)
+    part = platctl.review(shortened()[0], save=False)
+    assert whole.until.year == 2022
+    assert (part.title, part.headline, part.notes) == (whole.title, whole.headline, whole.notes)
+
+
+def test_a_failed_heat_dated_before_its_grade_was_made_is_named(shortened):
+    heats = daily_heats(400)
+    heats[[10, *range(340, 400)], "grade"] = "B"
+    heats[10, "Rm"] = 1090
+    Path("specs.toml").write_text("[grades.B.properties]\nRm = { min = 1100 }\n")
+    platctl.load_specs(store := loaded(heats), "specs.toml")
+    whole = platctl.review(store, grade="B", save=False).notes
+    notes = platctl.review(shortened()[0], grade="B", save=False).notes
+    assert notes == whole
+    assert any("failed a test, but whose time" in each and "H10" in each for each in notes)
+
+
+def test_a_long_history_without_times_is_read_whole(shortened):
+    store = platctl.open_store("plant.db", create=True)
+    platctl.ingest_file(store, daily_heats(200).drop("time"), heat="heat")
+    with shortened()[0].reading() as connection:
+        assert len(spans.read_days(connection, SINCE, None)) == 200
 
 
 def test_drift_reads_only_the_newest_of_a_large_models_heats(small_plant, shortened):

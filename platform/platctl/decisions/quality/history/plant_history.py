@@ -91,6 +91,12 @@ class PlantHistory:
     def where(self, wanted: Mask | pl.Expr) -> "PlantHistory":
         return replace(self, samples=self.samples.filter(wanted))
 
+    def among(self, other: "PlantHistory") -> Mask:
+        """Which rows the other has too. It may come from another reading of the same snapshot."""
+        key = pl.coalesce("sample_id", -pl.col("heat_id"))
+        theirs = other.samples.select(key).to_series().implode()
+        return self.samples.select(key.is_in(theirs)).to_series().to_numpy()
+
     def values(self, measure: Measure) -> Floats:
         """For each row, or NaN. A result such as >1200 is NaN here, and stands in `bounds`."""
         if measure.formula is not None:

@@ -43,11 +43,18 @@ def outline_of(connection: Connection, progress: Progress = silent) -> PlantHist
 
 
 def read_days(
-    connection: Connection, since: date | None, until: date | None, progress: Progress = silent
+    connection: Connection,
+    since: date | None,
+    until: date | None,
+    progress: Progress = silent,
+    steel: PlantHistory | None = None,
 ) -> PlantHistory:
-    """At least the heats of these days, and those whose time is blank or may be mistyped."""
+    """At least the heats of these days, and those whose time is blank or may be mistyped.
+
+    `steel` is a part of the outline. A time that is usual for the plant may be far out for that.
+    """
     outline = outline_of(connection, progress) if since or until else None
-    if outline is None:
+    if outline is None or not outline.samples["time"].count():
         return read_history(connection, progress)
     day = outline.samples["time"].dt.date()
     days = day.drop_nulls().sort()
@@ -56,7 +63,8 @@ def read_days(
     span = days[int(start) : int(max(end, start + MOST_READ_WHOLE))]
     # From the first of a month, so that questions about nearly the same days share one reading.
     inside = day.is_between(span.dt.month_start().min(), span.max()).fill_null(True).to_numpy()
-    among = np.isin(outline.heats, outline.heats[inside | has_doubtful_time(outline)])
+    doubtful = (each.heats[has_doubtful_time(each)] for each in (outline, steel) if each)
+    among = np.isin(outline.heats, np.concatenate([outline.heats[inside], *doubtful]))
     return read_history(connection, progress, None if among.all() else among)
 
 

@@ -107,7 +107,7 @@ def reviewed(
 ) -> Review:
     with store.reading() as connection:
         steel, every_age = _steel(connection, filters, progress)
-        period = period_in(steel, filters)
+        period = period_in(steel, every_age, filters)
         adopted, unchecked = adopted_checks(connection, period, filters, progress)
         # Without a period no model is needed, but a mistyped name is still refused.
         modelled = period.history if period else steel
@@ -181,12 +181,14 @@ def _steel(
     outline = outline_of(connection, progress)
     every_age = outline and filters.steel(outline)
     since = None
-    if every_age and (period := period_in(every_age, filters)):
+    if every_age and (period := period_in(every_age, every_age, filters)):
         firsts = (
             each.samples.select(_DAY.min()) for each in (period.history, _recent(every_age, period))
         )
         since = pl.concat(firsts).min().item()
-    steel = filters.steel(read_days(connection, since, since and filters.until, progress))
+    steel = filters.steel(
+        read_days(connection, since, since and filters.until, progress, every_age)
+    )
     return steel, every_age or steel
 
 

@@ -49,8 +49,7 @@ def uncounted_failures(period: Period) -> Iterator[ReviewFinding]:
 def undated_failures(steel: PlantHistory, every_age: PlantHistory, period: Period) -> list[str]:
     """Failed heats that may be the period's, for all that their time tells."""
     is_outside = ~np.isin(steel.rows, period.history.rows[period.inside])
-    far = every_age.samples.filter(has_doubtful_time(every_age))["sample_id"].implode()
-    is_far = steel.samples["sample_id"].is_in(far).fill_null(False).to_numpy()
+    is_far = steel.among(every_age.where(has_doubtful_time(every_age)))
     doubtful = steel.where(is_far & is_outside)
     if not len(doubtful):
         return []

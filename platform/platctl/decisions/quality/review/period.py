@@ -67,13 +67,17 @@ class Period:
         return first, last
 
 
-def period_in(steel: PlantHistory, filters: Filters) -> Period | None:
+def period_in(steel: PlantHistory, every_age: PlantHistory, filters: Filters) -> Period | None:
     """None where no heat has a time. By default it is the newest week that has results, made
-    longer until it has enough of them, with all heats that were cast since."""
+    longer until it has enough of them, with all heats that were cast since.
+
+    `steel` may be only a part of `every_age`, and a part cannot tell which times are mistyped.
+    """
     filters.period(steel)  # refuses days that hold nothing
     if not steel.samples["time"].count():
         return None
-    sound = ~np.isnan(without_strays(steel.times, steel.heats))
+    is_sound = ~np.isnan(without_strays(every_age.times, every_age.heats))
+    sound = steel.among(every_age.where(is_sound))
     dated = steel.where(~np.isnan(steel.times) if filters.until else sound)
     if filters.since and not dated.samples.select((filters.since <= _DAY).any()).item():
         dated = steel.where(~np.isnan(steel.times))
