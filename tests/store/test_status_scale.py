@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import platctl
+from fixtures.pages import text_at
 from platctl import bundled
 from platctl.store.plant import quantities, status
 
@@ -52,6 +53,18 @@ def test_a_quick_count_is_that_of_the_newest_heats(each_plant, monkeypatch):
         ["H3", "H2"],
     )
     assert platctl.store_status(store).coverage.equals(whole.coverage)
+
+
+def test_a_quick_count_shows_a_step_that_the_newest_heats_lack(plant, serve, monkeypatch):
+    store = platctl.open_store(plant.location, create=True)
+    rows = {"heat": ["H1", "H2"], "C": [0.4, 0.5], "furnace_temp": [1100, None], "Rm": [900, 910]}
+    platctl.ingest_file(store, pl.DataFrame(rows))
+    monkeypatch.setattr(status, "_MOST_COUNTED", 1)
+    monkeypatch.setattr(status, "_NEWEST_HEATS", 1)
+    client = serve(store).client
+    assert "Reheating 0 0 0 (0%)" in text_at(client, "/data/holdings")
+    assert "Reheating 1 1 1 (50%)" in text_at(client, "/data/holdings?count=all")
+    assert "only the newest" in platctl.store_status(store, quick=True)._repr_html_()
 
 
 def test_a_parameter_of_one_old_sample_counts_as_recorded(plant, monkeypatch):

@@ -37,7 +37,10 @@ class Status:
         return counts + " (simulated data)" * self.simulated
 
     def _repr_html_(self) -> str:
-        return as_html(self.coverage, [self])
+        part = "The table counts only the newest {:,} heats and {:,} samples."
+        return as_html(
+            self.coverage, [self, part.format(*self.counted)] if self.counted else [self]
+        )
 
 
 def read_status(connection: Connection, quick: bool = False) -> Status:

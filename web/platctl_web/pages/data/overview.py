@@ -80,7 +80,9 @@ def _coverage(status: platctl.Status) -> Table:
         _count("stored_values", "Values"),
         *(part(name, whole) for name, whole in wholes.items() if whole),
     ]
-    frame = status.coverage.filter(pl.col("stored_values") > 0).with_columns(in_words("step"))
+    # A step of which the newest heats have nothing may be one whose source has stopped.
+    is_shown = (pl.col("stored_values") > 0) | bool(status.counted)
+    frame = status.coverage.filter(is_shown).with_columns(in_words("step"))
     title = f"Coverage of the newest {_newest(status)}" if status.counted else "Coverage"
     return Table("coverage", title, frame, shown, "The store holds no values now.")
 
