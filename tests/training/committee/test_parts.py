@@ -1,9 +1,13 @@
 """The process and the blend, against exact answers."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
 
+from fixtures.known_answers.made_up_tables import fitted, table_of
+from platctl.registry.predictor import Predictor
 from platctl.training.committee.blend import blend_weights
 from platctl.training.committee.gaussian_process import _measured_together, _solved
 
@@ -19,6 +23,26 @@ def test_a_missing_result_counts_as_a_missing_sample_for_its_property_alone():
         exact = np.linalg.solve(covariance[np.ix_(known, known)], y[known])
         np.testing.assert_allclose(own[known], exact, atol=1e-4)
         assert not own[~known].any()
+
+
+def test_missing_results_cost_no_precision_where_the_scatter_is_small():
+    random = np.random.default_rng(0)
+    places = random.normal(size=600)
+    covariance = np.exp(-np.sqrt((places[:, None] - places) ** 2 + 1e-3) / 20) + 1
+    covariance = torch.tensor(covariance + 3e-4 * np.eye(600), dtype=torch.float32)
+    results = torch.tensor(places[:, None], dtype=torch.float32)
+    results[:150] = torch.nan
+    by_precision = partial(torch.cholesky_solve, input2=torch.linalg.cholesky(covariance))
+    known = covariance.double()[150:, 150:]
+    exact = torch.linalg.solve(known, results[150:].double())
+    assert (known @ (_solved(by_precision, results)[150:] - exact)).abs().max() < 1e-3
+
+
+@pytest.mark.parametrize("odd", [0, 1], ids=["in the table", "in one round"])
+def test_intervals_are_numbers_though_no_property_varies(odd):
+    table = table_of({"a": np.arange(60)}, {"Z": 50 + odd * (np.arange(60) == 7)})
+    found = Predictor(fitted(table, steps=10).model).predict(table.x[30:])
+    np.testing.assert_allclose([found.low, found.high], 50, atol=0.5)
 
 
 def test_a_scarce_property_has_a_kernel_of_its_own():

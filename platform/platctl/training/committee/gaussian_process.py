@@ -49,8 +49,9 @@ class _Process:
 class GaussianProcess:
     """Its first fit learned from every heat, and any others are the members'."""
 
-    processes: list[_Process]
+    processes: list[_Process]  # none, if no property varies
     members: int
+    properties: int
 
     @classmethod
     def of(
@@ -63,10 +64,11 @@ class GaussianProcess:
             order = by_shuffled_heat(encoded.table.heats, random)
             rows = np.sort(order[known[order][:, properties].any(axis=1)][:most_points])
             processes.append(_fitted(encoded, properties, rows, bags[:, rows], steps, random))
-        return cls(processes, len(encoded.bags))
+        return cls(processes, len(encoded.bags), known.shape[1])
 
     def write(self, views: Views) -> Said:
-        value = members = views["soft"].take([0], axis=1) * 0
+        value = views.once(self._zeros)
+        members = value + np.zeros((self.members, 1, 1))
         for each in self.processes:
             likeness, soft = views.once(each.likeness), views["soft"]
             value = value + likeness @ each.pulls[0] + soft @ each.slopes[0] + each.offsets[0]
@@ -81,11 +83,14 @@ class GaussianProcess:
             views.once(each.likeness).along("ReduceMax", [1]) * -each.properties.astype(float)
             for each in self.processes
         )
-        return reduce(Tensor.__add__, nearest) + 1
+        return reduce(Tensor.__add__, nearest, views.once(self._zeros)) + 1
+
+    def _zeros(self, views: Views) -> Tensor:
+        return views["soft"].take([0], axis=1) * np.zeros(self.properties)
 
 
 def _measured_together(known: Mask) -> list[Mask]:
-    """Groups of properties, from (samples, properties). There is at least one, if only empty."""
+    """Groups of properties, from (samples, properties). One with no result is in none."""
     counts, groups = known.sum(axis=0), list[Mask]()
     for at in np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]:
         for group in groups:
@@ -95,7 +100,7 @@ def _measured_together(known: Mask) -> list[Mask]:
                 break
         else:
             groups.append(np.arange(len(counts)) == at)
-    return groups or [np.zeros(len(counts), dtype=bool)]
+    return groups
 
 
 def _fitted(
@@ -112,8 +117,7 @@ def _fitted(
     complete = np.flatnonzero(samples.results.isfinite().all(1))
     kernel = search_kernel(samples.take(complete), steps if len(complete) else 0, random)
     pulls = torch.zeros(len(bags), *results.shape)
-    if properties.any():
-        pulls[:, :, own] = _pulls(kernel.covariance(samples), samples.results, bags)
+    pulls[:, :, own] = _pulls(kernel.covariance(samples), samples.results, bags)
     slopes = ranked[:, 0].double().T @ pulls.double() * kernel.slopes[:, None] ** 2
     arrays = ranked.flatten(1), kernel.relevance, pulls * kernel.signal, slopes
     offsets = pulls.double().sum(1, keepdim=True).numpy()
@@ -144,11 +148,19 @@ def _solved(
     missing = results.isnan()
     gaps = missing.any(1).nonzero()[:, 0]
     units = (torch.arange(len(results))[:, None] == gaps).float()
-    solved = by_precision(torch.cat([results.nan_to_num(), units], 1))
+    filled = results.nan_to_num()
+    solved = by_precision(torch.cat([filled, units], 1))
     pulls, columns = torch.split(solved, [results.shape[1], len(gaps)], 1)
-    for own, lacks in zip(pulls.T, missing.T, strict=True):
+    for own, values, lacks in zip(pulls.T, filled.T, missing.T, strict=True):
+        if not lacks.any():
+            continue
         reach = columns[:, lacks[gaps]]
-        own -= reach @ torch.cholesky_solve(own[lacks, None], factorised(reach[lacks]))[:, 0]
+        excess = partial(torch.cholesky_solve, input2=factorised(reach[lacks]))
+        # Zeros in the gaps pull so hard that float32 cannot take it back. So solve again with
+        # the gaps filled, and take back only the little that is left.
+        values[lacks] -= excess(own[lacks, None])[:, 0]
+        own[:] = by_precision(values[:, None])[:, 0]
+        own -= reach @ excess(own[lacks, None])[:, 0]
     return pulls.masked_fill(missing, 0)
 
 
