@@ -102,6 +102,13 @@ def test_an_audit_repeats_the_refresh_from_the_results_that_it_used(campaign_pla
     assert statuses(campaign_plant, model=2) == {(2, "digests", "mismatch")}
 
 
+def test_a_refresh_does_not_make_an_older_training_repeatable(campaign_plant):
+    run("plant.db", "UPDATE model SET method_version = 2")
+    load(campaign_plant, STEPPED[:30])
+    api.refresh(campaign_plant)
+    assert statuses(campaign_plant, model=2, retrain=True) == {(2, "retraining", "not_repeatable")}
+
+
 def test_it_displaces_no_production_model_and_none_that_trained_on_later_heats(campaign_plant):
     load(campaign_plant, STEPPED[:30])
     api.promote(campaign_plant, 1, author="QA")

@@ -80,7 +80,7 @@ def _findings(
             yield _refresh(connection, model, trained, newer)
         yield from _influences(connection, model, dataset.matrix.samples, progress)
         yield _sources(connection, [dataset.matrix, *([newer.matrix] if newer else [])], progress)
-    if retrain and record.method_version < TRAINING_VERSION:
+    if retrain and trained.record.method_version < TRAINING_VERSION:
         yield "retraining", "not_repeatable", "not repeatable: an older method trained it"
     elif retrain:
         fits = trained.predictor, verified.predictor
