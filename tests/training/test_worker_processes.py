@@ -20,7 +20,7 @@ SCRIPT = """
 import os, pathlib, sys, time
 from platctl.training.worker_processes import workers
 
-sys.path.insert(0, "")
+sys.path[:0] = "", pathlib.Path.cwd()
 
 def job():
     import colorsys

@@ -54,7 +54,8 @@ def worker(first_job: Callable[[], None]) -> Iterator[Executor]:
 def _environment() -> dict[str, str]:
     """A new Python would look for modules in the current folder first. And loky's trackers, which
     free a killed parent's semaphores, would warn of them."""
-    path = os.pathsep.join(filter(None, sys.path))
+    # Imports pass over what is no text, such as a `Path` that a notebook has added.
+    path = os.pathsep.join(entry for entry in sys.path if entry and isinstance(entry, str))
     return {"PYTHONSAFEPATH": "1", "PYTHONPATH": path, "PYTHONWARNINGS": "ignore"}
 
 
