@@ -48,3 +48,24 @@ def test_each_round_is_as_wide_as_the_model():
     dataset = dataset_of(many_effects(280))
     training = tables(dataset).training
     assert {len(fold.learn.inputs) for fold in folds(dataset, training)} == {len(training.inputs)}
+
+
+def test_echoes_of_kept_parameters_neither_raise_the_number_nor_displace_a_cause():
+    random = np.random.default_rng(0)
+    causes = random.normal(size=(280, 33))
+    x = np.hstack([causes, causes[:, :30] + random.normal(0, 0.7, (280, 30))])
+    rm = 900 + causes @ ([3] * 30 + [1] * 3) + random.normal(0, 2, 280)
+    matrix = matrix_of({f"p{at}": column for at, column in enumerate(x.T)}, {"Rm": rm})
+    found = prepared(matrix, keep=[f"p{at}" for at in range(30)])
+    assert len(found.inputs) == 34
+    assert taken(found) >= set(range(33))
+
+
+@pytest.mark.parametrize("count", [3, 34])
+def test_kept_parameters_count_toward_the_number_and_do_not_stop_it_growing(count):
+    keep = [f"p{at}" for at in range(count)]
+    found = prepared(many_effects(280), keep=keep)
+    assert taken(found) >= set(range(44))
+    reason = f"; {len(found.inputs)} predict held-out heats better than 34"
+    assert any(choice.detail.endswith(reason) for choice in found.choices)
+    assert len(prepared(many_effects(280), keep=keep, parameters=34).inputs) == 34

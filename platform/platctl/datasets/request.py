@@ -13,8 +13,8 @@ from platctl.arguments import STRICTNESS, Checked, Day, Names, Seed, Text, give
 from platctl.errors import Code, PlatctlError, UsageError, listing
 from platctl.plant.spelling import resolve_name
 
-# How `condition=` names the samples that state none.
 USUAL_INPUTS = 34  # as in the paper
+# How `condition=` names the samples that state none.
 NO_CONDITION = "none"
 
 

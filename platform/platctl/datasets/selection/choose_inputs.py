@@ -9,8 +9,6 @@ from platctl.datasets.matrix import Matrix, encode, numbers
 from platctl.datasets.request import USUAL_INPUTS, Request
 from platctl.datasets.screening.rules import grade_codes
 from platctl.datasets.selection.dependence import derived_columns
-from platctl.datasets.selection.how_many.by_curves import further_by_curves
-from platctl.datasets.selection.how_many.by_likeness import all_pay_by_likeness
 from platctl.datasets.selection.how_many.trial import InputTrial
 from platctl.datasets.selection.identifiers import MOST_LEVELS, Verdicts
 from platctl.datasets.selection.information import behind_rare_misses, most_informative
@@ -19,6 +17,7 @@ from platctl.errors import listing
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.correlation import correlations, likeness
 from platctl.numerics.grades_and_time.periods import blocks
+from platctl.numerics.threads import one_blas_thread
 from platctl.plant.quantities import Quantity
 from platctl.progress import Progress, silent
 
@@ -81,8 +80,11 @@ def select_parameters(
         return list(choices.values())
     names = [quantity.name for quantity in candidates]
     every = -(-len(rows) // _MOST_ROWS)
-    x = encode(matrix.inputs, [describe(q, inputs[q.name]) for q in candidates], rows[::every])
-    results = matrix.at_face_value()
+
+    def encoded(some: list[Quantity]) -> Floats:
+        return encode(matrix.inputs, [describe(q, inputs[q.name]) for q in some], rows[::every])
+
+    x, results = encoded(candidates), matrix.at_face_value()
     y = np.column_stack([numbers(results[name])[rows[::every]] for name in properties])
     is_text = np.array([quantity.is_text for quantity in candidates])
     amounts = np.where(is_text, np.nan, x)
@@ -110,12 +112,13 @@ def select_parameters(
     room = max(cap - len(request.keep), 0) if isinstance(cap, int) else len(kept)
     if len(kept) > room:
         kept.sort()
-        reasons = _worth_keeping(
-            matrix, rows[::every], x[:, kept], is_text[kept], y, room, may_grow
-        )
-        best = [kept[at] for at in reasons]
-        for at, reason in reasons.items():
-            drop(names[kept[at]], "kept", reason)
+        given = [c.parameter for name, c in choices.items() if c.kept and name in request.keep]
+        both = np.hstack([encoded(given), x[:, kept]]) if given else x[:, kept]
+        texts = np.array([*(quantity.is_text for quantity in given), *is_text[kept]])
+        reasons = _worth_keeping(matrix, rows[::every], both, texts, y, len(given), room, may_grow)
+        best = [kept[at - len(given)] for at in reasons]
+        for column, reason in zip(best, reasons.values(), strict=True):
+            drop(names[column], "kept", reason)
         for column in set(kept) - set(best):
             close = tuple(names[other] for other in best if alike[column, other] >= _PARTNER)
             detail = f"adds less than the {len(best)} that stay"
@@ -124,9 +127,19 @@ def select_parameters(
 
 
 def _worth_keeping(
-    matrix: Matrix, rows: Integers, x: Floats, is_text: Mask, y: Floats, room: int, may_grow: bool
+    matrix: Matrix,
+    rows: Integers,
+    x: Floats,
+    is_text: Mask,
+    y: Floats,
+    given: int,
+    room: int,
+    may_grow: bool,
 ) -> dict[int, str]:
-    """`room` columns of x, or more if it may grow and they pay. Each has its reason."""
+    """`room` columns of x, or more if it may grow and they pay. Each has its reason.
+
+    They are judged by what they add to the first `given` columns, which are inputs in any case.
+    """
     grades, heats = grade_codes(matrix)[rows], matrix.samples["heat_group"].to_numpy()[rows]
     times = matrix.times[rows]
     most = len(np.unique(heats)) / _HEATS_IN_GROUP
@@ -135,30 +148,31 @@ def _worth_keeping(
         for codes in (grades, blocks(times, heats, STRETCHES))
         if 1 < len(np.unique(codes)) <= most
     ]
-    best, rare = most_informative(x, is_text, y, room, groups), []
+    best, rare = most_informative(x, is_text, y, room, groups, given), []
     usual, stretches = room, blocks(times, heats, STRETCHES)
-    if (
-        may_grow
-        and room
-        and (more := _more(InputTrial.of(x, is_text, y, best, groups, heats, stretches)))
-    ):
+    if may_grow and (more := _more(InputTrial.of(x, is_text, y, best, groups, heats, stretches))):
         room += more
-        best = most_informative(x, is_text, y, room, groups)
+        best = most_informative(x, is_text, y, room, groups, given)
     if spare := room // _INPUTS_FOR_ONE_RARE:
         rare = behind_rare_misses(x, is_text, y, best, groups, heats, grades, times)
     added = [column for column in rare if column not in best][:spare]
-    going = [column for column in reversed(best) if column not in rare][: len(added)]
-    staying = (column for column in best if column not in going)
+    going = [column for column in reversed(best[given:]) if column not in rare][: len(added)]
+    staying = (column for column in best[given:] if column not in going)
     reasons = {at: f"number {place} by information" for place, at in enumerate(staying, 1)}
     for at in list(reasons)[usual:]:
-        reasons[at] += f"; {room} predict held-out heats better than {usual}"
+        reasons[at] += f"; {given + room} predict held-out heats better than {given + usual}"
     return reasons | dict.fromkeys(added[: len(going)], "makes results far from the usual likelier")
 
 
 def _more(trial: InputTrial) -> int:
     if trial.blocks.max() < _LEAST_BLOCKS or not (trial.results.size and trial.further):
         return 0
-    return trial.further if all_pay_by_likeness(trial) else further_by_curves(trial)
+    # They bring SciPy, which would slow the start of every prediction, and which has its own BLAS.
+    from platctl.datasets.selection.how_many.by_curves import further_by_curves
+    from platctl.datasets.selection.how_many.by_likeness import all_pay_by_likeness
+
+    with one_blas_thread():
+        return trial.further if all_pay_by_likeness(trial) else further_by_curves(trial)
 
 
 def _first_checks(

@@ -15,9 +15,9 @@ _BETWEEN_GROUPS = 0.3
 
 
 def most_informative(
-    x: Floats, is_text: Mask, y: Floats, count: int, groups: Sequence[Integers] = ()
+    x: Floats, is_text: Mask, y: Floats, count: int, groups: Sequence[Integers], given: int
 ) -> list[int]:
-    """`count` columns of x, by forward selection of additive curves, best first.
+    """The first `given` columns of x, and `count` more by forward selection, best first.
 
     Each step takes the input whose curve most raises the likelihood, summed over the properties,
     beyond what the inputs taken so far explain and what chance would give. Each of the `groups`
@@ -28,14 +28,14 @@ def most_informative(
     freedom = basis.any(axis=0).sum(axis=1)
     fits = [_Regression(basis, column, groups) for column in y.T[standardised(y).any(axis=0)]]
     chosen: list[int] = []
-    for _ in range(count):
+    for step in range(given + count):
         gains = np.zeros(inputs)
         for fit in fits:
             beyond_chance = fit.gains() - freedom
             # The second term orders the inputs that no property needs.
             gains += np.maximum(beyond_chance, 0) + 1e-3 * beyond_chance
         gains[chosen] = -np.inf
-        chosen.append(int(np.argmax(gains)))
+        chosen.append(step if step < given else int(np.argmax(gains)))
         for fit in fits:
             fit.take(slice(chosen[-1] * terms, (chosen[-1] + 1) * terms))
     return chosen
