@@ -50,8 +50,10 @@ def test_a_scarce_property_has_a_kernel_of_its_own():
     assert [np.flatnonzero(group).tolist() for group in _measured_together(known)] == [[0, 2], [1]]
 
 
-def test_independent_errors_are_weighed_by_their_precision():
+@pytest.mark.parametrize(("second", "share"), [("process", 0.3), ("neighbours", 0.2)])
+def test_independent_errors_are_weighed_by_their_precision_up_to_a_limit(second, share):
     random = np.random.default_rng(0)
     errors = random.normal(size=(4, 20_000, 1)) * np.array([1, 1.5, 30, 30])[:, None, None]
-    weights = blend_weights(errors, np.arange(20_000), random)[:, 0]
-    assert weights == pytest.approx([0.7, 0.3, 0, 0], abs=0.02)
+    names = "sparse", second, "curves", "median"
+    weights = blend_weights(errors, names, np.arange(20_000), random)[:, 0]
+    assert weights == pytest.approx([1 - share, share, 0, 0], abs=0.02)

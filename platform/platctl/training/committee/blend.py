@@ -1,5 +1,6 @@
 """How much each part of the committee counts, judged by its errors on heats it had not seen."""
 
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations_with_replacement
 
@@ -8,18 +9,25 @@ import numpy as np
 from platctl.numerics.arrays import Floats, Integers
 
 _PLAIN_PARTS = 2  # the curves and the median, which come last
+# Neighbours flatten every effect, and fail on a steel of a new kind, which folds seldom show.
+_MOST_TENTHS = {"neighbours": 2}
 _RESAMPLES = 64
 _LEAST_WEIGHT = 0.08
 _REWEIGHINGS = 4
 _LEAST_ERROR = 0.5  # of the mean one
 
 
-def blend_weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Floats:
+def blend_weights(
+    errors: Floats, names: Sequence[str], heats: Integers, random: np.random.Generator
+) -> Floats:
     """(parts, properties), from each part's errors (parts, samples, properties; NaN for none)."""
-    return np.column_stack([_weights(e, heats, random) for e in errors.transpose(2, 1, 0)])
+    most = tuple(_MOST_TENTHS.get(name, 10) for name in names)
+    return np.column_stack([_weights(e, most, heats, random) for e in errors.transpose(2, 1, 0)])
 
 
-def _weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Floats:
+def _weights(
+    errors: Floats, most: tuple[int, ...], heats: Integers, random: np.random.Generator
+) -> Floats:
     """The blend with about the least absolute error, averaged over resampled heats.
 
     Where the heats cannot tell the parts apart, that average spreads the weight over them.
@@ -28,7 +36,7 @@ def _weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Fl
     codes, heat = np.unique(heats[known], return_inverse=True)
     if len(codes) < 2:
         return np.where(np.arange(parts) < parts - _PLAIN_PARTS, 1 / (parts - _PLAIN_PARTS), 0.0)
-    errors, (blends, pairs) = errors[known], _tenths(parts)
+    errors, (blends, pairs) = errors[known], _tenths(most)
     # An absolute error is a squared one over its own size, so sums of products judge every blend.
     weights = np.eye(parts)[np.abs(errors).mean(axis=0).argmin()]
     for _ in range(_REWEIGHINGS):
@@ -45,8 +53,10 @@ def _weights(errors: Floats, heats: Integers, random: np.random.Generator) -> Fl
 
 
 @cache
-def _tenths(parts: int) -> tuple[Floats, Floats]:
+def _tenths(most: tuple[int, ...]) -> tuple[Floats, Floats]:
     """Every blend in tenths, and the products of each one's weights with each other."""
-    deals = np.array(list(combinations_with_replacement(range(parts), 10)))
-    blends = (deals[:, :, None] == np.arange(parts)).mean(axis=1)
+    parts = np.arange(len(most))
+    deals = np.array(list(combinations_with_replacement(parts, 10)))
+    tenths = (deals[:, :, None] == parts).sum(axis=1)
+    blends = tenths[(tenths <= most).all(axis=1)] / 10
     return blends, (blends[:, :, None] * blends[:, None]).reshape(len(blends), -1)

@@ -107,7 +107,9 @@ class Calibrated:
     held_out: HeldOut
 
 
-def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Calibrated:
+def calibrate(
+    encoded: EncodedTable, names: Sequence[str], rounds: Sequence[Round], seed: int
+) -> Calibrated:
     """The model's choices come from all rounds; those behind a round's figures, from the others."""
     table, offsets, said = encoded.table, encoded.offsets, OutOfFold.of(encoded, rounds)
     hand_back_memory(table.x.size)
@@ -119,7 +121,7 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
     process = np.full(table.y.shape, np.nan)
     for test in tests:
         stop_if_abandoned()
-        weights = blend_weights(part_errors[:, ~test], heats[~test], random)
+        weights = blend_weights(part_errors[:, ~test], names, heats[~test], random)
         process[test] = (said.parts[:, test] * weights[:, None]).sum(0)
 
     # The expected results hardly scatter, and would make the intervals too narrow.
@@ -152,7 +154,7 @@ def calibrate(encoded: EncodedTable, rounds: Sequence[Round], seed: int) -> Cali
         half_width[test] = others.half_widths(0.9) * scale[test]
 
     everywhere = np.ones(len(heats), dtype=bool)
-    weights = blend_weights(part_errors, heats, random)
+    weights = blend_weights(part_errors, names, heats, random)
     by_signs, scatter = sizing.learned(everywhere)
     hand_back_memory(table.x.size)
     return Calibrated(

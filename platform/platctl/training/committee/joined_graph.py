@@ -32,9 +32,13 @@ class Parts:
 
     @property
     def by_name(self) -> dict[str, Part]:
-        """In the order of the blend's weights, which end with the median's."""
         plain: dict[str, Part] = {"process": self.process, "curves": self.curves}
         return {"sparse": self.sparse, **self.flexible, **plain}
+
+    @property
+    def names(self) -> list[str]:
+        """In the order of the blend's weights."""
+        return [*self.by_name, "median"]
 
     def outputs(self, x: Floats) -> dict[str, Floats]:
         """`parts`, `signs` and `beyond_range`, each ending in (rows, properties)."""

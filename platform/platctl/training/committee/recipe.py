@@ -63,7 +63,9 @@ def fit(
             rounds = _rounds(folds, trained[1:], progress)
 
         def finished(at: int, _: object) -> Fit:
-            calibrated = calibrate(tables[at], rounds[:inner] if at else rounds, seed)
+            calibrated = calibrate(
+                tables[at], trained[at].names, rounds[:inner] if at else rounds, seed
+            )
             choices = _choices(trained[at], calibrated)
             return Fit(trained[at].model(calibrated), calibrated.held_out, curve.points, choices)
 
@@ -94,7 +96,7 @@ def _wants_more(encoded: EncodedTable, rounds: Sequence[Round], settings: Settin
 
 def _choices(parts: Parts, calibrated: Calibrated) -> dict[str, Any]:
     """By property: each part's weight, and its mean absolute error out of fold."""
-    names, weights, errors = [*parts.by_name, "median"], {}, {}
+    names, weights, errors = parts.names, {}, {}
     for at, variable in enumerate(parts.encoded.table.properties):
         weights[variable.name] = dict(zip(names, calibrated.weights[:, at].tolist(), strict=True))
         sizes = np.abs(calibrated.part_errors[:, :, at])
