@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 TRITON := .venv-triton/.installed
 CHECKERS := web/node_modules/.package-lock.json
 
-.PHONY: demo test triton lint docs check-install
+.PHONY: demo test triton lint docs bundle check-install
 
 demo: $(INSTALLED)
 	$(BIN)/platctl demo
@@ -25,8 +25,12 @@ lint: $(INSTALLED) $(CHECKERS)
 docs: $(INSTALLED)
 	$(BIN)/mkdocs build --strict
 
+# For another machine: make bundle OPTIONS="--for windows --python 3.12"
+bundle:
+	$(PYTHON) scripts/bundle $(OPTIONS)
+
 check-install:
-	$(PYTHON) .ci/check_install.py
+	$(PYTHON) .ci/check_install.py $(OPTIONS)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
