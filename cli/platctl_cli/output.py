@@ -185,6 +185,9 @@ def interval(value: float | None, low: float | None, high: float | None) -> str:
 
 def command_line(text: str, indent: str = "  ", style: str = "") -> None:
     """A command to copy: where it is too long, a backslash carries it on."""
+    if sys.platform == "win32":  # whose two shells have no sign for that in common
+        write(indent + _printable(text), style)
+        return
     most, lines = width(sys.stdout) or sys.maxsize, [indent]
     for part in re.findall(r"""(?:-\S+ (?!-))?(?:'[^']*'|"[^"]*"|\S)+""", _printable(text)):
         if lines[-1].strip() and layout.width_of(lines[-1] + part) + 2 > most:

@@ -1,6 +1,5 @@
 """--save, which every command that prints a table gets without declaring it."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,6 +13,7 @@ import platctl
 from platctl_cli import output
 from platctl_cli.kept import KEPT, Kept
 from platctl_cli.options import FOUND_SOMETHING, conflict, option
+from platctl_cli.wording import joined
 
 TYPED = "typed"  # in a context's `meta`: the program's arguments
 _NAME = "workbook"
@@ -76,7 +76,7 @@ def _save(context: Any, kept: Kept, path: Path) -> None:
     store = None
     with suppress(platctl.PlatctlError):  # a dry run needs none
         store = platctl.open_store(context.obj)
-    command = shlex.join(["platctl", *map(platctl.masked, context.meta[TYPED])])
+    command = joined(["platctl", *map(platctl.masked, context.meta[TYPED])])
     with output.progress() as progress:
         platctl.save_workbook(
             [*sheets],

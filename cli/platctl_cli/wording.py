@@ -4,7 +4,9 @@ A command's parameter has the name of the API's argument, and so gives that argu
 """
 
 import re
-from collections.abc import Iterator
+import shlex
+import sys
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from itertools import chain
 from typing import Any
@@ -85,6 +87,14 @@ def _sentence(text: str) -> str:
         return None
 
     return platctl.reworded(text, flag, _command_line)
+
+
+def joined(words: Iterable[str]) -> str:
+    """A command as this system's shell takes it. Windows' prompt would pass single quotes on."""
+    if sys.platform != "win32":
+        return shlex.join(words)
+    is_plain = re.compile(r"[\w.:/\\+-]+").fullmatch
+    return " ".join(w if is_plain(w) else '"' + w.replace('"', '""') + '"' for w in words)
 
 
 def _command_line(function: str, arguments: "list[platctl.Argument]") -> str | None:

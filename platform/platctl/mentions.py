@@ -8,6 +8,7 @@ keep this form, and are reworded when they are shown.
 import ast
 import re
 import shlex
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -18,6 +19,8 @@ _MENTION = re.compile(
 )
 # Double quotes also serve on Windows, but within them a POSIX shell still acts on these.
 _PLAIN, _ACTIVE = re.compile(r"(?!=)[\w.,:=%/+-]+"), re.compile(r'[$`"\\!]')
+# Windows' command prompt knows no single quotes, and a backslash there is part of a path.
+_ACTIVE_ON_WINDOWS = re.compile(r'[$`"]|\\$')
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class Argument:
         Without one it may begin with "-- ", and must then end the command.
         """
         text = f"{self.value:.12g}" if isinstance(self.value, float) else str(self.value)
-        word = shlex.quote(text) if _ACTIVE.search(text) else f'"{text}"'
+        active = _ACTIVE_ON_WINDOWS if sys.platform == "win32" else _ACTIVE
+        word = shlex.quote(text) if active.search(text) else f'"{text}"'
         word = text if _PLAIN.fullmatch(text) else word
         return f"{flag} {word}" if flag else "-- " * text.startswith("-") + word
 

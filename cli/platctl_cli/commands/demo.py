@@ -1,7 +1,6 @@
 """`platctl demo`"""
 
 import os
-import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -12,6 +11,7 @@ import typer
 import platctl
 from platctl_cli import demo_tour, output
 from platctl_cli.options import argument, conflict, option
+from platctl_cli.wording import joined
 
 app = typer.Typer()
 
@@ -57,7 +57,7 @@ def demo(
     later = demo_tour.later_folder(directory)
     for arguments in demo_tour.commands(plant, later):
         output.say()
-        output.command_line(f"$ platctl {shlex.join(arguments)}", "", "bold green")
+        output.command_line(f"$ platctl {joined(arguments)}", "", "bold green")
         context.find_root().command.main(arguments, "platctl", standalone_mode=False)
     # As it was started: `make demo` runs a platctl that is not on the path.
     is_on_path = shutil.which("platctl") or Path(sys.argv[0]).stem != "platctl"
@@ -65,7 +65,7 @@ def demo(
     output.say()
     output.say(f"{later / 'plant.db'} holds the plant after the trial and the saving.")
     output.say("Now explore the simulated plant in your browser:")
-    return output.command_line(shlex.join([program, "--db", str(plant.store), "serve"]))
+    return output.command_line(joined([program, "--db", str(plant.store), "serve"]))
 
 
 def _cast(directory: Path, count: int) -> None:
