@@ -1,7 +1,7 @@
 """Where a report, a figure or a workbook may be written, and writing a figure there."""
 
 import os
-import tempfile
+import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -34,7 +34,7 @@ def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) 
         if path.exists() and not os.access(path, os.W_OK):
             cause, remedy = f"Cannot write {path}: It is read-only.", "Give another name."
             raise PlatctlError(cause, remedy, code=Code.CANNOT_WRITE, argument="path")
-        tempfile.TemporaryFile(dir=path.parent).close()
+        _try_writing_in(path.parent)
     except OSError as error:
         raise PlatctlError(
             f"Cannot write in {path.parent}: {error.strerror}.",
@@ -43,6 +43,14 @@ def checked_path(path: str | Path, suffixes: Sequence[str], store: Path | None) 
             argument="path",
         ) from error
     return path
+
+
+def _try_writing_in(folder: Path) -> None:
+    """On Windows, tempfile would try two billion names in a folder that refuses the user."""
+    trial = folder / f".platctl-{uuid.uuid4().hex[:12]}"
+    trial.touch(exist_ok=False)
+    with suppress(OSError):  # a virus scanner may hold it
+        trial.unlink()
 
 
 def _is_same(path: Path, other: Path) -> bool:
