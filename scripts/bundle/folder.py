@@ -40,7 +40,7 @@ _WINDOWS = {
     "python": "py -{version}",
     "home": "C:\\platctl",
     "programs": "C:\\platctl\\Scripts\\",
-    "place": "Another folder will do if its path is short: Windows limits a path to 260 letters.",
+    "place": "Another folder will do if its path is short, since Windows limits a path's length.",
 }
 _LINUX = {
     "needs": f"""\

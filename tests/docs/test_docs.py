@@ -95,8 +95,11 @@ def test_the_developers_page_names_real_files_and_draws_the_true_layers():
 
 def test_every_option_that_the_pages_name_exists():
     known = set(re.findall(r"--[a-z-]+", PAGES["reference/commands.md"])) | {"--help"}
+    script = (ROOT / "scripts" / "bundle" / "__main__.py").read_text("utf-8")
+    further = {"getting-started/install.md": set(re.findall(r'"(--[a-z-]+)"', script))}
     for page in set(WRITTEN) - {"measurements.md", "development.md"}:
-        assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", PAGES[page])) <= known, page
+        named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", PAGES[page]))
+        assert named <= known | further.get(page, set()), page
 
 
 def test_the_tutorial_follows_a_true_saving_into_practice(tutorial, platctl):
