@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from fixtures.released import RELEASES
+from fixtures.systems import not_on_windows
 
 PAGES = dict(
     re.findall(
@@ -84,6 +85,7 @@ def test_monitoring(small_plant, platctl):
     assert (ran("monitoring")["half_width"] > 0).all()
 
 
+@not_on_windows("needs the right to make links")
 def test_report(small_plant):
     Path("demo").symlink_to(".")
     ran("report")

@@ -1,7 +1,6 @@
 """Every file that the product writes appears whole, or the earlier one stays."""
 
 import os
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -12,24 +11,24 @@ from threading import Barrier
 import pytest
 
 import platctl as api
+from fixtures.systems import KILL, KILLED, not_on_windows
 from platctl.api.reporting import draw_sweep
 from platctl.files import replacing, write_whole
 
-resource = pytest.importorskip("resource")
-
-KILLED_WRITER = """
-import os, pathlib, signal
+KILLED_WRITER = f"""
+import os, pathlib
 from platctl.api.reporting import draw_sweep
 from platctl.files import replacing
 with replacing(pathlib.Path("a.csv")) as partial:
     partial.write_text("half")
-    os.kill(os.getpid(), signal.SIGKILL)
+    os.kill(os.getpid(), {KILL:d})
 """
 
 
 @contextmanager
 def full_disk(room):
     """Beyond so many bytes of a file, the kernel refuses to write."""
+    resource = pytest.importorskip("resource", reason="needs a limit on the size of files")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (room, before[1]))
     try:
@@ -90,7 +89,7 @@ def test_files_that_belong_together_are_replaced_together():
 
 def test_what_a_killed_writer_left_goes_at_the_next_write():
     Path("a.csv").write_text("good")
-    assert subprocess.run([sys.executable, "-c", KILLED_WRITER]).returncode == -signal.SIGKILL
+    assert subprocess.run([sys.executable, "-c", KILLED_WRITER]).returncode == KILLED
     assert len(listed(".")) == 2
     with replacing(Path("b.csv")) as living:
         living.write_text("b")
@@ -98,6 +97,7 @@ def test_what_a_killed_writer_left_goes_at_the_next_write():
     assert listed(".") == {"a.csv": b"good", "b.csv": b"b", "c.csv": b"c"}
 
 
+@not_on_windows("needs Unix rights, and the right to make links")
 def test_a_link_and_a_files_rights_stay():
     Path("real.csv").touch(0o600)
     Path("link.csv").symlink_to("real.csv")

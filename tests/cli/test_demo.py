@@ -24,7 +24,7 @@ def test_the_demo_writes_only_its_folder_and_says_simulated(demo_run):
     assert all((demo_run.folder / "demo" / f"{p}.html").is_file() for p in ("report", "review"))
     _, *commands = demo_run.printed.split("\n$ platctl")
     assert len(commands) >= 4
-    assert demo_run.printed.rstrip().endswith("platctl --db demo/plant.db serve")
+    assert demo_run.printed.rstrip().endswith(f"platctl --db {Path('demo/plant.db')} serve")
     assert all("simulated" in command for command in commands)
     assert all(text in demo_run.printed for text in ("Confirmed: V", "The plant followed it"))
     assert not any(noise in demo_run.printed for noise in ("GPU", "Lightning", "Warning"))

@@ -10,6 +10,7 @@ import pytest
 import typer
 
 import platctl as api
+from fixtures.systems import not_on_windows
 from platctl.training.settings import PaperSettings
 from platctl_cli import commands, main
 from platctl_cli.wording import commands_under
@@ -35,6 +36,7 @@ def test_every_value_has_a_name_and_a_sentence(words):
 
 
 @pytest.mark.parametrize("columns", [60, 80, 120])
+@not_on_windows("an example stays one line there, which the terminal wraps")
 def test_help_fits_the_terminal_and_shows_every_option_whole(platctl, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     for words, command in COMMANDS.items():

@@ -38,7 +38,7 @@ def test_every_way_to_name_a_model_gives_the_same_answers_from_eight_threads(sto
             platctl.model_accuracy(store, model).rows(),
             platctl.accuracy_verdicts(store, model),
             platctl.suspects(store, model).rows(),
-            json.loads(platctl.export_model(model, path, store=store).read_text()),
+            json.loads(platctl.export_model(model, path, store=store).read_text("utf-8")),
             platctl.promote(store, model or 2).id,
             platctl.audit(store, model or 2).rows(),
             platctl.show_dataset(store).funnel.rows(),
@@ -49,7 +49,7 @@ def test_every_way_to_name_a_model_gives_the_same_answers_from_eight_threads(sto
     assert first[0] == 2
     assert others == [first] * 7
     assert platctl.model_history(store)["event"].to_list().count("promoted") == 1
-    assert platctl.export_model(opened, "alone.onnx").read_text() == Path("0.json").read_text()
+    assert platctl.export_model(opened, "alone.onnx").read_bytes() == Path("0.json").read_bytes()
     for unopened in (2, "0_1", opened.record, None):
         with pytest.raises(UsageError) as raised:
             platctl.export_model(unopened, "never.onnx")

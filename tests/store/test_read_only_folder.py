@@ -13,7 +13,9 @@ import pytest
 import platctl as api
 from fixtures.released import run
 from fixtures.servers import program
+from fixtures.systems import not_on_windows
 
+NEEDS_RIGHTS = not_on_windows("needs Unix rights on a folder")
 OVERTAKEN_READER = """
 import platctl
 with platctl.open_store("archive/live.db").reading():
@@ -46,6 +48,7 @@ def printed(*arguments):
     return "".join(as_reader(*arguments).communicate())
 
 
+@NEEDS_RIGHTS
 def test_backups_stores_and_sources_open(archive):
     query = "SELECT value FROM plant_values WHERE parameter = 'Rm'"
     plain = f"import sqlite3; print(*sqlite3.connect('archive/backup.db').execute({query!r}))"
@@ -58,6 +61,7 @@ def test_backups_stores_and_sources_open(archive):
     assert sorted(os.listdir("archive")) == ["backup.db", "lims.db", "live.db"]  # noqa: PTH208
 
 
+@NEEDS_RIGHTS
 def test_a_reader_without_locks_fails_if_the_file_changes(archive):
     with as_reader("-c", OVERTAKEN_READER) as reader:
         reader.stdout.readline()

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import signal
 import subprocess
 import sys
 import uuid
@@ -15,6 +14,7 @@ from sqlalchemy import Table, inspect
 
 import platctl as api
 from fixtures.released import RELEASES, contents, restore, run
+from fixtures.systems import KILL, KILLED
 from platctl import bundled
 from platctl.store.connection import Store
 from platctl.store.location import store_url
@@ -39,15 +39,15 @@ def upgrade():
     with op.batch_alter_table("heat") as heat:
         heat.create_check_constraint("named", "name <> ''")
 """
-KILLED_UPGRADE = """
-import os, signal, sys
+KILLED_UPGRADE = f"""
+import os, sys
 from sqlalchemy import Engine, event
 import platctl
 
 @event.listens_for(Engine, "after_cursor_execute")
 def kill(connection, cursor, statement, *_):
     if "VIEW plant_values AS" in statement:
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), {KILL:d})
 
 platctl.upgrade_store(sys.argv[1])
 """
@@ -227,7 +227,7 @@ def test_a_kill_during_the_upgrade_leaves_the_released_store(released, location,
     store = Store(store_url(location))
     revision = stored_revision(store)
     killed = subprocess.run([sys.executable, "-c", KILLED_UPGRADE, location])
-    assert (killed.returncode, stored_revision(store)) == (-signal.SIGKILL, revision)
+    assert (killed.returncode, stored_revision(store)) == (KILLED, revision)
     assert_views_hold(location, views)
     platctl("db", "upgrade")
     assert_views_hold(location, views)

@@ -17,7 +17,10 @@ DAYS = [datetime(2024, 1, 5) + timedelta(days=3 * n) for n in range(60)]
 
 
 def dates(spelling="%Y-%m-%d", later=0, days=DAYS):
-    return [(day + timedelta(days=later)).strftime(spelling) for day in days]
+    # On Windows, strftime takes only the letters of the system's code page.
+    escaped = spelling.encode("unicode_escape").decode()
+    written = ((day + timedelta(days=later)).strftime(escaped) for day in days)
+    return [text.encode().decode("unicode_escape") for text in written]
 
 
 def export(columns, rows=slice(None), *, keyed=False):

@@ -9,6 +9,7 @@ import pytest
 
 import platctl
 from fixtures.jobs import count_for_ever, stay_deaf, succeed
+from fixtures.systems import not_on_windows
 from fixtures.waiting import until
 from platctl_web.jobs import process
 from platctl_web.jobs.queue import Jobs
@@ -27,6 +28,7 @@ def test_a_reader_has_few_jobs_and_cancels_only_those(guarded):
     assert jobs.start("Work", succeed, "reader").is_open
 
 
+@not_on_windows("needs to send Ctrl+C to one process")
 def test_a_worker_outlasts_ctrl_c_as_it_starts_but_not_its_grace(empty_store, monkeypatch, capfd):
     monkeypatch.setattr(process, "GRACE_SECONDS", 0.2)
     jobs = Jobs(empty_store)

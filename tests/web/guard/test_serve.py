@@ -18,6 +18,7 @@ import pytest
 import platctl as api
 from fixtures.released import RELEASES, restore
 from fixtures.servers import program
+from fixtures.systems import IS_WINDOWS, not_on_windows
 from fixtures.waiting import has_ended, until
 from platctl_web.guard import listener
 from platctl_web.guard.listener import Listener
@@ -41,6 +42,7 @@ def started(platctl_process, tmp_path):
         yield start
 
 
+@not_on_windows("needs to send Ctrl+C to one process")
 def test_it_starts_with_no_set_up_opens_a_browser_and_stops_on_ctrl_c(started):
     Path("browser.py").write_text("import sys; print(sys.argv[1], flush=True)")
     process, address = started("--port", 0, BROWSER=f"{sys.executable} browser.py %s")
@@ -109,7 +111,9 @@ def test_a_server_killed_in_a_job_restarts_clean(started, empty_store):
 
     process.terminate()
     printed = "".join(process.communicate(timeout=60))
-    assert process.returncode == 0 and printed.endswith("Stopped.\n") and TOKEN not in printed
+    assert TOKEN not in printed
+    if not IS_WINDOWS:  # where terminate kills
+        assert process.returncode == 0 and printed.endswith("Stopped.\n")
     assert api.store_status(empty_store).heats == HEATS
 
 
