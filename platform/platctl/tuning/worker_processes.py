@@ -38,6 +38,8 @@ def workers(count: int, job: Callable[[], None]) -> Iterator[None]:
                 )
                 # Else loky's thread would go on sending a large job to a killed worker, for ever.
                 stack.callback(executor._call_queue._reader.close)
+                if sys.platform == "win32":  # where the worker's own copy of that may stay open
+                    stack.callback(executor._call_queue._writer.close)
                 stack.callback(executor.shutdown, kill_workers=True)
                 executor.submit(job).add_done_callback(_log_failure)
         yield
