@@ -112,6 +112,8 @@ def _bound(family: int, place: tuple[str, int]) -> socket.socket:
     try:
         if sys.platform == "win32":  # where SO_REUSEADDR would let another program share the port
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+            # asyncio does not set this there, and connections inherit it.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         else:
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         if place[0] == "::":
