@@ -10,6 +10,7 @@ export WINEPREFIX=${WINEPREFIX:-$PWD/build/wine} WINEDEBUG=-all WINEPATH='C:\pyt
 export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winedbg.exe='
 # It also lacks the one by which torch's OpenMP asks how the processors are grouped.
 export KMP_AFFINITY=disabled
+export OPENSSL_CONF=NUL # conda-forge's openssl comes without its settings
 unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 drive=$WINEPREFIX/drive_c
 python='C:\platctl\Scripts\python.exe'

@@ -14,6 +14,7 @@ import pytest
 import sqlalchemy as sa
 
 from fixtures.released import run
+from fixtures.systems import not_on_windows
 from platctl.api.drafting import draft_mapping
 from platctl.api.loading import SourcesError
 from platctl.errors import PlatctlError
@@ -231,6 +232,7 @@ def test_oracles_synonyms_count_as_tables():
             check_table(connection, "lims.tests")
 
 
+@not_on_windows("needs a stand-in for a network share")
 def test_windows_paths_become_uris_that_sqlite_opens(tmp_path):
     assert file_uri(PureWindowsPath(r"D:\Lab #2\lims.db")) == "file:///D:/Lab%20%232/lims.db"
     run("lab 100%?.db", LAB)

@@ -107,13 +107,13 @@ def test_a_server_killed_in_a_job_restarts_clean(started, empty_store):
         assert api.store_status(empty_store).heats == HEATS
         own = httpx2.get(address, params={"token": TOKEN}, follow_redirects=True, trust_env=False)
         assert own.status_code == 200
+        if IS_WINDOWS:  # which has no signal that asks a process to stop
+            return
         assert client.post("/loads/1/undo").status_code == 202
 
     process.terminate()
     printed = "".join(process.communicate(timeout=60))
-    assert TOKEN not in printed
-    if not IS_WINDOWS:  # where terminate kills
-        assert process.returncode == 0 and printed.endswith("Stopped.\n")
+    assert process.returncode == 0 and printed.endswith("Stopped.\n") and TOKEN not in printed
     assert api.store_status(empty_store).heats == HEATS
 
 
@@ -138,7 +138,10 @@ def test_the_server_never_loads_torch(started, small_plant):
         origin = browser.get(address).url
         for page in ("/profiler", "/influences", "/accuracy", "/models", "/train", "/data", "/sql"):
             assert browser.get(origin.join(page)).status_code < 500
-    libraries = " ".join(each.path for each in psutil.Process(process.pid).memory_maps())
+    server = psutil.Process(process.pid)
+    if IS_WINDOWS and sys.prefix != sys.base_prefix:  # an environment's python.exe starts another
+        [server] = server.children()
+    libraries = " ".join(each.path for each in server.memory_maps())
     assert "onnxruntime" in libraries and "torch" not in libraries
 
 
