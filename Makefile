@@ -30,7 +30,7 @@ bundle:
 	$(PYTHON) scripts/bundle $(OPTIONS)
 
 check-install:
-	$(PYTHON) .ci/check_install.py $(OPTIONS)
+	$(PYTHON) .ci/check_install.py
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

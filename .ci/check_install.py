@@ -1,9 +1,8 @@
-"""Install platctl outside the checkout, from a bundle and from a git URL, and try each copy."""
+"""Install platctl outside the checkout, from a wheel and from a git URL, and try each copy."""
 
 import re
 import subprocess
 import sys
-import tarfile
 import tempfile
 import venv
 from pathlib import Path
@@ -35,10 +34,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
 
-        def run(*command: str | Path, inside: str = ".") -> str:
-            done = subprocess.run(
-                command, cwd=folder / inside, stdout=subprocess.PIPE, encoding="utf-8"
-            )
+        def run(*command: str | Path) -> str:
+            done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, encoding="utf-8")
             if done.returncode:
                 sys.exit(f"{done.stdout}\n{command} failed")
             return done.stdout
@@ -47,16 +44,9 @@ def main() -> None:
         programs = folder / "env" / ("Scripts" if sys.platform == "win32" else "bin")
         pip = programs / "python", "-m", "pip"
         run(*pip, "install", "-c", ROOT / "constraints.txt", "build")
-        run(programs / "python", "-m", "build", "--sdist", "--outdir", "dist", ROOT)
-        with tarfile.open(next(folder.glob("dist/*.tar.gz"))) as sources:
-            sources.extraction_filter = getattr(tarfile, "data_filter", None)
-            sources.extractall(folder / "sources")
-        script = next(folder.glob("sources/*/scripts/bundle"))
-        run(programs / "python", script, "--output", "bundle", *sys.argv[1:])
-        # As its INSTALL.txt says, and without whatever else pip is set up to look in.
-        offline = "--isolated", "install", "--no-index", "--no-deps", "--force-reinstall"
-        run(*pip, *offline, "--no-compile", "-r", "requirements.txt", inside="bundle")
-        run(*pip, "check")
+        run(programs / "python", "-m", "build", "--outdir", "dist", ROOT)
+        install = *pip, "install", "--no-compile", "-c", ROOT / "constraints.txt"
+        run(*install, next(folder.glob("dist/*.whl")))
         run(programs / "platctl", "demo", "wheel", "--sources-only")
         on_store = programs / "platctl", "--db", "wheel/plant.db"
         run(*on_store, "ingest", "wheel/plant.toml")
@@ -65,12 +55,12 @@ def main() -> None:
         run(*on_store, "report", "-o", "wheel/report.html")
         answer = run(*on_store, "sql", "top_three")
         if "HB" not in answer:
-            sys.exit(f"The copy installed from a bundle stored no influences:\n{answer}")
+            sys.exit(f"The copy installed from a wheel stored no influences:\n{answer}")
         try_workbench(programs / "platctl", folder / "wheel" / "plant.db")
-        print("Installed from a bundle: it trained and reported, and the workbench showed that.")
+        print("Installed from a wheel: it trained and reported, and the workbench showed that.")
 
         run(*pip, "uninstall", "--yes", "platctl")
-        run(*pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", f"git+{ROOT.as_uri()}")
+        run(*install, f"git+{ROOT.as_uri()}")
         answer = run(*on_store, "sql", "top_three")
         run(programs / "platctl", "demo", "git", "--sources-only")
         run(programs / "platctl", "--db", "git/plant.db", "ingest", "git/plant.toml")

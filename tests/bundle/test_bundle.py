@@ -1,4 +1,4 @@
-"""The bundle for another machine, on made-up wheels. `make check-install` tries a real one."""
+"""The bundle for another machine, on made-up wheels."""
 
 import hashlib
 import importlib
