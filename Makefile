@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 TRITON := .venv-triton/.installed
 CHECKERS := web/node_modules/.package-lock.json
 
-.PHONY: demo test triton lint docs check-install
+.PHONY: demo test triton lint docs bundle check-install
 
 demo: $(INSTALLED)
 	$(BIN)/platctl demo
@@ -24,6 +24,10 @@ lint: $(INSTALLED) $(CHECKERS)
 
 docs: $(INSTALLED)
 	$(BIN)/mkdocs build --strict
+
+# For another machine: make bundle OPTIONS="--for windows --python 3.12"
+bundle:
+	$(PYTHON) scripts/bundle $(OPTIONS)
 
 check-install:
 	$(PYTHON) .ci/check_install.py

@@ -18,6 +18,7 @@ import pytest
 import platctl as api
 from fixtures.released import RELEASES, restore
 from fixtures.servers import program
+from fixtures.systems import IS_WINDOWS, not_on_windows
 from fixtures.waiting import has_ended, until
 from platctl_web.guard import listener
 from platctl_web.guard.listener import Listener
@@ -41,6 +42,7 @@ def started(platctl_process, tmp_path):
         yield start
 
 
+@not_on_windows("needs to send Ctrl+C to one process")
 def test_it_starts_with_no_set_up_opens_a_browser_and_stops_on_ctrl_c(started):
     Path("browser.py").write_text("import sys; print(sys.argv[1], flush=True)")
     process, address = started("--port", 0, BROWSER=f"{sys.executable} browser.py %s")
@@ -105,6 +107,8 @@ def test_a_server_killed_in_a_job_restarts_clean(started, empty_store):
         assert api.store_status(empty_store).heats == HEATS
         own = httpx2.get(address, params={"token": TOKEN}, follow_redirects=True, trust_env=False)
         assert own.status_code == 200
+        if IS_WINDOWS:  # which has no signal that asks a process to stop
+            return
         assert client.post("/loads/1/undo").status_code == 202
 
     process.terminate()
@@ -134,7 +138,10 @@ def test_the_server_never_loads_torch(started, small_plant):
         origin = browser.get(address).url
         for page in ("/profiler", "/influences", "/accuracy", "/models", "/train", "/data", "/sql"):
             assert browser.get(origin.join(page)).status_code < 500
-    libraries = " ".join(each.path for each in psutil.Process(process.pid).memory_maps())
+    server = psutil.Process(process.pid)
+    if IS_WINDOWS and sys.prefix != sys.base_prefix:  # an environment's python.exe starts another
+        [server] = server.children()
+    libraries = " ".join(each.path for each in server.memory_maps())
     assert "onnxruntime" in libraries and "torch" not in libraries
 
 
