@@ -36,7 +36,7 @@ def test_a_request_is_the_same_however_it_is_written():
 
 @pytest.mark.parametrize("parameters", [0, [], "", 2.5, None])
 def test_parameters_that_name_nothing_are_refused(parameters):
-    with pytest.raises(platctl.UsageError, match="a number from 1, all, or a list of names"):
+    with pytest.raises(platctl.UsageError, match="a number from 1, auto, all, or a list of names"):
         Request(parameters=parameters)
 
 

@@ -48,7 +48,7 @@ def with_other_weights(graph):
     graph = onnx.load_from_string(graph)
     for tensor in graph.graph.initializer:
         weights = numpy_helper.to_array(tensor)
-        if weights.dtype.kind == "f" and weights.ndim == 3:
+        if weights.dtype.kind == "f" and weights.ndim >= 2:
             tensor.CopyFrom(
                 numpy_helper.from_array(weights * weights.dtype.type(1.01), tensor.name)
             )

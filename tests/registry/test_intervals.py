@@ -29,6 +29,9 @@ def test_a_level_is_a_share(level):
         heats_needed(level)
 
 
+PARTS = "sparse", "dense", "process", "curves", "median"
+
+
 def test_a_much_tested_heat_has_one_vote():
     errors = np.append(np.zeros(1000), np.arange(1.0, 19))[:, None]
     heats = np.append(np.zeros(1000, dtype=int), np.arange(1, 19))
@@ -51,7 +54,9 @@ def test_the_blend_takes_the_best_part_and_shares_between_equals():
     own_errors = np.array([[0, 1], [5, 1], [5, 9], [9, 9], [9, 9]])[:, None] * random.normal(
         size=(5, 900, 2)
     )
-    weights = blend_weights(own_errors + random.normal(size=(900, 2)), np.arange(900), random)
+    weights = blend_weights(
+        own_errors + random.normal(size=(900, 2)), PARTS, np.arange(900), random
+    )
     np.testing.assert_allclose(weights.T, [[1, 0, 0, 0, 0], [0.5, 0.5, 0, 0, 0]], atol=0.06)
 
 
@@ -69,7 +74,7 @@ def test_a_rounds_own_results_do_not_choose_its_blend():
 
     def held_out(results):
         encoded = EncodedTable.of(replace(table, y=results[:, None]), np.ones((1, 100), bool))
-        return calibrate(encoded, rounds, seed=0).held_out.value
+        return calibrate(encoded, PARTS, rounds, seed=0).held_out.value
 
     before, after = held_out(results), held_out(np.where(first, parts[1, :, 0], results))
     np.testing.assert_array_equal(after[first], before[first])

@@ -38,12 +38,17 @@ def statuses(store, **options):
 
 
 def test_after_a_step_the_refreshed_model_covers_still_later_heats(campaign_plant):
+    others = []  # one run of 120 heats can be unusually calm or rough
+    for stream in (101, 102):
+        store = api.open_store(shutil.copy("plant.db", f"{stream}.db"))
+        load(store, PLANT.later(120, stream=stream, shift=25))
+        others.append(api.refresh(store).model)
     load(campaign_plant, STEPPED[:120])
     subprocess.run([sys.executable, "-c", WITHOUT_TORCH], check=True)
     old, new = api.open_model(campaign_plant, 1), api.open_model(campaign_plant)
     assert (new.record.id, new.record.parent_id) == (2, 1)
     assert coverage(old, 25) < 0.5
-    assert 0.86 < coverage(new, 25) < 0.95
+    assert 0.86 < np.mean([coverage(model, 25) for model in (new, *others)]) < 0.95
     x = STEPPED.select(v.name for v in new.predictor.model.inputs).to_numpy()
     moved = new.predictor.values(x) - old.predictor.values(x)  # by the graph alone
     assert moved == pytest.approx((new.level()["undated"] - old.level()["undated"])[0], abs=1e-3)

@@ -11,10 +11,9 @@ from platctl.numerics.arrays import Floats, Integers
 _PLAIN_PARTS = 2  # the curves and the median, which come last
 # Neighbours flatten every effect, and fail on a steel of a new kind, which folds seldom show.
 _MOST_TENTHS = {"neighbours": 2}
-_RESAMPLES = 64
+_RESAMPLES, _AT_ONCE = 64, 128
 _LEAST_WEIGHT = 0.08
-_REWEIGHINGS = 4
-_LEAST_ERROR = 0.5  # of the mean one
+_SHORT_LIST, _SAMPLES_FOR_SHORT_LIST = 1500, 5000
 
 
 def blend_weights(
@@ -28,7 +27,7 @@ def blend_weights(
 def _weights(
     errors: Floats, most: tuple[int, ...], heats: Integers, random: np.random.Generator
 ) -> Floats:
-    """The blend with about the least absolute error, averaged over resampled heats.
+    """The blend with the least absolute error, averaged over resampled heats.
 
     Where the heats cannot tell the parts apart, that average spreads the weight over them.
     """
@@ -36,15 +35,12 @@ def _weights(
     codes, heat = np.unique(heats[known], return_inverse=True)
     if len(codes) < 2:
         return np.where(np.arange(parts) < parts - _PLAIN_PARTS, 1 / (parts - _PLAIN_PARTS), 0.0)
-    errors, (blends, pairs) = errors[known], _tenths(most)
-    # An absolute error is a squared one over its own size, so sums of products judge every blend.
-    weights = np.eye(parts)[np.abs(errors).mean(axis=0).argmin()]
-    for _ in range(_REWEIGHINGS):
-        sizes = np.abs(errors @ weights)
-        scaled = errors / np.maximum(sizes, _LEAST_ERROR * sizes.mean() + 1e-12)[:, None]
-        weights = blends[np.argmin(pairs @ (scaled.T @ errors).ravel())]
-    by_heat = np.array([np.bincount(heat, one * other) for one in scaled.T for other in errors.T])
-    losses = pairs @ (by_heat @ random.exponential(size=(len(codes), _RESAMPLES)))
+    errors, blends = errors[known], _tenths(most)
+    if len(blends) > _SHORT_LIST:
+        some = errors[:: -(-len(errors) // _SAMPLES_FOR_SHORT_LIST)]
+        totals = _losses(blends, some, np.zeros(len(some), dtype=int), np.ones((1, 1)))
+        blends = blends[np.argsort(totals[:, 0], kind="stable")[:_SHORT_LIST]]
+    losses = _losses(blends, errors, heat, random.exponential(size=(len(codes), _RESAMPLES)))
     weights = blends[np.argmin(losses, axis=0)].mean(axis=0)
     # A small weight gains nothing, and brings in that part's swing on idle inputs.
     weights[weights < _LEAST_WEIGHT] = 0
@@ -52,11 +48,18 @@ def _weights(
     return shares
 
 
+def _losses(blends: Floats, errors: Floats, heat: Integers, draws: Floats) -> Floats:
+    """(blends, draws): the sum of absolute errors, with each draw's weight for each heat."""
+    losses = np.zeros((len(blends), draws.shape[1]))
+    for at in range(0, len(errors), _AT_ONCE):
+        losses += np.abs(blends @ errors[at : at + _AT_ONCE].T) @ draws[heat[at : at + _AT_ONCE]]
+    return losses
+
+
 @cache
-def _tenths(most: tuple[int, ...]) -> tuple[Floats, Floats]:
-    """Every blend in tenths, and the products of each one's weights with each other."""
+def _tenths(most: tuple[int, ...]) -> Floats:
+    """(blends, parts): every blend in tenths."""
     parts = np.arange(len(most))
     deals = np.array(list(combinations_with_replacement(parts, 10)))
     tenths = (deals[:, :, None] == parts).sum(axis=1)
-    blends = tenths[(tenths <= most).all(axis=1)] / 10
-    return blends, (blends[:, :, None] * blends[:, None]).reshape(len(blends), -1)
+    return np.asarray(tenths[(tenths <= most).all(axis=1)] / 10)
