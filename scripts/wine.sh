@@ -21,7 +21,7 @@ core=(
     tests/ingest/readers/test_{databases,exports,formats,given_tables,stopping}.py
     tests/store/sources tests/store/test_{connection,read_only_folder}.py
     tests/store/test_upgrade.py::test_a_kill_during_the_upgrade_leaves_the_released_store
-    tests/tuning/test_worker_processes.py
+    tests/training/test_worker_processes.py
     tests/web/guard/test_serve.py
 )
 
