@@ -7,13 +7,13 @@ Times are of the whole command, into a new store. The release's own dependencies
 
 import argparse
 import os
-import subprocess
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks import ROOT
 from benchmarks.speed.ingest import apart, run_ingest, write_source
+from benchmarks.speed.release import RELEASE, checked_out, environment
 from fixtures.servers import new_database, running_postgres
 
 
@@ -22,17 +22,16 @@ def main():
     parser.add_argument("--billets", type=int, default=200_000)
     parser.add_argument("--source", choices=["csv", "sqlite"], default="csv")
     parser.add_argument("--stores", nargs="+", default=["sqlite", "postgresql"])
-    parser.add_argument("--release", default="52612fc")
+    parser.add_argument("--release", default=RELEASE)
     options = parser.parse_args()
     with ExitStack() as stack:
-        folder, release = (Path(stack.enter_context(tempfile.TemporaryDirectory())) for _ in "12")
-        files = subprocess.check_output(["git", "archive", options.release], cwd=ROOT)
-        subprocess.run(["tar", "-x"], input=files, cwd=release, check=True)
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        release = stack.enter_context(checked_out(options.release))
         apart(write_source, folder, options.billets, options.source)
         for kind in options.stores:
             seconds = []
             for code in (release, ROOT):
-                os.environ["PYTHONPATH"] = f"{code / 'platform'}{os.pathsep}{code / 'cli'}"
+                os.environ.update(environment(code))
                 # A server of its own, since the last one is still vacuuming what it was given.
                 with running_postgres() as server:
                     store = f"{code.name}.db" if kind == "sqlite" else new_database(server)

@@ -142,14 +142,11 @@ def _worth_keeping(
     """
     grades, heats = grade_codes(matrix)[rows], matrix.samples["heat_group"].to_numpy()[rows]
     times = matrix.times[rows]
+    stretches = blocks(times, heats, STRETCHES)
     most = len(np.unique(heats)) / _HEATS_IN_GROUP
-    groups = [
-        codes
-        for codes in (grades, blocks(times, heats, STRETCHES))
-        if 1 < len(np.unique(codes)) <= most
-    ]
+    groups = [codes for codes in (grades, stretches) if 1 < len(np.unique(codes)) <= most]
     best, rare = most_informative(x, is_text, y, room, groups, given), []
-    usual, stretches = room, blocks(times, heats, STRETCHES)
+    usual = room
     if may_grow and (more := _more(InputTrial.of(x, is_text, y, best, groups, heats, stretches))):
         room += more
         best = most_informative(x, is_text, y, room, groups, given)

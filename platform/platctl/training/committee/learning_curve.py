@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from platctl.datasets.table import Table, subset
+from platctl.datasets.table import Table
 from platctl.registry.model import CurvePoint, Split
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.network_trainer import NetworkTrainer
@@ -25,7 +25,7 @@ class LearningCurve:
         for (split, table), level in zip(watched.items(), levels, strict=False):
             rows = np.arange(0, len(table.x), -(-len(table.x) // _MOST_ROWS))
             wanted = table.y - whole.offsets.by_grade(table).shift - level
-            self._watched[split] = subset(table, rows).x, wanted[rows]
+            self._watched[split] = table.x[rows], wanted[rows]
 
     @property
     def points(self) -> tuple[CurvePoint, ...]:
