@@ -11,8 +11,8 @@ from platctl.numerics.arrays import Floats
 from platctl.registry.pruned_graph import pruned
 
 # A block's kernel matrix stays in the processor's cache.
-_BLOCK_ROWS = 32
-_BLOCKS_IN_A_TURN = 4
+_BLOCK_ROWS = 64
+_BLOCKS_IN_A_TURN = 2
 _ROWS_WORTH_THREADS = 256  # starting them takes as long as a few blocks
 
 # For a program that imported onnxruntime before platctl, and for builds that report to Windows.

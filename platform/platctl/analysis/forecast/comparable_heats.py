@@ -63,9 +63,11 @@ class Peers:
         theirs = past[:, ~wanted] @ view
         distance = (theirs**2).sum(axis=1) - 2 * (known @ view) @ theirs.T
         donors = np.argsort(distance, axis=1, kind="stable")[:, np.arange(count) % len(past)]
-        moves = (known @ slopes)[:, None] - left_out[donors]
-        drawn = self.x[donors] + moves @ self._physical()[wanted]
-        return np.where(blank, drawn.clip(low, high), x[:, None])
+        units = self._physical()[wanted]
+        drawn: Floats = np.where(blank, self.x - left_out @ units, 0)[donors]
+        drawn += np.where(blank, known @ slopes @ units, x)[:, None]
+        np.maximum(drawn, np.where(blank, low, -np.inf), out=drawn)
+        return np.minimum(drawn, np.where(blank, high, np.inf), out=drawn)
 
     def slopes(self, leaders: Integers) -> Floats:
         """(leaders, inputs): how far each numeric input goes along with one unit of these."""

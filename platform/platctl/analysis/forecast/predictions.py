@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import lru_cache
-from itertools import compress
+from itertools import chain, compress
 from typing import Self
 
 import numpy as np
@@ -18,13 +18,15 @@ from platctl.datasets.matrix import encode, fill_blanks
 from platctl.datasets.screening.missing_codes import is_code
 from platctl.datasets.table import Table, Variable, ranges_of, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
+from platctl.numerics.side_by_side import side_by_side
 from platctl.numerics.threads import one_blas_thread
 from platctl.progress import Progress, silent
 from platctl.registry.offsets import Standing
 from platctl.registry.predictor import Predictor
 from platctl.registry.uncertainty.intervals import interval, physical_limits
 
-_ROWS_AT_ONCE, _ROWS_IN_A_QUANTILE = 256, 32
+_ROWS_AT_ONCE, _ROWS_IN_A_QUANTILE = 256, 4
+_ROWS_WORTH_THREADS = 16
 _FEW_DRAWS = 8
 _SLIGHT_MOVE = 0.2  # of the model's error
 
@@ -172,19 +174,28 @@ class Forecaster:
         Rows may share a number in `rivals`, if only the first of least chance among them will be
         used. The others may then lack their intervals and causes.
         """
-        parts, order, standing = [], list[int](), standing or self.standing(x, grades)
+        standing = standing or self.standing(x, grades)
         twins = _first_twins(x, grades, bounds, standing, rivals)
         distinct = np.flatnonzero(twins == np.arange(len(x)))
+
+        def worked_out(rows: Integers, _: object) -> list[tuple[Integers, Forecast]]:
+            found, grade = [], grades[rows[0]]
+            for some, drawn in self._scenarios(x[rows], grade):
+                at = rows[some]
+                asked = x[at], grade, standing.take(at), drawn, bounds[at], level, None
+                found.append((at, self.summary(*asked, None if rivals is None else rivals[at])))
+            return found
+
+        batches = [distinct[rows] for rows in _alike(x[distinct], [grades[at] for at in distinct])]
         with one_blas_thread():  # idle threads of NumPy's would slow the model's own
-            for batch in _alike(x[distinct], [grades[row] for row in distinct.tolist()]):
-                progress("Predicting", len(order), len(distinct))
-                rows = distinct[batch].tolist()
-                for some, drawn in self._scenarios(x[rows], grades[rows[0]]):
-                    at = np.array(rows)[some].tolist()
-                    asked = x[at], grades[at[0]], standing.take(at), drawn, bounds[at], level
-                    parts.append(self.summary(*asked, None, None if rivals is None else rivals[at]))
-                    order += at
-        return Forecast.joined(parts).take(np.argsort(order)[distinct.searchsorted(twins)])
+            if len(distinct) > _ROWS_WORTH_THREADS:
+                done = side_by_side(worked_out, batches, "Predicting", progress)
+            else:
+                progress("Predicting", 0, 1)
+                done = [worked_out(rows, progress) for rows in batches]
+        order, parts = zip(*chain.from_iterable(done), strict=True)
+        places = np.argsort(np.concatenate(order))[distinct.searchsorted(twins)]
+        return Forecast.joined(parts).take(places)
 
     def _scenarios(self, x: Floats, grade: str | None) -> Iterator[tuple[Integers, Floats]]:
         """Some rows at a time, with their (rows, draws, inputs). All lack the same inputs.
@@ -257,11 +268,19 @@ class Forecaster:
         value, widths = values.mean(axis=1), []
         for some in in_slices(len(value), _ROWS_IN_A_QUANTILE):
             tests = self.scatter.tests(values[some], scale[some], drawn[some])
-            sizes = np.abs(tests - value[some, :, None])
-            widths.append([np.quantile(sizes[:, at], q, axis=1) for at, q in enumerate(shares)])
+            sizes = np.abs(np.subtract(tests, value[some, :, None], out=tests), out=tests)
+            widths.append([_quantile(sizes[:, at], q) for at, q in enumerate(shares)])
         least = scale.mean(axis=1) * self.predictor.half_widths(level)
         limits = physical_limits(self.model.properties)
         return interval(value, np.maximum(np.hstack(widths).T, least), limits)
+
+
+def _quantile(rows: Floats, share: float) -> Floats:
+    """As NumPy's of each row, with one search for its four. It reorders the rows."""
+    below, beyond = divmod(share * (rows.shape[1] - 1), 1)
+    rows.partition(at := int(below))
+    above = rows[:, min(at + 1, rows.shape[1] - 1) :].min(axis=1)
+    return np.asarray(rows[:, at] + beyond * (above - rows[:, at]))
 
 
 def _first_twins(

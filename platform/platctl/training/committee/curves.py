@@ -15,7 +15,6 @@ from platctl.numerics.arrays import Floats, Mask
 from platctl.training.committee.encoded_table import EncodedTable
 from platctl.training.committee.groundwork import encoded as encoded_view
 from platctl.training.committee.part import Said, Views
-from platctl.training.onnx.graph import in_use
 
 _WILD = 5.0  # times the mean absolute error
 _LEAST_FREEDOM = 1e-4
@@ -42,8 +41,7 @@ class Curves:
         return cls(fits)
 
     def write(self, views: Views) -> Said:
-        used = in_use(self.fits[0, 1:])
-        terms, slopes = views["curves"].take(used, axis=1), self.fits[:, 1:][:, used]
+        terms, slopes = views["curves"], self.fits[:, 1:]
         return Said(terms @ slopes[0] + self.fits[0, 0], terms @ slopes[1:] + self.fits[1:, :1])
 
 

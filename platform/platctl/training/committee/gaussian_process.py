@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -20,7 +20,7 @@ from platctl.training.committee.gaussian_kernel import (
 )
 from platctl.training.committee.part import Said, Views, distances
 from platctl.training.committee.views import expanded
-from platctl.training.onnx.graph import Tensor
+from platctl.training.onnx.graph import Tensor, total
 
 _TAIL_FREEDOM = 4
 _MEDIAN_CHI_SQUARED = 0.455
@@ -43,6 +43,11 @@ class _Process:
         return (
             distances(views["ranked"], self.points, self.relevance, CUSP).apply("Neg").apply("Exp")
         )
+
+    def said(self, views: Views, fits: int | Integers) -> Tensor:
+        """(rows, properties), after an axis for the fits if they are several."""
+        trend = views["soft"] @ self.slopes[fits] + self.offsets[fits]
+        return views.once(self.likeness) @ self.pulls[fits] + trend
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,23 +72,18 @@ class GaussianProcess:
         return cls(processes, len(encoded.bags), known.shape[1])
 
     def write(self, views: Views) -> Said:
-        value = views.once(self._zeros)
-        members = value + np.zeros((self.members, 1, 1))
-        for each in self.processes:
-            likeness, soft = views.once(each.likeness), views["soft"]
-            value = value + likeness @ each.pulls[0] + soft @ each.slopes[0] + each.offsets[0]
-            own = np.minimum(np.arange(self.members) + 1, len(each.pulls) - 1)
-            members = members + likeness @ each.pulls[own] + soft @ each.slopes[own]
-            members = members + each.offsets[own]
-        return Said(value, members)
+        if not self.processes:
+            return Said(zeros := self._zeros(views), zeros + np.zeros((self.members, 1, 1)))
+        fits = np.minimum(np.arange(self.members) + 1, len(self.processes[0].pulls) - 1)
+        return Said(*(total(each.said(views, at) for each in self.processes) for at in (0, fits)))
 
     def thinness(self, views: Views) -> Tensor:
         """(rows, properties): from 0 on a training sample to 1 where none has any bearing."""
-        nearest = (
-            views.once(each.likeness).along("ReduceMax", [1]) * -each.properties.astype(float)
+        nearest = [
+            views.once(each.likeness).along("ReduceMax", [1]) @ (-1.0 * each.properties[None])
             for each in self.processes
-        )
-        return reduce(Tensor.__add__, nearest, views.once(self._zeros)) + 1
+        ]
+        return total(nearest or [self._zeros(views)]) + np.ones(self.properties)
 
     def _zeros(self, views: Views) -> Tensor:
         return views["soft"].take([0], axis=1) * np.zeros(self.properties)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import reduce
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from platctl.training.committee.gaussian_process import GaussianProcess
 from platctl.training.committee.networks import OwnNetworks
 from platctl.training.committee.offsets.grade_guess import GradeGuess
 from platctl.training.committee.part import Part, Said, Views
-from platctl.training.onnx.graph import Graph, Tensor, evaluate
+from platctl.training.onnx.graph import Graph, Tensor, evaluate, total
 from platctl.training.onnx.outputs import GuessedGrade, export
 
 
@@ -83,8 +82,8 @@ class Parts:
         said, signs = self._write(inputs)
         weighed = list(zip(said.values(), calibrated.weights, strict=False))
         weighed = [(each, weights) for each, weights in weighed if weights.any()] or weighed[:1]
-        value = _sum(each.value * weights for each, weights in weighed)
-        members = _sum(each.members * weights for each, weights in weighed)
+        value = total(each.value * weights for each, weights in weighed)
+        members = total(each.members * weights for each, weights in weighed)
         local = calibrated.scale.write(signs, value).cast(np.float64)
         local = local * beyond_range(self.encoded.table, inputs) * calibrated.scale_unit
         return self.encoded.units.write(value), self.encoded.units.write(members), local
@@ -94,7 +93,7 @@ class Parts:
         views = Views(self.encoded.encoding.write(inputs))
         said = {name: part.write(views) for name, part in self.by_name.items()}
         networks = [said[name] for name, p in self.by_name.items() if isinstance(p, OwnNetworks)]
-        within = _sum(_squares(each.members - each.value) for each in networks)
+        within = total(_squares(each.members - each.value) for each in networks)
         values = _stacked(each.value for name, each in said.items() if name != "curves")
         between = _squares(values - values.mean(0))
         signs = [within * (1 / (len(self.encoded.bags) - 1)), between, self.process.thinness(views)]
@@ -103,10 +102,6 @@ class Parts:
 
 def _squares(differences: Tensor) -> Tensor:
     return differences.along("ReduceSumSquare", [0], keepdims=False)
-
-
-def _sum(tensors: Iterable[Tensor]) -> Tensor:
-    return reduce(Tensor.__add__, tensors)
 
 
 def _stacked(tensors: Iterable[Tensor]) -> Tensor:

@@ -134,34 +134,48 @@ class OwnNetworks:
         first, skip = (weights[own, ..., : self.columns] for weights in nets._gated())
         is_open = (_strength(first, skip) > _SHUT)[:, :, None]
         first, skip = first * is_open[:, :, None], skip * is_open
+        members, towers = first.shape[:2]
 
         def activated(z: Tensor) -> Tensor:
             return z.apply("Relu") if design.activation == "relu" else z * z.apply("Sigmoid")
 
-        def layer(z: Tensor, weights: torch.Tensor, bias: torch.Tensor) -> Tensor:
-            return z @ weights[own].mT.numpy() + bias[own].mT.numpy()
-
-        hidden = activated(self._entry(views[design.view], first))
-        hidden = activated(layer(hidden, nets.second, nets.second_bias))
-        members = layer(hidden, nets.last, nets.last_bias).transpose(0, 2, 1, 3).reshape(0, 0, -1)
-        members = members + views[design.skip_view] @ skip.flatten(1, 2).mT.numpy()
-        return Said(members.mean(0), members)
+        hidden = activated(self._entry(_upright(views[design.view]), first))
+        hidden = activated(
+            _layer(hidden, nets.second[own], nets.second_bias[own], members * towers)
+        )
+        each = _layer(hidden, nets.last[own], nets.last_bias[own], members * towers)
+        each = each + _layer(_upright(views[design.skip_view]), skip)
+        each = each.reshape(members, towers * skip.shape[2], -1).transpose(0, 2, 1)
+        return Said(each.mean(0), each)
 
     def _entry(self, view: Tensor, first: torch.Tensor) -> Tensor:
-        """The first layer's sums: (members, towers, rows, units)."""
-        nets, (members, towers, width) = self.networks, first.shape[:3]
-        terms = TERMS[nets.design.view]
-        entry = first[:, :, :, :terms].flatten(3).flatten(0, 2).T.numpy()
-        sums = view.take(in_use(entry), axis=1) @ entry[in_use(entry)]
-        sums = sums + nets.first_bias[self.own].flatten().numpy()
-        sums = sums.reshape(-1, members, towers, width).transpose(1, 2, 0, 3)
+        """The first layer's sums."""
+        nets, terms = self.networks, TERMS[self.networks.design.view]
+        entry = first[:, :, :, :terms].flatten(3)
+        used = in_use(entry.flatten(0, 2).T.numpy())
+        sums = _layer(view.take(used, axis=1), entry[..., used], nets.first_bias[self.own])
         if not nets.design.waves:
             return sums
-        used = in_use(entry)
-        frequency, phase = (p[self.own][..., used].flatten(2) for p in (nets.frequency, nets.phase))
-        angles = view.take(np.tile(used, nets.design.waves), axis=1) * frequency[:, None].numpy()
-        waves = (angles + phase[:, None].numpy()).apply("Cos")
-        return sums + waves @ first[:, :, :, terms:][..., used].flatten(3).mT.numpy()
+        frequency, phase = (p[self.own][..., used].flatten(1) for p in (nets.frequency, nets.phase))
+        angles = view.take(np.tile(used, nets.design.waves), axis=1) * frequency[..., None].numpy()
+        waves = (angles + phase[..., None].numpy()).apply("Cos").reshape(1, phase.numel(), -1)
+        return sums + _layer(waves, first[:, :, :, terms:][..., used].flatten(3), None, len(first))
+
+
+def _upright(view: Tensor) -> Tensor:
+    """(1, terms × columns, rows)"""
+    return view.transpose(1, 0).along("Unsqueeze", [0])
+
+
+def _layer(
+    x: Tensor, weights: torch.Tensor, bias: torch.Tensor | None = None, groups: int = 1
+) -> Tensor:
+    """(1, members × towers × units, rows). Each of the `groups` reads its own share of `x`.
+
+    A convolution of width 1 does that in one step, with no copy between the layers.
+    """
+    biases = [] if bias is None else [bias.flatten().numpy()]
+    return x.apply("Conv", weights.flatten(0, 2)[..., None].numpy(), *biases, group=groups)
 
 
 def _strength(first: torch.Tensor, skip: torch.Tensor) -> torch.Tensor:

@@ -38,12 +38,14 @@ class Part(Protocol):
 def distances(x: Tensor, points: Floats, relevance: Floats, cusp: float) -> Tensor:
     """(rows, points), with each term multiplied by its relevance, and `cusp` under the root."""
     used = in_use(relevance[:, None])
-    x, points = x.take(used, axis=1) * relevance[used], points[:, used] * relevance[used]
+    points = points[:, used] * relevance[used]
     norms = (points**2).sum(axis=1)
-    # One product gives all squared distances: [x, x²] · [-2p, 1] + p². Large terms cancel there,
-    # and float32 would then put a tremble on the curves.
+    # One product gives all squared distances: [x, 1, x² + 1] · [-2p, p² - 1, 1]. Large terms cancel
+    # there, and float32 would then put a tremble on the curves.
     is_sharp = norms.max(initial=0) > _MOST_FOR_FLOAT32 * cusp
     x = x.cast(np.float64) if is_sharp else x
+    scaling = np.pad(np.diag(relevance)[:, used], [(0, 0), (0, 1)])
+    x = x.apply("Gemm", scaling, np.arange(len(used) + 1) == len(used))
     left = x.apply("Concat", x.along("ReduceSumSquare", [1]), axis=1)
-    squared = left.apply("Gemm", np.vstack([-2 * points.T, np.ones(len(points))]), norms + cusp)
+    squared = left @ np.vstack([-2 * points.T, norms + cusp - 1, np.ones(len(points))])
     return (squared.cast(np.float32) if is_sharp else squared).apply("Abs").apply("Sqrt")

@@ -1,6 +1,6 @@
 """Writes an ONNX graph as arithmetic on named tensors."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -126,6 +126,11 @@ class Graph:
         )
         serialised: bytes = model.SerializeToString()
         return serialised
+
+
+def total(tensors: Iterable[Tensor]) -> Tensor:
+    first, *others = tensors
+    return first.apply("Sum", *others) if len(others) > 1 else sum(others, first)
 
 
 def write_columns(columns: Columns, inputs: Tensor) -> Tensor:
