@@ -31,7 +31,8 @@ def sample_matrix(
     connection: Connection, records: Records, samples: pl.DataFrame, progress: Progress = silent
 ) -> tuple[Matrix, pl.DataFrame]:
     """The matrix of some of `lab_samples`, and how many of its values came from each load."""
-    subjects = samples.with_row_index("row")
+    keys = "sample_id", "heat_id", "billet_id", "dimension", "ambiguous_dimension"
+    subjects = samples.select(keys).with_row_index("row")
     owners = run_query("sample_owners", subjects=subjects, billets=records.billets)
     owners = owners.cast({"level": pl.Enum(LEVELS)})  # as text it takes half of the frame's room
     parameters, properties = read_parameters(connection), read_properties(connection)
