@@ -1,13 +1,17 @@
 """Values written and read in bulk keep every bit, and two readers see one snapshot."""
 
 import sqlite3
+from datetime import datetime
 
 import numpy as np
 import polars as pl
 import psycopg
 import pytest
+import sqlalchemy as sa
 
 from fixtures.servers import behind_pgbouncer
+from platctl.store.bulk import write_many
+from platctl.store.frames import write_frame
 from platctl.store.loads.history import open_load
 from platctl.store.plant.current_values import read_measurements
 from platctl.store.plant.values import FIELDS, Shelf
@@ -101,3 +105,30 @@ def test_a_twin_never_waits_for_its_first(postgres_url):
         twin_of(connection) as twin,
     ):
         assert twin is None
+
+
+def test_many_rows_are_stored_as_few_are(store):
+    table = sa.Table(
+        "tests",
+        sa.MetaData(),
+        *(sa.Column(name, sa.Integer) for name in ("way", "row")),
+        sa.Column("time", sa.DateTime),
+        sa.Column("name", sa.Text),
+        sa.Column("void", sa.Boolean),
+        sa.Column("value", sa.Double),
+    )
+    frame = pl.DataFrame(
+        {
+            "time": [datetime(2024, 3, 1), datetime(2024, 3, 1, 8, 0, 0, 50), None],
+            "name": ["", None, "NULL"],
+            "void": [True, None, False],
+            "value": [0.1 + 0.2, np.nan, -np.inf],
+            "other": 1,
+        }
+    ).with_row_index("row")
+    with store.writing() as connection:
+        table.create(connection)
+        for way, write in enumerate((write_frame, write_many)):
+            write(connection, table, frame, way=way)
+        rows = connection.exec_driver_sql("SELECT * FROM tests ORDER BY 1, 2").all()
+    assert len(rows) == 6 and [row[1:] for row in rows[:3]] == [row[1:] for row in rows[3:]]

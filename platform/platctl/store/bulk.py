@@ -6,10 +6,11 @@ from typing import Any
 import polars as pl
 from sqlalchemy import ColumnElement, Connection, Select, Table, and_, bindparam, delete
 
-from platctl.store.frames import read_frame
+from platctl.store.frames import read_frame, storable
 from platctl.store.sqlite_inserts import insert_as_grid, insert_listed
 
-_KEYS_PER_QUERY = 10_000
+_KEYS_PER_QUERY, _ROWS_AT_ONCE = 10_000, 50_000
+_AS_STORED = "%Y-%m-%d %H:%M:%S%.6f"  # by SQLAlchemy in SQLite, which compares times as texts
 
 
 def insert_rows(
@@ -41,8 +42,15 @@ def insert_rows(
     statement = f"COPY {target(frame.columns)} FROM STDIN (FORMAT csv)"
     frame = frame.select(*(pl.lit(value).alias(name) for name, value in shared.items()), pl.all())
     with driver.cursor() as cursor, cursor.copy(statement) as copy:
-        for part in frame.iter_slices(50_000):
+        for part in frame.iter_slices(_ROWS_AT_ONCE):
             copy.write(part.write_csv(include_header=False))
+
+
+def write_many(connection: Connection, table: Table, frame: pl.DataFrame, **shared: int) -> None:
+    """`write_frame` for a table that has no defaults, and may get a million rows at once."""
+    for part in storable(table, frame).iter_slices(_ROWS_AT_ONCE):
+        times = [c.dt.to_string(_AS_STORED) for c in part if c.dtype == pl.Datetime]
+        insert_rows(connection, table, part.with_columns(times) if times else part, None, **shared)
 
 
 def delete_rows(

@@ -10,9 +10,8 @@ from sqlalchemy import Connection, insert
 from platctl.errors import Code, PlatctlError
 from platctl.notebook import as_html
 from platctl.progress import Progress, silent
-from platctl.store.bulk import insert_rows
+from platctl.store.bulk import write_many
 from platctl.store.connection import Store
-from platctl.store.frames import storable
 from platctl.store.tables import table_named
 from platctl.store.tables.analyses import analysis_run
 
@@ -49,8 +48,7 @@ def add_run(connection: Connection, run: Run) -> int:
     added = connection.execute(_ADD_RUN, facts | {"method_version": METHOD_VERSION})
     run_id: int = added.scalar_one()
     for name, frame in run.frames.items():
-        table = table_named(name)
-        insert_rows(connection, table, storable(table, frame), analysis_run_id=run_id)
+        write_many(connection, table_named(name), frame, analysis_run_id=run_id)
     return run_id
 
 

@@ -9,7 +9,8 @@ import polars as pl
 from sqlalchemy import Connection, func, insert, select
 
 from platctl.plant.quantities import Step
-from platctl.store.frames import add_row, read_frame, write_frame
+from platctl.store.bulk import write_many
+from platctl.store.frames import add_row, read_frame
 from platctl.store.loads.history import loads_overview
 from platctl.store.tables.datasets import (
     dataset,
@@ -47,10 +48,14 @@ def add_dataset(
     simulated = set(connection.scalars(select(load.c.id).where(load.c.simulated)))
     row = {**facts, "simulated": not simulated.isdisjoint(loads["load_id"])}
     key = add_row(connection, dataset, **row)
-    for table, rows in (dataset_sample, samples), (screened_value, blanked), (dataset_load, loads):
-        write_frame(connection, table, rows, dataset_id=key)
-    write_frame(connection, dataset_bound, bounds, dataset_id=key)
-    write_frame(connection, dataset_edge, edges.with_row_index("position"), dataset_id=key)
+    for table, rows in (
+        (dataset_sample, samples),
+        (screened_value, blanked),
+        (dataset_load, loads),
+        (dataset_bound, bounds),
+        (dataset_edge, edges.with_row_index("position")),
+    ):
+        write_many(connection, table, rows, dataset_id=key)
     connection.execute(insert(dataset_parameter).values(dataset_id=key), parameters)
     return key
 

@@ -16,6 +16,7 @@ from sqlalchemy import (
     table,
 )
 
+from platctl.store.bulk import write_many
 from platctl.store.frames import add_row, read_frame, write_frame
 from platctl.store.tables.datasets import dataset
 from platctl.store.tables.models import (
@@ -130,4 +131,4 @@ def add_evidence(
     connection: Connection, model_id: int, metrics: pl.DataFrame, held_out: pl.DataFrame
 ) -> None:
     write_frame(connection, model_metric, metrics, model_id=model_id)
-    write_frame(connection, held_out_prediction, held_out, model_id=model_id)
+    write_many(connection, held_out_prediction, held_out, model_id=model_id)
