@@ -95,6 +95,13 @@ def fill_blanks(x: Floats, variables: Sequence[Variable]) -> tuple[Floats, Mask]
     return np.where(blank, [variable.fill for variable in variables], x), blank
 
 
+def may_be_repeats(samples: pl.DataFrame) -> Mask:
+    """Tests that name no billet all take their heat's means, though their billets differ. Their
+    scatter is that of the plant's tests only where most are known so vaguely."""
+    vague = samples["billet_mean"].to_numpy()
+    return np.asarray(~vague | (2 * vague.sum() > len(vague)))
+
+
 def equal_rows(columns: Sequence[pl.Series]) -> Integers:
     """A code for each row, shared by rows that are equal in all columns. Codes rise with the
     values, so the order of the rows does not decide them."""

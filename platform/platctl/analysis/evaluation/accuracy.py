@@ -7,6 +7,7 @@ import polars as pl
 
 from platctl.analysis.evaluation.baselines import constant_guesses, grade_mean, ridge
 from platctl.datasets.hidden_results.restoring import expected_results, likely_results
+from platctl.datasets.matrix import may_be_repeats
 from platctl.datasets.table import Fold, Table, Variable, subset
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.by_heat import bootstrap_mean, deviations
@@ -67,12 +68,13 @@ def evaluate(
     if verification:
         baselines = _baselines(restored, verification, grades)
         splits["verification"] = verification, predicted(verification), baselines
-    replicates = samples["replicate_group"].to_numpy()[training.rows]
+    repeats = may_be_repeats(keys := samples["replicate_group", "billet_mean"][training.rows])
+    replicates = keys["replicate_group"].to_numpy()[repeats]
     hidden = {split: _hidden(table, guess) for split, (table, guess, _) in splits.items()}
     metrics, held_out = [], []
     for column, variable in enumerate(training.properties):
         progress("Scoring each property", column, len(training.properties))
-        floor, sets = replicate_error(training.y[:, column], replicates)
+        floor, sets = replicate_error(training.y[repeats, column], replicates)
         for split, (table, guess, baselines) in splits.items():
             results = pl.DataFrame(
                 {

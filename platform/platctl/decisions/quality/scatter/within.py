@@ -7,7 +7,7 @@ import polars as pl
 
 from platctl.analysis.quality.scatter.components import Component, Components, pooled_variance
 from platctl.analysis.quality.scatter.repeats import far_results, leading_parameter
-from platctl.datasets.matrix import equal_rows
+from platctl.datasets.matrix import equal_rows, may_be_repeats
 from platctl.datasets.selection.identifiers import not_settings
 from platctl.decisions.quality.history.plant_history import Measure, PlantHistory
 
@@ -57,7 +57,7 @@ def _among_equals(tests: PlantHistory, measure: Measure) -> tuple[Component | No
     # A failed test was picked for being far off, so its retests are compared only with each other.
     both = [tests.samples.with_columns(again=False), tests.retests.with_columns(again=True)]
     pooled = replace(tests, samples=pl.concat(both))
-    pooled = pooled.where(~np.isnan(pooled.values(measure)))
+    pooled = pooled.where(~np.isnan(pooled.values(measure)) & may_be_repeats(pooled.samples))
     sets = equal_rows(list(pooled.samples["replicate_group", "grade", "dimension", "again"]))
     if (count := int((np.bincount(sets) > 1).sum())) < _LEAST_SETS:
         return None, count
