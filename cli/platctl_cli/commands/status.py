@@ -29,7 +29,9 @@ def status(
     platctl status
     """
     store = store_of(context)
-    found = platctl.store_status(store, quick)
+    with output.progress() as progress:
+        progress("Counting" + " every value (--quick counts the newest)" * (not quick), 0, None)
+        found = platctl.store_status(store, quick)
     output.say(
         f"{store.label}{' (simulated data)' * found.simulated}: {found.heats:,} heats,"
         f" {found.billets:,} billets, {found.samples:,} samples",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
+from platctl.datasets.assembly.todays_samples import shares_a_heat, table_like, todays_matrix
 from platctl.datasets.freezing.newer_results import NewerResults
 from platctl.datasets.matrix import days
 from platctl.datasets.table import Table, stacked, subset
@@ -111,7 +111,8 @@ def _newer_results(
 ) -> tuple[NewerResults, list[str]]:
     """With notes on those that tell nothing of the level."""
     notes = []
-    table, today = current_table(connection, parent.record.request, data.training, progress)
+    today = todays_matrix(connection, parent.record.request, progress)
+    table = table_like(data.training, today, parent.record.request)
     old = stacked(data.training, data.verification)
     table = subset(table, ~shares_a_heat(old, data.samples, table, today.samples))
     # By the recorded times, since a table's own are guessed where there is none.

@@ -18,25 +18,20 @@ from platctl.store.connection import Connection
 from platctl.store.plant.samples import Records, read_records
 
 
-def current_table(
-    connection: Connection, request: Request, like: Table, progress: Progress = silent
-) -> tuple[Table, Matrix]:
-    """The store's usable samples of a dataset's kind, from its first day on, with the columns of
-    `like`; and the screened matrix that the table's `rows` index."""
+def todays_matrix(connection: Connection, request: Request, progress: Progress = silent) -> Matrix:
+    """The store's samples of a dataset's kind, from its first day on, screened."""
     records = read_records(connection)
-    samples = lab_samples(connection, records)
-    return table_among(connection, records, samples, request, like, progress)
+    return matrix_among(connection, records, lab_samples(connection, records), request, progress)
 
 
-def table_among(
+def matrix_among(
     connection: Connection,
     records: Records,
     samples: pl.DataFrame,
     request: Request,
-    like: Table,
     progress: Progress,
-) -> tuple[Table, Matrix]:
-    """As `current_table`, of these samples alone."""
+) -> Matrix:
+    """As `todays_matrix`, of these samples alone."""
     samples = samples.filter(
         pl.col("dimension").eq_missing(request.dimension),
         pl.col("condition").eq_missing(request.condition),
@@ -47,11 +42,14 @@ def table_among(
     matrix, _ = group_samples(matrix, np.ones(len(samples), dtype=bool))
     # The old thresholds would blank the very change that is looked for, however many heats have it.
     screen = learn_screen(matrix, np.arange(len(samples)), progress=progress)
-    screened, _ = apply_screen(screen, matrix, progress)
+    return apply_screen(screen, matrix, progress)[0]
+
+
+def table_like(like: Table, today: Matrix, request: Request) -> Table:
+    """Today's usable samples, with the columns of a model's table."""
     names = [variable.name for variable in like.properties]
-    usable = np.flatnonzero(sample_rules(screened, request.dimension, names).is_null())
-    table = screened_table(screened, usable, like.inputs, like.properties)
-    return replace(table, edges=like.edges), screened
+    usable = np.flatnonzero(sample_rules(today, request.dimension, names).is_null())
+    return replace(screened_table(today, usable, like.inputs, like.properties), edges=like.edges)
 
 
 def already_in(old: Table, old_samples: pl.DataFrame, table: Table, samples: pl.DataFrame) -> Mask:

@@ -1,9 +1,12 @@
 """Which of two models errs less, on the heats that neither trained on."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import polars as pl
 
-from platctl.datasets.assembly.todays_samples import current_table, shares_a_heat
+from platctl.datasets.assembly.todays_samples import shares_a_heat, table_like, todays_matrix
+from platctl.datasets.matrix import Matrix
 from platctl.datasets.table import STRETCHES, subset
 from platctl.errors import Code, PlatctlError, conflict
 from platctl.numerics.by_heat import bootstrap_mean
@@ -31,7 +34,14 @@ def compare_models(
     with store.reading() as connection:
         # Refreshes of one training share their verification fit, which would only tie.
         stand_in = first.trained_id != second.trained_id
-        errors = [_unseen_errors(connection, each, stand_in, progress) for each in (model, other)]
+        errors, read = [], dict[Hashable, Matrix]()
+        for each in model, other:
+            request = each.record.request
+            if (kind := (request.grade, request.since)) not in read:
+                read.clear()  # of a long history, one is much memory
+                read[kind] = todays_matrix(connection, request, progress)
+            progress("Trying each model", len(errors), 2)
+            errors.append(_unseen_errors(connection, each, read[kind], stand_in))
         settings = {"other_model_id": second.id, "last_load_id": last_load_id(connection)}
     both = errors[0].join(errors[1], on=["sample_id", "property"], maintain_order="left")
     # A bound that both predictions meet says nothing of either's error.
@@ -56,23 +66,22 @@ def compare_models(
 
 
 def _unseen_errors(
-    connection: Connection, model: StoredModel, stand_in: bool, progress: Progress
+    connection: Connection, model: StoredModel, today: Matrix, stand_in: bool
 ) -> pl.DataFrame:
     """On a heat that the model trained on, its verification fit may stand in, if that did not."""
-    errors = _errors_of_fit(connection, model, progress).with_columns(stand_in=False)
+    errors = _errors_of_fit(connection, model, today).with_columns(stand_in=False)
     if not (stand_in and model.record.has_verification_fit):
         return errors
-    verified = _errors_of_fit(connection, model.verified(connection), progress)
+    verified = _errors_of_fit(connection, model.verified(connection), today)
     own = model.training_data(connection)
     learned = own.samples["sample_id"].gather(own.training.rows).implode()
     verified = verified.filter(pl.col("sample_id").is_in(learned)).with_columns(stand_in=True)
     return pl.concat([errors, verified])
 
 
-def _errors_of_fit(connection: Connection, model: StoredModel, progress: Progress) -> pl.DataFrame:
+def _errors_of_fit(connection: Connection, model: StoredModel, today: Matrix) -> pl.DataFrame:
     data, predictor = model.training_data(connection), model.predictor
-    table, today = current_table(connection, model.record.request, data.training, progress)
-    progress("Trying each model", 0, None)
+    table = table_like(data.training, today, model.record.request)
     table = subset(table, ~shares_a_heat(data.training, data.samples, table, today.samples))
     if newer := model.newer_results(connection):
         followed = newer.table(table.inputs, table.properties)
