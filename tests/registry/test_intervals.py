@@ -49,15 +49,30 @@ def test_the_members_spread_gives_the_standard_error_of_a_mean():
     assert np.isnan(single.standard_error(np.ones((1, 2)))).all()
 
 
+def errors_of_parts(heats):
+    """Of two properties: one has a perfect part, and the other two equally good ones."""
+    random, sizes = np.random.default_rng(0), np.array([[0, 1], [5, 1], [5, 9], [9, 9], [9, 9]])
+    return sizes[:, None] * random.normal(size=(5, heats, 2)) + random.normal(size=(heats, 2))
+
+
 def test_the_blend_takes_the_best_part_and_shares_between_equals():
-    random = np.random.default_rng(0)
-    own_errors = np.array([[0, 1], [5, 1], [5, 9], [9, 9], [9, 9]])[:, None] * random.normal(
-        size=(5, 900, 2)
+    alone = [blend_weights(e, PARTS, np.arange(900)) for e in np.dsplit(errors_of_parts(900), 2)]
+    np.testing.assert_allclose(
+        np.hstack(alone).T, [[1, 0, 0, 0, 0], [0.5, 0.5, 0, 0, 0]], atol=0.06
     )
-    weights = blend_weights(
-        own_errors + random.normal(size=(900, 2)), PARTS, np.arange(900), random
-    )
-    np.testing.assert_allclose(weights.T, [[1, 0, 0, 0, 0], [0.5, 0.5, 0, 0, 0]], atol=0.06)
+
+
+def test_properties_borrow_a_blend_from_each_other_only_where_heats_are_few():
+    errors, tests = errors_of_parts(9000), np.arange(9000)
+    many, few = (blend_weights(errors, PARTS, heats) for heats in (tests, tests % 10))
+    np.testing.assert_allclose(many[0], [1, 0.5], atol=0.03)
+    assert abs(few[0, 0] - few[0, 1]) < 0.1
+
+
+def test_a_property_with_nothing_to_learn_keeps_its_median_beside_one_that_is_learned():
+    errors = errors_of_parts(40)
+    errors[:, :, 1] = errors[0, :, 1] + np.array([[1], [1], [1], [1], [0]]) * errors[1, :, 0]
+    assert blend_weights(errors, PARTS, np.arange(40))[-1].tolist() == [0, 1]
 
 
 def test_a_rounds_own_results_do_not_choose_its_blend():
@@ -74,7 +89,7 @@ def test_a_rounds_own_results_do_not_choose_its_blend():
 
     def held_out(results):
         encoded = EncodedTable.of(replace(table, y=results[:, None]), np.ones((1, 100), bool))
-        return calibrate(encoded, PARTS, rounds, seed=0).held_out.value
+        return calibrate(encoded, PARTS, rounds).held_out.value
 
     before, after = held_out(results), held_out(np.where(first, parts[1, :, 0], results))
     np.testing.assert_array_equal(after[first], before[first])

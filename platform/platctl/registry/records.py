@@ -18,7 +18,7 @@ from platctl.store.models.events import add_event, appointments
 from platctl.store.models.trained import add_model, add_refreshed_model, model_facts, name_is_taken
 
 # Of training. Raise it when the same dataset, settings and seed come to give another model.
-METHOD_VERSION = 3
+METHOD_VERSION = 4
 _FIRST_WITH_GRADES_AND_TIMES = 2
 
 _PACKAGES = (

@@ -6,7 +6,7 @@ import pytest
 from fixtures.known_answers.made_up_tables import fitted, table_of
 from platctl.registry.predictor import Predictor
 
-FLEXIBLE = {"dense", "waves", "neighbours"}
+FLEXIBLE = {"dense", "waves", "neighbours", "broad_process"}
 
 
 def truth(family, a, b):

@@ -55,5 +55,5 @@ def test_independent_errors_are_weighed_by_their_precision_up_to_a_limit(second,
     random = np.random.default_rng(0)
     errors = random.normal(size=(4, 20_000, 1)) * np.array([1, 1.5, 30, 30])[:, None, None]
     names = "sparse", second, "curves", "median"
-    weights = blend_weights(errors, names, np.arange(20_000), random)[:, 0]
+    weights = blend_weights(errors, names, np.arange(20_000))[:, 0]
     assert weights == pytest.approx([1 - share, share, 0, 0], abs=0.02)

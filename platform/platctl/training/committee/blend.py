@@ -1,65 +1,60 @@
 """How much each part of the committee counts, judged by its errors on heats it had not seen."""
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy.optimize import LinearConstraint, minimize
 
 from platctl.numerics.arrays import Floats, Integers
 
 _PLAIN_PARTS = 2  # the curves and the median, which come last
 # Neighbours flatten every effect, and fail on a steel of a new kind, which folds seldom show.
-_MOST_TENTHS = {"neighbours": 2}
-_RESAMPLES, _AT_ONCE = 64, 128
+_MOST = {"neighbours": 0.2}
+# In heats: how hard all properties together are pulled towards equal shares, and each towards that.
+_PULL_TO_EQUAL, _PULL_TO_COMMON = 2, 50
+_ROUNDED = 0.1  # an absolute error's corner, in units of the best part's mean error
 _LEAST_WEIGHT = 0.08
-_SHORT_LIST, _SAMPLES_FOR_SHORT_LIST = 1500, 5000
 
 
-def blend_weights(
-    errors: Floats, names: Sequence[str], heats: Integers, random: np.random.Generator
-) -> Floats:
-    """(parts, properties), from each part's errors (parts, samples, properties; NaN for none)."""
-    most = tuple(_MOST_TENTHS.get(name, 10) for name in names)
-    return np.column_stack([_weights(e, most, heats, random) for e in errors.transpose(2, 1, 0)])
+def blend_weights(errors: Floats, names: Sequence[str], heats: Integers) -> Floats:
+    """(parts, properties), from each part's errors (parts, samples, properties; NaN for none).
 
-
-def _weights(
-    errors: Floats, most: tuple[int, ...], heats: Integers, random: np.random.Generator
-) -> Floats:
-    """The blend with the least absolute error, averaged over resampled heats.
-
-    Where the heats cannot tell the parts apart, that average spreads the weight over them.
+    A few heats cannot tell similar parts apart, so the properties borrow from each other.
     """
-    known, parts = ~np.isnan(errors).any(axis=1), errors.shape[1]
-    codes, heat = np.unique(heats[known], return_inverse=True)
-    if len(codes) < 2:
-        return np.where(np.arange(parts) < parts - _PLAIN_PARTS, 1 / (parts - _PLAIN_PARTS), 0.0)
-    errors, blends = errors[known], _tenths(most)
-    if len(blends) > _SHORT_LIST:
-        some = errors[:: -(-len(errors) // _SAMPLES_FOR_SHORT_LIST)]
-        totals = _losses(blends, some, np.zeros(len(some), dtype=int), np.ones((1, 1)))
-        blends = blends[np.argsort(totals[:, 0], kind="stable")[:_SHORT_LIST]]
-    losses = _losses(blends, errors, heat, random.exponential(size=(len(codes), _RESAMPLES)))
-    weights = blends[np.argmin(losses, axis=0)].mean(axis=0)
+    most, learners = np.array([_MOST.get(n, 1.0) for n in names]), len(names) - _PLAIN_PARTS
+    equal = np.full(learners, 1 / learners)
+    weights = np.tile(np.pad(equal, (0, _PLAIN_PARTS)), (errors.shape[2], 1))
+    known = ~np.isnan(errors).any(axis=0).T
+    counts = {at: n for at, own in enumerate(known) if (n := len(np.unique(heats[own]))) > 1}
+    scaled = {at: _scaled(errors[:, known[at], at]) for at in counts}
+    if scaled:
+        pull = _PULL_TO_EQUAL / max(counts.values())
+        common = _best(np.hstack([*scaled.values()]), equal, pull, most)[:learners] + 1e-6
+        for at, own in scaled.items():
+            weights[at] = _best(own, common / common.sum(), _PULL_TO_COMMON / counts[at], most)
     # A small weight gains nothing, and brings in that part's swing on idle inputs.
     weights[weights < _LEAST_WEIGHT] = 0
-    shares: Floats = weights / weights.sum()
+    shares: Floats = weights.T / weights.sum(axis=1)
     return shares
 
 
-def _losses(blends: Floats, errors: Floats, heat: Integers, draws: Floats) -> Floats:
-    """(blends, draws): the sum of absolute errors, with each draw's weight for each heat."""
-    losses = np.zeros((len(blends), draws.shape[1]))
-    for at in range(0, len(errors), _AT_ONCE):
-        losses += np.abs(blends @ errors[at : at + _AT_ONCE].T) @ draws[heat[at : at + _AT_ONCE]]
-    return losses
+def _scaled(errors: Floats) -> Floats:
+    sizes = np.abs(errors).mean(axis=1)
+    return np.asarray(errors / (max(sizes.min(), 1e-3 * sizes.max()) or 1))
 
 
-@cache
-def _tenths(most: tuple[int, ...]) -> Floats:
-    """(blends, parts): every blend in tenths."""
-    parts = np.arange(len(most))
-    deals = np.array(list(combinations_with_replacement(parts, 10)))
-    tenths = (deals[:, :, None] == parts).sum(axis=1)
-    return np.asarray(tenths[(tenths <= most).all(axis=1)] / 10)
+def _best(errors: Floats, expected: Floats, pull: float, most: Floats) -> Floats:
+    """The blend of (parts, results) with the least absolute error, plus a price for sharing the
+    learners' weight otherwise than `expected`. The plain parts take what they earn."""
+    departure = np.pad(np.eye(len(expected)) - expected[:, None], [(0, 0), (0, _PLAIN_PARTS)])
+    price = pull * departure.T @ departure
+
+    def misfit(weights: Floats) -> tuple[float, Floats]:
+        blended = weights @ errors
+        sizes, priced = np.sqrt(blended**2 + _ROUNDED**2), price @ weights
+        return sizes.mean() + weights @ priced, errors @ (blended / sizes) / len(sizes) + 2 * priced
+
+    whole = LinearConstraint(np.ones(len(most)), 1, 1)
+    limits = {"bounds": [(0, each) for each in most], "constraints": whole, "tol": 1e-9}
+    found = minimize(misfit, most / most.sum(), jac=True, method="SLSQP", **limits)
+    return np.asarray(found.x.clip(0, most))

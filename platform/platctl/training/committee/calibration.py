@@ -107,13 +107,11 @@ class Calibrated:
     held_out: HeldOut
 
 
-def calibrate(
-    encoded: EncodedTable, names: Sequence[str], rounds: Sequence[Round], seed: int
-) -> Calibrated:
+def calibrate(encoded: EncodedTable, names: Sequence[str], rounds: Sequence[Round]) -> Calibrated:
     """The model's choices come from all rounds; those behind a round's figures, from the others."""
     table, offsets, said = encoded.table, encoded.offsets, OutOfFold.of(encoded, rounds)
     hand_back_memory(table.x.size)
-    random, units, heats = np.random.default_rng(seed), encoded.units, table.heats
+    units, heats = encoded.units, table.heats
     unit = np.where(units.spread > 0, units.spread, 1e-9)
     tests = [said.round == number for number in range(len(rounds))]
     unsure, part_errors = said.unsure(encoded), said.errors(encoded)
@@ -121,7 +119,7 @@ def calibrate(
     process = np.full(table.y.shape, np.nan)
     for test in tests:
         stop_if_abandoned()
-        weights = blend_weights(part_errors[:, ~test], names, heats[~test], random)
+        weights = blend_weights(part_errors[:, ~test], names, heats[~test])
         process[test] = (said.parts[:, test] * weights[:, None]).sum(0)
 
     # The expected results hardly scatter, and would make the intervals too narrow.
@@ -154,7 +152,7 @@ def calibrate(
         half_width[test] = others.half_widths(0.9) * scale[test]
 
     everywhere = np.ones(len(heats), dtype=bool)
-    weights = blend_weights(part_errors, names, heats, random)
+    weights = blend_weights(part_errors, names, heats)
     by_signs, scatter = sizing.learned(everywhere)
     hand_back_memory(table.x.size)
     return Calibrated(

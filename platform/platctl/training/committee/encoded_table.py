@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import polars as pl
 import torch
 
 from platctl.datasets.table import Table
@@ -41,6 +42,13 @@ class EncodedTable:
     @property
     def columns(self) -> int:
         return self.compact.shape[2]
+
+    @cached_property
+    def targets_and_places(self) -> torch.Tensor:
+        """(samples, 2 × properties). A place is the share of the targets that are lower."""
+        known = pl.DataFrame(self.targets.numpy(), orient="row", nan_to_null=True)
+        places = known.select(((pl.all().rank() - 0.5) / pl.all().count()).fill_null(0.5))
+        return torch.cat([self.targets, torch.tensor(places.to_numpy(), dtype=torch.float32)], 1)
 
     @cached_property
     def between_heats(self) -> torch.Tensor:

@@ -11,24 +11,24 @@ from platctl.numerics.correlation import beyond_line
 from platctl.registry.standardised_columns import Columns
 from platctl.training.onnx.graph import Tensor, write_columns
 
-View = Literal["plain", "soft", "ranked", "ramps", "curves"]
+View = Literal["plain", "soft", "ranked", "ramps", "quarters", "curves"]
 
 _KNOTS = 13
 # Past the training range, a trend is followed for this share of the range and then held.
 _OVERHANG = 0.25
 SOFT_LIMIT = 3.0
 _FAR = 4.0  # standard deviations
-RAMPS = 8
+RAMPS: dict[View, int] = {"ramps": 8, "quarters": 4}
 TOP_RANK = 3**0.5  # gives ranks a spread of 1
 
 
 @dataclass(frozen=True, eq=False)
 class Encoding:
-    """Gives five views of the inputs, a text input being one column per level.
+    """Gives six views of the inputs, a text input being one column per level.
 
     `plain` is standardised, and `soft` also has its tails drawn in. `ranked` adds each value's
-    rank to `soft`, and `ramps` adds that rank cut into pieces. `curves` has a line, what a plateau
-    adds to it, and a bend.
+    rank to `soft`, and `ramps` and `quarters` add that rank cut into pieces. `curves` has a line,
+    what a plateau adds to it, and a bend.
     """
 
     columns: Columns
@@ -57,18 +57,20 @@ class Encoding:
         widths = np.maximum(np.diff(self.knots, axis=0), 1e-6)
         passed = ((plain.along("Unsqueeze", [1]) - self.knots[:-1]) * (1 / widths)).clip(0, 1)
         rank = (passed * np.diff(self.ranks, axis=0)).sum(1) + self.ranks[0]
-        # Term k climbs from -1 to 1 while the rank passes through its k-th equal part.
-        middles = np.repeat(np.arange(1 - RAMPS, RAMPS, 2), len(self.columns.source))
-        ramps = ((rank * (RAMPS / TOP_RANK)).along("Tile", [1, RAMPS]) - middles).clip(-1, 1)
         line = plain.clip(-_FAR, _FAR)
         shapes = (rank - line * self.lean) * self.stretch, (rank * rank - 1) * np.sign(self.stretch)
         return {
             "plain": plain,
             "soft": soft,
             "ranked": soft.apply("Concat", rank, axis=1),
-            "ramps": soft.apply("Concat", ramps, axis=1),
+            **{v: soft.apply("Concat", self._cut(rank, n), axis=1) for v, n in RAMPS.items()},
             "curves": line.apply("Concat", *shapes, axis=1),
         }
+
+    def _cut(self, rank: Tensor, count: int) -> Tensor:
+        """Term k climbs from -1 to 1 while the rank passes through its k-th equal part."""
+        middles = np.repeat(np.arange(1 - count, count, 2), len(self.columns.source))
+        return ((rank * (count / TOP_RANK)).along("Tile", [1, count]) - middles).clip(-1, 1)
 
 
 @dataclass(frozen=True, eq=False)

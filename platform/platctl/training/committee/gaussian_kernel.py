@@ -17,7 +17,6 @@ _SUBSET = 288
 _NEIGHBOURHOOD = 0.15  # of the samples
 _RATE = 0.25
 _PRECISION = 1.5
-_PENALTY = 0.5
 _KNEE = 0.01
 # Below this a column adds far less to a squared distance than the cusp does.
 _IRRELEVANT = 0.005
@@ -25,7 +24,7 @@ _IRRELEVANT = 0.005
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    ranked: torch.Tensor  # (samples, 2, columns); the first term is the `soft` view
+    ranked: torch.Tensor  # (samples, terms, columns): the `soft` view, and the rank or its pieces
     heats: Integers
     results: torch.Tensor  # (samples, properties)
 
@@ -37,7 +36,7 @@ class Samples:
 class Kernel:
     """An exponential term, a linear one, a heat's own offset, and lab scatter."""
 
-    relevance: torch.Tensor  # (2 × columns,) inverse length scales over the `ranked` view
+    relevance: torch.Tensor  # (terms × columns,) inverse length scales
     slopes: torch.Tensor  # (columns,) standard deviations of the linear term over `soft`
     signal: torch.Tensor  # variances
     heat: torch.Tensor
@@ -58,8 +57,8 @@ class Kernel:
 
     def price(self) -> torch.Tensor:
         """Grows with the logarithm of each column's strength, so that idle ones drop out."""
-        bends = self.signal * self.relevance.square().view(2, -1).sum(0)
-        return _PENALTY * ((bends + self.slopes.square()).sqrt() / _KNEE).log1p().sum()
+        bends = self.signal * self.relevance.square().view(-1, len(self.slopes)).sum(0)
+        return ((bends + self.slopes.square()).sqrt() / _KNEE).log1p().sum()
 
 
 def factorised(covariance: torch.Tensor) -> torch.Tensor:
@@ -78,9 +77,11 @@ def by_shuffled_heat(heats: Integers, random: np.random.Generator) -> Integers:
     return np.argsort(shuffled(heats, random), kind="stable")
 
 
-def search_kernel(samples: Samples, steps: int, random: np.random.Generator) -> Kernel:
+def search_kernel(
+    samples: Samples, steps: int, penalty: float, random: np.random.Generator
+) -> Kernel:
     """By gradient steps on ever new subsets of the samples."""
-    columns = samples.ranked.shape[2]
+    pieces, columns = samples.ranked.shape[1] - 1, samples.ranked.shape[2]
     # Logarithms. A relevance has a part for its column, one for its term, and a rest.
     of_column, of_term, own = (torch.zeros(n, columns, requires_grad=True) for n in (1, 2, 3))
     variances = torch.tensor([0.0, math.log(0.1 / columns), -3.0, -3.0], requires_grad=True)
@@ -88,7 +89,8 @@ def search_kernel(samples: Samples, steps: int, random: np.random.Generator) -> 
     def kernel() -> Kernel:
         signal, linear, heat, scatter = variances.exp()
         logs = of_column + own
-        relevance = (logs[:2] + of_term - 1).exp().flatten() / math.sqrt(2 * columns)
+        value, rank = (logs[:2] + of_term - 1).exp() / math.sqrt(2 * columns)
+        relevance = torch.cat([value, rank.repeat(pieces) / pieces**0.25])
         return Kernel(relevance, logs[2].exp() * linear.sqrt(), signal, heat, scatter + 1e-4)
 
     optimizer = torch.optim.Adam([of_column, of_term, own, variances], betas=(0.8, 0.95))
@@ -101,7 +103,7 @@ def search_kernel(samples: Samples, steps: int, random: np.random.Generator) -> 
         misfit = _misfit(current.covariance(subset), subset.results)
         prior = _PRECISION * torch.cat([of_column, of_term, own]).square().sum() / 2
         share = len(subset.heats) / len(samples.heats)
-        torch.autograd.backward(misfit / share + prior + current.price())
+        torch.autograd.backward(misfit / share + prior + penalty * current.price())
         optimizer.step()
     with torch.no_grad():
         found = kernel()

@@ -11,6 +11,7 @@ import torch
 from platctl.numerics.arrays import Floats, Integers, Mask
 from platctl.numerics.side_by_side import stop_if_abandoned
 from platctl.training.committee.encoded_table import EncodedTable
+from platctl.training.committee.encoding import View
 from platctl.training.committee.gaussian_kernel import (
     CUSP,
     Samples,
@@ -27,13 +28,20 @@ _MEDIAN_CHI_SQUARED = 0.455
 _SAME_SAMPLES = 0.7  # properties share a kernel if so many of one's samples have all the others
 
 
+@dataclass(frozen=True)
+class ProcessDesign:
+    view: View
+    penalty: float  # the price of each input that its kernel uses
+
+
 @dataclass(frozen=True, eq=False)
 class _Process:
     """That of one kernel. Other properties have zeros. Each fit learned from one bag."""
 
+    view: View
     properties: Mask
-    points: Floats  # (points, 2 × columns) the samples' `ranked` view
-    relevance: Floats  # (2 × columns,)
+    points: Floats  # (points, terms × columns)
+    relevance: Floats  # (terms × columns,)
     pulls: Floats  # (fits, points, properties) what each point's kernel is multiplied by
     slopes: Floats  # (fits, columns, properties)
     offsets: Floats  # (fits, 1, properties)
@@ -41,7 +49,7 @@ class _Process:
     def likeness(self, views: Views) -> Tensor:
         """(rows, points), from 1 on a point to 0 where it has no bearing."""
         return (
-            distances(views["ranked"], self.points, self.relevance, CUSP).apply("Neg").apply("Exp")
+            distances(views[self.view], self.points, self.relevance, CUSP).apply("Neg").apply("Exp")
         )
 
     def said(self, views: Views, fits: int | Integers) -> Tensor:
@@ -60,7 +68,14 @@ class GaussianProcess:
 
     @classmethod
     def of(
-        cls, encoded: EncodedTable, *, with_members: bool, steps: int, most_points: int, seed: int
+        cls,
+        encoded: EncodedTable,
+        design: ProcessDesign,
+        *,
+        with_members: bool,
+        steps: int,
+        most_points: int,
+        seed: int,
     ) -> Self:
         random, known = np.random.default_rng(seed), encoded.targets.isfinite().numpy()
         bags = np.vstack([np.ones(len(known), dtype=bool), *(encoded.bags if with_members else ())])
@@ -68,7 +83,9 @@ class GaussianProcess:
         for properties in _measured_together(known):
             order = by_shuffled_heat(encoded.table.heats, random)
             rows = np.sort(order[known[order][:, properties].any(axis=1)][:most_points])
-            processes.append(_fitted(encoded, properties, rows, bags[:, rows], steps, random))
+            processes.append(
+                _fitted(encoded, design, properties, rows, bags[:, rows], steps, random)
+            )
         return cls(processes, len(encoded.bags), known.shape[1])
 
     def write(self, views: Views) -> Said:
@@ -105,24 +122,26 @@ def _measured_together(known: Mask) -> list[Mask]:
 
 def _fitted(
     encoded: EncodedTable,
+    design: ProcessDesign,
     properties: Mask,
     rows: Integers,
     bags: Mask,
     steps: int,
     random: np.random.Generator,
 ) -> _Process:
-    ranked, results = expanded(encoded.compact[rows], "ranked"), encoded.targets[rows]
+    ranked, results = expanded(encoded.compact[rows], design.view), encoded.targets[rows]
     own = torch.from_numpy(properties)
     samples = Samples(ranked, encoded.table.heats[rows], results[:, own])
     complete = np.flatnonzero(samples.results.isfinite().all(1))
-    kernel = search_kernel(samples.take(complete), steps if len(complete) else 0, random)
+    steps = steps if len(complete) else 0
+    kernel = search_kernel(samples.take(complete), steps, design.penalty, random)
     pulls = torch.zeros(len(bags), *results.shape)
     pulls[:, :, own] = _pulls(kernel.covariance(samples), samples.results, bags)
     slopes = ranked[:, 0].double().T @ pulls.double() * kernel.slopes[:, None] ** 2
     arrays = ranked.flatten(1), kernel.relevance, pulls * kernel.signal, slopes
     offsets = pulls.double().sum(1, keepdim=True).numpy()
     points, relevance, weights, linear = (array.double().numpy() for array in arrays)
-    return _Process(properties, points, relevance, weights, linear, offsets)
+    return _Process(design.view, properties, points, relevance, weights, linear, offsets)
 
 
 def _pulls(covariance: torch.Tensor, results: torch.Tensor, bags: Mask) -> torch.Tensor:

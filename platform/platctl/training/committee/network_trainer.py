@@ -60,18 +60,21 @@ class NetworkTrainer(pl.LightningModule):
         return [self._optimizer], [{"scheduler": schedule, "interval": "step"}]
 
     def training_step(self, step: int) -> torch.Tensor:
-        design, (compact, targets) = self.networks.design, self._drawn()
-        predicted, price = self.networks(compact)
+        design, (compact, targets, places) = self.networks.design, self._drawn()
+        predicted, odds, price = self.networks(compact)
         errors, weights = predicted - targets.nan_to_num(), targets.isfinite() * self._weights
         eased = min(1, (step + 1) / self.steps / _EASE_IN)
         charge: torch.Tensor = eased * (price / self._sizes.clamp(min=design.least_samples)).sum()
+        if design.classes:
+            charge = charge + (_missorted(odds, places) * weights).sum()
         return _misfit(errors, weights, self._usual_errors, design.huber) + charge
 
     def on_train_batch_end(self, outputs: Any, batch: Any, batch_idx: int) -> None:
         self._after_step(batch_idx + 1)
 
-    def _drawn(self) -> tuple[torch.Tensor, torch.Tensor]:
-        """(members, batch, 2, columns), padded with zeros, and (members, properties, batch)."""
+    def _drawn(self) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """(members, batch, 2, columns), padded with zeros; and the targets and their places, each
+        as (members, properties, batch)."""
         draws = torch.randint(2**31, (len(self._pools), self.batch), generator=self._random)
         rows = self._pools.gather(1, draws % self._sizes[:, None])
         columns, inputs, targets = max(e.columns for e in self._tables), [], []
@@ -80,9 +83,9 @@ class NetworkTrainer(pl.LightningModule):
             compact = encoded.compact.index_select(0, own.flatten())
             missing = columns - encoded.columns
             inputs.append(functional.pad(compact, (0, missing)) if missing else compact)
-            targets.append(encoded.targets.index_select(0, own.flatten()))
-        results = torch.cat(targets).view(*rows.shape, -1).mT
-        return torch.cat(inputs).view(*rows.shape, 2, columns), results
+            targets.append(encoded.targets_and_places.index_select(0, own.flatten()))
+        results, places = torch.cat(targets).view(*rows.shape, -1).mT.chunk(2, dim=1)
+        return torch.cat(inputs).view(*rows.shape, 2, columns), results, places
 
 
 def _misfit(
@@ -96,6 +99,17 @@ def _misfit(
     scaled = errors / (usual * math.sqrt(math.pi / 2) + _LEAST_ERROR)
     losses = functional.huber_loss(scaled, torch.zeros_like(scaled), reduction="none", delta=huber)
     return (losses * weights).sum() / math.erf(huber / math.sqrt(2))
+
+
+def _missorted(odds: torch.Tensor, places: torch.Tensor) -> torch.Tensor:
+    """The cross-entropy against a bell one class wide, around each result's place from 0 to 1.
+
+    Having to tell where a result lies among the others makes the hidden layers learn more than the
+    mean needs, and that lowers the error of the mean on new heats.
+    """
+    classes = odds.shape[2]
+    apart = places[:, :, None] * classes - torch.arange(0.5, classes)[:, None]
+    return -((-apart.square().clamp(max=100) / 2).softmax(2) * odds.log_softmax(2)).sum(2)
 
 
 def _pools(tables: Sequence[EncodedTable]) -> tuple[torch.Tensor, torch.Tensor]:

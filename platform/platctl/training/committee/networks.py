@@ -39,6 +39,7 @@ class Design:
     penalty: float
     least_samples: int  # the penalty per sample stops growing below this many
     waves: int = 0  # cosines of each input that are added to a view of one term
+    classes: int = 0  # of each result, from low to high, that training also asks them to tell apart
 
 
 class Networks(nn.Module):
@@ -66,6 +67,8 @@ class Networks(nn.Module):
         self.first_bias = drawn(terms * columns, hidden, 1)
         self.second, self.second_bias = drawn(hidden, hidden, hidden), filled(0.0, hidden, 1)
         self.last, self.last_bias = filled(0.0, outputs, hidden), filled(0.0, outputs, 1)
+        self.sorter = filled(0.0, outputs * design.classes, hidden)
+        self.sorter_bias = filled(0.0, outputs * design.classes, 1)
         self.skip, self.gate = filled(0.0, outputs, columns), filled(1.0, 1, columns)
         shape = members, 1, design.waves, columns
         self.frequency = nn.Parameter(torch.randn(shape, generator=random) * _FIRST_FREQUENCY)
@@ -82,15 +85,15 @@ class Networks(nn.Module):
 
     def parameter_groups(self) -> list[dict[str, object]]:
         free = [self.first_bias, self.second_bias, self.last_bias, self.skip, self.gate]
-        decayed = [self.first, self.second, self.last]
+        decayed = [self.first, self.second, self.last, self.sorter]
         return [
             {"params": decayed, "weight_decay": self.design.weight_decay},
-            {"params": [*free, self.frequency, self.phase], "weight_decay": 0.0},
+            {"params": [*free, self.sorter_bias, self.frequency, self.phase], "weight_decay": 0.0},
         ]
 
-    def forward(self, compact: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """From (members, rows, 2, columns): the predictions (members, properties, rows), and each
-        member's price for its open gates."""
+    def forward(self, compact: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """From (members, rows, 2, columns): the predictions (members, properties, rows), the log
+        odds (members, properties, classes, rows), and each member's price for its open gates."""
         design, (first, skip) = self.design, self._gated()
         activate = getattr(functional, design.activation)
         hidden = first.flatten(3).flatten(1, 2) @ self._terms(compact).flatten(2).mT
@@ -100,7 +103,9 @@ class Networks(nn.Module):
         straight = expanded(compact, design.skip_view).flatten(2)
         predicted = predicted + skip.flatten(1, 2) @ straight.mT
         price = (_strength(first, skip) / _GATE_KNEE).log1p().sum((1, 2))
-        return predicted, design.penalty * price
+        odds = self.sorter @ hidden + self.sorter_bias
+        odds = odds.view(*predicted.shape[:2], design.classes, predicted.shape[2])
+        return predicted, odds, design.penalty * price
 
     def _terms(self, compact: torch.Tensor) -> torch.Tensor:
         x = expanded(compact, self.design.view)

@@ -63,9 +63,7 @@ def fit(
             rounds = _rounds(folds, trained[1:], progress)
 
         def finished(at: int, _: object) -> Fit:
-            calibrated = calibrate(
-                tables[at], trained[at].names, rounds[:inner] if at else rounds, seed
-            )
+            calibrated = calibrate(tables[at], trained[at].names, rounds[:inner] if at else rounds)
             choices = _choices(trained[at], calibrated)
             return Fit(trained[at].model(calibrated), calibrated.held_out, curve.points, choices)
 

@@ -12,17 +12,19 @@ from platctl.numerics.side_by_side import GoOn, awaited, started, stop_if_abando
 from platctl.progress import Progress
 from platctl.training.committee.curves import Curves
 from platctl.training.committee.encoded_table import EncodedTable
-from platctl.training.committee.gaussian_process import GaussianProcess
+from platctl.training.committee.gaussian_process import GaussianProcess, ProcessDesign
 from platctl.training.committee.joined_graph import Parts
 from platctl.training.committee.learning_curve import LearningCurve
 from platctl.training.committee.neighbours import Neighbours
 from platctl.training.committee.network_trainer import NetworkTrainer
 from platctl.training.committee.networks import Design
+from platctl.training.committee.part import Part
 from platctl.training.lightning import one_torch_thread, run_steps
 from platctl.training.settings import Settings
 
 Outcome = TypeVar("Outcome")
 
+_CHOOSY, _BROAD = ProcessDesign("ranked", penalty=0.5), ProcessDesign("quarters", penalty=0)
 _USUAL_SAMPLES = 2000
 # Few steps ask for a quick model, so they cut the other parts down too.
 _STEPS_PER_KERNEL_STEP, _STEPS_PER_NEIGHBOURS_STEP = 12, 6
@@ -41,13 +43,7 @@ def first_parts(
     sparse = _trainer(tables, _sparse(settings), settings, _seed(random))
 
     def others(encoded: EncodedTable, seed: int) -> Parts:
-        process = GaussianProcess.of(
-            encoded,
-            with_members=encoded is tables[0],
-            steps=settings.steps // _STEPS_PER_KERNEL_STEP,
-            most_points=_most_points(settings),
-            seed=seed,
-        )
+        process = _process(encoded, _CHOOSY, encoded is tables[0], settings, seed)
         return Parts(encoded, sparse.networks.of_table(encoded), process, Curves.of(encoded))
 
     def after_step(done: int) -> None:
@@ -67,9 +63,15 @@ def with_flexible_parts(
     dense, waves = (
         _trainer(tables, design(settings), settings, _seed(random)) for design in (_dense, _waves)
     )
-    steps = settings.steps // _STEPS_PER_NEIGHBOURS_STEP
-    learn = partial(Neighbours.of, steps=steps, most_points=_most_points(settings))
-    jobs = [partial(learn, encoded, seed=_seed(random)) for encoded in tables]
+
+    def by_likeness(encoded: EncodedTable, seed: int) -> dict[str, Part]:
+        steps, most = settings.steps // _STEPS_PER_NEIGHBOURS_STEP, _most_points(settings)
+        return {
+            "neighbours": Neighbours.of(encoded, steps=steps, most_points=most, seed=seed),
+            "broad_process": _process(encoded, _BROAD, encoded is tables[0], settings, seed),
+        }
+
+    jobs = [partial(by_likeness, encoded, _seed(random)) for encoded in tables]
     with (
         started(
             _on_one_thread, [partial(_train, dense, lambda _: stop_if_abandoned())], 1
@@ -78,16 +80,24 @@ def with_flexible_parts(
     ):
         _train(waves, lambda done: progress("Training the larger networks", done, waves.steps))
         awaited(beside, "Training the larger networks", progress)
-        neighbours = awaited(futures, "Learning which samples are alike", progress)
+        others = awaited(futures, "Learning which samples are alike", progress)
     families = {"dense": dense.networks, "waves": waves.networks}
     return [
         replace(
             parts,
-            flexible={name: each.of_table(parts.encoded) for name, each in families.items()}
-            | {"neighbours": own},
+            flexible={name: each.of_table(parts.encoded) for name, each in families.items()} | own,
         )
-        for parts, own in zip(trained, neighbours, strict=True)
+        for parts, own in zip(trained, others, strict=True)
     ]
+
+
+def _process(
+    encoded: EncodedTable, design: ProcessDesign, with_members: bool, settings: Settings, seed: int
+) -> GaussianProcess:
+    steps, most = settings.steps // _STEPS_PER_KERNEL_STEP, _most_points(settings)
+    return GaussianProcess.of(
+        encoded, design, with_members=with_members, steps=steps, most_points=most, seed=seed
+    )
 
 
 def _sparse(settings: Settings) -> Design:
@@ -117,6 +127,7 @@ def _dense(settings: Settings) -> Design:
         huber=1.0,
         penalty=settings.dense_penalty,
         least_samples=500,
+        classes=32,
     )
 
 

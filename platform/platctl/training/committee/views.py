@@ -1,6 +1,6 @@
 """The views of a table's inputs, each worked out for the rows that are wanted.
 
-Together they would take sixteen numbers for each value. All follow from two: the `plain` value and
+Together they would take 21 numbers for each value. All follow from two: the `plain` value and
 its rank. A test holds these formulas to those of `Encoding.write`.
 """
 
@@ -12,9 +12,8 @@ from platctl.training.committee.encoding import RAMPS, SOFT_LIMIT, TOP_RANK, Enc
 from platctl.training.committee.groundwork import encoded
 from platctl.training.onnx.graph import Tensor
 
-TERMS: dict[View, int] = {"plain": 1, "soft": 1, "ranked": 2, "ramps": 1 + RAMPS}
-
-_MIDDLES = torch.arange(1.0 - RAMPS, RAMPS, 2)[:, None]
+TERMS: dict[View, int] = {"plain": 1, "soft": 1, "ranked": 2}
+TERMS |= {view: 1 + count for view, count in RAMPS.items()}
 
 
 def compact_form(encoding: Encoding, x: Floats) -> torch.Tensor:
@@ -33,6 +32,7 @@ def expanded(compact: torch.Tensor, view: View) -> torch.Tensor:
     if view == "plain":
         return plain
     soft = (plain * plain).add_(SOFT_LIMIT**2).rsqrt_().mul_(plain).mul_(SOFT_LIMIT)
-    if view == "ramps":
-        rank = (rank * (RAMPS / TOP_RANK) - _MIDDLES).clamp_(-1, 1)
+    if count := RAMPS.get(view):
+        middles = torch.arange(1.0 - count, count, 2)[:, None]
+        rank = (rank * (count / TOP_RANK) - middles).clamp_(-1, 1)
     return soft if view == "soft" else torch.cat([soft, rank], dim=-2)
