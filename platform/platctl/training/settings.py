@@ -34,7 +34,7 @@ class Settings(Checked):
         dense_penalty: The dense networks' price for an open gate. The wave networks pay a fifth.
         dense_dropout: The share of a heat's inputs that each step hides from the dense networks.
             Half of it is hidden from the wave networks.
-        process_points: The most samples that the Gaussian process and the neighbours keep.
+        process_points: The most samples that each Gaussian process and the neighbours keep.
     """
 
     steps: Annotated[int, within(10, 1_000_000)] = 600

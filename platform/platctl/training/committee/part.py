@@ -10,6 +10,7 @@ from platctl.training.committee.encoding import View
 from platctl.training.onnx.graph import Tensor, in_use
 
 _MOST_FOR_FLOAT32 = 5e4  # a squared length, in cusps
+_WORTH_PICKING = 0.85  # with more of the terms in use, multiplying by zeros is quicker
 
 
 class Views(dict[View, Tensor]):
@@ -38,14 +39,15 @@ class Part(Protocol):
 def distances(x: Tensor, points: Floats, relevance: Floats, cusp: float) -> Tensor:
     """(rows, points), with each term multiplied by its relevance, and `cusp` under the root."""
     used = in_use(relevance[:, None])
-    points = points[:, used] * relevance[used]
+    if len(used) < _WORTH_PICKING * len(relevance):
+        x, points, relevance = x.take(used, axis=1), points[:, used], relevance[used]
+    x, points = x * relevance, points * relevance
     norms = (points**2).sum(axis=1)
-    # One product gives all squared distances: [x, 1, x² + 1] · [-2p, p² - 1, 1]. Large terms cancel
-    # there, and float32 would then put a tremble on the curves.
+    # One product gives all squared distances: [x, x², 1] · [-2p, 1, p²]. Large terms cancel there,
+    # and float32 would then put a tremble on the curves.
     is_sharp = norms.max(initial=0) > _MOST_FOR_FLOAT32 * cusp
     x = x.cast(np.float64) if is_sharp else x
-    scaling = np.pad(np.diag(relevance)[:, used], [(0, 0), (0, 1)])
-    x = x.apply("Gemm", scaling, np.arange(len(used) + 1) == len(used))
-    left = x.apply("Concat", x.along("ReduceSumSquare", [1]), axis=1)
-    squared = left @ np.vstack([-2 * points.T, norms + cusp - 1, np.ones(len(points))])
+    squares = x.along("ReduceSumSquare", [1]).apply("Gemm", [[1, 0]], [0, 1])
+    right = np.vstack([-2 * points.T, np.ones(len(points)), norms + cusp])
+    squared = x.apply("Concat", squares, axis=1) @ right
     return (squared.cast(np.float32) if is_sharp else squared).apply("Abs").apply("Sqrt")
