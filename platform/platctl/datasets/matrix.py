@@ -95,11 +95,11 @@ def fill_blanks(x: Floats, variables: Sequence[Variable]) -> tuple[Floats, Mask]
     return np.where(blank, [variable.fill for variable in variables], x), blank
 
 
-def may_be_repeats(samples: pl.DataFrame) -> Mask:
-    """Tests that name no billet all take their heat's means, though their billets differ. Their
-    scatter is that of the plant's tests only where most are known so vaguely."""
-    vague = samples["billet_mean"].to_numpy()
-    return np.asarray(~vague | (2 * vague.sum() > len(vague)))
+def may_be_repeats(sets: Integers, billet_mean: Mask, least_sets: int) -> Mask:
+    """Of one property's tests. Those that name no billet all take their heat's means, though their
+    billets differ. They count only where they are most, and the others give too few sets."""
+    are_needed = np.count_nonzero(np.bincount(sets[~billet_mean]) > 1) < least_sets
+    return np.asarray(~billet_mean | (are_needed and 2 * billet_mean.sum() > len(sets)))
 
 
 def equal_rows(columns: Sequence[pl.Series]) -> Integers:

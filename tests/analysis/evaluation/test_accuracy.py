@@ -26,9 +26,13 @@ def test_replicates_give_the_error_of_a_perfect_model():
     rng = np.random.default_rng(0)
     groups = np.concatenate([np.arange(4000).repeat(2), np.arange(4000, 6000)])
     results = rng.normal(0, 100, 6000)[groups] + rng.normal(0, 10, len(groups))
-    floor, sets = replicate_error(results, groups)
+    named = np.zeros(len(groups), bool)
+    floor, sets = replicate_error(results, groups, named)
     assert (floor, sets) == (pytest.approx(10 * np.sqrt(2 / np.pi), rel=0.03), 4000)
-    assert np.isnan(replicate_error(results, np.arange(len(groups)))[0])
+    assert np.isnan(replicate_error(results, np.arange(len(groups)), named)[0])
+    assert replicate_error(results, groups, ~named) == (floor, sets)
+    assert replicate_error(results, groups, groups >= 100)[1] == 100
+    assert replicate_error(results, groups, groups < 2000)[1] == 2000
 
 
 def test_an_input_that_nearly_predicts_a_property_is_named():

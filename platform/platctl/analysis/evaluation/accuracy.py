@@ -68,13 +68,14 @@ def evaluate(
     if verification:
         baselines = _baselines(restored, verification, grades)
         splits["verification"] = verification, predicted(verification), baselines
-    repeats = may_be_repeats(keys := samples["replicate_group", "billet_mean"][training.rows])
-    replicates = keys["replicate_group"].to_numpy()[repeats]
+    replicates, vague = (
+        samples[key].to_numpy()[training.rows] for key in ("replicate_group", "billet_mean")
+    )
     hidden = {split: _hidden(table, guess) for split, (table, guess, _) in splits.items()}
     metrics, held_out = [], []
     for column, variable in enumerate(training.properties):
         progress("Scoring each property", column, len(training.properties))
-        floor, sets = replicate_error(training.y[repeats, column], replicates)
+        floor, sets = replicate_error(training.y[:, column], replicates, vague)
         for split, (table, guess, baselines) in splits.items():
             results = pl.DataFrame(
                 {
@@ -100,10 +101,11 @@ def evaluate(
     return Evidence(pl.DataFrame(metrics), pl.concat(held_out))
 
 
-def replicate_error(results: Floats, groups: Integers) -> tuple[float, int]:
+def replicate_error(results: Floats, groups: Integers, billet_mean: Mask) -> tuple[float, int]:
     """The mean absolute error that a perfect model would have, judged by tests with equal inputs,
     and the number of such sets of tests."""
     known = ~np.isnan(results)
+    known[known] = may_be_repeats(groups[known], billet_mean[known], _LEAST_REPLICATES)
     _, position, counts = np.unique(groups[known], return_inverse=True, return_counts=True)
     sets = int((counts > 1).sum())
     if sets < _LEAST_REPLICATES:

@@ -6,12 +6,14 @@ import numpy as np
 from scipy.optimize import LinearConstraint, minimize
 
 from platctl.numerics.arrays import Floats, Integers
+from platctl.numerics.by_heat import numbered
 
 _PLAIN_PARTS = 2  # the curves and the median, which come last
 # Neighbours flatten every effect, and fail on a steel of a new kind, which folds seldom show.
 _MOST = {"neighbours": 0.2}
 # In heats: how hard all properties together are pulled towards equal shares, and each towards that.
-_PULL_TO_EQUAL, _PULL_TO_COMMON = 2, 50
+_PULL_TO_EQUAL, _PULLS_TO_COMMON = 2, (50, 15, 5)
+_BY_CHANCE = 1.0  # standard errors
 _ROUNDED = 0.1  # an absolute error's corner, in units of the best part's mean error
 _LEAST_WEIGHT = 0.08
 
@@ -22,16 +24,15 @@ def blend_weights(errors: Floats, names: Sequence[str], heats: Integers) -> Floa
     A few heats cannot tell similar parts apart, so the properties borrow from each other.
     """
     most, learners = np.array([_MOST.get(n, 1.0) for n in names]), len(names) - _PLAIN_PARTS
-    equal = np.full(learners, 1 / learners)
-    weights = np.tile(np.pad(equal, (0, _PLAIN_PARTS)), (errors.shape[2], 1))
-    known = ~np.isnan(errors).any(axis=0).T
+    equal = np.pad(np.full(learners, 1 / learners), (0, _PLAIN_PARTS))
+    weights, known = np.tile(equal, (errors.shape[2], 1)), ~np.isnan(errors).any(axis=0).T
     counts = {at: n for at, own in enumerate(known) if (n := len(np.unique(heats[own]))) > 1}
     scaled = {at: _scaled(errors[:, known[at], at]) for at in counts}
     if scaled:
         pull = _PULL_TO_EQUAL / max(counts.values())
         common = _best(np.hstack([*scaled.values()]), equal, pull, most)[:learners] + 1e-6
         for at, own in scaled.items():
-            weights[at] = _best(own, common / common.sum(), _PULL_TO_COMMON / counts[at], most)
+            weights[at] = _borrowing(own, numbered(heats[known[at]]), common / common.sum(), most)
     # A small weight gains nothing, and brings in that part's swing on idle inputs.
     weights[weights < _LEAST_WEIGHT] = 0
     shares: Floats = weights.T / weights.sum(axis=1)
@@ -43,18 +44,34 @@ def _scaled(errors: Floats) -> Floats:
     return np.asarray(errors / (max(sizes.min(), 1e-3 * sizes.max()) or 1))
 
 
+def _borrowing(errors: Floats, heats: Integers, common: Floats, most: Floats) -> Floats:
+    """As near the learners' `common` shares as this property's own errors allow. A pull is too
+    hard if its blend errs more than the free one does by chance. The plain parts borrow nothing."""
+    free = _best(errors, most, 0, most)
+    plain = free[len(common) :]
+    expected, count = np.append(common * (1 - plain.sum()), plain), heats.max() + 1
+    for pull in _PULLS_TO_COMMON:
+        pulled = _best(errors, expected, pull / count, most)
+        lost = np.bincount(heats, np.abs(pulled @ errors) - np.abs(free @ errors))
+        if lost.mean() <= _BY_CHANCE * lost.std() / np.sqrt(count):
+            return pulled
+    return free
+
+
 def _best(errors: Floats, expected: Floats, pull: float, most: Floats) -> Floats:
-    """The blend of (parts, results) with the least absolute error, plus a price for sharing the
-    learners' weight otherwise than `expected`. The plain parts take what they earn."""
-    departure = np.pad(np.eye(len(expected)) - expected[:, None], [(0, 0), (0, _PLAIN_PARTS)])
-    price = pull * departure.T @ departure
+    """The blend of (parts, results) with the least absolute error, plus a price for departing from
+    the `expected` one."""
 
     def misfit(weights: Floats) -> tuple[float, Floats]:
-        blended = weights @ errors
-        sizes, priced = np.sqrt(blended**2 + _ROUNDED**2), price @ weights
-        return sizes.mean() + weights @ priced, errors @ (blended / sizes) / len(sizes) + 2 * priced
+        blended, apart = weights @ errors, weights - expected
+        sizes = np.sqrt(blended**2 + _ROUNDED**2)
+        slopes = errors @ (blended / sizes) / len(sizes) + 2 * pull * apart
+        return sizes.mean() + pull * apart @ apart, slopes
 
     whole = LinearConstraint(np.ones(len(most)), 1, 1)
     limits = {"bounds": [(0, each) for each in most], "constraints": whole, "tol": 1e-9}
     found = minimize(misfit, most / most.sum(), jac=True, method="SLSQP", **limits)
-    return np.asarray(found.x.clip(0, most))
+    if found.success:
+        return np.asarray(found.x.clip(0, most))
+    # As it may fail where some parts err a thousand times more than others.
+    return np.asarray(min(np.eye(len(most))[most == 1], key=lambda alone: misfit(alone)[0]))

@@ -100,8 +100,8 @@ def _inside(ranking: Ranking) -> list[str]:
         cause = "Too few separate" if within.sets else "No two"
         return [
             *texts,
-            f"{cause} tests of a {heat} have equal recorded parameters, so the test's own scatter"
-            " cannot be told from real differences between them.",
+            f"{cause} tests of a {heat} are known to have equal parameters, so the test's own"
+            " scatter cannot be told from real differences between them.",
         ]
     share = equal.variance / max(within.variance, equal.variance)
     rest = " The rest comes with the parameters that differ." * (equal.high < within.variance)

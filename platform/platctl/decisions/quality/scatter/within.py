@@ -57,9 +57,11 @@ def _among_equals(tests: PlantHistory, measure: Measure) -> tuple[Component | No
     # A failed test was picked for being far off, so its retests are compared only with each other.
     both = [tests.samples.with_columns(again=False), tests.retests.with_columns(again=True)]
     pooled = replace(tests, samples=pl.concat(both))
-    pooled = pooled.where(~np.isnan(pooled.values(measure)) & may_be_repeats(pooled.samples))
+    pooled = pooled.where(~np.isnan(pooled.values(measure)))
     sets = equal_rows(list(pooled.samples["replicate_group", "grade", "dimension", "again"]))
+    counted = may_be_repeats(sets, pooled.samples["billet_mean"].to_numpy(), _LEAST_SETS)
+    sets, values = sets[counted], pooled.values(measure)[counted]
     if (count := int((np.bincount(sets) > 1).sum())) < _LEAST_SETS:
         return None, count
-    equal = pooled_variance(pooled.values(measure), sets)
+    equal = pooled_variance(values, sets)
     return equal if equal.variance else None, count
