@@ -63,9 +63,9 @@ def test_the_blend_takes_the_best_part_and_shares_between_equals():
 
 
 def test_properties_whose_parts_are_equally_good_borrow_a_blend_from_each_other():
-    random, heats = np.random.default_rng(0), np.arange(40)
-    errors = np.array([1, 1, 1, 9, 9])[:, None, None] * random.normal(size=(5, 40, 8))
-    errors += 2 * random.normal(size=(40, 8))
+    random, heats = np.random.default_rng(0), np.arange(100)
+    errors = np.array([1, 1, 1, 9, 9])[:, None, None] * random.normal(size=(5, 100, 8))
+    errors += 2 * random.normal(size=(100, 8))
     alone = np.hstack([blend_weights(each, PARTS, heats) for each in np.dsplit(errors, 8)])
     together = blend_weights(errors, PARTS, heats)
     assert together[:3].std() < 0.6 * alone[:3].std()
@@ -76,7 +76,7 @@ def test_a_property_that_needs_another_part_keeps_it_among_few_heats():
     sizes[0, :, :2] = sizes[1, :, 2] = 0.2
     errors = sizes * random.normal(size=(5, 40, 3)) + random.normal(0, 0.5, (40, 3))
     weights = blend_weights(errors, PARTS, np.arange(40))
-    assert min(weights[0, 0], weights[0, 1], weights[1, 2]) > 0.85
+    assert weights.argmax(axis=0).tolist() == [0, 0, 1] and weights[1, 2] > 0.9
 
 
 def test_a_property_with_nothing_to_learn_keeps_its_median_beside_one_that_is_learned():

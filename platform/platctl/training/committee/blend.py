@@ -13,7 +13,7 @@ _PLAIN_PARTS = 2  # the curves and the median, which come last
 _MOST = {"neighbours": 0.2}
 # In heats: how hard all properties together are pulled towards equal shares, and each towards that.
 _PULL_TO_EQUAL, _PULLS_TO_COMMON = 2, (50, 15, 5)
-_BY_CHANCE = 1.0  # standard errors
+_MOST_LOST = 0.02  # of a property's error, by that pull
 _ROUNDED = 0.1  # an absolute error's corner, in units of the best part's mean error
 _LEAST_WEIGHT = 0.08
 
@@ -46,14 +46,16 @@ def _scaled(errors: Floats) -> Floats:
 
 def _borrowing(errors: Floats, heats: Integers, common: Floats, most: Floats) -> Floats:
     """As near the learners' `common` shares as this property's own errors allow. A pull is too
-    hard if its blend errs more than the free one does by chance. The plain parts borrow nothing."""
+    hard if it raises the error by more than a little, or than one standard error over the heats.
+    """
     free = _best(errors, most, 0, most)
     plain = free[len(common) :]
     expected, count = np.append(common * (1 - plain.sum()), plain), heats.max() + 1
+    own = np.bincount(heats, np.abs(free @ errors))
     for pull in _PULLS_TO_COMMON:
         pulled = _best(errors, expected, pull / count, most)
-        lost = np.bincount(heats, np.abs(pulled @ errors) - np.abs(free @ errors))
-        if lost.mean() <= _BY_CHANCE * lost.std() / np.sqrt(count):
+        lost = np.bincount(heats, np.abs(pulled @ errors)) - own
+        if lost.mean() <= min(lost.std() / np.sqrt(count), _MOST_LOST * own.mean()):
             return pulled
     return free
 
