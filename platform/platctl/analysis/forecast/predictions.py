@@ -186,7 +186,8 @@ class Forecaster:
                 found.append((at, self.summary(*asked, None if rivals is None else rivals[at])))
             return found
 
-        batches = [distinct[rows] for rows in _alike(x[distinct], [grades[at] for at in distinct])]
+        alike = _alike(x[distinct], [grades[row] for row in distinct.tolist()])
+        batches = [distinct[rows] for rows in alike]
         with one_blas_thread():  # idle threads of NumPy's would slow the model's own
             if len(distinct) > _ROWS_WORTH_THREADS:
                 done = side_by_side(worked_out, batches, "Predicting", progress)

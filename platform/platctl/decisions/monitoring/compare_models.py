@@ -34,7 +34,7 @@ def compare_models(
     with store.reading() as connection:
         # Refreshes of one training share their verification fit, which would only tie.
         stand_in = first.trained_id != second.trained_id
-        errors, read = [], dict[Hashable, Matrix]()
+        errors, read = list[pl.DataFrame](), dict[Hashable, Matrix]()
         for each in model, other:
             request = each.record.request
             if (kind := (request.grade, request.since)) not in read:

@@ -25,7 +25,7 @@ def blend_weights(errors: Floats, names: Sequence[str], heats: Integers) -> Floa
     """
     most, learners = np.array([_MOST.get(n, 1.0) for n in names]), len(names) - _PLAIN_PARTS
     equal = np.pad(np.full(learners, 1 / learners), (0, _PLAIN_PARTS))
-    weights, known = np.tile(equal, (errors.shape[2], 1)), ~np.isnan(errors).any(axis=0).T
+    weights, known = np.tile(equal, (errors.shape[2], 1)), ~np.isnan(errors.sum(axis=0)).T
     counts = {at: n for at, own in enumerate(known) if (n := len(np.unique(heats[own]))) > 1}
     scaled = {at: _scaled(errors[:, known[at], at]) for at in counts}
     if scaled:
@@ -71,8 +71,10 @@ def _best(errors: Floats, expected: Floats, pull: float, most: Floats) -> Floats
         return sizes.mean() + pull * apart @ apart, slopes
 
     whole = LinearConstraint(np.ones(len(most)), 1, 1)
-    limits = {"bounds": [(0, each) for each in most], "constraints": whole, "tol": 1e-9}
-    found = minimize(misfit, most / most.sum(), jac=True, method="SLSQP", **limits)
+    start, bounds = most / most.sum(), [(0, each) for each in most]
+    found = minimize(
+        misfit, start, jac=True, method="SLSQP", bounds=bounds, constraints=whole, tol=1e-9
+    )
     if found.success:
         return np.asarray(found.x.clip(0, most))
     # As it may fail where some parts err a thousand times more than others.
