@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from platctl.api.loading import ingest_mapping
-from platctl.datasets.assembly import joins, widening
+from platctl.datasets.assembly import engine, joins, widening
 from platctl.datasets.request import Request, choose_samples
 from platctl.datasets.screening.rules import sample_rules
 from platctl.errors import PlatctlError, UsageError
@@ -73,6 +73,7 @@ def by_sample(matrix, column):
 @pytest.mark.parametrize("chunk", [1, 4000])
 def test_the_most_specific_value_wins(plant, chunk, monkeypatch):
     monkeypatch.setattr(widening, "_CELLS_PER_CHUNK", chunk)
+    monkeypatch.setattr(engine, "_MOST_FOR_SHARED", chunk)
     matrix, loads = joins.sample_matrix(*plant)
     assert by_sample(matrix, matrix.inputs["oven"]) == {
         "own": 1111,
